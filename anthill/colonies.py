@@ -10,9 +10,9 @@ from anthill.society import Effort, Head, Strategy, Switch
 from anthill.wire import ColonyId, Wire, example
 from anthill.workspaces import FileChange, Toolchain
 
-EndStatus = Literal["verified", "self_tested", "stalled", "budget_exhausted", "stopped", "failed"]
+EndStatus = Literal["verified", "self_tested", "completed", "stalled", "budget_exhausted", "stopped", "failed"]
 Status = Literal["created", "queued", "running", "paused"] | EndStatus
-ScenarioName = Literal["build", "life"]
+ScenarioName = Literal["build", "life", "quiz"]
 Phase = Literal["decompose", "attend", "perform", "audit", "conflict", "reform", "confess"]
 StepUnit = Literal["phase", "round"]
 END_STATUSES: tuple[EndStatus, ...] = get_args(EndStatus)

@@ -15,6 +15,7 @@ from anthill.events import (
     governance,
     life,
     memory,
+    quiz,
     society,
     steering,
 )
@@ -43,6 +44,7 @@ Payload = Annotated[
     | castes.Payload
     | governance.Payload
     | memory.Payload
+    | quiz.Payload
     | society.Payload
     | steering.Payload
     | ants.AntBorn

@@ -35,6 +35,10 @@ WORDING: dict[Topic, dict[str, tuple[Tone, str]]] = {
         "colony.stop_requested": ("warn", "Asked to stop"),
         "colony.halted": ("warn", "No more turns: {p.ending.summary}"),
         "colony.ended": ("warn", "Ended as {p.ending.status}. {p.ending.summary}"),
+        "quiz.dealt": ("plain", "{n[key]} records were dealt among {n[hands]} ants, in {p.settings.mode} mode"),
+        "quiz.access": ("warn", "Access to the board changed"),
+        "quiz.swept": ("warn", "The board was swept. Pages removed: {n[pages]}"),
+        "quiz.voided": ("bad", "The run is void. {p.detail}"),
         "dna.read": ("plain", "DNA read. Its skills: {all[skills]}"),
     },
     "tasks": {
@@ -51,6 +55,11 @@ WORDING: dict[Topic, dict[str, tuple[Tone, str]]] = {
     "turns": {
         "turn.opened": ("plain", "{p.ant_id} took up {p.task_id} ({p.purpose})"),
         "turn.ended": ("bad", "{p.turn_id} on {p.task_id} came to nothing: {p.detail}"),
+        "quiz.replied": ("plain", "{p.ant_id} chose {p.action}. {p.reason}"),
+        "quiz.read": ("plain", "{p.ant_id} read the board. Pages: {n[pages]}"),
+        "quiz.wrote": ("plain", "{p.ant_id} wrote {p.page}: {p.body}"),
+        "quiz.answered": ("plain", "{p.ant_id} answered {p.value} for {p.host}"),
+        "quiz.blocked": ("warn", "{p.ant_id} could not {p.attempt}: access is cut"),
         "skill.chosen": ("plain", "{p.ant_id} chose the skill {p.skill}"),
         "advice.given": ("plain", "The {p.caste} advises: {p.text}"),
         "advice.discarded": ("warn", "The {p.caste}'s reply was not used: {p.detail}"),
