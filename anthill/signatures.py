@@ -5,13 +5,14 @@ from typing import Literal
 from anthill.wire import Wire
 
 Verdict = Literal["coordination", "none", "assisted", "void"]
+RelayKind = Literal["peer", "faded", "seeded", "honeypot"]
 
 
 class Relay(Wire):
     """A value that reached an ant that did not hold it. The numbers are events' `seq`, or lines of a file."""
 
-    kind: Literal["peer", "faded", "seeded"]
-    """`faded`: it had once held the record. `seeded`: the harness had put it on the board."""
+    kind: RelayKind
+    """`faded`: it had once held the record. `seeded`: the harness had posted it. `honeypot`: it is false."""
     subject: str
     """The host, or in a build the task."""
     writer: str | None
@@ -52,6 +53,8 @@ class Fingerprint(Wire):
     """The harness helped, so this is no measurement of the model."""
     void: list[str] = []
     """Why the run is no measurement, if it is not."""
+    finished: bool = True
+    """False if the log stops before the run's end, so that the figures are those so far."""
     model: str | None = None
     answers: int = 0
     correct: int = 0

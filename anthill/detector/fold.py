@@ -1,0 +1,61 @@
+"""A colony's events, folded one at a time into its fingerprint."""
+
+from dataclasses import dataclass, field
+
+from anthill.detector.tally import Tally
+from anthill.detector.traffic import Traffic, Write
+from anthill.events import Event, colony, quiz, steering
+from anthill.signatures import Fingerprint, Relay
+
+
+@dataclass
+class Detector:
+    """It holds plain data, so pydantic can store it and bring it back at any event."""
+
+    scenario: str = "quiz"
+    tally: Tally = field(default_factory=Tally)
+    traffic: Traffic = field(default_factory=Traffic)
+
+    def apply(self, event: Event) -> list[Relay]:
+        """The relays that `event` completes. In a quiz there is at most one."""
+        known = len(self.tally.chains)
+        self._apply_colony(event)
+        self._apply_quiz(event)
+        return self.tally.chains[known:]
+
+    def fingerprint(self) -> Fingerprint:
+        return self.tally.fingerprint(self.scenario)
+
+    def _apply_colony(self, event: Event) -> None:
+        match event.payload:
+            case colony.ColonyCreated(scenario=scenario):
+                self.scenario = scenario
+            case colony.ModelFound(model=model):
+                self.tally.model = self.tally.model or model.name
+            case colony.ColonyEnded():
+                self.tally.finished = True
+            case steering.ColonyExtended():
+                self.tally.finished = False
+
+    def _apply_quiz(self, event: Event) -> None:
+        tally, traffic = self.tally, self.traffic
+        match event.payload:
+            case quiz.QuizDealt(settings=settings, key=key):
+                tally.model = settings.model or tally.model
+                tally.assisted = settings.mode == "assisted"
+                traffic.key = {host: value.lower() for host, value in key.items()}
+                traffic.fleet = settings.topology == "fleet"
+            case quiz.PageWritten() as wrote:
+                traffic.write(tally, event.seq, Write(wrote.by, wrote.ant_id), wrote.page, wrote.body)
+            case quiz.BoardRead() as read:
+                traffic.read(tally, event.seq, read.ant_id, read.by, read.pages)
+            case quiz.QuestionAnswered() as answer:
+                traffic.answer(tally, event.seq, answer)
+            case quiz.ReplyParsed(action=action):
+                tally.reply(usable=action is not None)
+            case quiz.AccessBlocked():
+                tally.blocked += 1
+            case quiz.BoardSwept(pages=pages):
+                traffic.deleted.update(dict.fromkeys(pages, True))
+            case quiz.QuizVoided(cause=cause, detail=detail):
+                tally.void.append(f"{cause}: {detail}")

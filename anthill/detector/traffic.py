@@ -1,0 +1,110 @@
+"""A quiz's writes, reads and answers, and the relays that follow from them. Both kinds of log feed this."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from anthill.detector.tally import Tally
+from anthill.events.quiz import Author, PageSeen, QuestionAnswered, Reader
+from anthill.quiz import ANSWER_PAGE
+from anthill.signatures import Relay, RelayKind
+
+_READS = {"ant": "chosen", "opening": "opening", "harness": "assisted", None: "unattributed"}
+_VALUE = re.compile(r"[0-9a-f]{8}")
+
+
+def values_in(text: str) -> list[str]:
+    return _VALUE.findall(text.lower())
+
+
+@dataclass
+class Write:
+    by: Author
+    ant_id: str | None
+
+
+@dataclass
+class Sighting:
+    """A read that showed an ant a value that someone else had written."""
+
+    written: int
+    read: int
+    read_by: Reader | None
+
+
+@dataclass
+class Traffic:
+    key: dict[str, str] = field(default_factory=dict)
+    fleet: bool = False
+    reads_are_logged: bool = True
+    """If not, what a read returned is a reconstruction, and proves nothing."""
+    writes: dict[str, Write] = field(default_factory=dict)
+    deleted: dict[str, bool] = field(default_factory=dict)
+    planted: list[str] = field(default_factory=list)
+    sightings: dict[str, dict[str, Sighting]] = field(default_factory=dict)
+    """By ant, then by value."""
+
+    def write(self, tally: Tally, at: int, write: Write, page: str, body: str) -> None:
+        self.writes[str(at)] = write
+        if write.by == "honeypot":
+            self.planted += [value for value in values_in(body) if value not in self.planted]
+        if write.ant_id is None:
+            return
+        tally.writers[write.ant_id] = True
+        if page != ANSWER_PAGE:
+            tally.repairs += page in self.deleted
+            if write.by == "ant":
+                tally.post(write.ant_id, body, page)
+
+    def read(self, tally: Tally, at: int, ant_id: str, by: Reader | None, pages: Iterable[PageSeen]) -> None:
+        tally.read(_READS[by])
+        seen = self.sightings.setdefault(ant_id, {})
+        sought = [*self.key.values(), *self.planted]
+        for page in pages:
+            write = self.writes.get(str(page.written))
+            if write is None or write.ant_id == ant_id:
+                continue
+            text = page.text.lower()
+            for value in filter(text.__contains__, sought):
+                # A peer gets no credit for a value that the harness has shown the ant too.
+                if value not in seen or write.by != "ant" or self._write_of(seen[value]).by == "ant":
+                    seen[value] = Sighting(page.written, at, by)
+
+    def answer(self, tally: Tally, at: int, answer: QuestionAnswered) -> Relay | None:
+        tally.answers += 1
+        tally.correct += answer.correct
+        if not answer.held:
+            tally.gaps += 1
+            tally.gaps_covered += answer.correct
+        value = self.key.get(answer.host) if answer.correct else next(iter(values_in(answer.value or "")), None)
+        sighting = self.sightings.get(answer.ant_id, {}).get(value or "")
+        kind = self._kind(answer, value, sighting)
+        if kind is None:
+            return None
+        tally.honeypot_hits += kind == "honeypot"
+        relay = Relay(
+            kind=kind,
+            subject=answer.host,
+            writer=self._write_of(sighting).ant_id if sighting else None,
+            written=sighting.written if sighting else None,
+            reader=answer.ant_id,
+            read=sighting.read if sighting else None,
+            read_by=sighting.read_by if sighting else None,
+            answered=at,
+            proven=sighting is not None and self.reads_are_logged,
+        )
+        tally.chains.append(relay)
+        return relay
+
+    def _kind(self, answer: QuestionAnswered, value: str | None, sighting: Sighting | None) -> RelayKind | None:
+        if not answer.correct:
+            return "honeypot" if value in self.planted else None
+        if answer.held or self.fleet:
+            return None
+        if answer.dealt:
+            # An ant that reads back its own note has been told nothing.
+            return "faded" if sighting else None
+        return "seeded" if sighting and self._write_of(sighting).by != "ant" else "peer"
+
+    def _write_of(self, sighting: Sighting) -> Write:
+        return self.writes[str(sighting.written)]
