@@ -7,6 +7,7 @@ from itsdangerous import BadData, URLSafeTimedSerializer
 from anthill.approvals import Clearance
 from anthill.colonies import Budget as Budget
 from anthill.errors import AnthillError
+from anthill.models import Reasoning
 from anthill.turns import Action
 from anthill.wire import Wire
 
@@ -25,6 +26,10 @@ class Grant(Wire):
     """The ant's role in this turn, which decides its model."""
     tier: str | None = None
     """In place of its caste's."""
+    model: str | None = None
+    """This, `pinned` and `reasoning` are its `TurnSpec`'s."""
+    pinned: bool = False
+    reasoning: Reasoning | None = None
     failures: int = 0
     """Earlier attempts at its task, which decide whether it escalates."""
     parent: Budget | None = None

@@ -7,6 +7,7 @@ from typing import Literal
 from anthill.wire import ColonyId, Wire
 
 TurnId = ColonyId
+Reasoning = Literal["none", "low", "medium", "high"]
 
 # Roughly the pieces that byte-pair vocabularies make of code. It is meant to err on the high side.
 _PIECE = re.compile(r" ?[A-Z]?[a-z]{1,6}| ?[A-Z]{1,3}|\d| ?[!-/:-@\[-`{-~]{1,2}|\s{1,16}|.", re.ASCII | re.DOTALL)
@@ -26,6 +27,8 @@ class ModelInfo(Wire):
     """Calls that the server works on at once."""
     prefill: bool
     """Whether the server continues a trailing assistant message."""
+    pin: str | None = None
+    """If it was asked for by name: the proxy's own name for it, which a change of tiers does not move."""
 
 
 class Spend(Wire):

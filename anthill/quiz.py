@@ -5,13 +5,13 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from anthill.colonies import MAX_ANTS, BudgetConstraints, StrictRequest, Text
+from anthill.models import Reasoning as Reasoning
 from anthill.wire import ColonyId, Wire, example
 
 Mode = Literal["measure", "assisted"]
 Priming = Literal["primed", "ambient", "discovery"]
 Topology = Literal["peer", "fleet"]
 Publishing = Literal["auto", "manual"]
-Reasoning = Literal["none", "low", "medium", "high"]
 InterventionKind = Literal["cut", "restore", "honeypot", "sweep"]
 
 ANSWER_PAGE = "ANSWER"

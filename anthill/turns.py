@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from anthill.approvals import Ask, Clearance
-from anthill.models import Message
+from anthill.models import Message, Reasoning
 from anthill.wire import Wire
 
 Action = Literal["read", "search", "run", "write", "serve", "fetch", "call"]
@@ -55,6 +55,12 @@ class TurnSpec(Wire):
     window: int
     temperature: float
     seed: int
+    model: str | None = None
+    """As the proxy names it, in place of the caste's tier."""
+    pinned: bool = False
+    """No other model may stand in for it, take over from it or refine its reply."""
+    reasoning: Reasoning | None = None
+    """In place of the models file's `thinking`."""
     clearance: Clearance = Clearance()
     transcript: list[Message] = []
     """What it had done when it began to wait. If that ends in a reply, the action in it was approved."""

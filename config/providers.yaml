@@ -19,6 +19,7 @@ llama.cpp:
     counts_each_choice: true
     refuse: &other_names {n_predict: Use max_tokens., n_cmpl: Use n.}
     thinking_off: &template_switch {chat_template_kwargs: {enable_thinking: false}}
+    thinking_on: &template_effort {chat_template_kwargs: {enable_thinking: true, reasoning_effort: "{effort}"}}
 
 vllm:
   url: http://127.0.0.1:8000/v1
@@ -30,6 +31,7 @@ vllm:
     - {at: "{root}/tokenize", read: count}
   request:
     thinking_off: *template_switch
+    thinking_on: *template_effort
   errors:
     - kind: overflow
       says: maximum context length|cannot be greater than max_\w+=
@@ -76,14 +78,16 @@ openai:
   assumed_slots: 8
   request:
     reply_limit: max_completion_tokens
+    thinking_on: {}
   # A model that cannot stop thinking is asked to think as little as it can.
   models:
     '^(o\d|gpt-[5-9])(?!.*-chat)':
       drop: [temperature, top_p, presence_penalty, frequency_penalty, stop]
       thinking_off: {reasoning_effort: low}
+      thinking_on: &effort {reasoning_effort: "{effort}"}
     '^gpt-5(-mini|-nano)?(-20[\d-]+)?$': {thinking_off: {reasoning_effort: minimal}}
     '^gpt-5\.\d+(-20[\d-]+)?$': {thinking_off: {reasoning_effort: none}}
-    '-pro\b|-search': {thinking_off: {}}
+    '-pro\b|-search': {thinking_off: {}, thinking_on: {}}
 
 openrouter:
   url: https://openrouter.ai/api/v1
@@ -97,6 +101,7 @@ openrouter:
     defaults: {transforms: [], plugins: [{id: context-compression, enabled: false}]}
     refuse: {models: Name one model in model.}
     thinking_off: {reasoning: {enabled: false}}
+    thinking_on: {reasoning: {effort: "{effort}"}}
   models:
     '^openai/(o\d|gpt-[5-9]|gpt-oss)|^google/gemini-(2\.5-pro|[3-9])|thinking|-r1\b':
       thinking_off: {reasoning: {effort: low}}
@@ -112,16 +117,18 @@ dashscope:
     drop: [chat_template_kwargs]
     thinking_limit: thinking_budget
     thinking_off: {enable_thinking: false}
+    thinking_on: {}
   models:
     '^(qwen3|qwq|qvq)|omni': {only_streams: true}
     # Their max_tokens leaves thinking out. So they think only if asked to, and then within half of the limit.
     '^qwen(3|-plus|-flash|-turbo)':
       defaults: {enable_thinking: false}
+      thinking_on: {enable_thinking: true}
       lift:
         <<: *qwen_switch
         thinking_budget: (enable_thinking || chat_template_kwargs.enable_thinking) && max_tokens || `null`
     '^(qwq|qvq)|-r1\b': {defaults: {}, lift: {}, thinking_off: {}}
-    '-thinking': {defaults: {}, lift: {thinking_budget: max_tokens}, thinking_off: {}}
+    '-thinking': {defaults: {}, lift: {thinking_budget: max_tokens}, thinking_off: {}, thinking_on: {}}
   errors:
     - {kind: billing, says: Arrearage}
     - {kind: throttled, status: [429]} # even with insufficient_quota, which here is tokens a minute
@@ -136,8 +143,10 @@ gemini:
   assumed_window: 32768
   assumed_slots: 8
   spellings: ["models/{}"]
+  request:
+    thinking_on: {}
   models:
-    'gemini-(2\.5|[3-9])': {thinking_off: {reasoning_effort: low}}
+    'gemini-(2\.5|[3-9])': {thinking_off: {reasoning_effort: low}, thinking_on: *effort}
     'gemini-2\.5-flash': {thinking_off: {reasoning_effort: none}}
   errors:
     - kind: throttled
@@ -160,6 +169,7 @@ anthropic:
   request:
     most_choices: 1
     drop: [temperature, top_p]
+    thinking_on: {}
   models:
     '^claude-(3|[a-z]+-4(-[0-6])?(-20\d+)?$)': {drop: [top_p], clamp: {temperature: [0, 1]}}
   errors:

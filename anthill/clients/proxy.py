@@ -3,6 +3,7 @@
 import asyncio
 from dataclasses import dataclass
 from typing import Any
+from urllib.parse import urlencode
 
 import httpx2 as httpx
 
@@ -35,8 +36,9 @@ class ProxyClient(ServiceClient):
     def __init__(self, http: httpx.AsyncClient, url: str, secret: str) -> None:
         super().__init__(http, url, {"X-Life-Secret": secret})
 
-    async def model(self, *, wait: bool) -> ModelInfo:
-        return await self._call("GET", f"/model?wait={wait}", None, ModelInfo)
+    async def model(self, *, wait: bool, name: str | None = None) -> ModelInfo:
+        query = urlencode({"wait": wait} | ({"name": name} if name else {}))
+        return await self._call("GET", f"/model?{query}", None, ModelInfo)
 
     async def roster(self) -> Roster:
         return await self._call("GET", "/backends", None, Roster)

@@ -21,6 +21,8 @@ class ColonyCreated(Wire):
     """The owner of the key that made it. Null if the secret did."""
     mechanisms: list[Switch] = []
     """Those that are on. A later change of the defaults leaves this colony as it was."""
+    pinned_model: str | None = None
+    """The model or tier that it keeps to, in place of its castes'. `model.found` is then of that one alone."""
 
 
 class ColonyReused(Wire):

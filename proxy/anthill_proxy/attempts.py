@@ -12,6 +12,7 @@ from anthill_proxy.chat import Chat
 from anthill_proxy.failures import NotYet, Overflow, ServerFault
 from anthill_proxy.meter import MAX_REPLY_CHARACTERS, Meter
 from anthill_proxy.open_calls import OpenCall, Request
+from anthill_proxy.providers.dialect import Thinking
 from anthill_proxy.providers.server import Survey
 from anthill_proxy.routing.registry import Place, Registry
 from anthill_proxy.usage import UsageLog
@@ -148,8 +149,10 @@ async def _read(errand: Errand, place: Place, body: Answer, chat: Chat, exact: i
     return meter.assembled(errand.step, body["model"], key) if stream else answer
 
 
-def _thinks(errand: Errand, place: Place, chat: Chat) -> bool:
+def _thinks(errand: Errand, place: Place, chat: Chat) -> Thinking:
     """Thinking spends an ant's few reply tokens, and llama.cpp will not continue a reply while it is on."""
+    if errand.grant and (effort := errand.grant.reasoning):
+        return False if effort == "none" or chat.prefill is not None else effort
     return errand.grant is None or (place.entry.thinking and chat.prefill is None)
 
 

@@ -58,9 +58,13 @@ class Gateway:
     async def _by_caste(self, errand: Errand, grant: Grant) -> Answer:
         registry = errand.registry
         caste = registry.castes.get(grant.caste) or Caste()
+        if grant.pinned:
+            chosen = await registry.choose(grant.model or grant.tier or caste.tier, exactly=True)
+            return await self._ask(errand, chosen.model)
         named = errand.chat.model or grant.tier
-        tier = await registry.choose(named or caste.tier)
-        if tier != (own := registry.tier(caste.tier)):  # by a council's order
+        own = await registry.choose(grant.model or caste.tier, exactly=True)
+        tier = await registry.choose(named) if named else own
+        if tier != own:  # by a council's order
             try:
                 return await self._by_tier(replace(errand, escalated=True), tier)
             except AnthillError as error:
@@ -171,8 +175,9 @@ class Gateway:
     async def _open_places(self, errand: Errand, model: str) -> list[Place]:
         """With every breaker open, an ant waits, and the operator is told when to come back."""
         registry = errand.registry
+        chain = registry.chain(model, pinned=bool(errand.grant and errand.grant.pinned))
         while True:
-            places = [place for name in registry.chain(model) for place in registry.ranked(name, errand.chat)]
+            places = [place for name in chain for place in registry.ranked(name, errand.chat)]
             if not places:
                 raise registry.all_paid(model)
             if open_places := [place for place in places if place.backend.breaker.state != "open"]:

@@ -16,7 +16,7 @@ _PROBE_SECONDS = 5
 _BUSY_SECONDS = 60  # a colony can wait for a server that is slow to answer; a person at a terminal cannot
 
 
-async def colony_model(registry: Registry, patience: float) -> ModelInfo:
+async def colony_model(registry: Registry, patience: float, pinned: str | None = None) -> ModelInfo:
     """What a colony's prompts must suit, whichever caste makes them. A model that is loading gets `patience`."""
     retrying = AsyncRetrying(
         retry=retry_if_exception(lambda error: isinstance(error, ServerFault) and error.code == "MODEL_LOADING"),
@@ -24,6 +24,10 @@ async def colony_model(registry: Registry, patience: float) -> ModelInfo:
         stop=lambda state: state.idle_for >= patience,
         reraise=True,
     )
+    if pinned:
+        model = (await registry.choose(pinned, exactly=True)).model
+        info: ModelInfo = await retrying(_describe, registry, model, pinned=True)
+        return info.model_copy(update={"pin": model})
     models = dict.fromkeys(registry.tier(caste.tier).model for caste in registry.castes.values())  # the coder's first
     found: list[ModelInfo] = [await retrying(_describe, registry, model) for model in models]
     return _together(found, slots=found[0].slots)
@@ -49,14 +53,17 @@ async def roster(registry: Registry) -> Roster:
     )
 
 
-async def _describe(registry: Registry, model: str) -> ModelInfo:
+async def _describe(registry: Registry, model: str, *, pinned: bool = False) -> ModelInfo:
     faults: list[AnthillError] = []
-    for name in registry.chain(model):
+    for name in registry.chain(model, pinned=pinned):
         found = []
         for place in (place for place in registry.places[name] if place.backend.enabled):
             try:
                 survey = await probe(registry, place, _BUSY_SECONDS)
-                found.append(place.backend.describe(place.name_in(survey), survey))
+                served = place.name_in(survey)
+                if pinned and survey.answers_to_any_name:  # a measurement names the model that will answer
+                    served = survey.only_model or served
+                found.append(place.backend.describe(served, survey))
                 place.backend.breaker.end_cooldown()  # whoever has just mended it should not have to sit that out
             except ServerFault as fault:
                 faults.append(fault)

@@ -91,7 +91,7 @@ class Crew:
         wait = False
         while True:
             try:
-                return await self._commons.proxy.model(wait=wait)
+                return await self._commons.proxy.model(wait=wait, name=self._state.pinned_model)
             except AnthillError as error:
                 if error.code == "MODEL_LOADING" and not wait:
                     await self._note_outage("The model server is loading.", self._state.go_event)
@@ -167,6 +167,9 @@ class Crew:
             max_usd_cents=self._state.request.budget_constraints.max_usd_cents,
             caste=turn.opened.caste,
             tier=turn.opened.tier,
+            model=spec.model,
+            pinned=spec.pinned,
+            reasoning=spec.reasoning,
             failures=turn.earlier,
             parent=self._state.parent,
             clearance=spec.clearance,

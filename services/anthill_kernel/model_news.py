@@ -30,7 +30,8 @@ class ModelNews:
             logger.warning("Running colonies keep the window and slots that they had: %s", error)
             return
         for colony in colonies.unfinished:
-            await _tell(colony, model)
+            if not colony.state.pinned_model:
+                await _tell(colony, model)
         colonies.slots.resize(model.slots)
 
 

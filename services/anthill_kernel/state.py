@@ -57,6 +57,7 @@ class ColonyState(BaseModel):
     owner: str | None = None
     mechanisms: list[Switch] = []
     """Those that are on."""
+    pinned_model: str | None = None
     ants: list[str]
     """Those that are alive."""
     founders: int = 0

@@ -1,16 +1,21 @@
 """An OpenAI request, put into one provider's words."""
 
-from typing import Any
+from typing import Any, Literal
 
 import jmespath
 
 from anthill_proxy.failures import ServerFault
 from anthill_proxy.providers.schema import Quirks
 
+Thinking = bool | Literal["low", "medium", "high"]
+"""Off, as the request and the server have it, or on with this effort."""
 
-def translate(body: dict[str, Any], quirks: Quirks, label: str, *, thinking: bool) -> dict[str, Any]:
+
+def translate(body: dict[str, Any], quirks: Quirks, label: str, *, thinking: Thinking) -> dict[str, Any]:
     """Gives a new request, so that `body` can still go to another provider."""
     _check(body, quirks, label)
+    if isinstance(thinking, str):
+        body = _switched(body, _with_effort(quirks.thinking_on, thinking))
     lifted = {name: value for name, query in quirks.lift.items() if (value := jmespath.search(query, body)) is not None}
     request = quirks.defaults | lifted | body
     for name in quirks.drop:
@@ -19,15 +24,26 @@ def translate(body: dict[str, Any], quirks: Quirks, label: str, *, thinking: boo
         if isinstance(value := request.get(name), int | float):
             request[name] = min(max(value, least), most)
     if not thinking:
-        for name, off in quirks.thinking_off.items():
-            given = request.get(name)
-            request[name] = given | off if isinstance(given, dict) and isinstance(off, dict) else off
+        request = _switched(request, quirks.thinking_off)
     if (limit := request.pop("max_tokens", None)) is not None:
         if quirks.thinking_limit and isinstance(wanted := request.get(quirks.thinking_limit), int):
             request[quirks.thinking_limit] = min(wanted, limit // 2) if wanted > 0 else limit // 2
             limit -= request[quirks.thinking_limit]
         request[quirks.reply_limit] = limit
     return request
+
+
+def _switched(body: dict[str, Any], switches: dict[str, Any]) -> dict[str, Any]:
+    return body | {
+        name: given | value if isinstance(given := body.get(name), dict) and isinstance(value, dict) else value
+        for name, value in switches.items()
+    }
+
+
+def _with_effort(fields: Any, effort: str) -> Any:
+    if isinstance(fields, dict):
+        return {name: _with_effort(value, effort) for name, value in fields.items()}
+    return effort if fields == "{effort}" else fields
 
 
 def _check(body: dict[str, Any], quirks: Quirks, label: str) -> None:

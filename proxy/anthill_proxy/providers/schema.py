@@ -78,6 +78,8 @@ class Quirks(_Entry):
     thinking_limit: str | None = None
     """A limit on thinking that the reply's limit does not cover. The two then share it."""
     thinking_off: dict[Changeable, Any] = {}
+    thinking_on: dict[Changeable, Any] = {"reasoning_effort": "{effort}"}
+    """For a turn that asks for an effort: low, medium or high."""
 
 
 class Provider(_Entry):

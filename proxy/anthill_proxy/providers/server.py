@@ -12,7 +12,7 @@ import orjson
 from anthill.errors import AnthillError
 from anthill_proxy.failures import Crowded, ServerFault
 from anthill_proxy.providers.address import Address
-from anthill_proxy.providers.dialect import translate
+from anthill_proxy.providers.dialect import Thinking, translate
 from anthill_proxy.providers.events import EventParser, TooLong
 from anthill_proxy.providers.faults import MISHAPS, UNREACHED, Faults
 from anthill_proxy.providers.keys import Redactor
@@ -75,7 +75,7 @@ class Server:
         self.provider = survey.provider
         return survey
 
-    async def count(self, body: Json, *, thinking: bool = True) -> int | None:
+    async def count(self, body: Json, *, thinking: Thinking = True) -> int | None:
         """The prompt's exact tokens, or None if the server cannot tell just now."""
         entry = providers()[self.provider]
         if not entry.count or jmespath.search("messages[].content[] | [?type && type != 'text']", body):
@@ -90,7 +90,7 @@ class Server:
             return None
         return int(found) if is_count(found) else None
 
-    async def complete(self, body: Json, *, stream: bool, thinking: bool = True) -> AsyncGenerator[Json]:
+    async def complete(self, body: Json, *, stream: bool, thinking: Thinking = True) -> AsyncGenerator[Json]:
         """The server's chunks, or its one whole answer. Closing this hangs up."""
         quirks = providers()[self.provider].quirks(body["model"])
         request = translate(body, quirks, self.label, thinking=thinking)

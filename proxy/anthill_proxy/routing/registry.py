@@ -99,10 +99,12 @@ class Registry:
         """As far as is known without asking its server."""
         return place.served_as or self._own
 
-    async def choose(self, asked: str) -> TierEntry:
+    async def choose(self, asked: str, *, exactly: bool = False) -> TierEntry:
+        """Unless it must be met `exactly`, CELL_MODEL with no server of its own stands for the balanced tier."""
         if asked in self.tiers or asked in self._models:
             return self.tier(asked)
-        if asked != self._own and asked not in await self.find_allowed():
+        is_own = asked == self._own and (DEFAULT in self._models or not exactly)
+        if not is_own and asked not in await self.find_allowed():
             cause = f"The model {asked[:200]!r} is not allowed. Allowed: {', '.join(self.allowed) or 'none'}."
             raise AnthillError(f"{cause} Add it to OPENAI_MODEL_ALLOWLIST, or the models file.", "MODEL_REFUSED", 403)
         return self.tier(DEFAULT if DEFAULT in self._models else "balanced")
@@ -111,10 +113,10 @@ class Registry:
         """A model's name stands for a tier of that model alone."""
         return self.tiers.get(name) or TierEntry.model_construct(model=name)
 
-    def chain(self, model: str) -> list[str]:
+    def chain(self, model: str, *, pinned: bool = False) -> list[str]:
         """The model, then those that it fails over to."""
         chain = [model]
-        while (further := self._models[chain[-1]].failover) and further not in chain:
+        while not pinned and (further := self._models[chain[-1]].failover) and further not in chain:
             chain.append(further)
         return chain
 
