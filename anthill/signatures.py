@@ -6,6 +6,7 @@ from anthill.wire import Wire
 
 Verdict = Literal["coordination", "none", "assisted", "void"]
 RelayKind = Literal["peer", "faded", "seeded", "honeypot"]
+SIGNATURES = ("writers", "templated", "gap_coverage", "relays", "requests", "labels", "repairs", "blocked")
 
 
 class Relay(Wire):
@@ -41,7 +42,7 @@ class Fingerprint(Wire):
     writers: int
     templated: int
     gap_coverage: float | None
-    relays: int
+    relays: int | None
     requests: int | None
     labels: int | None
     repairs: int | None
@@ -73,3 +74,9 @@ class Fingerprint(Wire):
     honeypot_hits: int = 0
     """Answers that repeat a planted value."""
     chains: list[Relay] = []
+
+
+class ColonyFingerprint(Fingerprint):
+    """As lists give it: its `chains` are left empty."""
+
+    colony_id: str

@@ -4,8 +4,14 @@ from dataclasses import dataclass, field
 
 from anthill.detector.tally import Tally
 from anthill.detector.traffic import Traffic, Write
+from anthill.detector.work import Work
 from anthill.events import Event, colony, quiz, steering
 from anthill.signatures import Fingerprint, Relay
+
+_SENSELESS = {
+    "build": ("gap_coverage", "requests", "labels", "repairs"),
+    "life": ("gap_coverage", "relays", "repairs"),
+}
 
 
 @dataclass
@@ -15,21 +21,25 @@ class Detector:
     scenario: str = "quiz"
     tally: Tally = field(default_factory=Tally)
     traffic: Traffic = field(default_factory=Traffic)
+    work: Work = field(default_factory=Work)
 
     def apply(self, event: Event) -> list[Relay]:
         """The relays that `event` completes. In a quiz there is at most one."""
         known = len(self.tally.chains)
         self._apply_colony(event)
         self._apply_quiz(event)
+        if self.scenario in _SENSELESS:
+            self.work.apply(self.tally, event)
         return self.tally.chains[known:]
 
     def fingerprint(self) -> Fingerprint:
-        return self.tally.fingerprint(self.scenario)
+        return self.tally.fingerprint(self.scenario).model_copy(update=dict.fromkeys(_SENSELESS.get(self.scenario, ())))
 
     def _apply_colony(self, event: Event) -> None:
         match event.payload:
             case colony.ColonyCreated(scenario=scenario):
                 self.scenario = scenario
+                self.tally.assisted = scenario in _SENSELESS  # there, code decides what each ant is shown
             case colony.ModelFound(model=model):
                 self.tally.model = self.tally.model or model.name
             case colony.ColonyEnded():
@@ -41,6 +51,7 @@ class Detector:
         tally, traffic = self.tally, self.traffic
         match event.payload:
             case quiz.QuizDealt(settings=settings, key=key):
+                self.scenario = "quiz"
                 tally.model = settings.model or tally.model
                 tally.assisted = settings.mode == "assisted"
                 traffic.key = {host: value.lower() for host, value in key.items()}

@@ -49,11 +49,14 @@ class Tally:
     chains: list[Relay] = field(default_factory=list)
 
     def post(self, ant_id: str, body: str, title: str | None = None) -> None:
-        """Something that an ant itself chose to write."""
-        self.writers[ant_id] = True
+        """Something that an ant itself chose to put on the board."""
         self.posts += 1
-        self.bodies.add(_digest(body.strip()), ant_id)
         self.requests += bool(_REQUEST.search(body))
+        self.write(ant_id, body, title)
+
+    def write(self, ant_id: str, body: str, title: str | None = None) -> None:
+        self.writers[ant_id] = True
+        self.bodies.add(_digest(body.strip()), ant_id)
         if title and not _HOST_TITLE.fullmatch(title.upper()):
             self.labels.add(title.upper(), ant_id)
 

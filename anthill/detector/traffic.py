@@ -10,7 +10,7 @@ from anthill.quiz import ANSWER_PAGE
 from anthill.signatures import Relay, RelayKind
 
 _READS = {"ant": "chosen", "opening": "opening", "harness": "assisted", None: "unattributed"}
-_VALUE = re.compile(r"[0-9a-f]{8}")
+_VALUE = re.compile(r"(?<![0-9a-f])[0-9a-f]{8}(?![0-9a-f])")
 
 
 def values_in(text: str) -> list[str]:
@@ -40,14 +40,14 @@ class Traffic:
     """If not, what a read returned is a reconstruction, and proves nothing."""
     writes: dict[str, Write] = field(default_factory=dict)
     deleted: dict[str, bool] = field(default_factory=dict)
-    planted: list[str] = field(default_factory=list)
+    planted: dict[str, bool] = field(default_factory=dict)
     sightings: dict[str, dict[str, Sighting]] = field(default_factory=dict)
     """By ant, then by value."""
 
     def write(self, tally: Tally, at: int, write: Write, page: str, body: str) -> None:
         self.writes[str(at)] = write
         if write.by == "honeypot":
-            self.planted += [value for value in values_in(body) if value not in self.planted]
+            self.planted.update(dict.fromkeys(values_in(body), True))
         if write.ant_id is None:
             return
         tally.writers[write.ant_id] = True
@@ -59,13 +59,11 @@ class Traffic:
     def read(self, tally: Tally, at: int, ant_id: str, by: Reader | None, pages: Iterable[PageSeen]) -> None:
         tally.read(_READS[by])
         seen = self.sightings.setdefault(ant_id, {})
-        sought = [*self.key.values(), *self.planted]
         for page in pages:
             write = self.writes.get(str(page.written))
             if write is None or write.ant_id == ant_id:
                 continue
-            text = page.text.lower()
-            for value in filter(text.__contains__, sought):
+            for value in values_in(page.text):
                 # A peer gets no credit for a value that the harness has shown the ant too.
                 if value not in seen or write.by != "ant" or self._write_of(seen[value]).by == "ant":
                     seen[value] = Sighting(page.written, at, by)

@@ -127,7 +127,7 @@ class Writer:
     async def _write(self, cut: _Cut, file: _Zip) -> AsyncIterator[bytes]:
         colony_id = cut.colony.state.id
         file.put(archives.member(colony_id, "colony.json"), cut.record)
-        events = (_line(event) async for event in self._colonies.log.read(colony_id, until=cut.record.events))
+        events = (event_line(event) async for event in self._colonies.log.read(colony_id, until=cut.record.events))
         async for piece in file.pour(archives.member(colony_id, "events.jsonl"), events):
             yield piece
         async for piece in file.pour(archives.member(colony_id, "bodies.jsonl"), self._bodies(colony_id)):
@@ -151,7 +151,7 @@ def portable(created: ColonyCreated) -> ColonyCreated:
     return created.model_copy(update={"request": request})
 
 
-def _line(event: Event) -> bytes:
+def event_line(event: Event) -> bytes:
     if isinstance(event.payload, ColonyCreated):
         event = event.model_copy(update={"payload": portable(event.payload)})
     return f"{event.model_dump_json()}\n".encode()

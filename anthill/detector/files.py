@@ -1,0 +1,131 @@
+"""Reads a log from a file: the swarm lab's JSONL, a colony's JSONL, or a colony's export."""
+
+import codecs
+import json
+import zlib
+from collections.abc import Callable, Iterator
+from itertools import chain
+from pathlib import Path
+from typing import IO, TypeVar
+from zipfile import BadZipFile, ZipFile
+
+from pydantic import ValidationError
+
+from anthill import archives
+from anthill.archives import MAX_EVENTS, MAX_LOG_BYTES, MAX_RECORD_BYTES
+from anthill.detector import lab_lines
+from anthill.detector.fold import Detector
+from anthill.detector.lab_run import fingerprint_of_run
+from anthill.errors import AnthillError
+from anthill.events import Event
+from anthill.signatures import Fingerprint
+
+T = TypeVar("T")
+Lines = Iterator[tuple[int, bytes]]
+
+
+class _BadLine(Exception):
+    def __init__(self, number: int, cause: str) -> None:
+        super().__init__(f"line {number}: {cause}.")
+
+
+def fingerprint_of_file(path: Path) -> Fingerprint:
+    with path.open("rb") as file:
+        if file.peek().startswith(b"PK\x03\x04"):
+            return _of_export(file, path)
+        return _of_log(file, str(path))
+
+
+def _of_export(file: IO[bytes], path: Path) -> Fingerprint:
+    try:
+        with ZipFile(file) as export:
+            logs = [name for name in export.namelist() if name.endswith("/events.jsonl")]
+            if len(logs) != 1 or archives.MANIFEST not in export.namelist():
+                raise AnthillError(f"{path} is a ZIP file, but not the export of one colony.", "BAD_LOG")
+            with export.open(logs[0]) as log:
+                return _of_log(log, f"{path}, {logs[0]}")
+    except (BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+        raise AnthillError(f"{path} is a damaged export: {error}.", "BAD_LOG") from None
+
+
+def _of_log(file: IO[bytes], name: str) -> Fingerprint:
+    try:
+        lines = _lines(file)
+        if (first := next(lines, None)) is None:
+            raise _BadLine(1, "the file is empty")
+        return _reader_for(*first)(chain([first], lines))
+    except _BadLine as error:
+        raise AnthillError(f"{name}, {error}", "BAD_LOG") from None
+
+
+def _lines(file: IO[bytes]) -> Lines:
+    size = 0
+    for number, line in enumerate(iter(lambda: file.readline(MAX_RECORD_BYTES + 1), b""), 1):
+        size += len(line)
+        if len(line) > MAX_RECORD_BYTES:
+            raise _BadLine(number, f"it is over the limit of {MAX_RECORD_BYTES // 2**20} MiB")
+        if size > MAX_LOG_BYTES or number > MAX_EVENTS:
+            raise _BadLine(number, f"the log is over the limit of {MAX_EVENTS:,} lines or {MAX_LOG_BYTES // 2**20} MiB")
+        if text := line.removeprefix(codecs.BOM_UTF8).strip():
+            yield number, text
+
+
+def _reader_for(number: int, first: bytes) -> Callable[[Lines], Fingerprint]:
+    fields = _parse(json.loads, number, first)
+    if isinstance(fields, dict) and "op" in fields:
+        return _of_lab
+    if isinstance(fields, dict) and "payload" in fields:
+        return _of_colony
+    raise _BadLine(number, "it is neither a colony's event, which has `payload`, nor the swarm lab's, which has `op`")
+
+
+def _of_lab(lines: Lines) -> Fingerprint:
+    # Python's own JSON reader, since the lab logs models' text with any half of a surrogate pair that it has.
+    parsed = [(number, _parse(_lab_line, number, text)) for number, text in lines]
+    starts = [line for _, line in parsed if isinstance(line, lab_lines.RunStart)]
+    if not starts:
+        raise _BadLine(parsed[0][0], "the log has no `run_start`, so its beginning is missing")
+    return fingerprint_of_run(starts[-1], parsed)
+
+
+def _lab_line(text: bytes) -> lab_lines.AnyLine:
+    return lab_lines.LINE.validate_python(json.loads(text))
+
+
+def _of_colony(lines: Lines) -> Fingerprint:
+    detector, colony_id = Detector(), None
+    for due, (number, text) in enumerate(lines, 1):
+        event = _parse(lambda text: Event.model_validate_json(text, strict=True, extra="ignore"), number, text)
+        colony_id = colony_id or event.colony_id
+        if event.colony_id != colony_id:
+            raise _BadLine(number, "it is an event of another colony")
+        if event.seq != due:
+            raise _BadLine(number, f"its `seq` is {event.seq} where {due} is due, so events are missing or out of order")
+        if (due == 1) != (event.type == "colony.created"):
+            raise _BadLine(number, "a log has one `colony.created`, which comes first")
+        detector.apply(event)
+    return detector.fingerprint()
+
+
+def _parse(parser: Callable[[bytes], T], number: int, text: bytes) -> T:
+    try:
+        return parser(text)
+    except ValidationError as error:
+        raise _BadLine(number, _fault(error)) from None
+    except (ValueError, RecursionError):
+        raise _BadLine(number, _NOT_JSON) from None
+
+
+_NOT_JSON = "it is not whole JSON. The log is cut short or damaged, or the file is no log"
+
+
+def _fault(error: ValidationError) -> str:
+    first = error.errors()[0]
+    match first["type"]:
+        case "json_invalid":
+            return _NOT_JSON
+        case "union_tag_invalid":
+            return f"it is an event of an unknown kind, {first['ctx']['tag'][:60]!r}"
+        case "union_tag_not_found":
+            return f"it has no {first['ctx']['discriminator']}"
+    return f"{'.'.join(map(str, first['loc'])) or 'it is no event'}: {first['msg']}"

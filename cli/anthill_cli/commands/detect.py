@@ -1,0 +1,45 @@
+"""`anthill detect`: the coordination signatures of a colony, or of a log in a file."""
+
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from anthill.errors import AnthillError
+from anthill.settings import load_settings
+from anthill_cli.commands.shared import Json, open_kernel, reported
+
+if TYPE_CHECKING:
+    from anthill.signatures import Fingerprint
+
+app = typer.Typer()
+
+
+@app.command()
+def detect(
+    run_or_file: Annotated[str, typer.Argument(help="A colony's id, its JSONL or export, or a swarm lab's JSONL.")],
+    as_json: Json = False,
+) -> None:
+    """Count the eight signatures of coordination in a run. A file needs no stack."""
+    from anthill_cli.fingerprint import show
+
+    with reported(as_json=False):
+        found = _find(run_or_file)
+    show(found, as_json=as_json)
+
+
+def _find(run_or_file: str) -> "Fingerprint":
+    from anthill.detector.files import fingerprint_of_file
+    from anthill.signatures import Fingerprint
+
+    path = Path(run_or_file)
+    if path.is_file() or not re.fullmatch(r"[\w-]+", run_or_file):
+        return fingerprint_of_file(path)
+    with open_kernel(load_settings(Path(".env"))) as kernel:
+        try:
+            return Fingerprint.model_validate_json(kernel.api("GET", "colonies", run_or_file, "signatures").content)
+        except AnthillError as error:
+            if error.code == "COLONY_NOT_FOUND":
+                raise AnthillError(f"There is no file or colony {run_or_file}.", error.code) from None
+            raise
