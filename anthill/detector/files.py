@@ -100,7 +100,7 @@ def _of_colony(lines: Lines) -> Fingerprint:
         if event.colony_id != colony_id:
             raise _BadLine(number, "it is an event of another colony")
         if event.seq != due:
-            raise _BadLine(number, f"its `seq` is {event.seq} where {due} is due, so events are missing or out of order")
+            raise _BadLine(number, f"its `seq` is {event.seq} where {due} is due, so events are lost or misplaced")
         if (due == 1) != (event.type == "colony.created"):
             raise _BadLine(number, "a log has one `colony.created`, which comes first")
         detector.apply(event)

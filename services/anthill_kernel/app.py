@@ -28,6 +28,7 @@ from anthill_kernel.life.lifecycle import Lifecycle
 from anthill_kernel.memory import wiring as memory
 from anthill_kernel.models_api import model_routes
 from anthill_kernel.services import Services
+from anthill_kernel.signatures import wiring as signatures
 from anthill_kernel.society import wiring as society
 from anthill_kernel.sockets import event_sockets
 from anthill_kernel.steering import wiring as steering
@@ -37,7 +38,7 @@ from anthill_kernel.webhooks import wiring as webhooks
 from anthill_kernel.workspace import wiring as workspace
 
 PARTS = (
-    *(farm, workspace, fleet, archives, system, webhooks),
+    *(farm, workspace, fleet, archives, system, webhooks, signatures),
     *(build, society, memory, documents, governance, castes, tools, approvals, steering),
 )
 """Each brings mechanisms and routes. A later one has the last word on a turn, and the first among its notes."""

@@ -1,15 +1,18 @@
-"""The monitor's routes. All are summaries."""
+"""The monitor's routes. All are summaries, but those that name colonies."""
 
+import asyncio
 import re
 from typing import Annotated
 
 from fastapi import FastAPI, Header, Query, Response
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
-from anthill.access import needs_secret_from_afar
+from anthill.access import needs_secret, needs_secret_from_afar
 from anthill.life import LifeEvent
 from anthill.serving import create_app
 from anthill.settings import Settings
+from anthill.signatures import ColonyFingerprint, Fingerprint
+from anthill.wire import ColonyId, Page
 from anthill_monitor import reports
 from anthill_monitor.watch import MAX_EVENTS, Watch
 
@@ -20,13 +23,14 @@ _WANTS_SERIES = re.compile(r"\s*(text/plain|application/(openmetrics-text|vnd\.g
 def create_api(watch: Watch, settings: Settings) -> FastAPI:
     async def metrics(accept: Annotated[str, Header()] = "") -> Response:
         """JSON, or with `Accept: text/plain` Prometheus's text, which is what a scraper asks for."""
-        seen = await watch.cluster.look()
         if _WANTS_SERIES.match(accept):
-            text = generate_latest() + generate_latest(reports.Series(watch, seen))
+            seen, latest = await asyncio.gather(watch.cluster.look(), watch.cluster.latest_fingerprints())
+            text = generate_latest() + generate_latest(reports.Series(watch, seen, latest))
             return Response(text, media_type=CONTENT_TYPE_LATEST)
+        seen = await watch.cluster.look()
         return Response(reports.metrics(watch, seen).model_dump_json(), media_type="application/json")
 
-    summary = needs_secret_from_afar(settings)
+    summary, private = needs_secret_from_afar(settings), needs_secret(settings.secret)
     app = create_app("monitor", summary, metrics=metrics)
 
     @app.get("/status", dependencies=[summary])
@@ -38,5 +42,17 @@ def create_api(watch: Watch, settings: Settings) -> FastAPI:
     async def events(limit: Annotated[int, Query(ge=1)] = 50) -> list[LifeEvent]:
         """The latest, oldest first; 500 at most."""
         return list(watch.events)[-min(limit, MAX_EVENTS) :]
+
+    @app.get("/signatures", dependencies=[private])
+    async def signatures(
+        limit: Annotated[int, Query(ge=1, le=200)] = 20, offset: Annotated[int, Query(ge=0, le=2**53)] = 0
+    ) -> Page[ColonyFingerprint]:
+        """The coordination signatures of recent colonies, newest first, without their chains."""
+        return await watch.cluster.fingerprints(limit, offset)
+
+    @app.get("/signatures/{colony_id}", dependencies=[private])
+    async def signatures_of(colony_id: ColonyId) -> Fingerprint:
+        """Those of one colony, with the chain behind each relay."""
+        return await watch.cluster.fingerprint(colony_id)
 
     return app

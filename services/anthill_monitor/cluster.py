@@ -14,6 +14,8 @@ from anthill.findings import Findings
 from anthill.life import RuntimeCell, RuntimeCells, State
 from anthill.models import Calls
 from anthill.settings import Service, Settings
+from anthill.signatures import ColonyFingerprint, Fingerprint
+from anthill.wire import Page
 
 _SECONDS = 5
 M = TypeVar("M", bound=BaseModel)
@@ -64,6 +66,19 @@ class Cluster:
         queued = [ant for ant in ants if ants[ant].status == "acting"] if guardians and guardians.checks_waiting else []
         held_up = (calls.ants if calls else []) + queued
         return Sighting(up, colony if cells else None, ants, held_up, attention.embeddings if attention else None)
+
+    async def fingerprints(self, limit: int, offset: int) -> Page[ColonyFingerprint]:
+        answer = await self._send("GET", "kernel", "/api/v1/signatures", params={"limit": limit, "offset": offset})
+        return Page[ColonyFingerprint].model_validate_json(answer.content)
+
+    async def fingerprint(self, colony_id: str) -> Fingerprint:
+        answer = await self._send("GET", "kernel", f"/api/v1/colonies/{colony_id}/signatures")
+        return Fingerprint.model_validate_json(answer.content)
+
+    async def latest_fingerprints(self) -> list[Fingerprint]:
+        """One for each scenario; none if the kernel does not answer."""
+        page = await self._read("kernel", "/api/v1/signatures?latest=true", Page[Fingerprint])
+        return page.items if page else []
 
     async def ask_kernel(self, path: str, **request: Any) -> None:
         await self._send("POST", "kernel", path, **request)

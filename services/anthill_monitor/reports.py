@@ -8,6 +8,7 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 
 from anthill.attention import EmbeddingStatus
 from anthill.life import LifeEvent, RuntimeCell, State
+from anthill.signatures import SIGNATURES, Fingerprint
 from anthill.wire import Wire
 from anthill_monitor.cluster import Sighting
 from anthill_monitor.triage import Action
@@ -67,9 +68,10 @@ def metrics(watch: Watch, seen: Sighting) -> Metrics:
 class Series:
     """A Prometheus collector for one sighting."""
 
-    def __init__(self, watch: Watch, seen: Sighting) -> None:
+    def __init__(self, watch: Watch, seen: Sighting, latest: list[Fingerprint]) -> None:
         self._watch = watch
         self._seen = seen
+        self._latest = latest
 
     def collect(self) -> Iterator[Metric]:
         watch, seen = self._watch, self._seen
@@ -91,6 +93,18 @@ class Series:
         if seen.colony and seen.colony.status in ("running", "paused"):
             yield GaugeMetricFamily("anthill_life_tokens", "Spent by the life colony.", seen.colony.spend.tokens)
             yield GaugeMetricFamily("anthill_life_budget_tokens", "Its budget.", seen.colony.max_total_tokens)
+        yield _signatures(self._latest)
+
+
+def _signatures(latest: list[Fingerprint]) -> Metric:
+    """No label names a colony: there is no end of those, and they are their owners' business."""
+    meaning, labels = "Of each scenario's latest colony.", ["scenario", "verdict", "signature"]
+    gauge = GaugeMetricFamily("anthill_coordination_signature", meaning, labels=labels)
+    for found in latest:
+        for name in SIGNATURES:
+            if (value := getattr(found, name)) is not None:
+                gauge.add_metric([found.scenario, found.verdict, name], value)
+    return gauge
 
 
 def _gauge(name: str, meaning: str, label: str, values: dict[str, int] | dict[str, bool]) -> Metric:
