@@ -10,6 +10,7 @@ from anthill.events import (
     board,
     build,
     castes,
+    city,
     colony,
     documents,
     governance,
@@ -42,6 +43,7 @@ Payload = Annotated[
     | build.Payload
     | documents.Payload
     | castes.Payload
+    | city.Payload
     | governance.Payload
     | memory.Payload
     | quiz.Payload
