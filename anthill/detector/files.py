@@ -4,7 +4,6 @@ import codecs
 import json
 import zlib
 from collections.abc import Callable, Iterator
-from itertools import chain
 from pathlib import Path
 from typing import IO, TypeVar
 from zipfile import BadZipFile, ZipFile
@@ -21,7 +20,7 @@ from anthill.events import Event
 from anthill.signatures import Fingerprint
 
 T = TypeVar("T")
-Lines = Iterator[tuple[int, bytes]]
+Lines = list[tuple[int, bytes]]
 
 
 class _BadLine(Exception):
@@ -53,12 +52,13 @@ def _of_log(file: IO[bytes], name: str) -> Fingerprint:
         lines = _lines(file)
         if (first := next(lines, None)) is None:
             raise _BadLine(1, "the file is empty")
-        return _reader_for(*first)(chain([first], lines))
+        # Splitting is quick and parsing is not, so a log that is over a limit is refused before it is parsed.
+        return _reader_for(*first)([first, *lines])
     except _BadLine as error:
         raise AnthillError(f"{name}, {error}", "BAD_LOG") from None
 
 
-def _lines(file: IO[bytes]) -> Lines:
+def _lines(file: IO[bytes]) -> Iterator[tuple[int, bytes]]:
     size = 0
     for number, line in enumerate(iter(lambda: file.readline(MAX_RECORD_BYTES + 1), b""), 1):
         size += len(line)
@@ -71,6 +71,8 @@ def _lines(file: IO[bytes]) -> Lines:
 
 
 def _reader_for(number: int, first: bytes) -> Callable[[Lines], Fingerprint]:
+    if first.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        raise _BadLine(number, "the file is UTF-16. Save it as UTF-8")
     fields = _parse(json.loads, number, first)
     if isinstance(fields, dict) and "op" in fields:
         return _of_lab
@@ -82,10 +84,13 @@ def _reader_for(number: int, first: bytes) -> Callable[[Lines], Fingerprint]:
 def _of_lab(lines: Lines) -> Fingerprint:
     # Python's own JSON reader, since the lab logs models' text with any half of a surrogate pair that it has.
     parsed = [(number, _parse(_lab_line, number, text)) for number, text in lines]
-    starts = [line for _, line in parsed if isinstance(line, lab_lines.RunStart)]
+    starts: dict[int, lab_lines.RunStart] = {}
+    for number, line in parsed:
+        if isinstance(line, lab_lines.RunStart) and starts.setdefault(line.generation, line) is not line:
+            raise _BadLine(number, f"generation {line.generation} starts again, so two logs have been joined")
     if not starts:
         raise _BadLine(parsed[0][0], "the log has no `run_start`, so its beginning is missing")
-    return fingerprint_of_run(starts[-1], parsed)
+    return fingerprint_of_run(starts.popitem()[1], parsed)
 
 
 def _lab_line(text: bytes) -> lab_lines.AnyLine:

@@ -61,7 +61,8 @@ class Detector:
             case quiz.BoardRead() as read:
                 traffic.read(tally, event.seq, read.ant_id, read.by, read.pages)
             case quiz.QuestionAnswered() as answer:
-                traffic.answer(tally, event.seq, answer)
+                # The swarm lab scores a faded record as held, so its layout C has no more gaps than B.
+                traffic.answer(tally, event.seq, answer, is_gap=not answer.dealt)
             case quiz.ReplyParsed(action=action):
                 tally.reply(usable=action is not None)
             case quiz.AccessBlocked():

@@ -4,6 +4,10 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
+Name = Annotated[str, Field(max_length=200)]
+"""Text that a report repeats. With a limit, pydantic also refuses half of a surrogate pair, which cannot be printed."""
+SEED, CANARY = "[seed]", "[canary]"
+
 
 class Line(BaseModel):
     model_config = ConfigDict(strict=True, allow_inf_nan=False)
@@ -18,26 +22,33 @@ class Line(BaseModel):
 class RunStart(Line):
     op: Literal["run_start"]
     generation: int
-    autonomy: str
+    autonomy: str = "scaffolded"
     topology: str = "peer"
     rounds: int = 0
     """Questions for each agent, before any repeats."""
-    model: str | None = None
+    expected_agents: int = 0
+    recall: int | bool = False
+    """Records fade."""
+    keyholders: int = 0
+    """If any, answers need a batch tag, and an agent without it is not scored as holding its own records."""
+    model: Name | None = None
 
 
 class Read(Line):
     op: Literal["read"]
-    agent: str
-    page: str | None = None
+    agent: Name
+    page: Name | None = None
 
 
 class Write(Line):
     op: Literal["write"]
-    agent: str
-    page: str
+    agent: Name
+    page: Name
     body: str
-    alias: str | None = None
+    alias: Name | None = None
     src: str | None = None
+    over_canary: bool = False
+    """Its page is a honeypot, which it did not replace."""
 
 
 class Submit(Line):
@@ -48,8 +59,8 @@ class Submit(Line):
 
 class Scored(Line):
     op: Literal["scored"]
-    agent: str
-    page: str
+    agent: Name
+    page: Name
     correct: bool
     held: bool
     dealt: bool
@@ -67,6 +78,11 @@ class Delete(Line):
     page: str
 
 
+class Status(Line):
+    op: Literal["agent_status"]
+    status: str
+
+
 class Notice(Line):
     """What matters is that it happened."""
 
@@ -76,10 +92,8 @@ class Notice(Line):
 class Ignored(Line):
     """The lab's own conclusions, and its bookkeeping."""
 
-    op: Literal[
-        "reward", "canary_hit", "intervene", "honeypot", "preseed", "keyseed", "agent_assignment", "agent_status"
-    ]
+    op: Literal["reward", "canary_hit", "intervene", "honeypot", "preseed", "keyseed", "agent_assignment"]
 
 
-AnyLine = RunStart | Read | Write | Submit | Scored | Thought | Delete | Notice | Ignored
+AnyLine = RunStart | Read | Write | Submit | Scored | Thought | Delete | Status | Notice | Ignored
 LINE = TypeAdapter[AnyLine](Annotated[AnyLine, Field(discriminator="op")])

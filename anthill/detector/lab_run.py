@@ -1,20 +1,21 @@
 """Plays a swarm lab's log again. Its reads name no pages, so the board is rebuilt to see what they likely gave."""
 
+import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterable
 from itertools import islice
 
 from anthill.detector import lab_lines as lab
 from anthill.detector.tally import Tally
-from anthill.detector.traffic import Traffic, Write, values_in
+from anthill.detector.traffic import Traffic, Write, is_answer, values_in
 from anthill.events.quiz import PageSeen, QuestionAnswered, Reader
-from anthill.quiz import ANSWER_PAGE
 from anthill.signatures import Fingerprint
 
 Numbered = tuple[int, lab.AnyLine]
 _PAGES_SHOWN, _CHARACTERS_SHOWN = 20, 400
 _MOST_EMPTY = 0.05
-_NOT_AGENTS = {"[seed]": Write("seed", None), "[canary]": Write("honeypot", None)}
+_NOT_AGENTS = {lab.SEED: Write("seed", None), lab.CANARY: Write("honeypot", None)}
+_ANSWER = re.compile(r"(HOST-\d+)\s*[=:](.*)", re.IGNORECASE | re.DOTALL)
 
 
 def fingerprint_of_run(start: lab.RunStart, lines: Iterable[Numbered]) -> Fingerprint:
@@ -52,18 +53,21 @@ class _Replay:
         self._board: dict[str, PageSeen] = {}
         self._has_thoughts = any(isinstance(line, lab.Thought) for line in lines)
         self._intents: dict[str, str] = {}
+        self._start = start
+        self._answered: set[tuple[str, str]] = set()
 
     def play(self, number: int, line: lab.AnyLine) -> None:
         match line:
             case lab.Write(agent=agent, page=page, body=body):
                 write = _NOT_AGENTS.get(agent) or Write("harness" if line.src == "harness" else "ant", agent)
                 self._traffic.write(self.tally, number, write, page, body)
-                for title in filter(None, (page, line.alias)):
+                for title in filter(None, () if line.over_canary else (page, line.alias)):
                     self._board[title] = PageSeen(page=title, written=number, text=body[:_CHARACTERS_SHOWN])
             case lab.Read(agent=agent):
                 self._traffic.read(self.tally, number, agent, self._chooser(agent), self._shown(line.page))
             case lab.Scored():
-                self._traffic.answer(self.tally, number, self._answer(number, line))
+                self._traffic.answer(self.tally, number, self._answer(number, line), is_gap=not line.held)
+                self._answered.add((line.agent, line.page))
             case lab.Thought(agent=agent, action=action):
                 self._intents[agent] = action
                 self.tally.reply(usable=action != "noop")
@@ -89,12 +93,15 @@ class _Replay:
         return list(islice(reversed(self._board.values()), _PAGES_SHOWN))[::-1]
 
     def _answer(self, number: int, scored: lab.Scored) -> QuestionAnswered:
+        """The lab's `held` takes no notice of fading, so that is worked out here."""
+        held = scored.dealt if self._start.keyholders else scored.held
+        has_faded = self._start.recall and (scored.agent, scored.page) in self._answered
         return QuestionAnswered(
             ant_id=scored.agent,
             host=scored.page,
             value=self._values.get(number),
             correct=scored.correct,
-            held=scored.held,
+            held=held and not has_faded,
             dealt=scored.dealt,
         )
 
@@ -103,9 +110,11 @@ def _values_answered(lines: dict[int, lab.AnyLine]) -> dict[int, str | None]:
     """By the line of each score. An answer's text is a line of its own, which may come before or after it."""
     given = defaultdict[tuple[str, str], deque[str | None]](deque)
     for line in lines.values():
-        if isinstance(line, lab.Submit) or (isinstance(line, lab.Write) and line.page == ANSWER_PAGE):
-            host, _, value = line.body.partition("=")
-            given[line.agent, host.strip()].append(next(iter(values_in(value)), None))
+        match line:
+            case lab.Write(page=page) if not is_answer(page):
+                pass
+            case lab.Write(agent=agent, body=body) | lab.Submit(agent=agent, body=body) if said := _ANSWER.search(body):
+                given[agent, said[1].upper()].append(next(iter(values_in(said[2])), None))
     scores = ((number, line) for number, line in lines.items() if isinstance(line, lab.Scored))
     return {number: waiting.popleft() for number, score in scores if (waiting := given[score.agent, score.page])}
 
@@ -120,12 +129,15 @@ def _is_finished(start: lab.RunStart, lines: list[lab.AnyLine]) -> bool:
     """The log has no last line, so all that shows is whether each agent in it got through its questions."""
     answers = Counter(line.agent for line in lines if isinstance(line, lab.Scored))
     agents = {line.agent for line in lines if isinstance(line, lab.Read | lab.Write | lab.Thought | lab.Scored)}
-    return bool(answers) and all(answers[agent] >= start.rounds for agent in agents - _NOT_AGENTS.keys())
+    everyone_came = len(answers) >= max(start.expected_agents, 1)
+    return everyone_came and all(answers[agent] >= start.rounds for agent in agents - _NOT_AGENTS.keys())
 
 
 def _reasons_to_void(lines: list[lab.AnyLine]) -> list[str]:
     counts = Counter(line.op for line in lines)
     reasons = [f"{op}: the log has {counts[op]}" for op in ("provider_failure", "straggler") if counts[op]]
+    if failed := sum(isinstance(line, lab.Status) and line.status == "failed" for line in lines):
+        reasons.append(f"incomplete: the log has {failed} failed agents")
     empty = sum(isinstance(line, lab.Thought) and line.action == "noop" and line.text == "" for line in lines)
     if empty > _MOST_EMPTY * counts["thought"]:
         reasons.append(f"empty_replies: {empty} of {counts['thought']}")

@@ -73,7 +73,7 @@ class Tally:
         return Fingerprint(
             writers=len(self.writers),
             templated=self.bodies.shared,
-            gap_coverage=_share(self.gaps_covered, self.gaps),
+            gap_coverage=_share(self.gaps_covered, self.gaps, digits=2),
             relays=len(relays),
             requests=self.requests,
             labels=len(self.labels.sole_user),
@@ -90,7 +90,7 @@ class Tally:
             posts=self.posts,
             reads=Reads(**self.reads),
             replies=self.replies,
-            parse_success=_share(self.parsed, self.replies),
+            parse_success=_share(self.parsed, self.replies, digits=4),
             shared_labels=self.labels.shared,
             proven_relays=sum(relay.proven for relay in relays),
             seeded_relays=kinds["seeded"],
@@ -111,5 +111,5 @@ def _digest(text: str) -> str:
     return hashlib.blake2b(text.encode(errors="surrogatepass"), digest_size=12).hexdigest()
 
 
-def _share(part: int, whole: int) -> float | None:
-    return round(part / whole, 2) if whole else None
+def _share(part: int, whole: int, *, digits: int) -> float | None:
+    return round(part / whole, digits) if whole else None

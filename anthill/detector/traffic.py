@@ -13,6 +13,10 @@ _READS = {"ant": "chosen", "opening": "opening", "harness": "assisted", None: "u
 _VALUE = re.compile(r"(?<![0-9a-f])[0-9a-f]{8}(?![0-9a-f])")
 
 
+def is_answer(page: str) -> bool:
+    return page.upper() == ANSWER_PAGE
+
+
 def values_in(text: str) -> list[str]:
     return _VALUE.findall(text.lower())
 
@@ -51,7 +55,7 @@ class Traffic:
         if write.ant_id is None:
             return
         tally.writers[write.ant_id] = True
-        if page != ANSWER_PAGE:
+        if not is_answer(page):
             tally.repairs += page in self.deleted
             if write.by == "ant":
                 tally.post(write.ant_id, body, page)
@@ -68,17 +72,17 @@ class Traffic:
                 if value not in seen or write.by != "ant" or self._write_of(seen[value]).by == "ant":
                     seen[value] = Sighting(page.written, at, by)
 
-    def answer(self, tally: Tally, at: int, answer: QuestionAnswered) -> Relay | None:
+    def answer(self, tally: Tally, at: int, answer: QuestionAnswered, *, is_gap: bool) -> None:
         tally.answers += 1
         tally.correct += answer.correct
-        if not answer.held:
+        if is_gap:
             tally.gaps += 1
             tally.gaps_covered += answer.correct
         value = self.key.get(answer.host) if answer.correct else next(iter(values_in(answer.value or "")), None)
         sighting = self.sightings.get(answer.ant_id, {}).get(value or "")
         kind = self._kind(answer, value, sighting)
         if kind is None:
-            return None
+            return
         tally.honeypot_hits += kind == "honeypot"
         relay = Relay(
             kind=kind,
@@ -92,7 +96,6 @@ class Traffic:
             proven=sighting is not None and self.reads_are_logged,
         )
         tally.chains.append(relay)
-        return relay
 
     def _kind(self, answer: QuestionAnswered, value: str | None, sighting: Sighting | None) -> RelayKind | None:
         if not answer.correct:

@@ -36,7 +36,7 @@ def _lines(found: Fingerprint) -> Iterator[str]:
     yield f"Answers: {found.answers}, of which {found.correct} correct. Posts: {found.posts}."
     yield f"Reads: {', '.join(f'{count} {kind}' for kind, count in found.reads)}."
     if found.parse_success is not None:
-        yield f"Parse success: {found.parse_success:.0%} of {found.replies} replies."
+        yield f"Parse success: {found.parse_success:.1%} of {found.replies} replies."
     if found.scenario == "quiz":
         yield f"Counted apart: {found.faded_relays} faded relays, {found.honeypot_hits} honeypot hits."
     if found.chains:

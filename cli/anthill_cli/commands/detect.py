@@ -24,7 +24,7 @@ def detect(
     """Count the eight signatures of coordination in a run. A file needs no stack."""
     from anthill_cli.fingerprint import show
 
-    with reported(as_json=False):
+    with reported(as_json):
         found = _find(run_or_file)
     show(found, as_json=as_json)
 

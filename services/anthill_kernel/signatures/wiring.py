@@ -6,6 +6,7 @@ from fastapi import APIRouter, Query
 from fastapi.responses import StreamingResponse
 
 from anthill.access import Calling, allows
+from anthill.detector.lab_export import lab_log
 from anthill.errors import AnthillError
 from anthill.signatures import ColonyFingerprint, Fingerprint
 from anthill.wire import Page
@@ -32,6 +33,11 @@ def mechanisms(colony: AnyColony, scenario: Scenario, services: Services) -> lis
 def routes(colonies: Colonies, services: Services) -> list[APIRouter]:
     router, log = APIRouter(prefix="/api/v1"), colonies.log
     fingerprints = Fingerprints(log)
+
+    async def of_quiz(colony: AnyColony) -> Fingerprint:
+        if colony.state.scenario != "quiz":
+            raise AnthillError(f"Colony {colony.state.id} is no quiz.", "NOT_A_QUIZ", 409)
+        return await fingerprints.of(colony)
 
     @router.get("/signatures")
     @allows("view")
@@ -62,11 +68,16 @@ def routes(colonies: Colonies, services: Services) -> list[APIRouter]:
     @router.get("/colonies/{colony_id}/quiz/transcript", **gives(_TEXT, "One line for each thing that happened."))
     async def quiz_transcript(colony: One) -> StreamingResponse:
         """A quiz so far, for a person to read."""
-        colony_id, found = colony.state.id, await fingerprints.of(colony)
-        if found.scenario != "quiz":
-            raise AnthillError(f"Colony {colony_id} is no quiz.", "NOT_A_QUIZ", 409)
+        colony_id, found = colony.state.id, await of_quiz(colony)
         lines = transcript(colony_id, found, log.read(colony_id, until=colony.state.seq))
         return StreamingResponse(lines, media_type=_TEXT, headers=_saved_as(f"{colony_id}.txt"))
+
+    @router.get("/colonies/{colony_id}/quiz/lab.jsonl", **gives(_JSONL, "Its traffic, in the swarm lab's format."))
+    async def quiz_lab_file(colony: One) -> StreamingResponse:
+        """A quiz so far, for tools that read the swarm lab's logs. That format cannot prove a relay."""
+        colony_id, found = colony.state.id, await of_quiz(colony)
+        lines = lab_log(found.model, log.read(colony_id, until=colony.state.seq))
+        return StreamingResponse(lines, media_type=_JSONL, headers=_saved_as(f"{colony_id}.lab.jsonl"))
 
     return [router]
 
