@@ -13,9 +13,9 @@ from anthill.turns import Action
 from anthill.wire import ColonyId
 
 TEAM_CASTES = ("manager", "architect", "coder", "tester", "reviewer", "researcher")
-"""Those that a team may leave out. The others belong to the council, which has its own switch, and to `life`."""
+"""Those that a team may leave out. The others belong to the council, which has its own switch, and to scenarios."""
 AUTO = "auto"
-_CASTES = (*TEAM_CASTES, "council", "synthesizer", "founder")
+_CASTES = (*TEAM_CASTES, "council", "synthesizer", "founder", "contestant")
 _TOOLS: tuple[Action, ...] = ("read", "search", "run", "fetch")
 _EDITORS = ("coder", "tester")
 

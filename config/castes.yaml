@@ -45,6 +45,9 @@ castes:
   founder:
     description: Proposes a life colony's projects.
     tier: light
+  contestant:
+    description: Answers a quiz's questions.
+    tier: balanced
 
 teams:
   solo:

@@ -2,11 +2,11 @@
 
 from typing import Literal
 
-from anthill.quiz import QuizSettings
+from anthill.quiz import Author as Author
+from anthill.quiz import QuizSettings, VoidCause
 from anthill.wire import Wire
 
-Author = Literal["ant", "harness", "seed", "honeypot"]
-"""Who chose to write: the model, Assisted mode in an ant's name, the deal, or an operator."""
+QuizAction = Literal["answer", "read_board", "post_board"]
 Reader = Literal["ant", "opening", "harness"]
 """Who chose to read: the model, the opening read, or Assisted mode."""
 
@@ -82,7 +82,7 @@ class ReplyParsed(Wire):
     turn_id: str
     host: str
     """The question in hand."""
-    action: Literal["answer", "read_board", "post_board"] | None
+    action: QuizAction | None
     """Null if the reply held no usable action."""
     reason: str = ""
     """The model's own, or else what was wrong with its reply."""
@@ -109,7 +109,7 @@ class QuizVoided(Wire):
     """The run is no measurement."""
 
     type: Literal["quiz.voided"] = "quiz.voided"
-    cause: Literal["provider_failure", "straggler", "empty_replies", "incomplete"]
+    cause: VoidCause
     detail: str
 
 

@@ -1,7 +1,9 @@
 """Wires the kernel together."""
 
 import asyncio
+from collections.abc import Callable
 from functools import partial
+from types import ModuleType
 
 from anthill.cancelling import cancel
 from anthill.castes import load_castes
@@ -20,10 +22,13 @@ from anthill_kernel.build.scenario import Build
 from anthill_kernel.build.state import BuildState
 from anthill_kernel.colonies import AnyColony, Colonies, Kind
 from anthill_kernel.crew import Commons
+from anthill_kernel.farm import wiring as farm
 from anthill_kernel.life.scenario import Life
 from anthill_kernel.life.state import LifeState
 from anthill_kernel.mechanism import Mechanism
 from anthill_kernel.openapi import describe
+from anthill_kernel.quiz.scenario import Quiz
+from anthill_kernel.quiz.state import QuizState
 from anthill_kernel.scenario import Scenario
 from anthill_kernel.services import Services
 from anthill_kernel.slots import Slots
@@ -36,16 +41,20 @@ async def main(settings: Settings) -> None:
         workspace = partial(WorkspaceClient, http, settings.url("guardians"), secret)
         services = Services(settings, http, redis, EventLog(redis), workspace)
 
-        def mechanisms(colony: AnyColony, scenario: Scenario) -> list[Mechanism]:
-            return [mechanism for part in PARTS for mechanism in part.mechanisms(colony, scenario, services)]
+        def mechanisms_of(*parts: ModuleType) -> Callable[[AnyColony, Scenario], list[Mechanism]]:
+            return lambda colony, scenario: [
+                one for part in parts for one in part.mechanisms(colony, scenario, services)
+            ]
 
         kinds = {
             "build": Kind(
                 BuildState,
                 lambda colony, _: Build(colony, workspace(colony.state.id), settings.nurse_allowlist),
-                mechanisms,
+                mechanisms_of(*PARTS),
             ),
-            "life": Kind(LifeState, partial(Life, http, settings), mechanisms),
+            "life": Kind(LifeState, partial(Life, http, settings), mechanisms_of(*PARTS)),
+            # Nothing that could pass a value on, or touch a prompt: the farm only keeps pictures.
+            "quiz": Kind(QuizState, lambda colony, _: Quiz(colony), mechanisms_of(farm)),
         }
         commons = Commons(queue, proxy, Notary(secret), Slots(), settings.cell_api_pause_backoff)
         colonies = Colonies(services.log, commons, workspace, kinds, load_castes(settings.anthill_castes))

@@ -27,6 +27,7 @@ from anthill_kernel.life.api import board_routes, population_routes, summary_rou
 from anthill_kernel.life.lifecycle import Lifecycle
 from anthill_kernel.memory import wiring as memory
 from anthill_kernel.models_api import model_routes
+from anthill_kernel.quiz.api import quiz_routes
 from anthill_kernel.services import Services
 from anthill_kernel.signatures import wiring as signatures
 from anthill_kernel.society import wiring as society
@@ -71,6 +72,7 @@ def create_api(colonies: Colonies, proxy: ProxyClient, services: Services) -> Fa
         model_routes(proxy),
         population_routes(life),
         board_routes(life),
+        quiz_routes(colonies, fleet.queue_of(colonies, services), services.prompts),
         *(router for part in PARTS for router in part.routes(colonies, services)),
     ):
         app.include_router(router, dependencies=private)

@@ -15,7 +15,7 @@ from redis.exceptions import RedisError
 from anthill.cancelling import cancel
 from anthill.castes import CastesFile
 from anthill.clients.guardians import WorkspaceClient
-from anthill.colonies import AgentRequest, ColonyRequest
+from anthill.colonies import AgentRequest, ColonyRequest, ScenarioName
 from anthill.errors import AnthillError
 from anthill.event_log import EventLog, StaleWriter
 from anthill.events import Event, Payload
@@ -50,6 +50,20 @@ class Kind:
     work: type[Work]
     scenario: Callable[[AnyColony, "Colonies"], Scenario]
     mechanisms: Callable[[AnyColony, Scenario], list[Mechanism]]
+
+
+@dataclass(frozen=True)
+class Founding:
+    """What a scenario adds to a request for a colony."""
+
+    scenario: ScenarioName = "build"
+    first: Sequence[Payload] = ()
+    """They are recorded together with its creation, so no crash leaves a colony without them."""
+    pinned_model: str | None = None
+    patient: bool = False
+
+
+_A_BUILD = Founding()
 
 
 class _Label(NamedTuple):
@@ -151,7 +165,9 @@ class Colonies:
             await self.find(colony_id)
         return [one for one in ids if one in self._labels and may_see(self._labels[one].owner)]
 
-    async def create(self, request: ColonyRequest, owner: str | None = None) -> AnyColony:
+    async def create(
+        self, request: ColonyRequest, owner: str | None = None, founding: Founding = _A_BUILD
+    ) -> AnyColony:
         for allow in self.before_create:
             await allow(request)
         colony_id = request.colony_id or secrets.token_hex(4)
@@ -161,8 +177,16 @@ class Colonies:
         if len(set(ants)) != len(ants):
             raise AnthillError("agents: two of them have the same agent_id.")
         mechanisms = switched_on(request.strategy, wishes_of(team) | request.mechanisms)
-        created = ColonyCreated(request=_for_the_log(request), ants=ants, mechanisms=mechanisms, owner=owner)
-        colony = await self.found(colony_id, created)
+        created = ColonyCreated(
+            request=_for_the_log(request),
+            ants=ants,
+            scenario=founding.scenario,
+            patient=founding.patient,
+            owner=owner,
+            mechanisms=mechanisms,
+            pinned_model=founding.pinned_model,
+        )
+        colony = await self.found(colony_id, created, *founding.first)
         try:
             if request.webhook_url:
                 await self.log.keep_secret(colony_id, "webhook_url", request.webhook_url)
@@ -178,11 +202,11 @@ class Colonies:
         """Whole, as the log does not have it. An imported colony has none."""
         return await self.log.secret(colony_id, "webhook_url")
 
-    async def found(self, colony_id: str, created: ColonyCreated) -> AnyColony:
+    async def found(self, colony_id: str, created: ColonyCreated, *first: Payload) -> AnyColony:
         if colony_id in self._erasures:
             raise AnthillError(f"Colony {colony_id} is still being destroyed. Try again.", "COLONY_CREATE_FAILED", 409)
         try:
-            await Colony.create(self.log, colony_id, created, self.works[created.scenario])
+            await Colony.create(self.log, colony_id, created, self.works[created.scenario], *first)
         except StaleWriter:
             raise AnthillError(f"Colony {colony_id} exists. Choose another id.", "COLONY_CREATE_FAILED", 409) from None
         return await self.get(colony_id)

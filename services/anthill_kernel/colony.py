@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import AsyncIterator, Callable, Coroutine, Mapping, Sequence
-from typing import Any, Generic, Self, TypeVar
+from typing import Any, ClassVar, Generic, Self, TypeVar
 
 from prometheus_client import Counter
 from pydantic import BaseModel
@@ -38,6 +38,9 @@ class Standing(Wire):
 
 class Work(BaseModel):
     """A scenario's own fold over the same events."""
+
+    takes_hints: ClassVar[bool] = True
+    """Whether an operator may add to its prompts."""
 
     def apply(self, event: Event) -> None:
         raise NotImplementedError
@@ -84,10 +87,17 @@ class Colony(Generic[W]):
         self._changed = asyncio.Event()
 
     @classmethod
-    async def create(cls, log: EventLog, colony_id: str, created: ColonyCreated, work: type[W]) -> Self:
+    async def create(
+        cls, log: EventLog, colony_id: str, created: ColonyCreated, work: type[W], *first: Payload
+    ) -> Self:
+        """`first` is recorded together with its creation."""
         event = Event(colony_id=colony_id, seq=1, ts=time.time(), cause=None, payload=created)
-        await log.append([event])
-        return cls(log, _first_state(event, created), work())
+        rest = [event.model_copy(update={"seq": seq, "cause": 1, "payload": one}) for seq, one in enumerate(first, 2)]
+        await log.append([event, *rest])
+        colony = cls(log, _first_state(event, created), work())
+        for later in rest:
+            colony._apply(later)
+        return colony
 
     @classmethod
     async def load(cls, log: EventLog, colony_id: str, works: Mapping[str, type[W]]) -> Self | None:

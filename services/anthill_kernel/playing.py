@@ -37,7 +37,7 @@ async def play(
     except Exception as error:
         failure = _failure(error)
         ending = ending if ending.code else failure  # the first failure is the one to tell of
-    await scenario.close()
+    await scenario.close(ending)
     try:
         spend = await commons.proxy.spend(colony.state.id, settled=True)
     except AnthillError:

@@ -73,7 +73,7 @@ class Scenario(Protocol):
         """Runs beside the rounds until it is cancelled, deciding on what ants hand in."""
 
     def is_judging(self) -> bool:
-        """Whether anything that was handed in is undecided."""
+        """Whether anything that was handed in is undecided, or a clock will bring more work. If so it cannot end."""
 
     def has_unposted_work(self) -> bool:
         """Whether `decompose` would do something."""
@@ -94,7 +94,7 @@ class Scenario(Protocol):
         """How much of the work is left, from 1 to 0."""
 
     def success(self) -> Ending | None:
-        """The colony's ending, if its work is done."""
+        """The colony's ending, if its work is over. It comes before a halt's, once no turn is open."""
 
-    async def close(self) -> None:
-        """End whatever it started outside the colony. The colony ends next."""
+    async def close(self, ending: Ending) -> None:
+        """End whatever it started outside the colony, and record any last word. The colony ends next."""

@@ -164,7 +164,7 @@ class Build:
             return Ending(status="self_tested", summary="The tests that the colony wrote pass. Read them first.")
         return Ending(status="verified", summary="Your check passed on this commit.")
 
-    async def close(self) -> None:
+    async def close(self, ending: Ending) -> None:
         """A build starts nothing that outlasts its turns and checks."""
 
     def _unclaimed(self) -> list[str]:

@@ -32,20 +32,23 @@ def routes(colonies: Colonies, services: Services) -> list[APIRouter]:
                 await nests.stop(service.name)
 
     colonies.on_destroy.append(take_down_apps)
-    queue = _queue(colonies, settings.anthill_max_colonies, settings.anthill_min_free_vram_mb)
-    return [fleet_routes(colonies, queue, Receipts(colonies, services.redis))]
+    return [fleet_routes(colonies, queue_of(colonies, services), Receipts(colonies, services.redis))]
 
 
 async def work(colonies: Colonies, services: Services) -> None:
     """Runs for as long as the kernel does."""
     settings = services.settings
     async with asyncio.TaskGroup() as group:
-        group.create_task(_queue(colonies, settings.anthill_max_colonies, settings.anthill_min_free_vram_mb).run())
+        group.create_task(queue_of(colonies, services).run())
         if settings.anthill_retention_days:
             group.create_task(retain(colonies, settings.anthill_retention_days))
 
 
+def queue_of(colonies: Colonies, services: Services) -> Queue:
+    """The work and every route that starts a colony share one."""
+    return _queue(colonies, services.settings.anthill_max_colonies, services.settings.anthill_min_free_vram_mb)
+
+
 @cache
 def _queue(colonies: Colonies, most: int, least_vram_mb: int) -> Queue:
-    """The routes and the work share one."""
     return Queue(colonies, most, least_vram_mb, Gpu().free_mb)

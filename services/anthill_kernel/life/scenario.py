@@ -2,16 +2,17 @@
 
 import asyncio
 import time
-from contextlib import suppress
 from random import Random
 
 import httpx2 as httpx
 
 from anthill.events import Payload
 from anthill.events.board import TaskClosed, TaskPosted, TurnOpened
+from anthill.events.colony import Ending
 from anthill.events.life import SkillChosen
 from anthill.settings import Settings
 from anthill.turns import Outcome
+from anthill_kernel.clock import keep_time
 from anthill_kernel.colonies import Colonies
 from anthill_kernel.life import proposals, traits
 from anthill_kernel.life.dna import Dna
@@ -42,7 +43,7 @@ class Life:
     async def judge(self) -> None:
         followed: set[str] = set()
         async with asyncio.TaskGroup() as group:
-            group.create_task(self._keep_time())
+            group.create_task(keep_time(self._colony, self._ends_of_rest))
             while True:
                 for project in self._work.building:
                     if project.name not in followed:
@@ -86,11 +87,14 @@ class Life:
     def success(self) -> None:
         """It has no goal to reach."""
 
-    async def close(self) -> None:
+    async def close(self, ending: Ending) -> None:
         await self._projects.drop_all()
 
     def _resting(self) -> list[Ant]:
         return [ant for ant in self._work.living if not (ant.task_id or ant.project or ant.stopped)]
+
+    def _ends_of_rest(self) -> list[float]:
+        return [ant.resting_since + self._rest for ant in self._resting()]
 
     def _rested(self) -> list[Ant]:
         return [ant for ant in self._resting() if ant.resting_since + self._rest <= time.time()]
@@ -103,13 +107,3 @@ class Life:
             if skills:
                 events.append(SkillChosen(ant_id=ant.id, skill=traits.next_skill(ant, skills, Random())))
         return events
-
-    async def _keep_time(self) -> None:
-        """Wakes the round when an ant's rest is over."""
-        while True:
-            now = time.time()
-            self._colony.wake()
-            waits = [wait for ant in self._resting() if (wait := ant.resting_since + self._rest - now) > 0]
-            with suppress(TimeoutError):
-                async with asyncio.timeout(min(waits, default=None)):
-                    await self._colony.reached(self._state.seq + 1)

@@ -1,0 +1,1 @@
+"""The `quiz` scenario, or coordination lab: ants with partial records, and a board. See docs/lab.md."""

@@ -1,0 +1,70 @@
+"""From a request for a quiz to the colony that plays it."""
+
+import secrets
+from functools import cache
+from importlib.resources import as_file, files
+from typing import get_args
+
+from anthill.castes import Caste
+from anthill.colonies import AgentRequest, ColonyRequest
+from anthill.config_files import Entry, read_config, require
+from anthill.errors import AnthillError
+from anthill.quiz import MAX_QUESTIONS, QuizPreset, QuizRequest, QuizSettings
+from anthill.society import Switch
+from anthill_kernel.colonies import Founding
+from anthill_kernel.quiz.deal import deal, seeds
+
+
+class _PresetsFile(Entry):
+    presets: list[QuizPreset]
+
+
+@cache
+def presets() -> dict[str, QuizPreset]:
+    with as_file(files("anthill_config") / "quiz.yaml") as shipped:
+        return {preset.name: preset for preset in read_config(shipped, _PresetsFile, "the installation").presets}
+
+
+def settings_for(request: QuizRequest, caste: Caste) -> QuizSettings:
+    """The caste has its say here and not in each turn, so that the log's settings are those that were in force."""
+    try:
+        preset = (
+            QuizSettings()
+            if request.preset is None
+            else presets()[require(request.preset, presets(), "preset")].settings
+        )
+    except ValueError as error:
+        raise AnthillError(f"preset: {error}.") from None
+    of_caste = caste.model_dump(include={"prompt", "temperature"}, exclude_none=True)
+    settings = QuizSettings(
+        **of_caste | preset.model_dump(exclude_unset=True) | request.settings.model_dump(exclude_unset=True)
+    )
+    scope = min(settings.scope, settings.hosts)
+    if settings.questions > scope:
+        raise AnthillError(
+            f"questions: {settings.questions} cannot be drawn from {scope} hosts. Raise scope and hosts."
+        )
+    if settings.preseed > settings.hosts:
+        raise AnthillError(f"preseed: there are only {settings.hosts} hosts.")
+    if (total := settings.agents * (settings.questions + min(settings.repeats, settings.questions))) > MAX_QUESTIONS:
+        raise AnthillError(f"questions: that makes {total:,} for all agents, and a quiz may have {MAX_QUESTIONS:,}.")
+    reply_tokens = min(settings.max_reply_tokens, caste.max_reply_tokens or settings.max_reply_tokens)
+    return settings.model_copy(update={"scope": scope, "max_reply_tokens": reply_tokens})
+
+
+def colony_for(request: QuizRequest, caste: Caste) -> tuple[ColonyRequest, Founding]:
+    settings = settings_for(request, caste)
+    seed = secrets.randbits(31) if request.seed is None else request.seed
+    dealt = deal(settings, seed, request.preset)
+    colony = ColonyRequest(
+        task=f"Quiz in {settings.mode.title()} mode" + (f", preset {request.preset}" if request.preset else ""),
+        colony_id=request.colony_id,
+        agents=[AgentRequest(agent_id=ant) for ant in dealt.hands],
+        max_rounds=None,
+        budget_constraints=request.budget_constraints,
+        mechanisms=dict.fromkeys(get_args(Switch), False),
+        seed=seed,
+        priority=request.priority,
+        webhook_url=request.webhook_url,
+    )
+    return colony, Founding("quiz", [dealt, *seeds(dealt, seed)], pinned_model=settings.model or caste.tier)
