@@ -8,7 +8,7 @@ from anthill.events import Payload
 from anthill.events.steering import GuidanceGiven
 from anthill_kernel import views
 from anthill_kernel.api import One
-from anthill_kernel.colonies import Colonies
+from anthill_kernel.colonies import AnyColony, Colonies
 from anthill_kernel.steering import controls
 from anthill_kernel.steering.baseline import Baselines
 
@@ -41,6 +41,8 @@ def steering_routes(colonies: Colonies) -> APIRouter:
     @router.post("/extend")
     async def extend(body: api.ExtendRequest, colony: One) -> api.Extended:
         """Add to its limits. A build that was stopped, or ran out, goes on from its best commit."""
+        if body.hint:
+            _require_hints(colony)
         await colonies.set_going(colony, lambda: controls.extend(colony.state, body))
         request = colony.state.request
         return api.Extended(
@@ -53,6 +55,7 @@ def steering_routes(colonies: Colonies) -> APIRouter:
     @router.post("/intervene")
     async def intervene(body: api.InterveneRequest, colony: One) -> api.Intervened:
         """Put a hint in the prompts of its next turns."""
+        _require_hints(colony)
         given: list[GuidanceGiven] = []
 
         def decision() -> list[Payload]:
@@ -68,3 +71,8 @@ def steering_routes(colonies: Colonies) -> APIRouter:
         return views.summary(await baselines.of(colony))
 
     return router
+
+
+def _require_hints(colony: AnyColony) -> None:
+    if not colony.work.takes_hints:
+        raise controls.refusal(colony.state, f"is a {colony.state.scenario}, whose prompts take no hints.")

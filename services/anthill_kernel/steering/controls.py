@@ -100,7 +100,7 @@ def _require_extensible(state: ColonyState) -> None:
     elif not state.started:
         raise refusal(state, "was stopped in the queue. Reuse it, to queue again.")
     elif state.scenario != "build":
-        raise refusal(state, "has ended, and its ants with it. Start another with POST /init.")
+        raise refusal(state, "has ended, and its ants with it. Start another.")
     elif state.ending.status not in ("budget_exhausted", "stopped"):
         raise refusal(state, f"ended as {state.ending.status}, and not for want of budget. {state.ending.summary}")
 
