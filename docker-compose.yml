@@ -97,6 +97,7 @@ services:
       ANTHILL_SECRETS: /run/anthill/secret:/run/anthill/redis
       ANTHILL_RUNNER: /var/lib/anthill/run/runner.sock # not mounted here: it tells clients that this is Compose
       DNA_PATH: /etc/anthill/SKILLS.md
+      ANTHILL_CITY: /etc/anthill/city.yaml
       ANTHILL_CASTES: /etc/anthill/castes.yaml
       ANTHILL_MCP_SERVERS: # not mounted here, since it holds tokens: it says that the guardians have one
       LIFE_API_SECRET:
@@ -122,6 +123,11 @@ services:
       - redis-password:/run/anthill/redis:ro
       - incoming:/var/lib/anthill/incoming
       - *castes
+      - type: bind
+        source: ${ANTHILL_CITY:-./config/city.yaml}
+        target: /etc/anthill/city.yaml
+        read_only: true
+        bind: {create_host_path: false}
       - type: bind
         source: ${DNA_PATH:-./config/dna/SKILLS.md}
         target: /etc/anthill/SKILLS.md

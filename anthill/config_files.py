@@ -69,7 +69,7 @@ def read_config(
 def require(name: str, known: Collection[str], what: str) -> str:
     if name not in known:
         nearest = get_close_matches(name.lower(), known, n=1)
-        hint = f"the nearest is {nearest[0]!r}" if nearest else f"there are {', '.join(known)}"
+        hint = f"the nearest is {nearest[0]!r}" if nearest else f"there are {', '.join(known) or 'none'}"
         raise ValueError(f"there is no {what} {name[:80]!r}; {hint}")
     return name
 

@@ -75,6 +75,7 @@ class Settings(BaseSettings):
     anthill_model_price: Annotated[tuple[Dollars, Dollars] | None, NoDecode, _SPLIT] = None
     anthill_models: Path | None = None
     anthill_castes: Path | None = None
+    anthill_city: Path | None = None
     anthill_mcp_servers: Path | None = None
     anthill_embedding_model: str = "sentence-transformers/all-MiniLM-L6-v2"
     anthill_day_max_tokens: int | None = Field(None, ge=0, le=10**14)
@@ -127,7 +128,9 @@ class Settings(BaseSettings):
     monitor_stall_seconds: Seconds = 120
     dead_cleanup_seconds: float = Field(300, ge=0)
 
-    @field_validator("anthill_home", "anthill_models", "anthill_castes", "anthill_mcp_servers", "dna_path")
+    @field_validator(
+        "anthill_home", "anthill_models", "anthill_castes", "anthill_city", "anthill_mcp_servers", "dna_path"
+    )
     @classmethod
     def _absolute(cls, path: Path | None) -> Path | None:
         try:

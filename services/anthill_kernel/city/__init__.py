@@ -1,0 +1,1 @@
+"""The `city` scenario: citizens, crises and the councils that answer them."""
