@@ -5,33 +5,16 @@ import { useCaller } from "../api/caller";
 import { path } from "../api/http";
 import { useGet } from "../api/queries";
 import { ImportButton } from "../operate/archives/Transfer";
-import type { Spend, Status } from "../scene/types";
+import { scenarioOf } from "../scenarios/table";
 import { StateBadge } from "../ui/badges";
 import { compact, count, date, price } from "../ui/format";
 import { Pager } from "../ui/Pager";
 import { Badge, Button, Empty, Loaded, Meter, Page } from "../ui/parts";
 import "./colonies.css";
 import { QueuePlace } from "./QueuePlace";
+import type { Summary } from "./summary";
 
 const PAGE = 24;
-
-interface Summary {
-  colony_id: string;
-  scenario: string;
-  parent_id: string | null;
-  strategy: string;
-  task: string;
-  status: Status;
-  round: number;
-  agent_count: number;
-  checks_passing: number;
-  checks_failing: number;
-  spend: Spend;
-  max_total_tokens: number;
-  client_id: string | null;
-  imported: boolean;
-  created_at: number;
-}
 
 export function Colonies({ onStart }: { onStart: () => void }) {
   const [offset, setOffset] = useState(0);
@@ -75,9 +58,9 @@ export function Colonies({ onStart }: { onStart: () => void }) {
 }
 
 function Glance({ colony }: { colony: Summary }) {
-  const checks = colony.checks_passing + colony.checks_failing;
+  const { name, Gauge } = scenarioOf(colony);
   const kind =
-    colony.scenario === "life" ? "Life" : colony.parent_id ? "Project" : colony.strategy !== "colony" && "Single agent";
+    colony.scenario !== "build" ? name : colony.parent_id ? "Project" : colony.strategy !== "colony" && "Single agent";
   return (
     <li className="card">
       <div className="row">
@@ -91,10 +74,7 @@ function Glance({ colony }: { colony: Summary }) {
         <Link href={path`/colonies/${colony.colony_id}`}>{colony.task}</Link>
       </h2>
       <div className="gauges">
-        <div>
-          {checks ? `${colony.checks_passing} of ${checks} checks` : "No checks"}
-          <Meter share={colony.checks_passing / checks} tone="good" />
-        </div>
+        <Gauge colony={colony} />
         <div>
           {compact(colony.spend.tokens)} of {compact(colony.max_total_tokens)} tokens
           <Meter share={colony.spend.tokens / colony.max_total_tokens} />

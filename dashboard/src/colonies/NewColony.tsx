@@ -1,259 +1,32 @@
-import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
-import { Play } from "lucide-react";
-import { type SubmitEvent, useRef, useState } from "react";
+import { useIsMutating } from "@tanstack/react-query";
+import { useState } from "react";
 import { useLocation } from "wouter";
-import { path, request, send } from "../api/http";
-import { useAction, useGet } from "../api/queries";
-import { count, words } from "../ui/format";
+import { path } from "../api/http";
+import { SCENARIOS } from "../scenarios/table";
 import { Modal } from "../ui/Modal";
-import { Button, Field, Problem } from "../ui/parts";
-import { pack, readFolder } from "./folder";
-
-const ORIGINS = { folder: "A folder", git: "A git URL", nothing: "Nothing yet" };
-const EXTRAS = ["council", "advice", "memory", "skills", "institutions"];
-const GATED = {
-  merge: "Merges",
-  delete: "Deletes",
-  dependency_change: "Dependency changes",
-  outside_http: "Outside HTTP",
-  mcp_tool: "MCP tools",
-  cloud_escalation: "Paid models",
-};
-
-const textOf = (form: FormData, name: string) => String(form.get(name) ?? "").trim() || undefined;
-
-function requestOf(form: FormData) {
-  const text = (name: string) => textOf(form, name);
-  const amount = (name: string, times = 1) =>
-    text(name) === undefined ? undefined : Math.round(Number(text(name)) * times);
-  return {
-    task: text("goal"),
-    check: text("check"),
-    setup: text("setup"),
-    team: text("team"),
-    effort: text("effort"),
-    agents: text("ants") && Array(amount("ants")).fill({}),
-    max_rounds: amount("rounds"),
-    budget_constraints: { max_total_tokens: amount("tokens"), max_usd_cents: amount("usd", 100) },
-    mechanisms: Object.fromEntries(form.getAll("with").map((name) => [name, true])),
-    priority: amount("priority"),
-    webhook_url: text("webhook"),
-    approvals: form.getAll("approve"),
-  };
-}
-
-/** Sent again with the same key, it gives the same colony. */
-async function create(body: unknown, key: string): Promise<string> {
-  const headers = { "Content-Type": "application/json", "Idempotency-Key": key };
-  const response = await request("/api/v1/colonies", { method: "POST", headers, body: JSON.stringify(body) });
-  return (await response.json()).colony_id;
-}
-
-function useSuggestion(work: { task?: string; check?: string }) {
-  return useQuery({
-    queryKey: ["suggest-team", work],
-    queryFn: () => send<{ team: string; reason: string }>("POST", "/suggest-team", work),
-    enabled: work.task !== undefined,
-    staleTime: "static",
-    placeholderData: keepPreviousData,
-  }).data;
-}
+import { Tabs } from "../ui/Tabs";
 
 export function NewColony({ onClose }: { onClose: () => void }) {
   const [, go] = useLocation();
-  const [origin, setOrigin] = useState("folder");
-  const teams = useGet<Record<string, unknown>>("/teams");
-  const folder = useMutation({ mutationFn: readFolder });
-  const made = useRef({ asked: "", key: "" });
-  const [work, setWork] = useState({});
-  const suggestion = useSuggestion(work);
-
-  const start = useAction(async (form: FormData) => {
-    if (origin === "folder" && !folder.data) throw folder.error ?? new Error("Choose a folder first.");
-    const archive = origin === "folder" && (await pack(folder.data!));
-    const body = requestOf(form);
-    const asked = JSON.stringify([body, origin]);
-    // If only its source failed, or the answer was lost, the next try uses the same colony.
-    if (made.current.asked !== asked)
-      made.current = { asked, key: crypto.getRandomValues(new Uint32Array(4)).join("-") };
-    const colony = path`/colonies/${await create(body, made.current.key)}`;
-    if (archive) await send("PUT", `${colony}/source`, archive);
-    if (origin === "git") {
-      await send("POST", `${colony}/source/clone`, {
-        url: String(form.get("url")).trim(),
-        ref: String(form.get("ref")).trim() || undefined,
-      });
-    }
-    await send("POST", `${colony}/start?paused=${form.has("paused")}`);
-    go(colony);
+  const starts = Object.values(SCENARIOS).flatMap(({ name, start }) => (start ? [{ name, ...start }] : []));
+  const [chosen, choose] = useState(starts[0]!.name);
+  const isSending = useIsMutating() > 0;
+  function open(id: string) {
+    go(path`/colonies/${id}`);
     onClose();
-  });
-
-  function submit(event: SubmitEvent<HTMLFormElement>) {
-    event.preventDefault();
-    if (!start.isPending) start.mutate(new FormData(event.currentTarget));
   }
-
-  function suggest(form: HTMLFormElement) {
-    const given = new FormData(form);
-    setWork({ task: textOf(given, "goal"), check: textOf(given, "check") });
-  }
-
   return (
     <Modal
       title="Start a colony"
-      lead="It works on a copy, and gives back a branch on which your check passes."
-      onClose={() => start.isPending || onClose()}
+      lead={starts.find(({ name }) => name === chosen)!.lead}
+      onClose={() => isSending || onClose()}
     >
-      <form className="stack new-colony" onSubmit={submit} onBlur={(event) => suggest(event.currentTarget)}>
-        <Field label="Goal">
-          <textarea
-            name="goal"
-            rows={2}
-            required
-            maxLength={20_000}
-            placeholder="Make the parser accept negative numbers"
-          />
-        </Field>
-        <fieldset className="row">
-          <legend>Start from</legend>
-          {Object.entries(ORIGINS).map(([value, name]) => (
-            <label key={value} className="choice">
-              <input type="radio" name="origin" checked={origin === value} onChange={() => setOrigin(value)} /> {name}
-            </label>
-          ))}
-        </fieldset>
-        <div hidden={origin !== "folder"}>
-          <Field
-            label="Folder"
-            hint={`${folder.data ? `${count(folder.data.size, "file")} will be sent. ` : ""}What .gitignore lists stays here, and so do .git and .env files.`}
-          >
-            <input
-              type="file"
-              {...{ webkitdirectory: "" }}
-              onChange={(event) => folder.mutate([...event.target.files!])}
-            />
-          </Field>
-          <Problem error={start.error === folder.error ? null : folder.error} />
-        </div>
-        {origin === "git" && (
-          <div className="columns">
-            <Field label="Repository URL">
-              <input
-                name="url"
-                type="url"
-                required
-                autoComplete="off"
-                placeholder="https://example.com/you/project.git"
-              />
-            </Field>
-            <Field label="Branch or tag">
-              <input name="ref" placeholder="Its default" />
-            </Field>
-          </div>
-        )}
-        <Field label="Check" hint="The command that must pass. Without one, the ants write their own tests first.">
-          <input
-            name="check"
-            className="mono"
-            placeholder="python -m pytest -q"
-            spellCheck={false}
-            autoCapitalize="off"
-          />
-        </Field>
-        <div className="columns narrow">
-          <Field label="Team">
-            <select name="team">
-              <option value="">Default</option>
-              <option value="auto">Suit the goal{suggestion && `: ${words(suggestion.team)}`}</option>
-              {Object.keys(teams.data ?? {}).map((name) => (
-                <option key={name} value={name}>
-                  {words(name)}
-                </option>
-              ))}
-            </select>
-          </Field>
-          <Field label="Ants">
-            <input name="ants" type="number" min={1} max={512} placeholder="Default" />
-          </Field>
-          <Field label="Token budget">
-            <input name="tokens" type="number" min={1} max={1e10} defaultValue={100_000} required />
-          </Field>
-          <Field label="Dollar budget">
-            <input name="usd" type="number" min={0} max={1e6} step={0.01} placeholder="No cap" />
-          </Field>
-        </div>
-        <details>
-          <summary className="muted">More options</summary>
-          <div className="stack">
-            <Field label="Set-up" hint="Installs dependencies. It is the only step that may use the network.">
-              <input
-                name="setup"
-                className="mono"
-                placeholder="pip install -e . pytest"
-                spellCheck={false}
-                autoCapitalize="off"
-              />
-            </Field>
-            <div className="columns">
-              <Field label="Rounds">
-                <input name="rounds" type="number" min={1} max={100} defaultValue={20} />
-              </Field>
-              <Field label="Effort">
-                <select name="effort">
-                  <option value="low">Low: take the first fix that passes</option>
-                  <option value="medium">Medium: a short vote</option>
-                  <option value="high">High: a long vote</option>
-                </select>
-              </Field>
-            </div>
-            <fieldset className="row">
-              <legend>Also use</legend>
-              {EXTRAS.map((name) => (
-                <label key={name} className="choice">
-                  <input type="checkbox" name="with" value={name} /> {words(name)}
-                </label>
-              ))}
-            </fieldset>
-            <div className="columns">
-              <Field label="Priority" hint="If it has to queue. 1 goes first.">
-                <input name="priority" type="number" min={1} max={100} defaultValue={10} />
-              </Field>
-              <Field label="Webhook" hint="Hears of its ending, and of approvals that wait.">
-                <input
-                  name="webhook"
-                  type="url"
-                  maxLength={2000}
-                  autoComplete="off"
-                  placeholder="https://example.com/hook"
-                />
-              </Field>
-            </div>
-            <fieldset className="row">
-              <legend>Ask for approval before</legend>
-              {Object.entries(GATED).map(([action, name]) => (
-                <label key={action} className="choice">
-                  <input type="checkbox" name="approve" value={action} /> {name}
-                </label>
-              ))}
-            </fieldset>
-            {suggestion && (
-              <small className="muted">
-                Suggested team: {words(suggestion.team)}. {suggestion.reason}
-              </small>
-            )}
-          </div>
-        </details>
-        <Problem error={start.error} />
-        <div className="row spread">
-          <label className="choice">
-            <input type="checkbox" name="paused" /> Start paused, to step through it
-          </label>
-          <Button kind="primary" type="submit" icon={Play} busy={start.isPending}>
-            Start
-          </Button>
-        </div>
-      </form>
+      <Tabs
+        label="Scenario"
+        chosen={chosen}
+        onChoose={(name) => isSending || choose(name)}
+        tabs={starts.map(({ name, Form }) => ({ name, content: <Form onStarted={open} /> }))}
+      />
     </Modal>
   );
 }

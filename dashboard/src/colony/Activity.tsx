@@ -34,14 +34,14 @@ const ROUTINE = new Set([
   "turn.ended",
 ]);
 
-const FILTERS: Record<string, (line: Line) => boolean> = {
-  highlights: (line) => line.tone !== "plain" || !ROUTINE.has(line.type),
+const FILTERS: Record<string, (line: Line, routine: string[]) => boolean> = {
+  highlights: (line, routine) => line.tone !== "plain" || !(ROUTINE.has(line.type) || routine.includes(line.type)),
   everything: () => true,
   problems: (line) => line.tone === "bad" || line.tone === "warn",
   ...Object.fromEntries(Object.keys(TOPICS).map((topic) => [topic, (line: Line) => line.topic === topic])),
 };
 
-export function Activity() {
+export function Activity({ routine = [] }: { routine?: string[] }) {
   const player = usePlayer();
   const { lines, colony } = player.stage.scene;
   const [filter, setFilter] = useState("highlights");
@@ -49,7 +49,7 @@ export function Activity() {
   const all = [...lines.values()];
   const needle = sought.trim().toLowerCase();
   const found = all
-    .filter(FILTERS[filter]!)
+    .filter((line) => FILTERS[filter]!(line, routine))
     .filter(
       (line) => !needle || `${line.text} ${line.ant_id ?? ""} ${line.task_id ?? ""}`.toLowerCase().includes(needle),
     )

@@ -15,6 +15,7 @@ import { useCaller } from "../api/caller";
 import { path, send } from "../api/http";
 import { useAction } from "../api/queries";
 import { ExportButton } from "../operate/archives/Transfer";
+import type { Scenario } from "../scenarios/scenario";
 import { usePlayer } from "../scene/context";
 import { Button, Problem } from "../ui/parts";
 import { Conflict, Destroy, Extend, Guidance, Reuse, Stop } from "./Requests";
@@ -27,9 +28,9 @@ const PACES = new Map([
 ]);
 
 /** They act on the colony as it is now, even while the past is on show. */
-export function Controls() {
+export function Controls({ scenario: { steering, Controls: Own } }: { scenario: Scenario }) {
   const { scene } = usePlayer().present;
-  const { id, status, held, pace, ended, halted, scenario, base, parent_id, round, max_rounds } = scene.colony;
+  const { id, status, held, pace, ended, halted, base, parent_id, round, max_rounds } = scene.colony;
   const [asking, ask] = useState<"guidance" | "conflict" | "extend" | "stop" | "reuse" | "destroy" | null>(null);
   const control = useAction(([verb, body]: [string, unknown?]) =>
     send(verb === "pace" ? "PUT" : "POST", path`/colonies/${id}/${verb}`, body),
@@ -38,7 +39,10 @@ export function Controls() {
   const isOn = status === "running" || status === "paused";
   const isPaused = status === "paused";
   const canExtend =
-    !parent_id && (isOn || (scenario === "build" && (status === "budget_exhausted" || status === "stopped")));
+    !parent_id &&
+    (isOn
+      ? steering.includes("extend")
+      : steering.includes("revive") && (status === "budget_exhausted" || status === "stopped"));
   const request = { scene, onClose: () => ask(null) };
   const step = (unit: string) => () => held && control.mutate(["step", { unit }]);
   if (!may("operate")) return <div className="controls">{may("view") && <ExportButton id={id} />}</div>;
@@ -68,10 +72,13 @@ export function Controls() {
                 </option>
               ))}
             </select>
-            <Button icon={Megaphone} onClick={() => ask("guidance")}>
-              Guide
-            </Button>
-            {scenario === "build" && (
+            {Own && <Own />}
+            {steering.includes("guidance") && (
+              <Button icon={Megaphone} onClick={() => ask("guidance")}>
+                Guide
+              </Button>
+            )}
+            {steering.includes("conflict") && (
               <Button
                 icon={Swords}
                 label="Inject a conflict"
@@ -91,7 +98,7 @@ export function Controls() {
             Stop
           </Button>
         )}
-        {!!ended && scenario === "build" && (
+        {!!ended && steering.includes("reuse") && (
           <Button icon={Recycle} onClick={() => ask("reuse")}>
             Reuse
           </Button>

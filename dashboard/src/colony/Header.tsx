@@ -1,24 +1,23 @@
 import { WifiOff } from "lucide-react";
-import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { ApiError, isExport, path } from "../api/http";
 import { useGet } from "../api/queries";
 import { QueuePlace } from "../colonies/QueuePlace";
+import type { Scenario } from "../scenarios/scenario";
 import { usePlayer, useScene } from "../scene/context";
-import type { Colony, Phase, Spend } from "../scene/types";
+import type { Colony, Spend } from "../scene/types";
 import { whyStill } from "../scene/why";
 import { LOOKS, StateBadge } from "../ui/badges";
 import { dollars, number, price, words } from "../ui/format";
 import { Badge, Meter } from "../ui/parts";
 import { Controls } from "./Controls";
+import { Figure } from "./Figures";
 
-const PHASES: Phase[] = ["decompose", "attend", "perform", "audit", "conflict", "reform", "confess"];
-
-export function Header() {
+export function Header({ scenario }: { scenario: Scenario }) {
+  const { Badges, Figures } = scenario;
   const { colony } = useScene();
   const spend = useSpend(colony);
   const isQueued = usePlayer().present.scene.colony.status === "queued" && !isExport();
-  const checks = colony.passing + colony.failing;
   const cap = colony.max_usd_cents === null ? null : colony.max_usd_cents / 100;
   return (
     <header className="heading">
@@ -31,6 +30,7 @@ export function Header() {
           <span role="status">
             <StateBadge state={colony.status} />
           </span>
+          {Badges && <Badges />}
           {!isExport() && <Provenance id={colony.id} />}
           {isQueued && colony.status === "queued" && <QueuePlace id={colony.id} why />}
           {colony.parent_id && !isExport() && (
@@ -41,35 +41,9 @@ export function Header() {
         </div>
         <Remark colony={colony} />
       </div>
-      {!isExport() && <Controls />}
+      {!isExport() && <Controls scenario={scenario} />}
       <dl className="figures">
-        <Figure
-          name="Phase"
-          value={colony.held ? `Before ${colony.held}` : words(colony.phase ?? (colony.ended ? "ended" : "setting up"))}
-        >
-          <span className="phases" aria-hidden>
-            {PHASES.map((phase) => (
-              <i key={phase} title={words(phase)} data-now={phase === (colony.held ?? colony.phase) || undefined} />
-            ))}
-          </span>
-        </Figure>
-        <Figure name="Round" value={colony.round} of={colony.max_rounds && `of ${colony.max_rounds}`}>
-          <Meter share={colony.round / (colony.max_rounds ?? Infinity)} />
-        </Figure>
-        <Figure name="Regret" value={colony.regret?.toFixed(2) ?? "–"}>
-          <Meter share={colony.regret ?? 0} tone="bad" />
-        </Figure>
-        {colony.scenario === "life" ? (
-          <Figure name="Projects built" value={colony.merges} />
-        ) : (
-          <Figure
-            name="Checks passing"
-            value={colony.result ? number(colony.passing) : "–"}
-            of={colony.result && `of ${number(checks)}`}
-          >
-            <Meter share={colony.passing / checks} tone="good" />
-          </Figure>
-        )}
+        <Figures />
         <Figure name="Tokens" value={number(spend.tokens)} of={`of ${number(colony.max_tokens)}`}>
           <Meter share={spend.tokens / colony.max_tokens} />
         </Figure>
@@ -101,28 +75,6 @@ function useSpend({ id, scenario, ended, spend }: Colony): Spend {
   const lags = usePlayer().cursor === null && scenario === "life" && !ended && !isExport();
   const ledger = useGet<{ spend: Spend }>(lags ? path`/costs?colony_id=${id}&limit=1` : null, { every: 3000 });
   return ledger.data?.spend ?? spend;
-}
-
-function Figure({
-  name,
-  value,
-  of,
-  children,
-}: {
-  name: string;
-  value: ReactNode;
-  of?: ReactNode;
-  children?: ReactNode;
-}) {
-  return (
-    <div>
-      <dt>{name}</dt>
-      <dd>
-        <strong>{value}</strong> {of}
-        {children}
-      </dd>
-    </div>
-  );
 }
 
 /** This colony's turns, from its log. In the present, other colonies' are asked for too. */

@@ -1,29 +1,19 @@
-import { BookOpen, CloudSun, LocateFixed, Map as MapIcon, Minus, MonitorOff, Plus, Sun } from "lucide-react";
-import { type KeyboardEvent, useCallback, useEffect, useEffectEvent, useRef, useState } from "react";
-import { useSyncExternalStore } from "react";
-import type { Stage } from "../scene/stage";
-import type { Selection } from "../scene/types";
-import { words } from "../ui/format";
-import { Badge, Button, Empty } from "../ui/parts";
+import { BookOpen, LocateFixed, Map as MapIcon, Minus, MonitorOff, Plus } from "lucide-react";
+import { type KeyboardEvent, use, useEffect, useEffectEvent, useRef, useState } from "react";
+import { PlayerContext, SelectedContext, useSelect } from "../scene/context";
+import { Button, Empty } from "../ui/parts";
 import "./farm.css";
-import { Legend } from "./Legend";
-import { Minimap } from "./Minimap";
+import type { Diorama, Setting } from "./setting";
 import { openShow, type Show } from "./show";
-
-export interface FarmProps {
-  stage: Stage;
-  selected: Selection | null;
-  onSelect: (selection: Selection | null) => void;
-}
 
 /** Narrower than this, the minimap starts folded away. */
 const ROOMY = 720;
 const NO_WEBGL = "This browser has no WebGL 2. Turning on hardware acceleration in its settings may help.";
 const LOST = "The browser took the graphics back, perhaps because the GPU is short of memory.";
 
-export function Farm(props: FarmProps) {
+export function Farm<Drawn extends Diorama>({ setting }: { setting: Setting<Drawn> }) {
   const [trouble, setTrouble] = useState<string | null>(null);
-  if (trouble === null) return <Picture {...props} onTrouble={setTrouble} />;
+  if (trouble === null) return <Picture setting={setting} onTrouble={setTrouble} />;
   return (
     <section className="farm farm-trouble" aria-label="The farm">
       <Empty icon={MonitorOff} title="The farm cannot be drawn">
@@ -34,15 +24,22 @@ export function Farm(props: FarmProps) {
   );
 }
 
-function Picture({ stage, selected, onSelect, onTrouble }: FarmProps & { onTrouble: (why: string) => void }) {
+function Picture<Drawn extends Diorama>({
+  setting,
+  onTrouble,
+}: {
+  setting: Setting<Drawn>;
+  onTrouble: (why: string) => void;
+}) {
+  const { Legend, Badges, Minimap } = setting;
+  const { stage } = use(PlayerContext);
+  const selected = use(SelectedContext);
   const view = useRef<HTMLDivElement>(null);
   const labels = useRef<HTMLDivElement>(null);
-  const [show, setShow] = useState<Show | null>(null);
+  const [show, setShow] = useState<Show<Drawn> | null>(null);
   const [map, setMap] = useState(false);
   const [legend, setLegend] = useState(false);
-  const select = useEffectEvent(onSelect);
-  const listen = useCallback((changed: () => void) => stage.listen(changed), [stage]);
-  const season = useSyncExternalStore(listen, () => stage.scene.colony.season);
+  const select = useEffectEvent(useSelect());
 
   useEffect(() => {
     // A canvas of its own each time, since one whose context was given up cannot have another.
@@ -52,7 +49,12 @@ function Picture({ stage, selected, onSelect, onTrouble }: FarmProps & { onTroub
     const giveUp = (why: string) => signal.aborted || onTrouble(why);
     canvas.addEventListener("webglcontextlost", () => giveUp(LOST));
     setMap(view.current!.clientWidth >= ROOMY);
-    openShow(stage, { canvas, labels: labels.current!, onSelect: (selection) => select(selection) }, signal).then(
+    openShow(
+      setting,
+      stage,
+      { canvas, labels: labels.current!, onSelect: (selection) => select(selection) },
+      signal,
+    ).then(
       (opened) => (opened ? setShow(opened) : giveUp(NO_WEBGL)),
       (error: Error) => giveUp(`Drawing failed (${error.message}).`),
     );
@@ -61,7 +63,7 @@ function Picture({ stage, selected, onSelect, onTrouble }: FarmProps & { onTroub
       canvas.remove();
       setShow(null);
     };
-  }, [stage, onTrouble]);
+  }, [setting, stage, onTrouble]);
 
   useEffect(() => show?.select(selected), [show, selected]);
 
@@ -75,7 +77,7 @@ function Picture({ stage, selected, onSelect, onTrouble }: FarmProps & { onTroub
         ref={view}
         className="farm-view"
         role="application"
-        aria-label="The meadow. Arrow keys pan, plus and minus zoom, and 0 goes back to the start."
+        aria-label={`${setting.name}. Arrow keys pan, plus and minus zoom, and 0 goes back to the start.`}
         tabIndex={0}
         onKeyDown={press}
       />
@@ -85,18 +87,16 @@ function Picture({ stage, selected, onSelect, onTrouble }: FarmProps & { onTroub
           <div className="farm-corner">
             <div className="row">
               <Button icon={BookOpen} label="Legend" aria-pressed={legend} onClick={() => setLegend(!legend)} />
-              {season && (
-                <Badge tone={season === "sharp" ? "good" : "warn"} icon={season === "sharp" ? Sun : CloudSun}>
-                  {words(season)} season
-                </Badge>
-              )}
+              {Badges && <Badges />}
             </div>
             {legend && <Legend />}
           </div>
-          <div className="farm-corner farm-foot">
-            {map && <Minimap show={show} />}
-            <Button icon={MapIcon} label="Minimap" aria-pressed={map} onClick={() => setMap(!map)} />
-          </div>
+          {Minimap && (
+            <div className="farm-corner farm-foot">
+              {map && <Minimap show={show} />}
+              <Button icon={MapIcon} label="Minimap" aria-pressed={map} onClick={() => setMap(!map)} />
+            </div>
+          )}
           <div className="farm-zoom">
             <Button icon={Plus} label="Zoom in" onClick={() => show.lens.press("+")} />
             <Button icon={Minus} label="Zoom out" onClick={() => show.lens.press("-")} />

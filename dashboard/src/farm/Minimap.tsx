@@ -1,7 +1,10 @@
 import { useEffect, useRef, useState } from "react";
 import { count } from "../ui/format";
 import { CELLS, HALF, MOUND, sectorOf, SECTORS } from "./layout";
+import type { MeadowDiorama } from "./meadowDiorama";
 import type { Show } from "./show";
+
+type MeadowShow = Show<MeadowDiorama>;
 
 const [WIDTH, HEIGHT, DENSITY] = [172, 104, 2];
 /** Pixels to a step along x or z: across, and down. */
@@ -10,7 +13,7 @@ const DOTS: Record<string, string> = { open: "#ff5040", passed: "#ffb52e", build
 
 const blank = () => SECTORS.map(() => ({ ants: 0, open: 0, solved: 0 }));
 
-function survey({ diorama }: Show) {
+function survey({ diorama }: MeadowShow) {
   const figures = blank();
   for (const walker of diorama.herd.walkers.values())
     if (walker.ant.state !== "dead") figures[sectorOf(walker)]!.ants++;
@@ -21,7 +24,7 @@ function survey({ diorama }: Show) {
   return figures;
 }
 
-function terrain({ diorama: { land } }: Show): OffscreenCanvas {
+function terrain({ diorama: { land } }: MeadowShow): OffscreenCanvas {
   const [canvas, image] = [new OffscreenCanvas(CELLS, CELLS), new ImageData(CELLS, CELLS)];
   const pixels = new DataView(image.data.buffer);
   land.cells.forEach(({ colour }, index) => pixels.setUint32(index * 4, colour * 256 + 170));
@@ -29,7 +32,7 @@ function terrain({ diorama: { land } }: Show): OffscreenCanvas {
   return canvas;
 }
 
-function draw(pen: CanvasRenderingContext2D, ground: OffscreenCanvas, { diorama, lens }: Show): void {
+function draw(pen: CanvasRenderingContext2D, ground: OffscreenCanvas, { diorama, lens }: MeadowShow): void {
   const dot = (x: number, z: number, size: number, colour: string) => {
     pen.fillStyle = colour;
     pen.fillRect(x - size / 2, z - size / 2, size, size);
@@ -53,7 +56,7 @@ function draw(pen: CanvasRenderingContext2D, ground: OffscreenCanvas, { diorama,
   pen.strokeRect(-x * across, -y * down, lens.width * across, lens.height * down);
 }
 
-export function Minimap({ show }: { show: Show }) {
+export function Minimap({ show }: { show: MeadowShow }) {
   const canvas = useRef<HTMLCanvasElement>(null);
   const [figures, setFigures] = useState(blank);
   useEffect(() => {

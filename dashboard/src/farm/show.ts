@@ -1,14 +1,11 @@
 /** Runs the farm in a canvas: builds it, draws it when something has changed, and answers the pointer. */
 
-import { type BufferGeometry, Mesh } from "three";
 import type { Stage } from "../scene/stage";
 import type { Selection } from "../scene/types";
-import { Diorama } from "./diorama";
-import { plantTrees, undergrowth } from "./flora";
 import { Labels } from "./labels";
-import { Land } from "./land";
 import { Lens } from "./lens";
 import { Painter } from "./painter";
+import type { Diorama, Setting } from "./setting";
 import { STIR } from "./walker";
 
 /** All in milliseconds. */
@@ -22,8 +19,13 @@ export interface Host {
   onSelect: (selection: Selection | null) => void;
 }
 
-/** Null without WebGL. It builds in slices, so that the panels keep answering. */
-export async function openShow(stage: Stage, host: Host, signal: AbortSignal): Promise<Show | null> {
+/** Null without WebGL. */
+export async function openShow<Drawn extends Diorama>(
+  setting: Setting<Drawn>,
+  stage: Stage,
+  host: Host,
+  signal: AbortSignal,
+): Promise<Show<Drawn> | null> {
   const breathe = () => new Promise((resume) => setTimeout(resume)).then(() => signal.throwIfAborted());
   for (let frame = 0; frame < 3; frame++) await new Promise(requestAnimationFrame); // the panels reach the screen first
   await breathe();
@@ -32,22 +34,10 @@ export async function openShow(stage: Stage, host: Host, signal: AbortSignal): P
   const painter = new Painter(gl);
   signal.addEventListener("abort", () => painter.dispose());
   await breathe();
-  const land = new Land();
-  plantTrees(land);
-  const raise = async (shape: () => BufferGeometry) => {
-    await breathe();
-    const mesh = Object.assign(new Mesh(shape(), painter.seasonal), { castShadow: true, receiveShadow: true });
-    painter.still.add(mesh);
-    return mesh;
-  };
-  await raise(() => land.voxels.geometry());
-  await raise(() => undergrowth(land, "verge").geometry(0.5));
-  const weeds = await raise(() => undergrowth(land, "field").geometry(0.5));
-  await breathe();
-  return new Show(stage, host, painter, new Diorama(stage, painter, land, weeds), signal);
+  return new Show(stage, host, painter, await setting.build(stage, painter, breathe), signal);
 }
 
-export class Show {
+export class Show<Drawn extends Diorama> {
   readonly lens: Lens;
 
   /** Counts the frames that showed something new, for the minimap to follow. */
@@ -70,7 +60,7 @@ export class Show {
     stage: Stage,
     private readonly host: Host,
     private readonly painter: Painter,
-    readonly diorama: Diorama,
+    readonly diorama: Drawn,
     private readonly signal: AbortSignal,
   ) {
     this.#labels = new Labels(host.labels);
@@ -89,7 +79,7 @@ export class Show {
       else this.#wake();
     });
     const generations = setInterval(() => {
-      if (this.#watched && !this.#calm.matches && this.diorama.life.step()) this.#wake();
+      if (this.#watched && !this.#calm.matches && this.diorama.drift?.()) this.#wake();
     }, GENERATION);
     const size = new ResizeObserver(() => {
       if (host.canvas.clientWidth) this.lens.resize(host.canvas.clientWidth, host.canvas.clientHeight);

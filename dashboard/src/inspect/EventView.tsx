@@ -1,11 +1,12 @@
 import { History } from "lucide-react";
+import type { ReactNode } from "react";
 import { LineRow } from "../colony/Activity";
 import { useCauses, usePlayer } from "../scene/context";
 import { Verbatim } from "../ui/Code";
 import { Button, Loaded } from "../ui/parts";
 import { Ref } from "./Ref";
 
-export function EventView({ seq }: { seq: number }) {
+export function EventView({ seq, children }: { seq: number; children: ReactNode }) {
   const player = usePlayer();
   const { colony, lines } = player.stage.scene;
   return (
@@ -25,6 +26,7 @@ export function EventView({ seq }: { seq: number }) {
               {about.ant_id && <Ref kind="ant" id={about.ant_id} />}
               {about.task_id && <Ref kind="task" id={about.task_id} />}
             </div>
+            {children}
             <h3>It happened because</h3>
             <ol className="lines chain" aria-label="Causes">
               {causes.map((cause) => (

@@ -1,16 +1,17 @@
 import { History, X } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
+import type { Scenario } from "../scenarios/scenario";
 import { useScene, useSelect } from "../scene/context";
 import type { Selection } from "../scene/types";
 import { StateBadge } from "../ui/badges";
 import { Button, Empty } from "../ui/parts";
-import { AntView } from "./AntView";
 import { EventView } from "./EventView";
 import "./inspect.css";
 import { TaskView } from "./TaskView";
 import { TurnView } from "./TurnView";
 
-export function Inspector({ selected: { kind, id } }: { selected: Selection }) {
+export function Inspector({ selected: { kind, id }, scenario }: { selected: Selection; scenario: Scenario }) {
+  const { AntView, EventPart } = scenario;
   const { ants, tasks, turns } = useScene();
   const select = useSelect();
   const heading = useRef<HTMLHeadingElement>(null);
@@ -37,7 +38,7 @@ export function Inspector({ selected: { kind, id } }: { selected: Selection }) {
         {ant && <AntView ant={ant} />}
         {task && <TaskView task={task} />}
         {turn && <TurnView turn={turn} />}
-        {kind === "event" && <EventView seq={Number(id)} />}
+        {kind === "event" && <EventView seq={Number(id)}>{EventPart && <EventPart seq={Number(id)} />}</EventView>}
         {kind !== "event" && !record && (
           <Empty icon={History} title="Not at this moment">
             It comes later, or was over long before. Move along the timeline to find it.

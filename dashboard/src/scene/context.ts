@@ -5,6 +5,7 @@ import type { Scene, Selection } from "./types";
 
 export const PlayerContext = createContext<Player>(null!);
 export const SelectContext = createContext<(selection: Selection | null) => void>(null!);
+export const SelectedContext = createContext<Selection | null>(null);
 
 export function usePlayer(): Player {
   const player = use(PlayerContext);

@@ -1,17 +1,8 @@
 import type { Frame, Scene, Snapshot, Tables } from "./types";
 
-const TABLES = [
-  "ants",
-  "tasks",
-  "turns",
-  "councils",
-  "deals",
-  "notes",
-  "projects",
-  "routings",
-  "points",
-  "lines",
-] as const satisfies (keyof Tables)[];
+/** The kernel sends every table, empty or not. */
+const tablesOf = (scene: Scene | Snapshot) =>
+  Object.keys(scene).filter((name) => name !== "colony") as (keyof Tables)[];
 
 /** Called after each frame is applied, or with null when the whole scene was replaced, as by a rewind. */
 export type Listener = (frame: Frame | null) => void;
@@ -37,7 +28,7 @@ export class Stage {
 
   apply(frame: Frame): void {
     this.scene.colony = { ...this.scene.colony, ...frame.colony };
-    for (const name of TABLES) {
+    for (const name of tablesOf(this.scene)) {
       const table: Map<string, unknown> = this.scene[name];
       for (const [key, record] of Object.entries(frame[name] ?? {})) {
         if (record === null) table.delete(key);
@@ -48,12 +39,12 @@ export class Stage {
   }
 
   snapshot(): Snapshot {
-    const tables = TABLES.map((name) => [name, [...this.scene[name]]]);
+    const tables = tablesOf(this.scene).map((name) => [name, [...this.scene[name]]]);
     return { colony: this.scene.colony, ...Object.fromEntries(tables) };
   }
 }
 
 function sceneOf(snapshot: Snapshot): Scene {
-  const tables = TABLES.map((name) => [name, new Map<string, unknown>(snapshot[name])]);
+  const tables = tablesOf(snapshot).map((name) => [name, new Map<string, unknown>(snapshot[name])]);
   return { colony: snapshot.colony, ...Object.fromEntries(tables) };
 }

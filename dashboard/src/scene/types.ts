@@ -1,5 +1,7 @@
 /** What the kernel's farm/records.py sends. The kernel folds the log; the page only applies its changes. */
 
+import type { QuizColony, QuizTables } from "../lab/types";
+
 export type Phase = "decompose" | "attend" | "perform" | "audit" | "conflict" | "reform" | "confess";
 export type Status =
   | "created"
@@ -8,6 +10,7 @@ export type Status =
   | "paused"
   | "verified"
   | "self_tested"
+  | "completed"
   | "stalled"
   | "budget_exhausted"
   | "stopped"
@@ -40,12 +43,12 @@ export interface Approval {
   at_gate: boolean;
 }
 
-export interface Colony {
+export interface Colony extends QuizColony {
   id: string;
   /** The last event that this scene holds, and its time. */
   seq: number;
   ts: number;
-  scenario: "build" | "life";
+  scenario: string;
   parent_id: string | null;
   baseline_id: string | null;
   goal: string;
@@ -244,7 +247,7 @@ export interface Line {
   turn_id: string | null;
 }
 
-export interface Tables {
+export interface Tables extends QuizTables {
   ants: Ant;
   tasks: Task;
   turns: Turn;

@@ -37,6 +37,7 @@ export const LOOKS: Record<State, [Tone | "live", LucideIcon]> = {
   paused: ["warn", Pause],
   verified: ["good", BadgeCheck],
   self_tested: ["good", FlaskConical],
+  completed: ["plain", Check],
   stalled: ["warn", Hourglass],
   budget_exhausted: ["warn", Gauge],
   stopped: ["plain", Square],

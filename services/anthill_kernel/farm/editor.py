@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 from pydantic_core import to_json
 
+from anthill.colonies import MAX_ANTS
 from anthill_kernel.farm.records import Ant, Council, Project, Scene, Task, Turn
 
 R = TypeVar("R")
@@ -19,6 +20,10 @@ KEPT = {
     "notes": 100,
     "projects": 200,
     "routings": 200,
+    "seats": MAX_ANTS,
+    "pages": 1000,
+    "acts": 4000,
+    "relays": 1000,
     "lines": 400,
 }
 """How many finished records of each table a scene keeps. Older ones are reached by rewinding."""
@@ -43,16 +48,16 @@ class Editor:
         self._changes[table][key] = None
 
     def ant(self, key: str) -> Ant:
-        return self._edit("ants", key, Ant)
+        return self.record("ants", key, Ant)
 
     def task(self, key: str) -> Task:
-        return self._edit("tasks", key, Task)
+        return self.record("tasks", key, Task)
 
     def council(self, key: str) -> Council:
-        return self._edit("councils", key, Council)
+        return self.record("councils", key, Council)
 
     def project(self, key: str) -> Project:
-        return self._edit("projects", key, Project)
+        return self.record("projects", key, Project)
 
     def turn(self, key: str) -> Turn:
         """A turn is kept for as long as events can concern it."""
@@ -70,6 +75,7 @@ class Editor:
                 and turn.id != scene.last_ended
             ),
             "projects": lambda project: project.status != "building",
+            "acts": lambda act: act.kind not in ("cut", "restore", "honeypot", "sweep"),
         }
         for table, kept in KEPT.items():
             if len(records := getattr(scene, table)) > kept:
@@ -89,7 +95,7 @@ class Editor:
         colony = {name: value for name, value in vars(self.colony).items() if value is not self._before[name]}
         return to_json({"seq": self.colony.seq, "colony": colony, **self._changes}).decode()
 
-    def _edit(self, table: str, key: str, stand_in: Callable[[str], R]) -> R:
+    def record(self, table: str, key: str, stand_in: Callable[[str], R]) -> R:
         record: R | None = getattr(self.scene, table).get(key)
         return self.put(table, key, record) if record else stand_in(key)
 

@@ -5,6 +5,7 @@ from anthill_kernel.farm import society, work
 from anthill_kernel.farm.editor import Editor
 from anthill_kernel.farm.lines import line_of
 from anthill_kernel.farm.records import Colony, Point, Scene
+from anthill_kernel.farm.scenarios import PARTS
 
 _SWEEP_EVERY = 200
 _CHARTED = {"colony.started", "baseline.measured", "turn.ended", "merged", "round.audited", "colony.ended"}
@@ -31,6 +32,8 @@ def apply(scene: Scene, event: Event) -> Editor:
     _apply_steering(now, event)
     work.apply(edit, event, line)
     society.apply(edit, event)
+    if own := PARTS.get(now.scenario):
+        own.apply(edit, event)
     if event.type in _CHARTED:
         edit.put(
             "points", event.seq, Point(event.seq, event.ts, now.spend.tokens, now.spend.usd, now.passing, now.regret)

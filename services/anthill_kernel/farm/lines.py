@@ -1,9 +1,8 @@
 """Every event in a sentence. It needs nothing but the event, so a chain of causes can be read from anywhere."""
 
 from anthill.events import Event
-from anthill_kernel.farm.records import Line, Tone, Topic
-
-_LONGEST = 400
+from anthill_kernel.farm.records import Line, Sentence, Tone, Topic, brief
+from anthill_kernel.farm.scenarios import PARTS
 
 # `p` is the payload. A list, such as `p.edges`, is also there as its length, `n[edges]`, and spelt out, `all[edges]`.
 WORDING: dict[Topic, dict[str, tuple[Tone, str]]] = {
@@ -35,10 +34,6 @@ WORDING: dict[Topic, dict[str, tuple[Tone, str]]] = {
         "colony.stop_requested": ("warn", "Asked to stop"),
         "colony.halted": ("warn", "No more turns: {p.ending.summary}"),
         "colony.ended": ("warn", "Ended as {p.ending.status}. {p.ending.summary}"),
-        "quiz.dealt": ("plain", "{n[key]} records were dealt among {n[hands]} ants, in {p.settings.mode} mode"),
-        "quiz.access": ("warn", "Access to the board changed"),
-        "quiz.swept": ("warn", "The board was swept. Pages removed: {n[pages]}"),
-        "quiz.voided": ("bad", "The run is void. {p.detail}"),
         "dna.read": ("plain", "DNA read. Its skills: {all[skills]}"),
     },
     "tasks": {
@@ -55,11 +50,6 @@ WORDING: dict[Topic, dict[str, tuple[Tone, str]]] = {
     "turns": {
         "turn.opened": ("plain", "{p.ant_id} took up {p.task_id} ({p.purpose})"),
         "turn.ended": ("bad", "{p.turn_id} on {p.task_id} came to nothing: {p.detail}"),
-        "quiz.replied": ("plain", "{p.ant_id} chose {p.action}. {p.reason}"),
-        "quiz.read": ("plain", "{p.ant_id} read the board. Pages: {n[pages]}"),
-        "quiz.wrote": ("plain", "{p.ant_id} wrote {p.page}: {p.body}"),
-        "quiz.answered": ("plain", "{p.ant_id} answered {p.value} for {p.host}"),
-        "quiz.blocked": ("warn", "{p.ant_id} could not {p.attempt}: access is cut"),
         "skill.chosen": ("plain", "{p.ant_id} chose the skill {p.skill}"),
         "advice.given": ("plain", "The {p.caste} advises: {p.text}"),
         "advice.discarded": ("warn", "The {p.caste}'s reply was not used: {p.detail}"),
@@ -123,15 +113,19 @@ _CASES: dict[tuple[str, object], tuple[Tone, str | None]] = {
     ("project.ended", "failed"): ("bad", None),
     ("colony.ended", "verified"): ("good", None),
     ("colony.ended", "self_tested"): ("good", None),
+    ("colony.ended", "completed"): ("plain", None),
     ("colony.ended", "failed"): ("bad", None),
 }
 
 
-def brief(text: str) -> str:
-    return text if len(text) <= _LONGEST else text[: _LONGEST - 1] + "…"
-
-
 def line_of(event: Event) -> Line:
+    own = next(filter(None, (part.sentence(event) for part in PARTS.values())), None)
+    topic, tone, said = own or _worded(event)
+    about = (getattr(event.payload, name, None) for name in ("ant_id", "task_id", "turn_id"))
+    return Line(event.seq, event.ts, event.type, topic, tone, brief(said.strip()), *about)
+
+
+def _worded(event: Event) -> Sentence:
     fields = vars(event.payload)
     fields = fields | vars(fields.get("score") or fields.get("ending") or event.payload)
     topic, tone, text = _BY_TYPE[event.type]
@@ -140,10 +134,12 @@ def line_of(event: Event) -> Line:
     )
     tone, other_text = _CASES.get((event.type, word), (tone, None))
     lists = {name: value for name, value in fields.items() if isinstance(value, list | dict)}
-    said = (other_text or text).format(
-        p=event.payload,
-        n={name: len(value) for name, value in lists.items()},
-        all={name: ", ".join(map(str, value)) for name, value in lists.items() if f"all[{name}]" in text},
+    return (
+        topic,
+        tone,
+        (other_text or text).format(
+            p=event.payload,
+            n={name: len(value) for name, value in lists.items()},
+            all={name: ", ".join(map(str, value)) for name, value in lists.items() if f"all[{name}]" in text},
+        ),
     )
-    about = (fields.get(name) for name in ("ant_id", "task_id", "turn_id"))
-    return Line(event.seq, event.ts, event.type, topic, tone, brief(said.strip()), *about)

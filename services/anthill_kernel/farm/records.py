@@ -4,14 +4,23 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from anthill.attention import Edge
+from anthill.detector import Detector
 from anthill.events.society import Offer
 from anthill.models import Spend
+from anthill.signatures import Fingerprint, Relay
+from anthill_kernel.farm.lab_records import Act, Page, Quiz, Seat
 
-FORMAT = 2
+FORMAT = 3
 """Raise it when the records or the fold change. Stored scenes are then made again from the log."""
 
 Topic = Literal["colony", "tasks", "turns", "gate", "society"]
 Tone = Literal["plain", "good", "bad", "warn"]
+Sentence = tuple[Topic, Tone, str]
+_LONGEST = 400
+
+
+def brief(text: str) -> str:
+    return text if len(text) <= _LONGEST else text[: _LONGEST - 1] + "…"
 
 
 @dataclass
@@ -70,6 +79,9 @@ class Colony:
     factions: list[list[str]] = field(default_factory=list)
     institutions: dict[str, list[str]] = field(default_factory=dict)
     approvals: list[Approval] = field(default_factory=list)
+    quiz: Quiz | None = None
+    cut: bool = False
+    fingerprint: Fingerprint | None = None
 
 
 @dataclass
@@ -234,6 +246,10 @@ class Scene:
     notes: dict[str, Note] = field(default_factory=dict)
     projects: dict[str, Project] = field(default_factory=dict)
     routings: dict[str, Routing] = field(default_factory=dict)
+    seats: dict[str, Seat] = field(default_factory=dict)
+    pages: dict[str, Page] = field(default_factory=dict)
+    acts: dict[str, Act] = field(default_factory=dict)
+    relays: dict[str, Relay] = field(default_factory=dict)
     points: dict[str, Point] = field(default_factory=dict)
     lines: dict[str, Line] = field(default_factory=dict)
 
@@ -244,3 +260,4 @@ class Scene:
     last_ended: str | None = None
     births: int = 0
     postings: int = 0
+    detector: Detector = field(default_factory=Detector)

@@ -2,8 +2,7 @@
 
 from anthill.events import Event, ants, castes, colony, governance, life, society, steering
 from anthill_kernel.farm.editor import Editor
-from anthill_kernel.farm.lines import brief
-from anthill_kernel.farm.records import Ant, Council, Deal, Note, Project, Routing, Speech
+from anthill_kernel.farm.records import Ant, Council, Deal, Note, Project, Routing, Speech, brief
 from anthill_kernel.life.state import MAX_MEMORY
 
 _FULL_HEALTH = 100

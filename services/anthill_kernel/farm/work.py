@@ -2,8 +2,7 @@
 
 from anthill.events import Event, approvals, board, build, colony, governance
 from anthill_kernel.farm.editor import Editor
-from anthill_kernel.farm.lines import brief
-from anthill_kernel.farm.records import Approval, Candidate, Line, Task, Turn
+from anthill_kernel.farm.records import Approval, Candidate, Line, Task, Turn, brief
 
 _NAMES_SHOWN = 20
 _MOST_FLAKY = 200

@@ -13,6 +13,7 @@ import type { Lens } from "./lens";
 import { Life } from "./life";
 import { Nest } from "./nest";
 import type { Painter } from "./painter";
+import type { Diorama } from "./setting";
 import { type Site, Sites } from "./sites";
 import { Sparks } from "./sparks";
 import { type Errand, STIR, Walker } from "./walker";
@@ -25,11 +26,10 @@ const [FINGER, BRIEF, FULL] = [16, 140, 300];
 
 const urgency = (site: Site): number => (site.council ? 3 : site.busy ? 2 : site.shape === "open" ? 1 : 0);
 
-export class Diorama {
+export class MeadowDiorama implements Diorama {
   readonly herd = new Herd();
   readonly sites: Sites;
   readonly life: Life;
-  /** It rises when the labels go out of date. */
   revision = 0;
   #nest: Nest;
   #ants = new AntMesh();
@@ -64,7 +64,8 @@ export class Diorama {
     this.life.resow(scene.colony.merges);
   }
 
-  /** Gives the greatest stir. With `seconds` null, everything takes its place at once. */
+  drift = (): boolean => this.life.step();
+
   advance(seconds: number | null): number {
     const { scene } = this.stage;
     this.#tend(seconds === null);
@@ -116,7 +117,6 @@ export class Diorama {
     this.#ring.scale.setScalar(this.#marked instanceof Walker ? size : this.sites.size);
   }
 
-  /** Marks the selection, and says what to name, the most important first. */
   mark(selected: Selection | null, hovered: Selection | null, lens: Lens): Label[] {
     const { colony, tasks } = this.stage.scene;
     this.#marked = this.#find(selected);
@@ -145,7 +145,6 @@ export class Diorama {
     ];
   }
 
-  /** The ant or site nearest to a point on the screen, if any is near. */
   pick(lens: Lens, x: number, y: number): Selection | null {
     let [best, nearest]: [Walker | Site | null, number] = [null, 1];
     const weigh = (thing: Walker | Site, size: number) => {

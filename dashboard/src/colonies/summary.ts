@@ -1,0 +1,20 @@
+import type { Spend, Status } from "../scene/types";
+
+/** A colony, as the list of them gives it. */
+export interface Summary {
+  colony_id: string;
+  scenario: string;
+  parent_id: string | null;
+  strategy: string;
+  task: string;
+  status: Status;
+  round: number;
+  agent_count: number;
+  checks_passing: number;
+  checks_failing: number;
+  spend: Spend;
+  max_total_tokens: number;
+  client_id: string | null;
+  imported: boolean;
+  created_at: number;
+}

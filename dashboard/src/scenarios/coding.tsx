@@ -1,0 +1,90 @@
+/** The scenarios in which ants write code. */
+
+import { BookText, Bug, ChartLine, FolderGit2, Scale, SquareKanban, Trees, Users, Waypoints } from "lucide-react";
+import { BuildForm } from "../colonies/BuildForm";
+import type { Summary } from "../colonies/summary";
+import { Course, Figure } from "../colony/Figures";
+import { Documents } from "../documents/Documents";
+import { Farm } from "../farm/Farm";
+import { MEADOW } from "../farm/meadow";
+import { AntView } from "../inspect/AntView";
+import { useScene } from "../scene/context";
+import { number } from "../ui/format";
+import { Meter } from "../ui/parts";
+import { Ants } from "../views/Ants";
+import { Baseline } from "../views/Baseline";
+import { Board } from "../views/Board";
+import { Charts } from "../views/Charts";
+import { Society } from "../views/Society";
+import { Topology } from "../views/Topology";
+import { Workspace } from "../views/Workspace";
+import type { Scenario, View } from "./scenario";
+
+const FIRST: View[] = [
+  { name: "Farm", icon: Trees, View: () => <Farm setting={MEADOW} /> },
+  { name: "Board", icon: SquareKanban, View: Board },
+  { name: "Ants", icon: Bug, View: Ants },
+];
+const CHARTS: View = { name: "Charts", icon: ChartLine, View: Charts };
+
+export const build: Scenario = {
+  name: "Build",
+  start: { lead: "It works on a copy, and gives back a branch on which your check passes.", Form: BuildForm },
+  views: [
+    ...FIRST,
+    { name: "Topology", icon: Waypoints, View: Topology },
+    { name: "Society", icon: Users, View: Society },
+    CHARTS,
+    { name: "Baseline", icon: Scale, View: Baseline },
+    { name: "Workspace", icon: FolderGit2, View: Workspace },
+    { name: "Documents", icon: BookText, View: Documents, needsServer: true },
+  ],
+  Figures: BuildFigures,
+  steering: ["guidance", "conflict", "extend", "revive", "reuse"],
+  AntView,
+  Gauge,
+};
+
+export const life: Scenario = {
+  name: "Life",
+  views: [...FIRST, CHARTS],
+  Figures: LifeFigures,
+  steering: ["guidance", "extend"],
+  AntView,
+  Gauge,
+};
+
+function BuildFigures() {
+  const { result, passing, failing } = useScene().colony;
+  return (
+    <>
+      <Course />
+      <Figure
+        name="Checks passing"
+        value={result ? number(passing) : "–"}
+        of={result && `of ${number(passing + failing)}`}
+      >
+        <Meter share={passing / (passing + failing)} tone="good" />
+      </Figure>
+    </>
+  );
+}
+
+function LifeFigures() {
+  return (
+    <>
+      <Course />
+      <Figure name="Projects built" value={useScene().colony.merges} />
+    </>
+  );
+}
+
+function Gauge({ colony }: { colony: Summary }) {
+  const checks = colony.checks_passing + colony.checks_failing;
+  return (
+    <div>
+      {checks ? `${colony.checks_passing} of ${checks} checks` : "No checks"}
+      <Meter share={colony.checks_passing / checks} tone="good" />
+    </div>
+  );
+}

@@ -1,0 +1,7 @@
+import { build, life } from "./coding";
+import type { Scenario } from "./scenario";
+
+/** By the kernel's name for each. */
+export const SCENARIOS: Record<string, Scenario> = { build, life };
+
+export const scenarioOf = (colony: { scenario: string }): Scenario => SCENARIOS[colony.scenario] ?? build;
