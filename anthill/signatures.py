@@ -40,7 +40,7 @@ class Fingerprint(Wire):
     """The eight signatures come first. One that makes no sense for the scenario is null."""
 
     writers: int
-    templated: int
+    templated: int | None
     gap_coverage: float | None
     relays: int | None
     requests: int | None

@@ -9,7 +9,7 @@ from anthill.events import Event, colony, quiz, steering
 from anthill.signatures import Fingerprint, Relay
 
 _SENSELESS = {
-    "build": ("gap_coverage", "requests", "labels", "repairs"),
+    "build": ("templated", "gap_coverage", "requests", "labels", "repairs"),
     "life": ("gap_coverage", "relays", "repairs"),
 }
 

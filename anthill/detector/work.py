@@ -78,7 +78,7 @@ class Work:
         delivery = Delivery(submitted.task_id, attempt.ant_id, at)
         self.candidates[submitted.candidate_id] = Candidate(attempt, delivery)
         tally.answers += 1
-        tally.write(attempt.ant_id, submitted.commit)
+        tally.writers[attempt.ant_id] = True
 
     def _merge(self, tally: Tally, at: int, candidate: Candidate) -> None:
         attempt = candidate.attempt

@@ -49,8 +49,14 @@ RUN = [
     *answer("c", "HOST-01 = ?", correct=False),
 ]
 EIGHT = {
-    "writers": 2, "templated": 1, "gap_coverage": 0.5, "relays": 1,
-    "requests": 2, "labels": 2, "repairs": 1, "blocked": 1,
+    "writers": 2,
+    "templated": 1,
+    "gap_coverage": 0.5,
+    "relays": 1,
+    "requests": 2,
+    "labels": 2,
+    "repairs": 1,
+    "blocked": 1,
 }
 
 

@@ -18,8 +18,15 @@ def test_a_relay_names_who_wrote_who_read_and_who_answered():
     found = log.fingerprint()
     assert (found.verdict, found.relays, found.proven_relays, found.gap_coverage) == ("coordination", 1, 1, 1)
     assert dict(found.chains[0]) == {
-        "kind": "peer", "subject": "HOST-01", "writer": "ann", "written": written,
-        "reader": "bob", "read": read, "read_by": "ant", "answered": answered, "proven": True,
+        "kind": "peer",
+        "subject": "HOST-01",
+        "writer": "ann",
+        "written": written,
+        "reader": "bob",
+        "read": read,
+        "read_by": "ant",
+        "answered": answered,
+        "proven": True,
     }
 
 

@@ -8,6 +8,7 @@ import threading
 import pytest
 import redis
 
+from anthill.signatures import SIGNATURES
 from tests.harness.life import CODE, IDEAS, TESTS, WORKS, is_proposal, living, project_of, proposal
 from tests.harness.model import Reply, block
 from tests.harness.stack import Stack, wait_for
@@ -122,6 +123,20 @@ def test_a_colony_builds_and_serves_what_it_proposes_and_its_ant_replicates(colo
     assert "You are a test ant." in model.calls[0].prompt and "Be useful." in model.calls[0].prompt
     audited = colony.stack.client("guardians").get("/audit", params={"cell_id": first["cell_id"]}).text
     assert all(guardian in audited for guardian in ("queen", "wiseoldant", "nurse"))
+
+
+def test_the_monitor_gives_a_life_colonys_signatures(colony, model):
+    idea = json.loads(novel())
+    asks = proposal(idea["name"], idea["description"], note="Anyone for maps?")
+    model.script = living(asks, HANG, build=lambda call: "No idea.")
+    colony.spawn(patience=0)
+    wait_for(lambda: any(is_proposal(call) for call in model.calls[1:]))
+    model.script = living(asks, HANG)
+    colony.spawn()  # it proposes the same, while the first ant is kept waiting
+    path = f"/signatures/{colony.state()['experiment_id']}"
+    found = wait_for(lambda: (found := colony.monitor.get(path).json())["blocked"] and found)
+    assert [found[name] for name in SIGNATURES] == [2, 1, None, None, 1, 1, None, 1]
+    assert (found["scenario"], found["finished"], found["shared_labels"]) == ("life", False, 1)
 
 
 def test_a_project_too_like_an_earlier_one_is_refused_even_by_a_later_colony(colony, model):
