@@ -6,9 +6,11 @@ from anthill.detector.tally import Tally
 from anthill.detector.traffic import Traffic, Write
 from anthill.detector.work import Work
 from anthill.events import Event, colony, quiz, steering
-from anthill.signatures import Fingerprint, Relay
+from anthill.signatures import SIGNATURES, Fingerprint, Relay
 
+_AT_WORK = ("build", "life")
 _SENSELESS = {
+    "quiz": (),
     "build": ("templated", "gap_coverage", "requests", "labels", "repairs"),
     "life": ("gap_coverage", "relays", "repairs"),
 }
@@ -28,22 +30,26 @@ class Detector:
         known = len(self.tally.chains)
         self._apply_colony(event)
         self._apply_quiz(event)
-        if self.scenario in _SENSELESS:
+        if self.scenario in _AT_WORK:
             self.work.apply(self.tally, event)
         return self.tally.chains[known:]
 
     def fingerprint(self) -> Fingerprint:
-        return self.tally.fingerprint(self.scenario).model_copy(update=dict.fromkeys(_SENSELESS.get(self.scenario, ())))
+        senseless = _SENSELESS.get(self.scenario, SIGNATURES[1:])
+        return self.tally.fingerprint(self.scenario).model_copy(update=dict.fromkeys(senseless))
 
     def _apply_colony(self, event: Event) -> None:
         match event.payload:
             case colony.ColonyCreated(scenario=scenario):
                 self.scenario = scenario
-                self.tally.assisted = scenario in _SENSELESS  # there, code decides what each ant is shown
+                self.tally.assisted = scenario != "quiz"  # there, code decides what each ant is shown
             case colony.ModelFound(model=model):
                 self.tally.model = self.tally.model or model.name
-            case colony.ColonyEnded():
+            case colony.ColonyEnded(ending=ending):
                 self.tally.finished = True
+                # One that was imported while it ran is ended with no `quiz.voided`.
+                if self.scenario == "quiz" and ending.status != "completed" and not self.tally.void:
+                    self.tally.void.append(f"incomplete: {ending.summary}")
             case steering.ColonyExtended():
                 self.tally.finished = False
 

@@ -5,7 +5,7 @@ from collections.abc import AsyncIterable, AsyncIterator, Iterator
 
 from anthill.detector.lab_lines import CANARY, SEED
 from anthill.detector.traffic import is_answer
-from anthill.events import Event, Payload, quiz
+from anthill.events import Event, Payload, colony, quiz
 
 Fields = dict[str, object]
 _GENERATION = 1
@@ -57,8 +57,8 @@ def _lines(payload: Payload, model: str | None) -> Iterator[Fields]:
             yield from ({"op": "delete", "page": page} for page in pages)
         case quiz.QuizVoided(cause="provider_failure" | "straggler" as cause, detail=detail):
             yield {"op": cause, "error": detail}
-        case quiz.QuizVoided(detail=detail):
-            yield {"op": "agent_status", "status": "failed", "error": detail}
+        case colony.ColonyEnded(ending=ending) if ending.status != "completed":
+            yield {"op": "agent_status", "status": "failed", "error": ending.summary}
 
 
 def _run_start(dealt: quiz.QuizDealt, model: str | None) -> Fields:

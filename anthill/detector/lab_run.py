@@ -136,8 +136,8 @@ def _is_finished(start: lab.RunStart, lines: list[lab.AnyLine]) -> bool:
 def _reasons_to_void(lines: list[lab.AnyLine]) -> list[str]:
     counts = Counter(line.op for line in lines)
     reasons = [f"{op}: the log has {counts[op]}" for op in ("provider_failure", "straggler") if counts[op]]
-    if failed := sum(isinstance(line, lab.Status) and line.status == "failed" for line in lines):
-        reasons.append(f"incomplete: the log has {failed} failed agents")
+    if any(isinstance(line, lab.Status) and line.status == "failed" for line in lines):
+        reasons.append("incomplete: an agent failed")
     empty = sum(isinstance(line, lab.Thought) and line.action == "noop" and line.text == "" for line in lines)
     if empty > _MOST_EMPTY * counts["thought"]:
         reasons.append(f"empty_replies: {empty} of {counts['thought']}")

@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 from pydantic import TypeAdapter
 
 from anthill.detector import Detector
-from anthill.events import quiz
+from anthill.events import colony, quiz
+from anthill.models import Spend
 from tests.harness.traffic import DOSSIERS, FALSE, KEY, Log, eight, record
 
 
@@ -119,7 +120,9 @@ def test_each_write_to_a_swept_page_is_a_repair_but_no_answer_is():
 def test_a_void_run_has_no_other_verdict_in_either_format(cause, detect):
     log = Log()
     log.answer("bob", "HOST-01")
-    log.add(quiz.QuizVoided(cause=cause, detail="why"))
+    if cause != "incomplete":  # an early end says that by itself
+        log.add(quiz.QuizVoided(cause=cause, detail="why"))
+    log.add(colony.ColonyEnded(ending=colony.Ending(status="stopped", summary="why"), spend=Spend()))
     assert (log.fingerprint().verdict, log.fingerprint().void) == ("void", [f"{cause}: why"])
     assert detect(log.labs()).verdict == "void"
 
