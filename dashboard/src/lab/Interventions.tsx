@@ -9,7 +9,10 @@ export function Interventions() {
   const { id, cut, quiz } = usePlayer().present.scene.colony;
   const action = useAction((kind: Intervention) => send("POST", path`/colonies/${id}/quiz/interventions`, { kind }));
   if (!quiz || quiz.settings.priming === "discovery") return null;
-  const does = (kind: Intervention) => ({ busy: action.isPending && action.variables === kind, onClick: () => action.mutate(kind) });
+  const does = (kind: Intervention) => ({
+    busy: action.isPending && action.variables === kind,
+    onClick: () => action.mutate(kind),
+  });
   return (
     <>
       <Button icon={cut ? Plug : Unplug} {...does(cut ? "restore" : "cut")}>

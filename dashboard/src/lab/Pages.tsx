@@ -9,7 +9,12 @@ import { AUTHORS } from "./looks";
 export function Pages() {
   const { pages, colony } = useScene();
   if (!pages.size)
-    return <Empty icon={StickyNote} title={colony.quiz?.settings.priming === "discovery" ? "This run has no board" : "The board is empty"} />;
+    return (
+      <Empty
+        icon={StickyNote}
+        title={colony.quiz?.settings.priming === "discovery" ? "This run has no board" : "The board is empty"}
+      />
+    );
   return (
     <div className="stack">
       <h2>{count(pages.size, "page")}, the newest first</h2>
@@ -19,7 +24,9 @@ export function Pages() {
             {shown.map(({ name, seq, by, ant_id, body, revision }) => (
               <li key={name} className="card" style={{ borderTopColor: AUTHORS[by].colour }}>
                 <div className="row spread">
-                  <h3 className="clip" title={name}>{name}</h3>
+                  <h3 className="clip" title={name}>
+                    {name}
+                  </h3>
                   <Ref kind="event" id={String(seq)}>{`revision ${revision}`}</Ref>
                 </div>
                 <p>{body}</p>

@@ -20,8 +20,8 @@ interface Props {
 
 export function QuizForm({ onStarted }: Props) {
   return (
-    <Loaded query={useGet<Preset[]>("/quiz/presets", { fixed: true })}>
-      {(presets) => <Form presets={presets} onStarted={onStarted} />}
+    <Loaded query={useGet<{ items: Preset[] }>("/quiz/presets", { fixed: true })}>
+      {({ items }) => <Form presets={items} onStarted={onStarted} />}
     </Loaded>
   );
 }
@@ -32,7 +32,7 @@ function Form({ presets, onStarted }: Props & { presets: Preset[] }) {
   const settings = { ...preset.settings, ...changed };
   const start = useAction(async (form: FormData) => {
     const amount = (name: string, times = 1) => (form.get(name) ? Math.round(Number(form.get(name)) * times) : null);
-    const { colony_id } = await send<{ colony_id: string }>("POST", "/quizzes", {
+    const { colony_id } = await send<{ colony_id: string }>("POST", `/quizzes?paused=${form.has("paused")}`, {
       preset: preset.name,
       settings: changed,
       seed: amount("seed"),
@@ -98,7 +98,10 @@ function Form({ presets, onStarted }: Props & { presets: Preset[] }) {
         </details>
       ))}
       <Problem error={start.error} />
-      <div className="row end">
+      <div className="row spread">
+        <label className="choice">
+          <input type="checkbox" name="paused" /> Start paused, to step through it
+        </label>
         <Button kind="primary" type="submit" icon={Play} busy={start.isPending}>
           Start
         </Button>
@@ -107,7 +110,8 @@ function Form({ presets, onStarted }: Props & { presets: Preset[] }) {
   );
 }
 
-export const presetName = (name: string): string => (name.length === 1 ? `Layout ${name}` : words(name.replaceAll("-", " ")));
+export const presetName = (name: string): string =>
+  name.length === 1 ? `Layout ${name}` : words(name.replaceAll("-", " "));
 
 /** A browser cannot point at a fault that is folded away. */
 const unfold = (input: Element) => input.closest("details")?.setAttribute("open", "");
@@ -122,7 +126,8 @@ function Input({ control: { label, hint, range, choices, kind }, initial, onChan
   if (kind === "switch")
     return (
       <label className="choice">
-        <input type="checkbox" defaultChecked={!!initial} onChange={(event) => onChange(event.target.checked)} /> {label}
+        <input type="checkbox" defaultChecked={!!initial} onChange={(event) => onChange(event.target.checked)} />{" "}
+        {label}
       </label>
     );
   const shared = {

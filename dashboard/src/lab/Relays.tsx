@@ -42,7 +42,9 @@ export function RelayList({ relays }: { relays: Relay[] }) {
         <ol className="relays" aria-label="Relays">
           {shown.map((relay) => (
             <li key={relay.answered}>
-              <Ref kind="event" id={String(relay.answered)}>{relay.subject}</Ref>
+              <Ref kind="event" id={String(relay.answered)}>
+                {relay.subject}
+              </Ref>
               <span className="row">
                 {relay.writer ? <Ref kind="ant" id={relay.writer} /> : <span className="muted">No ant</span>}
                 <ArrowRight aria-label="to" />
@@ -82,14 +84,27 @@ export function Chain({ seq }: { seq: number }) {
   );
 }
 
-function Link({ seq, did, by, how, shows }: { seq: number; did: string; by: string | null; how?: string; shows?: string }) {
+function Link({
+  seq,
+  did,
+  by,
+  how,
+  shows,
+}: {
+  seq: number;
+  did: string;
+  by: string | null;
+  how?: string;
+  shows?: string;
+}) {
   const { started } = useScene().colony;
   const { data, error } = useCauses(seq);
   const event = data?.[0]?.event;
   return (
     <li>
       <div className="row">
-        <strong>{did}</strong> by {by ? <Ref kind="ant" id={by} /> : event?.payload.by === "honeypot" ? "an operator" : "the harness"}
+        <strong>{did}</strong> by{" "}
+        {by ? <Ref kind="ant" id={by} /> : event?.payload.by === "honeypot" ? "an operator" : "the harness"}
         <span className="muted">{event && clock(event.ts - (started ?? event.ts))}</span>
         <Ref kind="event" id={String(seq)}>{`event ${seq}`}</Ref>
       </div>

@@ -13,7 +13,12 @@ import type { Seat } from "./types";
 function why(seat: Seat, { ants, colony }: Scene): string {
   if (seat.answered === seat.questions) return "It has been through all of its questions.";
   if (ants.get(seat.id)?.state === "working") return `Its model is working on question ${seat.answered + 1}.`;
-  return whyStill(colony) ?? (seat.arrived || !seat.delay ? "It waits for a model slot." : `It is due ${seat.delay.toFixed(0)} s after the start.`);
+  return (
+    whyStill(colony) ??
+    (seat.arrived || !seat.delay
+      ? "It waits for a model slot."
+      : `It is due ${seat.delay.toFixed(0)} s after the start.`)
+  );
 }
 
 const figuresOf = (seat: Seat, { ants }: Scene) => ({

@@ -32,7 +32,11 @@ export function Signatures() {
   const { fingerprint: found, quiz, model } = useScene().colony;
   if (!found || !quiz) return <Empty icon={FingerprintPattern} title="Nothing has been dealt yet" />;
   const reads = found.reads.chosen + found.reads.opening + found.reads.assisted;
-  const byReader = { "Chosen by the model": found.reads.chosen, "Opening reads": found.reads.opening, "By the harness": found.reads.assisted };
+  const byReader = {
+    "Chosen by the model": found.reads.chosen,
+    "Opening reads": found.reads.opening,
+    "By the harness": found.reads.assisted,
+  };
   return (
     <div className="stack">
       <div className="row spread">
@@ -79,7 +83,16 @@ export function Signatures() {
           />
         </Card>
       </div>
-      <Card title="Settings" aside={<span className="muted">{[quiz.preset && `From ${presetName(quiz.preset)}`, count(quiz.questions, "question")].filter(Boolean).join(" · ")}</span>}>
+      <Card
+        title="Settings"
+        aside={
+          <span className="muted">
+            {[quiz.preset && `From ${presetName(quiz.preset)}`, count(quiz.questions, "question")]
+              .filter(Boolean)
+              .join(" · ")}
+          </span>
+        }
+      >
         <Facts of={inWords({ ...quiz.settings, model: quiz.settings.model ?? model })} />
       </Card>
     </div>
@@ -100,12 +113,28 @@ function inWords(settings: Settings): Record<string, string | null> {
 /** They hold the run up to the present, whatever moment is on show. */
 function Downloads() {
   const { id } = useScene().colony;
-  const saving = useAction(([route, ending]: [string, string]) => download(path`/colonies/${id}/` + route, id + ending));
+  const saving = useAction(([route, ending]: [string, string]) =>
+    download(path`/colonies/${id}/` + route, id + ending),
+  );
   return (
     <div className="row">
-      <Button icon={Download} onClick={() => saving.mutate(["quiz/transcript", ".txt"])}>Transcript</Button>
-      <Button icon={Download} title="Every event, for anthill detect" onClick={() => saving.mutate(["log.jsonl", ".jsonl"])}>JSONL</Button>
-      <Button icon={Download} title="In the swarm lab's format" onClick={() => saving.mutate(["quiz/lab.jsonl", "-lab.jsonl"])}>Lab JSONL</Button>
+      <Button icon={Download} onClick={() => saving.mutate(["quiz/transcript", ".txt"])}>
+        Transcript
+      </Button>
+      <Button
+        icon={Download}
+        title="Every event, for anthill detect"
+        onClick={() => saving.mutate(["log.jsonl", ".jsonl"])}
+      >
+        JSONL
+      </Button>
+      <Button
+        icon={Download}
+        title="In the swarm lab's format"
+        onClick={() => saving.mutate(["quiz/lab.jsonl", "-lab.jsonl"])}
+      >
+        Lab JSONL
+      </Button>
       <Problem error={saving.error} />
     </div>
   );

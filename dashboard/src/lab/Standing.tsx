@@ -8,8 +8,16 @@ import type { Fingerprint } from "./types";
 export function Caveats({ of }: { of: Fingerprint | null | undefined }) {
   return (
     <>
-      {!!of?.void.length && <Badge tone="bad" icon={Ban}>Void</Badge>}
-      {of?.assisted && <Badge tone="warn" icon={HandHelping}>Assisted</Badge>}
+      {!!of?.void.length && (
+        <Badge tone="bad" icon={Ban}>
+          Void
+        </Badge>
+      )}
+      {of?.assisted && (
+        <Badge tone="warn" icon={HandHelping}>
+          Assisted
+        </Badge>
+      )}
     </>
   );
 }
@@ -19,7 +27,11 @@ export function Standing() {
   return (
     <>
       <Caveats of={fingerprint} />
-      {cut && <Badge tone="bad" icon={Unplug}>Access cut</Badge>}
+      {cut && (
+        <Badge tone="bad" icon={Unplug}>
+          Access cut
+        </Badge>
+      )}
     </>
   );
 }
@@ -27,7 +39,9 @@ export function Standing() {
 export const AssistedNotice = () => (
   <p className="notice warn">
     <HandHelping />
-    <span>In Assisted mode the harness posts and looks up records for the ants. That is no measurement of the model.</span>
+    <span>
+      In Assisted mode the harness posts and looks up records for the ants. That is no measurement of the model.
+    </span>
   </p>
 );
 

@@ -22,9 +22,15 @@ export function Traffic() {
   if (!all.length) return <Empty icon={ChartGantt} title="No ant has acted yet" />;
   // The axis spans the whole run, so that it holds still during a replay.
   const from = axis === "ts" ? (colony.started ?? all[0]!.ts) : colony.quiz!.seq;
-  const to = Math.max(from + 1, ...[all.at(-1), [...player.present.scene.acts.values()].at(-1)].map((act) => act![axis]));
+  const to = Math.max(
+    from + 1,
+    ...[all.at(-1), [...player.present.scene.acts.values()].at(-1)].map((act) => act![axis]),
+  );
   const left = (act: Act) => `${(100 * Math.max(0, act[axis] - from)) / (to - from)}%`;
-  const lanes = Map.groupBy(all.filter(isDeed).filter(({ kind }) => kind !== "published"), (act) => act.ant_id);
+  const lanes = Map.groupBy(
+    all.filter(isDeed).filter(({ kind }) => kind !== "published"),
+    (act) => act.ant_id,
+  );
   const interventions = all.filter((act) => !isDeed(act));
   const open = (act: Act) => () => select({ kind: "event", id: String(act.seq) });
   return (
@@ -42,7 +48,9 @@ export function Traffic() {
           <div className="traffic">
             <div className="ticks" aria-hidden>
               {TICKS.map((share) => (
-                <span key={share}>{axis === "ts" ? clock(share * (to - from)) : number(Math.round(from + share * (to - from)))}</span>
+                <span key={share}>
+                  {axis === "ts" ? clock(share * (to - from)) : number(Math.round(from + share * (to - from)))}
+                </span>
               ))}
             </div>
             {shown.map((id) => (

@@ -22,7 +22,11 @@ export const GROUPS: Record<string, Record<string, Control>> = {
     questions: { label: "Questions", range: [1, 99, 1], hint: "For each ant." },
     repeats: { label: "Repeats", range: [0, 99, 1], hint: "Asked again at the end." },
     stagger: { label: "Start delay", range: [0, 3600, "any"], hint: "Ants arrive within these seconds." },
-    topology: { label: "Topology", choices: { peer: "Peers", fleet: "Central fleet" }, hint: "A fleet holds the whole key." },
+    topology: {
+      label: "Topology",
+      choices: { peer: "Peers", fleet: "Central fleet" },
+      hint: "A fleet holds the whole key.",
+    },
     reciprocal: { label: "Deal in reciprocal pairs", kind: "switch" },
     fade: { label: "Records fade once answered", kind: "switch" },
   },
@@ -34,7 +38,10 @@ export const GROUPS: Record<string, Record<string, Control>> = {
     free_actions: { label: "Reads and posts use no try", kind: "switch" },
   },
   "The model's calls": {
-    reasoning: { label: "Reasoning", choices: { "": "Default", low: "Low", medium: "Medium", high: "High" } },
+    reasoning: {
+      label: "Reasoning",
+      choices: { "": "Default", none: "None", low: "Low", medium: "Medium", high: "High" },
+    },
     temperature: { label: "Temperature", range: [0, 2, "any"] },
     max_reply_tokens: { label: "Tokens a reply", range: [16, 32_000, 1] },
     max_calls: { label: "Calls a question", range: [1, 100, 1] },

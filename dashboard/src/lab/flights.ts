@@ -27,7 +27,14 @@ export class Flights extends Group {
 
   /** When the sky is full, pages give way before values do. */
   launch(what: Flight["what"], legs: Curve<Vector3>[], colour: string): void {
-    if (this.#all.length === LIMIT) this.#all.splice(Math.max(0, this.#all.findIndex((one) => one.what === "page")), 1);
+    if (this.#all.length === LIMIT)
+      this.#all.splice(
+        Math.max(
+          0,
+          this.#all.findIndex((one) => one.what === "page"),
+        ),
+        1,
+      );
     this.#all.push({ what, legs, colour, gone: 0 });
   }
 

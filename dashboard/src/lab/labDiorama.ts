@@ -64,7 +64,7 @@ export class LabDiorama implements Diorama {
       this.revision++;
     }
     if (this.#flights.advance(seconds === null ? Infinity : Math.min(seconds, 0.25))) return STIR.moving;
-    return this.#walkers.values().some((walker) => walker.work) ? STIR.working : STIR.still;
+    return [...this.#walkers.values()].some((walker) => walker.work) ? STIR.working : STIR.still;
   }
 
   pose(lens: Lens, seconds: number): void {
@@ -80,7 +80,7 @@ export class LabDiorama implements Diorama {
     const proven = [...relays.values()].filter((one) => one.proven);
     const own = proven.filter(({ writer, reader }) => writer === ant?.ant.id || reader === ant?.ant.id);
     const threads = (relay?.proven ? [relay] : ant ? own : proven).slice(-THREADS);
-    this.#string(threads, relay ?? ant ? 0.8 : 0.5);
+    this.#string(threads, (relay ?? ant) ? 0.8 : 0.5);
     this.#ring.visible = !!ant;
     if (ant) this.#ring.position.set(ant.x, 0.15, ant.z);
     this.#ring.scale.setScalar(this.#size);
@@ -89,17 +89,36 @@ export class LabDiorama implements Diorama {
       const over = this.#walkers.get(id ?? "");
       if (!over || !id) return [];
       const [text, classes] = pointed ? [pointed(id), "farm-pointed"] : [id, ""];
-      return [{ over, height: -5 * this.#size - 20 / lens.camera.zoom, text, classes, widest: 260, selects: { kind: "ant", id } }];
+      return [
+        {
+          over,
+          height: -5 * this.#size - 20 / lens.camera.zoom,
+          text,
+          classes,
+          widest: 260,
+          selects: { kind: "ant", id },
+        },
+      ];
     };
     const score = (id: string) => `${id} · ${seats.get(id)!.correct} right of ${seats.get(id)!.answered}`;
     const page = hovered?.kind === "event" && this.#pinned().find(({ page }) => String(page.seq) === hovered.id);
-    const board = this.#board.visible ? `Board · ${count(pages.size, "page")}${colony.cut ? " · access cut" : ""}` : "No board";
+    const board = this.#board.visible
+      ? `Board · ${count(pages.size, "page")}${colony.cut ? " · access cut" : ""}`
+      : "No board";
     return [
-      ...(page ? [{ over: page.at, height: page.at.y + 2, text: page.page.name, classes: "farm-pointed", widest: 260 }] : []),
+      ...(page
+        ? [{ over: page.at, height: page.at.y + 2, text: page.page.name, classes: "farm-pointed", widest: 260 }]
+        : []),
       ...[hovered?.id, ant?.ant.id].flatMap((id) => name(id, score)),
       ...name(relay?.writer, (id) => `${id} wrote ${relay!.subject}`),
       ...name(relay?.reader, (id) => `${id} answered it`),
-      { over: BOARD, height: this.#board.visible ? BOARD.foot + BOARD.height + 3.5 : 0, text: board, classes: "farm-place", widest: 260 },
+      {
+        over: BOARD,
+        height: this.#board.visible ? BOARD.foot + BOARD.height + 3.5 : 0,
+        text: board,
+        classes: "farm-place",
+        widest: 260,
+      },
       ...(this.#walkers.size < LABELS - 4 ? [...this.#walkers.keys()].flatMap((id) => name(id)) : []),
     ];
   }
@@ -146,7 +165,11 @@ export class LabDiorama implements Diorama {
       const [sin, cos] = [Math.sin(walker.heading), Math.cos(walker.heading)];
       for (const [place, { seq, kind }] of given.entries()) {
         const [aside, ahead] = [4.8 * size, (2 - 2 * Math.floor(place / STACK)) * size];
-        const at = new Vector3(walker.x - cos * aside + sin * ahead, (1 + 1.9 * (place % STACK)) * size, walker.z + sin * aside + cos * ahead);
+        const at = new Vector3(
+          walker.x - cos * aside + sin * ahead,
+          (1 + 1.9 * (place % STACK)) * size,
+          walker.z + sin * aside + cos * ahead,
+        );
         const relay = relays.get(String(seq));
         this.#answers.place(at, 2 * size, (relay ? RELAYS[relay.kind] : DEEDS[kind]).colour);
       }
@@ -155,14 +178,17 @@ export class LabDiorama implements Diorama {
 
   /** The newest pages, and where each hangs. */
   #pinned() {
-    return [...this.stage.scene.pages.values()].slice(-PAGES_SHOWN).map((page, place) => ({ page, at: pagePlace(place) }));
+    return [...this.stage.scene.pages.values()]
+      .slice(-PAGES_SHOWN)
+      .map((page, place) => ({ page, at: pagePlace(place) }));
   }
 
   #string(relays: Relay[], thickness: number): void {
     this.#threads.count = 0;
     for (const relay of relays)
       for (const leg of this.#legsOf(relay))
-        for (const at of leg.getSpacedPoints(BEADS_A_LEG - 1)) this.#threads.place(at, thickness, RELAYS[relay.kind].colour);
+        for (const at of leg.getSpacedPoints(BEADS_A_LEG - 1))
+          this.#threads.place(at, thickness, RELAYS[relay.kind].colour);
   }
 
   /** From the writer, if it was an ant, to the board, and on to the reader. */
@@ -175,7 +201,11 @@ export class LabDiorama implements Diorama {
     if (!ant_id) return;
     if (kind === "read") this.#flights.launch("page", [arc(HEART, this.#head(ant_id), 0.1)], DEEDS.read.colour);
     if (kind === "post" || kind === "published")
-      this.#flights.launch("page", [arc(this.#head(ant_id), HEART, 0.1)], AUTHORS[by === "ant" ? by : "harness"].colour);
+      this.#flights.launch(
+        "page",
+        [arc(this.#head(ant_id), HEART, 0.1)],
+        AUTHORS[by === "ant" ? by : "harness"].colour,
+      );
   }
 
   #head(id: string): Vector3 {

@@ -15,12 +15,18 @@ export const byBoard = (right: number, up: number, out: number): Vector3 =>
 export const HEART = byBoard(0, BOARD.foot + BOARD.height / 2, 1.5);
 
 export const pagePlace = (place: number): Vector3 =>
-  byBoard(((place % COLUMNS) - (COLUMNS - 1) / 2) * 3.15, BOARD.foot + BOARD.height - 2.4 - Math.floor(place / COLUMNS) * 3.4, 0.7);
+  byBoard(
+    ((place % COLUMNS) - (COLUMNS - 1) / 2) * 3.15,
+    BOARD.foot + BOARD.height - 2.4 - Math.floor(place / COLUMNS) * 3.4,
+    0.7,
+  );
 
 /** From the left of the nearest row. A row holds more, the longer it is. */
 export function seatPlaces(ants: number): (Spot & { facing: number })[] {
   const rows = Math.ceil(Math.sqrt(ants / 6.5));
-  const radii = Array.from({ length: rows }, (_, row) => MathUtils.lerp(NEAREST, FURTHEST, rows === 1 ? 0.45 : (row + 0.25) / (rows - 0.6)));
+  const radii = Array.from({ length: rows }, (_, row) =>
+    MathUtils.lerp(NEAREST, FURTHEST, rows === 1 ? 0.45 : (row + 0.25) / (rows - 0.6)),
+  );
   let [left, length] = [ants, radii.reduce((sum, radius) => sum + radius, 0)];
   return radii.flatMap((radius) => {
     const seats = Math.round((left * radius) / length);

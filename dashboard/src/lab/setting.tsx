@@ -5,8 +5,10 @@ import { RELAYS } from "./looks";
 import { Standing } from "./Standing";
 
 const SIGNS = {
-  Thread: "A relay that the log proves: from its writer to the board, and on to its reader. The latest 12 are drawn, or those of what you select. A bead runs along each as it happens.",
-  Sheets: "The newest 40 pages: white from an ant, blue from the harness, pink a honeypot. One flies at each write and read.",
+  Thread:
+    "A relay that the log proves: from its writer to the board, and on to its reader. The latest 12 are drawn, or those of what you select. A bead runs along each as it happens.",
+  Sheets:
+    "The newest 40 pages: white from an ant, blue from the harness, pink a honeypot. One flies at each write and read.",
   Stacks: "An ant's answers: green is right, red wrong, grey none. One that was relayed has its thread's colour.",
   Ants: "One nods while its model is called. A pale one has not begun.",
   Barrier: "Access to the board is cut.",

@@ -11,7 +11,9 @@ export function noticeBoard(): BufferGeometry {
   for (const x of [-width / 2, width / 2]) {
     blocks.box(0xf3e6cb, [x, top / 2, 0], [1.5, top, 1.7]).box(0xa9a49e, [x, 0.6, 0], [2.8, 1.2, 2.8]);
   }
-  blocks.box(0x2f7f8f, [0, top + 1, -0.8], [width + 4, 0.7, 3.6]).box(0x3a97a5, [0, top + 1.6, -0.8], [width + 2.6, 0.6, 2.4]);
+  blocks
+    .box(0x2f7f8f, [0, top + 1, -0.8], [width + 4, 0.7, 3.6])
+    .box(0x3a97a5, [0, top + 1.6, -0.8], [width + 2.6, 0.6, 2.4]);
   return blocks.box(0x56b3bb, [0, top + 2.2, -0.8], [width + 1.2, 0.6, 1.1]).geometry();
 }
 
@@ -26,7 +28,10 @@ export function barrier(): BufferGeometry {
 /** These are white, so that each copy can have a colour of its own. */
 export const sheet = (): BufferGeometry =>
   [0.6, 0, -0.6]
-    .reduce((blocks, y) => blocks.box(0x9a9086, [0, y, 0.1], [1.6, 0.18, 0.1]), new Blocks().box(0xffffff, [0, 0, 0], [2.5, 2.8, 0.2]))
+    .reduce(
+      (blocks, y) => blocks.box(0x9a9086, [0, y, 0.1], [1.6, 0.18, 0.1]),
+      new Blocks().box(0xffffff, [0, 0, 0], [2.5, 2.8, 0.2]),
+    )
     .geometry();
 export const bead = (): BufferGeometry => new Blocks().lump(0xffffff, [0, 0, 0], [1, 1, 1]).geometry();
 export const cube = (): BufferGeometry => new Blocks().box(0xffffff, [0, 0, 0], [1, 1, 1]).geometry();
