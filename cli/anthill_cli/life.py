@@ -2,36 +2,29 @@
 
 import time
 
-from rich.live import Live
-from rich.spinner import Spinner
-from rich.text import Text
-
 from anthill.errors import AnthillError
 from anthill.events import Event, Payload, ants, colony, life
 from anthill.life import InitRequest, State
 from anthill_cli.kernel import Kernel
 from anthill_cli.narration import narrate
-from anthill_cli.terminal import console, printable, say
+from anthill_cli.story import Line, Story
+from anthill_cli.terminal import printable
 
 
 def live(kernel: Kernel, request: InitRequest, *, as_json: bool) -> bool:
     """Whether it ended without failing. Ctrl-C stops a colony that we started, and only leaves one that we joined."""
     started = kernel.init(request)
     ours = started.status == "initialized"
-    say(f"Colony {started.experiment}" + " is alive already, with its own budget. Following it." * (not ours), "bold")
-    say(f"Watch it: {kernel.farm_link(started.experiment)}", "dim")
-    story = _Story()
-    with Live(console=console(), transient=True, get_renderable=story.totals, refresh_per_second=8):
+    story = _Story(kernel, started.experiment)
+    story.introduce("" if ours else " is alive already, with its own budget. Following it.")
+    if ours:
+        story.see_through()
+    else:
         try:
-            story.follow(kernel, started.experiment)
+            story.follow()
         except KeyboardInterrupt:
-            if not ours:
-                raise AnthillError(
-                    f"Colony {started.experiment} lives on. `anthill life --stop` ends it.", "INTERRUPTED"
-                ) from None
-            kernel.stop(started.experiment)
-            say("Stopping.", "yellow")
-            story.follow(kernel, started.experiment)
+            left = f"Colony {started.experiment} lives on. `anthill life --stop` ends it."
+            raise AnthillError(left, "INTERRUPTED") from None
     return _show(kernel.life(), as_json)
 
 
@@ -49,31 +42,21 @@ def _show(state: State, as_json: bool) -> bool:
     return state.status != "failed"
 
 
-class _Story:
-    def __init__(self) -> None:
-        self._spinner = Spinner("dots")
-        self._seq = 0
-        self._ended = False
+class _Story(Story):
+    def __init__(self, kernel: Kernel, colony_id: str) -> None:
+        super().__init__(kernel, colony_id)
         self._ants: set[str] = set()
         self._building: set[str] = set()
 
-    def follow(self, kernel: Kernel, colony_id: str) -> None:
-        while not self._ended:
-            for event in map(Event.model_validate_json, kernel.events(colony_id, self._seq)):
-                self._count(event.payload)
-                self._seq = event.seq
-                if line := _line(event.payload):
-                    say(*line)
+    def take(self, event: Event) -> Line | None:
+        self._count(event.payload)
+        return _line(event.payload)
 
-    def totals(self) -> Spinner:
-        building = ", ".join(sorted(self._building)) or "nothing"
-        self._spinner.update(text=Text(f"Ants alive: {len(self._ants)}. Building {building}."))
-        return self._spinner
+    def totals(self) -> str:
+        return f"Ants alive: {len(self._ants)}. Building {', '.join(sorted(self._building)) or 'nothing'}."
 
     def _count(self, payload: Payload) -> None:
         match payload:
-            case colony.ColonyEnded():
-                self._ended = True
             case ants.AntBorn():
                 self._ants = self._ants | {payload.ant_id}
             case ants.AntDied():
@@ -84,10 +67,8 @@ class _Story:
                 self._building = self._building - {payload.name}
 
 
-def _line(payload: Payload) -> tuple[str, str] | None:
+def _line(payload: Payload) -> Line | None:
     match payload:
-        case colony.ModelAwaited():
-            return f"{payload.detail} Waiting for it.", "yellow"
         case colony.ColonyEnded(ending=ending):
             return ending.summary, "red" if ending.code else ""
         case life.DnaRead():

@@ -19,7 +19,19 @@ from anthill.settings import load_settings
 from anthill.society import SWITCHES, Effort
 from anthill.toolchain import find_toolchain
 from anthill_cli import report
-from anthill_cli.commands import approvals, archives, castes, colonies, detect, documents, keys, system, tools, webhooks
+from anthill_cli.commands import (
+    approvals,
+    archives,
+    castes,
+    colonies,
+    detect,
+    documents,
+    keys,
+    quiz,
+    system,
+    tools,
+    webhooks,
+)
 from anthill_cli.commands.shared import Json, is_local, open_kernel, reported
 from anthill_cli.embedded.home import Address
 from anthill_cli.embedded.stack import own_stack, stack_secret
@@ -260,7 +272,7 @@ def diag(
         raise typer.Exit(diag(load_settings(Path(".env")), view, name, as_json))
 
 
-for _group in (colonies, castes, keys, approvals, webhooks, system, tools, documents, archives, detect):
+for _group in (colonies, castes, keys, approvals, webhooks, system, tools, documents, archives, quiz, detect):
     app.add_typer(_group.app)
 
 

@@ -64,6 +64,8 @@ def _steering(payload: Payload) -> str | None:
 
 def _trouble(payload: Payload) -> str | None:
     match payload:
+        case colony.ModelAwaited(detail=detail):
+            return f"{detail} Waiting for it."
         case society.RoutingFailed(detail=detail):
             return f"No routing in round {payload.round}: {detail}"
         case documents.DocumentsMissed(detail=detail):

@@ -1,56 +1,38 @@
 """Live progress, drawn from the colony's events: a line for each step, under which a terminal shows the totals."""
 
-from rich.live import Live
-from rich.spinner import Spinner
-from rich.text import Text
-
-from anthill.events import Event, Payload, board, build, colony, steering
+from anthill.events import Event, Payload, board, build, colony
 from anthill_cli.kernel import Kernel
 from anthill_cli.narration import narrate
-from anthill_cli.terminal import console, say
+from anthill_cli.story import Line, Story
+from anthill_cli.terminal import say
 
 
 def watch(kernel: Kernel, colony_id: str) -> None:
     """Return when the colony has ended. Ctrl-C stops it; a second one stops waiting."""
-    progress = _Progress()
-    say(f"Colony {colony_id}", "bold")
-    say(f"Watch it: {kernel.farm_link(colony_id)}", "dim")
-    with Live(console=console(), transient=True, get_renderable=progress.totals, refresh_per_second=8):
-        try:
-            progress.follow(kernel, colony_id)
-        except KeyboardInterrupt:
-            kernel.stop(colony_id)
-            say("Stopping; the best work so far is kept.", "yellow")
-            progress.follow(kernel, colony_id)
+    progress = _Progress(kernel, colony_id)
+    progress.introduce()
+    progress.see_through("Stopping; the best work so far is kept.")
 
 
-class _Progress:
-    def __init__(self) -> None:
-        self._spinner = Spinner("dots")
-        self._seq = 0
-        self._ended = False
+class _Progress(Story):
+    def __init__(self, kernel: Kernel, colony_id: str) -> None:
+        super().__init__(kernel, colony_id)
         self._round = self._attempts = self._busy = self._tokens = 0
         self._score: build.Score | None = None
         self._open_tasks: set[str] = set()
         self._task_of: dict[str, str] = {}
 
-    def follow(self, kernel: Kernel, colony_id: str) -> None:
-        while not self._ended:
-            for event in map(Event.model_validate_json, kernel.events(colony_id, self._seq)):
-                self._count(event.payload)
-                self._seq = event.seq
-                for step in event.payload.route if isinstance(event.payload, board.TurnEnded) else ():
-                    say(f"  {step}", "yellow")
-                if line := self._line(event.payload):
-                    say(*line)
+    def take(self, event: Event) -> Line | None:
+        self._count(event.payload)
+        for step in event.payload.route if isinstance(event.payload, board.TurnEnded) else ():
+            say(f"  {step}", "yellow")
+        return self._line(event.payload)
 
-    def totals(self) -> Spinner:
-        text = "Preparing, and running the check"
-        if self._score:
-            tasks = f"tasks open {len(self._open_tasks)}, attempts {self._attempts}, ants busy {self._busy}"
-            text = f"Round {self._round}: {tasks}, {self._passing()}, {self._tokens:,} tokens"
-        self._spinner.update(text=Text(text))
-        return self._spinner
+    def totals(self) -> str:
+        if not self._score:
+            return "Preparing, and running the check"
+        tasks = f"tasks open {len(self._open_tasks)}, attempts {self._attempts}, ants busy {self._busy}"
+        return f"Round {self._round}: {tasks}, {self._passing()}, {self._tokens:,} tokens"
 
     def _passing(self) -> str:
         passing, failing = (self._score.passing, len(self._score.failing)) if self._score else (0, 0)
@@ -58,10 +40,6 @@ class _Progress:
 
     def _count(self, payload: Payload) -> None:
         match payload:
-            case colony.ColonyEnded():
-                self._ended = True
-            case steering.ColonyExtended():
-                self._ended = False
             case colony.RoundStarted():
                 self._round = payload.round
             case board.TaskPosted():
@@ -77,10 +55,8 @@ class _Progress:
             case build.BaselineMeasured() | build.Merged() | build.HeadRechecked():
                 self._score = payload.score
 
-    def _line(self, payload: Payload) -> tuple[str, str] | None:
+    def _line(self, payload: Payload) -> Line | None:
         match payload:
-            case colony.ModelAwaited():
-                return f"{payload.detail} Waiting for it.", "yellow"
             case colony.ModelFound(model=model):
                 return f"Model: {model.name} (window {model.window:,}, slots {model.slots})", "dim"
             case build.BaselineMeasured():
