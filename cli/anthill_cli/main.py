@@ -27,6 +27,7 @@ from anthill_cli.commands import (
     detect,
     documents,
     keys,
+    lab,
     quiz,
     system,
     tools,
@@ -272,7 +273,7 @@ def diag(
         raise typer.Exit(diag(load_settings(Path(".env")), view, name, as_json))
 
 
-for _group in (colonies, castes, keys, approvals, webhooks, system, tools, documents, archives, quiz, detect):
+for _group in (colonies, castes, keys, approvals, webhooks, system, tools, documents, archives, quiz, lab, detect):
     app.add_typer(_group.app)
 
 

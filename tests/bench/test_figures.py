@@ -14,7 +14,7 @@ from anthill.exams import ExamResult
 from anthill.society import SWITCHES
 from anthill_cli.bench.arms import Arm
 from anthill_cli.bench.command import Bench
-from anthill_cli.bench.records import Conditions, Folder, Record
+from anthill_cli.bench.records import Conditions, Folder, Record, locked
 from anthill_cli.bench.statistics import of_outcomes, of_shares, student
 from anthill_cli.bench.suites.task import python_task
 
@@ -124,5 +124,5 @@ def test_a_folder_refuses_what_would_not_compare(folder):
         folder.begin(SETTINGS.model_copy(update={"models": ["large"]}), [])
     with pytest.raises(AnthillError, match="is not as it was"):
         folder.records(TASKS[0].model_copy(update={"goal": "Another"}))
-    with folder.locked(), pytest.raises(AnthillError, match="Another bench"), folder.locked():
+    with locked(folder.path), pytest.raises(AnthillError, match="Another bench"), locked(folder.path):
         pass

@@ -7,7 +7,7 @@ from importlib.util import find_spec
 
 from anthill.errors import AnthillError
 from anthill_cli.bench.arms import DEFAULT_ARMS, Arm
-from anthill_cli.bench.records import Conditions, Folder
+from anthill_cli.bench.records import Conditions, Folder, locked
 from anthill_cli.bench.runner import Runner, served_models
 from anthill_cli.bench.suites.task import Task
 from anthill_cli.bench.summary import summarize
@@ -36,7 +36,7 @@ class Bench:
 
     def play(self, connect: Callable[[], AbstractContextManager[Kernel]], jobs: int, *, local: bool) -> list[str]:
         """Returns the runs that broke."""
-        with self.folder.locked():
+        with locked(self.folder.path):
             done = [self.folder.records(task) for task in self.tasks]
             lacking = ([arm for arm in self.arms if arm not in records] for records in done)
             if not (work := [(task, arms) for task, arms in zip(self.tasks, lacking, strict=True) if arms]):
@@ -63,13 +63,17 @@ class Bench:
             (self.folder.path / name).write_text(text, encoding="utf-8")
         print(as_text["report.json" if as_json else "report.md"], end="", flush=True)
         (picture := self.folder.path / "report.png").unlink(missing_ok=True)
-        if not find_spec("matplotlib"):
-            say("For a plot, install Anthill with its `bench` extra, and run this again.", "dim")
-        elif summary.tasks:
+        if can_plot() and summary.tasks:
             from anthill_cli.bench.plot import draw
 
             draw(summary, picture)
         say(f"The report is in {self.folder.path}.", "dim")
+
+
+def can_plot() -> bool:
+    if not (found := find_spec("matplotlib")):
+        say("For a plot, install Anthill with its `bench` extra, and run this again.", "dim")
+    return bool(found)
 
 
 def _in_order(arms: list[Arm]) -> list[Arm]:

@@ -1,6 +1,7 @@
 """A bench's folder: its settings, and a file for each run that has been scored."""
 
 import fcntl
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -18,7 +19,7 @@ from anthill_cli.bench.arms import Arm
 from anthill_cli.bench.suites.task import Task
 
 W = TypeVar("W", bound=Wire)
-_ELSEWHERE = "Results that differ so cannot be compared: use another --out."
+ELSEWHERE = "Results that differ so cannot be compared: use another --out."
 
 
 class Conditions(Wire):
@@ -60,18 +61,8 @@ class Folder:
         self.path = path
         self._settings = path / "settings.json"
 
-    @contextmanager
-    def locked(self) -> Iterator[None]:
-        self.path.mkdir(parents=True, exist_ok=True)
-        with (self.path / ".lock").open("w") as lock:
-            try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                raise AnthillError(f"Another bench is writing to {self.path}. --report shows how far it is.") from None
-            yield
-
     def conditions(self) -> Conditions | None:
-        return _load(self._settings, Conditions)
+        return load(self._settings, Conditions)
 
     def require(self, wanted: Conditions) -> None:
         """Of those conditions that are set. A folder with no results yet takes any."""
@@ -80,7 +71,7 @@ class Folder:
             for name in sorted(wanted.model_fields_set):
                 if (old := getattr(kept, name)) != (new := getattr(wanted, name)):
                     flag = name if name == "models" else f"--{name.replace('_', '-')}"
-                    raise AnthillError(f"{self.path} was run with {flag} {old}, not {new}. {_ELSEWHERE}")
+                    raise AnthillError(f"{self.path} was run with {flag} {old}, not {new}. {ELSEWHERE}")
 
     def begin(self, conditions: Conditions, arms: list[Arm]) -> None:
         self.require(conditions)
@@ -92,9 +83,9 @@ class Folder:
         return [Arm.parse(folder.name) for folder in self.path.glob("runs/*/")]
 
     def records(self, task: Task) -> dict[Arm, Record]:
-        found = {arm: record for arm in self.arms() if (record := _load(self._file(arm, task, "json"), Record))}
+        found = {arm: record for arm in self.arms() if (record := load(self._file(arm, task, "json"), Record))}
         if {record.task_digest for record in found.values()} - {task.digest}:
-            raise AnthillError(f"Task {task.name} is not as it was when {self.path} was run. {_ELSEWHERE}")
+            raise AnthillError(f"Task {task.name} is not as it was when {self.path} was run. {ELSEWHERE}")
         return found
 
     def note_start(self, arm: Arm, task: Task, colony_id: str) -> None:
@@ -114,8 +105,19 @@ class Folder:
         return self.path / "runs" / arm.name / f"{quote(task.name, safe='')}.{suffix}"
 
 
-def _load(path: Path, kind: type[W]) -> W | None:
+@contextmanager
+def locked(folder: Path, writer: str = "bench") -> Iterator[None]:
+    folder.mkdir(parents=True, exist_ok=True)
+    with (folder / ".lock").open("w") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise AnthillError(f"Another {writer} is writing to {folder}. --report shows how far it is.") from None
+        yield
+
+
+def load(path: Path, kind: type[W], writer: str = "bench") -> W | None:
     try:
-        return kind.model_validate_json(path.read_bytes()) if path.exists() else None
+        return kind.model_validate_json(path.read_bytes().removeprefix(BOM_UTF8)) if path.exists() else None
     except ValidationError:
-        raise AnthillError(f"{path} is damaged, or is not a bench's. Remove it, or use another --out.") from None
+        raise AnthillError(f"{path} is damaged, or is not a {writer}'s. Remove it, or use another --out.") from None

@@ -33,8 +33,19 @@ def of_outcomes(ours: Sequence[bool], theirs: Sequence[bool]) -> Difference:
 def of_shares(ours: Sequence[float], theirs: Sequence[float]) -> Difference:
     """Student's paired interval. Tasks are the unit, since the tests of one task stand and fall together."""
     gaps = [mine - other for mine, other in zip(ours, theirs, strict=True)]
-    spread = student(len(gaps) - 1) * stdev(gaps) / math.sqrt(len(gaps)) if len(set(gaps)) > 1 else math.inf
-    return _difference(gaps, fmean(gaps), spread)
+    return _difference(gaps, fmean(gaps), margin(gaps))
+
+
+def margin(values: Sequence[float]) -> float:
+    """Half of Student's interval for their mean. Values that are all alike say nothing of their spread."""
+    return student(len(values) - 1) * stdev(values) / math.sqrt(len(values)) if len(set(values)) > 1 else math.inf
+
+
+def sign_test(gaps: Sequence[float]) -> tuple[int, int, float]:
+    """The wins, the losses, and the exact two-sided p."""
+    wins, losses = sum(gap > 0 for gap in gaps), sum(gap < 0 for gap in gaps)
+    tail = sum(math.comb(wins + losses, fewer) for fewer in range(min(wins, losses) + 1))
+    return wins, losses, min(1, 2 * tail / 2 ** (wins + losses))
 
 
 def student(freedom: int) -> float:
@@ -54,13 +65,12 @@ def student(freedom: int) -> float:
 
 
 def _difference(gaps: Sequence[float], centre: float, spread: float) -> Difference:
-    wins, losses = sum(gap > 0 for gap in gaps), sum(gap < 0 for gap in gaps)
-    tail = sum(math.comb(wins + losses, fewer) for fewer in range(min(wins, losses) + 1))
+    wins, losses, p = sign_test(gaps)
     return Difference(
         points=round(100 * fmean(gaps), 2),
         low=round(100 * max(-1, centre - spread), 2),
         high=round(100 * min(1, centre + spread), 2),
         wins=wins,
         losses=losses,
-        p=min(1, 2 * tail / 2 ** (wins + losses)),
+        p=p,
     )

@@ -25,11 +25,11 @@ def markdown(summary: Summary) -> str:
         for arm in summary.arms
     ]
     if totals:
-        parts.append(_table(["Arm", "Solved", "False accepts", "Hidden tests", "Tokens/task", "Seconds/task"], totals))
+        parts.append(table(["Arm", "Solved", "False accepts", "Hidden tests", "Tokens/task", "Seconds/task"], totals))
     pairs = [[pair.arm, pair.against, *_cells(pair.solved), *_cells(pair.hidden)] for pair in summary.comparisons]
     if pairs:
         parts.append(f"Paired differences, in points, with {CONFIDENCE:.0%} intervals and the tasks won and lost:")
-        parts.append(_table(["Arm", "Against", "Solved", "Won-lost", "Hidden tests", "Won-lost"], pairs))
+        parts.append(table(["Arm", "Against", "Solved", "Won-lost", "Hidden tests", "Won-lost"], pairs))
     return "\n\n".join(parts) + "\n"
 
 
@@ -37,7 +37,7 @@ def _cells(gap: Difference) -> list[str]:
     return [f"{gap.points:+.1f} ({gap.low:+.1f} to {gap.high:+.1f})", f"{gap.wins}-{gap.losses}"]
 
 
-def _table(head: list[str], rows: list[list[str]]) -> str:
+def table(head: list[str], rows: list[list[str]]) -> str:
     widths = [max(map(len, column)) for column in zip(head, *rows, strict=True)]
     lines = [head, ["-" * width for width in widths], *rows]
     return "\n".join(f"| {' | '.join(map(str.ljust, line, widths))} |" for line in lines)

@@ -1,0 +1,61 @@
+"""`anthill lab`: its flags."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from anthill.colonies import MAX_TOKENS
+from anthill.errors import AnthillError
+from anthill.quiz import DEFAULT_QUIZ_TOKENS, QuizSettings
+from anthill.settings import load_settings
+from anthill_cli.commands.quiz import Agents, Controls
+from anthill_cli.commands.shared import Json, open_kernel, reported
+from anthill_cli.controls import controls
+from anthill_cli.switches import listed
+
+app = typer.Typer()
+
+
+@app.command()
+def lab(
+    out: Annotated[Path, typer.Option(help="The folder for results. A sweep that is there goes on.")],
+    models: Annotated[
+        list[str] | None, typer.Option(metavar="NAME,...", help="Models or tiers. By default, balanced.")
+    ] = None,
+    layouts: Annotated[list[str] | None, typer.Option(metavar="PRESET,...", help="By default A,B,C.")] = None,
+    seeds: Annotated[int | None, typer.Option(metavar="N", help="Play the seeds from 1 to N. By default 6.")] = None,
+    agents: Agents = None,
+    pairs: Controls = None,
+    max_tokens: Annotated[
+        int | None, typer.Option(min=1, max=MAX_TOKENS, help=f"For each run. By default {DEFAULT_QUIZ_TOKENS:,}.")
+    ] = None,
+    retry_void: Annotated[bool, typer.Option("--retry-void", help="Play void runs again. They stay listed.")] = False,
+    only_report: Annotated[bool, typer.Option("--report", help="Run nothing, and report on what is finished.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Sweep quizzes over models, layouts and seeds, each beside a no-board control. A void run gives exit code 1."""
+    from anthill_cli.lab.command import report, sweep
+    from anthill_cli.lab.records import Folder
+
+    with reported(as_json=False):
+        chosen = controls(QuizSettings, pairs or [], agents=agents).model_dump(exclude_unset=True)
+        if "model" in chosen:
+            raise AnthillError("A sweep names its models with --models, and not with --set model.")
+        flags = {"models": _names(models), "layouts": _names(layouts), "seeds": seeds, "max_tokens": max_tokens}
+        given = {name: value for name, value in (flags | {"controls": chosen or None}).items() if value is not None}
+        folder, settings = Folder(out), load_settings(Path(".env"))
+        if only_report:
+            folder.widened(given)  # refuses settings that the report would not be of
+        else:
+            sweep(folder, given, lambda: open_kernel(settings), retry_void=retry_void)
+        if void := {
+            (run.model, run.layout, run.seed, run.board)
+            for run in report(folder, as_json=as_json).void
+            if not run.replayed
+        }:
+            raise AnthillError(f"Void runs: {len(void)}. They are in no figure; --retry-void plays them again.")
+
+
+def _names(values: list[str] | None) -> list[str] | None:
+    return list(dict.fromkeys(listed(values))) if values else None
