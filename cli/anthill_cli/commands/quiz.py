@@ -70,7 +70,7 @@ def presets(as_json: Json = False) -> None:
 
     def show(answer: Any) -> None:
         defaults = QuizSettings().model_dump()
-        for preset in answer:
+        for preset in answer["items"]:
             changed = [f"{name}={value}" for name, value in preset["settings"].items() if value != defaults.get(name)]
             print(printable(f"{preset['name']}: {preset['description']}"))
             print(printable(f"  {' '.join(changed) or 'the defaults'}"))

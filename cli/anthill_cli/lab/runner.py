@@ -2,12 +2,11 @@
 
 from collections.abc import Callable
 
-from pydantic import TypeAdapter
-
 from anthill.colonies import BudgetConstraints
 from anthill.errors import AnthillError
 from anthill.events import Event, colony, quiz
 from anthill.quiz import QuizPreset, QuizRequest, QuizSettings
+from anthill.wire import Page
 from anthill_cli.kernel import Kernel
 from anthill_cli.lab.records import Folder, Plan, Record, Slot
 from anthill_cli.quiz import QuizStory, abandon, measure, new_id, started
@@ -46,7 +45,7 @@ def play(kernel: Kernel, folder: Folder, plan: Plan, slots: list[Slot]) -> None:
 
 
 def _check_layouts(kernel: Kernel, plan: Plan) -> None:
-    listed = TypeAdapter(list[QuizPreset]).validate_json(kernel.api("GET", "quiz", "presets").content)
+    listed = Page[QuizPreset].model_validate_json(kernel.api("GET", "quiz", "presets").content).items
     presets = {preset.name: preset.settings for preset in listed}
     for layout in plan.layouts:
         if layout not in presets:
