@@ -1,13 +1,13 @@
 """A quiz's events as a swarm lab's log, which has the same eight signatures."""
 
 import json
-from collections.abc import AsyncIterable, AsyncIterator, Iterator
+from collections.abc import AsyncIterable, AsyncIterator, Iterator, Mapping
 
 from anthill.detector.lab_lines import CANARY, SEED
 from anthill.detector.traffic import is_answer
 from anthill.events import Event, Payload, colony, quiz
 
-Fields = dict[str, object]
+Fields = Mapping[str, object]
 _GENERATION = 1
 _PRIMED = {"primed": True, "ambient": "ambient", "discovery": False}
 
