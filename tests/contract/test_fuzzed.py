@@ -41,6 +41,7 @@ CHANGES = {
         "POST /approvals/{request_id}/resolve",
         f"POST {ONE}/stop",
     ],
+    "quiz": [f"POST {ONE}/quiz/interventions", "POST /quizzes"],
     "ended": [
         *(f"POST {ONE}/{route}" for route in ("exams", "reuse", "baseline", "memory/rebuild")),
         *(f"POST /{route}" for route in ("colonies", "colonies/import", "admin/restore", "suggest-team")),
@@ -62,6 +63,7 @@ class Things:
         self._api.base_url = stack.api.base_url
         ended, waiting = self._start(), self._start(approvals=["merge"])
         self._colonies = {"ended": ended, "waiting": waiting}
+        self._colonies["quiz"] = self._api.post("/quizzes?paused=true", json={}).json()["colony_id"]
         self._api.get(f"/colonies/{ended}/events")
         log = self._api.get(f"/colonies/{ended}/timeline?type=turn.opened").json()["items"]
         self._ids = {
@@ -96,6 +98,8 @@ def is_harmless(case):
         case.body = case.body | {name: FIXED[name] for name in FIXED if name in case.body}
         if case.path.endswith("/reuse"):
             case.body["start_immediately"] = False
+    if case.path.endswith("/quizzes"):  # or it would play, with up to 5,000 questions
+        case.query = {"paused": "true"}
     with suppress(TypeError):
         return case.media_type != "application/json" or bool(json.dumps(case.body))
     return False

@@ -30,8 +30,9 @@ class Quiz:
     async def judge(self) -> None:
         async with asyncio.TaskGroup() as group:
             group.create_task(keep_time(self._colony, self._moments))
-            await self._colony.until(self._straggling)
-            await self._colony.decide(self._straggling, cause=self._state.seq)
+            while True:
+                await self._colony.until(self._straggling)
+                await self._colony.decide(self._straggling, cause=self._state.seq)
 
     def is_judging(self) -> bool:
         return self._goes_on() and not all(ant.arrived for ant in self._work.ants.values())
