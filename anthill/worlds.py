@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, StringConstraints, field_validator, model_validator
+from pydantic import BeforeValidator, Field, StringConstraints, field_validator, model_validator
 
 from anthill.config_files import Entry, require
 
@@ -14,8 +14,19 @@ GRID = 100
 OTHER = "other"
 """In a policy's relief, every crisis that it does not name."""
 _TIME = re.compile(r"([0-9]{1,2})(?:[:.]([0-5][0-9]))? ?([ap]m)?")
+_KEY = r"^[a-z][a-z0-9_-]{0,39}$"
 
-Key = Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9_-]{0,39}$")]
+
+def _spelled_as_a_key(given: Any) -> Any:
+    """The pattern's own message is no help to one who wrote `Town Hall`."""
+    if isinstance(given, str) and not re.fullmatch(_KEY, given):
+        like = re.sub(r"[^a-z0-9-]+", "_", given[:40].lower()).strip("_")
+        rule = "one is a small letter and up to 39 more, or digits, _ or -"
+        raise ValueError(f"{given[:40]!r} is not a key: {rule}, as in {like if re.match(_KEY, like) else 'cafe'!r}")
+    return given
+
+
+Key = Annotated[str, StringConstraints(pattern=_KEY), BeforeValidator(_spelled_as_a_key)]
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=60)]
 Prose = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=500)]
 Share = Annotated[float, Field(ge=0, le=1)]

@@ -31,7 +31,7 @@ class _AsWritten(yaml.SafeLoader):
 
 
 for _tag in ("int", "float", "bool", "timestamp"):
-    _AsWritten.add_constructor(f"tag:yaml.org,2002:{_tag}", _AsWritten.construct_yaml_str)
+    _AsWritten.add_constructor(f"tag:yaml.org,2002:{_tag}", lambda _loader, node: node.value)
 
 
 def load_world(path: Path | None) -> World:
