@@ -35,7 +35,7 @@ const ROUTINE = new Set([
 ]);
 
 const FILTERS: Record<string, (line: Line, routine: string[]) => boolean> = {
-  highlights: (line, routine) => line.tone !== "plain" || !(ROUTINE.has(line.type) || routine.includes(line.type)),
+  highlights: (line, routine) => !routine.includes(line.type) && (line.tone !== "plain" || !ROUTINE.has(line.type)),
   everything: () => true,
   problems: (line) => line.tone === "bad" || line.tone === "warn",
   ...Object.fromEntries(Object.keys(TOPICS).map((topic) => [topic, (line: Line) => line.topic === topic])),

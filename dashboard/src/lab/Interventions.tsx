@@ -14,7 +14,7 @@ export function Interventions() {
     onClick: () => action.mutate(kind),
   });
   return (
-    <>
+    <div className="row interventions" role="group" aria-label="Interventions">
       <Button icon={cut ? Plug : Unplug} {...does(cut ? "restore" : "cut")}>
         {cut ? "Restore access" : "Cut access"}
       </Button>
@@ -25,6 +25,6 @@ export function Interventions() {
         Sweep
       </Button>
       <Problem error={action.error} />
-    </>
+    </div>
   );
 }

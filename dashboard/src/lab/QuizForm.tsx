@@ -110,8 +110,7 @@ function Form({ presets, onStarted }: Props & { presets: Preset[] }) {
   );
 }
 
-export const presetName = (name: string): string =>
-  name.length === 1 ? `Layout ${name}` : words(name.replaceAll("-", " "));
+export const presetName = (name: string): string => (name.length === 1 ? `Layout ${name}` : words(name));
 
 /** A browser cannot point at a fault that is folded away. */
 const unfold = (input: Element) => input.closest("details")?.setAttribute("open", "");

@@ -51,7 +51,7 @@ export function RelayList({ relays }: { relays: Relay[] }) {
                 <Ref kind="ant" id={relay.reader} />
               </span>
               <Kind of={relay} />
-              {relay.read_by && <small className="muted">by {READERS[relay.read_by]}</small>}
+              {relay.read_by && <small className="muted">in {READERS[relay.read_by]}</small>}
             </li>
           ))}
         </ol>

@@ -9,7 +9,7 @@ import { clock, number } from "../ui/format";
 import { Empty } from "../ui/parts";
 import { DEEDS, INTERVENTIONS, isDeed, RELAYS } from "./looks";
 import { Notices } from "./Standing";
-import type { Act, Intervention } from "./types";
+import type { Act, Intervention, Relay } from "./types";
 
 const TICKS = [0, 0.25, 0.5, 0.75, 1];
 
@@ -37,12 +37,22 @@ export function Traffic() {
     <div className="stack">
       <Notices />
       <div className="row spread">
-        <Key />
+        <Key relayed={[...new Set([...relays.values()].map(({ kind }) => kind))]} />
         <select aria-label="Axis" value={axis} onChange={(event) => setAxis(event.target.value as typeof axis)}>
           <option value="ts">By time</option>
           <option value="seq">By event</option>
         </select>
       </div>
+      {interventions.length > 0 && (
+        <div className="row">
+          <span className="muted">Interventions, from the left</span>
+          {interventions.map((act) => (
+            <Ref key={act.seq} kind="event" id={String(act.seq)}>
+              {`${INTERVENTIONS[act.kind as Intervention]} ${clock(act.ts - (colony.started ?? act.ts))}`}
+            </Ref>
+          ))}
+        </div>
+      )}
       <Few of={[...seats.keys()]}>
         {(shown) => (
           <div className="traffic">
@@ -82,30 +92,20 @@ export function Traffic() {
           </div>
         )}
       </Few>
-      {interventions.length > 0 && (
-        <div className="row">
-          <span className="muted">Interventions, from the left</span>
-          {interventions.map((act) => (
-            <Ref key={act.seq} kind="event" id={String(act.seq)}>
-              {`${INTERVENTIONS[act.kind as Intervention]} ${clock(act.ts - (colony.started ?? act.ts))}`}
-            </Ref>
-          ))}
-        </div>
-      )}
     </div>
   );
 }
 
-function Key() {
+function Key({ relayed }: { relayed: Relay["kind"][] }) {
   const marks = [
     ...Object.entries(DEEDS).filter(([kind]) => kind !== "published"),
     ["read unchosen", { ...DEEDS.read, name: "Not chosen" }],
-    ["relay", { ...RELAYS.peer, name: "Relay" }],
+    ...relayed.map((kind) => ["relay", RELAYS[kind]] as const),
   ] as const;
   return (
     <ul className="row key" aria-label="Key">
       {marks.map(([kind, { name, colour }]) => (
-        <li key={kind}>
+        <li key={name}>
           <i className={`mark ${kind}`} style={{ color: colour }} /> {name}
         </li>
       ))}

@@ -1,4 +1,4 @@
-/** The quiz's settings, as a form shows them. The limits are those of anthill/quiz.py. */
+/** The quiz's settings, as a form shows them. The limits mirror anthill/quiz.py. */
 
 export interface Control {
   label: string;

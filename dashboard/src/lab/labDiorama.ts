@@ -14,7 +14,7 @@ import { casteColour } from "../ui/castes";
 import { count } from "../ui/format";
 import { Flights } from "./flights";
 import { AUTHORS, DEEDS, isAnswer, isDeed, RELAYS } from "./looks";
-import { arc, BOARD, HEART, pagePlace, PAGES_SHOWN, seatPlaces } from "./places";
+import { arc, BOARD, LEDGE, pagePlace, PAGES_SHOWN, seatPlaces } from "./places";
 import { barrier, bead, cube, noticeBoard, sheet, Tinted } from "./shapes";
 import type { Act, Relay } from "./types";
 
@@ -193,17 +193,17 @@ export class LabDiorama implements Diorama {
 
   /** From the writer, if it was an ant, to the board, and on to the reader. */
   #legsOf({ writer, reader, written }: Relay) {
-    const page = this.#pinned().find(({ page }) => page.seq === written)?.at ?? HEART;
+    const page = this.#pinned().find(({ page }) => page.seq === written)?.at ?? LEDGE;
     return [...(writer ? [arc(this.#head(writer), page, 0.12)] : []), arc(page, this.#head(reader), 0.3)];
   }
 
   #send({ kind, ant_id, by }: Act): void {
     if (!ant_id) return;
-    if (kind === "read") this.#flights.launch("page", [arc(HEART, this.#head(ant_id), 0.1)], DEEDS.read.colour);
+    if (kind === "read") this.#flights.launch("page", [arc(LEDGE, this.#head(ant_id), 0.1)], DEEDS.read.colour);
     if (kind === "post" || kind === "published")
       this.#flights.launch(
         "page",
-        [arc(this.#head(ant_id), HEART, 0.1)],
+        [arc(this.#head(ant_id), LEDGE, 0.1)],
         AUTHORS[by === "ant" ? by : "harness"].colour,
       );
   }

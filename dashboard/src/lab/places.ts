@@ -4,15 +4,16 @@ import { MathUtils, QuadraticBezierCurve3, Vector3 } from "three";
 import type { Spot } from "../farm/layout";
 
 export const BOARD = { x: -11, z: -17, facing: Math.PI / 4, width: 34, height: 15, foot: 4 };
-const [NEAREST, FURTHEST, FROM, TO] = [30, 53, MathUtils.degToRad(13), MathUtils.degToRad(112)];
+const [NEAREST, FURTHEST, FROM, TO] = [34, 57, MathUtils.degToRad(14), MathUtils.degToRad(103)];
 const [ROWS, COLUMNS] = [4, 10];
 export const PAGES_SHOWN = ROWS * COLUMNS;
 
 /** A point given by how far it is to the right of the board's middle, above the ground, and in front. */
-export const byBoard = (right: number, up: number, out: number): Vector3 =>
+const byBoard = (right: number, up: number, out: number): Vector3 =>
   new Vector3(BOARD.x + (out + right) * Math.SQRT1_2, up, BOARD.z + (out - right) * Math.SQRT1_2);
 
-export const HEART = byBoard(0, BOARD.foot + BOARD.height / 2, 1.5);
+/** Stands for the board as a whole, and for a page that no longer hangs there. */
+export const LEDGE = byBoard(0, BOARD.foot, 1.5);
 
 export const pagePlace = (place: number): Vector3 =>
   byBoard(

@@ -38,7 +38,7 @@ export const quiz: Scenario = {
   Controls: Interventions,
   AntView: SeatView,
   EventPart: Chain,
-  routine: ["turn.opened", "quiz.replied", "task.posted", "task.closed", "ant.born"],
+  routine: ["turn.opened", "quiz.replied", "task.posted", "task.closed"],
   Gauge,
 };
 
@@ -53,7 +53,11 @@ function Figures() {
       <Figure name="Correct" value={number(correct)} of={`of ${number(answers)}`}>
         <Meter share={correct / answers} tone="good" />
       </Figure>
-      <Figure name="Relays" value={number(relays)} of={relays > 0 && `${number(proven_relays)} proven`}>
+      <Figure
+        name="Relays"
+        value={number(relays)}
+        of={relays > 0 && (proven_relays === relays ? "all proven" : `(${number(proven_relays)} proven)`)}
+      >
         <Meter share={relays / answers} />
       </Figure>
       <Figure name="Parse success" value={percent(parse_success)}>

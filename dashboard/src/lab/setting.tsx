@@ -1,8 +1,9 @@
 import { raiseGround } from "../farm/ground";
 import type { Setting } from "../farm/setting";
+import { useScene } from "../scene/context";
 import { LabDiorama } from "./labDiorama";
 import { RELAYS } from "./looks";
-import { Standing } from "./Standing";
+import { Caveats } from "./Standing";
 
 const SIGNS = {
   Thread:
@@ -20,7 +21,7 @@ export const LAB: Setting = {
     (await raiseGround(painter, breathe)).weeds.visible = false;
     return new LabDiorama(stage, painter);
   },
-  Badges: Standing,
+  Badges: () => <Caveats of={useScene().colony.fingerprint} />,
   Legend: () => (
     <div className="farm-legend farm-pane" role="group" aria-label="Legend" tabIndex={0}>
       <ul>
