@@ -26,7 +26,7 @@ WIRING = {
     *("ANTHILL_LISTEN", "ANTHILL_REDIS_URL", "ANTHILL_RUNNER", "ANTHILL_INSTALLER", "ATTENTION_URL", "QDRANT_URL"),
 }
 NOT_FOR_COMPOSE = {"ANTHILL_URL", "ANTHILL_HOME", "ANTHILL_PORT_BASE", "ANTHILL_BUBBLEWRAP"}
-FILES = {"DNA_PATH", "ANTHILL_MODELS", "ANTHILL_CASTES", "ANTHILL_MCP_SERVERS"}
+FILES = {"DNA_PATH", "ANTHILL_MODELS", "ANTHILL_CASTES", "ANTHILL_CITY", "ANTHILL_MCP_SERVERS"}
 SOURCES = {
     "kernel": "services/anthill_kernel",
     "cell-runtime": "services/anthill_cells",
@@ -80,6 +80,7 @@ def test_every_setting_reaches_the_services_that_read_it(config):
 
 def test_the_dna_the_models_the_castes_and_the_mcp_servers_are_files_on_the_host(config, tmp_path):
     readers = {"DNA_PATH": ["kernel"], "ANTHILL_MODELS": ["proxy"], "ANTHILL_CASTES": ["kernel", "proxy"]}
+    readers["ANTHILL_CITY"] = ["kernel"]
     readers["ANTHILL_MCP_SERVERS"] = ["guardians"]
     for settings in ({}, {name: tmp_path / name for name in FILES}):
         services = config(**settings)["services"]
