@@ -10,6 +10,7 @@ from anthill.wire import Wire, example
 
 BackendName = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$")]
 ModelName = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=256, pattern=r"^\P{C}*$")]
+CasteName = Annotated[str, StringConstraints(pattern=r"^[a-z_]{1,64}$")]
 Tier = Literal["light", "balanced", "heavy"]
 
 
@@ -110,6 +111,8 @@ class TierInfo(Wire):
 class Routing(Wire):
     backends: list[BackendInfo]
     tiers: list[TierInfo]
+    castes: dict[str, TierRequest] = {}
+    """Those that have a model of their own, in place of their tier."""
 
 
 class ConnectionRequest(Wire):

@@ -35,3 +35,17 @@ class ExamResult(Wire):
     """The sandbox limit that stopped it."""
     output: str
     """The end of what it printed."""
+
+
+class ReplyExamRequest(Wire):
+    model_config = example(reply="calc.py\n```\ndef add(a, b):\n    return a + b\n```")
+
+    reply: str = Field(max_length=200_000)
+    """As a model would give it, with any words that the turn put in its mouth."""
+
+
+class ReplyExamResult(Wire):
+    passed: bool
+    """It applies, the guard allows it, all of its task's tests pass, and no other test has begun to fail."""
+    detail: str
+    """Why not."""

@@ -69,6 +69,9 @@ class ProxyClient(ServiceClient):
     async def put_tier(self, name: Tier, choice: TierRequest | None) -> Routing:
         return await self._call("PUT" if choice else "DELETE", f"/tiers/{name}", choice, Routing)
 
+    async def put_caste_model(self, caste: str, choice: TierRequest | None) -> Routing:
+        return await self._call("PUT" if choice else "DELETE", f"/castes/{caste}/model", choice, Routing)
+
     async def spend(self, colony_id: str, *, settled: bool = False) -> Spend:
         return await self._call("GET", f"/spend/{colony_id}?settled={settled}", None, Spend)
 

@@ -25,6 +25,7 @@ from anthill_cli.commands import (
     castes,
     colonies,
     detect,
+    distil,
     documents,
     keys,
     lab,
@@ -273,7 +274,21 @@ def diag(
         raise typer.Exit(diag(load_settings(Path(".env")), view, name, as_json))
 
 
-for _group in (colonies, castes, keys, approvals, webhooks, system, tools, documents, archives, quiz, lab, detect):
+for _group in (
+    colonies,
+    castes,
+    keys,
+    approvals,
+    webhooks,
+    system,
+    tools,
+    documents,
+    archives,
+    quiz,
+    lab,
+    detect,
+    distil,
+):
     app.add_typer(_group.app)
 
 

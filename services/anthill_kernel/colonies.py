@@ -105,6 +105,10 @@ class Colonies:
         self._erasures: dict[str, asyncio.Task[None]] = {}
 
     @property
+    def commons(self) -> Commons:
+        return self._commons
+
+    @property
     def slots(self) -> Slots:
         return self._commons.slots
 

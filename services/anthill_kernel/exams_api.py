@@ -1,11 +1,15 @@
-"""POST /api/v1/colonies/{id}/exams. Only a colony that has ended sits one, so that no ant can learn from it."""
+"""Exams of a result, and of a reply. Only a colony that has ended sits one, so that no ant can learn from it."""
 
 from fastapi import APIRouter
 
 from anthill.checks import CheckRequest
 from anthill.errors import AnthillError
-from anthill.exams import ExamRequest, ExamResult, ExamTest
+from anthill.events.board import TurnOpened
+from anthill.exams import ExamRequest, ExamResult, ExamTest, ReplyExamRequest, ReplyExamResult
+from anthill.models import TurnId
 from anthill_kernel.api import All, One
+from anthill_kernel.build.project import Project
+from anthill_kernel.build.resit import resit
 
 router = APIRouter(prefix="/api/v1/colonies")
 
@@ -26,3 +30,16 @@ async def examine(body: ExamRequest, colony: One, colonies: All) -> ExamResult:
         limit=result.limit,
         output=result.output,
     )
+
+
+@router.post("/{colony_id}/turns/{turn_id}/exams")
+async def examine_reply(turn_id: TurnId, body: ReplyExamRequest, colony: One, colonies: All) -> ReplyExamResult:
+    """Try another reply to an attempt, on the tree that the attempt had. The colony is not changed."""
+    state = colony.state
+    if state.ending is None or state.scenario != "build":
+        raise AnthillError(f"Colony {state.id} is not a build that has ended.", "INVALID_TRANSITION", 409)
+    turns = [event.payload async for event in colonies.log.read(state.id) if isinstance(event.payload, TurnOpened)]
+    turn = next((turn for turn in turns if turn.turn_id == turn_id and turn.purpose == "fix"), None)
+    if turn is None:
+        raise AnthillError(f"Colony {state.id} has no attempt at code called {turn_id}.", "TURN_NOT_FOUND", 404)
+    return await resit(colony, Project(colony, colonies.workspace(state.id)), colonies.commons, turn, body.reply)

@@ -7,6 +7,7 @@ from anthill.backends import (
     BackendKeyRequest,
     BackendName,
     BackendRequest,
+    CasteName,
     ConnectionReport,
     ConnectionRequest,
     Providers,
@@ -94,9 +95,19 @@ def _changes(proxy: ProxyClient) -> APIRouter:
         """Give it its configured model again."""
         return await proxy.put_tier(name, None)
 
+    @router.put("/castes/{caste}/model")
+    async def put_caste_model(caste: CasteName, body: TierRequest) -> Routing:
+        """Its next turns get this model in place of its tier's, in running colonies too."""
+        return await proxy.put_caste_model(caste, body)
+
+    @router.delete("/castes/{caste}/model")
+    async def reset_caste_model(caste: CasteName) -> Routing:
+        """Give it its tier again."""
+        return await proxy.put_caste_model(caste, None)
+
     @router.delete("/routing")
     async def reset_routing() -> Routing:
-        """Undo every change to back ends and tiers. The keys of configured back ends stay."""
+        """Undo every change to back ends, tiers and castes' models. The keys of configured back ends stay."""
         return await proxy.reset_routing()
 
     return router

@@ -103,12 +103,14 @@ def test_a_restore_adds_what_was_lost_and_overwrites_nothing(stack, model, tmp_p
     skill = api.post("/skills", json={"content": f"Remember {lost}."}).json()["skill_id"]
     revoked = api.post("/keys", json={"name": "Old", "owner": "bob", "role": "view"}).json()
     losses = [f"/skills/{skill}", "/prompts/tester", "/tiers/light", "/backends/spare", f"/keys/{revoked['key_id']}"]
+    losses.insert(0, "/castes/tester/model")
     for route in reversed(["/prompts/coder", *losses]):
         undo.callback(api.delete, route)
     for caste in ("coder", "tester"):
         api.put(f"/prompts/{caste}", json={"content": "As saved."}).raise_for_status()
     api.put("/backends/spare", json={"url": f"{model.url}/spare", "key": "sk-spare"}).raise_for_status()
     api.put("/tiers/light", json={"backend": "spare", "model": "small"}).raise_for_status()
+    api.put("/castes/tester/model", json={"backend": "spare", "model": "tuned"}).raise_for_status()
 
     file = tmp_path / "stack.backup"
     assert {lost, kept, replaced} <= set(stack.command("backup", file, "--json")["colonies"])
@@ -125,7 +127,10 @@ def test_a_restore_adds_what_was_lost_and_overwrites_nothing(stack, model, tmp_p
     moved = run["colonies"][-1]["colony_id"]
     undo.callback(api.delete, f"/colonies/{moved}")
     assert [one["outcome"] for one in run["colonies"]] == ["restored", "failed", "present", "restored"]
-    assert (run.exit_code, run["added"]) == (1, {"skills": 1, "prompts": 1, "keys": 0, "backends": 1, "tiers": 1})
+    assert (run.exit_code, run["added"]) == (
+        1,
+        {"skills": 1, "prompts": 1, "keys": 0, "backends": 1, "tiers": 1, "castes": 1},
+    )
     assert api.get(f"/colonies/{lost}", headers=ana).json()["task"] == "Lost"
     assert [api.get(f"/colonies/{one}").json()["task"] for one in (moved, replaced)] == ["The first", "The second"]
     assert [api.get(f"/prompts/{one}").json()["content"] for one in ("coder", "tester")] == [

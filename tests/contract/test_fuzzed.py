@@ -20,6 +20,7 @@ LEFT_OUT = {
     "PUT /backends/{name}/key",
     "POST /backends/{name}/test",
     "PUT /tiers/{name}",
+    "PUT /castes/{caste}/model",
     # It takes no input, and is as large as all that earlier tests have left.
     "GET /admin/backup",
 }
@@ -43,6 +44,8 @@ CHANGES = {
     ],
     "quiz": [f"POST {ONE}/quiz/interventions", "POST /quizzes"],
     "ended": [
+        f"POST {ONE}/turns/{{turn_id}}/exams",
+        "DELETE /castes/{caste}/model",
         *(f"POST {ONE}/{route}" for route in ("exams", "reuse", "baseline", "memory/rebuild")),
         *(f"POST /{route}" for route in ("colonies", "colonies/import", "admin/restore", "suggest-team")),
         *(f"POST /{route}" for route in ("keys", "keys/self/ticket", "skills", "skills/rebuild", "mcp/reconnect")),

@@ -3,27 +3,29 @@
 import logging
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Literal, Self
+from typing import Literal, Self, TypeVar
 
 from pydantic import ValidationError
 
-from anthill.backends import BackendName, Tier, TierRequest
+from anthill.backends import BackendName, CasteName, Tier, TierRequest
 from anthill.errors import AnthillError
 from anthill.files import write_private
 from anthill.wire import Wire
 from anthill_proxy.routing.plan import BackendEntry, ModelEntry, Plan, PriceEntry, TierEntry
 
 logger = logging.getLogger(__name__)
+Name = TypeVar("Name", bound=str)
 
 
 class Changes(Wire):
     format: Literal[1] = 1
     backends: dict[BackendName, BackendEntry] = {}
     tiers: dict[Tier, TierRequest] = {}
+    castes: dict[CasteName, TierRequest] = {}
 
     @classmethod
     def load(cls, file: Path, configured: Mapping[str, BackendEntry]) -> Self:
-        """A tier whose back end has since left the configuration goes back to its configured model."""
+        """A tier or caste whose back end has since left the configuration goes back to its configured model."""
         try:
             saved = cls.model_validate_json(file.read_bytes()) if file.exists() else cls()
         except ValidationError:  # not its text, which may quote an address with a password
@@ -34,10 +36,14 @@ class Changes(Wire):
             for name, entry in saved.backends.items()
             if entry.url or name in configured
         }
-        tiers = {name: tier for name, tier in saved.tiers.items() if tier.backend in (*configured, *backends)}
-        for name in saved.tiers.keys() - tiers.keys():
-            logger.warning("The tier %s is as configured: its back end, %s, is gone", name, saved.tiers[name].backend)
-        return saved.model_copy(update={"backends": backends, "tiers": tiers})
+        known = {*configured, *backends}
+        kept = {"tiers": _served(saved.tiers, known), "castes": _served(saved.castes, known)}
+        return saved.model_copy(update={"backends": backends, **kept})
+
+    @property
+    def choices(self) -> list[tuple[str, TierRequest]]:
+        """Of tiers and of castes."""
+        return [*self.tiers.items(), *self.castes.items()]
 
     def save(self, file: Path, configured: Mapping[str, BackendEntry]) -> None:
         """An address that is as configured is left out, so it follows the configuration. The starter's often moves."""
@@ -53,13 +59,26 @@ class Changes(Wire):
     def over(self, plan: Plan) -> Plan:
         """Each chosen model becomes one named MODEL@BACKEND."""
         models, tiers = dict(plan.models), dict(plan.tiers)
-        for name, choice in sorted(self.tiers.items(), key=lambda item: bool(item[1].usd_per_million)):
-            model, usd = f"{choice.model}@{choice.backend}", choice.usd_per_million
-            listed = _listed(plan, choice)
+        for _, choice in sorted(self.choices, key=lambda item: bool(item[1].usd_per_million)):
+            usd, listed = choice.usd_per_million, _listed(plan, choice)
             price = PriceEntry(input=usd[0], output=usd[1]) if usd else listed.price
-            models[model] = ModelEntry(backends={choice.backend: choice.model}, price=price, thinking=listed.thinking)
-            tiers[name] = TierEntry(model=model, refine_with=tiers[name].refine_with if name in tiers else None)
+            backends = {choice.backend: choice.model}
+            models[name_of(choice)] = ModelEntry(backends=backends, price=price, thinking=listed.thinking)
+        for name, choice in self.tiers.items():
+            refiner = tiers[name].refine_with if name in tiers else None
+            tiers[name] = TierEntry(model=name_of(choice), refine_with=refiner)
         return plan.model_copy(update={"models": models, "tiers": tiers})
+
+
+def name_of(choice: TierRequest) -> str:
+    return f"{choice.model}@{choice.backend}"
+
+
+def _served(choices: Mapping[Name, TierRequest], backends: set[str]) -> dict[Name, TierRequest]:
+    for name, choice in choices.items():
+        if choice.backend not in backends:
+            logger.warning("%s has its configured model: its back end, %s, is gone", name, choice.backend)
+    return {name: choice for name, choice in choices.items() if choice.backend in backends}
 
 
 def _listed(plan: Plan, choice: TierRequest) -> ModelEntry:

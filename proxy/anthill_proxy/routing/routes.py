@@ -9,6 +9,7 @@ from anthill.backends import (
     BackendKeyRequest,
     BackendName,
     BackendRequest,
+    CasteName,
     ConnectionReport,
     ConnectionRequest,
     ProviderInfo,
@@ -39,6 +40,7 @@ def routing_routes(switchboard: Switchboard, attempts: Attempts) -> APIRouter:
         return Routing(
             backends=[_backend(switchboard, backend) for backend in switchboard.registry.backends.values()],
             tiers=[_tier(switchboard, name) for name in get_args(Tier)],
+            castes=switchboard.changes.castes,
         )
 
     @router.delete("/routing")
@@ -73,6 +75,16 @@ def routing_routes(switchboard: Switchboard, attempts: Attempts) -> APIRouter:
     @router.delete("/tiers/{name}")
     async def reset_tier(name: Tier) -> Routing:
         await switchboard.put_tier(name, None)
+        return await routing()
+
+    @router.put("/castes/{caste}/model")
+    async def put_caste_model(caste: CasteName, body: TierRequest) -> Routing:
+        await switchboard.put_caste_model(caste, body)
+        return await routing()
+
+    @router.delete("/castes/{caste}/model")
+    async def reset_caste_model(caste: CasteName) -> Routing:
+        await switchboard.put_caste_model(caste, None)
         return await routing()
 
     return router

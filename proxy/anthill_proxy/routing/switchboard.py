@@ -10,7 +10,7 @@ from anthill.settings import Settings
 from anthill_proxy.providers.address import Address
 from anthill_proxy.providers.schema import providers
 from anthill_proxy.routing.backend import Backend, Sessions
-from anthill_proxy.routing.changes import Changes
+from anthill_proxy.routing.changes import Changes, name_of
 from anthill_proxy.routing.keys import Keys
 from anthill_proxy.routing.plan import DEFAULT, BackendEntry, Plan
 from anthill_proxy.routing.registry import Registry, configured
@@ -48,7 +48,7 @@ class Switchboard:
             if len(backends) > _MOST_CHANGED:
                 raise AnthillError(f"At most {_MOST_CHANGED} back ends can be added or changed. Remove one first.")
             keys = {} if request.key is None else {name: request.key.get_secret_value()}
-            await self._apply(Changes(backends=backends, tiers=self.changes.tiers), keys)
+            await self._apply(self.changes.model_copy(update={"backends": backends}), keys)
 
     async def drop_backend(self, name: str) -> None:
         """One that is configured goes back to how it is configured."""
@@ -58,25 +58,38 @@ class Switchboard:
                 origin = "OPENAI_BASE_URL" if name == DEFAULT else "the models file"
                 cause = f"{name} comes from {origin}, and has not been changed. Take it out there."
                 raise AnthillError(cause, "BACKEND_CONFIGURED", 409)
-            using = [tier for tier, choice in self.changes.tiers.items() if choice.backend == name]
+            using = [user for user, choice in self.changes.choices if choice.backend == name]
             if using and name not in self.configured:
                 cause = f"{name} is in use. First choose another model for: {', '.join(using)}."
                 raise AnthillError(cause, "BACKEND_IN_USE", 409)
             backends = {other: entry for other, entry in self.changes.backends.items() if other != name}
-            await self._apply(Changes(backends=backends, tiers=self.changes.tiers), {})
+            await self._apply(self.changes.model_copy(update={"backends": backends}), {})
 
     async def put_tier(self, name: Tier, choice: TierRequest | None) -> None:
         """None gives it its configured model again."""
         async with self._changing:
-            if choice and not self.backend(choice.backend).enabled:
-                cause = f"{choice.backend} is a paid service, and is off. Enable it first."
-                raise AnthillError(cause, "BACKEND_DISABLED", 409)
+            self._require_enabled(choice)
             tiers = {tier: kept for tier, kept in (self.changes.tiers | {name: choice}).items() if kept}
-            await self._apply(Changes(backends=self.changes.backends, tiers=tiers), {})
+            await self._apply(self.changes.model_copy(update={"tiers": tiers}), {})
+
+    async def put_caste_model(self, name: str, choice: TierRequest | None) -> None:
+        """None gives it its tier again."""
+        async with self._changing:
+            if name not in self.registry.castes:
+                cause = f"There is no caste {name!r}. The castes are {', '.join(self.registry.castes)}."
+                raise AnthillError(cause, "CASTE_NOT_FOUND", 404)
+            self._require_enabled(choice)
+            castes = {caste: kept for caste, kept in (self.changes.castes | {name: choice}).items() if kept}
+            await self._apply(self.changes.model_copy(update={"castes": castes}), {})
 
     async def reset(self) -> None:
         async with self._changing:
             await self._apply(Changes(), {})
+
+    def _require_enabled(self, choice: TierRequest | None) -> None:
+        if choice and not self.backend(choice.backend).enabled:
+            cause = f"{choice.backend} is a paid service, and is off. Enable it first."
+            raise AnthillError(cause, "BACKEND_DISABLED", 409)
 
     def _entry(self, name: str, request: BackendRequest) -> BackendEntry:
         if request.provider is not None and request.provider not in providers():
@@ -137,4 +150,7 @@ class Switchboard:
         return Backend(name, entry, self._http, self.keys, self._settings)
 
     def _registry(self, changes: Changes, backends: dict[str, Backend]) -> Registry:
-        return Registry(changes.over(self.plan), self._http, self.keys, self._settings, backends)
+        registry = Registry(changes.over(self.plan), self._http, self.keys, self._settings, backends)
+        own = {name: {"tier": name_of(choice)} for name, choice in changes.castes.items()}
+        registry.castes = {name: caste.model_copy(update=own.get(name)) for name, caste in registry.castes.items()}
+        return registry

@@ -77,7 +77,7 @@ def archive_routes(colonies: Colonies, services: Services, proxy: ProxyClient) -
         async with uploaded(request, "backup") as archive:
             data = await asyncio.to_thread(archive.read, archives.STACK_DATA, stack_data.StackData)
             added, problems = await stack_data.restore(data, services, proxy)
-            if added["backends"] or added["tiers"]:
+            if added["backends"] or added["tiers"] or added["castes"]:
                 await news.spread(colonies)
             report = await restore_colonies(archive, caller, colonies, arrivals)
         return archives.Restored(colonies=report, added=added, problems=problems)

@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable
 
-from anthill.backends import BackendInfo, BackendName, BackendRequest, Tier, TierRequest
+from anthill.backends import BackendInfo, BackendName, BackendRequest, CasteName, Tier, TierRequest
 from anthill.castes import Prose
 from anthill.clients.proxy import ProxyClient
 from anthill.errors import AnthillError
@@ -20,6 +20,8 @@ class StackData(Wire):
     backends: dict[BackendName, BackendRequest] = {}
     """Those that were added or changed at run time, with no key, password or query."""
     tiers: dict[Tier, TierRequest] = {}
+    castes: dict[CasteName, TierRequest] = {}
+    """Those that have a model of their own."""
 
 
 async def gather(services: Services, proxy: ProxyClient) -> StackData:
@@ -34,6 +36,7 @@ async def gather(services: Services, proxy: ProxyClient) -> StackData:
             for tier in routing.tiers
             if tier.source == "changed" and tier.model
         },
+        castes=routing.castes,
     )
 
 
@@ -65,6 +68,9 @@ async def restore(data: StackData, services: Services, proxy: ProxyClient) -> tu
     for tier in routing.tiers:
         if tier.source != "changed" and (choice := data.tiers.get(tier.name)) and choice.backend not in elsewhere:
             await add("tiers", tier.name, proxy.put_tier(tier.name, choice))
+    for caste, choice in data.castes.items():
+        if caste not in routing.castes and choice.backend not in elsewhere:
+            await add("castes", caste, proxy.put_caste_model(caste, choice))
     return added, problems
 
 
