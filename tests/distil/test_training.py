@@ -3,11 +3,13 @@
 import json
 
 import pytest
+from typer.testing import CliRunner
 
 from anthill.errors import AnthillError
 from anthill_cli.distil.examples import Split
 from anthill_cli.distil.folder import Folder, Training
 from anthill_cli.embedded.home import Home
+from anthill_cli.main import app
 from tests.harness.distil import row, tiny_model, verdict
 from tests.harness.play import play, tar
 from tests.harness.projects import CALC, FIX
@@ -85,10 +87,10 @@ def test_an_adapter_that_beats_its_base_takes_the_castes_turns_until_it_is_unreg
         folder.report()
 
 
-def test_a_worse_adapter_is_refused(idle, tmp_path, training, home):
-    _, report = distilled(tmp_path / "out", verdicts(OTHER, LIKED, OTHER), training, home)
+def test_a_worse_adapter_is_refused(tmp_path, training, home):
+    _, report = distilled(tmp_path, verdicts(OTHER, LIKED, OTHER), training, home)
     assert (report.beats_base, report.difference.losses) == (False, 10)
-    run = idle.command("distil", "register", tmp_path / "out", "--backend", "default", "--model", "adapter")
+    run = CliRunner().invoke(app, ["distil", "register", str(tmp_path), "--backend", "default", "--model", "adapter"])
     assert run.exit_code == 1 and "not registered. The adapter does not beat its base" in run.stderr
 
 
