@@ -29,7 +29,7 @@ def test_from_the_form_to_a_proven_relay_and_back_in_time(stack, model, visit, a
     button(page, "New colony").click()
     tab(page, "Quiz")
     page.get_by_label("Preset").select_option("B")
-    expect(page.locator(".quiz-controls :is(input, select, textarea):not([name])")).to_have_count(
+    expect(page.locator(".inputs :is(input, select, textarea):not([name])")).to_have_count(
         len(QuizSettings.model_fields)
     )
     page.get_by_text("The deal").click()

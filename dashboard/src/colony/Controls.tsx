@@ -19,6 +19,7 @@ import type { Scenario } from "../scenarios/scenario";
 import { usePlayer } from "../scene/context";
 import { Button, Problem } from "../ui/parts";
 import { Conflict, Destroy, Extend, Guidance, Reuse, Stop } from "./Requests";
+import { Speed } from "./Speed";
 
 const PACES = new Map([
   [0, "Full speed"],
@@ -61,17 +62,14 @@ export function Controls({ scenario: { steering, Controls: Own } }: { scenario: 
             </Button>
             {isPaused && <Button icon={StepForward} label="Step one phase" busy={!held} onClick={step("phase")} />}
             {isPaused && <Button icon={ChevronLast} label="Step one round" busy={!held} onClick={step("round")} />}
-            <select
-              aria-label="Speed"
-              value={pace}
-              onChange={(event) => control.mutate(["pace", { seconds: Number(event.target.value) }])}
-            >
-              {[...new Set([...PACES.keys(), pace])].map((seconds) => (
-                <option key={seconds} value={seconds}>
-                  {PACES.get(seconds) ?? `${seconds} s a step`}
-                </option>
-              ))}
-            </select>
+            {steering.includes("pace") && (
+              <Speed
+                seconds={pace}
+                names={PACES}
+                unit="step"
+                onChoose={(seconds) => control.mutate(["pace", { seconds }])}
+              />
+            )}
             {Own && <Own />}
             {steering.includes("guidance") && (
               <Button icon={Megaphone} onClick={() => ask("guidance")}>

@@ -1,9 +1,8 @@
-import { Play } from "lucide-react";
-import { type SubmitEvent, useState } from "react";
-import { send } from "../api/http";
-import { useAction, useGet } from "../api/queries";
+import { useState } from "react";
+import { useGet } from "../api/queries";
+import { StartForm } from "../colonies/StartForm";
 import { words } from "../ui/format";
-import { Button, Field, Loaded, Problem } from "../ui/parts";
+import { Field, Loaded } from "../ui/parts";
 import { type Control, GROUPS } from "./controls";
 import { AssistedNotice } from "./Standing";
 import type { Settings } from "./types";
@@ -30,26 +29,10 @@ function Form({ presets, onStarted }: Props & { presets: Preset[] }) {
   const [preset, setPreset] = useState(presets[0]!);
   const [changed, setChanged] = useState<Settings>({});
   const settings = { ...preset.settings, ...changed };
-  const start = useAction(async (form: FormData) => {
-    const amount = (name: string, times = 1) => (form.get(name) ? Math.round(Number(form.get(name)) * times) : null);
-    const { colony_id } = await send<{ colony_id: string }>("POST", `/quizzes?paused=${form.has("paused")}`, {
-      preset: preset.name,
-      settings: changed,
-      seed: amount("seed"),
-      budget_constraints: { max_total_tokens: amount("tokens"), max_usd_cents: amount("usd", 100) },
-    });
-    onStarted(colony_id);
-  });
-
-  function submit(event: SubmitEvent<HTMLFormElement>) {
-    event.preventDefault();
-    if (!start.isPending) start.mutate(new FormData(event.currentTarget));
-  }
-
   const [usual, ...others] = Object.entries(GROUPS).map(([heading, controls]) => ({
     heading,
     inputs: (
-      <div className="quiz-controls" key={preset.name}>
+      <div className="inputs" key={preset.name}>
         {Object.entries(controls).map(([name, control]) => (
           <Input
             key={name}
@@ -62,7 +45,18 @@ function Form({ presets, onStarted }: Props & { presets: Preset[] }) {
     ),
   }));
   return (
-    <form className="stack new-colony" onSubmit={submit} onInvalid={(event) => unfold(event.target as Element)}>
+    <StartForm
+      route="/quizzes"
+      request={() => ({ preset: preset.name, settings: changed })}
+      tokens={2_000_000}
+      onStarted={onStarted}
+      more={others.map(({ heading, inputs }) => (
+        <details key={heading}>
+          <summary className="muted">{heading}</summary>
+          {inputs}
+        </details>
+      ))}
+    >
       <Field label="Preset" hint={preset.description}>
         <select
           value={preset.name}
@@ -80,40 +74,11 @@ function Form({ presets, onStarted }: Props & { presets: Preset[] }) {
       </Field>
       {usual!.inputs}
       {settings.mode === "assisted" && <AssistedNotice />}
-      <div className="quiz-controls">
-        <Field label="Seed">
-          <input name="seed" type="number" min={0} max={2 ** 31 - 1} placeholder="Random" />
-        </Field>
-        <Field label="Token budget">
-          <input name="tokens" type="number" min={1} max={1e10} defaultValue={2_000_000} required />
-        </Field>
-        <Field label="Dollar budget">
-          <input name="usd" type="number" min={0} max={1e6} step={0.01} placeholder="No cap" />
-        </Field>
-      </div>
-      {others.map(({ heading, inputs }) => (
-        <details key={heading}>
-          <summary className="muted">{heading}</summary>
-          {inputs}
-        </details>
-      ))}
-      <Problem error={start.error} />
-      <div className="row spread">
-        <label className="choice">
-          <input type="checkbox" name="paused" /> Start paused, to step through it
-        </label>
-        <Button kind="primary" type="submit" icon={Play} busy={start.isPending}>
-          Start
-        </Button>
-      </div>
-    </form>
+    </StartForm>
   );
 }
 
 export const presetName = (name: string): string => (name.length === 1 ? `Layout ${name}` : words(name));
-
-/** A browser cannot point at a fault that is folded away. */
-const unfold = (input: Element) => input.closest("details")?.setAttribute("open", "");
 
 interface InputProps {
   control: Control;

@@ -34,7 +34,7 @@ export const quiz: Scenario = {
   ],
   Figures,
   Badges: Standing,
-  steering: ["extend"],
+  steering: ["pace", "extend"],
   Controls: Interventions,
   AntView: SeatView,
   EventPart: Chain,

@@ -40,7 +40,7 @@ export const build: Scenario = {
     { name: "Documents", icon: BookText, View: Documents, needsServer: true },
   ],
   Figures: BuildFigures,
-  steering: ["guidance", "conflict", "extend", "revive", "reuse"],
+  steering: ["pace", "guidance", "conflict", "extend", "revive", "reuse"],
   AntView,
   Gauge,
 };
@@ -49,7 +49,7 @@ export const life: Scenario = {
   name: "Life",
   views: [...FIRST, CHARTS],
   Figures: LifeFigures,
-  steering: ["guidance", "extend"],
+  steering: ["pace", "guidance", "extend"],
   AntView,
   Gauge,
 };

@@ -24,7 +24,7 @@ export interface Scenario {
   /** Beside the colony's state. */
   Badges?: ComponentType;
   /** The shared controls that make sense for it. `revive` is to extend one that has ended. */
-  steering: ("guidance" | "conflict" | "extend" | "revive" | "reuse")[];
+  steering: ("pace" | "guidance" | "conflict" | "extend" | "revive" | "reuse")[];
   /** Controls of its own, while it runs or is paused. */
   Controls?: ComponentType;
   AntView: ComponentType<{ ant: Ant }>;

@@ -1,10 +1,10 @@
 import dagre from "@dagrejs/dagre";
-import { Background, Controls, Handle, MarkerType, type NodeProps, Position, ReactFlow } from "@xyflow/react";
-import "@xyflow/react/dist/style.css";
+import { Handle, MarkerType, type NodeProps, Position } from "@xyflow/react";
 import { memo, useMemo } from "react";
 import { useScene, useSelect } from "../scene/context";
 import type { Edge } from "../scene/types";
 import { LOOKS } from "../ui/badges";
+import { Flow } from "./Flow";
 
 const MOST_DRAWN = 60;
 const SIZE = { width: 176, height: 52 };
@@ -14,25 +14,7 @@ export const Graph = memo(function Graph({ edges, order }: { edges: Edge[]; orde
   const drawing = useMemo(() => layOut(edges, order), [edges, order]);
   return (
     <figure>
-      <div className="graph">
-        <ReactFlow
-          {...drawing}
-          nodeTypes={NODES}
-          fitView
-          fitViewOptions={{ maxZoom: 1.1, padding: "28px" }}
-          minZoom={0.2}
-          nodesConnectable={false}
-          nodesDraggable={false}
-          nodesFocusable={false}
-          edgesFocusable={false}
-          zoomOnScroll={false}
-          preventScrolling={false}
-          onNodeClick={(_, { id }) => select({ kind: "task", id })}
-        >
-          <Background color="#4a4033" />
-          <Controls showInteractive={false} />
-        </ReactFlow>
-      </div>
+      <Flow {...drawing} nodeTypes={NODES} onNodeClick={(_, { id }) => select({ kind: "task", id })} />
       {order.length > MOST_DRAWN && (
         <figcaption className="muted">
           The {MOST_DRAWN} tasks with the strongest edges, of {order.length}. The table has every edge.

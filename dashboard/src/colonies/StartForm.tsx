@@ -1,0 +1,68 @@
+import { Play } from "lucide-react";
+import type { ReactNode, SubmitEvent } from "react";
+import { send } from "../api/http";
+import { useAction } from "../api/queries";
+import { Button, Field, Problem } from "../ui/parts";
+
+interface Props {
+  route: string;
+  /** The request, but for its seed and budget. */
+  request: (form: FormData) => object;
+  /** The token budget that it offers. */
+  tokens: number;
+  onStarted: (colonyId: string) => void;
+  children: ReactNode;
+  /** It comes after the seed and the budget. */
+  more?: ReactNode;
+}
+
+/** Null for an input that was left empty. */
+export const amount = (form: FormData, name: string, times = 1): number | null =>
+  form.get(name) ? Math.round(Number(form.get(name)) * times) : null;
+
+/** A browser cannot point at a fault that is folded away. */
+const unfold = (input: Element) => input.closest("details")?.setAttribute("open", "");
+
+/** For a scenario that one request starts. */
+export function StartForm({ route, request, tokens, onStarted, children, more }: Props) {
+  const start = useAction(async (form: FormData) => {
+    const { colony_id } = await send<{ colony_id: string }>("POST", `${route}?paused=${form.has("paused")}`, {
+      ...request(form),
+      seed: amount(form, "seed"),
+      budget_constraints: { max_total_tokens: amount(form, "tokens"), max_usd_cents: amount(form, "usd", 100) },
+    });
+    onStarted(colony_id);
+  });
+
+  function submit(event: SubmitEvent<HTMLFormElement>) {
+    event.preventDefault();
+    if (!start.isPending) start.mutate(new FormData(event.currentTarget));
+  }
+
+  return (
+    <form className="stack new-colony" onSubmit={submit} onInvalid={(event) => unfold(event.target as Element)}>
+      {children}
+      <div className="inputs">
+        <Field label="Seed">
+          <input name="seed" type="number" min={0} max={2 ** 31 - 1} placeholder="Random" />
+        </Field>
+        <Field label="Token budget">
+          <input name="tokens" type="number" min={1} max={1e10} defaultValue={tokens} required />
+        </Field>
+        <Field label="Dollar budget">
+          <input name="usd" type="number" min={0} max={1e6} step={0.01} placeholder="No cap" />
+        </Field>
+      </div>
+      {more}
+      <Problem error={start.error} />
+      <div className="row spread">
+        <label className="choice">
+          <input type="checkbox" name="paused" /> Start paused, to step through it
+        </label>
+        <Button kind="primary" type="submit" icon={Play} busy={start.isPending}>
+          Start
+        </Button>
+      </div>
+    </form>
+  );
+}
