@@ -12,6 +12,7 @@ from anthill_kernel.approvals import wiring as approvals
 from anthill_kernel.archives import wiring as archives
 from anthill_kernel.build import wiring as build
 from anthill_kernel.castes import wiring as castes
+from anthill_kernel.city.routes import town_routes
 from anthill_kernel.colonies import Colonies
 from anthill_kernel.costs_api import cost_routes
 from anthill_kernel.diagnostics import examine_redis
@@ -72,6 +73,7 @@ def create_api(colonies: Colonies, proxy: ProxyClient, services: Services) -> Fa
         model_routes(proxy),
         population_routes(life),
         board_routes(life),
+        town_routes(colonies, settings),
         quiz_routes(colonies, fleet.queue_of(colonies, services), services.prompts),
         *(router for part in PARTS for router in part.routes(colonies, services)),
     ):

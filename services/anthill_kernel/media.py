@@ -14,3 +14,8 @@ def takes(media_type: str, description: str) -> dict[str, Any]:
     """Arguments for a route that reads a file from `request.stream()`, up to a limit of its own."""
     content = {media_type: {"schema": {"type": "string", "format": "binary"}}}
     return {"openapi_extra": {"requestBody": {"description": description, "required": True, "content": content}}}
+
+
+def saved_as(name: str) -> dict[str, str]:
+    """Headers for an answer that a browser should save."""
+    return {"Content-Disposition": f'attachment; filename="{name}"', "X-Content-Type-Options": "nosniff"}

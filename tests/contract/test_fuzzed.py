@@ -43,6 +43,7 @@ CHANGES = {
         f"POST {ONE}/stop",
     ],
     "quiz": [f"POST {ONE}/quiz/interventions", "POST /quizzes"],
+    "city": [f"POST {ONE}/city/crises", f"POST {ONE}/city/crises/{{crisis}}/resolve", f"PUT {ONE}/city/speed"],
     "ended": [
         f"POST {ONE}/turns/{{turn_id}}/exams",
         "DELETE /castes/{caste}/model",
