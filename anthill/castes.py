@@ -15,7 +15,7 @@ from anthill.wire import ColonyId
 TEAM_CASTES = ("manager", "architect", "coder", "tester", "reviewer", "researcher")
 """Those that a team may leave out. The others belong to the council, which has its own switch, and to scenarios."""
 AUTO = "auto"
-_CASTES = (*TEAM_CASTES, "council", "synthesizer", "founder", "contestant")
+_CASTES = (*TEAM_CASTES, "council", "synthesizer", "founder", "contestant", "citizen")
 _TOOLS: tuple[Action, ...] = ("read", "search", "run", "fetch")
 _EDITORS = ("coder", "tester")
 

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from anthill.colonies import BudgetConstraints, StrictRequest
+from anthill.colonies import DEFAULT_PRIORITY, BudgetConstraints, Priority, StrictRequest, WebhookUrl
 from anthill.wire import ColonyId, example
 from anthill.worlds import MAX_CITIZENS, Key, Prose, Share, World
 
@@ -46,6 +46,10 @@ class CityRequest(StrictRequest):
     """The clock runs at full speed and waits for every reply, so that the same replies give the same history."""
     seed: int | None = Field(None, ge=0, lt=2**31)
     budget_constraints: BudgetConstraints = BudgetConstraints(max_total_tokens=DEFAULT_CITY_TOKENS)
+    priority: Priority = DEFAULT_PRIORITY
+    """Its rank in the queue, if it has to wait. 1 goes first."""
+    webhook_url: WebhookUrl | None = None
+    """Where to post its ending."""
 
 
 class SpeedRequest(StrictRequest):

@@ -12,7 +12,7 @@ from anthill.workspaces import FileChange, Toolchain
 
 EndStatus = Literal["verified", "self_tested", "completed", "stalled", "budget_exhausted", "stopped", "failed"]
 Status = Literal["created", "queued", "running", "paused"] | EndStatus
-ScenarioName = Literal["build", "life", "quiz"]
+ScenarioName = Literal["build", "life", "quiz", "city"]
 Phase = Literal["decompose", "attend", "perform", "audit", "conflict", "reform", "confess"]
 StepUnit = Literal["phase", "round"]
 END_STATUSES: tuple[EndStatus, ...] = get_args(EndStatus)

@@ -48,6 +48,9 @@ castes:
   contestant:
     description: Answers a quiz's questions.
     tier: balanced
+  citizen:
+    description: Talks and reflects in a city.
+    tier: light
 
 teams:
   solo:

@@ -61,6 +61,21 @@ class CrisisResolved(Wire):
     """By `time`, its severity ran out, with or without the help of a policy."""
 
 
+class CityHushed(Wire):
+    """Citizens are no longer asked to speak, so that the rest of the budget is left for councils."""
+
+    type: Literal["city.hushed"] = "city.hushed"
+    reason: str
+
+
+class CitizenPrompted(Wire):
+    type: Literal["citizen.prompted"] = "citizen.prompted"
+    ant_id: str
+    listener: str | None
+    """Whom it has met. Null if it is to reflect."""
+    place: str
+
+
 class CitizenSpoke(Wire):
     type: Literal["citizen.spoke"] = "citizen.spoke"
     ant_id: str
@@ -124,6 +139,8 @@ Payload = (
     | CityPaced
     | CrisisBegan
     | CrisisResolved
+    | CityHushed
+    | CitizenPrompted
     | CitizenSpoke
     | CitizenReflected
     | CitizenUnheard

@@ -8,7 +8,7 @@ Finding = Literal["stall", "loop", "convergence", "tunnel_vision"]
 Remedy = Literal["yield", "start_afresh", "diversify", "look_elsewhere"]
 """What governance can order."""
 Action = Literal["split", "widen", "escalate", "reassign", "revise_tests", "stop"]
-"""What a council can decide."""
+"""What a build's council can decide."""
 Role = Literal["historian", "strategist", "skeptic", "predictor", "synthesizer"]
 
 
@@ -53,8 +53,8 @@ class CouncilCalled(Wire):
     regret: float
     facts: list[str]
     """What its members are told about the task."""
-    actions: list[Action]
-    """Those that it may choose from."""
+    actions: list[str]
+    """Those that it may choose from: a build's actions, or a city's policies."""
     conflict_id: str | None = None
 
 
@@ -70,7 +70,7 @@ class CouncilSpoke(Wire):
 class CouncilDecided(Wire):
     type: Literal["council.decided"] = "council.decided"
     council_id: str
-    action: Action
+    action: str
     reason: str
 
 

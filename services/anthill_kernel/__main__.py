@@ -20,6 +20,10 @@ from anthill_kernel.app import PARTS, WORKERS, create_api
 from anthill_kernel.bodies import StrictJson
 from anthill_kernel.build.scenario import Build
 from anthill_kernel.build.state import BuildState
+from anthill_kernel.castes import wiring as castes
+from anthill_kernel.city import wiring as city
+from anthill_kernel.city.scenario import City
+from anthill_kernel.city.state import CityState
 from anthill_kernel.colonies import AnyColony, Colonies, Kind
 from anthill_kernel.crew import Commons
 from anthill_kernel.farm import wiring as farm
@@ -55,6 +59,7 @@ async def main(settings: Settings) -> None:
             "life": Kind(LifeState, partial(Life, http, settings), mechanisms_of(*PARTS)),
             # Nothing that could pass a value on, or touch a prompt: the farm only keeps pictures.
             "quiz": Kind(QuizState, lambda colony, _: Quiz(colony), mechanisms_of(farm)),
+            "city": Kind(CityState, lambda colony, _: City(colony), mechanisms_of(farm, city, castes)),
         }
         commons = Commons(queue, proxy, Notary(secret), Slots(), settings.cell_api_pause_backoff)
         colonies = Colonies(services.log, commons, workspace, kinds, load_castes(settings.anthill_castes))

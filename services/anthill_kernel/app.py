@@ -12,6 +12,7 @@ from anthill_kernel.approvals import wiring as approvals
 from anthill_kernel.archives import wiring as archives
 from anthill_kernel.build import wiring as build
 from anthill_kernel.castes import wiring as castes
+from anthill_kernel.city import wiring as city
 from anthill_kernel.city.routes import town_routes
 from anthill_kernel.colonies import Colonies
 from anthill_kernel.costs_api import cost_routes
@@ -75,6 +76,7 @@ def create_api(colonies: Colonies, proxy: ProxyClient, services: Services) -> Fa
         board_routes(life),
         town_routes(colonies, settings),
         quiz_routes(colonies, fleet.queue_of(colonies, services), services.prompts),
+        *city.routes(colonies, services),
         *(router for part in PARTS for router in part.routes(colonies, services)),
     ):
         app.include_router(router, dependencies=private)

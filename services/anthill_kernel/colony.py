@@ -42,6 +42,11 @@ class Work(BaseModel):
     takes_hints: ClassVar[bool] = True
     """Whether an operator may add to its prompts."""
 
+    @property
+    def waits_for_model(self) -> bool:
+        """If not, its rounds and its judge begin while the model is looked for."""
+        return True
+
     def apply(self, event: Event) -> None:
         raise NotImplementedError
 

@@ -41,14 +41,18 @@ class Rounds:
         return ending or self._scenario.success() or STOPPED
 
     async def _play(self) -> Ending:
-        await self._crew.find_model()
+        if waits := self._colony.work.waits_for_model:
+            await self._crew.find_model()
         await self._scenario.prepare()
         async with asyncio.TaskGroup() as background:
-            judge = background.create_task(self._scenario.judge())
+            beside = [background.create_task(self._scenario.judge())]
+            if not waits:
+                beside.append(background.create_task(self._crew.find_model()))
             await self._crew.resume(background)
             while not (ending := await self._play_round(background)):
                 pass
-            cancel(judge)
+            for task in beside:
+                cancel(task)
         return ending
 
     async def _play_round(self, background: asyncio.TaskGroup) -> Ending | None:

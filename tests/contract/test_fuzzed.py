@@ -42,8 +42,8 @@ CHANGES = {
         "POST /approvals/{request_id}/resolve",
         f"POST {ONE}/stop",
     ],
-    "quiz": [f"POST {ONE}/quiz/interventions", "POST /quizzes"],
     "city": [f"POST {ONE}/city/crises", f"POST {ONE}/city/crises/{{crisis}}/resolve", f"PUT {ONE}/city/speed"],
+    "quiz": [f"POST {ONE}/quiz/interventions", "POST /quizzes", "POST /cities"],
     "ended": [
         f"POST {ONE}/turns/{{turn_id}}/exams",
         "DELETE /castes/{caste}/model",
@@ -102,7 +102,7 @@ def is_harmless(case):
         case.body = case.body | {name: FIXED[name] for name in FIXED if name in case.body}
         if case.path.endswith("/reuse"):
             case.body["start_immediately"] = False
-    if case.path.endswith("/quizzes"):  # or it would play, with up to 5,000 questions
+    if case.path.endswith(("/quizzes", "/cities")):  # or it would play, for thousands of calls
         case.query = {"paused": "true"}
     with suppress(TypeError):
         return case.media_type != "application/json" or bool(json.dumps(case.body))

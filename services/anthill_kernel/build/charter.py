@@ -25,7 +25,9 @@ _ATTEMPTS: Mapping[Action, int] = {"split": 1, "widen": 2, "escalate": 3, "reass
 
 
 class BuildCharter:
-    meanings: Mapping[Action, str] = {
+    system = "You sit on a council of five that advises a team. Reply with JSON only."
+    template = "prompts/council.j2"
+    meanings: Mapping[str, str] = {
         "split": "plan smaller steps",
         "widen": "show more of the code",
         "escalate": "use a stronger model",
@@ -54,7 +56,7 @@ class BuildCharter:
         if not self._work.needs_tests:
             failures = (await take_survey(self._colony, self._project, task, Attempt("fix"))).failures
         includes = self._colony.folds.castes.includes
-        applies: dict[Action, bool] = {
+        applies: dict[str, bool] = {
             "split": bool(failures) and task.tests != [WHOLE_CHECK] and includes("manager"),
             "widen": bool(failures),
             "escalate": await self._has_stronger_model(),
@@ -70,11 +72,12 @@ class BuildCharter:
     def enact(self, task: Task, verdict: CouncilDecided) -> list[Payload]:
         if verdict.action == "stop":
             return [ColonyHalted(ending=Ending(status="stalled", summary=f"A council stopped it: {verdict.reason}"))]
+        action = next(action for action in _ATTEMPTS if action == verdict.action)
         ordered = TaskOrdered(
             task_id=task.id,
-            order=verdict.action,
+            order=action,
             reason=verdict.reason,
-            attempts=min(_ATTEMPTS[verdict.action], policy.MAX_ATTEMPTS - task.attempts),
+            attempts=min(_ATTEMPTS[action], policy.MAX_ATTEMPTS - task.attempts),
             ant_id=self._heir(task) if verdict.action == "reassign" else None,
             council_id=verdict.council_id,
         )

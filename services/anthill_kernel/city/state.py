@@ -1,14 +1,17 @@
 """What a city knows beyond any colony's state: its town, what its citizens remember, and its crises and debates."""
 
-from typing import Literal
+from typing import ClassVar, Literal
 
 from pydantic import BaseModel
 
 from anthill.events import Event, city, governance
+from anthill.events.colony import ColonyEnded, RoundStarted
 from anthill.events.society import FactionsChanged
+from anthill.events.steering import ColonyExtended
 from anthill.worlds import World
 from anthill_kernel.city.town import Town
 from anthill_kernel.colony import Colony, Work
+from anthill_kernel.governance.council.minutes import ENDED
 
 MAX_MEMORIES = 16
 CALM = 0.05
@@ -51,6 +54,13 @@ class Debate(BaseModel):
     scored: city.PolicyScored | None = None
 
 
+class Errand(BaseModel):
+    """A citizen has been prompted, and has yet to reply."""
+
+    prompted: city.CitizenPrompted
+    seq: int
+
+
 class Fork(BaseModel):
     """The town just before a verdict, and everything else that has reached it since, by tick."""
 
@@ -59,6 +69,8 @@ class Fork(BaseModel):
 
 
 class CityState(Work):
+    takes_hints: ClassVar[bool] = False
+
     founded: city.CityFounded | None = None
     tick_seconds: float = 1
     town: Town = Town()
@@ -76,6 +88,16 @@ class CityState(Work):
     debates: dict[str, Debate] = {}
     forks: dict[str, Fork] = {}
     """By council, of the verdicts that await a score."""
+    errands: dict[str, Errand] = {}
+    """By citizen, oldest first."""
+    hushed: int | None = None
+    """The tick since which citizens have been silent to save tokens."""
+    round_tick: int = 0
+    """The tick at which the round began."""
+
+    @property
+    def waits_for_model(self) -> bool:
+        return self.founding.lockstep
 
     @property
     def founding(self) -> city.CityFounded:
@@ -115,6 +137,7 @@ class CityState(Work):
             self.town.apply(self.world, payload)
             self._apply_to_city(event)
             self._apply_to_debates(event)
+            self._apply_to_errands(event)
 
     def _found(self, founded: city.CityFounded, seq: int) -> None:
         homes = {key: citizen.home for key, citizen in founded.world.citizens.items()}
@@ -179,6 +202,23 @@ class CityState(Work):
             case city.PolicyScored(council_id=council_id) as scored:
                 self.debates[council_id].status, self.debates[council_id].scored = "scored", scored
                 del self.forks[council_id]
+            case ColonyEnded():  # an import ends it with no word from its councils
+                for debate in self.debates.values():
+                    if debate.status == "open":
+                        debate.status, debate.reason = "adjourned", ENDED
+
+    def _apply_to_errands(self, event: Event) -> None:
+        match event.payload:
+            case city.CitizenPrompted() as prompted:
+                self.errands[prompted.ant_id] = Errand(prompted=prompted, seq=event.seq)
+            case city.CitizenSpoke() | city.CitizenReflected() | city.CitizenUnheard() as replied:
+                self.errands.pop(replied.ant_id, None)
+            case city.CityHushed():
+                self.hushed = self.town.tick
+            case ColonyExtended():
+                self.hushed = None
+            case RoundStarted():
+                self.round_tick = self.town.tick
 
     def _remember(self, event: Event, kind: MemoryKind, text: str, *citizens: str) -> None:
         memory = Memory(seq=event.seq, tick=self.town.tick, kind=kind, text=text)

@@ -45,7 +45,7 @@ class Decision(Wire):
 
 
 class TrackRecord(Wire):
-    action: Action
+    action: str
     verdicts: int
     """Those that have been measured."""
     helped: int
@@ -87,7 +87,7 @@ async def decisions(log: AsyncIterable[Event]) -> list[Decision]:
 
 
 def councils(minutes: Minutes) -> Councils:
-    changes: dict[Action, list[float]] = {}
+    changes: dict[str, list[float]] = {}
     for session in minutes.sessions.values():
         if session.action and session.regret_after is not None:
             changes.setdefault(session.action, []).append(session.regret_after - session.regret_before)

@@ -87,7 +87,7 @@ class Watch(Mechanism):
         """An order gets its chance before the next, and a council has the say while it sits."""
         if self._governance.trails.of(task.id).passed:
             return False
-        return task.open and task.id not in self._governance.orders and not self._governance.minutes.sits_on(task)
+        return task.open and task.id not in self._governance.orders and not self._governance.minutes.sitting_on(task.id)
 
     def _unless_overtaken(self, task: Task, *events: Payload) -> Sequence[Payload]:
         return events if self._is_free(task) else ()

@@ -34,24 +34,38 @@ def ancestors(episodes: Sequence[Episode], about: str) -> list[tuple[Episode, in
     return [(by_id[found], depth) for found, depth in depths.items() if depth][: MAX_QUERIES - 1]
 
 
-def rank(
-    episodes: Sequence[Episode], to_query: Mapping[str, float], to_causes: Sequence[tuple[int, Mapping[str, float]]]
-) -> list[Recalled]:
-    """Best first. Cosines are by summary: with the query, and with each cause, which comes with its depth."""
+def fuse(
+    items: Sequence[tuple[str, float]],
+    to_query: Mapping[str, float],
+    to_causes: Sequence[tuple[int, Mapping[str, float]]],
+) -> list[tuple[float, float]]:
+    """The score and the boost of each text, which comes with its importance, oldest first.
+
+    Cosines are by text: with the query, and with each cause, which comes with its depth.
+    """
     episodic = [
-        max(0, to_query.get(episode.summary, 0))
-        + math.exp(-_DECAY * (len(episodes) - place))
-        + _IMPORTANCE.get(episode.outcome or episode.kind, _LEAST_IMPORTANCE)
-        for place, episode in enumerate(episodes, 1)
+        max(0, to_query.get(text, 0)) + math.exp(-_DECAY * (len(items) - place)) + importance
+        for place, (text, importance) in enumerate(items, 1)
     ]
     low, high = min(episodic, default=0), max(episodic, default=0)
     deepest = max((depth for depth, _ in to_causes), default=1)
-    ranked = []
-    for episode, own in zip(episodes, episodic, strict=True):
-        near = ((cosines.get(episode.summary, 0), depth) for depth, cosines in to_causes)
+    fused = []
+    for (text, _), own in zip(items, episodic, strict=True):
+        near = ((cosines.get(text, 0), depth) for depth, cosines in to_causes)
         boost = max((cosine * depth / deepest for cosine, depth in near if cosine >= THRESHOLD), default=0)
-        score = (own - low) / (high - low or 1) + CAUSAL_WEIGHT * boost
-        ranked.append(Recalled(episode=episode, score=score, similarity=to_query.get(episode.summary, 0), boost=boost))
+        fused.append(((own - low) / (high - low or 1) + CAUSAL_WEIGHT * boost, boost))
+    return fused
+
+
+def rank(
+    episodes: Sequence[Episode], to_query: Mapping[str, float], to_causes: Sequence[tuple[int, Mapping[str, float]]]
+) -> list[Recalled]:
+    """Best first. Cosines are by summary."""
+    items = [(one.summary, _IMPORTANCE.get(one.outcome or one.kind, _LEAST_IMPORTANCE)) for one in episodes]
+    ranked = [
+        Recalled(episode=episode, score=score, similarity=to_query.get(episode.summary, 0), boost=boost)
+        for episode, (score, boost) in zip(episodes, fuse(items, to_query, to_causes), strict=True)
+    ]
     return sorted(ranked, key=lambda recalled: -recalled.score)
 
 

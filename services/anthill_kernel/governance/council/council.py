@@ -1,18 +1,15 @@
-"""Calls a council, gives its members their turns, and measures what came of its verdict."""
+"""Calls a council on a task that goes nowhere, one at a time, and measures what came of its verdict."""
 
 from collections.abc import Iterable
 
-from anthill.events import Payload
-from anthill.events.board import TurnOpened
 from anthill.events.colony import Ending
-from anthill.events.governance import CouncilAdjourned, CouncilCalled, CouncilDecided, CouncilMeasured
-from anthill.turns import Outcome
+from anthill.events.governance import CouncilCalled, CouncilMeasured
 from anthill_kernel.colonies import AnyColony
 from anthill_kernel.governance.council import speeches
-from anthill_kernel.governance.council.charter import Case, Charter
-from anthill_kernel.governance.council.minutes import ENDED, Conflict, Session
-from anthill_kernel.mechanism import Mechanism
-from anthill_kernel.scenario import Brief, Scenario
+from anthill_kernel.governance.council.chamber import Chamber
+from anthill_kernel.governance.council.charter import Case, Docket
+from anthill_kernel.governance.council.minutes import Conflict, Session
+from anthill_kernel.scenario import Scenario
 from anthill_kernel.state import Task
 
 _HIGH_REGRET = 0.55
@@ -24,62 +21,33 @@ _TOKENS_NEEDED = 5000
 """For the five turns, and for acting on their verdict."""
 
 
-class Council(Mechanism):
+class Council(Chamber):
     """With its switch off, it still hears an injected conflict."""
 
-    def __init__(self, colony: AnyColony, scenario: Scenario, charter: Charter) -> None:
-        self._colony = colony
-        self._state = colony.state
+    def __init__(self, colony: AnyColony, scenario: Scenario, docket: Docket) -> None:
+        super().__init__(colony, docket)
         self._governance = colony.folds.governance
-        self._minutes = colony.folds.governance.minutes
         self._scenario = scenario
-        self._charter = charter
-
-    def holds_back(self, task: Task) -> bool:
-        return self._minutes.sits_on(task)
-
-    def urgency(self, task: Task) -> float:
-        return self._minutes.sits_on(task)
-
-    def wants_turn(self, task: Task) -> bool:
-        speaking = (turn.opened.purpose == speeches.PURPOSE for turn in self._state.turns.values())
-        return self._minutes.sits_on(task) and not any(speaking)
-
-    async def brief(self, task: Task) -> Brief:
-        assert self._minutes.sitting, "only a council that sits wants a turn"
-        return speeches.brief_for(self._minutes.sitting, self._minutes, self._state, self._charter)
-
-    def harvest(self, turn: TurnOpened, outcome: Outcome) -> list[Payload] | None:
-        if turn.purpose != speeches.PURPOSE:
-            return None
-        if (session := self._minutes.sitting) is None:
-            return []
-        spoke = speeches.hear(session, outcome)
-        if spoke.role != "synthesizer":
-            return [spoke]
-        if not spoke.usable:
-            reason = f"The synthesizer's reply was unusable: {spoke.text}"
-            return [spoke, CouncilAdjourned(council_id=session.council_id, reason=reason)]
-        verdict = CouncilDecided(council_id=session.council_id, action=outcome.data["action"], reason=spoke.text)
-        return [spoke, verdict, *self._charter.enact(self._state.tasks[session.task_id], verdict)]
+        self._docket = docket
 
     async def conflict(self) -> None:
         await self.confess()
-        if self._minutes.sitting:
+        if self._minutes.sittings:
             return
         if unheard := self._minutes.unheard:
             named = [task for task in self._state.open_tasks if task.id == unheard[0].task_id]
             await self._call(named or self._state.open_tasks, unheard[0])
         elif self._state.has("council") and self._is_due():
-            await self._call([task for task in self._state.open_tasks if self._charter.is_stuck(task)], None)
+            await self._call([task for task in self._state.open_tasks if self._docket.is_stuck(task)], None)
 
     async def confess(self) -> None:
-        if (session := self._minutes.sitting) and not self._state.tasks[session.task_id].open:
-            await self._adjourn("Its task closed.", session.seq)
+        for session in self._minutes.sittings:
+            if not self._state.tasks[session.task_id].open:
+                await self._adjourn("Its task closed.", session.seq)
         await self._measure(filter(self._has_had_its_chance, self._unmeasured()))
 
     async def conclude(self, ending: Ending) -> None:
-        await self._adjourn(ENDED, self._state.halt_event if self._state.halt else self._minutes.audited)
+        await super().conclude(ending)
         await self._measure(self._unmeasured())
 
     def _is_due(self) -> bool:
@@ -97,7 +65,7 @@ class Council(Mechanism):
         """On the task that was tried most, of those about which there is a choice to make."""
         on_trial = {session.task_id for session in self._unmeasured()}
         for task in sorted((task for task in tasks if task.id not in on_trial), key=lambda task: -task.attempts):
-            if len((case := await self._charter.case(task, injected=conflict is not None)).actions) > 1:
+            if len((case := await self._docket.case(task, injected=conflict is not None)).actions) > 1:
                 return await self._convene(task, case, conflict)
         return None
 
@@ -115,13 +83,6 @@ class Council(Mechanism):
         )
         cause = conflict.seq if conflict else self._minutes.audited
         await self._colony.decide(lambda: [called] if task.open else [], cause=cause)
-
-    async def _adjourn(self, reason: str, cause: int) -> None:
-        def adjourned() -> list[Payload]:  # asked only now: a stop may have overtaken the writing of its call
-            session = self._minutes.sitting
-            return [CouncilAdjourned(council_id=session.council_id, reason=reason)] if session else []
-
-        await self._colony.decide(adjourned, cause=cause)
 
     def _unmeasured(self) -> list[Session]:
         return [

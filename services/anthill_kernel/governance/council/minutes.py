@@ -5,8 +5,8 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict
 
 from anthill.events import Event, board, colony, governance
-from anthill.events.governance import Action, Role
-from anthill_kernel.state import ColonyState, Task
+from anthill.events.governance import Role
+from anthill_kernel.state import ColonyState
 
 ENDED = "The colony ended."
 
@@ -38,7 +38,7 @@ class Session(_Record):
     reason: str
     """Why it was called."""
     facts: list[str]
-    actions: list[Action]
+    actions: list[str]
     """Those that it could choose from."""
     regret_before: float
     seq: int
@@ -47,7 +47,7 @@ class Session(_Record):
     """The round in which it ended, or else in which it was called."""
     status: Literal["sitting", "decided", "adjourned"] = "sitting"
     speeches: list[Speech] = []
-    action: Action | None = None
+    action: str | None = None
     outcome: str | None = None
     """The reason for its verdict, or why it has none."""
     regret_after: float | None = None
@@ -65,8 +65,8 @@ class Minutes(BaseModel):
     """The last round in which regret fell."""
 
     @property
-    def sitting(self) -> Session | None:
-        return next((session for session in self.sessions.values() if session.status == "sitting"), None)
+    def sittings(self) -> list[Session]:
+        return [session for session in self.sessions.values() if session.status == "sitting"]
 
     @property
     def unheard(self) -> list[Conflict]:
@@ -76,17 +76,18 @@ class Minutes(BaseModel):
     def measured(self) -> list[Session]:
         return [session for session in self.sessions.values() if session.regret_after is not None]
 
-    def sits_on(self, task: Task) -> bool:
-        return (session := self.sitting) is not None and session.task_id == task.id
+    def sitting_on(self, task_id: str) -> Session | None:
+        return next((session for session in self.sittings if session.task_id == task_id), None)
 
     def apply(self, event: Event, state: ColonyState) -> None:
         match event.payload:
-            case colony.ColonyEnded() if sitting := self.sitting:  # a failure left no time to adjourn it
-                sitting.status, sitting.outcome, sitting.seq, sitting.round = "adjourned", ENDED, event.seq, state.round
+            case colony.ColonyEnded():  # a failure left no time to adjourn them
+                for cut in self.sittings:
+                    cut.status, cut.outcome, cut.seq, cut.round = "adjourned", ENDED, event.seq, state.round
             case colony.RoundAudited(regret=regret):
                 self.progressed = state.round if regret < self.regret else self.progressed
                 self.regret, self.audited = regret, event.seq
-            case board.TaskClosed(task_id=task_id) if (sitting := self.sitting) and sitting.task_id == task_id:
+            case board.TaskClosed(task_id=task_id) if sitting := self.sitting_on(task_id):
                 sitting.seq = event.seq
             case governance.ConflictInjected() as injected:
                 self.conflicts[injected.conflict_id] = Conflict(seq=event.seq, **dict(injected))

@@ -19,7 +19,8 @@ PURPOSE = "council"
 _REPLY_TOKENS = 120
 _SPEECH_CHARACTERS = 300
 _RECORDS_SHOWN = 3
-_SCALES = (1, 0.5, 0.25, 0.1, 0.02)
+SCALES = (1, 0.5, 0.25, 0.1, 0.02)
+"""Of the lengths to which a prompt's parts are cut, until it fits the window."""
 
 
 def next_role(session: Session) -> Role:
@@ -64,9 +65,9 @@ def one_line(text: str, most: int = _SPEECH_CHARACTERS) -> str:
 
 def _ever_shorter(session: Session, minutes: Minutes, state: ColonyState, charter: Charter) -> Iterator[list[Message]]:
     conflict = minutes.conflicts.get(session.conflict_id or "")
-    for scale in _SCALES:
+    for scale in SCALES:
         prompt = render(
-            "prompts/council.j2",
+            charter.template,
             clip=lambda text, most, scale=scale: one_line(text, int(most * scale)),
             goal=state.request.task,
             title=state.tasks[session.task_id].title,
@@ -76,5 +77,4 @@ def _ever_shorter(session: Session, minutes: Minutes, state: ColonyState, charte
             meanings=charter.meanings,
             role=next_role(session),
         )
-        system = "You sit on a council of five that advises a team. Reply with JSON only."
-        yield [Message(role="system", content=system), Message(role="user", content=prompt.strip())]
+        yield [Message(role="system", content=charter.system), Message(role="user", content=prompt.strip())]
