@@ -1,5 +1,6 @@
 /** What the kernel's farm/records.py sends. The kernel folds the log; the page only applies its changes. */
 
+import type { CityColony, CityTables } from "../city/types";
 import type { QuizColony, QuizTables } from "../lab/types";
 
 export type Phase = "decompose" | "attend" | "perform" | "audit" | "conflict" | "reform" | "confess";
@@ -43,7 +44,7 @@ export interface Approval {
   at_gate: boolean;
 }
 
-export interface Colony extends QuizColony {
+export interface Colony extends QuizColony, CityColony {
   id: string;
   /** The last event that this scene holds, and its time. */
   seq: number;
@@ -247,7 +248,7 @@ export interface Line {
   turn_id: string | null;
 }
 
-export interface Tables extends QuizTables {
+export interface Tables extends QuizTables, CityTables {
   ants: Ant;
   tasks: Task;
   turns: Turn;

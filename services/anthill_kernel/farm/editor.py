@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from pydantic_core import to_json
 
 from anthill.colonies import MAX_ANTS
+from anthill.worlds import MAX_CITIZENS
 from anthill_kernel.farm.records import Ant, Council, Project, Scene, Task, Turn
 
 R = TypeVar("R")
@@ -24,6 +25,12 @@ KEPT = {
     "pages": 1000,
     "acts": 4000,
     "relays": 1000,
+    "readings": 400,
+    "fears": 48,
+    "ties": MAX_CITIZENS,
+    "remarks": 400,
+    "crises": 200,
+    "debates": 200,
     "lines": 400,
 }
 """How many finished records of each table a scene keeps. Older ones are reached by rewinding."""
@@ -76,6 +83,8 @@ class Editor:
             ),
             "projects": lambda project: project.status != "building",
             "acts": lambda act: act.kind not in ("cut", "restore", "honeypot", "sweep"),
+            "crises": lambda crisis: crisis.resolved_by is not None,
+            "debates": lambda debate: debate.status in ("adjourned", "scored"),
         }
         for table, kept in KEPT.items():
             if len(records := getattr(scene, table)) > kept:

@@ -8,9 +8,11 @@ from anthill.detector import Detector
 from anthill.events.society import Offer
 from anthill.models import Spend
 from anthill.signatures import Fingerprint, Relay
+from anthill_kernel.city.town import Town
+from anthill_kernel.farm.city_records import City, Crisis, Debate, Fears, Moment, Reading, Remark, Ties
 from anthill_kernel.farm.lab_records import Act, Page, Quiz, Seat
 
-FORMAT = 3
+FORMAT = 4
 """Raise it when the records or the fold change. Stored scenes are then made again from the log."""
 
 Topic = Literal["colony", "tasks", "turns", "gate", "society"]
@@ -82,6 +84,10 @@ class Colony:
     quiz: Quiz | None = None
     cut: bool = False
     fingerprint: Fingerprint | None = None
+    city: City | None = None
+    town: Moment | None = None
+    whereabouts: list[str] = field(default_factory=list)
+    tick_seconds: float = 1
 
 
 @dataclass
@@ -250,6 +256,12 @@ class Scene:
     pages: dict[str, Page] = field(default_factory=dict)
     acts: dict[str, Act] = field(default_factory=dict)
     relays: dict[str, Relay] = field(default_factory=dict)
+    readings: dict[str, Reading] = field(default_factory=dict)
+    fears: dict[str, Fears] = field(default_factory=dict)
+    ties: dict[str, Ties] = field(default_factory=dict)
+    remarks: dict[str, Remark] = field(default_factory=dict)
+    crises: dict[str, Crisis] = field(default_factory=dict)
+    debates: dict[str, Debate] = field(default_factory=dict)
     points: dict[str, Point] = field(default_factory=dict)
     lines: dict[str, Line] = field(default_factory=dict)
 
@@ -261,3 +273,4 @@ class Scene:
     births: int = 0
     postings: int = 0
     detector: Detector = field(default_factory=Detector)
+    town: Town = field(default_factory=Town)

@@ -3,7 +3,7 @@
 from typing import Protocol
 
 from anthill.events import Event
-from anthill_kernel.farm import lab
+from anthill_kernel.farm import city, lab
 from anthill_kernel.farm.editor import Editor
 from anthill_kernel.farm.records import Sentence
 
@@ -16,4 +16,4 @@ class Part(Protocol):
         """None, unless the event is one of its own."""
 
 
-PARTS: dict[str, Part] = {"quiz": lab}
+PARTS: dict[str, Part] = {"quiz": lab, "city": city}

@@ -1,0 +1,1 @@
+export { MEADOW as TOWN } from "../farm/meadow";
