@@ -13,6 +13,6 @@ export const city: Scenario = {
   Figures: () => <Figure name="Tick" value={number(useScene().colony.town?.tick ?? 0)} />,
   steering: ["extend"],
   AntView,
-  routine: ["city.ticked", "turn.opened", "task.posted", "task.closed", "ant.born"],
+  routine: ["city.ticked", "citizen.prompted", "turn.opened", "task.posted", "task.closed", "ant.born"],
   Gauge: () => <div />,
 };

@@ -41,6 +41,8 @@ def sentence(event: Event) -> Sentence | None:
             )
         case city.CityPaced(tick_seconds=seconds):
             return "colony", "plain", f"A tick now takes {seconds:g} s"
+        case city.CityHushed(reason=reason):
+            return "colony", "warn", f"Small talk has stopped. {reason}"
         case city.CrisisBegan() as began:
             return "colony", "bad", f"{_ORIGINS[began.origin]}: {began.name}. {began.description}"
         case city.CrisisResolved(crisis_id=crisis_id, by=by):
@@ -50,6 +52,8 @@ def sentence(event: Event) -> Sentence | None:
 
 def _sentence_on_people(event: Event) -> Sentence | None:
     match event.payload:
+        case city.CitizenPrompted(ant_id=ant_id, listener=listener, place=place):
+            return "turns", "plain", f"{ant_id} {f'met {listener}' if listener else 'fell to thinking'}, at {place}"
         case city.CitizenSpoke() as spoke:
             return "turns", "plain", f"{spoke.ant_id} {_STANCES[spoke.stance]} {spoke.listener}: {spoke.text}"
         case city.CitizenReflected(ant_id=ant_id, text=text):
