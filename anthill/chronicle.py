@@ -15,7 +15,7 @@ class Article(Wire):
 
 class Quote(Wire):
     text: str
-    """A model's words, as they were logged."""
+    """A model's or an operator's words, from the log."""
     speaker: str
     context: str
     seq: int

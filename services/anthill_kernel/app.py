@@ -12,6 +12,7 @@ from anthill_kernel.approvals import wiring as approvals
 from anthill_kernel.archives import wiring as archives
 from anthill_kernel.build import wiring as build
 from anthill_kernel.castes import wiring as castes
+from anthill_kernel.chronicle.api import chronicle_routes
 from anthill_kernel.city import wiring as city
 from anthill_kernel.city.routes import town_routes
 from anthill_kernel.colonies import Colonies
@@ -72,6 +73,7 @@ def create_api(colonies: Colonies, proxy: ProxyClient, services: Services) -> Fa
         key_routes(ring, Logins(settings.secret)),
         cost_routes(colonies, proxy),
         model_routes(proxy),
+        chronicle_routes(colonies.log),
         population_routes(life),
         board_routes(life),
         town_routes(colonies, settings),

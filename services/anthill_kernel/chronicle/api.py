@@ -1,0 +1,33 @@
+"""The chronicle's routes. docs/chronicle.md describes them."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Response
+
+from anthill.chronicle import Chronicle
+from anthill.event_log import MAX_SEQ, EventLog
+from anthill_kernel.api import One
+from anthill_kernel.chronicle.markdown import as_markdown
+from anthill_kernel.chronicle.paper import Paper
+from anthill_kernel.media import gives, saved_as
+from anthill_kernel.readings import Readings
+
+_MARKDOWN = "text/markdown"
+_Seq = Annotated[int | None, Query(ge=1, le=MAX_SEQ, description="As it would have read just after this event.")]
+
+
+def chronicle_routes(log: EventLog) -> APIRouter:
+    router, papers = APIRouter(prefix="/api/v1/colonies/{colony_id}"), Readings(log, Paper, marked=True)
+
+    @router.get("/chronicle")
+    async def chronicle(colony: One, seq: _Seq = None) -> Chronicle:
+        """Its log as a newspaper, in which each story cites its events. No model is called."""
+        return (await papers.at(colony, seq or MAX_SEQ)).edition(colony.state.id)
+
+    @router.get("/chronicle.md", **gives(_MARKDOWN, "The chronicle, in which all that was logged is escaped."))
+    async def chronicle_file(colony: One, seq: _Seq = None) -> Response:
+        """The same newspaper, as Markdown."""
+        text = as_markdown(await chronicle(colony, seq))
+        return Response(text, media_type=_MARKDOWN, headers=saved_as(f"{colony.state.id}.md"))
+
+    return router
