@@ -9,6 +9,7 @@ from anthill_cli.distil.examples import split
 from anthill_cli.distil.export import find_turns
 from anthill_cli.distil.folder import Folder
 from anthill_cli.kernel import Kernel
+from tests.harness.city import BAD, GOOD, play_city, townsfolk
 from tests.harness.model import block, in_turn
 from tests.harness.play import play, tar
 from tests.harness.projects import CALC, FIX, WRONG
@@ -87,3 +88,16 @@ def test_only_a_council_after_which_regret_fell_is_exported(model, owner):
     told = speeches[2].prompt[-1].content.partition("You are the skeptic")[0]
     asked = [choice.removeprefix(told).partition(".")[0] for choice in speeches[2].choices]
     assert asked == ["You are the historian", "You are the strategist", "You are the predictor"]
+
+
+@pytest.mark.slow
+def test_only_debates_whose_policy_helped_are_exported_and_a_crisis_is_one_task(model, owner):
+    scores = []
+    for verdicts in (BAD, GOOD):
+        model.script = townsfolk(verdicts=verdicts)
+        scores += [scored["score"] for scored in play_city(owner, "pandemic", ticks=24).events("policy.scored")]
+    found = find_turns(owner.kernel, "synthesizer")
+    assert min(scores) < 50 and len(found) == sum(score > 50 for score in scores)
+    assert {json.loads(one.example.reply)["action"] for one in found} == set(GOOD)
+    assert len({one.marks for one in found}) == 1
+    assert [len(one.example.choices) for one in find_turns(owner.kernel, "council")] == [3] * 4 * len(found)
