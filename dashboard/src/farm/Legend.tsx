@@ -40,14 +40,37 @@ export function Legend() {
           </li>
         ))}
       </ul>
-      <dl>
-        {Object.entries(SIGNS).map(([name, meaning]) => (
-          <div key={name}>
-            <dt>{name}</dt>
-            <dd>{meaning}</dd>
-          </div>
-        ))}
-      </dl>
+      <Signs signs={SIGNS} />
     </div>
+  );
+}
+
+/** The legend of another setting: its colours, and what its signs mean. */
+export function Key({ looks, signs }: { looks: { name: string; colour: string }[]; signs: Record<string, string> }) {
+  return (
+    <div className="farm-legend farm-pane" role="group" aria-label="Legend" tabIndex={0}>
+      <ul>
+        {looks.map(({ name, colour }) => (
+          <li key={name}>
+            <i style={{ background: colour }} />
+            {name}
+          </li>
+        ))}
+      </ul>
+      <Signs signs={signs} />
+    </div>
+  );
+}
+
+function Signs({ signs }: { signs: Record<string, string> }) {
+  return (
+    <dl>
+      {Object.entries(signs).map(([name, meaning]) => (
+        <div key={name}>
+          <dt>{name}</dt>
+          <dd>{meaning}</dd>
+        </div>
+      ))}
+    </dl>
   );
 }

@@ -2,11 +2,16 @@
 
 import { type BufferGeometry, DynamicDrawUsage, Group, InstancedBufferGeometry } from "three";
 import { InstancedInterleavedBuffer, InterleavedBufferAttribute, Mesh, PlaneGeometry, ShaderMaterial } from "three";
+import type { Ant } from "../scene/types";
 import { antShape, PART } from "./antShape";
 import type { Walker } from "./walker";
 
 const LIMIT = 4096;
 const FIELDS = ["pose", "gait", "coat", "mood"];
+
+type Posed = Pick<Walker, "x" | "z" | "heading" | "step" | "stride" | "work" | "load" | "grown" | "hat" | "coat"> & {
+  ant: Pick<Ant, "state" | "index">;
+};
 
 const SHARED = /* glsl */ `
   attribute vec4 pose; // x, z, heading, size
@@ -89,7 +94,7 @@ export class AntMesh extends Group {
     this.#count = 0;
   }
 
-  put(walker: Walker, size: number): void {
+  put(walker: Posed, size: number): void {
     if (this.#count === LIMIT) return;
     const { array } = this.#data;
     const { coat, grown } = walker;

@@ -13,7 +13,7 @@ const LEAVES = {
   pine: [0x1f5c4a, 0x286f52, 0x35835a, 0x4a9862],
 };
 const STONE = [0x85868c, 0x9c9b9c, 0xb5b1ab];
-const PETALS = [0xfffaf0, 0xffd84d, 0xb79cf5, 0xf9a8c9, 0x8fb8ff];
+export const PETALS = [0xfffaf0, 0xffd84d, 0xb79cf5, 0xf9a8c9, 0x8fb8ff];
 const BARK = 0x6e4630;
 
 // prettier-ignore
@@ -37,7 +37,7 @@ const dappled =
   (x, y, z) =>
     along(shades, (y - from) / height + (chance(x, y, z) - 0.5) * 0.3);
 
-function broadleaf(voxels: Voxels, kind: keyof typeof LEAVES, [x, y, z]: Triple, size: number): void {
+export function broadleaf(voxels: Voxels, kind: keyof typeof LEAVES, [x, y, z]: Triple, size: number): void {
   const [trunk, radius] = [Math.round(9 * size), (kind === "birch" ? 4 : 5.2) * size];
   const bark: Paint = kind === "birch" ? (i, j, k) => (chance(i, j, k) < 0.2 ? 0x4b443f : 0xf0eadc) : BARK;
   voxels.box([x, y - 1, z], [2, trunk + 2, 2], bark);
@@ -56,7 +56,7 @@ function broadleaf(voxels: Voxels, kind: keyof typeof LEAVES, [x, y, z]: Triple,
   }
 }
 
-function pine(voxels: Voxels, [x, y, z]: Triple, size: number): void {
+export function pine(voxels: Voxels, [x, y, z]: Triple, size: number): void {
   const height = Math.round(18 * size);
   voxels.box([x, y - 1, z], [1, 6, 1], BARK);
   for (let level = 0; level < height; level++) {

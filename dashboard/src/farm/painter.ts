@@ -4,10 +4,29 @@
  */
 
 import { DepthTexture, DirectionalLight, DoubleSide, Group, HemisphereLight, InstancedMesh, Mesh } from "three";
-import { AlwaysDepth, type Camera, MeshLambertMaterial, NoBlending, PlaneGeometry, Scene, ShaderMaterial } from "three";
-import { SRGBColorSpace, WebGLRenderer, WebGLRenderTarget } from "three";
+import {
+  AlwaysDepth,
+  type Camera,
+  type Color,
+  MeshLambertMaterial,
+  NoBlending,
+  PlaneGeometry,
+  Scene,
+  ShaderMaterial,
+} from "three";
+import { SRGBColorSpace, WebGLRenderer, type Vector3, WebGLRenderTarget } from "three";
 import type { Colony } from "../scene/types";
 import { DEPTH } from "./lens";
+
+/** Each colour is as bright as its light. */
+export interface Daylight {
+  from: Vector3;
+  sun: Color;
+  fill: Color;
+  air: Color;
+  /** A CSS background. */
+  sky: string;
+}
 
 export class Painter {
   readonly still = new Group();
@@ -22,6 +41,8 @@ export class Painter {
   #renderer: WebGLRenderer;
   #scene = new Scene();
   #sun = new DirectionalLight();
+  #fill = new DirectionalLight(0xffdcc4, 1.05);
+  #air = new HemisphereLight(0xbcd4ff, 0xa88a6a, 1.45);
   #autumn = { value: 0 };
   #backdrop = new WebGLRenderTarget(1, 1, {
     samples: 4,
@@ -36,14 +57,14 @@ export class Painter {
   constructor(private readonly gl: WebGL2RenderingContext) {
     this.#renderer = new WebGLRenderer({ canvas: gl.canvas, context: gl, alpha: true });
     Object.assign(this.#renderer.shadowMap, { enabled: true, autoUpdate: false });
-    const [sun, fill] = [this.#sun, new DirectionalLight(0xffdcc4, 1.05)];
+    const [sun, fill] = [this.#sun, this.#fill];
     sun.position.set(-44, 82, 68);
     sun.castShadow = true;
     sun.shadow.mapSize.set(2048, 2048);
     Object.assign(sun.shadow, { bias: -0.0012, normalBias: 0.12 });
     Object.assign(sun.shadow.camera, { left: -76, right: 76, top: 76, bottom: -76, near: 30, far: 210 });
     fill.position.set(1, 0, 0.55);
-    this.#scene.add(sun, fill, new HemisphereLight(0xbcd4ff, 0xa88a6a, 1.45), this.still, this.moving);
+    this.#scene.add(sun, fill, this.#air, this.still, this.moving);
     this.seasonal.onBeforeCompile = (shader) => {
       shader.uniforms.autumn = this.#autumn;
       shader.vertexShader = `uniform float autumn;\n${shader.vertexShader}`.replace(
@@ -68,6 +89,17 @@ export class Painter {
     this.#sun.intensity = diffuse ? 2.6 : 2.8;
     Object.assign(this.#sun.shadow, { radius: diffuse ? 6 : 2.5, intensity: diffuse ? 0.65 : 0.92 });
     this.#stale = true;
+  }
+
+  /** In place of the seasons' light, for a setting that has hours. */
+  shine({ from, sun, fill, air, sky }: Daylight): void {
+    this.#sun.position.copy(from);
+    this.#sun.color.copy(sun);
+    this.#fill.color.copy(fill);
+    this.#air.color.copy(air);
+    this.#air.groundColor.copy(fill).multiplyScalar(0.4);
+    (this.gl.canvas as HTMLCanvasElement).style.background = sky;
+    this.invalidate("shapes");
   }
 
   /** The backdrop is out of date, and with `shapes` so are the shadows. */

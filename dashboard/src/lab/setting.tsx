@@ -1,4 +1,5 @@
 import { raiseGround } from "../farm/ground";
+import { Key } from "../farm/Legend";
 import type { Setting } from "../farm/setting";
 import { useScene } from "../scene/context";
 import { LabDiorama } from "./labDiorama";
@@ -22,24 +23,5 @@ export const LAB: Setting = {
     return new LabDiorama(stage, painter);
   },
   Badges: () => <Caveats of={useScene().colony.fingerprint} />,
-  Legend: () => (
-    <div className="farm-legend farm-pane" role="group" aria-label="Legend" tabIndex={0}>
-      <ul>
-        {Object.values(RELAYS).map(({ name, colour }) => (
-          <li key={name}>
-            <i style={{ background: colour }} />
-            {name}
-          </li>
-        ))}
-      </ul>
-      <dl>
-        {Object.entries(SIGNS).map(([name, meaning]) => (
-          <div key={name}>
-            <dt>{name}</dt>
-            <dd>{meaning}</dd>
-          </div>
-        ))}
-      </dl>
-    </div>
-  ),
+  Legend: () => <Key looks={Object.values(RELAYS)} signs={SIGNS} />,
 };
