@@ -11,6 +11,8 @@ from tests.harness.play import Played
 GOOD = ("clinics", "lockdown")
 BAD = ("ration_care", "public_meeting")
 """Against a pandemic, for the Board of Health and the Town Council."""
+ONE_COUNCIL = {"key": "pandemic", "institutions": ["healthcare"]}
+_OF_THE_CITY = ("city.", "citizen.", "crisis.", "debate.", "council.", "policy.", "factions.")
 
 
 def asked(call):
@@ -60,3 +62,12 @@ def finish(stack, colony_id):
 
 def play_city(stack, *arguments, **request):
     return finish(stack, begin(stack, *arguments, **request))
+
+
+def logged(stack, colony_id, kind):
+    """The first 200 events of a type, so far."""
+    return stack.api.get(f"/colonies/{colony_id}/timeline", params={"type": kind, "limit": 200}).json()["items"]
+
+
+def history(run):
+    return [event["payload"] for event in run.log if event["type"].startswith(_OF_THE_CITY)]
