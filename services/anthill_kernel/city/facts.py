@@ -12,10 +12,11 @@ _LATEST_WORDS = 200
 
 def facts(city: CityState, crisis_id: str, institution: str) -> list[str]:
     crisis, town = city.crises[crisis_id], city.town
+    severity = town.severities[crisis_id]
     closed = [city.world.places[key].name for key in town.closed]
     return [
         f"This council cares about: {city.world.institutions[institution].lens}",
-        f"Fear stands at {town.mean_fear:.0%}, and the treasury at {town.treasury}.",
+        f"The crisis is {severity:.0%} severe. Fear is at {town.mean_fear:.0%}, the treasury at {town.treasury}.",
         *([f"Closed: {_listed(closed)}."] if closed else []),
         *_history(city, crisis),
         *_record(city, institution),
