@@ -23,6 +23,8 @@ from anthill_cli.commands import (
     approvals,
     archives,
     castes,
+    chronicle,
+    city,
     colonies,
     detect,
     distil,
@@ -276,6 +278,8 @@ def diag(
 
 for _group in (
     colonies,
+    city,
+    chronicle,
     castes,
     keys,
     approvals,

@@ -1,17 +1,13 @@
 """`anthill quiz`: starts one quiz, and follows it with a line for each post, read and answer."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from secrets import token_hex
-
 from anthill.colonies import ColonyResult
 from anthill.detector import Detector
-from anthill.errors import AnthillError
 from anthill.events import Event, Payload, colony, quiz
 from anthill.quiz import ANSWER_PAGE, QuizRequest
 from anthill.signatures import ColonyFingerprint, Relay
 from anthill_cli.kernel import Kernel
 from anthill_cli.narration import narrate
+from anthill_cli.starting import new_id, started
 from anthill_cli.story import Line, Story
 
 _QUOTED = 120
@@ -39,33 +35,11 @@ class QuizStory(Story):
 
 
 def play(kernel: Kernel, request: QuizRequest) -> ColonyFingerprint:
-    with started(kernel, request, colony_id := new_id()):
+    with started(kernel, "quizzes", request, colony_id := new_id("quiz")):
         story = QuizStory(kernel, colony_id)
         story.introduce()
         story.see_through()
     return measure(kernel, kernel.result(colony_id))
-
-
-def new_id() -> str:
-    """Chosen here, so that a quiz can be stopped even if the kernel's answer never arrives."""
-    return f"quiz-{token_hex(5)}"
-
-
-@contextmanager
-def started(kernel: Kernel, request: QuizRequest, colony_id: str) -> Iterator[None]:
-    """A quiz that is left early is stopped, since nobody would be there to see what it spends."""
-    try:
-        kernel.api("POST", "quizzes", json=request.model_dump(exclude_unset=True) | {"colony_id": colony_id})
-        yield
-    except BaseException as error:
-        if not isinstance(error, AnthillError) or error.code != "SERVICE_DOWN":
-            abandon(kernel, colony_id)
-        raise
-
-
-def abandon(kernel: Kernel, colony_id: str) -> None:
-    with suppress(AnthillError):  # it has ended, or never began
-        kernel.stop(colony_id)
 
 
 def measure(kernel: Kernel, result: ColonyResult) -> ColonyFingerprint:

@@ -33,6 +33,11 @@ def show(result: ColonyResult, delivered: Delivered, *, as_json: bool) -> None:
         "Cost": [f"{result.tokens:,} tokens{estimated}, {_money(result)}{calls}, {result.seconds:.1f} s"],
         "Next": [delivered.next_step] if result.files else [],
     }
+    print_rows(rows)
+
+
+def print_rows(rows: dict[str, list[str]]) -> None:
+    """A label with no lines is left out."""
     print()
     for label, lines in rows.items():
         listed = lines if len(lines) <= _LISTED else [*lines[:_LISTED], f"and {len(lines) - _LISTED} more"]

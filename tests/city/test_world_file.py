@@ -5,8 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from anthill.errors import AnthillError
+from anthill.world_file import load_world
 from anthill.worlds import MAX_CITIZENS, World
-from anthill_kernel.city.world import load_world, populated
+from anthill_kernel.city.world import populated
 from tests.harness.towns import LARKFORD, Sim
 
 HAMLET = Path("docs/worlds.md").read_text().split("```yaml\n")[1].split("```")[0]

@@ -68,6 +68,8 @@ class Things:
         ended, waiting = self._start(), self._start(approvals=["merge"])
         self._colonies = {"ended": ended, "waiting": waiting}
         self._colonies["quiz"] = self._api.post("/quizzes?paused=true", json={}).json()["colony_id"]
+        city = {"crisis": {"key": "drought"}}
+        self._colonies["city"] = self._api.post("/cities?paused=true", json=city).json()["colony_id"]
         self._api.get(f"/colonies/{ended}/events")
         log = self._api.get(f"/colonies/{ended}/timeline?type=turn.opened").json()["items"]
         self._ids = {
@@ -78,6 +80,8 @@ class Things:
             "skill_id": stack.api.post("/skills", json={"content": "Fuzz it."}).json()["skill_id"],
             "key_id": stack.api.post("/keys", json={"name": "spare", "role": "view", "owner": "fuzz"}).json()["key_id"],
             "caste": "coder",
+            "crisis": "drought",
+            "citizen_id": next(iter(self._api.get("/city/world").json()["citizens"])),
             "filename": "more.md",
             "path": "calc.py",
         }
@@ -171,7 +175,7 @@ def test_no_request_gets_a_server_error_or_an_answer_that_is_not_documented(
 
     for label in operations:
         if label.startswith("GET ") and label not in LEFT_OUT:
-            fuzz(label, "ended")
+            fuzz(label, "city" if "/city" in label else "ended")
     for colony, labels in CHANGES.items():
         for label in labels:
             fuzz(label, colony)

@@ -3,10 +3,10 @@
 from anthill.city import CrisisRequest
 from anthill.events import Event
 from anthill.events.city import CityFounded, DebateOpened
+from anthill.world_file import load_world
 from anthill_kernel.city import crises, policies, talk
 from anthill_kernel.city.state import CityState
 from anthill_kernel.city.tick import tick
-from anthill_kernel.city.world import load_world
 
 LARKFORD = load_world(None)
 

@@ -6,11 +6,10 @@ from typing import Annotated, Any
 import typer
 
 from anthill.colonies import MAX_ANTS, MAX_TOKENS, BudgetConstraints
-from anthill.errors import AnthillError
 from anthill.quiz import DEFAULT_QUIZ_TOKENS, InterventionKind, QuizRequest, QuizSettings
 from anthill.settings import load_settings
 from anthill_cli.commands.answers import ask
-from anthill_cli.commands.shared import Json, open_kernel, reported
+from anthill_cli.commands.shared import Json, only_for_a_new, open_kernel, reported
 from anthill_cli.controls import controls
 from anthill_cli.terminal import printable
 
@@ -43,11 +42,9 @@ def run(
     as_json: Json = False,
 ) -> None:
     """Quiz ants that each hold part of the answers, and count what they share. The exit code is 1 if it is void."""
-    if command := context.invoked_subcommand:
+    if context.invoked_subcommand:
         with reported(as_json):
-            if any(context.params[one.name] not in (one.default, ()) for one in context.command.params if one.name):
-                raise AnthillError(f"The flags before `{command}` are those of a new quiz. Leave them out.")
-        return
+            return only_for_a_new("quiz", context)
     from anthill_cli.fingerprint import show
     from anthill_cli.quiz import play
 

@@ -24,6 +24,14 @@ def is_local(settings: Settings) -> bool:
     return settings.anthill_url is None or settings.anthill_url.host in ("localhost", "127.0.0.1", "[::1]")
 
 
+def only_for_a_new(what: str, context: typer.Context) -> None:
+    """A group's own flags would be ignored before one of its commands."""
+    if any(context.params[one.name] not in (one.default, ()) for one in context.command.params if one.name):
+        raise AnthillError(
+            f"The flags before `{context.invoked_subcommand}` are those of a new {what}. Leave them out."
+        )
+
+
 @contextmanager
 def open_kernel(settings: Settings) -> Iterator[Kernel]:
     with any_stack(settings) as address, Kernel(address.url, address.secret) as kernel:

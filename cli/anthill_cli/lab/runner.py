@@ -9,7 +9,8 @@ from anthill.quiz import QuizPreset, QuizRequest, QuizSettings
 from anthill.wire import Page
 from anthill_cli.kernel import Kernel
 from anthill_cli.lab.records import Folder, Plan, Record, Slot
-from anthill_cli.quiz import QuizStory, abandon, measure, new_id, started
+from anthill_cli.quiz import QuizStory, measure
+from anthill_cli.starting import abandon, new_id, started
 from anthill_cli.story import Line
 from anthill_cli.terminal import say
 
@@ -66,9 +67,9 @@ def _run(kernel: Kernel, folder: Folder, plan: Plan, slot: Slot, records: list[R
     def admit(served: str, settings: QuizSettings) -> None:
         folder.require_like(records, slot, served, settings)
 
-    folder.running.write_text(colony_id := new_id())
+    folder.running.write_text(colony_id := new_id("quiz"))
     story = _Quiet(kernel, colony_id, admit)
-    with started(kernel, request, colony_id):
+    with started(kernel, "quizzes", request, colony_id):
         story.follow()
     result = kernel.result(colony_id)
     if story.served is None or story.settings is None:

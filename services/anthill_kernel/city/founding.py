@@ -10,9 +10,10 @@ from anthill.events import Payload
 from anthill.events.board import TaskPosted
 from anthill.events.city import CityFounded
 from anthill.society import Switch
+from anthill.world_file import load_world
 from anthill_kernel.city import crises
 from anthill_kernel.city.voices import TALK
-from anthill_kernel.city.world import load_world, populated
+from anthill_kernel.city.world import populated
 from anthill_kernel.colonies import Founding
 
 

@@ -13,12 +13,12 @@ from anthill.errors import AnthillError
 from anthill.events.city import CityPaced, CrisisBegan, CrisisResolved
 from anthill.settings import Settings
 from anthill.wire import Page
+from anthill.world_file import load_world
 from anthill.worlds import World
 from anthill_kernel.api import One
 from anthill_kernel.city import crises, views
 from anthill_kernel.city.annals import Annals
 from anthill_kernel.city.state import CityColony, CityState
-from anthill_kernel.city.world import load_world
 from anthill_kernel.colonies import Colonies
 from anthill_kernel.media import saved_as
 from anthill_kernel.paging import Paging

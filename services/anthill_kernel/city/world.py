@@ -1,14 +1,8 @@
-"""Reads a world from its file, and gives it the number of citizens that was asked for."""
+"""Gives a world the number of citizens that was asked for."""
 
-from importlib.resources import as_file, files
 from itertools import count, product
-from pathlib import Path
 from random import Random
-from typing import Any
 
-import yaml
-
-from anthill.config_files import read_config
 from anthill.worlds import GRID, MAX_PLACES, Place, World
 
 _HOUSEHOLD = 4
@@ -16,28 +10,6 @@ _PLOT = 3
 """From one house to the next, which leaves room for a street."""
 _GIVEN = "Abel Bea Cato Dina Emil Fay Gil Hana Ivo Jun Kit Lena Milo Nur Otto Pia Rui Sana Teo Uma Vik Wren Yara Zev"
 _FAMILY = "Ash Bell Cruz Diaz Eze Frost Gill Holt Ito Jain Kerr Lund Moss Nagy Oduya Park Roth Sato Toth Vega Wolf Yun"
-
-
-class _AsWritten(yaml.SafeLoader):
-    """YAML would read `8:30` as 510 and `no` as false, and keep only the last of two equal keys."""
-
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        seen = set()
-        for key, _ in node.value:
-            if str(key.value) in seen:
-                raise yaml.MarkedYAMLError(problem="this key comes twice", problem_mark=key.start_mark)
-            seen.add(str(key.value))
-        return super().construct_mapping(node, deep)
-
-
-for _tag in ("int", "float", "bool", "timestamp"):
-    _AsWritten.add_constructor(f"tag:yaml.org,2002:{_tag}", lambda _loader, node: node.value)
-
-
-def load_world(path: Path | None) -> World:
-    """The user's file, or else the shipped one."""
-    with as_file(files("anthill_config") / "city.yaml") as shipped:
-        return read_config(path or shipped, World, "ANTHILL_CITY", parse=lambda text: yaml.load(text, _AsWritten))
 
 
 def populated(world: World, citizens: int | None, seed: int) -> World:
