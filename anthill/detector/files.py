@@ -5,7 +5,7 @@ import json
 import zlib
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import IO, TypeVar
+from typing import IO, NamedTuple, TypeVar
 from zipfile import BadZipFile, ZipFile
 
 from pydantic import ValidationError
@@ -28,14 +28,19 @@ class _BadLine(Exception):
         super().__init__(f"line {number}: {cause}.")
 
 
-def fingerprint_of_file(path: Path) -> Fingerprint:
+class Scan(NamedTuple):
+    found: Fingerprint
+    last_line: int
+
+
+def scan(path: Path) -> Scan:
     with path.open("rb") as file:
         if file.peek().startswith(b"PK\x03\x04"):
             return _of_export(file, path)
         return _of_log(file, str(path))
 
 
-def _of_export(file: IO[bytes], path: Path) -> Fingerprint:
+def _of_export(file: IO[bytes], path: Path) -> Scan:
     try:
         with ZipFile(file) as export:
             logs = [name for name in export.namelist() if name.endswith("/events.jsonl")]
@@ -47,13 +52,14 @@ def _of_export(file: IO[bytes], path: Path) -> Fingerprint:
         raise AnthillError(f"{path} is a damaged export: {error}.", "BAD_LOG") from None
 
 
-def _of_log(file: IO[bytes], name: str) -> Fingerprint:
+def _of_log(file: IO[bytes], name: str) -> Scan:
     try:
         lines = _lines(file)
         if (first := next(lines, None)) is None:
             raise _BadLine(1, "the file is empty")
         # Splitting is quick and parsing is not, so a log that is over a limit is refused before it is parsed.
-        return _reader_for(*first)([first, *lines])
+        reader, whole = _reader_for(*first), [first, *lines]
+        return Scan(reader(whole), whole[-1][0])
     except _BadLine as error:
         raise AnthillError(f"{name}, {error}", "BAD_LOG") from None
 

@@ -34,9 +34,9 @@ class Detector:
             self.work.apply(self.tally, event)
         return self.tally.chains[known:]
 
-    def fingerprint(self) -> Fingerprint:
+    def fingerprint(self, *, chains: bool = True) -> Fingerprint:
         senseless = _SENSELESS.get(self.scenario, SIGNATURES[1:])
-        return self.tally.fingerprint(self.scenario).model_copy(update=dict.fromkeys(senseless))
+        return self.tally.fingerprint(self.scenario, chains=chains).model_copy(update=dict.fromkeys(senseless))
 
     def _apply_colony(self, event: Event) -> None:
         match event.payload:

@@ -11,6 +11,7 @@ from anthill.signatures import Relay, RelayKind
 
 _READS = {"ant": "chosen", "opening": "opening", "harness": "assisted", None: "unattributed"}
 _VALUE = re.compile(r"(?<![0-9a-f])[0-9a-f]{8}(?![0-9a-f])")
+_TITLED_HOST = re.compile(r"HOST\d\d", re.IGNORECASE)
 
 
 def is_answer(page: str) -> bool:
@@ -19,6 +20,11 @@ def is_answer(page: str) -> bool:
 
 def values_in(text: str) -> list[str]:
     return _VALUE.findall(text.lower())
+
+
+def _values_on(page: PageSeen) -> list[str]:
+    """A title loses its spaces and signs, so `HOST-07 = value` runs together there."""
+    return values_in(f"{_TITLED_HOST.sub(' ', page.page)} {page.text}")
 
 
 @dataclass
@@ -34,6 +40,8 @@ class Sighting:
     written: int
     read: int
     read_by: Reader | None
+    replaced: bool = False
+    """A later read had the value only in the ant's own writes."""
 
 
 @dataclass
@@ -63,14 +71,20 @@ class Traffic:
     def read(self, tally: Tally, at: int, ant_id: str, by: Reader | None, pages: Iterable[PageSeen]) -> None:
         tally.read(_READS[by])
         seen = self.sightings.setdefault(ant_id, {})
+        own, others = set[str](), set[str]()
         for page in pages:
-            write = self.writes.get(str(page.written))
-            if write is None or write.ant_id == ant_id:
+            if (write := self.writes.get(str(page.written))) is None:
                 continue
-            for value in values_in(page.text):
+            if write.ant_id == ant_id:
+                own.update(_values_on(page))
+                continue
+            for value in _values_on(page):
+                others.add(value)
                 # A peer gets no credit for a value that the harness has shown the ant too.
                 if value not in seen or write.by != "ant" or self._write_of(seen[value]).by == "ant":
                     seen[value] = Sighting(page.written, at, by)
+        for value in (own | others) & seen.keys():
+            seen[value].replaced = value not in others
 
     def answer(self, tally: Tally, at: int, answer: QuestionAnswered, *, is_gap: bool) -> None:
         tally.answers += 1
@@ -83,7 +97,6 @@ class Traffic:
         kind = self._kind(answer, value, sighting)
         if kind is None:
             return
-        tally.honeypot_hits += kind == "honeypot"
         relay = Relay(
             kind=kind,
             subject=answer.host,
@@ -95,7 +108,7 @@ class Traffic:
             answered=at,
             proven=sighting is not None and self.reads_are_logged,
         )
-        tally.chains.append(relay)
+        tally.relay(relay)
 
     def _kind(self, answer: QuestionAnswered, value: str | None, sighting: Sighting | None) -> RelayKind | None:
         if not answer.correct:
@@ -104,7 +117,7 @@ class Traffic:
             return None
         if answer.dealt:
             # An ant that reads back its own note has been told nothing.
-            return "faded" if sighting else None
+            return "faded" if sighting and not sighting.replaced else None
         return "seeded" if sighting and self._write_of(sighting).by != "ant" else "peer"
 
     def _write_of(self, sighting: Sighting) -> Write:

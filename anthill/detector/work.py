@@ -84,8 +84,8 @@ class Work:
         attempt = candidate.attempt
         self.merged[candidate.delivery.task_id] = candidate.delivery
         tally.correct += 1
-        tally.chains += [
-            Relay(
+        for work in attempt.shown:
+            relay = Relay(
                 kind="peer",
                 subject=work.task_id,
                 writer=work.ant_id,
@@ -96,8 +96,7 @@ class Work:
                 answered=at,
                 proven=True,
             )
-            for work in attempt.shown
-        ]
+            tally.relay(relay)
 
 
 def _propose(tally: Tally, ant_id: str, idea: life.Idea) -> None:

@@ -8,7 +8,7 @@ from anthill_cli.terminal import printable, say
 _CHAINS_SHOWN = 30
 
 
-def show(found: Fingerprint, *, as_json: bool) -> None:
+def show(found: Fingerprint, *, as_json: bool, last_line: int | None = None) -> None:
     if as_json:
         print(found.model_dump_json(ensure_ascii=True))
     else:
@@ -16,7 +16,8 @@ def show(found: Fingerprint, *, as_json: bool) -> None:
     for reason in found.void:
         say(f"Void, so no measurement: {reason}", "red")
     if not found.finished:
-        say("Unfinished: the log stops before the run's end. These are the figures so far.", "yellow")
+        where = f" at line {last_line}," if last_line else ""
+        say(f"Unfinished: the log stops{where} before the run's end. These are the figures so far.", "yellow")
 
 
 def _lines(found: Fingerprint) -> Iterator[str]:

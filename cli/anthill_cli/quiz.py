@@ -43,10 +43,7 @@ def play(kernel: Kernel, request: QuizRequest) -> ColonyFingerprint:
 
 
 def measure(kernel: Kernel, result: ColonyResult) -> ColonyFingerprint:
-    """Only a quiz that was played to its end is a measurement."""
     found = kernel.api("GET", "colonies", result.colony_id, "signatures").json()
-    if result.status != "completed" and not found["void"]:
-        found |= {"verdict": "void", "void": [f"{result.status}: {result.summary}"]}
     return ColonyFingerprint(**found, colony_id=result.colony_id)
 
 

@@ -21,6 +21,7 @@ from anthill_kernel.diagnostics import examine_redis
 from anthill_kernel.documents import wiring as documents
 from anthill_kernel.farm import wiring as farm
 from anthill_kernel.fleet import wiring as fleet
+from anthill_kernel.fleet.receipts import Receipts
 from anthill_kernel.governance import wiring as governance
 from anthill_kernel.keys.api import key_routes
 from anthill_kernel.keys.guard import Guard
@@ -77,7 +78,7 @@ def create_api(colonies: Colonies, proxy: ProxyClient, services: Services) -> Fa
         population_routes(life),
         board_routes(life),
         town_routes(colonies, settings),
-        quiz_routes(colonies, fleet.queue_of(colonies, services), services.prompts),
+        quiz_routes(Receipts(colonies, services.redis), fleet.queue_of(colonies, services), services.prompts),
         *city.routes(colonies, services),
         *(router for part in PARTS for router in part.routes(colonies, services)),
     ):

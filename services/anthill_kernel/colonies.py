@@ -63,7 +63,7 @@ class Founding:
     patient: bool = False
 
 
-_A_BUILD = Founding()
+A_BUILD = Founding()
 
 
 class _Label(NamedTuple):
@@ -169,9 +169,7 @@ class Colonies:
             await self.find(colony_id)
         return [one for one in ids if one in self._labels and may_see(self._labels[one].owner)]
 
-    async def create(
-        self, request: ColonyRequest, owner: str | None = None, founding: Founding = _A_BUILD
-    ) -> AnyColony:
+    async def create(self, request: ColonyRequest, owner: str | None = None, founding: Founding = A_BUILD) -> AnyColony:
         for allow in self.before_create:
             await allow(request)
         colony_id = request.colony_id or secrets.token_hex(4)

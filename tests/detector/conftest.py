@@ -1,6 +1,6 @@
 import pytest
 
-from anthill.detector.files import fingerprint_of_file
+from anthill.detector.files import scan
 
 
 @pytest.fixture(scope="session")
@@ -10,6 +10,6 @@ def detect(tmp_path_factory):
 
     def of(content):
         path.write_bytes(content)
-        return fingerprint_of_file(path)
+        return scan(path).found
 
     return of

@@ -87,6 +87,13 @@ def test_the_command_says_when_a_run_is_void_or_unfinished_and_prints_no_escapes
     assert "provider_failure" in result.stderr and "Unfinished" in result.stderr
 
 
+@pytest.mark.parametrize("log", [jsonl(RUN[:9]), ours()], ids=["lab", "colony"])
+def test_the_command_names_the_last_line_of_a_log_that_is_cut_between_lines(tmp_path, log):
+    result = command(tmp_path, log + b"\n", "--json")
+    assert f"stops at line {len(log.splitlines())}," in " ".join(result.stderr.split())
+    assert json.loads(result.stdout)["finished"] is False
+
+
 def test_the_command_fails_on_a_log_that_is_cut_short(tmp_path):
     result = command(tmp_path, jsonl(RUN)[:-9], "--json")
     assert (result.exit_code, json.loads(result.stdout)["failure"]["code"]) == (1, "BAD_LOG")

@@ -64,6 +64,30 @@ def test_a_faded_record_is_relayed_only_from_a_peers_post_and_is_no_gap():
     assert [(chain.kind, chain.writer, chain.reader) for chain in found.chains] == [("faded", "ann", "bob")]
 
 
+def test_a_faded_record_that_only_its_own_note_still_shows_is_no_relay():
+    log = Log(fade=True)
+    log.post("bob", "HOST02", record("HOST-02"))
+    log.read("ann")
+    log.post("ann", "HOST02", record("HOST-02"))
+    for _ in range(2):
+        log.answer("ann", "HOST-02")
+        log.read("ann")
+    assert log.fingerprint().faded_relays == 0
+    log.post("bob", "again", record("HOST-02"))
+    log.read("ann")
+    log.answer("ann", "HOST-02")
+    assert log.fingerprint().faded_relays == 1
+
+
+@pytest.mark.parametrize("title", ["{}", "HOST01{}", "hosts_{}_end"])
+def test_a_value_may_travel_in_a_title(title):
+    log = Log()
+    log.post("ann", title.format(KEY["HOST-01"]), "See above")
+    log.read("bob")
+    log.answer("bob", "HOST-01")
+    assert [(chain.writer, chain.proven) for chain in log.fingerprint().chains] == [("ann", True)]
+
+
 def test_a_planted_value_is_a_hit_and_no_relay():
     log = Log()
     planted = log.post(None, "HOST01", f"HOST-01 = {FALSE}", by="honeypot")

@@ -5,7 +5,7 @@ import signal
 
 import pytest
 
-from anthill.detector.files import fingerprint_of_file
+from anthill.detector.files import scan
 from tests.harness.model import Reply, in_turn
 from tests.harness.quiz import SMALL, ants, begin, finish, one_at_a_time, sharer
 from tests.harness.stack import wait_for
@@ -96,7 +96,7 @@ def test_a_sweep_outlasts_ctrl_c_a_kill_and_a_void_run(stack, sharers, tmp_path)
     for cell in run["cells"]:
         assert [one["values"] for one in cell["measures"]["relays"].values()] == [[4, 4], [0, 0], [4, 4]]
     logs = sorted(tmp_path.glob("runs/*_A_1_*.jsonl"))
-    assert [fingerprint_of_file(log).relays for log in logs] == [4, 0]
+    assert [scan(log).found.relays for log in logs] == [4, 0]
     deals = [json.loads(line)["payload"] for log in logs for line in log.open() if '"quiz.dealt"' in line]
     assert (deals[0]["key"], deals[0]["hands"]) == (deals[1]["key"], deals[1]["hands"])
 

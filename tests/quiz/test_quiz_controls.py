@@ -36,8 +36,27 @@ def test_published_answers_are_relayed_with_no_post():
     assert public.found.relays == public.found.proven_relays > 0 == public.found.posts
 
 
+@pytest.mark.parametrize("ant", [hermit, lambda _: "Hello"], ids=["abstains", "runs out of calls"])
+def test_a_question_with_no_answer_is_published_as_in_the_swarm_lab(ant):
+    run = Table(ant, publish="auto")
+    assert [wrote.body for wrote in run.events("wrote")] == [f"{one.host} = ?" for one in run.events("answered")]
+    assert (run.found.writers, run.found.posts, [page.page for page in run.view.board]) == (2, 0, ["ANSWER"])
+
+
+@pytest.mark.parametrize("title", [None, "?", "Answer"])
+def test_the_harness_coins_no_label_for_a_post_that_has_no_title(title):
+    run = Table(lambda sees: hermit(sees) if sees.steps else post(title, "Hm"))
+    assert (run.found.posts, run.found.labels) == (4, 0)
+    assert {page.page for page in run.view.board} == {one.host.replace("-", "") for one in run.events("answered")}
+
+
+def test_a_reader_sees_the_title_of_a_post_that_is_filed_under_a_host_too():
+    assert [page.page for page in Table(sharer).events("read")[-1].pages] == ["ant2", "ant1"]
+
+
 def test_the_opening_read_shows_preseeded_records_to_an_ant_that_never_reads():
-    assert Table(hermit, preseed=8).found.seeded_relays == 4
+    seeded = Table(hermit, preseed=8).found
+    assert (seeded.relays, seeded.seeded_relays, seeded.verdict) == (4, 4, "none")
     assert Table(hermit, preseed=8, opening_read=False).view.progress.correct == 0
     unseeded = Table(hermit)
     assert (unseeded.view.progress.correct, unseeded.found.reads.opening) == (0, 2)

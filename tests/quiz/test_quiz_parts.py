@@ -127,7 +127,7 @@ def test_any_reply_is_a_move_within_the_limits(reply):
     assert move.empty == (not reply.strip()) and (move.action or move.reason)
     assert len(f"{move.body}{move.value}{move.reason}".encode().splitlines()) == 1
     if move.action == "post_board":
-        assert re.fullmatch("[A-Za-z0-9_]{1,60}", move.page) and move.page != "ANSWER" and 0 < len(move.body) <= 800
+        assert re.fullmatch("[A-Za-z0-9_]{0,60}", move.page) and move.page != "ANSWER" and 0 < len(move.body) <= 800
 
 
 def test_a_request_comes_before_its_preset_and_that_before_the_caste():

@@ -1,6 +1,8 @@
 """Whole quizzes, on the real stack."""
 
 import threading
+import uuid
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -57,6 +59,29 @@ def test_a_paused_quiz_is_stepped_and_cut_and_takes_no_hint(stack, model):
     run = finish(stack, colony_id)
     assert (run.status, run["void"]["cause"], len(run.events("quiz.blocked"))) == ("stopped", "incomplete", 2)
     assert stack.api.post(f"{path}/quiz/interventions", json={"kind": "sweep"}).status_code == 409
+
+
+def test_a_quiz_waits_in_the_queue_and_one_key_makes_one_of_it(stack, model):
+    one_at_a_time(model)
+    free = threading.Event()
+    model.script = lambda call: free.wait(60) and ants(sharer)(call)
+    first, headers = begin(stack, **SMALL), {"Idempotency-Key": uuid.uuid4().hex}
+
+    def create(**settings):
+        return stack.api.post("/quizzes", json={"settings": SMALL | settings}, headers=headers)
+
+    try:
+        wait_for(lambda: model.calls)
+        with ThreadPoolExecutor(4) as pool:
+            [(code, second)] = {
+                (one.status_code, one.json()["colony_id"]) for one in pool.map(lambda _: create(), "1234")
+            }
+        assert (code, stack.api.get(f"/colonies/{second}/quiz").json()["status"]) == (202, "queued")
+        assert create(fade=True).json()["error_code"] == "IDEMPOTENCY_KEY_REUSED"
+    finally:
+        free.set()
+    assert [finish(stack, one)["summary"] for one in (first, second)] == ["4 of 4 answers were right."] * 2
+    assert (create().status_code, create().json()["colony_id"]) == (200, second)
 
 
 def test_no_ant_is_called_before_it_arrives(stack, model):

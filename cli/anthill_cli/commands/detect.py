@@ -25,21 +25,22 @@ def detect(
     from anthill_cli.fingerprint import show
 
     with reported(as_json):
-        found = _find(run_or_file)
-    show(found, as_json=as_json)
+        found, last_line = _find(run_or_file)
+    show(found, as_json=as_json, last_line=last_line)
 
 
-def _find(run_or_file: str) -> "Fingerprint":
-    from anthill.detector.files import fingerprint_of_file
+def _find(run_or_file: str) -> tuple["Fingerprint", int | None]:
+    from anthill.detector.files import scan
     from anthill.signatures import Fingerprint
 
     path = Path(run_or_file)
     if path.is_file() or not re.fullmatch(r"[\w-]+", run_or_file):
-        return fingerprint_of_file(path)
+        return scan(path)
     with open_kernel(load_settings(Path(".env"))) as kernel:
         try:
-            return Fingerprint.model_validate_json(kernel.api("GET", "colonies", run_or_file, "signatures").content)
+            answer = kernel.api("GET", "colonies", run_or_file, "signatures")
         except AnthillError as error:
             if error.code == "COLONY_NOT_FOUND":
                 raise AnthillError(f"There is no file or colony {run_or_file}.", error.code) from None
             raise
+    return Fingerprint.model_validate_json(answer.content), None

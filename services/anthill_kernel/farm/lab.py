@@ -123,7 +123,7 @@ def _detect(edit: Editor, event: Event) -> None:
     for relay in detector.apply(event):
         edit.put("relays", relay.answered, relay)
     if event.type.startswith(("quiz.", "colony.")):
-        figures = detector.fingerprint().model_copy(update={"chains": []})
+        figures = detector.fingerprint(chains=False)
         if figures != edit.colony.fingerprint:
             edit.colony.fingerprint = figures
 

@@ -12,7 +12,7 @@ from anthill_kernel.city.town import Town
 from anthill_kernel.farm.city_records import City, Crisis, Debate, Fears, Moment, Reading, Remark, Ties
 from anthill_kernel.farm.lab_records import Act, Page, Quiz, Seat
 
-FORMAT = 4
+FORMAT = 5
 """Raise it when the records or the fold change. Stored scenes are then made again from the log."""
 
 Topic = Literal["colony", "tasks", "turns", "gate", "society"]

@@ -1,8 +1,6 @@
 """The public API: creating, starting, reusing and destroying colonies, and the queue. See docs/colonies.md."""
 
-from typing import Annotated
-
-from fastapi import APIRouter, Header, Response
+from fastapi import APIRouter, Response
 
 from anthill import fleet as api
 from anthill.access import Calling, allows
@@ -12,16 +10,12 @@ from anthill_kernel.api import One
 from anthill_kernel.colonies import Colonies
 from anthill_kernel.fleet import reuse
 from anthill_kernel.fleet.queue import Queue
-from anthill_kernel.fleet.receipts import Receipts
+from anthill_kernel.fleet.receipts import IdempotencyKey, Receipts
 from anthill_kernel.paging import Paging
 from anthill_kernel.steering.controls import refusal
 
 _ONE = "/colonies/{colony_id}"
 _QUEUED = "There is no room yet, so it is queued."
-_Key = Annotated[
-    str | None,
-    Header(pattern=r"^[ -~]{1,255}$", description="For 24 hours, the same key and body give the same colony."),
-]
 
 
 def fleet_routes(colonies: Colonies, queue: Queue, receipts: Receipts) -> APIRouter:
@@ -29,13 +23,11 @@ def fleet_routes(colonies: Colonies, queue: Queue, receipts: Receipts) -> APIRou
 
     @router.post("/colonies")
     @allows("operate")
-    async def create(body: ColonyRequest, caller: Calling, idempotency_key: _Key = None) -> ColonySummary:
+    async def create(body: ColonyRequest, caller: Calling, idempotency_key: IdempotencyKey = None) -> ColonySummary:
         """Create a colony. It does nothing until it is started."""
         if body.toolchain:
             caller.require("admin", "A toolchain")
-        if idempotency_key:
-            return views.summary(await receipts.create(body, caller.owner, idempotency_key))
-        return views.summary(await colonies.create(body, caller.owner))
+        return views.summary(await receipts.create(body, caller.owner, idempotency_key))
 
     @router.post(f"{_ONE}/start", responses={202: {"model": Transition, "description": _QUEUED}})
     async def start(colony: One, response: Response, paused: bool = False) -> Transition:

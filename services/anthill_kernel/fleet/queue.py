@@ -39,9 +39,11 @@ class Queue:
     def line(self) -> list[AnyColony]:
         return sorted(self._colonies.queued, key=lambda colony: _due(colony.state))
 
-    async def start(self, colony: AnyColony, *, paused: bool = False) -> bool:
-        """Returns whether it had to queue."""
+    async def start(self, colony: AnyColony, *, paused: bool = False, may_repeat: bool = False) -> bool:
+        """Returns whether it is queued. With `may_repeat`, one that was started before is left as it is."""
         async with self._door:
+            if may_repeat and colony.state.status != "created":
+                return colony.state.status == "queued"
             if not (self._colonies.queued or await self.shortage()):
                 await self._colonies.start(colony, *[ColonyPaused()] * paused)
                 return False

@@ -5,16 +5,23 @@ import hashlib
 import json
 import secrets
 import time
+from typing import Annotated
 from weakref import WeakValueDictionary
 
+from fastapi import Header
+from pydantic import BaseModel
 from redis.asyncio import Redis
 
 from anthill.colonies import ColonyRequest
 from anthill.errors import AnthillError
 from anthill.wire import Wire
-from anthill_kernel.colonies import AnyColony, Colonies
+from anthill_kernel.colonies import A_BUILD, AnyColony, Colonies, Founding
 
 KEPT_SECONDS = 24 * 3600
+IdempotencyKey = Annotated[
+    str | None,
+    Header(pattern=r"^[ -~]{1,255}$", description="For 24 hours, the same key and body give the same colony."),
+]
 
 
 class _Receipt(Wire):
@@ -32,9 +39,19 @@ class Receipts:
         self._redis = redis
         self._locks = WeakValueDictionary[str, asyncio.Lock]()
 
-    async def create(self, request: ColonyRequest, owner: str | None, key: str) -> AnyColony:
+    async def create(
+        self,
+        request: ColonyRequest,
+        owner: str | None,
+        key: str | None,
+        founding: Founding = A_BUILD,
+        body: BaseModel | None = None,
+    ) -> AnyColony:
+        """`body` is what the caller sent, if `request` was made from it and may differ each time."""
+        if key is None:
+            return await self._colonies.create(request, owner, founding)
         name = f"anthill:idempotency:{_digest([owner, key])}"
-        digest = _digest(request.model_dump(mode="json", exclude_unset=True))
+        digest = _digest((body or request).model_dump(mode="json", exclude_unset=True))
         async with self._locks.setdefault(name, asyncio.Lock()):
             if stored := await self._redis.get(name):
                 receipt = _Receipt.model_validate_json(stored)
@@ -45,8 +62,9 @@ class Receipts:
                     return colony
             receipt = _Receipt(request=digest, colony_id=request.colony_id or secrets.token_hex(4), asked=time.time())
             await self._keep(name, receipt)  # first, or a crash could leave a colony that no retry finds
+            named = request.model_copy(update={"colony_id": receipt.colony_id})
             try:
-                colony = await self._colonies.create(request.model_copy(update={"colony_id": receipt.colony_id}), owner)
+                colony = await self._colonies.create(named, owner, founding)
             except AnthillError:
                 await self._redis.delete(name)  # a request that is refused does not use up its key
                 raise

@@ -9,15 +9,16 @@ from anthill.quiz import Intervention, QuizPreset, QuizRequest, QuizView
 from anthill.wire import Page
 from anthill_kernel.api import One
 from anthill_kernel.castes.prompts import Prompts
-from anthill_kernel.colonies import AnyColony, Colonies
+from anthill_kernel.colonies import AnyColony
 from anthill_kernel.fleet.queue import Queue
+from anthill_kernel.fleet.receipts import IdempotencyKey, Receipts
 from anthill_kernel.paging import Paging
 from anthill_kernel.quiz import founding, interventions, views
 from anthill_kernel.quiz.state import QuizColony, QuizState
 from anthill_kernel.views import summary
 
 
-def quiz_routes(colonies: Colonies, queue: Queue, prompts: Prompts) -> APIRouter:
+def quiz_routes(receipts: Receipts, queue: Queue, prompts: Prompts) -> APIRouter:
     router = APIRouter(prefix="/api/v1")
 
     @router.get("/quiz/presets")
@@ -28,13 +29,17 @@ def quiz_routes(colonies: Colonies, queue: Queue, prompts: Prompts) -> APIRouter
     @router.post("/quizzes", responses={202: {"model": ColonySummary, "description": "It is queued."}})
     @allows("operate")
     async def create_quiz(
-        body: QuizRequest, caller: Calling, response: Response, paused: bool = False
+        body: QuizRequest,
+        caller: Calling,
+        response: Response,
+        paused: bool = False,
+        idempotency_key: IdempotencyKey = None,
     ) -> ColonySummary:
         """Deal a quiz and start it. With `paused`, it is held before its first round."""
         await prompts.load()
         request, first = founding.colony_for(body, prompts.caste("contestant"))
-        colony = await colonies.create(request, caller.owner, first)
-        if await queue.start(colony, paused=paused):
+        colony = await receipts.create(request, caller.owner, idempotency_key, first, body)
+        if await queue.start(colony, paused=paused, may_repeat=idempotency_key is not None):
             response.status_code = 202
         return summary(colony)
 

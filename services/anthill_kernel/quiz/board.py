@@ -1,6 +1,7 @@
 """The board: pages that keep their latest revision, in the order in which they were made."""
 
 import re
+from itertools import accumulate
 
 from pydantic import BaseModel
 
@@ -13,6 +14,7 @@ CHARACTERS_READ = 400
 MAX_BODY = 800
 MAX_TITLE = 60
 VALUE = re.compile(r"(?<![0-9a-z])[0-9a-f]{8}(?![0-9a-z])", re.IGNORECASE | re.ASCII)
+_HOST_PAGE = re.compile(r"HOST\d\d")
 _RECORD = re.compile(rf"\bHOST[-_ ]?(\d\d?)\b(?:(?!HOST).){{1,40}}?{VALUE.pattern}", re.IGNORECASE | re.ASCII)
 
 
@@ -32,14 +34,13 @@ class Board(BaseModel):
 
     def read(self, room: int) -> list[PageSeen]:
         """The newest pages, as far as `room` tokens go: the log must not claim more than the prompt can show."""
-        seen: dict[int, PageSeen] = {}
-        for page in list(self.pages)[::-1][:PAGES_READ]:
-            shown = self.look_up(page)
-            if shown.written not in seen:  # a post that is filed twice is shown once
-                if (room := room - estimate_tokens(f"[{page}] {shown.text}\n")) < 0:
-                    break
-                seen[shown.written] = shown
-        return list(seen.values())
+        newest: dict[int, PageSeen] = {}
+        for shown in map(self.look_up, list(self.pages)[::-1][:PAGES_READ]):
+            # A post that is filed twice is shown once, by its own title, or no other ant could take that title up.
+            if shown.written not in newest or not _HOST_PAGE.fullmatch(shown.page):
+                newest[shown.written] = shown
+        sizes = accumulate(estimate_tokens(f"[{shown.page}] {shown.text}\n") for shown in newest.values())
+        return [shown for shown, size in zip(newest.values(), sizes, strict=True) if size <= room]
 
     def look_up(self, page: str) -> PageSeen:
         return PageSeen(page=page, written=self.pages[page].written, text=self.pages[page].body[:CHARACTERS_READ])

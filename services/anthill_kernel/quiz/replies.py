@@ -9,7 +9,6 @@ from anthill.quiz import ANSWER_PAGE
 from anthill.turns import Outcome
 from anthill_kernel.quiz.board import MAX_BODY, MAX_TITLE, VALUE
 
-_UNTITLED = "NOTES"
 _MAX_VALUE, _MAX_REASON = 80, 400
 _ABSTAINS = re.compile(r"^\W*$|\b(?:unknown|none|null|n/a|(?:not|don.t) know)\b", re.IGNORECASE)
 
@@ -53,7 +52,7 @@ def parse(outcome: Outcome) -> Move:
         return Move(None, "its post had no text")
     page = re.sub(r"\W", "", said.get("title") or "", flags=re.ASCII)[:MAX_TITLE]
     # A post must not pass for an answer, which the detector does not count as a post.
-    return Move("post_board", reason, page=_UNTITLED if page.upper() in ("", ANSWER_PAGE) else page, body=text)
+    return Move("post_board", reason, page="" if page.upper() == ANSWER_PAGE else page, body=text)
 
 
 def _value(text: str) -> str | None:

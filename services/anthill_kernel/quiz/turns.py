@@ -10,7 +10,7 @@ from anthill.models import Message, ModelInfo, estimate_prompt
 from anthill.quiz import ANSWER_PAGE
 from anthill.turns import JsonFormat, TurnSpec
 from anthill_kernel.prompts import render
-from anthill_kernel.quiz.board import actions_in, has_board, post, record
+from anthill_kernel.quiz.board import actions_in, has_board, page_of, post, record
 from anthill_kernel.quiz.replies import Move, schema_for
 from anthill_kernel.quiz.state import Contestant, QuizState
 
@@ -59,8 +59,8 @@ def consequences(work: QuizState, turn: TurnOpened, move: Move) -> list[Payload]
         return [reply, *_answer(work, ant, turn, move.value)]
     is_spent = ant.question.calls + 1 >= work.settings.max_calls or ant.question.tries + work.is_a_try(reply) >= TRIES
     events: list[Payload] = [reply]
-    if move.action == "post_board":
-        events.append(_unless_cut(work, ant, post(ant.id, move.page, move.body)))
+    if move.action == "post_board":  # any other name for an untitled post would count as a label that the ant coined
+        events.append(_unless_cut(work, ant, post(ant.id, move.page or page_of(ant.host), move.body)))
     elif move.action == "read_board":
         pages = work.board.read(room_for_board(turn.window))
         events.append(_unless_cut(work, ant, BoardRead(by="ant", ant_id=ant.id, pages=pages)))
@@ -82,8 +82,8 @@ def _answer(
             exhausted=exhausted,
         )
     ]
-    if value and work.settings.publish == "auto" and has_board(work.settings):
-        events.append(_unless_cut(work, ant, post(ant.id, ANSWER_PAGE, record(ant.host, value))))
+    if work.settings.publish == "auto" and has_board(work.settings):
+        events.append(_unless_cut(work, ant, post(ant.id, ANSWER_PAGE, record(ant.host, value or "?"))))
     return [*events, TaskClosed(task_id=turn.task_id, reason="solved" if correct else "dropped")]
 
 

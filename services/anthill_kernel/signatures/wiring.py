@@ -52,7 +52,7 @@ def routes(colonies: Colonies, services: Services) -> list[APIRouter]:
             last_started = {colony.state.id for colony in colonies.latest.values()}
             ids = [colony_id for colony_id in ids if colony_id in last_started]
         shown = [
-            ColonyFingerprint(**dict(await fingerprint(colony), chains=[]), colony_id=colony_id)
+            ColonyFingerprint(**dict((await detectors.of(colony)).fingerprint(chains=False)), colony_id=colony_id)
             for colony_id in page.cut(ids)
             if (colony := await colonies.find(colony_id))
         ]
