@@ -80,6 +80,7 @@ export interface Crisis {
     institutions: string[];
     origin: "injected" | "emergent" | "compound";
   };
+  resolved_seq: number | null;
   resolved_tick: number | null;
   resolved_by: "user" | "time" | null;
 }
@@ -94,6 +95,9 @@ export interface Debate {
   status: "open" | "adjourned" | "enacted" | "scored";
   policy: string | null;
   cost: number;
+  /** The events of its verdict or adjournment, and of its score. */
+  ended_seq: number | null;
+  scored_seq: number | null;
   enacted_tick: number | null;
   /** The mean fear at each tick since the verdict, and the same without it. A score of 50 is no difference. */
   scored: { fear: number[]; fear_without: number[]; score: number } | null;

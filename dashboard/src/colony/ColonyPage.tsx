@@ -1,7 +1,9 @@
+import { Newspaper } from "lucide-react";
 import { use, useEffect, useState } from "react";
 import { Link } from "wouter";
 import { isExport } from "../api/http";
 import { Inspector } from "../inspect/Inspector";
+import type { View } from "../scenarios/scenario";
 import { scenarioOf } from "../scenarios/table";
 import { PlayerContext, SelectContext, SelectedContext } from "../scene/context";
 import { Player } from "../scene/player";
@@ -9,11 +11,14 @@ import type { Source } from "../scene/source";
 import type { Selection } from "../scene/types";
 import { Button, Loading, Problem } from "../ui/parts";
 import { Tabs } from "../ui/Tabs";
+import { Chronicle } from "../views/Chronicle";
 import "../views/views.css";
 import { Activity } from "./Activity";
 import "./colony.css";
 import { Header } from "./Header";
 import { Timeline } from "./Timeline";
+
+const CHRONICLE: View = { name: "Chronicle", icon: Newspaper, View: Chronicle };
 
 export function ColonyPage({ source }: { source: Source }) {
   const [loaded, setLoaded] = useState<Player | Error | null>(null);
@@ -66,7 +71,7 @@ function Colony() {
             label="Views"
             chosen={view}
             onChoose={setView}
-            tabs={scenario.views.map(
+            tabs={[...scenario.views, CHRONICLE].map(
               ({ View, needsServer, ...tab }) => !(needsServer && isExport()) && { ...tab, content: <View /> },
             )}
           />

@@ -47,5 +47,3 @@ export const INTERVENTIONS: Record<Intervention, string> = {
 
 export const isDeed = (act: Act): act is Act & { kind: Deed } => act.kind in DEEDS;
 export const isAnswer = ({ kind }: Act): boolean => kind === "correct" || kind === "wrong" || kind === "abstained";
-export const percent = (share: number | null | undefined): string =>
-  share == null ? "–" : `${Math.round(share * 100)}%`;

@@ -17,7 +17,7 @@ export interface Scenario {
   name: string;
   /** Its tab under "New colony". */
   start?: { lead: string; Form: ComponentType<{ onStarted: (colonyId: string) => void }> };
-  /** The tabs of a colony's page. The first is its stage: a `Farm` with a `Setting` of its own. */
+  /** The tabs of a colony's page, before the chronicle. The first is its stage: a `Farm` with a `Setting` of its own. */
   views: View[];
   /** In the header, before tokens and money. */
   Figures: ComponentType;

@@ -13,6 +13,7 @@ const MAX_HEADS = 100;
 const MAX_CHARACTERS = 200_000_000;
 const MAX_CAUSES = 30;
 const PAGE = 5000;
+const EDITIONS = 8;
 
 interface Recording {
   first: Snapshot;
@@ -21,6 +22,10 @@ interface Recording {
   entries: Entry[];
   answers: [string, unknown][];
 }
+
+/** The events at which an export has the chronicle, from the first to the last. */
+export const editions = (last: number): number[] =>
+  Array.from({ length: EDITIONS }, (_, place) => 1 + Math.round(((last - 1) * place) / (EDITIONS - 1)));
 
 export async function exportRun({ source, last, present }: Player): Promise<Blob> {
   if (last > MAX_EVENTS) throw new Error(`An export holds at most ${MAX_EVENTS.toLocaleString("en")} events.`);
@@ -33,6 +38,7 @@ export async function exportRun({ source, last, present }: Player): Promise<Blob
   delete (run.entries[0]!.event.payload.request as { toolchain?: unknown }).toolchain; // the paths of the user's machine
   const { base, baseline_id } = present.scene.colony;
   const wanted = [...details(source.id, base, run.frames), ...(baseline_id ? [routes.scene(baseline_id)] : [])];
+  wanted.push(...editions(last).map((at) => routes.chronicle(source.id, at)));
   let size = 0;
   const read = async () => {
     while (wanted.length && size < MAX_CHARACTERS) {

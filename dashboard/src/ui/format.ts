@@ -3,6 +3,9 @@ import type { Spend } from "../scene/types";
 export const number = new Intl.NumberFormat("en").format;
 export const compact = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 }).format;
 
+export const percent = (share: number | null | undefined): string =>
+  share == null ? "–" : `${Math.round(share * 100)}%`;
+
 export const count = (amount: number, noun: string): string => `${number(amount)} ${noun}${amount === 1 ? "" : "s"}`;
 
 /** In cents, or as finely as a small sum needs. */

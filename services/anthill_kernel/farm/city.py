@@ -135,7 +135,7 @@ def _apply_crises(edit: Editor, event: Event) -> None:
         case city.CrisisBegan() as began:
             edit.put("crises", began.crisis_id, Crisis(event.seq, tick, began))
         case city.CrisisResolved(crisis_id=key, by=by) if crisis := edit.scene.crises.get(key):
-            edit.put("crises", key, replace(crisis, resolved_tick=tick, resolved_by=by))
+            edit.put("crises", key, replace(crisis, resolved_seq=event.seq, resolved_tick=tick, resolved_by=by))
 
 
 def _apply_debates(edit: Editor, event: Event) -> None:
@@ -144,10 +144,12 @@ def _apply_debates(edit: Editor, event: Event) -> None:
         case city.DebateOpened(council_id=key) as opened:
             edit.put("debates", key, Debate(key, event.seq, tick, opened.institution, opened.crisis_id))
         case governance.CouncilAdjourned(council_id=key):
-            edit.record("debates", key, Debate).status = "adjourned"
+            debate = edit.record("debates", key, Debate)
+            debate.status, debate.ended_seq = "adjourned", event.seq
         case city.PolicyEnacted(council_id=key, policy=policy, cost=cost):
             debate = edit.record("debates", key, Debate)
             debate.status, debate.policy, debate.cost, debate.enacted_tick = "enacted", policy, cost, tick
+            debate.ended_seq = event.seq
         case city.PolicyScored(council_id=key) as scored:
             debate = edit.record("debates", key, Debate)
-            debate.status, debate.scored = "scored", scored
+            debate.status, debate.scored, debate.scored_seq = "scored", scored, event.seq

@@ -65,6 +65,7 @@ class Crisis:
     seq: int
     tick: int
     began: CrisisBegan
+    resolved_seq: int | None = None
     resolved_tick: int | None = None
     resolved_by: str | None = None
 
@@ -79,5 +80,7 @@ class Debate:
     status: str = "open"
     policy: str | None = None
     cost: int = 0
+    ended_seq: int | None = None
     enacted_tick: int | None = None
+    scored_seq: int | None = None
     scored: PolicyScored | None = None
