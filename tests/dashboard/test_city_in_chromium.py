@@ -22,7 +22,7 @@ def loud_townsfolk(heard):
         if "You are the skeptic" in call.prompt:
             heard.wait(60)
             return "No."
-        return townsfolk()(call)
+        return townsfolk(verdicts=["counselling"])(call)
 
     return script
 
@@ -48,7 +48,7 @@ def test_from_an_injected_crisis_to_a_scored_verdict_and_back_in_time(stack, mod
     expect(page.locator(".briefing")).to_contain_text(HOSTILE)
     expect(page.locator(".briefing")).to_contain_text("Lives first")
     heard.set()
-    expect(page.locator(".sitting .notice")).to_contain_text("Verdict: Clinics")
+    expect(page.locator(".sitting .notice")).to_contain_text("Verdict: Counselling")
     expect(roles.nth(2)).to_contain_text("Unusable reply")
     page.get_by_label("Speed", exact=True).select_option("Racing")
     expect(page.locator(".sitting .notice")).to_contain_text("Helped")
@@ -63,8 +63,8 @@ def test_from_an_injected_crisis_to_a_scored_verdict_and_back_in_time(stack, mod
     record = page.locator(".records > li", has_text="Board of Health").locator("strong")
     expect(record).to_have_text(f"{debate['score']:.1f}")
     tab(page, "Story")
-    expect(page.locator(".beat")).to_contain_text([HOSTILE, "Board of Health sat", "Clinics", "Helped", "by hand"])
-    page.locator(".beat", has_text="Clinics").click()
+    expect(page.locator(".beat")).to_contain_text([HOSTILE, "Board of Health sat", "Counselling", "Helped", "by hand"])
+    page.locator(".beat", has_text="Counselling").click()
     expect(page.locator(".beat.ahead")).to_have_count(2)
     tab(page, "Scorecards")
     expect(record).to_have_text("–")
@@ -79,7 +79,9 @@ def test_an_exported_city_shows_what_the_kernel_knows_on_a_phone(stack, model, v
     graph, citizen = (stack.api.get(f"{city}/{route}").json() for route in ("graph", "citizens/imani"))
     page = visit(link_to(stack, played.id))
     tab(page, "Story")
-    assert json.loads(downloaded(page, "Export as JSON", tmp_path).read_text()) == stack.api.get(f"{city}/export").json()
+    assert (
+        json.loads(downloaded(page, "Export as JSON", tmp_path).read_text()) == stack.api.get(f"{city}/export").json()
+    )
     page = visit(downloaded(page, "Export this run as one HTML file", tmp_path).as_uri(), **PHONE)
 
     tab(page, "Relationships")

@@ -47,10 +47,10 @@ export function Relations() {
               {name}
             </li>
           ))}
-          <li>A ring is a faction</li>
+          <li>Ring: faction. Fill: fear.</li>
         </ul>
       </div>
-      <Web key={around} ids={ids} ties={ties.filter((tie) => ids.includes(tie.one) && ids.includes(tie.other))} />
+      <Web key={ids.length} ids={ids} ties={ties.filter((tie) => ids.includes(tie.one) && ids.includes(tie.other))} />
       <div className="columns">
         <Card title="Factions">
           {!colony.factions.length && <p className="muted">None. Citizens who keep agreeing become allies.</p>}

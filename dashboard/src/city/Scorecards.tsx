@@ -2,7 +2,7 @@ import { Few } from "../ui/Few";
 import { count, percent, words } from "../ui/format";
 import { Card } from "../ui/parts";
 import { Plot } from "../views/Plot";
-import { useCity, when } from "./moment";
+import { TICKS_AN_HOUR, useCity, when } from "./moment";
 import { crisisOf, NEUTRAL, Standing, toneOf } from "./parts";
 import type { Debate } from "./types";
 
@@ -59,7 +59,7 @@ function TrackRecord({ name, held }: { name: string; held: Debate[] }) {
 function Verdict({ debate }: { debate: Debate }) {
   const city = useCity();
   const { scored, enacted_tick, policy, institution } = debate;
-  const series = (fear: number[]) => fear.map((y, place) => ({ x: place + 1, y }));
+  const series = (fear: number[]) => fear.map((y, place) => ({ x: (place + 1) / TICKS_AN_HOUR, y }));
   return (
     <Card title={words(policy!)} aside={<Standing of={debate} />}>
       <small className="muted prose">
@@ -74,7 +74,7 @@ function Verdict({ debate }: { debate: Debate }) {
               { name: "With the verdict", colour: "#f2b544", points: series(scored.fear) },
               { name: "Without it", colour: "#b3a591", dashed: true, points: series(scored.fear_without) },
             ]}
-            x={(ticks) => `+${ticks / 4} h`}
+            x={(hours) => `+${hours} h`}
             y={percent}
           />
           <p>

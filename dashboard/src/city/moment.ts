@@ -4,7 +4,7 @@ import { timeOfDay } from "./looks";
 import type { Moment, World } from "./types";
 
 const FIRST_HOUR = 7;
-const TICKS_AN_HOUR = 4;
+export const TICKS_AN_HOUR = 4;
 export const TICKS_A_DAY = 24 * TICKS_AN_HOUR;
 
 export type City = Scene & { world: World; town: Moment };

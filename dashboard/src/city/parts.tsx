@@ -20,9 +20,11 @@ export function founded<Props extends object>(View: ComponentType<Props>): Compo
 }
 
 export const Person = ({ id }: { id: string }) => (
-  <Ref kind="ant" id={id}>
-    {useCity().world.citizens[id]!.name}
-  </Ref>
+  <span className="person">
+    <Ref kind="ant" id={id}>
+      {useCity().world.citizens[id]!.name}
+    </Ref>
+  </span>
 );
 
 export const Mood = ({ fear }: { fear: number }) => (

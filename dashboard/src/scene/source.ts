@@ -29,7 +29,7 @@ export const routes = {
   scene: (id: string) => path`/colonies/${id}/_farm/scene`,
   events: (id: string, after: number, limit: number) =>
     path`/colonies/${id}/_farm/events?after=${after}&limit=${limit}`,
-  chronicle: (id: string, at: number) => path`/colonies/${id}/chronicle?at=${at}`,
+  chronicle: (id: string, at: number) => path`/colonies/${id}/chronicle?seq=${at}`,
   body: (id: string, name: string) => path`/colonies/${id}/bodies/${name}`,
   diff: (id: string, base: string, commit: string) =>
     path`/colonies/${id}/workspace/diff?base=${base}&commit=${commit}`,
