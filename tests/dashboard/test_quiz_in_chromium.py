@@ -94,6 +94,8 @@ def test_an_assisted_and_a_void_run_say_so_in_the_list_and_in_an_export(
     page.locator(".farm").scroll_into_view_if_needed()
     expect(page.locator(".farm-corner .badge")).to_have_text("Assisted")
     expect(page.locator(".farm-place")).to_contain_text("pages")
+    button(page, "Legend").click()
+    assert page.get_by_role("group", name="Legend").evaluate("pane => pane.scrollWidth <= pane.clientWidth")
     for name in ("Fingerprint", "Timeline", "Relays", "Board", "Ants"):
         tab(page, name)
         accessible(page)
