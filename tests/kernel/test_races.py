@@ -86,7 +86,7 @@ async def test_a_vote_gets_no_replicas_in_a_late_round_while_other_work_has_noth
 
 
 async def test_a_verdict_is_not_measured_before_its_order_is_used_up_whatever_passed_meanwhile(run):
-    council = Council(run, SimpleNamespace(regret=lambda: 0.5), charter=None)
+    council = Council(run, SimpleNamespace(regret=lambda: 0.5), docket=None)
     await pass_and_observe(run, "elsewhere", TWO)
     await record(
         run,
