@@ -13,6 +13,8 @@ const COATS = FEARS.map(({ colour }) => new Color(colour));
 const STROLL = 22;
 /** With more corners ahead than this, it skips those of its earlier walks. */
 const BEHIND = 10;
+/** More citizens than this go bareheaded, since their hats would hide their fear, and are plain from afar. */
+export const THRONG = 60;
 
 export class Stroller {
   /** In cells, as the renderer wants them. Its way is in cubes. */
@@ -54,9 +56,10 @@ export class Crowd {
   ) {
     const all = Object.entries(citizens);
     const trades = [...new Set(all.map(([, { occupation }]) => occupation))];
-    const hat = (occupation: string) => trades.indexOf(occupation) % Object.keys(HATS).length;
+    const hat = (occupation: string) =>
+      all.length > THRONG ? -1 : trades.indexOf(occupation) % Object.keys(HATS).length;
     this.strollers = new Map(all.map(([id, { occupation }], index) => [id, new Stroller(id, index, hat(occupation))]));
-    this.size = MathUtils.clamp(0.82 * (10 / all.length) ** 0.17, 0.4, 0.82);
+    this.size = MathUtils.clamp(0.95 * (10 / all.length) ** 0.22, 0.4, 0.95);
   }
 
   /** Each is to be at its place within `seconds`. */

@@ -6,7 +6,7 @@ import type { Spot } from "../farm/layout";
 /** From the middle of one street to the next. */
 export const BLOCK = 32;
 /** In cells of the farm, whose view and shadows cover about this much. */
-const SPAN = 90;
+const SPAN = 102;
 
 export interface Lot extends Spot {
   column: number;
@@ -33,7 +33,7 @@ export class Plan {
     const widest = Math.ceil(Math.sqrt(all.length * 1.5)) + 1;
     this.columns = Math.max(Math.min(xs.length, widest), Math.ceil(all.length / widest));
     this.rows = Math.max(Math.min(ys.length, widest), Math.ceil(all.length / this.columns));
-    this.scale = SPAN / BLOCK / Math.max(2.5, (this.columns + this.rows) / 2);
+    this.scale = SPAN / BLOCK / Math.max(3.2, (this.columns + this.rows) / 2);
     this.lots = Array.from({ length: this.columns * this.rows }, (_, index) => {
       const [column, row] = [index % this.columns, Math.floor(index / this.columns)];
       return { column, row, x: (column - (this.columns - 1) / 2) * BLOCK, z: (row - (this.rows - 1) / 2) * BLOCK };
@@ -57,7 +57,7 @@ export class Plan {
 
 /** Where the so-manieth ant of this size stands before a door: from the middle outwards, row by row. */
 export function standing(lot: Lot, number: number, size: number): Spot {
-  const [abreast, rows] = [Math.floor(3.4 / size), Math.max(1, Math.floor(1.25 / size))];
+  const [abreast, rows] = [Math.floor(3.9 / size), Math.max(1, Math.floor(1.25 / size))];
   const [file, row] = [number % abreast, Math.floor(number / abreast)];
   const squeezed = (Math.floor(row / rows) * 0.38) % 1; // a full yard is filled again, in the gaps
   const aside = Math.ceil(file / 2) * (file % 2 ? 1 : -1) - (abreast % 2 ? 0 : 0.5) + squeezed;

@@ -12,8 +12,8 @@ const DUSK = look(0.6, 0xf09860, 0xa880a0, 0x8484bc, 0x35356e, 0xd8785c);
 const HOURS = [
   [0, NIGHT],
   [4.5, NIGHT],
-  [6, DAWN],
-  [8, DAY],
+  [5.75, DAWN],
+  [7, DAY],
   [17, DAY],
   [19, DUSK],
   [21, NIGHT],

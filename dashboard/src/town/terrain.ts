@@ -11,9 +11,9 @@ import { BLOCK, type Lot, type Plan } from "./plan";
 /** The ground's cubes are twice a building's. */
 const TILE = 2;
 const [VERGE, DEPTH] = [4, 7];
-const ROAD = [0x77737a, 0x7f7b80, 0x878286];
+const ROAD = [0x5f5d68, 0x66636d, 0x6c6972];
 const KERB = [0xcfc6b8, 0xd8d0c2];
-const PAVING = [0xe4c690, 0xead09e, 0xefdab0];
+const PAVING = [0x9c948f, 0xa49c95, 0xaba39a];
 
 export const TREES = ["oak", "pine", "birch", "maple", "cherry"] as const;
 

@@ -13,14 +13,14 @@ import type { Stage } from "../scene/stage";
 import type { Selection } from "../scene/types";
 import { words } from "../ui/format";
 import { HEIGHTS } from "./buildings";
-import { Crowd } from "./crowd";
-import { Plan } from "./plan";
+import { Crowd, THRONG } from "./crowd";
+import { BLOCK, Plan } from "./plan";
 import { Townscape } from "./townscape";
 
 /** A speech stays in the air for so many ticks, and only the latest few do. */
 const [LINGERS, BUBBLES] = [4, 3];
-/** In pixels. */
-const FINGER = 14;
+/** In pixels: how far a click may miss, the least size of an ant, and the least width of a home that is named. */
+const [FINGER, SPECK, NAMED] = [14, 1, 170];
 
 interface Built {
   world: World;
@@ -56,11 +56,12 @@ export class TownDiorama implements Diorama {
   }
 
   pose(lens: Lens, seconds: number): void {
-    const { crowd, size = 1 } = this.#shown ?? {};
+    const crowd = this.#shown?.crowd;
+    const size = Math.max(this.#shown?.size ?? 1, SPECK / lens.camera.zoom);
     const pixels = size * lens.camera.zoom;
     this.#ants.begin();
     for (const one of crowd?.strollers.values() ?? []) if (lens.sees(one, 9 * pixels)) this.#ants.put(one, size);
-    this.#ants.end(seconds, pixels > (crowd && crowd.strollers.size > 60 ? 1.5 : 0));
+    this.#ants.end(seconds, pixels > (crowd && crowd.strollers.size > THRONG ? 1.5 : 0));
     const followed = crowd?.strollers.get(this.#followed);
     this.#ring.visible = !!followed;
     if (followed) this.#ring.position.set(followed.x, 0.15, followed.z);
@@ -75,7 +76,7 @@ export class TownDiorama implements Diorama {
     return [
       ...pointed.flatMap((id) => this.#name(built, id, lens)),
       ...this.#speeches().map((remark) => bubble(built, remark, lens)),
-      ...this.#signs(built),
+      ...this.#signs(built, lens),
     ].filter(({ over }) => lens.sees(over, 0));
   }
 
@@ -137,13 +138,13 @@ export class TownDiorama implements Diorama {
   }
 
   /** Councils come first, then what is closed, and homes last. */
-  #signs({ world, plan }: Built): Label[] {
+  #signs({ world, plan }: Built, lens: Lens): Label[] {
     const { closed } = this.stage.scene.colony.town!;
     const sign = (key: string, text: string, classes: string): Label => {
       const { x, z, place } = plan.places.get(key)!;
       return {
         over: plan.cells({ x: x - 1, z: z - 6 }),
-        height: HEIGHTS[place.kind] * plan.scale,
+        height: (HEIGHTS[place.kind] - 2) * plan.scale - 9 / lens.camera.zoom,
         text,
         classes,
         widest: 240,
@@ -151,14 +152,20 @@ export class TownDiorama implements Diorama {
     };
     const councils = this.#sitting(world).map(({ seat, name, seq }) => ({
       ...sign(seat, `${name} is sitting`, "farm-council"),
+      height: (HEIGHTS[world.places[seat]!.kind] + 5) * plan.scale,
       selects: { kind: "event" as const, id: String(seq) },
     }));
     const named = (home: boolean) =>
       Object.entries(world.places)
         .filter(([key, { kind }]) => (kind === "home") === home && !closed.includes(key))
-        .map(([key, { name }]) => sign(key, name, home ? "" : "farm-place"));
-    const shut = closed.map((key) => sign(key, `${world.places[key]!.name} · closed`, "town-shut"));
-    return [...councils, ...shut, ...named(false), ...named(true)];
+        .map(([key, { name }]) => sign(key, name, home ? "town-sign" : "town-sign town-public"));
+    const shut = closed.map((key) => sign(key, `${world.places[key]!.name} · closed`, "town-sign town-shut"));
+    return [
+      ...councils,
+      ...shut,
+      ...named(false),
+      ...(BLOCK * plan.scale * lens.camera.zoom > NAMED ? named(true) : []),
+    ];
   }
 }
 
@@ -171,7 +178,7 @@ function build(world: World, painter: Painter): Built {
 function bubble({ crowd, size }: Built, { ant_id, text, stance, seq }: Remark, lens: Lens): Label {
   return {
     over: crowd.strollers.get(ant_id)!,
-    height: 7 * size + 7 / lens.camera.zoom,
+    height: 9 * size + 9 / lens.camera.zoom,
     text,
     classes: `town-bubble town-${stance}`,
     widest: Math.min(280, lens.width * 0.6),

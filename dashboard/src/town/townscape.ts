@@ -40,6 +40,7 @@ export class Townscape {
     transparent: true,
     depthWrite: false,
   });
+  #tape = new MeshBasicMaterial({ vertexColors: true });
   #pools: Copies;
   #barriers: Copies;
   #stones: Copies;
@@ -80,7 +81,7 @@ export class Townscape {
     );
     for (const { x, z } of plan.lots) for (const copies of [posts, bulbs]) copies.put(x + LAMP.x, 0, z + LAMP.z, 1);
     this.#pools = this.#changing(pool(), this.#glow, 2 * plan.lots.length);
-    this.#barriers = this.#changing(barrier(), new MeshBasicMaterial({ vertexColors: true }), lots.length);
+    this.#barriers = this.#changing(barrier(), this.#tape, lots.length);
     const stone = new Blocks().lump(WHITE, [0, 0, 0], [3, 3, 3]).geometry();
     this.#stones = this.#changing(stone, new MeshBasicMaterial(), ROLES * MOST_COUNCILS);
     for (const group of [this.#still, this.#moving]) group.scale.setScalar(plan.scale);
@@ -104,7 +105,7 @@ export class Townscape {
       for (let role = 0; role < ROLES; role++) {
         const angle = (role / ROLES) * 2 * Math.PI;
         tint(this.#stones, this.#stones.count, role < speeches ? SPOKEN : SILENT);
-        this.#stones.put(x + 8 * Math.sin(angle), HEIGHTS[place.kind] - 3, z - 6 + 8 * Math.cos(angle), 1);
+        this.#stones.put(x + 8 * Math.sin(angle), HEIGHTS[place.kind], z - 6 + 8 * Math.cos(angle), 1);
       }
     }
   }
@@ -113,6 +114,7 @@ export class Townscape {
     const on = dark > 0.3;
     this.#bulb.color.set(on ? 0xffeeb0 : 0xd8dee2);
     this.#glow.opacity = dark;
+    this.#tape.color.setScalar(1 - 0.65 * dark);
     this.#pools.count = 0;
     if (on) for (const { x, z } of this.plan.lots) this.#pools.put(x + LAMP.x + 1, 0.3, z + LAMP.z + 1, 10);
     const glass = GLASS.clone().lerp(UNLIT, dark);

@@ -1,5 +1,6 @@
 """A city's town, talk, crises and debates, as a scene shows them, and its events in sentences."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from anthill.events import Event, city, governance
@@ -26,6 +27,8 @@ def apply(edit: Editor, event: Event) -> None:
         _apply_talk(edit, event)
         _apply_crises(edit, event)
         _apply_debates(edit, event)
+        if named := _sentence_on_citizens(event, lambda key: founded.world.citizens[key].name):
+            edit.scene.lines[str(event.seq)].text = brief(named[2])
 
 
 def sentence(event: Event) -> Sentence | None:
@@ -47,19 +50,29 @@ def sentence(event: Event) -> Sentence | None:
             return "colony", "bad", f"{_ORIGINS[began.origin]}: {began.name}. {began.description}"
         case city.CrisisResolved(crisis_id=crisis_id, by=by):
             return "colony", "good", f"{crisis_id} {'was resolved by hand' if by == 'user' else 'ran its course'}"
-    return _sentence_on_people(event)
+    return _sentence_on_citizens(event, str) or _sentence_on_debates(event)
 
 
-def _sentence_on_people(event: Event) -> Sentence | None:
+def _sentence_on_citizens(event: Event, name: Callable[[str], str]) -> Sentence | None:
+    """An event has only their keys. A scene knows their names."""
     match event.payload:
-        case city.CitizenPrompted(ant_id=ant_id, listener=listener, place=place):
-            return "turns", "plain", f"{ant_id} {f'met {listener}' if listener else 'fell to thinking'}, at {place}"
+        case city.CitizenPrompted(ant_id=ant_id, listener=listener):
+            return "turns", "plain", f"{name(ant_id)} {f'met {name(listener)}' if listener else 'fell to thinking'}"
         case city.CitizenSpoke() as spoke:
-            return "turns", "plain", f"{spoke.ant_id} {_STANCES[spoke.stance]} {spoke.listener}: {spoke.text}"
+            return (
+                "turns",
+                "plain",
+                f"{name(spoke.ant_id)} {_STANCES[spoke.stance]} {name(spoke.listener)}: {spoke.text}",
+            )
         case city.CitizenReflected(ant_id=ant_id, text=text):
-            return "turns", "plain", f"{ant_id} reflected: {text}"
+            return "turns", "plain", f"{name(ant_id)} reflected: {text}"
         case city.CitizenUnheard(ant_id=ant_id, reason=reason):
-            return "turns", "warn", f"{ant_id}'s reply was unusable: {reason}"
+            return "turns", "warn", f"{name(ant_id)}'s reply was unusable: {reason}"
+    return None
+
+
+def _sentence_on_debates(event: Event) -> Sentence | None:
+    match event.payload:
         case city.DebateOpened(institution=institution, crisis_id=crisis_id):
             return "society", "plain", f"The {institution} council took up {crisis_id}"
         case city.PolicyEnacted(council_id=council_id, policy=policy, cost=cost):
