@@ -85,6 +85,7 @@ export function CityControls() {
   );
   const active = activeIn(scene);
   if (!city) return null;
+  const dormant = Object.entries(city.world.crises).filter(([key]) => !active.some((began) => began.key === key));
   return (
     <>
       {!city.lockstep && <Speed seconds={tick_seconds} names={SPEEDS} unit="tick" onChoose={pace.mutate} />}
@@ -103,7 +104,7 @@ export function CityControls() {
           action={inject}
           onClose={() => ask(null)}
         >
-          <CrisisFields world={city.world} />
+          <CrisisFields world={{ ...city.world, crises: Object.fromEntries(dormant) }} />
         </FormModal>
       )}
       {asking === "resolve" && (

@@ -13,6 +13,8 @@ import { factionColour, type Tie, TIES, tiesIn, tiesOf } from "./ties";
 
 const MOST_DRAWN = 24;
 const SIZE = 34;
+/** There the ring stands upright. */
+const NARROW = "(width < 700px)";
 
 export function Relations() {
   const city = useCity();
@@ -100,9 +102,12 @@ const Web = memo(
   function Web({ ids, ties }: { ids: string[]; ties: Tie[] }) {
     const select = useSelect();
     const reach = Math.max(10, ids.length);
+    const [wide, high] = matchMedia(NARROW).matches
+      ? [70 + reach * 5, 20 + reach * 17]
+      : [170 + reach * 11, 90 + reach * 6];
     const nodes = ids.map((id, place) => {
       const angle = (2 * Math.PI * (place + 0.5)) / ids.length;
-      const position = { x: -Math.cos(angle) * (170 + reach * 11), y: -Math.sin(angle) * (90 + reach * 6) };
+      const position = { x: -Math.cos(angle) * wide, y: -Math.sin(angle) * high };
       return { id, type: "citizen", position, data: { above: position.y < 0 }, width: SIZE, height: SIZE };
     });
     const edges = ties.toReversed().map(({ one, other, kind }) => ({

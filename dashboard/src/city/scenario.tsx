@@ -53,7 +53,7 @@ function Figures() {
       <Figure name="Mean fear" value={percent(town.mean_fear)} of={fearLook(town.mean_fear).name.toLowerCase()}>
         <Meter share={town.mean_fear} tone="bad" />
       </Figure>
-      <Figure name="Tension" value={percent(town.tension)} of="a crisis at 100%">
+      <Figure name="Tension" value={percent(town.tension)} of="to a crisis">
         <Meter share={town.tension} tone="bad" />
       </Figure>
       <Figure name="Treasury" value={number(town.treasury)} of={`of ${number(city.world.treasury)}`}>
