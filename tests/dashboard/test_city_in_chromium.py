@@ -67,7 +67,7 @@ def test_from_an_injected_crisis_to_a_scored_verdict_and_back_in_time(stack, mod
     page.locator(".beat", has_text="Counselling").click()
     expect(page.locator(".beat.ahead")).to_have_count(2)
     tab(page, "Scorecards")
-    expect(record).to_have_text("–")
+    expect(record).to_have_text("\N{EN DASH}")
     accessible(page)
 
 
