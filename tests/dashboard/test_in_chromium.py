@@ -21,7 +21,7 @@ pytestmark = pytest.mark.needs("chromium")
 HOSTILE = "<img src=x onerror=alert(1)><script>alert(2)</script>"
 ODD_FILE = "<img src=x onerror=alert(3)> é.txt"
 PHONE = {"viewport": {"width": 390, "height": 800}}
-VIEWS = ["Farm", "Board", "Ants", "Topology", "Society", "Charts", "Baseline", "Workspace", "Documents"]
+VIEWS = ["Farm", "Board", "Ants", "Topology", "Society", "Charts", "Baseline", "Workspace", "Documents", "Chronicle"]
 
 
 def button(page, name):
