@@ -80,6 +80,12 @@ def test_more_tokens_give_citizens_their_voices_back(stack, model):
     assert wait_for(lambda: logged(stack, colony_id, "citizen.spoke"))
 
 
+def test_a_request_that_is_sent_again_founds_no_second_city(stack):
+    headers = {"Idempotency-Key": "one-city"}
+    first, again = (stack.api.post("/cities?paused=true", json={}, headers=headers).json() for _ in range(2))
+    assert first["colony_id"] == again["colony_id"]
+
+
 @pytest.mark.parametrize(
     ("body", "cause"),
     [({"crisis": {"key": "plague"}}, "pandemic"), ({"crisis": {}}, "key"), ({"citizens": 501}, "500")],

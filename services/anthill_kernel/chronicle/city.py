@@ -73,7 +73,7 @@ class CityDesk(Desk):
             return Front(headline, f"Its {people} are at home, and the clock has yet to move.", sources)
         mood = next(word for least, word in _MOODS if fear >= least)
         lead = [f"Fear among the {people} of {town} stands at {fear:.0%}"]
-        lead[0] += f", down from {self._peak[0]:.0%} on {self._peak[1]}." if self._peak[0] - fear >= 0.02 else "."
+        lead[0] += f", down from {self._peak[0]:.0%} ({self._peak[1]})." if self._peak[0] - fear >= 0.02 else "."
         if closed := _places(self._world, self._now.closed):
             lead.append(f"The doors are shut at {closed}.")
         if debates := self.tally["debates"]:
@@ -101,7 +101,7 @@ class CityDesk(Desk):
                 setting += f" at {_places(world, [spoke.place])}"
                 self._overhear(world, spoke.ant_id, spoke.text, setting, abs(spoke.fear))
             case city.CitizenReflected(ant_id=citizen, text=text):
-                self._overhear(world, citizen, text, "looking back", 0.05)
+                self._overhear(world, citizen, text, "looking back", 0)
             case city.CrisisBegan() as began:
                 self.tally["crises"] += 1
                 self._active[began.crisis_id] = began.name, event.seq, self._tick
@@ -134,7 +134,7 @@ class CityDesk(Desk):
             case city.PolicyEnacted(council_id=council, policy=key, cost=cost) if council in self._councils:
                 self.tally["verdicts"] += 1
                 self._verdicts[council] = f"{self._councils.pop(council)} chooses “{key.replace('_', ' ')}”"
-                text = f"The order: {sentence(world.policies[key].meaning)} It cost {cost or 'nothing'}."
+                text = f"The order: {sentence(world.policies[key].meaning)} It cost the treasury {cost or 'nothing'}."
                 self.follow_up(council, text, self._verdicts[council], 1)
             case city.PolicyScored(council_id=council, score=score) as scored if council in self._verdicts:
                 effect = "helps" if score > NEUTRAL else "does harm" if score < NEUTRAL else "changes nothing"

@@ -58,6 +58,7 @@ class Paper:
     def edition(self, colony_id: str) -> Chronicle:
         desk, ending, spend = self._desk, self._ending, self._spend
         front = desk.front(ending)
+        why = sentence(ending.summary) if ending and ending.status != "completed" else ""  # or it repeats the lead
         printed = datetime.fromtimestamp(self._last.ts, UTC)
         figures = desk.figures() | {"Model": self._model, "Tokens": spend.tokens}
         figures |= {"Known cost": dollars(spend.usd)} if spend.usd else {}
@@ -68,7 +69,7 @@ class Paper:
             masthead=desk.masthead,
             dateline=f"{printed.day} {printed:%B %Y, %H:%M} UTC · {desk.when()}" + " · Final edition" * bool(ending),
             headline=as_headline(front.headline),
-            lead=f"{front.lead} {sentence(ending.summary)}" if ending else front.lead,
+            lead=f"{front.lead} {why}".strip(),
             sources=sorted({*front.sources, *self._ended} - {0}) or [1],
             stories=desk.articles(),
             quotes=desk.quotes(),

@@ -9,6 +9,7 @@ from anthill_kernel.city import founding
 from anthill_kernel.city.debates import CityCharter
 from anthill_kernel.city.voices import Casting
 from anthill_kernel.colonies import AnyColony, Colonies
+from anthill_kernel.fleet.receipts import IdempotencyKey, Receipts
 from anthill_kernel.fleet.wiring import queue_of
 from anthill_kernel.governance.council.chamber import Chamber
 from anthill_kernel.mechanism import Mechanism
@@ -23,16 +24,21 @@ def mechanisms(colony: AnyColony, scenario: Scenario, services: Services) -> lis
 
 def routes(colonies: Colonies, services: Services) -> list[APIRouter]:
     router, queue = APIRouter(prefix="/api/v1"), queue_of(colonies, services)
+    receipts = Receipts(colonies, services.redis)
 
     @router.post("/cities", responses={202: {"model": ColonySummary, "description": "It is queued."}})
     @allows("operate")
     async def create_city(
-        body: CityRequest, caller: Calling, response: Response, paused: bool = False
+        body: CityRequest,
+        caller: Calling,
+        response: Response,
+        paused: bool = False,
+        idempotency_key: IdempotencyKey = None,
     ) -> ColonySummary:
         """Found a city and start its clock. With `paused`, it is held before its first tick."""
         request, first = founding.colony_for(body, services.settings.anthill_city)
-        colony = await colonies.create(request, caller.owner, first)
-        if await queue.start(colony, paused=paused):
+        colony = await receipts.create(request, caller.owner, idempotency_key, first, body)
+        if await queue.start(colony, paused=paused, may_repeat=idempotency_key is not None):
             response.status_code = 202
         return summary(colony)
 
