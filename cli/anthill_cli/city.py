@@ -43,8 +43,10 @@ class CityStory(Story):
                 self._unusable += 1
             case governance.CouncilCalled() | governance.CouncilDecided():
                 return None  # the debate and the policy say more
-        world = self._founded and self._founded.world
-        line = (world and (self._in_town(payload, world) or self._in_council(payload, world))) or narrate(payload)
+        line = None
+        if founded := self._founded:
+            line = self._in_town(payload, founded.world) or self._in_council(payload, founded.world)
+        line = line or narrate(payload)
         return line and (f"{self._now.tick if self._now else 0:>4}  {line[0]}", line[1])
 
     def totals(self) -> str:
