@@ -9,6 +9,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import partial
 from typing import Any
 
 from docket import Docket, Worker
@@ -22,6 +23,7 @@ from anthill.turns import Outcome, TurnSpec
 MAX_DELIVERIES = 4
 _LEASE = timedelta(seconds=5)
 _FENCE_SECONDS = 1
+_SLOW_SECONDS = 1
 _KEEP_CLOSED_SECONDS = 3600
 
 _BEGIN = """
@@ -33,8 +35,11 @@ if redis.call('HGET', KEYS[1], 'epoch') ~= ARGV[1] or redis.call('EXISTS', KEYS[
 redis.call('XADD', KEYS[2], '*', 'outcome', ARGV[2])
 return 1
 """
+_NOTE = """
+if redis.call('HGET', KEYS[1], 'epoch') == ARGV[1] then redis.call('XADD', KEYS[3], '*', 'away', ARGV[2]) end
+"""
 _CLOSE = """
-redis.call('DEL', KEYS[1], KEYS[2])
+redis.call('DEL', unpack(KEYS))
 redis.call('HSET', KEYS[1], 'closed', 1)
 redis.call('EXPIRE', KEYS[1], ARGV[1])
 """
@@ -50,6 +55,8 @@ class Delivery:
     token: str
     fence: Callable[[], Awaitable[None]]
     """Raises `Fenced` if this delivery no longer counts."""
+    away: Callable[[Awaitable[str]], Awaitable[str]]
+    """Waits for something other than the model. If that is slow, other turns may use this one's slot meanwhile."""
 
 
 async def _turn(key: str, spec: str, token: str) -> None:
@@ -60,11 +67,16 @@ class TurnQueue:
     def __init__(self, redis: Redis, docket: Docket) -> None:
         self._redis = redis
         self._docket = docket
-        self._begin, self._finish, self._close = map(redis.register_script, (_BEGIN, _FINISH, _CLOSE))
+        self._begin, self._note, self._finish, self._close = map(
+            redis.register_script, (_BEGIN, _NOTE, _FINISH, _CLOSE)
+        )
         docket.register(_turn, names=["turn"])
 
-    async def run(self, key: str, spec: TurnSpec, token: str) -> Outcome:
+    async def run(
+        self, key: str, spec: TurnSpec, token: str, on_away: Callable[[bool], None] = lambda _: None
+    ) -> Outcome:
         """Have a cell run the turn. After a crash, calling this again picks up the same turn or its outcome."""
+        (_, outcomes, notes), heard = _keys(key), "0"
         while True:
             # Adding is idempotent. Doing it on every pass also replaces an entry that the queue lost.
             try:
@@ -72,9 +84,12 @@ class TurnQueue:
             except RedisConnectionError:
                 await self._redis.ping()  # waits for Redis to come back
                 continue
-            streams: Any = await self._redis.xread({_keys(key)[1]: "0"}, block=BLOCK_MS)
-            if streams:
-                return Outcome.model_validate_json(streams[0][1][0][1]["outcome"])
+            streams: Any = await self._redis.xread({outcomes: "0", notes: heard}, block=BLOCK_MS)
+            for stream, entries in streams:
+                if stream == outcomes:
+                    return Outcome.model_validate_json(entries[0][1]["outcome"])
+                heard, note = entries[-1]
+                on_away(note["away"] == "1")
 
     async def reopen(self, key: str) -> None:
         """Forget the turn's outcome, so that it can be run again."""
@@ -109,9 +124,10 @@ class TurnQueue:
                 if epoch > MAX_DELIVERIES:
                     outcome = Outcome(kind="lost", detail=f"its cell failed {MAX_DELIVERIES} times; see the cells' log")
                 else:
-                    outcome = await _until_fenced(
-                        play(Delivery(TurnSpec.model_validate_json(spec), token, fence)), fence
+                    delivery = Delivery(
+                        TurnSpec.model_validate_json(spec), token, fence, partial(self._away, key, epoch)
                     )
+                    outcome = await _until_fenced(play(delivery), fence)
             except Fenced:
                 return
             await self._finish(_keys(key), [epoch, outcome.model_dump_json()])
@@ -125,6 +141,17 @@ class TurnQueue:
             schedule_automatic_tasks=False,
         ) as worker:
             await worker.run_forever()
+
+    async def _away(self, key: str, epoch: int, errand: Awaitable[str]) -> str:
+        task = asyncio.ensure_future(errand)
+        try:
+            if not (await asyncio.wait([task], timeout=_SLOW_SECONDS))[0]:
+                await self._note(_keys(key), [epoch, 1])
+                await asyncio.wait([task])
+                await self._note(_keys(key), [epoch, 0])
+            return task.result()
+        finally:
+            cancel(task)
 
 
 async def _until_fenced(playing: Awaitable[Outcome], fence: Callable[[], Awaitable[None]]) -> Outcome:
@@ -145,4 +172,4 @@ async def open_turn_queue(redis_url: str) -> AsyncIterator[TurnQueue]:
 
 
 def _keys(key: str) -> list[str]:
-    return [f"anthill:turn:{key}", f"anthill:turn:{key}:outcome"]
+    return [f"anthill:turn:{key}", f"anthill:turn:{key}:outcome", f"anthill:turn:{key}:away"]

@@ -52,7 +52,8 @@ async def _play(
             # JSON that was cut off is mended, and would be sent with half of its arguments.
             if action := find_action(answer, json_calls="call" in spec.actions and not reply.cut_off):
                 room = spec.window - spec.max_reply_tokens - estimate_prompt(spec.messages + transcript)
-                transcript.append(Message(role="user", content=await perform(action, spec.actions, tree, room)))
+                told = await delivery.away(perform(action, spec.actions, tree, room))
+                transcript.append(Message(role="user", content=told))
                 continue
             if isinstance(spec.reply, TextFormat):
                 return Outcome(kind="cut_off" if reply.cut_off else "answered", data=answer)

@@ -178,11 +178,14 @@ class Crew:
 
     async def _run(self, turn: Turn, key: str, spec: TurnSpec) -> Outcome:
         token = self._token(turn, spec)
-        while (outcome := await self._commons.queue.run(key, spec, token)).kind == "model_down" and self._state.patient:
+        while True:
+            with self._commons.slots.lent_while_away() as on_away:
+                outcome = await self._commons.queue.run(key, spec, token, on_away)
+            if outcome.kind != "model_down" or not self._state.patient:
+                return outcome
             await self._note_outage(outcome.detail, turn.seq)
             await self._commons.slots.lend(asyncio.sleep(self._commons.pause))
             await self._commons.queue.reopen(key)
-        return outcome
 
     async def _end(self, turn: Turn, outcome: Outcome) -> None:
         key = _key(self._colony, turn)

@@ -1,7 +1,8 @@
 """The model server's slots, shared among colonies."""
 
 import asyncio
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
 
 
 class Slots:
@@ -12,6 +13,8 @@ class Slots:
         self._taken = 0
         self.waiting = 0
         """How many are in line for one."""
+        self.away = 0
+        """How many turns wait for a tool, and have lent theirs."""
         self._line = asyncio.Lock()
         self._freed = asyncio.Event()
 
@@ -47,6 +50,24 @@ class Slots:
         except asyncio.CancelledError:
             self._taken += 1
             raise
+
+    @contextmanager
+    def lent_while_away(self) -> Iterator[Callable[[bool], None]]:
+        """Gives what to tell when the caller's turn goes and comes. It has its slot back at once, even if that is one
+        too many, since its cell does not wait: the proxy keeps the server to its size."""
+        lent = False
+
+        def tell(away: bool) -> None:
+            nonlocal lent
+            self._taken -= away - lent
+            self.away += away - lent
+            lent = away
+            self._freed.set()
+
+        try:
+            yield tell
+        finally:
+            tell(False)
 
     def give_back(self) -> None:
         self._taken -= 1

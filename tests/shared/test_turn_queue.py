@@ -43,6 +43,17 @@ async def test_a_turn_that_always_crashes_its_cell_is_given_up(redis_url):
     assert len(played) == MAX_DELIVERIES
 
 
+async def test_the_kernel_hears_when_a_turn_goes_away_for_long_and_when_it_is_back(redis_url):
+    heard = asyncio.Queue()
+
+    async def play(delivery):
+        assert await delivery.away(asyncio.sleep(0, "quick")) == "quick"
+        return Outcome(kind="answered", data=[await delivery.away(heard.get()), await heard.get()])
+
+    async with worked_by(redis_url, play) as queue:
+        assert (await queue.run("turn", SPEC, "", heard.put_nowait)).data == [True, False]
+
+
 async def test_closing_a_turn_interrupts_it(redis_url):
     started, interrupted = asyncio.Event(), asyncio.Event()
 

@@ -14,6 +14,8 @@ import pytest
 
 from anthill.approvals import Ask, Clearance
 from anthill.grants import Grant, Notary
+from tests.harness.approvals import watched
+from tests.harness.model import in_turn
 from tests.harness.play import play
 from tests.harness.projects import CALC, FIX
 from tests.harness.society import only
@@ -150,3 +152,14 @@ def test_calls_over_http_are_checked_bounded_and_never_repeated(stack, connect, 
 
     connect(office=office | {"timeout": 0.2})
     assert call("office.charge", cents=3, then="hang")["text"] == "No answer came in 0.2 s."
+
+
+def test_a_turn_that_waits_for_a_slow_tool_leaves_its_slot_to_another(stack, model, connect, ledger, http_url):
+    connect(office={"url": http_url, "timeout": 600})
+    model.props["total_slots"] = 1
+    model.script = in_turn('CALL office.charge {"cents": 1, "then": "hang"}', FIX)
+    with watched(stack, CALC, mechanisms=only("tools")):
+        wait_for(ledger.read_text)
+        wait_for(lambda: stack.api.get("/slots").json() == {"busy": 0, "total": 1})
+        assert play(stack, CALC).status == "verified"
+    wait_for(lambda: stack.api.get("/slots").json()["busy"] == 0)

@@ -126,7 +126,7 @@ async def test_json_is_no_call_if_it_was_cut_off_or_no_tool_was_offered(reply, a
     spec = TurnSpec(messages=[], reply=EditsFormat(targets=[Target(path="a.py")]), commit="", actions=actions, **limits)
     model, tree = AsyncMock(**{"complete.return_value": reply}), AsyncMock()
     tree.read.return_value, tree.propose.return_value = None, "commit"
-    assert (await play_turn(Delivery(spec, "", AsyncMock()), model, tree)).kind == kind
+    assert (await play_turn(Delivery(spec, "", AsyncMock(), lambda errand: errand), model, tree)).kind == kind
     tree.call.assert_not_called()
 
 

@@ -57,7 +57,7 @@ class Queue:
         if not active and any(_is_life(colony.state) for colony in self._colonies.at_work):
             return None  # life never ends, and could keep every slot taken for ever
         # Just after a restart, open turns have yet to take their slots again, and the number of slots is unknown.
-        wanted = max(slots.busy + slots.waiting, sum(len(state.turns) for state in active))
+        wanted = max(slots.busy + slots.waiting, sum(len(state.turns) for state in active) - slots.away)
         if wanted + sum(map(_has_claim, active)) >= max(slots.total, 1):
             return "slots"
         if len(active) >= self.most:
