@@ -13,6 +13,7 @@ from anthill.wire import Wire
 MAX_SEQ = 2**53
 _COLONIES = "anthill:colonies"
 _DOOMED = "anthill:colonies:doomed"
+_MAKING = "anthill:colonies:making"
 _PAGE = 500
 
 # Appends only if the log ends where the writer thinks it does. A writer whose answer was lost, and who
@@ -70,8 +71,12 @@ class EventLog:
     async def doomed(self) -> set[str]:
         return set(map(str, await self._redis.smembers(_DOOMED)))
 
-    async def is_doomed(self, colony_id: str) -> bool:
-        return colony_id in await self.doomed()
+    async def note_making(self, colony_id: str, *, under_way: bool) -> None:
+        await (self._redis.sadd if under_way else self._redis.srem)(_MAKING, colony_id)
+
+    async def half_made(self) -> set[str]:
+        """At a start: those whose making a crash cut short."""
+        return set(map(str, await self._redis.smembers(_MAKING)))
 
     async def erase(self, colony_id: str) -> None:
         """Its log and every key beside it, in one step with the note."""
@@ -80,6 +85,7 @@ class EventLog:
             all_.unlink(_key(colony_id, "events"), *keys)
             all_.zrem(_COLONIES, colony_id)
             all_.srem(_DOOMED, colony_id)
+            all_.srem(_MAKING, colony_id)
             await all_.execute()
 
     async def save_snapshot(self, colony_id: str, snapshot: str) -> None:

@@ -4,7 +4,8 @@ import asyncio
 import logging
 import secrets
 from collections import deque
-from collections.abc import AsyncIterable, Awaitable, Callable, Mapping, Sequence
+from collections.abc import AsyncIterable, AsyncIterator, Awaitable, Callable, Mapping, Sequence
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 from weakref import WeakValueDictionary
@@ -61,9 +62,17 @@ class Founding:
     """They are recorded together with its creation, so no crash leaves a colony without them."""
     pinned_model: str | None = None
     patient: bool = False
+    furnish: Callable[[AnyColony], Awaitable[None]] | None = None
+    """The last step of its making."""
 
 
 A_BUILD = Founding()
+
+
+class Unreadable(AnthillError):
+    def __init__(self, colony_id: str) -> None:
+        cause = f"The log of colony {colony_id} cannot be read. The kernel's log says why."
+        super().__init__(f"{cause} Destroy it, and restore it from a backup.", "COLONY_UNREADABLE", 409)
 
 
 class _Label(NamedTuple):
@@ -100,6 +109,8 @@ class Colonies:
         self._loaded = WeakValueDictionary[str, AnyColony]()  # one writer a colony; idle ones are let go
         self._recent = deque[AnyColony](maxlen=_KEPT_LOADED)
         self._labels: dict[str, _Label] = {}
+        self._making = set[str]()
+        self._unreadable = set[str]()
         self._queued: dict[str, AnyColony] = {}
         self._lives: dict[str, asyncio.Task[None]] = {}
         self._erasures: dict[str, asyncio.Task[None]] = {}
@@ -127,9 +138,15 @@ class Colonies:
         return [colony for colony_id in self._lives if (colony := self._loaded.get(colony_id))]
 
     async def resume(self) -> None:
+        for colony_id in await self.log.half_made():
+            with suppress(Unreadable):
+                if (colony := await self._load(colony_id)) and colony.state.status == "created":
+                    await self.log.doom(colony_id)  # whoever asked for it got no answer
+            await self.log.note_making(colony_id, under_way=False)
         running, doomed = [], await self.log.doomed()
         for colony_id in [one for one in await self.log.colony_ids() if one not in doomed]:
-            colony = await self.get(colony_id)
+            if (colony := await self._if_readable(colony_id)) is None:
+                continue
             if colony.state.started and (colony.state.is_at_work or not colony.state.imported):
                 self.latest[colony.state.scenario] = colony
             if colony.state.is_at_work:
@@ -147,7 +164,7 @@ class Colonies:
 
     async def find(self, colony_id: str) -> AnyColony | None:
         if (colony := self._loaded.get(colony_id)) is None:
-            colony = await Colony.load(self.log, colony_id, self.works)
+            colony = await self._load(colony_id)
             if colony is None or colony_id in self._erasures:
                 return None
             colony.tell = self._tell
@@ -163,10 +180,10 @@ class Colonies:
         return colony
 
     async def ids(self, may_see: Callable[[str | None], bool] = lambda _: True) -> list[str]:
-        """Of those whose owner passes, oldest first."""
+        """Of those that can be read and whose owner passes, oldest first."""
         ids = await self.log.colony_ids()
         for colony_id in [one for one in ids if one not in self._labels]:
-            await self.find(colony_id)
+            await self._if_readable(colony_id)
         return [one for one in ids if one in self._labels and may_see(self._labels[one].owner)]
 
     async def create(self, request: ColonyRequest, owner: str | None = None, founding: Founding = A_BUILD) -> AnyColony:
@@ -188,16 +205,14 @@ class Colonies:
             mechanisms=mechanisms,
             pinned_model=founding.pinned_model,
         )
-        colony = await self.found(colony_id, created, *founding.first)
-        try:
+        async with self._all_or_nothing(colony_id, created, founding) as colony:
             if request.webhook_url:
                 await self.log.keep_secret(colony_id, "webhook_url", request.webhook_url)
             await colony.decide(lambda: [team] if team else [], cause=1)
             for furnish in self.after_create:
                 await furnish(colony, request)
-        except Exception:
-            await self.destroy(colony)
-            raise
+            if founding.furnish:
+                await founding.furnish(colony)
         return colony
 
     async def webhook_url(self, colony_id: str) -> str | None:
@@ -210,7 +225,7 @@ class Colonies:
         try:
             await Colony.create(self.log, colony_id, created, self.works[created.scenario], *first)
         except StaleWriter:
-            raise AnthillError(f"Colony {colony_id} exists. Choose another id.", "COLONY_CREATE_FAILED", 409) from None
+            raise _taken(colony_id) from None
         return await self.get(colony_id)
 
     async def receive(self, colony: AnyColony, upload: AsyncIterable[bytes]) -> None:
@@ -253,6 +268,49 @@ class Colonies:
         erasure = self._doom(colony)
         return erasure is None or bool((await asyncio.wait([erasure], timeout=_ERASING_SECONDS))[0])
 
+    async def discard(self, colony_id: str) -> bool:
+        """As `destroy`, for one that is `Unreadable`."""
+        if colony_id not in self._erasures:
+            self._erasures[colony_id] = asyncio.create_task(self._erase(colony_id, None))
+        return bool((await asyncio.wait([self._erasures[colony_id]], timeout=_ERASING_SECONDS))[0])
+
+    async def _load(self, colony_id: str) -> AnyColony | None:
+        """A snapshot is only a cache. A fold trusts what it reads, and so may fail in any way on damage."""
+        for afresh in () if colony_id in self._unreadable else (False, True):
+            try:
+                return await Colony.load(self.log, colony_id, self.works, afresh=afresh)
+            except RedisError:
+                raise
+            except Exception:
+                logger.exception("Colony %s cannot be read from its %s", colony_id, "log" if afresh else "snapshot")
+        self._unreadable.add(colony_id)
+        raise Unreadable(colony_id)
+
+    async def _if_readable(self, colony_id: str) -> AnyColony | None:
+        with suppress(Unreadable):
+            return await self.find(colony_id)
+        return None
+
+    @asynccontextmanager
+    async def _all_or_nothing(
+        self, colony_id: str, created: ColonyCreated, founding: Founding
+    ) -> AsyncIterator[AnyColony]:
+        """If its making fails, the colony is removed: now, or after a crash at the next start."""
+        if await self.find(colony_id) or colony_id in self._making:
+            raise _taken(colony_id)
+        self._making.add(colony_id)
+        try:
+            await self.log.note_making(colony_id, under_way=True)
+            colony = await self.found(colony_id, created, *founding.first)
+            try:
+                yield colony
+                await self.log.note_making(colony_id, under_way=False)
+            except Exception:
+                await self.destroy(colony)
+                raise
+        finally:
+            self._making.remove(colony_id)
+
     def _doom(self, colony: AnyColony) -> asyncio.Task[None] | None:
         colony_id, scenario = colony.state.id, colony.state.scenario
         if colony.gone:
@@ -274,7 +332,9 @@ class Colonies:
         while True:
             try:
                 await self.log.doom(colony_id)
-                await self._remove_parts(colony_id, colony or await Colony.load(self.log, colony_id, self.works))
+                with suppress(Unreadable):
+                    colony = colony or await self._load(colony_id)
+                await self._remove_parts(colony_id, colony)
                 await self.log.erase(colony_id)
             except Exception:
                 logger.exception("Colony %s is not yet all removed. The next try is in %d s", colony_id, pause)
@@ -282,6 +342,7 @@ class Colonies:
                 pause = min(2 * pause, _LONGEST_PAUSE)
             else:
                 del self._erasures[colony_id]
+                self._unreadable.discard(colony_id)
                 return
 
     async def _remove_parts(self, colony_id: str, colony: AnyColony | None) -> None:
@@ -329,6 +390,10 @@ class Colonies:
         finally:  # in one breath with the last look at its ending, which an extension may take back
             del self._lives[colony.state.id]
             _RUNNING.dec()
+
+
+def _taken(colony_id: str) -> AnthillError:
+    return AnthillError(f"Colony {colony_id} exists. Choose another id.", "COLONY_CREATE_FAILED", 409)
 
 
 def _for_the_log(request: ColonyRequest) -> ColonyRequest:

@@ -105,10 +105,12 @@ class Colony(Generic[W]):
         return colony
 
     @classmethod
-    async def load(cls, log: EventLog, colony_id: str, works: Mapping[str, type[W]]) -> Self | None:
-        """`works` has each scenario's fold."""
+    async def load(
+        cls, log: EventLog, colony_id: str, works: Mapping[str, type[W]], *, afresh: bool = False
+    ) -> Self | None:
+        """`works` has each scenario's fold. With `afresh`, the whole log is read in place of its snapshot."""
         colony = None
-        if saved := await log.snapshot(colony_id):
+        if not afresh and (saved := await log.snapshot(colony_id)):
             snapshot = _Snapshot.model_validate_json(saved)
             colony = cls(log, snapshot.state, works[snapshot.state.scenario].model_validate(snapshot.work))
             colony.folds = snapshot.folds

@@ -12,7 +12,10 @@ from anthill.colonies import Budget, ColonyRequest
 from anthill.errors import AnthillError
 from anthill.event_log import EventLog
 from anthill.events import Event
-from anthill.events.colony import ColonyCreated, ColonyQueued
+from anthill.events.build import SourceReceived
+from anthill.events.colony import ColonyCreated, ColonyEnded, ColonyQueued
+from anthill.fleet import ReuseRequest
+from anthill.models import Spend
 from anthill.store import connect
 from anthill_kernel.build.state import BuildState
 from anthill_kernel.colonies import Colonies, Kind
@@ -21,8 +24,10 @@ from anthill_kernel.fleet.gpu import Gpu
 from anthill_kernel.fleet.queue import AGEING_SECONDS, Queue
 from anthill_kernel.fleet.receipts import Receipts
 from anthill_kernel.fleet.retention import expire
+from anthill_kernel.fleet.reuse import reuse
 from anthill_kernel.life.state import LifeState
 from anthill_kernel.slots import Slots
+from anthill_kernel.state import STOPPED
 
 REQUEST = ColonyRequest(task="x")
 
@@ -52,6 +57,12 @@ async def kernel(redis):
 
 async def found(colonies, name, **fields):
     return await colonies.found(name, ColonyCreated(request=REQUEST, ants=["a"], **fields))
+
+
+async def erased(colonies):
+    async with asyncio.timeout(60):
+        while await colonies.log.doomed():  # noqa: ASYNC110
+            await asyncio.sleep(0.01)
 
 
 @pytest.mark.parametrize(
@@ -130,9 +141,7 @@ async def test_a_restart_finishes_destroying_a_life_colony_and_its_projects(redi
         assert await colonies.find("life") is None
         with pytest.raises(AnthillError, match="still being destroyed"):
             await found(colonies, "life")
-        async with asyncio.timeout(60):
-            while await colonies.log.doomed():  # noqa: ASYNC110
-                await asyncio.sleep(0.01)
+        await erased(colonies)
         assert (await colonies.ids(), colonies.at_work) == (["life-2"], [])
         assert await redis.keys("anthill:colony:*") == ["anthill:colony:life-2:events"]
 
@@ -161,6 +170,7 @@ async def test_a_key_is_its_owners_own_and_mends_a_creation_that_a_crash_cut_sho
         creating.cancel()
 
     async with kernel(redis) as colonies:
+        await erased(colonies)
         colonies.after_create.append(furnish := AsyncMock())
         receipts = Receipts(colonies, redis)
         made = [(await receipts.create(REQUEST, owner, "key")).state.id for owner in ("ada", "ada", "bob")]
@@ -171,3 +181,43 @@ async def test_a_key_is_its_owners_own_and_mends_a_creation_that_a_crash_cut_sho
         with pytest.raises(AnthillError, match="No room"):
             await colonies.create(REQUEST)
         assert await colonies.ids() == made[1:]
+
+
+async def test_a_reuse_that_a_crash_cuts_short_leaves_no_colony(redis):
+    wish = ReuseRequest(task="y", colony_id="new")
+    async with kernel(redis) as colonies:
+        old, copying = await colonies.create(ColonyRequest(task="x", colony_id="old")), asyncio.Event()
+        await old.record(SourceReceived(base="1" * 40), ColonyEnded(ending=STOPPED, spend=Spend()), cause=None)
+
+        async def copy_from(*_):
+            copying.set()
+            await never()
+
+        colonies.workspace = lambda _: AsyncMock(copy_from=copy_from)
+        reusing = asyncio.create_task(reuse(colonies, old, wish))
+        await copying.wait()
+        reusing.cancel()
+
+    async with kernel(redis) as colonies:
+        await erased(colonies)
+        assert await colonies.ids() == ["old"]
+        await reuse(colonies, await colonies.get("old"), wish)
+    async with kernel(redis) as colonies:
+        assert (await colonies.get("new")).work.head == "1" * 40
+
+
+async def test_a_colony_that_cannot_be_read_stops_no_start_list_or_retention_and_can_be_destroyed(redis, caplog):
+    async with kernel(redis) as colonies:
+        for name in ("broken", "torn", "old"):
+            await found(colonies, name)
+    await redis.xadd("anthill:colony:broken:events", {"event": "{"}, "2-0")
+    await redis.set("anthill:colony:torn:snapshot", '{"state": {"id')
+
+    async with kernel(redis) as colonies:
+        assert await colonies.ids() == ["torn", "old"] and "torn cannot be read from its snapshot" in caplog.text
+        await expire(colonies, time.time())
+        assert await colonies.log.colony_ids() == ["broken"]
+        with pytest.raises(AnthillError, match="log of colony broken cannot be read"):
+            await colonies.get("broken")
+        assert await colonies.discard("broken") and await redis.keys("anthill:colon*") == []
+        assert (await found(colonies, "broken")).state.seq == 1

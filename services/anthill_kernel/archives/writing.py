@@ -100,16 +100,14 @@ class Writer:
         file, whole, left_out = _Zip(), [], {}
         file.put(archives.STACK_DATA, stack_data)
         for colony_id in await self._colonies.log.colony_ids():
-            if (colony := await self._colonies.find(colony_id)) is None:
-                continue
             try:
-                async for piece in self._write(await self._cut(colony), file):
+                async for piece in self._write(await self._cut(await self._colonies.get(colony_id)), file):
                     yield piece
                 whole.append(colony_id)
             except AnthillError as error:
                 if error.code == "SERVICE_DOWN":
                     raise
-                if not colony.gone:
+                if error.code != "COLONY_NOT_FOUND" and colony_id in await self._colonies.log.colony_ids():
                     logger.error("Colony %s is left out of a backup: %s", colony_id, error)
                     left_out[colony_id] = str(error)
         yield file.end(archives.Manifest(kind="backup", created_at=time.time(), colonies=whole, left_out=left_out))

@@ -5,9 +5,10 @@ from fastapi import APIRouter, Response
 from anthill import fleet as api
 from anthill.access import Calling, allows
 from anthill.colonies import ColonyRequest, ColonySummary, Transition
+from anthill.wire import ColonyId
 from anthill_kernel import views
 from anthill_kernel.api import One
-from anthill_kernel.colonies import Colonies
+from anthill_kernel.colonies import Colonies, Unreadable
 from anthill_kernel.fleet import reuse
 from anthill_kernel.fleet.queue import Queue
 from anthill_kernel.fleet.receipts import IdempotencyKey, Receipts
@@ -47,14 +48,20 @@ def fleet_routes(colonies: Colonies, queue: Queue, receipts: Receipts) -> APIRou
         return views.summary(new)
 
     @router.delete(_ONE, responses={202: {"model": Transition, "description": "Its data is still being removed."}})
-    async def destroy(colony: One, response: Response) -> Transition:
+    async def destroy(colony_id: ColonyId, response: Response) -> Transition:
         """Stop it, and remove its log, code and indexes for good. A life colony takes its projects with it."""
-        parent = colony.state.parent and await colonies.find(colony.state.parent.colony_id)
-        if parent and parent.state.is_at_work:
-            raise refusal(colony.state, f"is a project of {parent.state.id}, which is alive. Stop or destroy that.")
-        if not (done := await colonies.destroy(colony)):
+        try:
+            colony = await colonies.get(colony_id)
+        except Unreadable:
+            done = await colonies.discard(colony_id)
+        else:
+            parent = colony.state.parent and colony.state.parent.colony_id
+            if any(other.state.id == parent for other in colonies.at_work):
+                raise refusal(colony.state, f"is a project of {parent}, which is alive. Stop or destroy that.")
+            done = await colonies.destroy(colony)
+        if not done:
             response.status_code = 202
-        return Transition(status="destroyed" if done else "destroying", colony_id=colony.state.id)
+        return Transition(status="destroyed" if done else "destroying", colony_id=colony_id)
 
     @router.get("/queue")
     @allows("view")

@@ -77,12 +77,7 @@ class Receipts:
             return None
         if receipt.created is not None:
             return colony if colony.state.created == receipt.created else None
-        if colony.state.created < receipt.asked:
-            return None
-        if colony.state.status != "created" or colony.work.standing().base:  # someone has put it to use
-            return colony
-        await self._colonies.destroy(colony)  # a crash may have left it without its documents
-        return None
+        return colony if colony.state.created >= receipt.asked else None
 
     async def _keep(self, name: str, receipt: _Receipt) -> None:
         await self._redis.set(name, receipt.model_dump_json(), ex=KEPT_SECONDS)

@@ -8,7 +8,7 @@ from anthill.events.build import SourceReceived
 from anthill.events.colony import ColonyReused
 from anthill.events.steering import GuidanceGiven
 from anthill.fleet import ReuseRequest
-from anthill_kernel.colonies import AnyColony, Colonies
+from anthill_kernel.colonies import AnyColony, Colonies, Founding
 from anthill_kernel.documents.shelf import copy_documents
 from anthill_kernel.mechanism import Mechanism
 from anthill_kernel.scenario import Note
@@ -28,18 +28,16 @@ async def reuse(colonies: Colonies, old: AnyColony, wish: ReuseRequest) -> AnyCo
         raise refusal(state, "has not ended. Stop it first.")
     request = _request(state, wish, await colonies.webhook_url(state.id))
     events: list[Payload] = _heritage(state) if wish.preserve_history else [ColonyReused(source_id=state.id)]
-    new = await colonies.create(request, state.owner)
-    try:
+
+    async def furnish(new: AnyColony) -> None:
         if head and not wish.clear_workspace:
             await colonies.workspace(new.state.id).copy_from(state.id, head)
             events.append(SourceReceived(base=head))
         if wish.preserve_history:
             await copy_documents(old, new)
         await new.record(*events, cause=None)
-    except Exception:
-        await colonies.destroy(new)
-        raise
-    return new
+
+    return await colonies.create(request, state.owner, Founding(furnish=furnish))
 
 
 class History(Mechanism):
