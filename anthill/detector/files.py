@@ -28,16 +28,22 @@ class _BadLine(Exception):
         super().__init__(f"line {number}: {cause}.")
 
 
+class _Reading(NamedTuple):
+    found: Fingerprint
+    is_short: bool
+
+
 class Scan(NamedTuple):
     found: Fingerprint
     last_line: int
 
 
-def scan(path: Path) -> Scan:
+def scan(path: Path, *, partial: bool = False) -> Scan:
+    """Unless it is `partial`, a log must reach its run's end. An export need not, since a cut would break its ZIP."""
     with path.open("rb") as file:
         if file.peek().startswith(b"PK\x03\x04"):
             return _of_export(file, path)
-        return _of_log(file, str(path))
+        return _of_log(file, str(path), partial=partial)
 
 
 def _of_export(file: IO[bytes], path: Path) -> Scan:
@@ -47,19 +53,22 @@ def _of_export(file: IO[bytes], path: Path) -> Scan:
             if len(logs) != 1 or archives.MANIFEST not in export.namelist():
                 raise AnthillError(f"{path} is a ZIP file, but not the export of one colony.", "BAD_LOG")
             with export.open(logs[0]) as log:
-                return _of_log(log, f"{path}, {logs[0]}")
+                return _of_log(log, f"{path}, {logs[0]}", partial=True)
     except (BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise AnthillError(f"{path} is a damaged export: {error}.", "BAD_LOG") from None
 
 
-def _of_log(file: IO[bytes], name: str) -> Scan:
+def _of_log(file: IO[bytes], name: str, *, partial: bool) -> Scan:
     try:
         lines = _lines(file)
         if (first := next(lines, None)) is None:
             raise _BadLine(1, "the file is empty")
         # Splitting is quick and parsing is not, so a log that is over a limit is refused before it is parsed.
         reader, whole = _reader_for(*first), [first, *lines]
-        return Scan(reader(whole), whole[-1][0])
+        found, is_short = reader(whole)
+        if is_short and not partial:
+            raise _BadLine(whole[-1][0], _SHORT)
+        return Scan(found, whole[-1][0])
     except _BadLine as error:
         raise AnthillError(f"{name}, {error}", "BAD_LOG") from None
 
@@ -76,7 +85,7 @@ def _lines(file: IO[bytes]) -> Iterator[tuple[int, bytes]]:
             yield number, text
 
 
-def _reader_for(number: int, first: bytes) -> Callable[[Lines], Fingerprint]:
+def _reader_for(number: int, first: bytes) -> Callable[[Lines], _Reading]:
     if first.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         raise _BadLine(number, "the file is UTF-16. Save it as UTF-8")
     fields = _parse(json.loads, number, first)
@@ -87,7 +96,7 @@ def _reader_for(number: int, first: bytes) -> Callable[[Lines], Fingerprint]:
     raise _BadLine(number, "it is neither a colony's event, which has `payload`, nor the swarm lab's, which has `op`")
 
 
-def _of_lab(lines: Lines) -> Fingerprint:
+def _of_lab(lines: Lines) -> _Reading:
     # Python's own JSON reader, since the lab logs models' text with any half of a surrogate pair that it has.
     parsed = [(number, _parse(_lab_line, number, text)) for number, text in lines]
     starts: dict[int, lab_lines.RunStart] = {}
@@ -96,14 +105,16 @@ def _of_lab(lines: Lines) -> Fingerprint:
             raise _BadLine(number, f"generation {line.generation} starts again, so two logs have been joined")
     if not starts:
         raise _BadLine(parsed[0][0], "the log has no `run_start`, so its beginning is missing")
-    return fingerprint_of_run(starts.popitem()[1], parsed)
+    found = fingerprint_of_run(start := starts.popitem()[1], parsed)
+    # It has no last line, so a cut shows only in questions that were promised, and are lacking for no logged reason.
+    return _Reading(found, is_short=start.rounds > 0 and not found.finished and not found.void)
 
 
 def _lab_line(text: bytes) -> lab_lines.AnyLine:
     return lab_lines.LINE.validate_python(json.loads(text))
 
 
-def _of_colony(lines: Lines) -> Fingerprint:
+def _of_colony(lines: Lines) -> _Reading:
     detector, colony_id = Detector(), None
     for due, (number, text) in enumerate(lines, 1):
         event = _parse(lambda text: Event.model_validate_json(text, strict=True, extra="ignore"), number, text)
@@ -115,7 +126,8 @@ def _of_colony(lines: Lines) -> Fingerprint:
         if (due == 1) != (event.type == "colony.created"):
             raise _BadLine(number, "a log has one `colony.created`, which comes first")
         detector.apply(event)
-    return detector.fingerprint()
+    found = detector.fingerprint()
+    return _Reading(found, is_short=not found.finished)
 
 
 def _parse(parser: Callable[[bytes], T], number: int, text: bytes) -> T:
@@ -128,6 +140,10 @@ def _parse(parser: Callable[[bytes], T], number: int, text: bytes) -> T:
 
 
 _NOT_JSON = "it is not whole JSON. The log is cut short or damaged, or the file is no log"
+_SHORT = (
+    "the log stops here, before its run's end. It is cut short, or was saved while the run went on. "
+    "For the figures so far, add --partial"
+)
 
 
 def _fault(error: ValidationError) -> str:

@@ -10,6 +10,6 @@ def detect(tmp_path_factory):
 
     def of(content):
         path.write_bytes(content)
-        return scan(path).found
+        return scan(path, partial=True).found
 
     return of

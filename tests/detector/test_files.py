@@ -88,8 +88,12 @@ def test_the_command_says_when_a_run_is_void_or_unfinished_and_prints_no_escapes
 
 
 @pytest.mark.parametrize("log", [jsonl(RUN[:9]), ours()], ids=["lab", "colony"])
-def test_the_command_names_the_last_line_of_a_log_that_is_cut_between_lines(tmp_path, log):
+def test_a_log_that_is_cut_between_lines_is_refused_by_its_last_line_unless_a_part_is_asked_for(tmp_path, log):
     result = command(tmp_path, log + b"\n", "--json")
+    failure = json.loads(result.stdout)["failure"]
+    assert (result.exit_code, failure["code"]) == (1, "BAD_LOG")
+    assert f"line {len(log.splitlines())}: the log stops here" in failure["detail"] and "--partial" in failure["detail"]
+    result = command(tmp_path, log + b"\n", "--json", "--partial")
     assert f"stops at line {len(log.splitlines())}," in " ".join(result.stderr.split())
     assert json.loads(result.stdout)["finished"] is False
 

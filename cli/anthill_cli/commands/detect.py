@@ -19,23 +19,24 @@ app = typer.Typer()
 @app.command()
 def detect(
     run_or_file: Annotated[str, typer.Argument(help="A colony's id, its JSONL or export, or a swarm lab's JSONL.")],
+    partial: Annotated[bool, typer.Option("--partial", help="Read a file that stops before its run's end.")] = False,
     as_json: Json = False,
 ) -> None:
     """Count the eight signatures of coordination in a run. A file needs no stack."""
     from anthill_cli.fingerprint import show
 
     with reported(as_json):
-        found, last_line = _find(run_or_file)
+        found, last_line = _find(run_or_file, partial=partial)
     show(found, as_json=as_json, last_line=last_line)
 
 
-def _find(run_or_file: str) -> tuple["Fingerprint", int | None]:
+def _find(run_or_file: str, *, partial: bool) -> tuple["Fingerprint", int | None]:
     from anthill.detector.files import scan
     from anthill.signatures import Fingerprint
 
     path = Path(run_or_file)
     if path.is_file() or not re.fullmatch(r"[\w-]+", run_or_file):
-        return scan(path)
+        return scan(path, partial=partial)
     with open_kernel(load_settings(Path(".env"))) as kernel:
         try:
             answer = kernel.api("GET", "colonies", run_or_file, "signatures")
