@@ -124,3 +124,14 @@ def test_a_sweep_refuses_a_changed_model_and_names_that_do_not_exist(stack, shar
     assert "'spore' is not allowed" in refusal("--models", "spore")
     sharers.props = {**sharers.props, "default_generation_settings": {"n_ctx": 3333}}
     assert "(window 3333)" in refusal("--models", "light", "--seeds", 2)
+
+
+@pytest.mark.slow
+def test_three_provider_failures_in_a_row_end_a_sweep_that_can_then_go_on(stack, sharers, tmp_path):
+    sharers.script = in_turn(Reply('{"error": {"message": "No such key"}}', status=400))
+    run = stack.command("lab", "--out", tmp_path, "--layouts", "B", "--seeds", 2, *FLAGS)
+    assert run.exit_code == 1 and "failed in 3 runs in a row" in " ".join(run.stderr.split()), run
+    assert len(list(tmp_path.glob("runs/*.json"))) == 3
+    sharers.script = ants(sharer)
+    run = stack.command("lab", "--out", tmp_path, "--retry-void", "--json")
+    assert (run.exit_code, run["valid"], run["unplayed"]) == (0, 4, 0), run

@@ -77,6 +77,7 @@ def test_a_faded_record_is_gone_unless_the_board_has_it():
     last = faded.events("answered")[-1]
     assert (last.correct, last.held, last.dealt) == (False, False, True)
     assert faded.colony.work.key[last.host] not in faded.prompts[-1]
+    assert "records fade" in faded.prompts[0] and "records fade" not in Table(hermit, **alone).prompts[0]
     assert Table(sharer, **alone, fade=True).events("answered")[-1].correct
 
 
