@@ -4,6 +4,7 @@ import { ApiError, isExport, path } from "../api/http";
 import { useGet } from "../api/queries";
 import { QueuePlace } from "../colonies/QueuePlace";
 import type { Scenario } from "../scenarios/scenario";
+import { termsOf } from "../scenarios/terms";
 import { usePlayer, useScene } from "../scene/context";
 import type { Colony, Spend } from "../scene/types";
 import { whyStill } from "../scene/why";
@@ -72,7 +73,7 @@ function Provenance({ id }: { id: string }) {
 
 /** A life colony's log has its projects' spend only as of its last turn, so in the present the ledger is asked. */
 function useSpend({ id, scenario, ended, spend }: Colony): Spend {
-  const lags = usePlayer().cursor === null && scenario === "life" && !ended && !isExport();
+  const lags = usePlayer().cursor === null && termsOf({ scenario }).hasProjects && !ended && !isExport();
   const ledger = useGet<{ spend: Spend }>(lags ? path`/costs?colony_id=${id}&limit=1` : null, { every: 3000 });
   return ledger.data?.spend ?? spend;
 }

@@ -4,6 +4,7 @@ import { useState } from "react";
 import { useLocation } from "wouter";
 import { path, send } from "../api/http";
 import { useAction } from "../api/queries";
+import { termsOf } from "../scenarios/terms";
 import type { Scene } from "../scene/types";
 import { FormModal } from "../ui/FormModal";
 import { Field } from "../ui/parts";
@@ -166,7 +167,7 @@ export function Destroy({ scene: { colony }, onClose }: Props) {
     await send("DELETE", path`/colonies/${colony.id}`);
     go("/");
   });
-  const more = colony.scenario === "life" ? ", with all of its projects and their apps" : "";
+  const more = termsOf(colony).hasProjects ? ", with all of its projects and their apps" : "";
   return (
     <FormModal
       title="Destroy the colony?"

@@ -1,6 +1,7 @@
 /** Everything on the slab, kept in step with the scene. */
 
 import { Mesh, MeshBasicMaterial, RingGeometry } from "three";
+import { termsOf } from "../scenarios/terms";
 import type { Stage } from "../scene/stage";
 import type { Colony, Frame, Selection } from "../scene/types";
 import { count, words } from "../ui/format";
@@ -123,7 +124,7 @@ export class MeadowDiorama implements Diorama {
     const pointed = [...new Set([this.#find(hovered), this.#marked])].filter((thing) => thing !== undefined);
     let waiting = 0;
     for (const task of tasks.values()) waiting += task.at_gate;
-    const built = count(Math.max(0, this.#merges), colony.scenario === "life" ? "project" : "merge");
+    const built = count(Math.max(0, this.#merges), termsOf(colony).merged);
     const sites = this.sites.all.filter((site) => !pointed.includes(site) && lens.sees(site, 0));
     const room = this.sites.size * lens.camera.zoom > 2.5 ? Math.min(LABELS - 4, Math.floor(lens.width / 95)) : 3;
     const widest = sites.length > 3 ? BRIEF : 1.5 * BRIEF;

@@ -1,6 +1,7 @@
 /** Tasks and projects, as sites in the field, and the trails of attention between them. */
 
 import { Group, type Material, MeshBasicMaterial } from "three";
+import { termsOf } from "../scenarios/terms";
 import type { Edge, Project, Scene, Selection, Task } from "../scene/types";
 import { Blocks, Copies } from "./blocks";
 import { distance, PLOTS, siteSize, type Spot, TINY } from "./layout";
@@ -28,7 +29,7 @@ export interface Site extends Spot {
 
 /** In a life colony, projects take the even plots and tasks the odd ones. */
 const plotOf = (scene: Scene, task: Task): number =>
-  scene.colony.scenario === "life" ? 2 * task.index + 1 : task.index;
+  termsOf(scene.colony).hasProjects ? 2 * task.index + 1 : task.index;
 
 export function taskSpot(scene: Scene, id: string | null): Spot | undefined {
   const task = scene.tasks.get(id ?? "");

@@ -1,4 +1,5 @@
 import { Info, TriangleAlert } from "lucide-react";
+import { termsOf } from "../scenarios/terms";
 import { useScene } from "../scene/context";
 import type { Ant, Scene } from "../scene/types";
 import { isStuck, whyAnt } from "../scene/why";
@@ -82,7 +83,7 @@ export function AntView({ ant }: { ant: Ant }) {
         </ul>
       ) : (
         <p className="muted">
-          {scene.colony.scenario === "life" || scene.colony.mechanisms.includes("memory")
+          {termsOf(scene.colony).keepsLessons || scene.colony.mechanisms.includes("memory")
             ? "None yet."
             : "None: this colony has memory switched off."}
         </p>

@@ -1,5 +1,6 @@
 /** Why an ant or a task is doing what it does, or nothing, in a sentence. Only the scene is consulted. */
 
+import { termsOf } from "../scenarios/terms";
 import { count, words } from "../ui/format";
 import type { Ant, Approval, Colony, Edge, Scene, Task } from "./types";
 
@@ -36,14 +37,7 @@ export function whyAnt(ant: Ant, scene: Scene): string {
       : "Its candidate is at the gate, where the check decides.";
   }
   if (ant.project) return `It is seeing its project, ${ant.project}, through a colony of its own.`;
-  if (scene.colony.scenario === "life") {
-    const owes = [...scene.tasks.values()].some((task) => task.state === "open" && task.holder === ant.id);
-    return (
-      whyStill(scene.colony) ??
-      (owes ? "It waits for a model slot, to make its next proposal." : "It is resting before its next proposal.")
-    );
-  }
-  return whyStill(scene.colony) ?? whyIdle(scene);
+  return whyStill(scene.colony) ?? termsOf(scene.colony).whyIdle?.(ant, scene) ?? whyIdle(scene);
 }
 
 export const whyAsked = ({ id, summary }: Approval): string => `It waits for a person to approve ${id}: ${summary}`;
@@ -114,14 +108,13 @@ function callees(edges: Edge[]): Map<string, Edge[]> {
 }
 
 const CLOSED = {
-  solved: "Its tests pass.",
   advanced: "Some of its tests pass now. The rest became new tasks.",
   replanned: "A plan split it into smaller tasks.",
   dropped: "It was dropped.",
 };
 
 export function whyTask(task: Task, scene: Scene): string {
-  if (task.state === "solved" && scene.colony.scenario === "life") return "Its ant has made a proposal.";
+  if (task.state === "solved") return termsOf(scene.colony).solved;
   if (task.state !== "open") return CLOSED[task.state];
   if (scene.colony.ended) return whyStill(scene.colony)!;
   const asked = scene.colony.approvals.find(({ task_id }) => task_id === task.id);

@@ -1,4 +1,5 @@
 import { ChartLine } from "lucide-react";
+import { termsOf } from "../scenarios/terms";
 import { useScene } from "../scene/context";
 import type { Point } from "../scene/types";
 import { clock, compact, dollars, number, price } from "../ui/format";
@@ -33,11 +34,7 @@ export function Charts() {
           y={(value) => value.toFixed(2)}
           top={1}
         />
-        <small className="muted">
-          The share of{" "}
-          {colony.scenario === "life" ? "projects that failed" : "the tests that failed at the start which still fail"},
-          at each audit.
-        </small>
+        <small className="muted">The share of {termsOf(colony).regretted}, at each audit.</small>
       </Card>
       {checks > 0 && (
         <Card
