@@ -9,6 +9,7 @@ from redis.asyncio import Redis
 
 from anthill.castes import load_castes
 from anthill.clients.guardians import WorkspaceClient
+from anthill.clients.proxy import ProxyClient
 from anthill.event_log import EventLog
 from anthill.settings import Settings
 from anthill_kernel.castes.prompts import Prompts
@@ -21,6 +22,10 @@ class Services:
     redis: Redis
     log: EventLog
     workspace: Callable[[str], WorkspaceClient]
+
+    @cached_property
+    def proxy(self) -> ProxyClient:
+        return ProxyClient(self.http, self.settings.url("proxy"), self.settings.secret)
 
     @cached_property
     def prompts(self) -> Prompts:

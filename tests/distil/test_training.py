@@ -78,6 +78,8 @@ def test_an_adapter_that_beats_its_base_takes_the_castes_turns_until_it_is_unreg
     run = stack.command("distil", "register", tmp_path, "--backend", "tuned", "--model", "adapter")
     assert run.exit_code == 0, run
     assert asked() == {(False, "scripted"), (True, "adapter")}
+    own = {name: caste["model"] for name, caste in stack.api.get("/castes").json().items() if caste["model"]}
+    assert [(name, one["backend"], one["model"]) for name, one in own.items()] == [("synthesizer", "tuned", "adapter")]
     assert stack.api.delete("/backends/tuned").json()["error_code"] == "BACKEND_IN_USE"
     assert stack.command("distil", "unregister", "synthesizer", "--json")["castes"] == {}
     assert asked() == {(False, "scripted"), (True, "scripted")}

@@ -6,7 +6,9 @@ from fastapi import APIRouter
 from pydantic import field_validator
 
 from anthill.access import allows
+from anthill.backends import TierRequest
 from anthill.castes import Caste, CastesFile, Prose, Team
+from anthill.clients.proxy import ProxyClient
 from anthill.colonies import Text
 from anthill.wire import Wire, example
 from anthill_kernel.castes.prompts import Prompt, Prompts
@@ -38,15 +40,21 @@ class PromptList(Wire):
     prompts: list[Prompt]
 
 
-def caste_routes(file: CastesFile, prompts: Prompts) -> APIRouter:
+class CasteView(Caste):
+    model: TierRequest | None = None
+    """A model of its own, such as a registered adapter. Its turns get that in place of `tier`."""
+
+
+def caste_routes(file: CastesFile, prompts: Prompts, proxy: ProxyClient) -> APIRouter:
     router = APIRouter(prefix="/api/v1")
 
     @router.get("/castes")
     @allows("view")
-    async def castes() -> dict[str, Caste]:
-        """Each caste by its name, with the user's file and edited prompts applied."""
+    async def castes() -> dict[str, CasteView]:
+        """Each caste by its name, with the user's file, edited prompts and its own model applied."""
         await prompts.load()
-        return {name: prompts.caste(name) for name in file.castes}
+        own = (await proxy.routing()).castes
+        return {name: CasteView(**dict(prompts.caste(name)), model=own.get(name)) for name in file.castes}
 
     @router.get("/prompts")
     async def all_prompts() -> PromptList:

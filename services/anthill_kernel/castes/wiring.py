@@ -22,4 +22,4 @@ def mechanisms(colony: AnyColony, scenario: Scenario, services: Services) -> lis
 
 
 def routes(colonies: Colonies, services: Services) -> list[APIRouter]:
-    return [caste_routes(load_castes(services.settings.anthill_castes), services.prompts)]
+    return [caste_routes(load_castes(services.settings.anthill_castes), services.prompts, services.proxy)]
