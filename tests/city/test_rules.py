@@ -54,6 +54,7 @@ def test_everything_stays_within_its_bounds(seed, story):
 def test_a_city_that_is_restored_from_a_snapshot_has_the_same_history(seed, before, after):
     restored = played(Sim(seed=seed), before)
     restored.state = CityState.model_validate(restored.state.model_dump(mode="json"))
+    restored.replays = policies.Replays()
     assert played(restored, after).run(48).log == played(Sim(seed=seed), before + after).run(48).log
 
 
@@ -63,7 +64,7 @@ def test_the_log_alone_gives_the_state_and_a_tick_does_not_touch_it(seed, story)
     sim, read = played(Sim(seed=seed), story), CityState()
     for event in sim.log:
         read.apply(type(event).model_validate_json(event.model_dump_json()))
-    assert tick(sim.state) == tick(sim.state)
+    assert tick(sim.state, sim.replays) == tick(sim.state, sim.replays)
     assert read == sim.state
 
 
@@ -103,7 +104,7 @@ def test_which_policy_is_good_depends_on_the_crisis(crisis, good, bad):
 
 def test_a_city_that_ends_scores_the_verdicts_that_a_tick_has_followed():
     sim = Sim(ticks=10).inject("pandemic").decide("clinics").run(4).decide("wait")
-    assert [scored.council_id for scored in policies.last_scores(sim.state)] == ["council-1"]
+    assert [scored.council_id for scored in policies.last_scores(sim.state, sim.replays)] == ["council-1"]
     assert [len(scored.fear) for scored in sim.run(20).events("policy.scored")] == [10, 6]
     assert sim.state.town.tick == 10
 

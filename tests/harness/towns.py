@@ -13,7 +13,7 @@ LARKFORD = load_world(None)
 
 class Sim:
     def __init__(self, world=LARKFORD, seed=1, ticks=10_000):
-        self.state, self.log = CityState(), []
+        self.state, self.log, self.replays = CityState(), [], policies.Replays()
         self.record(CityFounded(world=world, seed=seed, ticks=ticks, tick_seconds=1, lockstep=True))
 
     def record(self, *payloads):
@@ -25,7 +25,7 @@ class Sim:
     def run(self, ticks, stance=None):
         """Everyone who meets takes the stance, if there is one."""
         for _ in range(ticks):
-            self.record(*tick(self.state))
+            self.record(*tick(self.state, self.replays))
             for meeting in talk.meetings(self.state) if stance else []:
                 self.record(talk.spoke(self.state, meeting, "Have you heard?", stance))
         return self

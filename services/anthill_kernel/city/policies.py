@@ -7,6 +7,7 @@ from anthill.events.city import PolicyEnacted, PolicyScored
 from anthill.worlds import Policy
 from anthill_kernel.city.rules import advance
 from anthill_kernel.city.state import CityState, Fork
+from anthill_kernel.city.town import Town
 
 WINDOW = 48
 """The ticks from a verdict to its score."""
@@ -31,25 +32,49 @@ def enact(state: CityState, council_id: str, policy: str) -> PolicyEnacted:
     return PolicyEnacted(council_id=council_id, crisis_id=debate.crisis_id, policy=policy, cost=cost)
 
 
-def scores(state: CityState, mean_fear: list[float], least: int) -> list[PolicyScored]:
+class Replays:
+    """Plays each fork beside the city, a tick at a time: 48 at once would hold up the kernel in a large one.
+
+    It is only a cache. A new one catches up.
+    """
+
+    def __init__(self) -> None:
+        self._played: dict[str, tuple[Town, list[float]]] = {}
+
+    def keep_up(self, state: CityState) -> None:
+        """As far as the city's present tick, whose inputs may still grow."""
+        self._played = {
+            key: self._played.get(key) or (fork.town.model_copy(deep=True), []) for key, fork in state.forks.items()
+        }
+        for key, (town, fear) in self._played.items():
+            fear += _replay(state, state.forks[key], town, state.town.tick)
+
+    def fear(self, state: CityState, council_id: str, tick: int) -> list[float]:
+        """The mean at each tick without that verdict, up to this one."""
+        town, fear = self._played[council_id]
+        return fear + _replay(state, state.forks[council_id], town.model_copy(deep=True), tick)
+
+
+def scores(state: CityState, replays: Replays, mean_fear: list[float], least: int) -> list[PolicyScored]:
     """Of the verdicts that are at least so many ticks old. `mean_fear` is the city's, from its first tick."""
+    replays.keep_up(state)
     scored = []
     for council_id, fork in state.forks.items():
         if len(fear := mean_fear[fork.town.tick :]) >= least:
-            without = _replay(state, fork, len(fear))
+            without = replays.fear(state, council_id, len(mean_fear))
             score = round(min(100, max(0, NEUTRAL + _POINTS * (fmean(without) - fmean(fear)))), 1)
             scored.append(PolicyScored(council_id=council_id, fear=fear, fear_without=without, score=score))
     return scored
 
 
-def last_scores(state: CityState) -> list[PolicyScored]:
+def last_scores(state: CityState, replays: Replays) -> list[PolicyScored]:
     """For a city that ends early. A verdict that no tick has followed gets none."""
-    return scores(state, state.mean_fear, least=1)
+    return scores(state, replays, state.mean_fear, least=1)
 
 
-def _replay(state: CityState, fork: Fork, ticks: int) -> list[float]:
-    world, town, fear = state.world, fork.town.model_copy(deep=True), []
-    for _ in range(ticks):
+def _replay(state: CityState, fork: Fork, town: Town, until: int) -> list[float]:
+    world, fear = state.world, []
+    while town.tick < until:
         for given in fork.inputs.get(town.tick, []):
             town.apply(world, given)
         ticked, crises = advance(world, state.founding.seed, town)

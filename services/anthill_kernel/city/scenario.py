@@ -26,6 +26,7 @@ class City:
         self._city = colony.work
         self._minutes = colony.folds.governance.minutes
         self._clock = Clock(colony)
+        self._replays = policies.Replays()
 
     async def prepare(self) -> None:
         """The world came with the colony."""
@@ -80,7 +81,7 @@ class City:
         return Ending(status="completed", summary=summary)
 
     async def close(self, ending: Ending) -> None:
-        await self._colony.decide(lambda: policies.last_scores(self._city), cause=self._city.tick_event)
+        await self._colony.decide(lambda: policies.last_scores(self._city, self._replays), cause=self._city.tick_event)
 
     def _awaits_replies(self) -> bool:
         return bool(self._city.errands or self._minutes.sittings)
@@ -111,7 +112,7 @@ class City:
 
     def _tick(self) -> list[Payload]:
         self._clock.strike()
-        events = tick(self._city)
+        events = tick(self._city, self._replays)
         if self._city.town.tick + 1 == self._city.founding.ticks:
             return [*events, TaskClosed(task_id=voices.TALK, reason="solved")]
         return [*events, *self._small_talk(events)]

@@ -9,13 +9,13 @@ from anthill_kernel.city.town import mean
 from anthill_kernel.society.bonds import factions_of
 
 
-def tick(state: CityState) -> list[Payload]:
+def tick(state: CityState, replays: policies.Replays) -> list[Payload]:
     """`city.ticked` comes first. A city that is over has no more."""
     if state.is_over:
         return []
     ticked, crises = advance(state.world, state.founding.seed, state.town)
     window = 1 if ticked.tick == state.founding.ticks else policies.WINDOW
-    scores = policies.scores(state, [*state.mean_fear, mean(ticked.fear)], least=window)
+    scores = policies.scores(state, replays, [*state.mean_fear, mean(ticked.fear)], least=window)
     factions = factions_of(state.affinities, state.world.citizens)
     regrouped = [FactionsChanged(factions=factions)] if factions != state.factions else []
     return [ticked, *crises, *scores, *regrouped]
