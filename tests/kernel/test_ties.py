@@ -1,10 +1,19 @@
 """Bargaining, weights and groups, on any input."""
 
+from unittest.mock import AsyncMock
+
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from anthill.colonies import ColonyRequest
+from anthill.events.colony import ColonyCreated
+from anthill_kernel.build.state import BuildState
+from anthill_kernel.colony import Colony
 from anthill_kernel.society.bonds import factions_of, groups, reweighed
 from anthill_kernel.society.negotiation import bargain, deal
+from anthill_kernel.society.reform import MISSES, Reform
+from anthill_kernel.society.state import Ant
 
 ANTS, TASKS = list("abcde"), [f"task-{n}" for n in range(6)]
 ants, tasks = st.sampled_from(ANTS), st.sampled_from(TASKS)
@@ -54,3 +63,14 @@ def test_groups_are_apart_and_hold_every_pair(pairs):
     found = groups(pairs)
     assert sorted(ant for group in found for ant in group) == sorted({ant for pair in pairs for ant in pair})
     assert all(any(set(pair) <= set(group) for group in found) for pair in pairs)
+
+
+@pytest.mark.parametrize(("merges", "after"), [({"a": 2, "b": 1}, ["b"]), ({"a": 2, "b": 0}, [])])
+async def test_a_failing_ant_never_takes_after_itself(merges, after):
+    log = AsyncMock()
+    created = ColonyCreated(request=ColonyRequest(task="Mend it"), ants=list(merges))
+    colony = await Colony.create(log, "colony", created, BuildState)
+    colony.folds.ties.ants = {ant: Ant(merges=count, children=count) for ant, count in merges.items()}
+    colony.folds.ties.ants["a"].misses = MISSES
+    await Reform(colony).reform()
+    assert [call.args[0][0].payload.after for call in log.append.call_args_list[1:]] == after

@@ -34,10 +34,10 @@ class Reform(Mechanism):
         """Until some work has merged there is nothing to select for."""
         proven = [ant for ant in self._state.ants if self._ties.ant(ant).merges]
         proven.sort(key=lambda ant: (-self._ties.ant(ant).merges, self._ties.ant(ant).misses))
-        for ant_id in self._state.idle_ants if proven else ():
-            ant = self._ties.ant(ant_id)
-            if ant.misses >= MISSES and not ant.repaired:
-                retuned = AntRetuned(ant_id=ant_id, traits=self._mutated(proven[0], ant_id), after=proven[0])
+        for ant_id in self._state.idle_ants:
+            ant, best = self._ties.ant(ant_id), next((other for other in proven if other != ant_id), None)
+            if best and ant.misses >= MISSES and not ant.repaired:
+                retuned = AntRetuned(ant_id=ant_id, traits=self._mutated(best, ant_id), after=best)
                 await self._colony.record(retuned, cause=ant.latest)
         for ant_id in proven:
             ant = self._ties.ant(ant_id)
