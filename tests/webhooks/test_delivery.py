@@ -72,7 +72,7 @@ async def logged(redis, name, url, *payloads, owner=None):
 
 def restarted(redis):
     colonies = Colonies(EventLog(redis), None, None, {"build": Kind(BuildState, None, None)}, None)
-    return Dispatcher(colonies, outbox.Outbox(redis, colonies), Signer(SETTINGS), Courier(SETTINGS).post)
+    return Dispatcher(colonies, outbox.Outbox(redis, colonies), Signer(SETTINGS, redis), Courier(SETTINGS).post)
 
 
 @asynccontextmanager
@@ -194,13 +194,13 @@ def test_only_the_origin_of_a_url_is_ever_told(noise, form):
     assert "planted" not in told
 
 
-def test_the_setting_signs_for_everyone_unless_it_is_the_stacks_own_secret():
+async def test_the_setting_signs_for_everyone_unless_it_is_the_stacks_own_secret(redis):
     def signer(given):
-        return Signer(Settings(life_api_secret="the stack's", anthill_webhook_secret=given))
+        return Signer(Settings(life_api_secret="the stack's", anthill_webhook_secret=given), redis)
 
     secret, now = "whsec_" + base64.b64encode(b"plain words").decode(), int(time.time())
     for setting in (secret, "plain words"):
-        assert is_genuine(secret, signer(setting).headers("ida", "msg_1", now, "é"), "é".encode())
-        assert signer(setting).secret("ida").secret is None
-    assert not is_genuine(secret, signer(secret).headers("ida", "msg_1", now - 3600, "{}"), b"{}")
-    assert signer("the stack's").secret(None).source == "derived"
+        assert is_genuine(secret, await signer(setting).headers("ida", "msg_1", now, "é"), "é".encode())
+        assert (await signer(setting).secret("ida")).secret is None
+    assert not is_genuine(secret, await signer(secret).headers("ida", "msg_1", now - 3600, "{}"), b"{}")
+    assert (await signer("the stack's").secret(None)).source == "derived"

@@ -110,6 +110,15 @@ def test_an_owner_has_its_own_deliveries_and_key_and_cannot_post_elsewhere(stack
             assert [api.get("/webhooks/logs").json()["total"] for api in (ida, other)] == [1, 0]
             assert other.post(f"/webhooks/logs/{post.headers['webhook-id']}/resend").status_code == 404
             assert [api.get("/system").json()["colonies"] for api in (ida, other)] == [{post.news["status"]: 1}, {}]
+
+            seen = ida.get("/webhooks/secret").json()["secret"]
+            stack.api.delete(f"/keys/{keys[1]['key_id']}").raise_for_status()  # it never read Ida's
+            assert stack.api.get("/webhooks/secret?owner=ida").json()["secret"] == seen
+            stack.api.delete(f"/keys/{keys[0]['key_id']}").raise_for_status()
+            stack.api.post(f"/webhooks/logs/{post.headers['webhook-id']}/resend").raise_for_status()
+            [again] = wait_for(lambda: hook.posts[1:])
+            new = stack.api.get("/webhooks/secret?owner=ida").json()["secret"]
+            assert [is_genuine(secret, again.headers, again.body) for secret in (seen, new)] == [False, True]
         finally:
             stack.api.delete("/colonies/idas-hook")
             for key in keys:

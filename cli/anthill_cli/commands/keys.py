@@ -57,6 +57,7 @@ def revoke(key_id: Annotated[str, typer.Argument(help="From `anthill keys list`.
     """End a key, with its streams and dashboard sessions. Its owner's colonies go on."""
     with reported(as_json), open_kernel(load_settings(Path(".env"))) as kernel:
         kernel.api("DELETE", "keys", key_id)
+        say("If it has read a webhook secret, that has changed: `anthill webhooks secret` prints the new one.", "dim")
         print(json.dumps({"key_id": key_id, "status": "revoked"}) if as_json else f"Revoked key {key_id}.")
 
 

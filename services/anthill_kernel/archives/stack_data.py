@@ -10,6 +10,7 @@ from anthill.wire import Wire
 from anthill_kernel.keys.ring import KeyRing, Stored
 from anthill_kernel.memory.bank import Entry, bank_in
 from anthill_kernel.services import Services
+from anthill_kernel.webhooks.signing import Reader, add_readers, readers
 
 
 class StackData(Wire):
@@ -17,6 +18,8 @@ class StackData(Wire):
     prompts: dict[str, Prose] = {}
     """Those that were edited, by caste."""
     keys: list[Stored] = []
+    webhook_readers: list[Reader] = []
+    """Without them, a new stack would go back to a signing secret that a revoked key has seen."""
     backends: dict[BackendName, BackendRequest] = {}
     """Those that were added or changed at run time, with no key, password or query."""
     tiers: dict[Tier, TierRequest] = {}
@@ -30,6 +33,7 @@ async def gather(services: Services, proxy: ProxyClient) -> StackData:
         skills=list((await bank_in(services.redis).entries()).values()),
         prompts=await services.prompts.edits(),
         keys=await KeyRing(services.redis).dump(),
+        webhook_readers=await readers(services.redis),
         backends={backend.name: _request(backend) for backend in routing.backends if backend.source != "configured"},
         tiers={
             tier.name: TierRequest(backend=tier.backends[0], model=tier.model, usd_per_million=tier.usd_per_million)
@@ -42,7 +46,7 @@ async def gather(services: Services, proxy: ProxyClient) -> StackData:
 
 async def restore(data: StackData, services: Services, proxy: ProxyClient) -> tuple[dict[str, int], list[str]]:
     """How many of each kind were added, and what could not be."""
-    added = dict.fromkeys(StackData.model_fields, 0)
+    added = dict.fromkeys(("skills", "prompts", "keys", "backends", "tiers", "castes"), 0)
     problems = []
 
     async def add(kind: str, name: str, adding: Awaitable[object]) -> None:
@@ -54,6 +58,7 @@ async def restore(data: StackData, services: Services, proxy: ProxyClient) -> tu
 
     added["skills"] = await bank_in(services.redis).adopt(data.skills)
     added["keys"] = await KeyRing(services.redis).adopt(data.keys)
+    await add_readers(services.redis, data.webhook_readers)
     for caste in data.prompts.keys() - (await services.prompts.edits()).keys():
         await add("prompts", caste, services.prompts.edit(caste, data.prompts[caste]))
     routing = await proxy.routing()

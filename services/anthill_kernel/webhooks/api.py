@@ -45,9 +45,9 @@ def webhook_routes(dispatcher: Dispatcher) -> APIRouter:
         caller: Calling,
         owner: Annotated[str | None, Query(max_length=200, description="Another owner, for an admin.")] = None,
     ) -> SigningSecret:
-        """The key that signs the webhooks of the caller's own colonies."""
+        """The key that signs the webhooks of the caller's own colonies. Revoking a key that has read it changes it."""
         if owner not in (None, caller.owner):
             caller.require("admin", "Another owner's signing secret")
-        return dispatcher.signer.secret(owner or caller.owner)
+        return await dispatcher.signer.secret(owner or caller.owner, caller.key_id)
 
     return router

@@ -96,7 +96,7 @@ class Dispatcher:
         if not (url := await self._colonies.webhook_url(delivery.colony_id)):
             return Receipt(error="The colony no longer has a webhook.", refused=True)
         body = delivery.body.model_dump_json()
-        signed = self.signer.headers(delivery.body.client_id, delivery.delivery_id, int(time.time()), body)
+        signed = await self.signer.headers(delivery.body.client_id, delivery.delivery_id, int(time.time()), body)
         return await self._post(Letter(url=url, headers=_HEADERS | signed, body=body))
 
 

@@ -33,7 +33,7 @@ def dispatcher_of(colonies: Colonies, services: Services) -> Dispatcher:
     """The routes and the worker share one."""
     if colonies not in _DISPATCHERS:
         courier, outbox = CourierClient(services.http, services.settings), Outbox(services.redis, colonies)
-        _DISPATCHERS[colonies] = Dispatcher(colonies, outbox, Signer(services.settings), courier.post)
+        _DISPATCHERS[colonies] = Dispatcher(colonies, outbox, Signer(services.settings, services.redis), courier.post)
 
         async def check(request: ColonyRequest) -> None:
             if request.webhook_url:
