@@ -14,7 +14,7 @@ MAX_FILE_BYTES: dict[Kind, int] = {"export": 3 * 2**30, "backup": 64 * 2**30}
 """Of the file, and also of what it expands to."""
 MAX_COLONIES = 20_000
 MAX_LOG_BYTES = 512 * 2**20
-"""One colony's events and bodies together, all of which Redis keeps in memory."""
+"""An export's events and bodies together, all of which Redis keeps in memory. A backup's were there once already."""
 MAX_RECORD_BYTES = 64 * 2**20
 """One line, or one JSON member."""
 MAX_EVENTS = 1_000_000
@@ -32,6 +32,8 @@ class Manifest(Wire):
     """Those that are in the file whole, oldest first."""
     left_out: dict[ColonyId, str] = {}
     """Those that could not be read, and why."""
+    warnings: list[str] = []
+    """What in it is past a limit, and so will be refused on the way back."""
 
 
 class Imported(Wire):

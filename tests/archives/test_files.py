@@ -6,22 +6,26 @@ import stat
 import struct
 from contextlib import suppress
 from types import SimpleNamespace
+from unittest.mock import AsyncMock
 from zipfile import ZIP_BZIP2, ZipInfo
 
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from anthill import archives
 from anthill.errors import AnthillError
 from anthill.event_log import EventLog
 from anthill.keys import Caller
 from anthill.store import connect
+from anthill.workspaces import History
 from anthill_kernel.archives.arrivals import Arrivals
 from anthill_kernel.archives.reading import opened
 from anthill_kernel.archives.vetting import Terms
+from anthill_kernel.archives.writing import Writer
 from anthill_kernel.build.state import BuildState
 from anthill_kernel.colony import Colony
-from tests.harness.archives import amended, zipped
+from tests.harness.archives import amended, members_of, zipped
 from tests.harness.logs import made_up_log
 
 ANA = Caller(role="operate", owner="ana", name="Ana's", key_id="0" * 16)
@@ -55,9 +59,9 @@ def special(name, **fields):
     return member, b"{}"
 
 
-def claiming(name, size):
+def claiming(name, size, **manifest):
     """The size is only said, in the list of members."""
-    file = zipped(export())
+    file = zipped(amended(export(), MANIFEST, **manifest))
     at = file.rindex(name.encode()) - 22
     return file[:at] + struct.pack("<I", size) + file[at + 4 :]
 
@@ -91,18 +95,19 @@ class Rig:
         return SimpleNamespace(
             take_pack=step("take_pack", lambda *_: self.repositories.add(name)),
             adopt=step("adopt", lambda stage: self.repositories.update({name} if stage in self.repositories else ())),
+            history=AsyncMock(return_value=History(commits=[])),
             destroy=step("destroy", lambda: self.repositories.discard(name)),
         )
 
     async def adopt_spend(self, colony_id, _):
         self.accounts.add(colony_id)
 
-    async def bring(self, file):
+    async def bring(self, file, kind="export"):
         async def upload():
             yield file
 
-        async with opened(upload(), "export", self.folder) as archive:
-            return await self.arrivals.admit(archive, Terms("old", "new", ANA))
+        async with opened(upload(), kind, self.folder) as archive:
+            return await self.arrivals.admit(archive, Terms("old", "new", ANA, restored=kind == "backup"))
 
     async def holdings(self):
         return {*await self.redis.keys(), *self.repositories, *self.accounts, *self.folder.iterdir()}
@@ -154,6 +159,20 @@ async def test_a_bad_file_is_refused_and_leaves_nothing(rig, case):
     with pytest.raises(AnthillError, match=BAD[case][1]):
         await rig.bring(BAD[case][0])
     assert await rig.holdings() == set()
+
+
+async def test_a_log_too_large_for_an_import_is_restored_and_its_export_says_so(rig, monkeypatch):
+    colony = await rig.bring(claiming(BODIES, 2**30, kind="backup"), "backup")
+    assert colony.state.status == "stopped"
+
+    async def warnings():
+        proxy = AsyncMock(**{"books.return_value.colonies": {"new": []}})
+        written = b"".join([piece async for piece in await Writer(rig, rig, proxy).export(colony)])
+        return json.loads(members_of(written)[MANIFEST])["warnings"]
+
+    assert await warnings() == []
+    monkeypatch.setattr(archives, "MAX_LOG_BYTES", 1000)
+    assert "A backup has no such limit" in (await warnings())[0]
 
 
 async def test_a_file_cannot_claim_an_owner_a_payer_or_a_toolchain(rig):

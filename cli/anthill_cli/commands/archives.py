@@ -32,6 +32,7 @@ def export(
     with reported(as_json):
         saved = _download(file or Path(f"{colony_id}.anthill"), "colonies", colony_id, "export", force=force)
         print(json.dumps(saved) if as_json else printable(f"Saved colony {colony_id} to {saved['file']}."))
+    _end_saving(saved)
 
 
 @app.command("import")
@@ -52,9 +53,7 @@ def backup(file: Path, force: Force = False, as_json: Json = False) -> None:
     with reported(as_json):
         saved = _download(file, "admin", "backup", force=force)
         print(json.dumps(saved) if as_json else printable(f"Saved to {file}. Colonies: {len(saved['colonies'])}."))
-    for colony_id, why in saved["left_out"].items():
-        say(f"anthill: colony {colony_id} is not in the backup: {why}", "red")
-    raise typer.Exit(bool(saved["left_out"]))
+    _end_saving(saved)
 
 
 @app.command()
@@ -73,6 +72,14 @@ def restore(file: Path, as_json: Json = False) -> None:
         for problem in report["problems"]:
             say(f"anthill: not added: {problem}", "red")
     raise typer.Exit(bool(outcomes["failed"] or report["problems"]))
+
+
+def _end_saving(saved: dict[str, Any]) -> None:
+    for colony_id, why in saved["left_out"].items():
+        say(f"anthill: colony {colony_id} is not in the backup: {why}", "red")
+    for warning in saved["warnings"]:
+        say(f"anthill: too large to bring back: {warning}", "red")
+    raise typer.Exit(bool(saved["left_out"] or saved["warnings"]))
 
 
 def _download(file: Path, *route: str, force: bool) -> dict[str, Any]:

@@ -95,11 +95,12 @@ class Arrivals:
     async def _bring(self, archive: Archive, terms: Terms, stage: str) -> None:
         member = partial(archives.member, terms.source_id)
         record = await asyncio.to_thread(archive.read, member("colony.json"), ColonyRecord)
-        if archive.size(member("events.jsonl")) + archive.size(member("bodies.jsonl")) > MAX_LOG_BYTES:
+        log_bytes = archive.size(member("events.jsonl")) + archive.size(member("bodies.jsonl"))
+        if log_bytes > MAX_LOG_BYTES and not terms.restored:
             raise TooLarge("The log, with its bodies,", f"{MAX_LOG_BYTES // 2**20} MiB")
         try:
-            async with asyncio.timeout(MAX_INTAKE_SECONDS):
-                vetting = Vetting(terms, await self._stage_bodies(archive, member("bodies.jsonl"), stage))
+            async with asyncio.timeout(None if terms.restored else MAX_INTAKE_SECONDS):
+                vetting = Vetting(terms, await self._stage_bodies(archive, terms, stage))
                 async for lines in archive.lines(member("events.jsonl")):
                     events = (parse(Event, line, f"event {vetting.seq + 1}") for line in lines)
                     await self._stage_events(map(vetting.admit, events), stage)
@@ -120,11 +121,11 @@ class Arrivals:
         if not await publish([*shared, *keys], [stage, terms.colony_id, created, note]):
             raise _taken(terms.colony_id)
 
-    async def _stage_bodies(self, archive: Archive, member: str, stage: str) -> set[str]:
+    async def _stage_bodies(self, archive: Archive, terms: Terms, stage: str) -> set[str]:
         """Each is named here, by its hash. So one that was altered is not the one that the log names."""
         names, count = set[str](), 0
-        async for lines in archive.lines(member):
-            if (count := count + len(lines)) > _MAX_BODIES:
+        async for lines in archive.lines(archives.member(terms.source_id, "bodies.jsonl")):
+            if (count := count + len(lines)) > _MAX_BODIES and not terms.restored:
                 raise TooLarge("The log", f"{_MAX_BODIES:,} bodies")
             bodies: dict[Any, Any] = {hashlib.sha256(line).hexdigest()[:32]: line for line in lines}
             for line in bodies.values():

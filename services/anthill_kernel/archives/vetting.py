@@ -29,7 +29,7 @@ class Terms:
     colony_id: str
     caller: Caller
     restored: bool = False
-    """It keeps its owner, and its ties to other colonies."""
+    """It keeps its owner, and its ties to other colonies. Only the size of the backup limits its log."""
 
 
 class Vetting:
@@ -43,7 +43,7 @@ class Vetting:
     def admit(self, event: Event) -> Event:
         """The file's next event, as this stack will keep it."""
         self.seq += 1
-        if self.seq > MAX_EVENTS:
+        if self.seq > MAX_EVENTS and not self._terms.restored:
             raise TooLarge("The log", f"{MAX_EVENTS:,} events")
         if fault := self._fault(event):
             raise Damaged(f"event {self.seq} {fault}")

@@ -3,8 +3,9 @@
 import asyncio
 import logging
 import time
-from collections.abc import AsyncIterable, AsyncIterator
+from collections.abc import AsyncIterable, AsyncIterator, Iterator
 from dataclasses import dataclass
+from functools import partial
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 from anthill import archives
@@ -13,13 +14,14 @@ from anthill.errors import AnthillError
 from anthill.events import Event
 from anthill.events.colony import ColonyCreated
 from anthill.wire import Wire
-from anthill.workspaces import History
+from anthill.workspaces import MAX_PACK_BYTES, History
 from anthill_kernel.archives.records import ColonyRecord, commits_in
 from anthill_kernel.colonies import AnyColony, Colonies
 from anthill_kernel.services import Services
 
 logger = logging.getLogger(__name__)
 _PIECE_BYTES = 2**18
+_USE_A_BACKUP = "A backup has no such limit."
 
 
 class _Outlet:
@@ -64,7 +66,10 @@ class _Zip:
         yield self._outlet.take()
 
     def end(self, manifest: archives.Manifest) -> bytes:
-        self.put(archives.MANIFEST, manifest)
+        sizes = {member.filename: member.file_size for member in self._file.infolist()}
+        self.put(
+            archives.MANIFEST, manifest.model_copy(update={"warnings": [*manifest.warnings, *_excess(manifest, sizes)]})
+        )
         self._file.close()
         return self._outlet.take()
 
@@ -91,7 +96,11 @@ class Writer:
         async def pieces() -> AsyncIterator[bytes]:
             async for piece in self._write(cut, file):
                 yield piece
-            yield file.end(archives.Manifest(kind="export", created_at=time.time(), colonies=[colony.state.id]))
+            long = [f"Its log has more than {archives.MAX_EVENTS:,} events. {_USE_A_BACKUP}"]
+            warnings = long * (cut.record.events > archives.MAX_EVENTS)
+            yield file.end(
+                archives.Manifest(kind="export", created_at=time.time(), colonies=[colony.state.id], warnings=warnings)
+            )
 
         return pieces()
 
@@ -141,6 +150,20 @@ class Writer:
         """A scan may give one twice, which does no harm."""
         async for _, text in self._redis.hscan_iter(f"anthill:colony:{colony_id}:bodies", count=50):
             yield f"{text}\n".encode()
+
+
+def _excess(manifest: archives.Manifest, sizes: dict[str, int]) -> Iterator[str]:
+    if sum(sizes.values()) > (most := archives.MAX_FILE_BYTES[manifest.kind]):
+        yield f"The file expands to more than {most // 2**30} GiB."
+    if len(manifest.colonies) + len(manifest.left_out) > archives.MAX_COLONIES:
+        yield f"It has more than {archives.MAX_COLONIES:,} colonies."
+    for colony_id in manifest.colonies:
+        member = partial(archives.member, colony_id)
+        if sizes.get(member("objects.pack"), 0) > MAX_PACK_BYTES:
+            yield f"The commits of colony {colony_id} take more than {MAX_PACK_BYTES // 2**30} GiB."
+        log_bytes = sizes[member("events.jsonl")] + sizes[member("bodies.jsonl")]
+        if manifest.kind == "export" and log_bytes > archives.MAX_LOG_BYTES:
+            yield f"Its log takes more than {archives.MAX_LOG_BYTES // 2**20} MiB. {_USE_A_BACKUP}"
 
 
 def portable(created: ColonyCreated) -> ColonyCreated:
