@@ -15,7 +15,7 @@ from anthill.errors import AnthillError
 from anthill.keys import ACTING_HEADER, Caller
 from anthill.serving import while_connected
 
-_ASKED = ("content-type", "content-length", "last-event-id", "idempotency-key")
+_ASKED = (b"content-type", b"content-length", b"last-event-id", b"idempotency-key")
 _ANSWERED = ("content-type", "content-length", "content-disposition", "x-accel-buffering")
 
 
@@ -38,7 +38,8 @@ class Relay:
         return Caller.model_validate_json(answer.content).key_id
 
     async def call(self, request: Request, key_id: str | None) -> Response:
-        headers = {name: request.headers[name] for name in _ASKED if name in request.headers} | self._rights(key_id)
+        headers = httpx.Headers([header for header in request.headers.raw if header[0] in _ASKED])  # not all are ASCII
+        headers.update(self._rights(key_id))
         sent = asyncio.Event()
 
         async def body() -> AsyncIterator[bytes]:

@@ -28,6 +28,10 @@ def test_only_a_fresh_link_or_the_secret_buys_a_session_and_only_for_its_own_pag
     assert link.startswith(f"{str(dashboard.base_url).rstrip('/')}/#login=") and SECRET not in link
     session = dashboard.post("/session", headers=bearer(ticket(link))).json()["token"]
     assert dashboard.get("/api/v1/colonies", headers=bearer(session)).json() == stack.api.get("/colonies").json()
+    accented = bearer(session) | {"Idempotency-Key": "clé".encode()}
+    assert (
+        "idempotency-key" in dashboard.post("/api/v1/colonies", json={"task": "x"}, headers=accented).json()["detail"]
+    )
     assert "script-src 'self'" in dashboard.get("/").headers["content-security-policy"]
 
     with monkeypatch.context() as earlier:
