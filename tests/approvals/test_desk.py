@@ -1,6 +1,7 @@
 """Every request gets one verdict, whatever the order of answers, lapses and restarts."""
 
 import asyncio
+from unittest.mock import AsyncMock, Mock
 
 import pytest
 from hypothesis import given
@@ -9,14 +10,15 @@ from hypothesis import strategies as st
 from anthill.approvals import Ask, ResolveRequest
 from anthill.colonies import ColonyRequest
 from anthill.errors import AnthillError
-from anthill.events import board, colony
+from anthill.events import approvals, board, build, colony
 from anthill.keys import SECRET_HOLDER
 from anthill.models import Message, Spend
 from anthill.settings import load_settings
 from anthill.turns import Outcome, TextFormat, TurnSpec
 from anthill_kernel.approvals.desk import Desk, withdraw_all
 from anthill_kernel.approvals.waits import Waits
-from anthill_kernel.build.consent import question_about
+from anthill_kernel.build.consent import Consent, question_about
+from anthill_kernel.build.gate import Gate
 from anthill_kernel.build.state import BuildState
 from anthill_kernel.colony import Colony
 
@@ -119,6 +121,24 @@ async def test_a_time_out_counts_from_the_event_and_not_from_a_restart():
     await PATIENT.sweep(run)
     assert (run.folds.approvals.verdicts, log.events[-1].cause) == ({"c.1": "timed_out"}, 4)
     assert "Nobody answered in 3600 s" in (await Waits(run, run.state.turns["1"]).spec()).transcript[-1].content
+
+
+async def test_a_request_is_withdrawn_when_a_flaky_test_passes_without_its_candidate():
+    run = await waiting_colony(Log(), 0)
+    failing, passing = (build.Score(passing=1 - len(tests), failing=tests, result="") for tests in (["flaky"], []))
+    about = {"task_id": "u", "candidate_id": "k"}
+    await run.record(
+        board.TaskPosted(task_id="u", title="", tests=["flaky"]),
+        build.HeadRechecked(score=failing),
+        build.CandidateSubmitted(**about, kind="code", base="", commit="", depth=0),
+        approvals.ApprovalRequested(**about, request_id="c.1", ant_id="a", ask=FETCH, summary="", body=""),
+        build.FlakyFound(tests=["flaky"]),
+        cause=1,
+    )
+    referee = AsyncMock(**{"recheck.return_value": passing})
+    gate = Gate(run, Mock(), Mock(), referee, AsyncMock(), AsyncMock(), Consent(run, Mock()))
+    await run.unless(lambda: not run.state.tasks["u"].open, gate.run())
+    assert (PATIENT.waiting(run), gate.is_busy()) == ([], False)
 
 
 CLASS = "import os\n\n\nclass A:\n    def f(self):\n        pass\n\n    def g(self):\n        pass\n"

@@ -69,8 +69,16 @@ class Gate:
                 await self._colony.decide(rechecked, cause=self._work.head_event)
 
     def _rechecked(self, score: Score) -> list[Payload]:
-        solved = (task for task in self._state.open_tasks if task.tests and not set(task.tests) & set(score.failing))
-        return [HeadRechecked(score=score), *(TaskClosed(task_id=task.id, reason="solved") for task in solved)]
+        solved = {task.id for task in self._state.tasks.values() if task.tests and not {*task.tests} & {*score.failing}}
+        return [
+            HeadRechecked(score=score),
+            *(TaskClosed(task_id=task.id, reason="solved") for task in self._state.open_tasks if task.id in solved),
+            *(
+                CandidateRejected(candidate_id=other.id, reason="superseded", detail="its tests pass without it")
+                for other in self._work.candidates.values()
+                if other.task_id in solved
+            ),
+        ]
 
     def _refused(self) -> Candidate | None:
         return next((candidate for candidate in self._work.candidates.values() if candidate.consent == "refused"), None)
