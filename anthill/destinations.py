@@ -92,12 +92,17 @@ class Destinations:
         self._ports = {*_STORE_PORTS, *(settings.anthill_port_base + 1 + step for step in range(APPS_PORT_OFFSET))}
         self._transport: httpx.AsyncHTTPTransport | None = None
 
-    async def check(self, url: httpx.URL) -> list[Address]:
-        """The addresses at which `url` may be reached."""
+    def check_name(self, url: httpx.URL) -> None:
+        """As much of `check` as needs no look-up."""
         host, port = _host_and_port(url)
         if host in _COMPOSE_NAMES or (host, port) in self._servers:
             raise _control_plane(host, port)
         self._allowlist.check_host(host, port)
+
+    async def check(self, url: httpx.URL) -> list[Address]:
+        """The addresses at which `url` may be reached."""
+        self.check_name(url)
+        host, port = _host_and_port(url)
         if not (addresses := await _resolve(host)):
             raise AnthillError(f"The name {host} has no address. Check its spelling.", "FETCH_FAILED", 502)
         allowed = self._allowlist.choose(host, port, addresses)

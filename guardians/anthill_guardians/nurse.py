@@ -32,8 +32,13 @@ class Nurse:
         self._settings = settings
         self._destinations = Destinations(Allowlist(settings.nurse_allowlist, "NURSE_ALLOWLIST"), settings)
 
-    async def fetch(self, owner: Owner, method: str, request: FetchRequest) -> Fetched:
+    async def fetch(
+        self, owner: Owner, method: str, request: FetchRequest, require_approval: Callable[[], None]
+    ) -> Fetched:
+        """No person is asked about a URL that the allowlist refuses, and no name is looked up before they say yes."""
         try:
+            self._route(owner, httpx.URL(request.url))
+            require_approval()
             async with asyncio.timeout(self._settings.nurse_timeout):
                 return await self._follow(owner, method, request)
         except TimeoutError:
@@ -80,16 +85,14 @@ class Nurse:
             if app is None:
                 raise AnthillError(f"This colony has no service named {found[1]}.", "SERVICE_NOT_FOUND", 404)
         if app is None:
-            return url, self._send_locally if local else self._destinations.send
+            try:
+                self._destinations.check_name(url)
+            except Refusal as refusal:
+                raise Refusal("no service of this colony has that port, and " * local + str(refusal)) from None
+            return url, self._destinations.send
         if not app.running:
             raise AnthillError(f"The service {app.name} is not running. See its log.", "FETCH_FAILED", 502)
         return httpx.URL(app.door.origin + path), app.door.send
-
-    async def _send_locally(self, request: httpx.Request) -> httpx.Response:
-        try:
-            return await self._destinations.send(request)
-        except Refusal as refusal:
-            raise Refusal(f"no service of this colony has that port, and {refusal}") from None
 
     async def _read(self, response: httpx.Response) -> Fetched:
         body, limit = bytearray(), self._settings.nurse_max_response

@@ -15,8 +15,8 @@ def nurse_routes(nurse: Nurse) -> APIRouter:
 
     async def fetch(method: str, body: FetchRequest, caller: Caller, request: Request) -> Fetched:
         owner, arguments = caller.allowed_to("fetch"), {"method": method, **body.model_dump(exclude_none=True)}
-        require_approval(request, Ask(action="outside_http", tool="fetch", arguments=arguments))
-        return await nurse.fetch(owner, method, body)
+        ask = Ask(action="outside_http", tool="fetch", arguments=arguments)
+        return await nurse.fetch(owner, method, body, lambda: require_approval(request, ask))
 
     @router.post("/get")
     async def get(body: FetchRequest, caller: Calling, request: Request) -> Fetched:
