@@ -187,3 +187,14 @@ def test_the_commands_make_a_colony_and_show_it_as_text(stack):
     assert [created["payload"]["request"][field] for field in ("priority", "approvals")] == [3, ["merge", "delete"]]
     listed = stack.command("colony", "list", "--limit", "1").stdout.splitlines()
     assert listed[1].split()[:2] == [made.stdout.strip(), "created"] and listed[1].endswith("Ring   the [bell]")
+
+
+def test_the_commands_steer_a_colony_and_stop_it(stack):
+    colony_id = stack.api.post("/colonies", json={"task": "x"}).json()["colony_id"]
+    stack.api.post(f"/colonies/{colony_id}/start?paused=true").raise_for_status()
+    for command in (("pace", colony_id, "0.5"), ("conflict", colony_id, "Which unit?")):
+        assert stack.command("colony", *command).exit_code == 0
+    assert stack.command("stop", colony_id, "--json")["status"] == "stopping"
+    logged = {event["type"]: event for event in stack.events({"colony_id": colony_id})}
+    assert (logged["colony.paced"]["seconds"], logged["conflict.injected"]["text"]) == (0.5, "Which unit?")
+    assert logged["colony.ended"]["ending"]["status"] == "stopped"

@@ -18,7 +18,7 @@ _PLAIN = {
     "show": ("GET", (), "Show its state: its ants, tasks, checks and spend."),
     "pause": ("POST", ("pause",), "Let its open turns finish, and open no more."),
     "resume": ("POST", ("resume",), "Let a paused colony go on."),
-    "stop": ("POST", ("stop",), "End it, with the best work so far."),
+    "baseline": ("POST", ("baseline",), "Start a single agent on the same goal, to compare it with."),
     "results": ("GET", ("results",), "Show how it ended. `anthill attach` fetches its branch."),
     "metrics": ("GET", ("metrics",), "Show where its time, tokens and attempts went."),
     "topology": ("GET", ("topology",), "Show the latest round's edges between tasks."),
@@ -67,6 +67,30 @@ def start(
 ) -> None:
     """Start a colony, or queue it if there is no room."""
     ask("POST", "colonies", colony_id, "start", as_json=as_json, paused=paused)
+
+
+@app.command()
+@colony.command()
+def stop(colony_id: Id, as_json: Json = False) -> None:
+    """End a colony, with its best work so far. `anthill attach` fetches that."""
+    ask("POST", "colonies", colony_id, "stop", as_json=as_json)
+
+
+@colony.command()
+def pace(colony_id: Id, seconds: float, as_json: Json = False) -> None:
+    """Have it wait before each phase and each new turn. 0 is full speed."""
+    ask("PUT", "colonies", colony_id, "pace", as_json=as_json, body={"seconds": seconds})
+
+
+@colony.command()
+def conflict(
+    colony_id: Id,
+    text: str,
+    task: Annotated[str | None, typer.Option(metavar="TASK_ID", help="By default, the one most tried.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Put a doubt to a council, whose verdict changes a task's next attempts."""
+    ask("POST", "colonies", colony_id, "conflict", as_json=as_json, body={"text": text, "task_id": task})
 
 
 @colony.command()
