@@ -3,9 +3,9 @@
 from typing import Literal
 
 from anthill.colonies import Status
+from anthill.formats import Stored
 from anthill.wire import ColonyId, Wire
 
-FORMAT = 1
 MANIFEST, STACK_DATA = "anthill.json", "stack.json"
 Kind = Literal["export", "backup"]
 Part = Literal["colony.json", "events.jsonl", "bodies.jsonl", "objects.pack"]
@@ -24,8 +24,7 @@ def member(colony_id: str, part: Part) -> str:
     return f"colonies/{colony_id}/{part}"
 
 
-class Manifest(Wire):
-    format: int = FORMAT
+class Manifest(Stored):
     kind: Kind
     created_at: float
     colonies: list[ColonyId]

@@ -11,6 +11,7 @@ import uvicorn
 from fastapi import FastAPI, Request, params
 
 from anthill.errors import AnthillError
+from anthill.formats import require_readable
 from anthill.metrics import CountRequests, prometheus_text
 from anthill.problems import answer_with_problems
 from anthill.settings import PORT_OFFSETS, Service, Settings, load_settings
@@ -81,6 +82,7 @@ def run_service(
 ) -> None:
     async def start() -> None:
         settings = load_settings()
+        require_readable(settings.anthill_home, "set ANTHILL_HOME to another folder")
         for name in ("anthill", *(f"anthill_{service}" for service in PORT_OFFSETS)):  # libraries stay at WARNING
             logging.getLogger(name).setLevel(settings.kernel_log_level)
         await main(settings)

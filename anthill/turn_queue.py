@@ -17,7 +17,7 @@ from redis.asyncio import Redis
 from redis.exceptions import ConnectionError as RedisConnectionError
 
 from anthill.cancelling import cancel
-from anthill.store import BLOCK_MS, connect
+from anthill.store import BLOCK_MS, open_store
 from anthill.turns import Outcome, TurnSpec
 
 MAX_DELIVERIES = 4
@@ -167,7 +167,7 @@ async def _until_fenced(playing: Awaitable[Outcome], fence: Callable[[], Awaitab
 
 @asynccontextmanager
 async def open_turn_queue(redis_url: str) -> AsyncIterator[TurnQueue]:
-    async with connect(redis_url) as redis, Docket("anthill:turns", redis_url, execution_ttl=timedelta(0)) as docket:
+    async with open_store(redis_url) as redis, Docket("anthill:turns", redis_url, execution_ttl=timedelta(0)) as docket:
         yield TurnQueue(redis, docket)
 
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from anthill.errors import AnthillError
 from anthill.files import write_private
+from anthill.formats import mark, require_readable
 from anthill.settings import load_settings
-from anthill_cli.embedded.home import FORMAT
 
 
 def prepare(root: Path) -> None:
@@ -21,13 +21,10 @@ def prepare(root: Path) -> None:
 
 
 def _require_format(volumes: list[Path]) -> None:
-    files = [volume / "format" for volume in volumes]
-    for file in files:
-        if file.exists() and (found := file.read_text().strip()) != str(FORMAT):
-            cause = f"The volume at {file.parent} is in format {found}, and this Anthill reads format {FORMAT}."
-            raise AnthillError(f"{cause} Upgrade Anthill, or set COMPOSE_PROJECT_NAME to start with other volumes.")
-    for file in files:
-        write_private(file, f"{FORMAT}\n")
+    for volume in volumes:
+        require_readable(volume, "set COMPOSE_PROJECT_NAME to start with other volumes")
+    for volume in volumes:
+        mark(volume)
 
 
 def _generated(file: Path) -> str:

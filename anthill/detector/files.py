@@ -17,6 +17,7 @@ from anthill.detector.fold import Detector
 from anthill.detector.lab_run import fingerprint_of_run
 from anthill.errors import AnthillError
 from anthill.events import Event
+from anthill.formats import Stored
 from anthill.signatures import Fingerprint
 
 T = TypeVar("T")
@@ -49,11 +50,16 @@ def scan(path: Path, *, partial: bool = False) -> Scan:
 def _of_export(file: IO[bytes], path: Path) -> Scan:
     try:
         with ZipFile(file) as export:
+            if archives.MANIFEST in export.namelist():
+                with export.open(archives.MANIFEST) as manifest:
+                    Stored.read(manifest.read(MAX_RECORD_BYTES), path)
             logs = [name for name in export.namelist() if name.endswith("/events.jsonl")]
             if len(logs) != 1 or archives.MANIFEST not in export.namelist():
                 raise AnthillError(f"{path} is a ZIP file, but not the export of one colony.", "BAD_LOG")
             with export.open(logs[0]) as log:
                 return _of_log(log, f"{path}, {logs[0]}", partial=True)
+    except ValidationError:
+        raise AnthillError(f"{path} is a damaged export: its {archives.MANIFEST} cannot be read.", "BAD_LOG") from None
     except (BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise AnthillError(f"{path} is a damaged export: {error}.", "BAD_LOG") from None
 

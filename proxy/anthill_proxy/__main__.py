@@ -9,7 +9,7 @@ import uvloop
 from anthill.access import needs_secret
 from anthill.serving import run_service, serve
 from anthill.settings import Settings
-from anthill.store import connect
+from anthill.store import open_store
 from anthill_proxy.accounts import Ledger
 from anthill_proxy.accounts.routes import cost_routes
 from anthill_proxy.api import create_api
@@ -25,7 +25,7 @@ from anthill_proxy.usage import UsageLog
 async def main(settings: Settings) -> None:
     plan = load_plan(settings.anthill_models)
     has_proxy = not getproxies().keys().isdisjoint(("http", "https"))  # or looking for one would slow every call
-    async with connect(settings.redis_url) as redis, _session(False) as direct, _session(has_proxy) as outward:
+    async with open_store(settings.redis_url) as redis, _session(False) as direct, _session(has_proxy) as outward:
         with closing(UsageLog(settings.proxy_log_dir or settings.logs)) as usage:
             switchboard, ledger = Switchboard(plan, Sessions(direct, outward), settings), Ledger(redis, settings)
             attempts = Attempts(ledger, usage, settings.openai_max_tokens_per_request)

@@ -14,7 +14,7 @@ from anthill.event_log import EventLog
 from anthill.grants import Notary
 from anthill.serving import run_service, serve
 from anthill.settings import Settings
-from anthill.store import connect
+from anthill.store import open_store
 from anthill.turn_queue import open_turn_queue
 from anthill_kernel.app import PARTS, WORKERS, create_api
 from anthill_kernel.bodies import StrictJson
@@ -40,7 +40,11 @@ from anthill_kernel.slots import Slots
 
 async def main(settings: Settings) -> None:
     secret = settings.secret
-    async with open_http() as http, connect(settings.redis_url) as redis, open_turn_queue(settings.redis_url) as queue:
+    async with (
+        open_http() as http,
+        open_store(settings.redis_url) as redis,
+        open_turn_queue(settings.redis_url) as queue,
+    ):
         proxy = ProxyClient(http, settings.url("proxy"), secret)
         workspace = partial(WorkspaceClient, http, settings.url("guardians"), secret)
         services = Services(settings, http, redis, EventLog(redis), workspace)

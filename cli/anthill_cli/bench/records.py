@@ -14,6 +14,7 @@ from anthill.colonies import EndStatus
 from anthill.errors import AnthillError
 from anthill.exams import ExamResult
 from anthill.files import write_private
+from anthill.formats import mark, require_readable
 from anthill.wire import Wire
 from anthill_cli.bench.arms import Arm
 from anthill_cli.bench.suites.task import Task
@@ -58,6 +59,7 @@ class Record(Wire):
 
 class Folder:
     def __init__(self, path: Path) -> None:
+        require_readable(path, "use another --out")
         self.path = path
         self._settings = path / "settings.json"
 
@@ -75,6 +77,7 @@ class Folder:
 
     def begin(self, conditions: Conditions, arms: list[Arm]) -> None:
         self.require(conditions)
+        mark(self.path)
         write_private(self._settings, conditions.model_dump_json(indent=2))
         for arm in arms:
             (self.path / "runs" / arm.name).mkdir(parents=True, exist_ok=True)

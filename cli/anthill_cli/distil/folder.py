@@ -9,6 +9,7 @@ from pydantic import ValidationError
 
 from anthill.errors import AnthillError
 from anthill.files import write_private
+from anthill.formats import mark, require_readable
 from anthill.wire import Wire
 from anthill_cli.distil.examples import Example, Split
 from anthill_cli.distil.gate import Report
@@ -36,6 +37,7 @@ class Trained(Wire):
 
 class Folder:
     def __init__(self, path: Path) -> None:
+        require_readable(path, "use another folder")
         self.path = path
         self.adapter = path / "adapter"
         self.trained_file, self.report_file = path / "training.json", path / "report.json"
@@ -47,6 +49,7 @@ class Folder:
 
     def keep_data(self, data: Split) -> None:
         self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+        mark(self.path)
         for file, examples in zip(self._sides, (data.train, data.held_out), strict=True):
             write_private(file, "".join(f"{example.model_dump_json(ensure_ascii=True)}\n" for example in examples))
 

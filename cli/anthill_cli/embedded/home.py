@@ -11,12 +11,11 @@ import httpx2 as httpx
 from anthill.clients.problems import raise_problem
 from anthill.errors import AnthillError
 from anthill.files import write_private
+from anthill.formats import mark, require_readable
 from anthill.keys import KEY_PREFIX, Ticket
 from anthill.logins import Logins, login_link
 from anthill.settings import PORT_OFFSETS
 from anthill.wire import Wire
-
-FORMAT = 1
 
 
 class Address(Wire):
@@ -53,15 +52,11 @@ class Home:
         self.address_file = folder / "stack.json"
 
     def prepare(self) -> None:
-        version = self.folder / "format"
-        if version.exists() and (found := version.read_text().strip()) != str(FORMAT):
-            cause = f"{self.folder} is in format {found}, and this Anthill reads format {FORMAT}."
-            raise AnthillError(f"{cause} Upgrade Anthill, or set ANTHILL_HOME to another folder.", "NEWER_FORMAT")
+        require_readable(self.folder, "set ANTHILL_HOME to another folder")
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        if not version.exists():
-            if not (self.folder / ".gitignore").exists():
-                write_private(self.folder / ".gitignore", "*\n")  # in case it lies inside a project
-            write_private(version, f"{FORMAT}\n")
+        if not any((self.folder / name).exists() for name in ("format", ".gitignore")):
+            write_private(self.folder / ".gitignore", "*\n")  # in case it lies inside a project
+        mark(self.folder)
 
     def subfolder(self, name: str) -> Path:
         (self.folder / name).mkdir(mode=0o700, exist_ok=True)

@@ -9,6 +9,7 @@ from pydantic import AfterValidator, ConfigDict, Field
 
 from anthill.errors import AnthillError
 from anthill.files import write_private
+from anthill.formats import mark, require_readable
 from anthill.quiz import DEFAULT_QUIZ_TOKENS, QuizSettings
 from anthill.signatures import ColonyFingerprint
 from anthill.wire import Wire
@@ -74,6 +75,7 @@ class Record(Wire):
 
 class Folder:
     def __init__(self, path: Path) -> None:
+        require_readable(path, "use another --out")
         self.path = path
         self.running = path / "running"
         """Holds the id of a colony that may still be at work."""
@@ -106,6 +108,7 @@ class Folder:
                 self._require(old, new, f"layout {slot.layout} at ")
 
     def begin(self, plan: Plan) -> None:
+        mark(self.path)
         write_private(self._plan, plan.model_dump_json(indent=2, ensure_ascii=True))
         (self.path / "runs").mkdir(exist_ok=True)
 

@@ -3,12 +3,12 @@
 import asyncio
 import os
 from pathlib import Path
-from typing import Literal
 
 from pydantic import ValidationError
 
 from anthill.apps import ServiceRequest
 from anthill.errors import AnthillError
+from anthill.formats import Stored
 from anthill.wire import Wire
 from anthill_guardians.callers import Owner
 
@@ -22,8 +22,7 @@ class Record(Wire):
     given_up: bool = False
 
 
-class _Stored(Wire):
-    format: Literal[1] = 1
+class _Stored(Stored):
     services: list[Record]
 
 
@@ -34,12 +33,11 @@ class Registry:
 
     def load(self) -> list[Record]:
         try:
-            return _Stored.model_validate_json(self._file.read_bytes()).services
+            return _Stored.read(self._file.read_bytes(), self._file).services
         except FileNotFoundError:
             return []
         except ValidationError:
-            cause = f"{self._file} is damaged, or was written by a later release."
-            raise AnthillError(f"{cause} Upgrade Anthill, or delete the file and start the services again.") from None
+            raise AnthillError(f"{self._file} is damaged. Remove it, and start the services again.") from None
 
     async def save(self, records: list[Record]) -> None:
         # Shielded, so that a caller that is cancelled does not let the next one in while its thread still writes.

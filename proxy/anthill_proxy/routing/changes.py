@@ -3,22 +3,21 @@
 import logging
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Literal, Self, TypeVar
+from typing import Self, TypeVar
 
 from pydantic import ValidationError
 
 from anthill.backends import BackendName, CasteName, Tier, TierRequest
 from anthill.errors import AnthillError
 from anthill.files import write_private
-from anthill.wire import Wire
+from anthill.formats import Stored
 from anthill_proxy.routing.plan import BackendEntry, ModelEntry, Plan, PriceEntry, TierEntry
 
 logger = logging.getLogger(__name__)
 Name = TypeVar("Name", bound=str)
 
 
-class Changes(Wire):
-    format: Literal[1] = 1
+class Changes(Stored):
     backends: dict[BackendName, BackendEntry] = {}
     tiers: dict[Tier, TierRequest] = {}
     castes: dict[CasteName, TierRequest] = {}
@@ -27,10 +26,9 @@ class Changes(Wire):
     def load(cls, file: Path, configured: Mapping[str, BackendEntry]) -> Self:
         """A tier or caste whose back end has since left the configuration goes back to its configured model."""
         try:
-            saved = cls.model_validate_json(file.read_bytes()) if file.exists() else cls()
+            saved = cls.read(file.read_bytes(), file) if file.exists() else cls()
         except ValidationError:  # not its text, which may quote an address with a password
-            cause = f"{file} is damaged, or from a newer Anthill."
-            raise AnthillError(f"{cause} Upgrade, or remove it to go back to the configured models.") from None
+            raise AnthillError(f"{file} is damaged. Remove it to go back to the configured models.") from None
         backends = {
             name: entry if entry.url else entry.model_copy(update={"url": configured[name].url})
             for name, entry in saved.backends.items()

@@ -1,19 +1,28 @@
 """Providers' keys that were set at run time. They are in a file of the proxy's own: the other services read Redis."""
 
 import asyncio
-import json
 from pathlib import Path
+
+from pydantic import ValidationError
 
 from anthill.errors import AnthillError
 from anthill.files import write_private
+from anthill.formats import Stored
 
 _MAX_LENGTH = 4096
+
+
+class _File(Stored):
+    keys: dict[str, str]
 
 
 class Keys:
     def __init__(self, folder: Path) -> None:
         self._file = folder / "keys.json"
-        self._keys: dict[str, str] = json.loads(self._file.read_bytes()) if self._file.exists() else {}
+        try:
+            self._keys = _File.read(self._file.read_bytes(), self._file).keys if self._file.exists() else {}
+        except ValidationError:  # not its text, which would quote a key
+            raise AnthillError(f"{self._file} is damaged. Remove it, and set the keys again.") from None
         self._writing = asyncio.Lock()
 
     def get(self, url: str) -> str:
@@ -31,4 +40,4 @@ class Keys:
 
     def _save(self, keys: dict[str, str]) -> None:
         self._file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        write_private(self._file, json.dumps(keys))
+        write_private(self._file, _File(keys=keys).model_dump_json())

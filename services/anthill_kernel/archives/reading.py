@@ -16,8 +16,9 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 from pydantic import ValidationError
 
 from anthill import archives
-from anthill.archives import FORMAT, MAX_COLONIES, MAX_FILE_BYTES, MAX_RECORD_BYTES, Kind, Manifest
+from anthill.archives import MAX_COLONIES, MAX_FILE_BYTES, MAX_RECORD_BYTES, Kind, Manifest
 from anthill.errors import AnthillError
+from anthill.formats import Stored, require_format
 from anthill.wire import Wire
 
 W = TypeVar("W", bound=Wire)
@@ -38,10 +39,6 @@ class TooLarge(AnthillError):
         super().__init__(f"{what} is over the limit of {limit}.", "TOO_LARGE", 413)
 
 
-class _Version(Wire):
-    format: int
-
-
 class _Guarded(io.BufferedRandom):
     """zipfile reads the list of members at once, however long the file says that it is."""
 
@@ -57,9 +54,7 @@ class Archive:
     def __init__(self, file: IO[bytes], kind: Kind) -> None:
         with _explained():
             self._zip = ZipFile(file)
-        if (version := self.read(archives.MANIFEST, _Version).format) > FORMAT:
-            cause = f"The file is in format {version}, and this Anthill reads up to {FORMAT}. Upgrade Anthill."
-            raise AnthillError(cause, "NEWER_FORMAT", 409)
+        require_format("The file", str(self.read(archives.MANIFEST, Stored).format))
         self.manifest = self.read(archives.MANIFEST, Manifest)
         if self.manifest.kind != kind:
             raise Damaged(f"it is {_COMMANDS[self.manifest.kind]}")

@@ -8,16 +8,14 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from functools import cache
-from typing import Literal
 
-from pydantic import ValidationError
 from redis.asyncio import Redis
 
 from anthill.errors import AnthillError
 from anthill.events.memory import SkillsReviewed
+from anthill.formats import Stored
 from anthill.keys import Caller
 from anthill.memory import MAX_SKILLS, Skill, SkillRequest
-from anthill.wire import Wire
 
 _SKILLS, _REVIEWS = "anthill:skills", "anthill:skills:reviews"
 _FAIR_TRIAL = 3
@@ -25,8 +23,7 @@ _LEAST_SUCCESS = 0.25
 _SAME_CONTENT = 0.8
 
 
-class Entry(Wire):
-    format: Literal[1] = 1
+class Entry(Stored):
     skill: Skill
     compared: bool = False
     """It has been held against the others by meaning, which has to wait for the embedder."""
@@ -52,10 +49,7 @@ class Bank:
 
     async def entries(self) -> dict[str, Entry]:
         """Oldest first."""
-        try:
-            entries = [Entry.model_validate_json(text) for text in await self._redis.hvals(_SKILLS)]
-        except ValidationError:
-            raise AnthillError("The skill bank is in a newer format. Upgrade Anthill.", "NEWER_FORMAT", 409) from None
+        entries = [Entry.read(text, "The skill bank") for text in await self._redis.hvals(_SKILLS)]
         return {entry.skill.skill_id: entry for entry in sorted(entries, key=lambda entry: entry.skill.created_at)}
 
     async def seen_by(self, caller: Caller) -> dict[str, Entry]:
