@@ -411,7 +411,12 @@ services:
     command: [python, /opt/anthill/welcome.py]
     restart: "no"
     network_mode: none
+    env_file: [{path: .env, required: false}] # to name a misspelt setting
     environment:
+      OPENAI_API_KEY: "" # It has no use for the secrets in that file.
+      LIFE_API_SECRET: ""
+      ANTHILL_WEBHOOK_SECRET: ""
+      HF_TOKEN: ""
       ANTHILL_BIND: *bind
       ANTHILL_APPS_URL: *apps
       OPENAI_BASE_URL:

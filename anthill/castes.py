@@ -1,14 +1,13 @@
 """The roles that an ant may have in a turn, and the teams that they make. docs/castes.md explains the file."""
 
 from functools import cache
-from importlib.resources import as_file, files
 from pathlib import Path
 from typing import Annotated
 
 from pydantic import AfterValidator, Field, StringConstraints, field_validator
 
 from anthill.colonies import DEFAULT_ANTS, MAX_ANTS
-from anthill.config_files import Entry, read_config, require
+from anthill.config_files import Entry, read_config, read_shipped, require
 from anthill.turns import Action
 from anthill.wire import ColonyId
 
@@ -84,5 +83,4 @@ def load_castes(path: Path | None) -> CastesFile:
     """The shipped file, with the user's over it. A service reads them once."""
     if path:
         return read_config(path, CastesFile, "ANTHILL_CASTES", defaults=load_castes(None))
-    with as_file(files("anthill_config") / "castes.yaml") as shipped:
-        return read_config(shipped, CastesFile, "the installation")
+    return read_shipped("castes.yaml", CastesFile)

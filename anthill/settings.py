@@ -1,13 +1,17 @@
 """Settings, from the environment or .env. docs/settings.md explains each one."""
 
+import logging
 import os
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Annotated, Literal
 
+from dotenv import dotenv_values
 from pydantic import AnyHttpUrl, BeforeValidator, Field, IPvAnyAddress, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from anthill.approvals import GatedAction
+from anthill.config_files import nearest
 from anthill.errors import AnthillError
 
 Service = Literal["kernel", "guardians", "proxy", "cells", "monitor", "dashboard", "attention"]
@@ -23,6 +27,14 @@ PORT_OFFSETS: dict[Service, int] = {
 APPS_PORT_OFFSET = 8
 """Where the guardians serve what ants built: a port, and so an origin, of its own."""
 
+_FOR_COMPOSE = (
+    *("ANTHILL_BASE_IMAGE", "ANTHILL_RUNNER_IMAGE", "ANTHILL_RUNNER_MEMORY", "ANTHILL_RUNNER_PIDS", "ANTHILL_SECRETS"),
+    *("ANTHILL_PIP_MIRROR", "ANTHILL_NPM_MIRROR", "ANTHILL_TORCH_WHEELS", "REDIS_MEMORY", "TRAEFIK_HTTP_PORT"),
+    *("LLAMA_MODEL", "LLAMA_SLOTS", "LLAMA_CONTEXT", "LLAMA_MEMORY"),
+)
+_A_SLIP = 0.88
+"""How like a setting another name must be to count as a slip of the pen, and not as some other program's."""
+
 Seconds = Annotated[float, Field(gt=0, le=86_400)]
 Dollars = Annotated[float, Field(ge=0, le=10**6)]
 _SPLIT = BeforeValidator(lambda names: _split(names))
@@ -30,7 +42,7 @@ Names = Annotated[list[str], NoDecode, _SPLIT]
 
 
 class Settings(BaseSettings):
-    # The .env file may be a project's own, so keys that are not ours are no error.
+    # The .env file may be a project's own, so keys that are not ours are no error. `misspelt` finds slips.
     model_config = SettingsConfigDict(env_file_encoding="utf-8-sig", env_ignore_empty=True, extra="ignore")
 
     openai_base_url: AnyHttpUrl | None = None
@@ -206,10 +218,23 @@ def _required(value: SecretStr | None, name: str) -> str:
     return value.get_secret_value()
 
 
+def misspelt(names: Iterable[str]) -> Iterator[str]:
+    """A line for each name that seems meant for us, and that nothing reads."""
+    known = [*map(str.upper, Settings.model_fields), *_FOR_COMPOSE]
+    for name in names:
+        is_ours = name.upper().startswith("ANTHILL_")
+        near = nearest(name, known, 0 if is_ours else _A_SLIP)
+        if near and name.upper() not in known and not name.upper().endswith(near):  # OLLAMA_MODEL is not a slip
+            yield f"there is no setting {name[:80]!r}, so it is ignored; the nearest is {near!r}."
+
+
 def load_settings(env_file: Path | None = None) -> Settings:
     """ANTHILL_SECRETS lists folders of files that are named for a setting. Compose keeps generated secrets so."""
     folders = [folder for folder in os.environ.get("ANTHILL_SECRETS", "").split(os.pathsep) if folder]
     try:
+        if env_file and env_file.is_file():
+            for slip in misspelt(dotenv_values(env_file, encoding="utf-8-sig")):
+                logging.getLogger(__name__).warning("%s: %s", env_file.absolute(), slip)
         return Settings(_env_file=env_file, _secrets_dir=folders or None)
     except ValidationError as error:
         first = error.errors()[0]

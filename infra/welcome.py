@@ -1,12 +1,14 @@
 """Says where to go next, once the services are healthy."""
 
 import os
+import sys
 from collections.abc import Iterator, Mapping
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
+from anthill.errors import AnthillError
 from anthill.logins import TICKET_HOURS, Logins
-from anthill.settings import load_settings
+from anthill.settings import load_settings, misspelt
 
 
 def lines(environment: Mapping[str, str], secret: str) -> Iterator[str]:
@@ -28,7 +30,11 @@ def lines(environment: Mapping[str, str], secret: str) -> Iterator[str]:
             yield "OPENAI_API_KEY is not used, because OPENAI_BASE_URL is not set. Set it to use your provider."
     elif urlsplit(url).hostname in ("localhost", "127.0.0.1", "::1", "0.0.0.0"):
         yield "OPENAI_BASE_URL points at the proxy's own container. For this machine, use host.docker.internal."
+    yield from (f".env: {slip}" for slip in misspelt(environment))
 
 
 if __name__ == "__main__":
-    print(*lines(os.environ, load_settings().secret), sep="\n")
+    try:
+        print(*lines(os.environ, load_settings().secret), sep="\n")
+    except AnthillError as error:
+        sys.exit(str(error))

@@ -45,7 +45,7 @@ def test_a_file_overrides_the_shipped_one_key_by_key(tmp_path):
         ("run]", "SEARCH]", "castes.coder.tools: there is no tool 'SEARCH'; the nearest is 'search'"),
         ("read, ", "", "coder.tools needs 'read'"),
         ("tier:", "temperature: 3", "castes.coder.temperature: Input should be less than or equal to 2"),
-        ("tier:", "tier: 2026-13-01", "is not valid YAML"),
+        ("tier:", "tools: [read]", "line 5: this key comes twice"),
         ("coder, researcher", "researcher", "teams.duo.castes: a team needs the coder"),
         ("researcher", "reviewr", "the nearest is 'reviewer'"),
         ("duo", "auto", "no team may be named auto"),

@@ -49,6 +49,7 @@ def test_volumes_from_a_later_release_are_left_alone(root):
         ({}, "docker compose logs -f llama"),
         ({"HAS_KEY": "yes"}, "OPENAI_API_KEY is not used"),
         ({"OPENAI_BASE_URL": "http://localhost:11434/v1"}, "use host.docker.internal"),
+        ({"LLAMA_SLOT": "2"}, ".env: there is no setting 'LLAMA_SLOT', so it is ignored; the nearest is 'LLAMA_SLOTS'"),
         ({"ANTHILL_BIND": "::1"}, "http://[::1]:8001"),
     ],
 )

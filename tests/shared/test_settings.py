@@ -3,8 +3,9 @@ import os
 import pytest
 
 from anthill.errors import AnthillError
-from anthill.settings import load_settings
+from anthill.settings import load_settings, misspelt
 from anthill.toolchain import find_toolchain
+from tests.harness.compose import EXAMPLES
 
 
 @pytest.fixture(autouse=True)
@@ -43,3 +44,25 @@ def test_a_toolchain_holds_no_secret_and_not_the_project(tmp_path):
     tools = find_toolchain({**os.environ, **secrets, "PATH": f"{tmp_path}/bin:/:{os.environ['PATH']}"}, tmp_path)
     assert "hunter2" not in tools.model_dump_json()
     assert not any(path == "/" or path.startswith(str(tmp_path)) for path in tools.readable)
+
+
+@pytest.mark.parametrize(
+    ("wrong", "right"),
+    [
+        ("OPENAI_BASE_ULR", "OPENAI_BASE_URL"),
+        ("cell_modle", "CELL_MODEL"),
+        ("ANTHILL_MAX_USD", "ANTHILL_DAY_MAX_USD"),
+        ("LAMA_SLOTS", "LLAMA_SLOTS"),
+    ],
+)
+def test_a_misspelt_setting_is_named_with_its_file_and_the_nearest(tmp_path, caplog, wrong, right):
+    (tmp_path / ".env").write_text(f"\ufeff{wrong}=hunter2\r\n")
+    load_settings(tmp_path / ".env")
+    assert caplog.messages == [
+        f"{tmp_path}/.env: there is no setting {wrong!r}, so it is ignored; the nearest is {right!r}."
+    ]
+
+
+def test_every_setting_and_other_programs_own_pass_in_silence():
+    theirs = ["DATABASE_URL", "REDIS_URL", "LOG_LEVEL", "OPENAI_MODEL", "OPENAI_ORG_ID", "API_SECRET", "OLLAMA_MODEL"]
+    assert list(misspelt([*EXAMPLES, *theirs])) == []

@@ -4,14 +4,14 @@ import gc
 import json
 import os
 import sys
-from dataclasses import dataclass
 from importlib.resources import files
 from importlib.util import find_spec
 from pathlib import Path
 
 import psutil
-import yaml
+from pydantic import RootModel
 
+from anthill.config_files import Entry, read_shipped
 from anthill.errors import AnthillError
 from anthill_cli.embedded.children import Child, free_port
 from anthill_cli.embedded.home import Home
@@ -21,8 +21,7 @@ _FLOAT32_BYTES = 9 * 2**30
 _FILES = ["*.safetensors", "*.json", "*.jinja", "merges.txt", "tokenizer.model"]
 
 
-@dataclass(frozen=True)
-class Starter:
+class Starter(Entry):
     model: str
     why: str
     window: int = 4096
@@ -35,10 +34,8 @@ class StarterServer(Child):
         if not all(map(find_spec, ("transformers", "torch", "accelerate"))):
             fix = 'Set OPENAI_BASE_URL to yours, or install the starter model\'s server: pip install ".[starter]"'
             raise AnthillError(f"There is no model server. {fix}", "MODEL_UNREACHABLE")
-        listed = yaml.safe_load(files("anthill_config").joinpath("starters.yaml").read_text(encoding="utf-8"))
-        starter, folder = _download(
-            [Starter(chosen, "CELL_MODEL names it")] if chosen else [Starter(**row) for row in listed]
-        )
+        listed = read_shipped("starters.yaml", RootModel[list[Starter]]).root
+        starter, folder = _download([Starter(model=chosen, why="CELL_MODEL names it")] if chosen else listed)
         self.port = free_port()
         self.settings = {
             "OPENAI_BASE_URL": f"http://127.0.0.1:{self.port}/v1",

@@ -7,10 +7,9 @@ import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-import yaml
 from pydantic import AfterValidator, AnyHttpUrl, BeforeValidator, Field, StringConstraints, model_validator
 
-from anthill.config_files import Entry, read_config, require
+from anthill.config_files import Entry, parse_yaml, read_config, require
 from anthill.settings import Settings
 
 CASTES = ("coder", "tester", "architect", "researcher")
@@ -142,15 +141,7 @@ def _name(key: str) -> str:
     return re.sub(r"[^\w-]+", "-", key).strip("-")[:64] or "server"
 
 
-class _AsWritten(yaml.SafeLoader):
-    """An argument such as 1.10, 0755 or `no` reaches the program unchanged."""
-
-
-for _kind in ("bool", "int", "float", "timestamp"):
-    _AsWritten.add_constructor(f"tag:yaml.org,2002:{_kind}", lambda _, node: node.value)
-
-
 def _parsed(content: bytes) -> Any:
     if content.removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"{"):  # YAML forbids the tabs that editors write
         return json.loads(content, parse_float=str)
-    return yaml.load(content, _AsWritten)
+    return parse_yaml(content)

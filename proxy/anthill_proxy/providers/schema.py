@@ -3,12 +3,13 @@
 import re
 from fnmatch import fnmatchcase
 from functools import cache
-from importlib.resources import files
 from typing import Annotated, Any, Literal
 
 import jmespath
 import yaml
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PositiveInt, TypeAdapter
+from pydantic import AfterValidator, Field, PositiveInt, RootModel
+
+from anthill.config_files import Entry, read_shipped
 
 GENERIC = "generic"
 _BUDGETED = ("n", "max_tokens", "max_completion_tokens")
@@ -30,18 +31,14 @@ Address = Annotated[str, Field(pattern=r"^\{(api|root)\}/")]
 Changeable = Annotated[str, AfterValidator(_is_not_budgeted)]
 
 
-class _Entry(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
-
-class Reading(_Entry):
+class Reading(Entry):
     """Something that a GET reveals. A number comes alone, or as [model, number] pairs."""
 
     at: Address
     read: Query
 
 
-class CountStep(_Entry):
+class CountStep(Entry):
     """A POST whose body is made from the last step's result, or at first from the request."""
 
     at: Address
@@ -49,7 +46,7 @@ class CountStep(_Entry):
     read: Query = "@"
 
 
-class ErrorRule(_Entry):
+class ErrorRule(Entry):
     """An error is of this kind if both its status and its body match."""
 
     kind: Literal["overflow", "billing", "throttled", "loading", "crowded"]
@@ -60,7 +57,7 @@ class ErrorRule(_Entry):
     retry_after: re.Pattern[str] | None = None
 
 
-class Quirks(_Entry):
+class Quirks(Entry):
     """How a request must be changed."""
 
     reply_limit: Literal["max_tokens", "max_completion_tokens"] = "max_tokens"
@@ -82,7 +79,7 @@ class Quirks(_Entry):
     """For a turn that asks for an effort: low, medium or high."""
 
 
-class Provider(_Entry):
+class Provider(Entry):
     url: str | None = None
     hosts: list[str] = []
     paid: bool = False
@@ -113,8 +110,8 @@ class Provider(_Entry):
 
 @cache
 def providers() -> dict[str, Provider]:
-    text = files("anthill_config").joinpath("providers.yaml").read_text(encoding="utf-8")
-    return TypeAdapter(dict[str, Provider]).validate_python(yaml.safe_load(text))
+    # With YAML's own types: some of its values are sent to a server as they are.
+    return read_shipped("providers.yaml", RootModel[dict[str, Provider]], yaml.safe_load).root
 
 
 def provider_at(host: str) -> str | None:

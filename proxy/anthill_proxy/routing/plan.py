@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AnyHttpUrl, Field, model_validator
+from pydantic import AnyHttpUrl, BeforeValidator, Field, model_validator
 
 from anthill.backends import BackendName
 from anthill.config_files import Entry, read_config, require
@@ -16,6 +16,9 @@ TIERS = ("light", "balanced", "heavy")
 _IN_THE_CASTES_FILE = "in the file that ANTHILL_CASTES names, as in `castes: {coder: {%s}}`"
 
 _Count = Annotated[int, Field(ge=1, le=10**9)]
+_TierName = Annotated[
+    Literal["light", "balanced", "heavy"], BeforeValidator(lambda name: require(str(name), TIERS, "tier"))
+]
 
 
 class BackendEntry(Entry):
@@ -59,7 +62,7 @@ class Plan(Entry):
 
     backends: dict[BackendName, BackendEntry] = Field({}, max_length=64)
     models: dict[str, ModelEntry] = Field({}, max_length=256)
-    tiers: dict[Literal["light", "balanced", "heavy"], TierEntry] = {}
+    tiers: dict[_TierName, TierEntry] = {}
 
     @model_validator(mode="after")
     def _refers_to_what_exists(self) -> Self:

@@ -8,12 +8,14 @@ from pathlib import Path
 
 from markdown_it import MarkdownIt
 
+from anthill.config_files import nearest, unknown
 from anthill.errors import AnthillError
 from anthill.wire import Wire
 
 MAX_BYTES = 256 * 2**10
 MAX_SECTION = 800
 """Characters of a section's text, and again of its rules, that ants are shown."""
+_PARTS = ("Identity", "First Objective", "Project Guidelines")
 
 
 class Section(Wire):
@@ -41,22 +43,26 @@ def load_dna(path: Path | None) -> Dna:
             content = file.read(MAX_BYTES + 1)
         if len(content) > MAX_BYTES:
             raise AnthillError(f"The DNA at {source} is over {MAX_BYTES // 2**10} KiB. Shorten it.", "BAD_DNA")
-        return parse_dna(content.decode("utf-8-sig"))
+        return parse_dna(content.decode("utf-8-sig"), source.name)
     except OSError as error:
         raise AnthillError(f"The DNA at {source}: {error.strerror}. Correct DNA_PATH.", "BAD_DNA") from None
     except UnicodeDecodeError:
         raise AnthillError(f"The DNA at {source} is not UTF-8 text. Save it as UTF-8.", "BAD_DNA") from None
 
 
-def parse_dna(text: str) -> Dna:
+def parse_dna(text: str, file: str = "The DNA") -> Dna:
     warnings: list[str] = []
     skills: dict[str, Section] = {}
-    parts = dict.fromkeys(("identity", "first objective", "project guidelines"), Section(name=""))
+    parts = dict.fromkeys(map(str.casefold, _PARTS), Section(name=""))
     for section in _sections(text):
-        if skill := re.fullmatch(r"skill\s*:\s*(.+)", section.name, re.IGNORECASE):
-            skills[skill[1][:80]] = _clipped(section, skill[1][:80], warnings)
-        elif (title := section.name.casefold().rstrip(": ")) in parts:
-            parts[title] = _clipped(section, section.name, warnings)
+        skill = re.fullmatch(r"skill\s*:\s*(.+)", section.name, re.IGNORECASE)
+        kept, name = (skills, skill[1][:80]) if skill else (parts, section.name.casefold().rstrip(": "))
+        if skill or name in parts:
+            if name in kept and kept[name].name:
+                warnings.append(f"{file}: {section.name[:80]!r} comes twice, and ants see only the last.")
+            kept[name] = _clipped(section, name if skill else section.name, warnings)
+        elif meant := _meant(section.name):
+            warnings.append(f"{file}: {unknown(section.name, [meant], 'section')}.")
     identity, objective, guidelines = parts.values()
     wanted = {"`# Identity`": identity.name, "`# First Objective`": objective.name, "`## Skill: ...`": skills}
     warnings += [f"It has no {heading} section." for heading, found in wanted.items() if not found]
@@ -67,6 +73,12 @@ def parse_dna(text: str) -> Dna:
         skills=list(skills.values()),
         warnings=warnings,
     )
+
+
+def _meant(heading: str) -> str | None:
+    """The heading that this one is a slip for. A DNA may have others, for people to read."""
+    word, _, rest = re.sub(r"\s*[-:\u2013\u2014\s]\s*", " ", heading, count=1).partition(" ")
+    return f"Skill: {rest[:80]}" if rest and nearest(word, ["Skill"], 0.8) else nearest(heading, _PARTS, 0.8)
 
 
 def _sections(text: str) -> Iterator[Section]:

@@ -1,13 +1,14 @@
 """From a request for a quiz to the colony that plays it."""
 
 import secrets
-from functools import cache
-from importlib.resources import as_file, files
-from typing import get_args
+from functools import cache, partial
+from typing import Annotated, get_args
+
+from pydantic import BeforeValidator
 
 from anthill.castes import Caste
 from anthill.colonies import AgentRequest, ColonyRequest
-from anthill.config_files import Entry, read_config, require
+from anthill.config_files import Entry, known_keys, read_shipped, require
 from anthill.errors import AnthillError
 from anthill.quiz import MAX_QUESTIONS, QuizPreset, QuizRequest, QuizSettings
 from anthill.society import Switch
@@ -15,14 +16,19 @@ from anthill_kernel.colonies import Founding
 from anthill_kernel.quiz.deal import deal, seeds
 
 
+class _Preset(Entry):
+    name: str
+    description: str
+    settings: Annotated[QuizSettings, BeforeValidator(partial(known_keys, QuizSettings))]
+
+
 class _PresetsFile(Entry):
-    presets: list[QuizPreset]
+    presets: list[_Preset]
 
 
 @cache
 def presets() -> dict[str, QuizPreset]:
-    with as_file(files("anthill_config") / "quiz.yaml") as shipped:
-        return {preset.name: preset for preset in read_config(shipped, _PresetsFile, "the installation").presets}
+    return {preset.name: QuizPreset(**dict(preset)) for preset in read_shipped("quiz.yaml", _PresetsFile).presets}
 
 
 def settings_for(request: QuizRequest, caste: Caste) -> QuizSettings:

@@ -11,7 +11,6 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
-import yaml
 from pydantic import ValidationError
 
 from anthill.errors import AnthillError
@@ -92,9 +91,6 @@ def _blaming(place: str) -> Iterator[None]:
         raise AnthillError(f"{place} cannot be read: {field}: {first['msg']}.") from None
     except json.JSONDecodeError as error:
         raise AnthillError(f"{place} cannot be read as JSON: line {error.lineno}: {error.msg}.") from None
-    except yaml.YAMLError as error:
-        said = " ".join(str(error).replace('"<unicode string>"', OWN).split())
-        raise AnthillError(f"{place} cannot be read: {said}") from None
     except UnicodeDecodeError:
         raise AnthillError(f"{place} is not UTF-8 text. Save it as UTF-8.") from None
     except (ValueError, SyntaxError, RecursionError, EOFError, gzip.BadGzipFile, zlib.error) as error:

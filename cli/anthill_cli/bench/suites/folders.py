@@ -5,10 +5,10 @@ import json
 import os
 from pathlib import Path
 
-import yaml
-from pydantic import ConfigDict, Field
+from pydantic import Field
 
 from anthill.colonies import Text
+from anthill.config_files import Entry, read_config
 from anthill.exams import ExamRequest
 from anthill.wire import Wire
 from anthill.workspaces import MAX_TEXT_BYTES
@@ -21,9 +21,7 @@ _LEFT_OUT = {".git", ".venv", "node_modules", "__pycache__", ".pytest_cache", ".
 _SHOW_EVERY = 3
 
 
-class _Description(Wire):
-    model_config = ConfigDict(extra="forbid")
-
+class _Description(Entry):
     goal: Text
     check: Text
     setup: Text | None = None
@@ -42,8 +40,7 @@ class _Exercise(Wire):
 
 
 def own_task(folder: Path) -> Task:
-    # BaseLoader leaves every value as text, so that `check: true` is a command.
-    described = _Description.model_validate(yaml.load(_text(folder / OWN), yaml.BaseLoader))
+    described = read_config(folder / OWN, _Description, "the suite")
     project, hidden = _files(folder / "project"), _files(folder / "hidden")
     return Task(
         name=folder.name,
