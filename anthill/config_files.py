@@ -1,6 +1,7 @@
 """Reads the files that users write. A mistake is named by its file, its key and the nearest right name."""
 
 import json
+import re
 from collections.abc import Callable, Collection
 from difflib import get_close_matches
 from importlib.resources import as_file, files
@@ -14,6 +15,11 @@ from anthill.errors import AnthillError
 from anthill.wire import Wire
 
 _MAX_BYTES = 256 * 2**10
+_SLIPS = {
+    rb"(^ *|[:-])\xc2\xa0": "has a no-break space, as text from a web page does. Type an ordinary one",
+    rb"^[ \t]*//": "is a comment of a kind that is not read. Remove it",
+    rb"^ *\t+[\w-]": "is indented with a tab. Use spaces",
+}
 E = TypeVar("E", bound=BaseModel)
 
 
@@ -83,11 +89,11 @@ def read_config(
         cause = first["msg"].removeprefix("Value error, ")
         raise AnthillError(f"{path}{place and f', {place}'}: {cause}.") from None
     except json.JSONDecodeError as error:
-        raise AnthillError(f"{path} is not valid JSON at line {error.lineno}: {error.msg}.") from None
+        raise AnthillError(f"{path} is not valid JSON at line {error.lineno}: {error.msg}.{_slip(content)}") from None
     except (yaml.YAMLError, RecursionError, ValueError) as error:
         mark = getattr(error, "problem_mark", None)  # not its text, which quotes the file, and so perhaps a key
         where = f" at line {mark.line + 1}: {getattr(error, 'problem', '')}" if mark else ""
-        raise AnthillError(f"{path} is not valid YAML{where}.") from None
+        raise AnthillError(f"{path} is not valid YAML{where}.{_slip(content)}") from None
 
 
 def known_keys(kind: type[BaseModel], given: Any) -> Any:
@@ -111,6 +117,14 @@ def unknown(name: str, known: Collection[str], what: str) -> str:
 def nearest(name: str, known: Collection[str], likeness: float = 0.6) -> str | None:
     spelt = {one.lower(): one for one in known}
     return next((spelt[one] for one in get_close_matches(name[:200].lower(), spelt, 1, likeness)), None)
+
+
+def _slip(content: bytes) -> str:
+    """What a parser's own words do not name, and an editor does not show."""
+    for pattern, cause in _SLIPS.items():
+        if found := re.search(pattern, content, re.MULTILINE):
+            return f" Line {len(content[: found.start() + 1].splitlines())} {cause}."
+    return ""
 
 
 def _over(default: Any, given: Any) -> Any:

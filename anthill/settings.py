@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Annotated, Literal
 
-from dotenv import dotenv_values
+from dotenv.parser import parse_stream
 from pydantic import AnyHttpUrl, BeforeValidator, Field, IPvAnyAddress, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
@@ -233,12 +233,15 @@ def load_settings(env_file: Path | None = None) -> Settings:
     folders = [folder for folder in os.environ.get("ANTHILL_SECRETS", "").split(os.pathsep) if folder]
     try:
         if env_file and env_file.is_file():
-            for slip in misspelt(dotenv_values(env_file, encoding="utf-8-sig")):
+            with env_file.open(encoding="utf-8-sig") as file:
+                names = [line.key for line in parse_stream(file) if line.key]
+            for slip in misspelt(names):
                 logging.getLogger(__name__).warning("%s: %s", env_file.absolute(), slip)
         return Settings(_env_file=env_file, _secrets_dir=folders or None)
     except ValidationError as error:
         first = error.errors()[0]
         name = str(first["loc"][0]).upper()
-        raise AnthillError(f"{name} is not valid: {first['msg']}. Fix it in the environment or .env.") from None
+        cause = first["msg"].removeprefix("Value error, ")
+        raise AnthillError(f"{name} is not valid: {cause}. Fix it in the environment or .env.") from None
     except UnicodeDecodeError:
         raise AnthillError(f"{env_file} is not UTF-8 text. Save it as UTF-8.") from None

@@ -94,3 +94,17 @@ def test_a_slip_in_the_dna_gets_a_warning(tmp_path, heading, warning):
     shipped = (files("anthill_config") / "dna/SKILLS.md").read_text()
     (tmp_path / "mine.md").write_text(f"{shipped}\n## {heading}\n\nWords.\n")
     assert load_dna(tmp_path / "mine.md").warnings == ([f"mine.md: {warning}"] if warning else [])
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "words"),
+    [
+        ("models", "  gpu: ", "\tgpu: ", "Line 2 is indented with a tab"),
+        ("task", "check: b", "check:\u00a0b\nsetup: c", "Line 2 has a no-break space"),
+        ("mcp", OWN["mcp"], '{\n\t// mine\n\t"servers": {}\n}', "Line 2 is a comment"),
+        ("mcp", "timeout: 5", "headers: {A: é}", "headers: a header's value must be printable ASCII"),
+    ],
+)
+def test_a_slip_that_is_hard_to_see_is_named(tmp_path, name, old, new, words):
+    with pytest.raises(AnthillError, match=words):
+        read(tmp_path, name, old, new)

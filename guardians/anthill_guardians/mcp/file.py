@@ -37,6 +37,12 @@ def _filled(text: Any) -> Any:
     return _VARIABLE.sub(value, text) if isinstance(text, str) else text
 
 
+def _fits_a_header(text: str) -> str:
+    if not re.fullmatch(r"[ -~]*", text := text.strip()):
+        raise ValueError("a header's value must be printable ASCII")
+    return text
+
+
 def _listed(given: Any) -> Any:
     return given.replace(",", " ").split() if isinstance(given, str) else given
 
@@ -47,7 +53,7 @@ def _named(tools: Any) -> Any:
 
 
 _Text = Annotated[str, StringConstraints(pattern=r"^[^\x00]*$"), BeforeValidator(_filled)]
-_HeaderValue = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^[ -~]*$"), BeforeValidator(_filled)]
+_HeaderValue = Annotated[str, AfterValidator(_fits_a_header), BeforeValidator(_filled)]
 _Caste = Annotated[str, AfterValidator(lambda name: require(name, CASTES, "caste that uses tools named"))]
 _Castes = Annotated[list[_Caste], BeforeValidator(_listed)]
 
