@@ -1,0 +1,89 @@
+"""What a turn and its model say to each other, and how each reply format is asked for."""
+
+from typing import Any
+
+from anthill.clients.proxy import ModelClient, Reply
+from anthill.errors import AnthillError
+from anthill.models import Message, estimate_prompt
+from anthill.turns import EditsFormat, JsonFormat, Outcome, OutcomeKind, TurnSpec
+
+_PROXY_ERRORS: dict[str, OutcomeKind] = {
+    "OVER_BUDGET": "over_budget",
+    "OVERFLOW": "overflow",
+    "MODEL_REFUSED": "model_refused",
+    "MODEL_BILLING": "model_refused",
+    "PRICE_UNKNOWN": "model_refused",
+}
+
+
+class NoReply(Exception):
+    def __init__(self, error: AnthillError) -> None:
+        super().__init__(str(error))
+        self.kind: OutcomeKind = _PROXY_ERRORS.get(error.code, "model_down")
+
+
+class Conversation:
+    def __init__(self, spec: TurnSpec, model: ModelClient) -> None:
+        self._spec = spec
+        self._model = model
+        self._transcript = list(spec.transcript)
+        self._route = list(spec.route)
+
+    @property
+    def room(self) -> int:
+        """Tokens that are left for the result of an action."""
+        spec = self._spec
+        return spec.window - spec.max_reply_tokens - estimate_prompt(spec.messages + self._transcript)
+
+    def steps_left(self) -> range:
+        return range(len(self._transcript) // 2, self._spec.max_steps)
+
+    async def ask(self, step: int) -> Reply:
+        if len(self._transcript) % 2:  # after a wait, it ends in the reply whose action was approved
+            return Reply(self._transcript[-1].content, cut_off=False)
+        try:
+            reply = await self._in_format(step)
+        except AnthillError as error:
+            raise NoReply(error) from error
+        self._route += reply.route
+        self._transcript.append(Message(role="assistant", content=reply.text))
+        return reply
+
+    def tell(self, result: str) -> None:
+        self._transcript.append(Message(role="user", content=result))
+
+    def end(self, outcome: Outcome) -> Outcome:
+        return outcome.model_copy(update={"transcript": self._transcript, "route": list(dict.fromkeys(self._route))})
+
+    async def _in_format(self, step: int) -> Reply:
+        match self._spec.reply:
+            case JsonFormat(json_schema=schema):
+                return await self._under_schema(step, schema)
+            case EditsFormat(prefill=prefill, stop=stops) if prefill:
+                return await self._after_prefill(step, prefill, stops)
+            case _:
+                return await self._complete(step)
+
+    async def _under_schema(self, step: int, schema: dict[str, Any]) -> Reply:
+        wanted = {"type": "json_schema", "json_schema": {"name": "reply", "schema": schema}}
+        try:
+            return await self._complete(step, response_format=wanted)
+        except AnthillError as error:
+            if error.code != "MODEL_REFUSED":
+                raise
+        return await self._complete(step)  # the server may only have refused the schema
+
+    async def _after_prefill(self, step: int, prefill: str, stops: list[str]) -> Reply:
+        reply = await self._complete(step, Message(role="assistant", content=prefill), stop=stops)
+        # Some servers repeat the prefill, some include the stop, and one that ignored both gives a whole block.
+        written = reply.text.removeprefix(prefill)
+        if written.count("```") > 1:
+            return reply
+        for stop in stops:
+            written = written.partition(stop)[0]
+        return Reply(prefill + written, reply.cut_off, reply.route)
+
+    async def _complete(self, step: int, *more: Message, **options: Any) -> Reply:
+        spec = self._spec
+        options |= {"max_tokens": spec.max_reply_tokens, "temperature": spec.temperature, "seed": spec.seed}
+        return await self._model.complete(step, [*spec.messages, *self._transcript, *more], **options)
