@@ -83,6 +83,10 @@ class Crew:
     def wants_ant(self, task: Task) -> bool:
         return task.open and not self._state.halt and self._assembly.wants_ant(task)
 
+    def is_quiet(self) -> bool:
+        """No turn is open, and nothing that was handed in is undecided."""
+        return not self._state.turns and not self._assembly.scenario.is_judging()
+
     async def recall(self) -> None:
         """Cancel every open turn."""
         await asyncio.gather(*(self._end(turn, _CANCELLED) for turn in list(self._state.turns.values())))

@@ -1,21 +1,29 @@
 """Plays a colony from wherever its log stands, and records how it ended."""
 
+import asyncio
 import logging
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from redis.exceptions import RedisError
 
+from anthill.cancelling import cancel
 from anthill.errors import AnthillError
 from anthill.events.colony import ColonyEnded, Ending
 from anthill_kernel.assembly import Assembly
 from anthill_kernel.colony import Colony
 from anthill_kernel.crew import Commons, Crew
 from anthill_kernel.mechanism import Mechanism
-from anthill_kernel.round import Rounds
+from anthill_kernel.rota import Rota
+from anthill_kernel.round import play_round
 from anthill_kernel.scenario import Scenario
+from anthill_kernel.state import STOPPED
+from anthill_kernel.steering.reins import Reins
 
 logger = logging.getLogger(__name__)
+_LAST_LOOK_SECONDS = 3
+_LANDING_SECONDS = 120
 
 
 async def play(
@@ -27,7 +35,7 @@ async def play(
     mechanisms = list[Mechanism]()
     try:
         assembly = Assembly(scenario, mechanisms := mechanisms_of(colony, scenario))
-        ending = await Rounds(colony, assembly, Crew(colony, assembly, commons)).play()
+        ending = await _play_or_stop(colony, assembly, Crew(colony, assembly, commons))
         cause = colony.state.halt_event if ending == colony.state.halt else colony.state.go_event
     except Exception as error:
         ending, cause = _failure(error), colony.state.seq
@@ -46,6 +54,40 @@ async def play(
     ended = ColonyEnded(ending=ending, spend=spend)
     if await colony.decide(lambda: [ended] if _still_holds(ending, colony) else [], cause=cause):
         logger.info("Colony %s ended as %s, after %d tokens", colony.state.id, ending.status, spend.tokens)
+
+
+async def _play_or_stop(colony: Colony[Any], assembly: Assembly, crew: Crew) -> Ending:
+    try:
+        ending = await colony.unless(lambda: colony.state.stopping, _play_rounds(colony, assembly, crew))
+    except Exception:
+        await crew.recall()
+        raise
+    await crew.recall()
+    if ending is None:  # stopped: replies that were paid for still get a quick look, and what has passed may land
+        has_passed = any(trail.passed for trail in colony.folds.governance.trails.tasks.values())
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_LANDING_SECONDS if has_passed else _LAST_LOOK_SECONDS):
+                await colony.unless(crew.is_quiet, assembly.scenario.judge())
+    return ending or assembly.scenario.success() or STOPPED
+
+
+async def _play_rounds(colony: Colony[Any], assembly: Assembly, crew: Crew) -> Ending:
+    reins, ending = Reins(colony), None
+    if waits := colony.work.waits_for_model:
+        await crew.find_model()
+    await assembly.scenario.prepare()
+    async with asyncio.TaskGroup() as background:
+        beside = [background.create_task(assembly.scenario.judge())]
+        if not waits:
+            beside.append(background.create_task(crew.find_model()))
+        await crew.resume(background)
+        rota = Rota(colony, assembly, crew, reins, background)
+        while ending is None:
+            await play_round(colony, assembly, rota, reins)
+            ending = rota.ending()
+        for task in beside:
+            cancel(task)
+    return ending
 
 
 def _still_holds(ending: Ending, colony: Colony[Any]) -> bool:

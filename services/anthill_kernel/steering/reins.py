@@ -23,10 +23,13 @@ class Reins:
         if place and place.round == self._state.round and self._state.audited:  # a step had got that far
             self._first = max(self._first, "conflict", key=_PHASES.index)
 
-    def phases(self) -> tuple[Phase, ...]:
-        """Those of the next round. After a restart, a paused colony goes on from where it was held."""
-        first, self._first = self._first, _PHASES[0]
-        return _PHASES[_PHASES.index(first) :]
+    async def enter(self, phase: Phase) -> bool:
+        """Wait until it may be played. False if it is passed over: after a restart, a round goes on from its hold."""
+        if _PHASES.index(phase) < _PHASES.index(self._first):
+            return False
+        self._first = _PHASES[0]
+        await self.wait(phase)
+        return True
 
     async def wait(self, phase: Phase) -> None:
         """Before a phase, or a turn in it."""
