@@ -88,7 +88,7 @@ def test_an_extension_lifts_a_halt_that_a_turn_with_the_old_limits_cannot_bring_
     [
         (record(running(), ended("stalled")), MORE, "ended as stalled"),
         (record(running(), colony.StopRequested()), MORE, "is stopping"),
-        (record(running(scenario="life"), ended("stopped")), MORE, "POST /init"),
+        (record(running(scenario="life"), ended("stopped")), MORE, "Start another"),
         (running(parent=Budget(colony_id="life-1", max_total_tokens=1)), MORE, "life-1 pays"),
         (running(), ExtendRequest(rounds=81), "101 in all"),
         (running(), ExtendRequest(usd_cents=1), "no such limit"),
