@@ -140,7 +140,7 @@ def _show(export: CityExport, result: ColonyResult) -> None:
         "Fear": [f"{_sparkline(fear)}  highest {max(fear):.2f}, last {fear[-1]:.2f}"] if fear else [],
         "Crises": [f"{one.name}: {'active' if one.resolved_tick is None else 'over'}" for one in export.crises],
         "Councils": debates,
-        "Replies": [f"{stats.conversations} talks, {stats.reflections} reflections, {stats.unusable_replies} unusable"],
+        "Replies": [f"talks {stats.conversations}, reflections {stats.reflections}, unusable {stats.unusable_replies}"],
         "Cost": [f"{result.tokens:,} tokens, {result.model_calls:,} model calls, {result.seconds:.1f} s"],
         "Next": [f"anthill chronicle {result.colony_id}"],
     }

@@ -35,7 +35,7 @@ def test_merged_attempts_are_exported_and_other_replies_meet_the_same_check(stac
     model.script = in_turn(WRONG, FIX)
     run = play(owner, CALC, mechanisms=only())
     exported = stack.command("distil", "export", tmp_path, "--json", LIFE_API_SECRET=owner.key)
-    assert exported["train_turns"] == 1, exported
+    assert exported["train_turns"] == 1 and "too little to train on" in exported.stderr, exported
     (example,) = Folder(tmp_path).data().train
     assert (example.turn_id, example.reply) == ("turn-2", FIX)
     assert [message.model_dump() for message in example.prompt] == model.calls[1].body["messages"]

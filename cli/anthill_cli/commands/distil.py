@@ -32,6 +32,7 @@ def export(
     from anthill_cli.distil.examples import count_tasks, split
     from anthill_cli.distil.export import find_turns
     from anthill_cli.distil.folder import Folder
+    from anthill_cli.distil.gate import FEWEST_TASKS
 
     with reported(as_json=False):
         if not held_out >= 0:
@@ -47,6 +48,8 @@ def export(
     for name, examples in (("train", data.train), ("held_out", data.held_out)):
         counts |= {f"{name}_turns": len(examples), f"{name}_tasks": count_tasks(examples)}
     print(json.dumps(counts)) if as_json else facts(counts)
+    if counts["held_out_tasks"] < FEWEST_TASKS:
+        say(f"That is too little to train on: the gate needs {FEWEST_TASKS} held-out tasks.", "yellow")
 
 
 @_distil.command()
