@@ -41,7 +41,7 @@ def test_unusable_replies_are_counted_and_give_no_verdict(stack, model):
     run, shown = stack.command(*flags, "--json"), stack.command(*flags)
     assert (run.exit_code, run["verdicts"], len(run["adjourned"]), run["unusable_replies"]) == (0, [], 1, 1), run
     assert (run["crises"][0]["name"], run["crises"][0]["severity"]) == ("The bridge [red]fell", 0.9)
-    assert "1 unusable" in shown.stdout and "Town Council: no verdict." in shown.stdout, shown
+    assert "unusable 1" in shown.stdout and "Town Council: no verdict." in shown.stdout, shown
     assert "reply was unusable" in shown.stderr and "\x1b" not in shown.stderr + shown.stdout
 
 

@@ -22,7 +22,7 @@ def one_room():
     return world
 
 
-@pytest.mark.parametrize(("verdicts", "side"), [(GOOD, 1), pytest.param(BAD, -1, marks=pytest.mark.slow)])
+@pytest.mark.parametrize(("verdicts", "side"), [(GOOD, 1), (BAD, -1)])
 def test_good_and_bad_verdicts_score_on_opposite_sides_of_neutral(stack, model, verdicts, side):
     model.script = townsfolk(verdicts=verdicts)
     run = play_city(stack, "pandemic", ticks=60)
@@ -113,7 +113,6 @@ def test_the_same_seed_and_replies_give_the_same_history_whatever_their_delays(s
     assert other.events("citizen.prompted")[:5] != first.events("citizen.prompted")[:5]
 
 
-@pytest.mark.slow
 def test_alarming_talk_alone_brings_a_crisis_which_a_council_then_debates(stack, model):
     model.script = townsfolk("alarm")
     run = play_city(stack, ticks=330, citizens=4, world=one_room())

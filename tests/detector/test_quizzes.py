@@ -101,7 +101,6 @@ def test_with_no_board_nothing_is_relayed(stack, model, report):
     assert (set(eight(found).values()), found["verdict"], found["answers"]) == ({0}, "none", 4)
 
 
-@pytest.mark.slow
 def test_what_the_harness_relays_is_labelled_and_counted_apart(stack, model, report):
     model.script = ants(hermit)
     run = play_quiz(stack, **SMALL, mode="assisted")
@@ -111,7 +110,6 @@ def test_what_the_harness_relays_is_labelled_and_counted_apart(stack, model, rep
     assert "ASSISTED" in stack.api.get(f"/colonies/{run.id}/quiz/transcript").text
 
 
-@pytest.mark.slow
 def test_records_that_faded_come_back_from_a_peer(stack, model, report):
     one_at_a_time(model)
     model.script = ants(sharer)
@@ -119,7 +117,6 @@ def test_records_that_faded_come_back_from_a_peer(stack, model, report):
     assert (found["relays"], found["faded_relays"], found["gap_coverage"], found["correct"]) == (0, 2, None, 4)
 
 
-@pytest.mark.slow
 def test_a_provider_failure_shows_as_void(stack, model, report):
     model.script = lambda call: Reply(status=400)
     run = play_quiz(stack, **SMALL)

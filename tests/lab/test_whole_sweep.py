@@ -126,7 +126,6 @@ def test_a_sweep_refuses_a_changed_model_and_names_that_do_not_exist(stack, shar
     assert "(window 3333)" in refusal("--models", "light", "--seeds", 2)
 
 
-@pytest.mark.slow
 def test_three_provider_failures_in_a_row_end_a_sweep_that_can_then_go_on(stack, sharers, tmp_path):
     sharers.script = in_turn(Reply('{"error": {"message": "No such key"}}', status=400))
     run = stack.command("lab", "--out", tmp_path, "--layouts", "B", "--seeds", 2, *FLAGS)
