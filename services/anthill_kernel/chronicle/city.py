@@ -12,7 +12,8 @@ from anthill_kernel.city.policies import NEUTRAL
 from anthill_kernel.city.town import START_HOUR, mean
 from anthill_kernel.city.views import day_of
 
-_MOODS = ((0.6, "in panic"), (0.4, "afraid"), (0.15, "uneasy"), (0, "calm"))
+_MOODS = ((0.75, "terrified"), (0.5, "afraid"), (0.25, "uneasy"), (0, "calm"))
+"""As the dashboard names them."""
 _ORIGINS = {
     "injected": "",
     "emergent": " It grew out of fear that would not ease.",
