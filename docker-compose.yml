@@ -55,7 +55,7 @@ x-wiring: &wiring
 x-checked: &checked
   interval: 5s
   timeout: 10s
-  start_period: 2m
+  start_period: 10m # only the longest wait: on a busy machine, two minutes are too few
 
 x-after-init: &after-init
   init: {condition: service_completed_successfully}
