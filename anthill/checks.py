@@ -1,5 +1,6 @@
 """One run of a check, in the same shape whatever the test runner."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 from anthill.wire import ObjectId, Wire
@@ -58,6 +59,10 @@ class CheckResult(Wire):
     @property
     def failing(self) -> dict[str, Case]:
         return {case.id: case for case in self.cases if case.status == "failed"}
+
+    def failures_of(self, tests: Iterable[str]) -> list[Case]:
+        failing = self.failing
+        return [failing[test] for test in tests if test in failing]
 
     @property
     def passing(self) -> set[str]:

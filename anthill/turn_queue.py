@@ -39,9 +39,11 @@ _NOTE = """
 if redis.call('HGET', KEYS[1], 'epoch') == ARGV[1] then redis.call('XADD', KEYS[3], '*', 'away', ARGV[2]) end
 """
 _CLOSE = """
+local is_over = redis.call('EXISTS', KEYS[2])
 redis.call('DEL', unpack(KEYS))
 redis.call('HSET', KEYS[1], 'closed', 1)
 redis.call('EXPIRE', KEYS[1], ARGV[1])
+return is_over
 """
 
 
@@ -97,7 +99,8 @@ class TurnQueue:
 
     async def close(self, key: str) -> None:
         """Forget the turn, and interrupt it if it is still running."""
-        await self._close(_keys(key), [_KEEP_CLOSED_SECONDS])
+        if await self._close(_keys(key), [_KEEP_CLOSED_SECONDS]):
+            return
         with suppress(RedisConnectionError):  # it is fenced already, so this only saves tokens
             await self._docket.cancel(key)
 
@@ -139,6 +142,7 @@ class TurnQueue:
             redelivery_timeout=_LEASE,
             reconnection_delay=timedelta(seconds=0.5),
             schedule_automatic_tasks=False,
+            scheduling_resolution=_LEASE,  # no turn is scheduled for later, and looking for one is not free
         ) as worker:
             await worker.run_forever()
 

@@ -88,6 +88,11 @@ class Texts(Wire):
     """By blob, with LF line ends. Blobs that are too large or not UTF-8 text are left out."""
 
 
+class ChangedTexts(Wire):
+    files: dict[str, tuple[str | None, str]]
+    """The old and new text of each regular file that was added or changed."""
+
+
 class Proposal(Wire):
     files: dict[str, str]
     """The new text of each changed file."""

@@ -46,6 +46,9 @@ class WorkspaceClient(ServiceClient):
     async def texts(self, blobs: list[str]) -> dict[str, str]:
         return (await self._call("POST", "/texts", ws.TextsRequest(blobs=blobs), ws.Texts)).texts
 
+    async def changes(self, base: str, commit: str) -> dict[str, tuple[str | None, str]]:
+        return (await self._call("GET", f"/diffs/{base}/{commit}/texts", None, ws.ChangedTexts)).files
+
     async def commit(self, parent: str, files: dict[str, str], message: str) -> str:
         request = ws.CommitRequest(parent=parent, files=files, message=message)
         return (await self._call("POST", "/commits", request, ws.Commit)).commit

@@ -1,5 +1,7 @@
 """Calls from one service to another: retried while it restarts, with its problem documents raised as errors."""
 
+from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import Any, TypeVar
 
 import httpx2 as httpx
@@ -28,6 +30,15 @@ class ServiceClient:
         self._headers = headers
 
     async def _send(self, method: str, path: str, headers: dict[str, str] | None = None, **body: Any) -> httpx.Response:
+        request = partial(self._http.request, method, self._url + path, headers=self._headers | (headers or {}), **body)
+        try:
+            response = await request()  # outside tenacity, which is slow to set up
+        except httpx.TransportError:
+            response = await self._insist(request)
+        raise_problem(response)
+        return response
+
+    async def _insist(self, request: Callable[[], Awaitable[httpx.Response]]) -> httpx.Response:
         patience = AsyncRetrying(
             retry=retry_if_exception_type(httpx.TransportError),
             stop=stop_after_attempt(480),
@@ -35,12 +46,9 @@ class ServiceClient:
             reraise=True,
         )
         try:
-            response: httpx.Response = await patience(
-                self._http.request, method, self._url + path, headers=self._headers | (headers or {}), **body
-            )
+            response: httpx.Response = await patience(request)
         except httpx.TransportError as error:
             raise AnthillError(f"{self._url} has been down for two minutes.", "SERVICE_DOWN", 503) from error
-        raise_problem(response)
         return response
 
     async def _call(self, method: str, path: str, body: Wire | None, answer: type[W]) -> W:

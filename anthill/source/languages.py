@@ -1,6 +1,6 @@
 """The languages whose definitions we can find. Files in any other are handled as plain text."""
 
-from functools import cache
+from functools import cache, lru_cache
 from importlib import import_module
 from pathlib import PurePosixPath
 
@@ -15,6 +15,7 @@ _BY_SUFFIX = {
 }
 
 
+@lru_cache(2**15)
 def language_of(path: str) -> str | None:
     return _BY_SUFFIX.get(PurePosixPath(path).suffix)
 

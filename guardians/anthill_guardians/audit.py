@@ -56,7 +56,7 @@ class AuditLog:
         if row.outcome != "begun":
             _OPERATIONS.labels(row.guardian, row.outcome).inc()
         writer = self._unknown if row.caller == "unknown" else self._known
-        await asyncio.to_thread(writer.handle, logging.makeLogRecord({"msg": _line(row)}))
+        writer.handle(logging.makeLogRecord({"msg": _line(row)}))  # nothing is synced, so a thread would cost more
 
     async def latest(self, limit: int, cell_id: str | None, *, unknown: bool = False) -> list[Row]:
         """Oldest first."""

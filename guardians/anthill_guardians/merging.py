@@ -11,8 +11,9 @@ from anthill_guardians.texts import as_bytes, as_text
 
 
 async def merge(repository: Repository, request: MergeRequest) -> MergeResult:
-    ours, base, theirs = await asyncio.gather(*map(repository.entries, (request.head, request.base, request.candidate)))
-    paths = [path for path, entry in theirs.items() if entry not in (base.get(path), ours.get(path))]
+    ours, base, theirs = [await repository.entries(one) for one in (request.head, request.base, request.candidate)]
+    changed = await repository.differences(request.base, request.candidate)
+    paths = [path for path in changed if theirs[path] != ours.get(path)]
     blobs = [side[path].blob for path in paths for side in (ours, base, theirs) if path in side]
     contents = await repository.read(blobs, 2 * MAX_TEXT_BYTES)
     files, conflicts = [], []
@@ -30,7 +31,7 @@ async def merge(repository: Repository, request: MergeRequest) -> MergeResult:
             files.append((path, theirs[path].mode, merged))
     if conflicts:
         return MergeResult(commit=None, conflicts=conflicts)
-    return MergeResult(commit=await repository.commit(request.head, files, request.message))
+    return MergeResult(commit=await repository.edit(request.head, files, request.message))
 
 
 def merge_definitions(language: str, ours: str, base: str, theirs: str) -> str | None:

@@ -1,7 +1,9 @@
 """A colony's bare repository. It stays outside the sandbox, which only ever gets exported trees."""
 
 import asyncio
+import hashlib
 import os
+import re
 import signal
 import tempfile
 import time
@@ -10,6 +12,8 @@ from contextlib import aclosing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
+
+from cachetools import LRUCache
 
 from anthill.errors import AnthillError, Refusal
 from anthill.git import EMAIL, NAME, isolated_environment
@@ -21,6 +25,8 @@ COPY = "copy"
 File = tuple[str, str, bytes | tuple[int, Iterable[bytes]]]
 """Its path, its mode and its content: whole, or its size and its pieces."""
 _MAX_LISTING_BYTES = 512 * MAX_SOURCE_FILES
+_KEPT_BYTES, _LARGEST_KEPT, _OVERHEAD = 2**23, 2**20, 100
+_OBJECT_ID = re.compile("[0-9a-f]{40}")
 
 
 class GitError(AnthillError):
@@ -39,9 +45,24 @@ class Entry:
         return self.mode in (REGULAR, EXECUTABLE)
 
 
+class Recent:
+    """What was last read or written, by repository and id. An id's content never changes, and asking git is slow."""
+
+    def __init__(self) -> None:
+        self.entries = LRUCache[tuple[Path, str], Mapping[str, Entry]](
+            2 * MAX_SOURCE_FILES, lambda entries: len(entries) + _OVERHEAD
+        )
+        self.blobs = LRUCache[tuple[Path, str], bytes](_KEPT_BYTES, lambda content: len(content) + 8 * _OVERHEAD)
+
+    def clear(self) -> None:
+        self.entries.clear()
+        self.blobs.clear()
+
+
 class Repository:
-    def __init__(self, folder: Path, **variables: str) -> None:
+    def __init__(self, folder: Path, recent: Recent | None = None, **variables: str) -> None:
         self.folder = folder
+        self._recent = recent or Recent()
         self._variables = variables
 
     async def git(
@@ -120,24 +141,32 @@ class Repository:
             check_source_size(0, MAX_SOURCE_FILES + 1)
         return rows.split(b"\0")[:-1]
 
-    async def entries(self, commit: str) -> dict[str, Entry]:
+    async def entries(self, commit: str) -> Mapping[str, Entry]:
+        if (known := self._recent.entries.get((self.folder, commit))) is not None:
+            return known
         found = {}
         for row in await self.listing(commit):
             facts, _, path = row.partition(b"\t")
             mode, _, blob, size = facts.decode().split()
             found[path.decode(errors="replace")] = Entry(mode, blob, int(size) if size.isdigit() else 0)
+        self._keep_entries(commit, found)
         return found
 
     async def read(self, blobs: list[str], limit: int) -> dict[str, bytes]:
         """The blobs that have at most `limit` bytes."""
-        sizes = await self.git("cat-file", "--batch-check", stdin=lines(blobs))
+        known = {blob: self._recent.blobs.get((self.folder, blob)) for blob in blobs}
+        found = {blob: content for blob, content in known.items() if content is not None and len(content) <= limit}
+        if not (unknown := [blob for blob, content in known.items() if content is None]):
+            return found
+        sizes = await self.git("cat-file", "--batch-check", stdin=lines(unknown))
         rows = [row.split() for row in sizes.decode().splitlines()]
         wanted = [(row[0], int(row[2])) for row in rows if row[1] == "blob" and int(row[2]) <= limit]
         output = await self.git("cat-file", "--batch", stdin=lines(blob for blob, _ in wanted))
-        found, at = {}, 0
+        at = 0
         for blob, size in wanted:
             at = output.index(b"\n", at) + 1
             found[blob] = output[at : at + size]
+            self._keep_blob(blob, found[blob])
             at += size + 1
         return found
 
@@ -146,6 +175,24 @@ class Repository:
         with tempfile.TemporaryFile(dir=self.folder) as script:
             await asyncio.to_thread(_write_import, script, parent, files, message)
             return (await self.git("fast-import", "--quiet", stdin=script)).decode().strip()
+
+    async def edit(self, parent: str, files: list[tuple[str, str, bytes]], message: str) -> str:
+        """A commit that will be read next, so what is known of it is kept."""
+        before, commit = await self.entries(parent), await self.commit(parent, files, message)
+        written = {}
+        for path, mode, content in files:
+            blob = hashlib.sha1(b"blob %d\0%b" % (len(content), content), usedforsecurity=False).hexdigest()
+            written[path] = Entry(mode, blob, len(content))
+            self._keep_blob(blob, content)
+        # Only git knows what a new path displaces, and a name that was not UTF-8 stands for another.
+        if all(path in before and "\N{REPLACEMENT CHARACTER}" not in path for path in written):
+            self._keep_entries(commit, {**before, **written})
+        return commit
+
+    async def differences(self, base: str, commit: str) -> dict[str, tuple[Entry | None, Entry]]:
+        """The paths that `commit` added or changed."""
+        old, new = await self.entries(base), await self.entries(commit)
+        return {path: (was, now) for path, now in new.items() if (was := old.get(path)) is not now and was != now}
 
     async def export(self, commit: str, folder: Path) -> None:
         # Not `git archive`, which leaves out whatever .gitattributes marks export-ignore: often the tests.
@@ -202,6 +249,14 @@ class Repository:
         shallow = self.folder / "shallow"
         foreign = set(shallow.read_text().split() if shallow.exists() else [])
         return foreign.intersection((await self.git("rev-list", "--stdin", stdin=lines(commits))).decode().split())
+
+    def _keep_entries(self, commit: str, entries: Mapping[str, Entry]) -> None:
+        if len(entries) <= MAX_SOURCE_FILES and _OBJECT_ID.fullmatch(commit):  # a ref can move
+            self._recent.entries[self.folder, commit] = entries
+
+    def _keep_blob(self, blob: str, content: bytes) -> None:
+        if len(content) <= _LARGEST_KEPT:
+            self._recent.blobs[self.folder, blob] = content
 
     def _environment(self, env: dict[str, str]) -> dict[str, str]:
         return isolated_environment() | {"GIT_DIR": str(self.folder)} | self._variables | env

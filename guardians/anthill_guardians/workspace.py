@@ -16,7 +16,7 @@ from anthill.errors import AnthillError, Refusal
 from anthill_guardians import intake
 from anthill_guardians.checks.run import run_check
 from anthill_guardians.environments import Environments
-from anthill_guardians.repository import REGULAR, Entry, Repository
+from anthill_guardians.repository import REGULAR, Entry, Recent, Repository
 from anthill_guardians.sandbox.sandbox import Sandbox, remove
 from anthill_guardians.texts import as_bytes, as_text
 from anthill_guardians.trees import Tree, clean_tree
@@ -33,6 +33,7 @@ class Site:
     environments: Environments
     check_timeout: float
     locks: WeakValueDictionary[Path, asyncio.Lock] = field(default_factory=WeakValueDictionary)
+    recent: Recent = field(default_factory=Recent)
 
 
 class Workspace:
@@ -40,7 +41,7 @@ class Workspace:
         self._site = site
         self._folder = site.folder / colony_id
         self._branch = f"refs/heads/{branch_of(colony_id)}"
-        self.repository = Repository(self._folder / "repository.git")
+        self.repository = Repository(self._folder / "repository.git", site.recent)
 
     async def create(self) -> None:
         (self._folder / "checks").mkdir(parents=True, exist_ok=True)
@@ -48,6 +49,7 @@ class Workspace:
 
     async def destroy(self) -> None:
         await remove(self._folder)
+        self._site.recent.clear()  # its id may be used again
 
     async def adopt(self, colony_id: str) -> None:
         """Take another workspace's place, in one step. If that one is gone, this was done before."""
@@ -74,6 +76,16 @@ class Workspace:
         contents = await self.repository.read(blobs, ws.MAX_TEXT_BYTES)
         return {blob: text for blob, content in contents.items() if (text := as_text(content)) is not None}
 
+    async def changes(self, base: str, commit: str) -> dict[str, tuple[str | None, str]]:
+        differences = await self.repository.differences(base, commit)
+        blobs = {
+            path: (old.blob if old and old.is_file else "", new.blob)
+            for path, (old, new) in differences.items()
+            if new.is_file and not (old and old.is_file and old.blob == new.blob)
+        }
+        texts = await self.texts([blob for pair in blobs.values() for blob in pair if blob])
+        return {path: (texts.get(old), texts.get(new, "")) for path, (old, new) in blobs.items()}
+
     async def read(self, commit: str, path: str) -> str:
         entry = (await self.repository.entries(commit)).get(ws.safe_path(path))
         if entry is None:
@@ -92,7 +104,7 @@ class Workspace:
         written = []
         for path, text in files.items():
             entry = entries.get(ws.safe_path(path))
-            if any(
+            if not entry and any(
                 f"{other}/".startswith(f"{path}/") != f"{path}/".startswith(f"{other}/") for other in (*entries, *files)
             ):
                 raise Refusal(f"{path} is a folder, or lies under a file or link")
@@ -102,7 +114,7 @@ class Workspace:
             if len(content) > ws.MAX_TEXT_BYTES or b"\0" in content:
                 raise Refusal(f"{path} would not be a text file of at most {ws.MAX_TEXT_BYTES:,} bytes")
             written.append((path, entry.mode if entry else REGULAR, content))
-        return await self.repository.commit(parent, written, message)
+        return await self.repository.edit(parent, written, message)
 
     async def check(self, request: CheckRequest) -> CheckResult:
         key = await self.repository.tree_of(request.commit) + request.model_dump_json(exclude={"commit"})

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from functools import partial
 from types import ModuleType
 
+import uvloop
+
 from anthill.cancelling import cancel
 from anthill.castes import load_castes
 from anthill.clients.guardians import WorkspaceClient
@@ -81,4 +83,4 @@ async def main(settings: Settings) -> None:
 
 
 if __name__ == "__main__":
-    run_service(main)
+    run_service(main, uvloop.new_event_loop)

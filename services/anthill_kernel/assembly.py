@@ -15,6 +15,11 @@ class Assembly:
     def __init__(self, scenario: Scenario, mechanisms: Sequence[Mechanism]) -> None:
         self.scenario = scenario
         self.mechanisms = mechanisms
+        # These three are asked about every open task before every turn, and few mechanisms have them.
+        self._wishes, self._holds, self._urgencies = (
+            [getattr(one, hook) for one in mechanisms if getattr(type(one), hook) is not getattr(Mechanism, hook)]
+            for hook in ("wants_turn", "holds_back", "urgency")
+        )
 
     async def play(self, phase: Phase) -> None:
         """One of the phases that belong to the mechanisms, whose hooks bear their names."""
@@ -22,15 +27,15 @@ class Assembly:
             await getattr(mechanism, phase)()
 
     def wants_ant(self, task: Task) -> bool:
-        if any(mechanism.wants_turn(task) for mechanism in self.mechanisms):
+        if any(wants_turn(task) for wants_turn in self._wishes):
             return True
         return self.scenario.wants_ant(task) and not self.holds_back(task)
 
     def holds_back(self, task: Task) -> bool:
-        return any(mechanism.holds_back(task) for mechanism in self.mechanisms)
+        return any(holds_back(task) for holds_back in self._holds)
 
     def urgency(self, task: Task) -> float:
-        return sum(mechanism.urgency(task) for mechanism in self.mechanisms)
+        return float(sum(urgency(task) for urgency in self._urgencies))
 
     def choose_ant(self, task: Task, idle: list[str]) -> str:
         for mechanism in self.mechanisms:

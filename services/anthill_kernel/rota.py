@@ -1,6 +1,7 @@
 """Which task gets the next free ant, and whether any work is left."""
 
 import asyncio
+from itertools import filterfalse, islice
 from typing import Any
 
 from anthill.events.colony import Ending
@@ -28,13 +29,13 @@ class Rota:
         steering = self._state.steering
         while True:
             await self._colony.until(lambda: steering.holding or self.is_quiet() or self._can_send())
-            if not ((due := self._due()) or steering.holding):
+            if not ((task := self._next()) or steering.holding):
                 return
             if steering.pace or steering.holding:
                 await self._reins.wait("perform")
-                due = self._due()
-            if due:
-                await self._crew.send_ant(min(due, key=self._place_in_line), self._followers)
+                task = self._next()
+            if task:
+                await self._crew.send_ant(task, self._followers)
 
     def is_quiet(self) -> bool:
         return self._crew.is_quiet()
@@ -51,10 +52,13 @@ class Rota:
         summary = f"Round {self._state.round} was the last one allowed. Raise --max-rounds."
         return Ending(status="budget_exhausted", summary=summary) if last else None
 
-    def _due(self) -> list[Task]:
-        under_way = sum(not self._assembly.holds_back(task) for task in self._state.open_tasks)
-        share = max(1, len(self._state.ants) // max(1, under_way))
-        return [task for task in self._ready() if task.attempts_this_round < share] if self._state.idle_ants else []
+    def _next(self) -> Task | None:
+        """The first in line that has not had its share of this round, and wants an ant."""
+        tasks, ants = self._state.open_tasks, len(self._state.ants)
+        under_way = sum(1 for _ in islice(filterfalse(self._assembly.holds_back, tasks), ants))
+        share = max(1, ants // max(1, under_way))
+        due = sorted((task for task in tasks if task.attempts_this_round < share), key=self._place_in_line)
+        return next(filter(self._crew.wants_ant, due), None) if self._state.idle_ants else None
 
     def _place_in_line(self, task: Task) -> tuple[float, int]:
         return -self._assembly.urgency(task), task.attempts
@@ -62,8 +66,6 @@ class Rota:
     def _can_send(self) -> bool:
         return bool(self._state.idle_ants) and self._has_work()
 
-    def _ready(self) -> list[Task]:
-        return [task for task in self._state.open_tasks if self._crew.wants_ant(task)]
-
     def _has_work(self) -> bool:
-        return bool(self._ready()) or (self._scenario.has_unposted_work() and not self._state.halt)
+        is_ready = any(map(self._crew.wants_ant, reversed(self._state.open_tasks)))  # the first are mostly under way
+        return is_ready or (self._scenario.has_unposted_work() and not self._state.halt)

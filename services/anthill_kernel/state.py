@@ -1,5 +1,8 @@
 """What every colony knows, whatever its scenario: a fold over its events."""
 
+from collections import Counter
+from functools import cached_property
+
 from pydantic import BaseModel
 
 from anthill.colonies import Budget, BudgetConstraints, ColonyRequest, ScenarioName, Status
@@ -97,7 +100,12 @@ class ColonyState(BaseModel):
 
     @property
     def open_tasks(self) -> list[Task]:
-        return [task for task in self.tasks.values() if task.open]
+        return list(self._open.values())
+
+    @cached_property
+    def _open(self) -> dict[str, Task]:
+        """A long run has far more tasks that are closed."""
+        return {task.id: task for task in self.tasks.values() if task.open}
 
     @property
     def idle_ants(self) -> list[str]:
@@ -129,7 +137,11 @@ class ColonyState(BaseModel):
         return mechanism in self.mechanisms
 
     def turns_on(self, task_id: str) -> int:
-        return sum(turn.opened.task_id == task_id for turn in self.turns.values())
+        return self._turns_on.get(task_id, 0)
+
+    @cached_property
+    def _turns_on(self) -> Counter[str]:
+        return Counter(turn.opened.task_id for turn in self.turns.values())
 
     def apply(self, event: Event) -> None:
         since = event.ts - self.updated
@@ -142,6 +154,7 @@ class ColonyState(BaseModel):
         self.steering.apply(event)
         self._apply_beginning(event)
         self._apply_course(event, since)
+        vars(self).pop("_turns_on", None)
         if self.halt != halt:
             self.halt_event = event.seq
 
@@ -203,6 +216,7 @@ class ColonyState(BaseModel):
                 self._post(posted, event.seq)
             case board.TaskClosed(task_id=task_id):
                 self.tasks[task_id].open = False
+                self._open.pop(task_id, None)
             case board.TurnOpened() as opened:
                 self.turns[opened.turn_id] = Turn(
                     seq=event.seq, opened=opened, earlier=self.tasks[opened.task_id].attempts
@@ -216,7 +230,7 @@ class ColonyState(BaseModel):
                 self.tasks[task_id].latest = event.seq
 
     def _post(self, posted: board.TaskPosted, seq: int) -> None:
-        self.tasks[posted.task_id] = Task(
+        self.tasks[posted.task_id] = self._open[posted.task_id] = Task(
             id=posted.task_id,
             title=posted.title,
             files=posted.files,

@@ -82,6 +82,11 @@ async def listing(workspace: Opened, commit: ObjectId) -> ws.Listing:
     return ws.Listing(blobs={path: entry.blob for path, entry in entries.items() if entry.is_file})
 
 
+@reads.get("/diffs/{base}/{commit}/texts")
+async def changed_texts(workspace: Opened, base: ObjectId, commit: ObjectId) -> ws.ChangedTexts:
+    return ws.ChangedTexts(files=await workspace.changes(base, commit))
+
+
 @reads.post("/texts")
 async def texts(workspace: Opened, body: ws.TextsRequest) -> ws.Texts:
     return ws.Texts(texts=await workspace.texts(body.blobs))

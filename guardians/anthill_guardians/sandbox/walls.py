@@ -164,10 +164,10 @@ def _namespaces(job: Job, readable: list[str]) -> list[str]:
     ]
     options += [] if job.setup else ["--unshare-net"]
     options += ["--bind", str(job.root / "tmp"), "/tmp", "--bind", str(job.root / "shm"), "/dev/shm"]
-    mounted: list[Path] = []
+    mounted: tuple[str, ...] = ()
     for path in sorted(set(map(Path, readable))):
-        if not any(path.is_relative_to(parent) for parent in mounted) and os.access(path, os.F_OK):
-            mounted.append(path)
+        if not f"{path}/".startswith(mounted) and os.access(path, os.F_OK):
+            mounted += (f"{str(path).rstrip('/')}/",)
             options += ["--ro-bind", str(path), str(path)]
     for folder in (*job.writable, str(job.root)):
         options += ["--bind", folder, folder]

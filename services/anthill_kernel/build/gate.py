@@ -16,7 +16,7 @@ from anthill_kernel.build.trials import Trials
 from anthill_kernel.build.verdicts import Head, Landing, Referee, Rejection
 from anthill_kernel.build.voting import Voting
 
-MAX_BATCH = 16
+MAX_BATCH = 64
 
 
 class Gate:
@@ -69,7 +69,8 @@ class Gate:
                 await self._colony.decide(rechecked, cause=self._work.head_event)
 
     def _rechecked(self, score: Score) -> list[Payload]:
-        solved = {task.id for task in self._state.tasks.values() if task.tests and not {*task.tests} & {*score.failing}}
+        failing = set(score.failing)
+        solved = {task.id for task in self._state.tasks.values() if task.tests and failing.isdisjoint(task.tests)}
         return [
             HeadRechecked(score=score),
             *(TaskClosed(task_id=task.id, reason="solved") for task in self._state.open_tasks if task.id in solved),
@@ -87,7 +88,8 @@ class Gate:
         """The best candidate of each task. One that mends only part of its task first waits for its siblings."""
         best: dict[str, Candidate] = {}
         asked = self._consent.waiting_tasks()
-        free = (candidate for candidate in self._work.candidates.values() if candidate.task_id not in asked)
+        free = [one for one in self._work.candidates.values() if one.fixed is not None and one.task_id not in asked]
+        failing = set(self._work.score.failing if free else ())
         for candidate in sorted(free, key=lambda candidate: (candidate.consent != "given", -(candidate.fixed or 0))):
             task = self._state.tasks[candidate.task_id]
             siblings = self._work.waiting(task.id)
@@ -96,7 +98,7 @@ class Gate:
                 continue
             if candidate.submitted.kind != "code":
                 return [candidate]
-            if candidate.fixed >= len(set(task.tests) & set(self._work.score.failing)) or not waiting:
+            if candidate.fixed >= len(failing.intersection(task.tests)) or not waiting:
                 best.setdefault(task.id, candidate)
         return list(best.values())[:MAX_BATCH]
 

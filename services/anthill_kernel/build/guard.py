@@ -78,9 +78,12 @@ class Guard:
     def __init__(self, judges: Collection[str]) -> None:
         """`judges` are the files that belong to the check without being named like tests."""
         self._judges = judges
+        self._protected: dict[str, bool] = {}
 
     def protects(self, path: str) -> bool:
-        return is_test_path(path) or is_configuration(path) or path in self._judges
+        if path not in self._protected:  # locating asks about every file, for every turn
+            self._protected[path] = is_test_path(path) or is_configuration(path) or path in self._judges
+        return self._protected[path]
 
     def objection(self, path: str, old: str | None, new: str) -> str | None:
         """Why an ant may not make this change, if it may not."""

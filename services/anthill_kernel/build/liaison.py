@@ -5,7 +5,6 @@ import re
 
 from anthill_kernel.build.locate.codebase import Codebase, SourceFile, Unit
 from anthill_kernel.build.locate.evidence import Evidence
-from anthill_kernel.build.locate.ranking import Locator
 from anthill_kernel.build.project import Project
 from anthill_kernel.build.state import BuildColony
 from anthill_kernel.prompts import render
@@ -29,9 +28,9 @@ class BuildLiaison:
     async def describe(self, task: Task) -> Profile:
         commit, score = self._work.head, self._work.score  # read together: the head may move
         result, codebase = await self._project.result(score.result), await self._project.codebase(commit)
-        cases = [result.failing[test] for test in task.tests if test in result.failing]
+        cases = result.failures_of(task.tests)
         failures = await self._project.evidence(commit, cases[:_FAILURES_WEIGHED])
-        locator = Locator(codebase, result, (await self._project.guard()).protects)
+        locator = await self._project.locator(commit, result)
         unit = next((unit for unit, _ in await asyncio.to_thread(locator.group, failures) if unit), None)
         files = {"file": task.files[:_MOST_KEYS]}
         if unit is None:

@@ -4,6 +4,7 @@ import asyncio
 import math
 from collections.abc import Collection
 from typing import TypeVar
+from weakref import WeakValueDictionary
 
 from anthill.checks import WHOLE_CHECK, Case, CheckRequest, CheckResult
 from anthill.clients.guardians import WorkspaceClient
@@ -12,6 +13,7 @@ from anthill.source.languages import language_of
 from anthill_kernel.build.guard import Guard, check_files, named_files
 from anthill_kernel.build.locate.codebase import Codebase, SourceFile
 from anthill_kernel.build.locate.evidence import Evidence, gather
+from anthill_kernel.build.locate.ranking import Locator
 from anthill_kernel.build.scoring import combine
 from anthill_kernel.build.state import BuildColony
 
@@ -26,31 +28,32 @@ class Project:
         self.workspace = workspace
         self._colony = colony
         self._work = colony.work
-        self._files: dict[tuple[str, str], SourceFile | None] = {}
+        self._files = WeakValueDictionary[tuple[str, str], SourceFile]()
+        """By path and blob. Commits share a file for as long as any of them is held."""
+        self._not_text: set[str] = set()
+        self._parsing = asyncio.Lock()
+        self._locator: tuple[Codebase, CheckResult, Locator] | None = None
         self._codebases: dict[str, Codebase] = {}
         self._results: dict[str, CheckResult] = {}
         self._guard: Guard | None = None
         self._judges: set[str] = set()
 
     async def codebase(self, commit: str) -> Codebase:
-        if (codebase := self._codebases.get(commit)) is None:
-            listing = await self.workspace.listing(commit)
-            said = f"{self._colony.state.request.task} {self._colony.state.request.check}"
-            paths = sorted(listing, key=lambda path: (path not in said, "node_modules/" in path, path.count("/")))
-            source, other = ([path for path in paths if bool(language_of(path)) is kind] for kind in (True, False))
-            keys = [(path, listing[path]) for path in sorted(source[:MAX_SOURCE_FILES] + other[:MAX_OTHER_FILES])]
-            if new := [key for key in keys if key not in self._files]:
-                texts = await self.workspace.texts([blob for _, blob in new])
-                self._files |= await asyncio.to_thread(_parsed, new, texts)
-            codebase = _remember(self._codebases, commit, Codebase(filter(None, map(self._files.get, keys)), listing))
-        return codebase
+        if codebase := self._codebases.get(commit):
+            return codebase
+        async with self._parsing:
+            return self._codebases.get(commit) or _remember(self._codebases, commit, await self._parse(commit))
 
     async def changes(self, base: str, commit: str) -> dict[str, tuple[str | None, str]]:
         """The old and new text of each file that differs."""
-        old, new = await asyncio.gather(self.workspace.listing(base), self.workspace.listing(commit))
-        paths = [path for path, blob in new.items() if old.get(path) != blob]
-        texts = await self.workspace.texts([side[path] for path in paths for side in (old, new) if path in side])
-        return {path: (texts.get(old.get(path, "")), texts[new[path]]) for path in paths}
+        return await self.workspace.changes(base, commit)
+
+    async def locator(self, commit: str, result: CheckResult) -> Locator:
+        """Every task at a head asks for the same one."""
+        codebase, guard = await self.codebase(commit), await self.guard()
+        if self._locator is None or self._locator[0] is not codebase or self._locator[1] is not result:
+            self._locator = codebase, result, Locator(codebase, result, guard.protects)
+        return self._locator[2]
 
     async def guard(self) -> Guard:
         if self._guard is None and self._work.baseline:
@@ -63,11 +66,13 @@ class Project:
 
     async def evidence(self, commit: str, cases: Collection[Case]) -> list[Evidence]:
         codebase, guard = await self.codebase(commit), await self.guard()
-        named = self._judges.union(named_files(" ".join(self._work.commands), codebase.files))
-        scripts = sorted(named, key=lambda path: (not language_of(path), path))
+
+        def scripts() -> list[str]:
+            named = self._judges.union(named_files(" ".join(self._work.commands), codebase.files))
+            return sorted(named, key=lambda path: (not language_of(path), path))
 
         def gather_all() -> list[Evidence]:
-            return [gather(codebase, case, guard.protects, scripts if case.id == WHOLE_CHECK else ()) for case in cases]
+            return [gather(codebase, one, guard.protects, scripts() if one.id == WHOLE_CHECK else ()) for one in cases]
 
         return await asyncio.to_thread(gather_all)
 
@@ -99,6 +104,21 @@ class Project:
         _remember(self._results, name, result)
         return Score(passing=len(result.passing), failing=sorted(result.failing), result=name)
 
+    async def _parse(self, commit: str) -> Codebase:
+        listing = await self.workspace.listing(commit)
+        said = f"{self._colony.state.request.task} {self._colony.state.request.check}"
+        paths = sorted(listing, key=lambda path: (path not in said, "node_modules/" in path, path.count("/")))
+        source, other = ([path for path in paths if bool(language_of(path)) is kind] for kind in (True, False))
+        keys = [(path, listing[path]) for path in sorted(source[:MAX_SOURCE_FILES] + other[:MAX_OTHER_FILES])]
+        files = {key: self._files.get(key) for key in keys if key[1] not in self._not_text}
+        if new := [key for key, file in files.items() if file is None]:
+            texts = await self.workspace.texts([blob for _, blob in new])
+            parsed = await asyncio.to_thread(_parsed, new, texts)
+            self._not_text.update(blob for _, blob in new if blob not in texts)
+            self._files.update(parsed)
+            files |= parsed
+        return Codebase(filter(None, files.values()), listing)
+
     def _timeout(self) -> float | None:
         """Enough for an honest candidate, and little enough that one that loops does not hold up the gate."""
         if (baseline := self._work.baseline) is None:
@@ -114,8 +134,8 @@ def _is_defined_in(case: Case, text: str) -> bool:
     return not case.unloaded and (f"def {name}(" in text or not str(case.path).endswith(".py"))
 
 
-def _parsed(keys: list[tuple[str, str]], texts: dict[str, str]) -> dict[tuple[str, str], SourceFile | None]:
-    return {(path, blob): SourceFile(path, texts[blob]) if blob in texts else None for path, blob in keys}
+def _parsed(keys: list[tuple[str, str]], texts: dict[str, str]) -> dict[tuple[str, str], SourceFile]:
+    return {(path, blob): SourceFile(path, texts[blob]) for path, blob in keys if blob in texts}
 
 
 def _remember(cache: dict[str, V], key: str, value: V) -> V:

@@ -18,7 +18,6 @@ from anthill_kernel.build.gate import Gate
 from anthill_kernel.build.liaison import BuildLiaison
 from anthill_kernel.build.locate.codebase import Unit
 from anthill_kernel.build.locate.evidence import Evidence
-from anthill_kernel.build.locate.ranking import Locator
 from anthill_kernel.build.plans import follow_plan
 from anthill_kernel.build.project import Project
 from anthill_kernel.build.state import BuildColony
@@ -76,11 +75,9 @@ class Build:
         drafts = [("Write the interface and tests", list[str](), list[str]())]
         if not self._work.needs_tests:
             baseline.require_programs(head.result)
-            cases = [head.result.failing[test] for test in self._unclaimed() if test in head.result.failing]
+            cases = head.result.failures_of(self._unclaimed())
             failures = await self.project.evidence(head.commit, cases[:MAX_FAILURES_GROUPED])
-            locator = Locator(
-                await self.project.codebase(head.commit), head.result, (await self.project.guard()).protects
-            )
+            locator = await self.project.locator(head.commit, head.result)
             drafts = [_describe(*group) for group in await asyncio.to_thread(locator.group, failures)]
             if drafts and self._state.request.strategy == "one_call":
                 drafts = [_describe(None, failures)]
@@ -104,7 +101,7 @@ class Build:
 
     def wants_ant(self, task: Task) -> bool:
         waiting = self._work.waiting(task.id)
-        if self._work.are_flaky(set(task.tests).intersection(self._work.score.failing)):
+        if self._work.flaky and self._work.are_flaky(set(task.tests).intersection(self._work.score.failing)):
             return False
         if task.attempts >= policy.MAX_ATTEMPTS or any(candidate.fixed is not None for candidate in waiting):
             return False
@@ -174,7 +171,8 @@ class Build:
         ):
             return []
         claimed = {test for task in self._state.open_tasks for test in task.tests}
-        steady = [test for test in self._work.score.failing if test not in (*self._work.flaky, WHOLE_CHECK)]
+        unsteady = {*self._work.flaky, WHOLE_CHECK}
+        steady = [test for test in self._work.score.failing if test not in unsteady]
         return [test for test in steady or self._work.score.failing if test not in claimed]
 
 

@@ -1,6 +1,7 @@
 """What a build knows beyond any colony's state: its commits, its score and what waits at the gate."""
 
 from collections.abc import Collection
+from functools import cached_property
 from typing import Literal
 
 from pydantic import BaseModel
@@ -99,10 +100,18 @@ class BuildState(Work):
 
     def are_flaky(self, tests: Collection[str]) -> bool:
         """Whether these failures are better met by running the check again than by spending tokens."""
-        return bool(tests) and set(tests) <= set(self.flaky) and self.rechecks < MAX_RECHECKS
+        return bool(tests and self.flaky) and set(tests) <= set(self.flaky) and self.rechecks < MAX_RECHECKS
 
     def waiting(self, task_id: str) -> list[Candidate]:
-        return [candidate for candidate in self.candidates.values() if candidate.task_id == task_id]
+        return list(self._waiting.get(task_id, ()))
+
+    @cached_property
+    def _waiting(self) -> dict[str, list[Candidate]]:
+        """Every task is asked about after every event."""
+        waiting: dict[str, list[Candidate]] = {}
+        for candidate in self.candidates.values():
+            waiting.setdefault(candidate.task_id, []).append(candidate)
+        return waiting
 
     def standing(self) -> Standing:
         return Standing(
@@ -114,6 +123,7 @@ class BuildState(Work):
         )
 
     def apply(self, event: Event) -> None:
+        vars(self).pop("_waiting", None)
         match event.payload:
             case build.SourceReceived(base=base):
                 self.base, self.head, self.head_event = base, base, event.seq

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from anthill.source.languages import language_of
 from anthill_kernel.build.locate.codebase import Codebase, Unit
 from anthill_kernel.build.locate.evidence import Evidence
-from anthill_kernel.build.locate.ranking import Locator
 from anthill_kernel.build.policy import Attempt
 from anthill_kernel.build.project import Project
 from anthill_kernel.build.state import BuildColony
@@ -68,7 +67,7 @@ async def take_survey(colony: BuildColony, project: Project, task: Task, attempt
     result, codebase = await project.result(name), await project.codebase(commit)
     own = [case for case in result.failing.values() if case.id in task.tests] or list(result.failing.values())
     failures = await project.evidence(commit, own[:_FAILURES_WEIGHED])
-    locator = Locator(codebase, result, (await project.guard()).protects)
+    locator = await project.locator(commit, result)
     hinted = task.files if task.planned else ()
     ranked = await asyncio.to_thread(locator.rank, failures, colony.state.request.task, hinted, wide=attempt.wide)
     return Survey(commit, codebase, failures, ranked)

@@ -4,6 +4,8 @@ import asyncio
 from contextlib import suppress
 from functools import partial
 
+from cachetools import LRUCache
+
 from anthill.events import Payload
 from anthill.events.build import CandidatePassed, CandidateRejected
 from anthill.workspaces import MergeRequest
@@ -21,6 +23,8 @@ class Trials:
         self._work = colony.work
         self._project = project
         self._referee = referee
+        self._applied = LRUCache[tuple[str, str], str](256)
+        """A candidate mostly lands on the very commit that it was tried on."""
 
     async def run(self) -> None:
         seen: set[str] = set()
@@ -35,12 +39,15 @@ class Trials:
                 seen.update(self._work.candidates)
 
     async def apply(self, candidate: Candidate, onto: str) -> str:
+        if commit := self._applied.get((candidate.id, onto)):
+            return commit
         submitted, task = candidate.submitted, self._state.tasks[candidate.task_id]
         message = f"{task.title}\n\nTowards: {self._state.request.task}\n"
         request = MergeRequest(head=onto, base=submitted.base, candidate=submitted.commit, message=message)
         merged = await self._project.workspace.merge(request)
         if merged.commit is None:
             raise Rejection("conflict", f"merged work changed the same code in {', '.join(merged.conflicts)}")
+        self._applied[candidate.id, onto] = merged.commit
         return merged.commit
 
     async def reject(self, candidate: Candidate, rejection: Rejection, head: Head) -> None:
@@ -59,10 +66,10 @@ class Trials:
 
     async def _try_all(self, candidates: list[Candidate]) -> None:
         """Candidates of different tasks share one run first. Only those that it does not clear need their own."""
-        together = list({new.task_id: new for new in candidates if new.submitted.kind == "code"}.values())
+        together = set({new.task_id: new.id for new in candidates if new.submitted.kind == "code"}.values())
         if len(together) > 1:
             with suppress(Rejection):
-                await self._try_together([new for new in candidates if new in together])
+                await self._try_together([new for new in candidates if new.id in together])
         left = (candidate for candidate in candidates if candidate.fixed is None)
         async with asyncio.TaskGroup() as group:
             for candidate in left:

@@ -116,11 +116,8 @@ class Referee:
         def line(case: Case) -> int:
             return next((frame.line for frame in case.frames if guard.protects(frame.path)), 0)
 
-        pairs = [
-            (head.result.failing[test], after.failing[test])
-            for test in own
-            if test in head.result.failing and test in after.failing
-        ]
+        still = after.failing
+        pairs = [(was, still[was.id]) for was in head.result.failures_of(own) if was.id in still]
         return any(
             was.id == WHOLE_CHECK
             or (was.unloaded and now.message != was.message)
@@ -130,7 +127,7 @@ class Referee:
         )
 
     def _narrowed(self, result: CheckResult, tests: Collection[str]) -> Collection[str]:
-        failing = [result.failing[test] for test in tests if test in result.failing]
+        failing = result.failures_of(tests)
         slow = result.seconds > _QUICK_SECONDS and len(self._work.commands) == 1
         plain = all(case.id != WHOLE_CHECK and not case.unloaded for case in failing)
         return [case.id for case in failing] if slow and plain else []
@@ -138,7 +135,7 @@ class Referee:
     async def _stand_alone(self, head: Head, tests: Collection[str]) -> bool:
         """Whether they fail in the same place without the tests that come before them."""
         alone = (await self._project.check(head.commit, only=tests)).failing
-        return all(test in alone and alone[test].frames == head.result.failing[test].frames for test in tests)
+        return all(case.id in alone and alone[case.id].frames == case.frames for case in head.result.failures_of(tests))
 
     async def _second_opinion(self, head: Head, commit: str, change: Change) -> Change:
         here, there = await asyncio.gather(*(self._project.check(tree, rerun=1) for tree in (commit, head.commit)))

@@ -42,12 +42,13 @@ class Reform(Mechanism):
         for ant_id in proven:
             ant = self._ties.ant(ant_id)
             if ant.children < ant.merges:
+                if self._is_full() and not any(map(self._fault, self._state.idle_ants)):
+                    return
                 merge = min(ant.unrewarded, default=ant.latest)
                 await self._colony.decide(lambda: list(self._replicate(ant_id)), cause=merge)  # noqa: B023
 
     def _replicate(self, parent: str) -> Iterator[Payload]:
-        request = self._state.request
-        if len(self._state.ants) >= (request.max_agents or self._state.founders):
+        if self._is_full():
             useless = ((ant, reason) for ant in self._state.idle_ants if ant != parent and (reason := self._fault(ant)))
             if (found := next(useless, None)) is None:
                 return
@@ -55,6 +56,9 @@ class Reform(Mechanism):
         known = {*self._state.ants, *self._ties.ants}
         child = next(name for number in count(self._state.founders + 1) if (name := f"ant-{number}") not in known)
         yield AntBorn(ant_id=child, traits=self._mutated(parent, child), parent_id=parent, replicated=True)
+
+    def _is_full(self) -> bool:
+        return len(self._state.ants) >= (self._state.request.max_agents or self._state.founders)
 
     def _fault(self, ant_id: str) -> str | None:
         ant = self._ties.ant(ant_id)

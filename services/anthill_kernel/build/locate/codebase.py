@@ -1,10 +1,14 @@
 """A commit's text files, cut into units that can be ranked and shown."""
 
+import math
+import posixpath
 import re
-from collections import Counter, defaultdict
+import sys
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from anthill.checks import Frame
 from anthill.models import estimate_tokens
@@ -59,9 +63,12 @@ class Unit:
     def identifiers(self) -> frozenset[str]:
         return frozenset(IDENTIFIER.findall("\n".join(self.file.lines[row] for row in self.code_rows)))
 
-    @cached_property
-    def words(self) -> frozenset[str]:
-        return frozenset(words(self.text))
+
+class Use(NamedTuple):
+    unit: Unit
+    weight: float
+    """How much the word says about the unit: most in its name, and less the more words it has."""
+    in_text: bool
 
 
 class SourceFile:
@@ -76,6 +83,39 @@ class SourceFile:
 
     def at(self, line: int) -> Unit | None:
         return next((unit for unit in self.units if unit.definition.top < line <= unit.definition.end), None)
+
+    @cached_property
+    def module(self) -> str:
+        """The name by which it is imported."""
+        folder, name = posixpath.split(posixpath.splitext(self.path)[0])
+        if name == "__init__" and not self.text.strip():
+            return ""
+        return posixpath.basename(folder) if name in ("__init__", "index") else name
+
+    @cached_property
+    def names(self) -> list[tuple[str, Unit]]:
+        """The units that an identifier may refer to. A class's name refers to its constructor and attributes."""
+        names = []
+        for unit in (unit for unit in self.units if unit.definition.short_name != "__doc__"):
+            if unit.definition.kind in ("function", "class", "variable"):
+                names.append((unit.definition.short_name, unit))
+            if unit.owner and (unit.definition.kind == "variable" or unit.is_constructor):
+                names.append((unit.owner.short_name, unit))
+        return names
+
+    @cached_property
+    def uses(self) -> dict[str, list[Use]]:
+        """For each word, the units that have it."""
+        uses = defaultdict(list)
+        for unit in self.units if self.language else ():
+            in_name, in_text = words(unit.name[:100]), words(unit.definition.text(self.lines))
+            matters, share = unit.definition.kind != "import", 1 / math.log(8 + len(in_text))
+            ordinary = Use(unit, matters * share, True)
+            for word in in_text - in_name:
+                uses[sys.intern(word)].append(ordinary)
+            for word in in_name:
+                uses[sys.intern(word)].append(Use(unit, matters * (2 + share * (word in in_text)), word in in_text))
+        return dict(uses)
 
     def _units(self, definitions: Iterable[Definition], owner: Definition | None) -> Iterable[Unit]:
         for definition in definitions:
@@ -99,19 +139,16 @@ class Codebase:
 
     @cached_property
     def by_name(self) -> dict[str, list[Unit]]:
-        """The units that an identifier may refer to. A class's name refers to its constructor and attributes."""
         index = defaultdict(list)
-        for unit in (unit for file in self.files.values() for unit in file.units):
-            if unit.definition.short_name == "__doc__":
-                continue
-            if unit.definition.kind in ("function", "class", "variable"):
-                index[unit.definition.short_name].append(unit)
-            if unit.owner and (unit.definition.kind == "variable" or unit.is_constructor):
-                index[unit.owner.short_name].append(unit)
+        for file in self.files.values():
+            for name, unit in file.names:
+                index[name].append(unit)
         return dict(index)
 
     @cached_property
-    def word_counts(self) -> Counter[str]:
-        """In how many units each word appears; under "" is the number of units."""
-        units = [unit for file in self.files.values() if file.language for unit in file.units]
-        return Counter(word for unit in units for word in (*unit.words, ""))
+    def by_module(self) -> dict[tuple[str, str], list[str]]:
+        """Paths, by what brings them in: an import's name, or in Go the folder that they share."""
+        index = defaultdict(list)
+        for path, file in self.files.items():
+            index[("folder", posixpath.dirname(path)) if file.language == "go" else ("name", file.module)].append(path)
+        return dict(index)

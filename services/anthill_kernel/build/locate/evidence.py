@@ -44,9 +44,7 @@ def gather(codebase: Codebase, case: Case, protected: Callable[[str], bool], scr
     """`scripts` are files that the check's command names; they stand in for the test if the report names none."""
     framed = [unit for frame in case.frames if (unit := codebase.at(frame))]
     test = _test_code(codebase, case, framed, protected, scripts)
-    files = {unit.file for unit in test}
-    imported = {path for path, file in codebase.files.items() if not protected(path) and _is_imported(file, files)}
-    imported |= {path for path in scripts if not protected(path)}
+    imported = {path for path in (*_imports(codebase, {unit.file for unit in test}), *scripts) if not protected(path)}
     return Evidence(
         case=case,
         test=test,
@@ -95,14 +93,10 @@ def _just_before(codebase: Codebase, case: Case, protected: Callable[[str], bool
     return set()
 
 
-def _is_imported(file: SourceFile, by: set[SourceFile]) -> bool:
-    folder, name = posixpath.split(posixpath.splitext(file.path)[0])
-    module = posixpath.basename(folder) if name in ("__init__", "index") else name
-    if name == "__init__" and not file.text.strip():
-        return False
-    if file.language == "go":
-        return any(posixpath.dirname(other.path) == folder for other in by)
-    return any(module in unit.identifiers for other in by for unit in (other.imports or other.units))
+def _imports(codebase: Codebase, files: set[SourceFile]) -> list[str]:
+    keys = {("name", name) for file in files for unit in (file.imports or file.units) for name in unit.identifiers}
+    keys |= {("folder", posixpath.dirname(file.path)) for file in files}
+    return [path for key in keys for path in codebase.by_module.get(key, ())]
 
 
 def _reach(codebase: Codebase, start: list[Unit], imported: set[str]) -> dict[Unit, float]:

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Sequence
 
 from anthill.checks import CheckResult
-from anthill_kernel.build.locate.codebase import IDENTIFIER, Codebase, Unit, words
+from anthill_kernel.build.locate.codebase import IDENTIFIER, Codebase, SourceFile, Unit, words
 from anthill_kernel.build.locate.evidence import Evidence
 
 # How much each kind of evidence counts. benchmarks/locate.py measures the result.
@@ -36,11 +36,17 @@ class Locator:
         query = words(" ".join([said, *(failure.case.id.rpartition("::")[2] for failure in failures[:20])]))
         in_goal, imported = set(IDENTIFIER.findall(goal)), {path for failure in failures for path in failure.imported}
         files = [file for file in self._codebase.files.values() if not self._protected(file.path)]
-        likeness = {unit: self._likeness(unit, query) for file in files if file.language for unit in file.units}
+        likeness = self._likeness(query)
         best = max(likeness.values(), default=0) or 1
+        by_name = {
+            file for file in files if file.path in hinted or file.path in said or file.path.rpartition("/")[2] in goal
+        }
+        close = by_name.union(unit.file for unit in involved)
+        if not wide and (involved or any(file.path in imported and file.units for file in files)):  # the rest go anyway
+            files = [file for file in files if file in close or file.path in imported]
         nearby = set()
         for file in files:
-            named = file.path in hinted or file.path in said or file.path.rpartition("/")[2] in goal
+            named = file in by_name
             for unit in file.units if file.text.strip() or named or file.path in imported else ():
                 asked_for = unit.definition.short_name in in_goal and (unit in involved or named or not failures)
                 scores[unit] += _NAMED * (named + asked_for) + _IMPORTED * (file.path in imported)
@@ -89,15 +95,21 @@ class Locator:
                     scores[unit] += _REACH * nearness / len(failures)
         return scores
 
-    def _likeness(self, unit: Unit, query: set[str]) -> float:
-        counts = self._codebase.word_counts
-
-        def rarity(shared: Collection[str]) -> float:
-            return sum(math.log(1 + counts[""] / max(counts[word], 1)) for word in sorted(shared))
-
-        if unit.definition.kind == "import":
-            return 0
-        return 2 * rarity(query & words(unit.name[:100])) + rarity(query & unit.words) / math.log(8 + len(unit.words))
+    def _likeness(self, query: set[str]) -> dict[Unit, float]:
+        """Of the units that share a word with the query. Rare words count for more."""
+        files = [file for file in self._codebase.files.values() if file.language]
+        units, likeness = sum(len(file.units) for file in files), defaultdict[Unit, float](float)
+        holders = defaultdict[str, list[SourceFile]](list)
+        for file in files:
+            for word in file.uses.keys() & query:
+                holders[word].append(file)
+        for word in sorted(holders):
+            count = sum(use.in_text for file in holders[word] for use in file.uses[word])
+            rarity = math.log(1 + units / max(count, 1))
+            for file in (file for file in holders[word] if not self._protected(file.path)):
+                for unit, weight, _ in file.uses[word]:
+                    likeness[unit] += rarity * weight
+        return likeness
 
 
 def _best_first(scores: dict[Unit, float]) -> list[Unit]:

@@ -1,0 +1,22 @@
+"""What the guardians remember of a repository is what git would have said."""
+
+from anthill_guardians.repository import EXECUTABLE, REGULAR, Recent, Repository
+
+
+async def test_an_edit_is_remembered_as_git_stored_it(tmp_path):
+    await (repository := Repository(tmp_path / "one.git", recent := Recent())).create()
+    commit = await repository.commit(None, [("a", REGULAR, b"1"), ("é/b", REGULAR, b"2"), ("\udcff", REGULAR, b"")], "")
+    for edit in (
+        ("é/b", EXECUTABLE, b"\r\n"),
+        ("a", REGULAR, b""),
+        ("a/under", REGULAR, b"it displaces a file"),
+        ("\N{REPLACEMENT CHARACTER}", REGULAR, b"not the one whose name is not UTF-8"),
+    ):
+        parent, commit = commit, await repository.edit(commit, [edit], "")
+        afresh, entries = Repository(repository.folder), await repository.entries(commit)
+        assert entries == await afresh.entries(commit)
+        assert await repository.differences(parent, commit) == await afresh.differences(parent, commit)
+        blobs = [entry.blob for entry in entries.values()]
+        assert await repository.read(blobs, 10) == await afresh.read(blobs, 10)
+    await (other := Repository(tmp_path / "other.git", recent)).create()
+    assert await other.read(blobs, 100) == {}
