@@ -52,8 +52,9 @@ class Gateway:
         if chat.reply_limit is None or chat.choices != 1 or emit:
             raise AnthillError("A turn's call needs max_tokens and an n of 1, and does not stream.", "MODEL_REFUSED")
         errand = Errand(registry, chat, grant, f"{grant.turn_id}:{step or uuid.uuid4().hex}")
-        with self.calls.holding(errand.call, grant):
-            return await self._by_caste(errand, grant)
+        async with self.calls.alone(grant.colony_id, errand.step):
+            with self.calls.holding(errand.call, grant):
+                return await self._by_caste(errand, grant)
 
     async def _by_caste(self, errand: Errand, grant: Grant) -> Answer:
         registry = errand.registry

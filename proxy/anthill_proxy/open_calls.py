@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from weakref import WeakValueDictionary
 
 from anthill.grants import Grant
 from anthill.models import LiveReply
@@ -42,6 +43,7 @@ class OpenCall:
 class OpenCalls:
     def __init__(self) -> None:
         self._grants: dict[OpenCall, Grant] = {}
+        self._steps = WeakValueDictionary[tuple[str, str], asyncio.Lock]()
 
     @property
     def ants(self) -> list[str]:
@@ -56,6 +58,10 @@ class OpenCalls:
             del self._grants[call]
             call.closed.set()
 
+    def alone(self, colony_id: str, step: str) -> asyncio.Lock:
+        """A cell that is cut off cannot hang up. The turn's next delivery waits, and gets that call's reply."""
+        return self._steps.setdefault((colony_id, step), asyncio.Lock())
+
     def reply(self, colony_id: str, turn_id: str) -> LiveReply:
         call = self._latest(colony_id, turn_id)
         return call.reply() if call else LiveReply(state="idle")
@@ -67,6 +73,5 @@ class OpenCalls:
                 await asyncio.wait_for(call.closed.wait(), _CLOSING_SECONDS)
 
     def _latest(self, colony_id: str, turn_id: str) -> OpenCall | None:
-        """A turn that is delivered again has two for a moment."""
         calls = reversed(self._grants.items())
         return next((call for call, grant in calls if (grant.colony_id, grant.turn_id) == (colony_id, turn_id)), None)

@@ -33,11 +33,11 @@ def ask(proxy, **body):
     return proxy.post("/v1/chat/completions", json={"messages": HELLO} | body)
 
 
-def ask_as_ant(proxy, colony="colony", cap=10_000, parent=None, **body):
+def ask_as_ant(proxy, colony="colony", cap=10_000, parent=None, step=None, **body):
     who = {"colony_id": colony, "ant_id": f"ant-of-{colony}", "turn_id": "turn-1", "commit": "", "actions": []}
     token = Notary(SECRET).sign(Grant(**who, max_total_tokens=cap, parent=parent))
     body = {"messages": HELLO, "max_tokens": 100} | body
-    headers = {"Authorization": f"Bearer {token}"}
+    headers = {"Authorization": f"Bearer {token}"} | ({"Idempotency-Key": step} if step else {})
     with httpx.Client(base_url=proxy.base_url, headers=headers, timeout=60, trust_env=False) as ant:
         return ant.post("/v1/chat/completions", json=body)
 
@@ -60,6 +60,14 @@ def test_the_operators_fields_and_the_servers_answer_pass_through_whole(proxy, m
     assert model.calls[0].headers["Authorization"] == f"Bearer {API_KEY}" and SECRET not in str(model.calls[0].headers)
     assert proxy.get("/spend/@operator").json()["tokens"] == before["tokens"] + 42
     assert metric(proxy, "anthill_model_tokens_total") == tokens + 42
+
+
+def test_a_step_that_is_asked_for_again_while_it_is_open_is_paid_for_once(proxy, model):
+    model.script, colony = in_turn(Reply("Once", seconds=0.5), "Twice"), uuid.uuid4().hex
+    with ThreadPoolExecutor() as pool:
+        answers = [pool.submit(ask_as_ant, proxy, colony, step="0") for _ in range(2)]
+    assert [answer.result().json()["choices"][0]["message"]["content"] for answer in answers] == ["Once"] * 2
+    assert len(model.calls) == 1
 
 
 def test_what_is_refused_never_reaches_the_server(proxy, stack, model):
