@@ -1,6 +1,7 @@
-"""Anthill's own time, with a scripted model: a one-call fix, warm and cold; 8 ants against one; Ctrl-C.
+"""Anthill's own time, with a scripted model: a one-call fix, warm and cold; 8 ants against one; Ctrl-C; what a
+turn costs; how busy the model's slots are kept.
 
-python -m benchmarks.speed [latency] [parallel] [interrupt]
+python -m benchmarks.speed [latency] [parallel] [interrupt] [turn] [slots]
 """
 
 import re
@@ -9,11 +10,13 @@ import statistics
 import sys
 import tempfile
 import time
+from itertools import pairwise
 from pathlib import Path
 
-from tests.harness.model import Reply, ScriptedModel, block, in_turn
+from benchmarks.scale import meter, work
+from tests.harness.model import Call, Reply, ScriptedModel, block, in_turn
 from tests.harness.projects import CALC, FIX, parts
-from tests.harness.stack import Stack, repository, wait_for
+from tests.harness.stack import PYTEST, Stack, repository, wait_for
 
 TASKS, REPLY_SECONDS = 24, 5
 CHECK = "python -m pytest -q"
@@ -72,8 +75,47 @@ def interrupt(scratch: Path, model: ScriptedModel) -> None:
     print(f"Ctrl-C to the last hang-up: median {statistics.median(times):.2f} s, worst {max(times):.2f} s")
 
 
+def _clocked(model: ScriptedModel, seconds: float) -> list[tuple[float, float]]:
+    """When each call came, and when it was answered."""
+    spans, mend = list[tuple[float, float]](), work.mender(seconds)
+
+    def script(call: Call) -> Reply:
+        reply, now = mend(call), time.monotonic()
+        spans.append((now, now + reply.seconds))
+        return reply
+
+    model.script = script
+    return spans
+
+
+def turn(scratch: Path, model: ScriptedModel) -> None:
+    """One ant, so that nothing hides the time from one reply to the next request."""
+    with Stack(scratch, model.url) as stack:
+        spans = _clocked(model, 0.2)
+        work.follow(stack, work.begin(stack, work.project(2), 1, check=PYTEST))  # what is loaded only once
+        spans.clear()
+        before = meter.read(stack)
+        result = work.follow(stack, work.begin(stack, work.project(48, files=50), 1, check=PYTEST))
+        cpu = meter.read(stack).since(before).cpu
+    gaps = [1000 * (later[0] - earlier[1]) for earlier, later in pairwise(spans)]
+    print(f"From reply to request: median {statistics.median(gaps):.0f} ms, mean {statistics.mean(gaps):.0f} ms")
+    each = 1000 / result.turns
+    print(f"Processor time a turn, over {result.turns}: {cpu.total() * each:.0f} ms ({meter.shares(cpu, each)})")
+
+
+def slots(scratch: Path, model: ScriptedModel) -> None:
+    """From the first request to the last. The tasks are independent, so work is ready all that time."""
+    with Stack(scratch, model.url) as stack:
+        for count, ants, seconds in ((4, 4, 1), (8, 8, 2), (8, 16, 1)):
+            spans, model.props["total_slots"] = _clocked(model, seconds), count
+            work.follow(stack, work.begin(stack, work.project(8 * count), ants, check=PYTEST))
+            first, last = spans[0][0], spans[-1][0]
+            busy = sum(min(end, last) - start for start, end in spans) / (count * (last - first))
+            print(f"{count} slots, {ants} ants, replies of about {seconds} s: {busy:.1%} busy")
+
+
 if __name__ == "__main__":
-    for benchmark in (latency, parallel, interrupt):
+    for benchmark in (latency, parallel, interrupt, turn, slots):
         if benchmark.__name__ in sys.argv[1:] or not sys.argv[1:]:
             with tempfile.TemporaryDirectory() as folder:
                 benchmark(Path(folder), ScriptedModel())
