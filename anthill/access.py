@@ -80,6 +80,8 @@ def is_open_to(request: Request, settings: Settings) -> bool:
     """Whether it may read summaries with no secret. One that brings a secret has it checked all the same."""
     if "x-life-secret" in request.headers or "authorization" in request.headers:
         return False
+    if request.scope.get("server") and request.scope["server"][0] == str(settings.anthill_cells_bind):
+        return False
     return settings.anthill_bind.is_loopback and names_this_machine(request.headers.get("host", ""))
 
 

@@ -11,7 +11,7 @@ from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_add
 import httpx2 as httpx
 
 from anthill.errors import AnthillError, Refusal
-from anthill.settings import APPS_PORT_OFFSET, PORT_OFFSETS, Settings
+from anthill.settings import PORT_OFFSETS, QUEUE_PORT_OFFSET, Settings
 
 Address = IPv4Address | IPv6Address
 
@@ -89,7 +89,7 @@ class Destinations:
             urls.append(settings.redis_url)
         self._servers = [_host_and_port(httpx.URL(str(url))) for url in urls if url]
         self._containers = _COMPOSE_NAMES if settings.anthill_runner else ()
-        self._ports = {*_STORE_PORTS, *(settings.anthill_port_base + 1 + step for step in range(APPS_PORT_OFFSET))}
+        self._ports = {*_STORE_PORTS, *(settings.anthill_port_base + 1 + step for step in range(QUEUE_PORT_OFFSET))}
         self._transport: httpx.AsyncHTTPTransport | None = None
 
     def check_name(self, url: httpx.URL) -> None:

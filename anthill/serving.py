@@ -1,6 +1,7 @@
 """What every service's HTTP layer has in common: health, metrics and problem documents."""
 
 import asyncio
+import gc
 import logging
 import socket
 import sys
@@ -77,6 +78,16 @@ async def serve(app: FastAPI, host: str, port: int, sockets: list[socket.socket]
     await uvicorn.Server(config).serve(sockets)
 
 
+async def serve_to_cells(app: FastAPI, settings: Settings, service: Service) -> None:
+    """Also at the address where cell runtimes on other hosts look for it."""
+    sockets, port = None, settings.port(service)
+    if settings.anthill_cells_bind:
+        sockets = [socket.create_server((host, port)) for host in ("127.0.0.1", str(settings.anthill_cells_bind))]
+        for listener in sockets:
+            listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    await serve(app, settings.anthill_listen, port, sockets)
+
+
 def run_service(
     main: Callable[[Settings], Awaitable[None]], loop: Callable[[], asyncio.AbstractEventLoop] | None = None
 ) -> None:
@@ -87,6 +98,7 @@ def run_service(
             logging.getLogger(name).setLevel(settings.kernel_log_level)
         await main(settings)
 
+    gc.freeze()  # what was imported lasts, and each full collection would walk it
     logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(name)s: %(message)s")
     try:
         with asyncio.Runner(loop_factory=loop) as runner:

@@ -3,6 +3,7 @@
 import logging
 import os
 from collections.abc import Iterable, Iterator
+from ipaddress import IPv4Address
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -26,6 +27,8 @@ PORT_OFFSETS: dict[Service, int] = {
 }
 APPS_PORT_OFFSET = 8
 """Where the guardians serve what ants built: a port, and so an origin, of its own."""
+QUEUE_PORT_OFFSET = 9
+"""Where Redis is, on a stack that cell runtimes on other hosts may join."""
 
 _FOR_COMPOSE = (
     *("ANTHILL_BASE_IMAGE", "ANTHILL_RUNNER_IMAGE", "ANTHILL_RUNNER_MEMORY", "ANTHILL_RUNNER_PIDS", "ANTHILL_SECRETS"),
@@ -53,6 +56,7 @@ class Settings(BaseSettings):
     anthill_home: Path = Field(Path("~/.anthill"), validate_default=True)
     anthill_port_base: int = Field(8000, ge=1024, le=65500)
     anthill_url: AnyHttpUrl | None = None
+    anthill_cells_bind: IPv4Address | None = None
     kernel_log_level: Annotated[
         Literal["DEBUG", "INFO", "WARNING", "ERROR", "CRITICAL"], BeforeValidator(lambda level: str(level).upper())
     ] = "INFO"
@@ -156,6 +160,13 @@ class Settings(BaseSettings):
         """The services run in another folder than the one in which this was written."""
         model = model.strip()
         return os.path.abspath(os.path.expanduser(model)) if model.startswith((".", "~")) else model  # noqa: PTH100, PTH111
+
+    @field_validator("anthill_cells_bind")
+    @classmethod
+    def _one_private_address(cls, address: IPv4Address | None) -> IPv4Address | None:
+        if address and (address.is_global or address.is_unspecified or address == IPv4Address("127.0.0.1")):
+            raise ValueError("nothing is encrypted, so it must be this machine's address on a private network")
+        return address
 
     @field_validator("openai_api_key", "life_api_secret")
     @classmethod

@@ -23,6 +23,7 @@ from anthill_cli.commands import (
     approvals,
     archives,
     castes,
+    cell_runtime,
     chronicle,
     city,
     colonies,
@@ -292,6 +293,7 @@ for _group in (
     lab,
     detect,
     distil,
+    cell_runtime,
 ):
     app.add_typer(_group.app)
 

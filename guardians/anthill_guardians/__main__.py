@@ -1,6 +1,6 @@
 """Wires the guardians together."""
 
-from anthill.serving import run_service, serve
+from anthill.serving import run_service, serve_to_cells
 from anthill.settings import Settings
 from anthill_guardians.api import create_api
 from anthill_guardians.diagnostics import export_gauges
@@ -17,7 +17,7 @@ async def main(settings: Settings) -> None:
     storefront = Storefront(guardians.wiseoldant, settings.secret)
     async with also_serving(storefront, settings.anthill_listen, settings.apps_port):
         guardians.wiseoldant.restore()
-        await serve(create_api(guardians, settings), settings.anthill_listen, settings.port("guardians"))
+        await serve_to_cells(create_api(guardians, settings), settings, "guardians")
 
 
 if __name__ == "__main__":

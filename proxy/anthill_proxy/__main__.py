@@ -7,7 +7,7 @@ import aiohttp
 import uvloop
 
 from anthill.access import needs_secret
-from anthill.serving import run_service, serve
+from anthill.serving import run_service, serve_to_cells
 from anthill.settings import Settings
 from anthill.store import open_store
 from anthill_proxy.accounts import Ledger
@@ -33,7 +33,7 @@ async def main(settings: Settings) -> None:
             api = create_api(gateway, switchboard, ledger, settings)
             for router in (cost_routes(ledger), routing_routes(switchboard, attempts)):
                 api.include_router(router, dependencies=[needs_secret(settings.secret)])
-            await serve(api, settings.anthill_listen, settings.port("proxy"))
+            await serve_to_cells(api, settings, "proxy")
 
 
 def _session(trust_env: bool) -> aiohttp.ClientSession:

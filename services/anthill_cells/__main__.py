@@ -2,7 +2,8 @@
 
 import asyncio
 
-from prometheus_client import Gauge
+import uvloop
+from prometheus_client import Counter, Gauge
 
 from anthill.clients.http import open_http
 from anthill.clients.proxy import ModelClient
@@ -20,15 +21,18 @@ _TURNS_AT_ONCE = 64  # they mostly wait; the kernel's slots are the real bound
 async def main(settings: Settings) -> None:
     turns: set[object] = set()
     Gauge("anthill_turns_playing", "Turns that this cell runtime is playing.").set_function(turns.__len__)
+    played = Counter("anthill_turns_played", "Turns that this cell runtime played to an outcome.")
     async with open_http() as http, open_turn_queue(settings.redis_url) as queue, asyncio.TaskGroup() as tasks:
 
         async def play(delivery: Delivery) -> Outcome:
             model = ModelClient(http, settings.url("proxy"), delivery.token)
             turns.add(model)
             try:
-                return await play_turn(delivery, model, TreeClient(http, settings.url("guardians"), delivery.token))
+                outcome = await play_turn(delivery, model, TreeClient(http, settings.url("guardians"), delivery.token))
             finally:
                 turns.discard(model)
+            played.inc()
+            return outcome
 
         worker = tasks.create_task(queue.work(play, _TURNS_AT_ONCE))
         await serve(create_api(http, settings, turns), settings.anthill_listen, settings.port("cells"))
@@ -36,4 +40,4 @@ async def main(settings: Settings) -> None:
 
 
 if __name__ == "__main__":
-    run_service(main)
+    run_service(main, uvloop.new_event_loop)

@@ -25,7 +25,7 @@ WIRING = {
     ),
     *("ANTHILL_LISTEN", "ANTHILL_REDIS_URL", "ANTHILL_RUNNER", "ANTHILL_INSTALLER", "ATTENTION_URL", "QDRANT_URL"),
 }
-NOT_FOR_COMPOSE = {"ANTHILL_URL", "ANTHILL_HOME", "ANTHILL_PORT_BASE", "ANTHILL_BUBBLEWRAP"}
+NOT_FOR_COMPOSE = {"ANTHILL_URL", "ANTHILL_HOME", "ANTHILL_PORT_BASE", "ANTHILL_BUBBLEWRAP", "ANTHILL_CELLS_BIND"}
 FILES = {"DNA_PATH", "ANTHILL_MODELS", "ANTHILL_CASTES", "ANTHILL_CITY", "ANTHILL_MCP_SERVERS"}
 SOURCES = {
     "kernel": "services/anthill_kernel",
@@ -89,6 +89,14 @@ def test_the_dna_the_models_the_castes_and_the_mcp_servers_are_files_on_the_host
                 mounts = {mount["target"]: mount["source"] for mount in service["volumes"]}
                 assert mounts[service["environment"][name]] == str(settings.get(name, ROOT / EXAMPLES[name]))
         assert bool(services["kernel"]["environment"].get("ANTHILL_MCP_SERVERS")) == bool(settings)
+
+
+def test_other_hosts_reach_redis_only_at_an_address_that_was_chosen(config):
+    files = [*CPU, "docker-compose.cells.yml"]
+    [port] = config(files, ANTHILL_BIND="192.168.1.10")["services"]["redis"]["ports"]
+    assert (port["host_ip"], port["published"], port["target"]) == ("192.168.1.10", "8009", 6379)
+    with pytest.raises(AssertionError, match="private network"):
+        config(files)
 
 
 def test_no_run_waits_for_attention(config):

@@ -12,16 +12,18 @@ from anthill.errors import AnthillError
 from anthill.files import write_private
 from anthill_cli.embedded.children import Child, free_port
 from anthill_cli.embedded.home import Home
+from anthill_cli.embedded.invitation import Invitation
 from anthill_cli.terminal import say
 
 
 class RedisServer(Child):
-    def __init__(self, home: Home) -> None:
-        self._port, self._password = free_port(), secrets.token_hex(24)
+    def __init__(self, home: Home, shared: Invitation | None = None) -> None:
+        self._port, self._password = (shared.port, shared.password) if shared else (free_port(), secrets.token_hex(24))
         self.url = f"redis://:{self._password}@127.0.0.1:{self._port}/0"
         folder = home.subfolder("redis")
         # An event is acknowledged only once it is on disk, and nothing is ever evicted.
-        options = ["bind 127.0.0.1", f"port {self._port}", f"requirepass {self._password}", 'save ""']
+        options = [f"bind 127.0.0.1 {shared.host if shared else ''}", f"port {self._port}"]
+        options += [f"requirepass {self._password}", 'save ""']
         options += ["appendonly yes", "appendfsync always", "maxmemory-policy noeviction", ""]
         write_private(folder / "redis.conf", "\n".join(options))
         command = [_find_program(home), str(folder / "redis.conf")]

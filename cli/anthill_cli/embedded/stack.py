@@ -19,6 +19,7 @@ from anthill.keys import KEY_PREFIX
 from anthill.settings import PORT_OFFSETS, Service, Settings
 from anthill_cli.embedded.children import Child, OnDemand, is_listening
 from anthill_cli.embedded.home import Address, Home
+from anthill_cli.embedded.invitation import invite
 from anthill_cli.embedded.redis_server import RedisServer
 from anthill_cli.terminal import say
 
@@ -136,7 +137,7 @@ def _services(settings: Settings, home: Home, *, lasting: bool) -> Iterator[Addr
                 | shared
                 | {"CELL_MODEL": starter.settings["CELL_MODEL"], "OPENAI_API_KEY": ""}
             )
-        redis = RedisServer(home)
+        redis = RedisServer(home, invite(settings, home))
         running.callback(redis.stop)
         redis.wait_until(redis.answers, _START_SECONDS)
         shared |= {"LIFE_API_SECRET": secret, "ANTHILL_REDIS_URL": redis.url}
