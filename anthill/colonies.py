@@ -147,7 +147,9 @@ class TeamView(Wire):
     """The founding ants that were given this team."""
 
 
-class ColonySummary(Wire):
+class ColonyFacts(Wire):
+    """What the summary and the view both have."""
+
     colony_id: str
     scenario: ScenarioName
     parent_id: str | None
@@ -156,24 +158,27 @@ class ColonySummary(Wire):
     status: Status
     round: int
     max_rounds: int | None
-    agent_count: int
-    strategy: Strategy
     checks_passing: int
     checks_failing: int
     spend: Spend
     max_total_tokens: int
     priority: int = DEFAULT_PRIORITY
-    queued: bool = False
-    """Whether it waits in the queue."""
     client_id: str | None = None
     """Its owner. Null if the secret made it."""
+    teams: list[TeamView] = []
+    imported: bool = False
+    """It came from a file, and was not checked here."""
+
+
+class ColonySummary(ColonyFacts):
+    agent_count: int
+    strategy: Strategy
+    queued: bool = False
+    """Whether it waits in the queue."""
     webhook_url: str | None = None
     """Only its scheme, host and port."""
     docs_ingested: int = 0
     """How many documents it has."""
-    teams: list[TeamView] = []
-    imported: bool = False
-    """It came from a file, and was not checked here."""
     created_at: float
     updated_at: float
 
@@ -184,21 +189,9 @@ class Hold(Wire):
     round: int
 
 
-class ColonyView(Wire):
-    colony_id: str
-    scenario: ScenarioName
-    parent_id: str | None
-    """The life colony whose project this is."""
-    task: str
-    status: Status
-    round: int
-    max_rounds: int | None
+class ColonyView(ColonyFacts):
     agents: list[AgentView]
     tasks: list[TaskView]
-    checks_passing: int
-    checks_failing: int
-    spend: Spend
-    max_total_tokens: int
     max_usd_cents: int | None = None
     held: Hold | None = None
     """Where a paused colony has come to rest."""
@@ -208,12 +201,6 @@ class ColonyView(Wire):
     """The single agent that was set to the same work."""
     source_id: str | None = None
     """The colony that was reused to make it."""
-    priority: int = DEFAULT_PRIORITY
-    client_id: str | None = None
-    """Its owner. Null if the secret made it."""
-    teams: list[TeamView] = []
-    imported: bool = False
-    """It came from a file, and was not checked here."""
     created_ts: float
     updated_ts: float
 

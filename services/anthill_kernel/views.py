@@ -7,64 +7,36 @@ from anthill_kernel.colonies import AnyColony
 
 
 def summary(colony: AnyColony) -> api.ColonySummary:
-    state, score = colony.state, colony.work.standing()
+    state = colony.state
     return api.ColonySummary(
-        colony_id=state.id,
-        scenario=state.scenario,
-        parent_id=state.parent.colony_id if state.parent else None,
-        task=state.request.task,
-        status=state.status,
-        round=state.round,
-        max_rounds=state.request.max_rounds,
+        **dict(_facts(colony)),
         agent_count=len(state.ants),
         strategy=state.request.strategy,
-        checks_passing=score.passing,
-        checks_failing=len(score.failing),
-        spend=state.spend,
-        max_total_tokens=state.request.budget_constraints.max_total_tokens,
-        priority=state.request.priority,
         queued=state.status == "queued",
-        client_id=state.owner,
         webhook_url=state.request.webhook_url,
         docs_ingested=len(colony.folds.documents.held),
-        teams=_teams(state.teams),
-        imported=state.imported is not None,
         created_at=state.created,
         updated_at=state.updated,
     )
 
 
 def view(colony: AnyColony) -> api.ColonyView:
-    state, score = colony.state, colony.work.standing()
+    state = colony.state
     busy = {turn.opened.ant_id: turn.opened.task_id for turn in state.turns.values()}
     castes = {turn.opened.ant_id: turn.opened.caste for turn in state.turns.values()}
     model = state.model.name if state.model else None
     return api.ColonyView(
-        colony_id=state.id,
-        scenario=state.scenario,
-        parent_id=state.parent.colony_id if state.parent else None,
-        task=state.request.task,
-        status=state.status,
-        round=state.round,
-        max_rounds=state.request.max_rounds,
+        **dict(_facts(colony)),
         agents=[
             api.AgentView(agent_id=ant, task_id=busy.get(ant), caste=castes.get(ant), model_id=model)
             for ant in state.ants
         ],
         tasks=[api.TaskView(task_id=task.id, **task.model_dump()) for task in state.tasks.values()],
-        checks_passing=score.passing,
-        checks_failing=len(score.failing),
-        spend=state.spend,
-        max_total_tokens=state.request.budget_constraints.max_total_tokens,
         max_usd_cents=state.request.budget_constraints.max_usd_cents,
         held=api.Hold(phase=held.phase, round=held.round) if (held := state.steering.held) else None,
         pace=state.steering.pace,
         baseline_id=state.steering.baseline_id,
         source_id=state.reused.source_id if state.reused else None,
-        priority=state.request.priority,
-        client_id=state.owner,
-        teams=_teams(state.teams),
-        imported=state.imported is not None,
         created_ts=state.created,
         updated_ts=state.updated,
     )
@@ -97,6 +69,27 @@ async def result(colony: AnyColony, workspace: WorkspaceClient) -> api.ColonyRes
         imported=state.imported is not None,
         completed_ts=state.updated,
         failure=api.Failure(code=state.ending.code, detail=state.ending.summary) if state.ending.code else None,
+    )
+
+
+def _facts(colony: AnyColony) -> api.ColonyFacts:
+    state, score = colony.state, colony.work.standing()
+    return api.ColonyFacts(
+        colony_id=state.id,
+        scenario=state.scenario,
+        parent_id=state.parent.colony_id if state.parent else None,
+        task=state.request.task,
+        status=state.status,
+        round=state.round,
+        max_rounds=state.request.max_rounds,
+        checks_passing=score.passing,
+        checks_failing=len(score.failing),
+        spend=state.spend,
+        max_total_tokens=state.request.budget_constraints.max_total_tokens,
+        priority=state.request.priority,
+        client_id=state.owner,
+        teams=_teams(state.teams),
+        imported=state.imported is not None,
     )
 
 
