@@ -7,6 +7,4 @@ const COLOURS = new Map([
   ["researcher", "#4fd1b0"],
 ]);
 
-export const CASTES = [...COLOURS.keys()];
-
 export const casteColour = (caste: string): string => COLOURS.get(caste) ?? "#d9cfc0";
