@@ -41,7 +41,7 @@ class Allowlist:
 
     def check_host(self, host: str, port: int) -> None:
         """Before DNS, because a look-up carries data out too."""
-        if (address := as_address(host)) is not None:
+        if (address := _as_address(host)) is not None:
             listed = self._has_address(address, port) or (self._all_public and is_public(address))
         elif self._all_public:
             listed = True
@@ -142,7 +142,7 @@ class Destinations:
         return await connect(last)
 
 
-def as_address(host: str) -> Address | None:
+def _as_address(host: str) -> Address | None:
     try:
         address = ip_address(host)
     except ValueError:
@@ -166,13 +166,13 @@ def _host_and_port(url: httpx.URL) -> tuple[str, int]:
 
 
 async def _resolve(host: str) -> list[Address]:
-    if (address := as_address(host)) is not None:
+    if (address := _as_address(host)) is not None:
         return [address]
     try:
         found = await asyncio.get_running_loop().getaddrinfo(host, None, type=socket.SOCK_STREAM)
     except (socket.gaierror, UnicodeError):
         return []
-    return [address for *_, place in found if (address := as_address(str(place[0]))) is not None]
+    return [address for *_, place in found if (address := _as_address(str(place[0]))) is not None]
 
 
 def _is_this_machine(address: Address) -> bool:

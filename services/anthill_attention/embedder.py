@@ -27,7 +27,7 @@ _RETRY_SECONDS = 60
 logger = logging.getLogger(__name__)
 
 
-def load_model(name: str) -> Encode:
+def _load_model(name: str) -> Encode:
     if find_spec("sentence_transformers") is None:
         raise AnthillError('sentence-transformers is not installed: pip install ".[attention]"')
     folder = fetch(name)  # first, so that torch is not loaded for nothing
@@ -43,7 +43,7 @@ def load_model(name: str) -> Encode:
 
 
 class Embedder:
-    def __init__(self, model: str | None, load: Callable[[str], Encode] = load_model) -> None:
+    def __init__(self, model: str | None, load: Callable[[str], Encode] = _load_model) -> None:
         self.model = model
         self._load = load
         self._encode: Encode | None = None

@@ -89,7 +89,7 @@ class Skills(Mechanism):
             attempts = list(history.attempts.values())
             new = distilling.distil(self._goal, attempts, await history.result()) if ending.status == "verified" else []
             fresh = [one for one in attempts if one.turn and _number(one.turn) > fold.turns_reviewed]
-            review = await self._bank.review(self._colony.state.id, uses_in(fresh), new, fold.reviews, self._owner)
+            review = await self._bank.review(self._colony.state.id, _uses_in(fresh), new, fold.reviews, self._owner)
         except AnthillError:
             logger.exception("Colony %s keeps its result, and leaves no skills", self._colony.state.id)
             return
@@ -104,7 +104,7 @@ def _floor(skill: Skill) -> float:
     return _DISTILLED_FLOOR if skill.source_colony else _WRITTEN_FLOOR
 
 
-def uses_in(attempts: Iterable[Attempt]) -> dict[str, list[bool]]:
+def _uses_in(attempts: Iterable[Attempt]) -> dict[str, list[bool]]:
     """For each skill and each task on which it was tried, whether an attempt with it merged."""
     helped: dict[str, dict[str, bool]] = {}
     for attempt in attempts:

@@ -39,13 +39,13 @@ def change(edits: Sequence[Edit]) -> str | None:
     return None if None in lines else "; ".join(filter(None, lines))
 
 
-def of_attempts(episodes: Sequence[Episode]) -> str:
+def _of_attempts(episodes: Sequence[Episode]) -> str:
     outcomes = Counter(episode.outcome for episode in episodes if episode.outcome)
     return ", ".join(f"{count} {outcome}" for outcome, count in outcomes.most_common()) or "none"
 
 
 def of_period(title: str, episodes: Sequence[Episode], mended: Sequence[str], failing: Sequence[str]) -> str:
-    summary = f"{title}. Attempts: {of_attempts(episodes)}."
+    summary = f"{title}. Attempts: {_of_attempts(episodes)}."
     for label, tests in (("Mended", mended), ("Still failing", failing)):
         summary += f" {label}: {named([short(test) for test in tests])}." * bool(tests)
     return summary

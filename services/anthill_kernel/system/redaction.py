@@ -19,10 +19,10 @@ def shown_settings(settings: Settings) -> dict[str, JsonValue]:
 
 
 def shown_finding(finding: Finding, settings: Settings) -> Finding:
-    return finding.model_copy(update={"detail": scrub(finding.detail, settings), "fix": scrub(finding.fix, settings)})
+    return finding.model_copy(update={"detail": _scrub(finding.detail, settings), "fix": _scrub(finding.fix, settings)})
 
 
-def scrub(text: str, settings: Settings) -> str:
+def _scrub(text: str, settings: Settings) -> str:
     """Without any secret setting, and with each URL cut down to its origin."""
     for secret in sorted(_secrets(settings), key=len, reverse=True):
         text = text.replace(secret, HIDDEN)
@@ -35,7 +35,7 @@ def _shown(value: object, settings: Settings) -> JsonValue:
         return HIDDEN
     if isinstance(value, list | tuple):
         return [_shown(item, settings) for item in value]
-    return value if value is None or isinstance(value, int | float) else scrub(str(value), settings)
+    return value if value is None or isinstance(value, int | float) else _scrub(str(value), settings)
 
 
 def _secrets(settings: Settings) -> set[str]:

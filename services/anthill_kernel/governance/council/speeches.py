@@ -23,13 +23,13 @@ SCALES = (1, 0.5, 0.25, 0.1, 0.02)
 """Of the lengths to which a prompt's parts are cut, until it fits the window."""
 
 
-def next_role(session: Session) -> Role:
+def _next_role(session: Session) -> Role:
     return ROLES[len(session.speeches)]
 
 
 def brief_for(session: Session, minutes: Minutes, state: ColonyState, charter: Charter) -> Brief:
     assert state.model, "the model is found before the first round"
-    role, window = next_role(session), state.model.window
+    role, window = _next_role(session), state.model.window
     deciding = role == "synthesizer"
     for messages in _ever_shorter(session, minutes, state, charter):
         if estimate_prompt(messages) + _REPLY_TOKENS <= window:
@@ -50,10 +50,10 @@ def brief_for(session: Session, minutes: Minutes, state: ColonyState, charter: C
 
 
 def hear(session: Session, outcome: Outcome) -> CouncilSpoke:
-    spoke = partial(CouncilSpoke, council_id=session.council_id, role=next_role(session))
+    spoke = partial(CouncilSpoke, council_id=session.council_id, role=_next_role(session))
     if outcome.kind != "answered":
         return spoke(usable=False, text=one_line(outcome.detail or outcome.kind))
-    text = one_line(outcome.data["reason" if next_role(session) == "synthesizer" else "say"])
+    text = one_line(outcome.data["reason" if _next_role(session) == "synthesizer" else "say"])
     return spoke(usable=bool(text), text=text or "it said nothing")
 
 
@@ -75,6 +75,6 @@ def _ever_shorter(session: Session, minutes: Minutes, state: ColonyState, charte
             conflict=conflict.text if conflict else "",
             record=minutes.measured[-_RECORDS_SHOWN:],
             meanings=charter.meanings,
-            role=next_role(session),
+            role=_next_role(session),
         )
         yield [Message(role="system", content=charter.system), Message(role="user", content=prompt.strip())]
