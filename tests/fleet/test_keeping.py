@@ -28,6 +28,7 @@ from anthill_kernel.fleet.reuse import reuse
 from anthill_kernel.life.state import LifeState
 from anthill_kernel.slots import Slots
 from anthill_kernel.state import STOPPED
+from anthill_kernel.system.census import Census
 
 REQUEST = ColonyRequest(task="x")
 
@@ -215,6 +216,7 @@ async def test_a_colony_that_cannot_be_read_stops_no_start_list_or_retention_and
 
     async with kernel(redis) as colonies:
         assert await colonies.ids() == ["torn", "old"] and "torn cannot be read from its snapshot" in caplog.text
+        assert [entry.colony_id for entry in await Census(colonies).entries()] == ["torn", "old"]
         await expire(colonies, time.time())
         assert await colonies.log.colony_ids() == ["broken"]
         with pytest.raises(AnthillError, match="log of colony broken cannot be read"):

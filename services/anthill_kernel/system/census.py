@@ -23,7 +23,7 @@ class Census:
         colonies.on_destroy.append(self._forget)
 
     async def entries(self) -> list[Entry]:
-        ids = await self._colonies.log.colony_ids()
+        ids = await self._colonies.ids()
         for colony_id in ids:
             if colony_id not in self._known and (colony := await self._colonies.find(colony_id)):
                 self._notice(colony)

@@ -49,7 +49,7 @@ class Dispatcher:
         return delivery
 
     async def run(self) -> None:
-        self._unread.update(await _insist(self._colonies.log.colony_ids))  # a crash may have left news in any log
+        self._unread.update(await _insist(self._colonies.ids))  # a crash may have left news in any log
         async with asyncio.TaskGroup() as senders:
             while True:
                 raise_if_cancelled()
