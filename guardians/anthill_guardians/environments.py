@@ -13,6 +13,7 @@ from functools import partial
 from pathlib import Path
 
 from anthill.errors import AnthillError
+from anthill.files import write_private
 from anthill.workspaces import Preparation, Toolchain
 from anthill_guardians.repository import Repository
 from anthill_guardians.sandbox.process import Ran
@@ -79,8 +80,7 @@ class Environments:
                 except BaseException:
                     await asyncio.shield(remove(self._folder / key))
                     raise
-                record.with_suffix(".part").write_text(built.model_dump_json())
-                record.with_suffix(".part").rename(record)
+                await asyncio.to_thread(write_private, record, built.model_dump_json())
         return Toolchain.model_validate_json(record.read_bytes())
 
     async def _build(

@@ -13,6 +13,7 @@ from anthill import workspaces as ws
 from anthill.checks import CheckRequest, CheckResult
 from anthill.colonies import branch_of
 from anthill.errors import AnthillError, Refusal
+from anthill.files import write_private
 from anthill_guardians import intake
 from anthill_guardians.checks.run import run_check
 from anthill_guardians.environments import Environments
@@ -70,7 +71,7 @@ class Workspace:
 
     async def prepare(self, request: ws.Preparation) -> None:
         tools = await self._site.environments.prepare(self.repository, request)
-        (self._folder / "toolchain.json").write_text(tools.model_dump_json())
+        await asyncio.to_thread(write_private, self._folder / "toolchain.json", tools.model_dump_json())
 
     async def texts(self, blobs: list[str]) -> dict[str, str]:
         contents = await self.repository.read(blobs, ws.MAX_TEXT_BYTES)
@@ -125,8 +126,7 @@ class Workspace:
             timeout = min(request.timeout or self._site.check_timeout, self._site.check_timeout)
             async with self.tree(request.commit) as tree:
                 result = await run_check(tree, request, timeout, set(await self.repository.entries(request.commit)))
-            cached.with_suffix(".part").write_text(result.model_dump_json())
-            cached.with_suffix(".part").rename(cached)
+            await asyncio.to_thread(write_private, cached, result.model_dump_json())
             return result
 
     async def move_branch(self, commit: str) -> None:
