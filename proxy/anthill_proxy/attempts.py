@@ -21,6 +21,7 @@ Answer = dict[str, Any]
 Emit = Callable[[Answer], Awaitable[None]]
 
 _OPEN_ENDED_TOKENS = 4096  # for a reply with no limit of its own
+_THINKING_TOKENS = 4096
 _ESTIMATE_MARGIN = 1.15
 
 
@@ -63,7 +64,7 @@ class Attempts:
         survey = await backend.survey(place.served_as)
         if errand.grant and chat.prefill is not None and not backend.continues(survey):
             chat = chat.followed_by([], keep_prefill=False)  # it was made for another back end
-        limit = min(filter(None, (chat.reply_limit, self._reply_ceiling)), default=None)
+        limit = min(filter(None, (_with_thought(errand, place, survey, chat), self._reply_ceiling)), default=None)
         if survey.cuts_silently:
             limit = await _room_in(place, survey, chat, limit)
         try:
@@ -146,6 +147,11 @@ async def _read(errand: Errand, place: Place, body: Answer, chat: Chat, exact: i
     finally:
         errand.call.request = None
     meter.charge(held, chat, exact)
+    if errand.grant and not errand.grant.pinned and meter.was_cut_in_thought(held.written):
+        is_known = place.entry.thinking or place.model in place.backend.thinkers
+        place.backend.thinkers.add(place.model)
+        remedy = "it needs a larger window or budget, or its thinking off" if is_known else "its next calls get more"
+        errand.route.append(f"{place.model} ran out of reply tokens by thinking: {remedy}")
     return meter.assembled(errand.step, body["model"], key) if stream else answer
 
 
@@ -154,6 +160,15 @@ def _thinks(errand: Errand, place: Place, chat: Chat) -> Thinking:
     if errand.grant and (effort := errand.grant.reasoning):
         return False if effort == "none" or chat.prefill is not None else effort
     return errand.grant is None or (place.entry.thinking and chat.prefill is None)
+
+
+def _with_thought(errand: Errand, place: Place, survey: Survey, chat: Chat) -> int | None:
+    """An ant's limit is for its answer, so a model that thinks gets more. A pinned call's limit is part of a trial."""
+    limit, thinks = chat.reply_limit, place.entry.thinking or place.model in place.backend.thinkers
+    if not (limit and thinks and errand.grant) or errand.grant.pinned or chat.prefill is not None:
+        return limit
+    room = place.backend.describe("", survey).window - round(chat.likely_prompt_tokens * _ESTIMATE_MARGIN)
+    return max(limit, min(limit + _THINKING_TOKENS, room))
 
 
 async def _room_in(place: Place, survey: Survey, chat: Chat, limit: int | None) -> int:

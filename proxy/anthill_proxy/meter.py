@@ -1,5 +1,6 @@
 """Follows a reply, and keeps its cost so far in the reservation."""
 
+import re
 import time
 from typing import Any
 
@@ -9,6 +10,7 @@ from anthill_proxy.chat import Chat
 from anthill_proxy.providers.keys import Redactor
 
 MAX_REPLY_CHARACTERS = 2_000_000  # for a server that ignores max_tokens
+_THOUGHT = re.compile(r"^\s*(<think(ing)?>|\[THINK\])|</think>", re.IGNORECASE)
 
 
 class Meter:
@@ -16,12 +18,19 @@ class Meter:
         self.usage: dict[str, Any] | None = None
         self.finish_reason: str | None = None
         self.characters = 0
+        self._reasoned = False
         self._text: list[str] = []
         self._other: list[str] = []
 
     @property
     def text(self) -> str:
         return "".join(self._text)
+
+    def was_cut_in_thought(self, written: int) -> bool:
+        """Thinking comes in a field of its own, in tags, or only as more tokens than the text has bytes."""
+        if self.finish_reason != "length":
+            return False
+        return self._reasoned or bool(_THOUGHT.search(text := self.text)) or written > len(text.encode())
 
     def see(self, body: dict[str, Any]) -> None:
         """A chunk, or a whole answer."""
@@ -33,6 +42,7 @@ class Meter:
                 if value and key != "role":
                     (self._text if key == "content" else self._other).append(text := str(value))
                     self.characters += len(text)
+                    self._reasoned |= key.startswith("reasoning")
 
     def charge(self, held: Reservation, chat: Chat, exact_prompt: int | None) -> None:
         """The server's own count, and an estimate of whichever half it did not give."""

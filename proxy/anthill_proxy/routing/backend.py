@@ -58,6 +58,8 @@ class Backend:
         self.admission = Admission(entry.requests_per_minute, entry.tokens_per_minute)
         self.not_before = 0.0
         """From its last Retry-After, by the monotonic clock."""
+        self.thinkers = set[str]()
+        """The models that have run out of tokens while they thought, although they were not asked to."""
         self._surveys: dict[str | None, _Surveyed] = {}
         self._windows: dict[str | None, int | None] = {}
         self._asking = asyncio.Lock()
