@@ -9,6 +9,7 @@ from anthill.errors import Refusal
 from anthill.turns import Target
 from anthill_cells.actions import find_action
 from anthill_cells.replies.edits import edited_files
+from anthill_cells.replies.structured import read_json
 from anthill_cells.replies.thinking import without_thinking
 from tests.harness.projects import BROKEN, CALC, MENDED, TEST
 
@@ -265,3 +266,18 @@ async def test_any_reply_gives_safe_edits_or_a_refusal(reply, cut_off):
 async def test_a_standard_module_that_a_reply_forgot_is_imported(body, added):
     files = await apply(f"```python\ndef add(a, b):\n    return {body}\n```", {"calc.py": "def add(a, b):\n    pass\n"})
     assert files["calc.py"].startswith("import math\n") == added
+
+
+VERDICT = {"type": "object", "properties": {"action": {"type": "string", "pattern": "^go"}}, "required": ["action"]}
+
+
+@pytest.mark.parametrize("opening", ["<think>", ""])
+def test_json_is_never_taken_from_thinking_and_a_tag_in_a_string_stays(opening):
+    reply = f'{opening}Perhaps {{"action": "go back"}}\n</think>\n{{"action": "go past </think>"}}'
+    assert read_json(without_thinking(reply), VERDICT) == {"action": "go past </think>"}
+
+
+@pytest.mark.parametrize("reply", ["Let us go on.", '{"action": "stay"}', "{}"])
+def test_json_from_a_server_that_ignored_the_schema_is_refused(reply):
+    with pytest.raises(Refusal, match="does not fit the schema"):
+        read_json(reply, VERDICT)

@@ -32,7 +32,9 @@ def test_state_list_and_resumed_events(stack, model):
     colony = create(stack, agents=[{"agent_id": "ada"}], max_rounds=3)
     stack.api.put(f"{colony}/source", content=tar(CALC))
     assert stack.api.post(f"{colony}/start").json()["status"] == "started"
-    lines = stack.api.get(f"{colony}/events", headers={"Last-Event-ID": "2"}).text.split("\n")
+    stream = stack.api.get(f"{colony}/events", headers={"Last-Event-ID": "2"})
+    assert (stream.headers["x-accel-buffering"], stream.headers["cache-control"]) == ("no", "no-store")
+    lines = stream.text.split("\n")
     events = [json.loads(line[5:]) for line in lines if line.startswith("data:")]
     assert [event["seq"] for event in events] == list(range(3, len(events) + 3)) and events[-1][
         "type"
