@@ -106,6 +106,8 @@ class ColonyRequest(StrictRequest):
     """Those to switch on or off. The rest keep their defaults."""
     team: ColonyId | None = None
     """A preset that says which castes take part, or `auto` for the one that suits the goal."""
+    model: str | None = Field(None, min_length=1, max_length=200)
+    """A tier or a model for all of its turns, in place of each caste's own."""
     routing: RoutingOptions = Field(default_factory=RoutingOptions)
     max_agents: int | None = Field(None, ge=1, le=MAX_ANTS)
     """How far reform may grow the colony. By default, a child only takes another ant's place."""

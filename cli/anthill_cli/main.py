@@ -50,8 +50,18 @@ app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_
 Repo = Annotated[Path | None, typer.Option(help="A git repository or plain folder. Leave out to build something new.")]
 
 
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"anthill {version('anthill')}")
+        raise typer.Exit
+
+
 @app.callback()
-def anthill() -> None:
+def anthill(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Print the version.")] = False,
+) -> None:
     """A colony of LLM agents that turns a goal into a tested git branch."""
 
 
@@ -78,6 +88,7 @@ def run(
     max_rounds: Annotated[int, typer.Option(min=1, max=100, help="Rounds to play.")] = api.DEFAULT_ROUNDS,
     effort: Annotated[Effort, typer.Option(help="How much to spend on choosing among fixes that pass.")] = "low",
     team: Annotated[str | None, typer.Option(metavar="NAME", help="A preset of castes, or auto.")] = None,
+    model: Annotated[str | None, typer.Option(metavar="NAME", help="A tier, or a model of `anthill models`.")] = None,
     on: Annotated[
         list[str] | None, typer.Option("--with", metavar="NAME", help=f"Switch on any of: {', '.join(SWITCHES)}.")
     ] = None,
@@ -115,6 +126,7 @@ def run(
             effort=effort,
             mechanisms=wishes(listed(on or []), listed(off or [])),
             team=team,
+            model=model,
             seed=seed,
             priority=priority,
             webhook_url=webhook,

@@ -203,7 +203,7 @@ class Colonies:
             patient=founding.patient,
             owner=owner,
             mechanisms=mechanisms,
-            pinned_model=founding.pinned_model,
+            pinned_model=founding.pinned_model or request.model,
         )
         async with self._all_or_nothing(colony_id, created, founding) as colony:
             if request.webhook_url:

@@ -2,6 +2,7 @@
 
 import signal
 import socket
+from importlib.metadata import version
 
 import pytest
 
@@ -128,6 +129,16 @@ def test_a_refusal_from_the_model_server_names_the_key_and_does_not_show_it(stac
     run = stack.build(calc)
     assert (run["status"], len(model.calls)) == ("failed", 1) and "OPENAI_API_KEY" in run["failure"]["detail"], run
     assert API_KEY not in repr(run) + str(stack.events(run))
+
+
+def test_an_account_with_no_credit_is_called_once(stack, model):
+    model.script = in_turn(Reply('{"error": {"code": "insufficient_quota"}}', status=429))
+    run = play(stack, CALC)
+    assert (run.status, len(model.calls)) == ("failed", 1) and "insufficient_quota" in run["failure"]["detail"], run
+
+
+def test_the_version(idle):
+    assert idle.command("--version").stdout == f"anthill {version('anthill')}\n"
 
 
 def test_errors_cut_streams_and_overflows_are_ridden_out(stack, model, calc):

@@ -9,7 +9,9 @@ from anthill.grants import Grant, Notary
 from anthill_proxy.providers.dialect import translate
 from anthill_proxy.providers.schema import providers
 from tests.harness.model import Reply, ScriptedModel, in_turn
-from tests.harness.stack import SECRET
+from tests.harness.play import play
+from tests.harness.projects import CALC, FIX
+from tests.harness.stack import SECRET, Stack, repository
 
 
 def test_a_pinned_call_is_answered_by_its_model_or_not_at_all(start_proxy, model, tmp_path):
@@ -67,3 +69,25 @@ def test_a_pinned_call_is_answered_by_its_model_or_not_at_all(start_proxy, model
 def test_an_effort_is_put_in_each_providers_words(provider, name, fields):
     request = translate({"max_tokens": 100}, providers()[provider].quirks(name), provider, thinking="low")
     assert {key: value for key, value in request.items() if not key.startswith("max_")} == fields
+
+
+def test_a_colony_chooses_a_model_that_cannot_stop_thinking_and_it_gets_the_room(model, tmp_path):
+    def think(call):
+        thought = "<think>" + "Hm. " * 3000
+        if call.body["max_tokens"] < len(thought) // 4:
+            return Reply(thought[: 4 * call.body["max_tokens"]], finish_reason="length")
+        return f"{thought}</think>{FIX}"
+
+    with closing(ScriptedModel()) as deep:
+        deep.script = think
+        plan = {
+            "backends": {"deep": {"url": deep.url, "prefill": False}},
+            "models": {"deep": {"backends": {"deep": "scripted"}}},
+            "tiers": {"balanced": "default"},
+        }
+        (tmp_path / "models.yaml").write_text(yaml.safe_dump(plan))
+        with Stack(tmp_path, model.url, ANTHILL_MODELS=str(tmp_path / "models.yaml")) as stack:
+            run = stack.build(repository(tmp_path / "calc", CALC), "--model", "deep", "--ants", "1")
+            assert (run["status"], len(deep.calls), model.calls) == ("verified", 2, []), run
+            assert "deep ran out of reply tokens by thinking: its next calls get more" in run.stderr
+            assert "'deap' is not allowed" in play(stack, CALC, model="deap")["failure"]["detail"]

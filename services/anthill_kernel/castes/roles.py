@@ -33,7 +33,10 @@ class Roles(Mechanism):
     def adjust(self, task: Task, ant_id: str, brief: Brief) -> Brief:
         """A turn that cannot be left out, such as writing the first tests, falls to the coder."""
         name = brief.caste if self._colony.folds.castes.includes(brief.caste) else "coder"
-        return replace(brief, caste=name, spec=held_to(self._prompts.caste(name), brief.spec, self._hosts))
+        spec = held_to(self._prompts.caste(name), brief.spec, self._hosts)
+        if model := self._colony.state.request.model:
+            spec = spec.model_copy(update={"model": model})
+        return replace(brief, caste=name, spec=spec)
 
 
 def held_to(caste: Caste, spec: TurnSpec, hosts: list[str]) -> TurnSpec:

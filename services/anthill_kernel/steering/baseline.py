@@ -52,6 +52,7 @@ def _request(original: ColonyRequest, colony_id: str) -> ColonyRequest:
         check=original.check,
         setup=original.setup,
         toolchain=original.toolchain,
+        model=original.model,
         seed=original.seed,
         approvals=original.approvals,
         budget_constraints=original.budget_constraints,
