@@ -1,0 +1,1 @@
+"""Anthill beside other coding agents, on one model and the same tasks."""

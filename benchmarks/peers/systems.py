@@ -1,0 +1,107 @@
+"""How each peer is called, the walls round it, and the judge of every system's work."""
+
+import asyncio
+import json
+import os
+import sys
+from pathlib import Path
+
+from anthill_cli.bench.suites.task import Task
+
+CHECK_SECONDS = 60
+CHECK = "python -m pytest -q --tb=short"  # long tracebacks would fill a small window
+SOLUTION, VISIBLE = "solution.py", "test_solution.py"
+_PORT = 8000
+_MODEL = "openai/local"
+_VARIABLES = {
+    "PATH": f"{Path(sys.executable).parent}:{os.defpath}",
+    "HOME": "/tmp",
+    "LANG": "C.UTF-8",
+    "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
+    "PYTHONDONTWRITEBYTECODE": "1",
+    "OPENAI_API_KEY": "none",
+    "LITELLM_LOCAL_MODEL_COST_MAP": "True",  # or it downloads a price list
+    "TYPER_STANDARD_TRACEBACK": "1",  # drawing the other kind takes seconds
+    "MSWEA_CONFIGURED": "1",
+    "MSWEA_MODEL_RETRY_STOP_AFTER_ATTEMPT": "1",  # the relay's refusals are final
+}
+
+
+def aider(venv: Path, task: Task, door: Path, window: int) -> list[str]:
+    """Without git, as in Aider's own benchmark, so that no tokens go on commit messages."""
+    known = {"max_input_tokens": window, "input_cost_per_token": 0, "output_cost_per_token": 0}
+    # With this it fetches no price list of its own.
+    (metadata := door / f"{task.digest}.json").write_text(json.dumps({_MODEL: known | {"litellm_provider": "openai"}}))
+    return [
+        *(f"{venv}/bin/aider", "--model", _MODEL, "--model-metadata-file", str(metadata), "--edit-format", "whole"),
+        *("--auto-test", "--test-cmd", f"timeout {CHECK_SECONDS} {CHECK}", "--file", SOLUTION, "--read", VISIBLE),
+        *("--yes-always", "--no-git", "--no-stream", "--no-pretty", "--no-fancy-input", "--timeout", "3600"),
+        *("--no-analytics", "--no-check-update", "--no-show-release-notes", "--no-show-model-warnings"),
+        *("--no-detect-urls", "--message", f"{task.goal}\n\nWrite it in {SOLUTION}, so that {VISIBLE} passes."),
+    ]
+
+
+def mini(venv: Path, task: Task, door: Path, window: int) -> list[str]:
+    """It is shown both files, as the others are, so that it need spend no steps on finding them."""
+    shown = "".join(f"\n\n{name} is now:\n{text.decode()}" for name, text in task.files.items())
+    settings = {
+        "agent": {"agent_class": "default", "cost_limit": 0, "max_consecutive_format_errors": 0},
+        "environment": {"timeout": CHECK_SECONDS},
+        "model": {
+            "model_class": "litellm_textbased",
+            "action_regex": r"```(?:mswea_bash_command|bash|sh)\s*\n(.*?)\n```",
+            "cost_tracking": "ignore_errors",
+            "model_kwargs": {"timeout": 3600},
+        },
+    }
+    (config := door / f"{task.digest}.yaml").write_text(json.dumps(settings))
+    return [
+        *(f"{venv}/bin/mini", "-m", _MODEL, "-c", "mini_textbased.yaml", "-c", str(config), "-o", "trajectory.json"),
+        *("-t", f"{task.goal}\n\nWrite it in {SOLUTION}, so that `{CHECK}` passes.{shown}"),
+    ]
+
+
+PEERS = {"aider": aider, "mini": mini}
+
+
+async def run_peer(system: str, name: str, venv: Path, task: Task, tree: Path, door: Path, window: int) -> str:
+    """`door` holds the relay's socket, the only way out, where the run is called `name`. Returns what it printed."""
+    bridge = f'socat TCP-LISTEN:{_PORT},bind=127.0.0.1,fork "UNIX-CONNECT:$0" & exec "$@"'
+    command = ["env", f"OPENAI_API_BASE=http://127.0.0.1:{_PORT}/{name}/v1", *PEERS[system](venv, task, door, window)]
+    python = (venv / "bin/python").resolve().parent.parent
+    return (await _walled(tree, ["sh", "-c", bridge, f"{door}/relay", *command], venv, python, door))[1]
+
+
+async def judge(task: Task, tree: Path) -> bool:
+    """The visible tests are put back, since a peer may have changed them."""
+    tests = {VISIBLE: task.files[VISIBLE].decode(), **task.exam.files}
+    for name, text in tests.items():
+        (tree / name).unlink(missing_ok=True)
+        (tree / name).write_text(text)
+    pytest = ["python", "-P", "-m", "pytest", "-q", "--noconftest", "-c", "/dev/null", "--rootdir", "."]
+    return (await _walled(tree, ["timeout", str(CHECK_SECONDS), *pytest, *tests]))[0] == 0
+
+
+async def _walled(tree: Path, command: list[str], *readable: Path) -> tuple[int | None, str]:
+    walls = ["--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"]
+    walls += ["--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp"]
+    for path in (
+        "/usr",
+        "/bin",
+        "/lib",
+        "/lib64",
+        "/etc/alternatives",
+        sys.prefix,
+        sys.base_prefix,
+        *map(str, readable),
+    ):
+        walls += ["--ro-bind-try", path, path]
+    process = await asyncio.create_subprocess_exec(
+        *("bwrap", *walls, "--bind", tree, "/project", "--chdir", "/project", "prlimit", f"--data={2**32}", *command),
+        env=_VARIABLES,
+        stdin=asyncio.subprocess.DEVNULL,
+        stdout=asyncio.subprocess.PIPE,
+        stderr=asyncio.subprocess.STDOUT,
+    )
+    printed, _ = await process.communicate()
+    return process.returncode, printed.decode(errors="replace")
