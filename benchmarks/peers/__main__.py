@@ -117,9 +117,9 @@ def main() -> None:
     parser.add_argument("--aider", type=Path, required=True, help="a virtual environment with aider-chat")
     parser.add_argument("--mini", type=Path, required=True, help="one with mini-swe-agent")
     parser.add_argument("--model", default="http://127.0.0.1:8080", help="llama-server's address")
-    parser.add_argument("--max-tokens", type=int, default=10_000, help="for each task under each system")
-    parser.add_argument("--max-reply", type=int, default=512, help="tokens in one reply")
-    parser.add_argument("--jobs", type=int, default=6, help="runs at a time")
+    parser.add_argument("--max-tokens", type=int, default=5000, help="for each task under each system")
+    parser.add_argument("--max-reply", type=int, default=320, help="tokens in one reply")
+    parser.add_argument("--jobs", type=int, default=10, help="runs at a time")
     parser.add_argument("--pause", type=Path, help="nothing new starts while this file exists")
     given = parser.parse_args()
     try:
@@ -132,8 +132,8 @@ def main() -> None:
             if lacking := [task for task in tasks if len(trial.records(task)) < len(SYSTEMS)]:
                 asyncio.run(trial.play(lacking))
         print(table([trial.records(task) for task in tasks]))
-    except AnthillError as error:
-        sys.exit(str(error))
+    except* AnthillError as errors:
+        parser.exit(1, f"{errors.exceptions[0]}\n")
 
 
 if __name__ == "__main__":

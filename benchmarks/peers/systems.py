@@ -3,8 +3,12 @@
 import asyncio
 import json
 import os
+import re
 import sys
+import textwrap
 from pathlib import Path
+
+import yaml
 
 from anthill_cli.bench.suites.task import Task
 
@@ -13,9 +17,12 @@ CHECK = "python -m pytest -q --tb=short"  # long tracebacks would fill a small w
 SOLUTION, VISIBLE = "solution.py", "test_solution.py"
 _PORT = 8000
 _MODEL = "openai/local"
+_STOP = {"stop": ["\n```\n\n"]}
+"""After its first block of code, a small model rambles on to the limit, and the reply is lost."""
 _VARIABLES = {
     "PATH": f"{Path(sys.executable).parent}:{os.defpath}",
     "HOME": "/tmp",
+    "BROWSER": "true",  # Aider opens its help pages
     "LANG": "C.UTF-8",
     "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
     "PYTHONDONTWRITEBYTECODE": "1",
@@ -28,37 +35,53 @@ _VARIABLES = {
 
 
 def aider(venv: Path, task: Task, door: Path, window: int) -> list[str]:
-    """Without git, as in Aider's own benchmark, so that no tokens go on commit messages."""
+    """Without git, so that no tokens go on commit messages. Knowing the model, it fetches no price list."""
     known = {"max_input_tokens": window, "input_cost_per_token": 0, "output_cost_per_token": 0}
-    # With this it fetches no price list of its own.
     (metadata := door / f"{task.digest}.json").write_text(json.dumps({_MODEL: known | {"litellm_provider": "openai"}}))
+    (settings := door / f"{task.digest}.yml").write_text(json.dumps([{"name": _MODEL, "extra_params": _STOP}]))
     return [
         *(f"{venv}/bin/aider", "--model", _MODEL, "--model-metadata-file", str(metadata), "--edit-format", "whole"),
         *("--auto-test", "--test-cmd", f"timeout {CHECK_SECONDS} {CHECK}", "--file", SOLUTION, "--read", VISIBLE),
         *("--yes-always", "--no-git", "--no-stream", "--no-pretty", "--no-fancy-input", "--timeout", "3600"),
         *("--no-analytics", "--no-check-update", "--no-show-release-notes", "--no-show-model-warnings"),
-        *("--no-detect-urls", "--message", f"{task.goal}\n\nWrite it in {SOLUTION}, so that {VISIBLE} passes."),
+        *("--no-detect-urls", "--model-settings-file", str(settings), "--message", _brief(task)),
     ]
 
 
 def mini(venv: Path, task: Task, door: Path, window: int) -> list[str]:
-    """It is shown both files, as the others are, so that it need spend no steps on finding them."""
-    shown = "".join(f"\n\n{name} is now:\n{text.decode()}" for name, text in task.files.items())
+    """A small model loses the task behind the stock prompt's examples, so the task is put after them."""
+    stock = next(venv.glob("lib/*/site-packages/minisweagent/config/mini_textbased.yaml"))
+    prompt = yaml.safe_load(stock.read_text())["agent"]["instance_template"].replace("{{task}}", "the task below.")
+    stub = task.files[SOLUTION].decode().replace("raise NotImplementedError", "# your code")
+    message = (
+        f"{_brief(task)}\n\nThat test already exists, so write no tests. Never write a python block. "
+        f"Your first response must have this form:\n\nTHOUGHT: I will write {SOLUTION} and test it.\n\n"
+        f"```mswea_bash_command\ncat <<'EOF' > {SOLUTION}\n{stub}EOF\n{CHECK}\n```"
+    )
     settings = {
-        "agent": {"agent_class": "default", "cost_limit": 0, "max_consecutive_format_errors": 0},
+        "agent": {
+            "agent_class": "default",
+            "instance_template": prompt + "\n## The task\n\n{{task}}",
+            "cost_limit": 0,
+            "max_consecutive_format_errors": 0,
+        },
         "environment": {"timeout": CHECK_SECONDS},
         "model": {
             "model_class": "litellm_textbased",
-            "action_regex": r"```(?:mswea_bash_command|bash|sh)\s*\n(.*?)\n```",
+            "action_regex": r"```(?:mswea_bash_command|bash|sh)\s*\n(.*?)(?:\n```|\Z)",
             "cost_tracking": "ignore_errors",
-            "model_kwargs": {"timeout": 3600},
+            "model_kwargs": {"temperature": 0, "timeout": 3600, **_STOP},
         },
     }
     (config := door / f"{task.digest}.yaml").write_text(json.dumps(settings))
-    return [
-        *(f"{venv}/bin/mini", "-m", _MODEL, "-c", "mini_textbased.yaml", "-c", str(config), "-o", "trajectory.json"),
-        *("-t", f"{task.goal}\n\nWrite it in {SOLUTION}, so that `{CHECK}` passes.{shown}"),
-    ]
+    return [f"{venv}/bin/mini", "-m", _MODEL, "-c", str(stock), "-c", str(config), "-o", "steps.json", "-t", message]
+
+
+def _brief(task: Task) -> str:
+    """What Anthill's first prompt shows, so that no peer spends a step on finding it."""
+    names = ", ".join(re.findall(r"^(?:def|class) (\w+)", task.files[SOLUTION].decode(), re.MULTILINE))
+    test = textwrap.dedent(task.files[VISIBLE].decode().partition("def test_1():\n")[2]).strip()
+    return f"{task.goal}\n\nImplement `{names}` in {SOLUTION}, and keep its name. It must pass this test:\n{test}"
 
 
 PEERS = {"aider": aider, "mini": mini}
