@@ -2,6 +2,7 @@
 
 import json
 import select
+import socket
 import threading
 import time
 from contextlib import suppress
@@ -67,6 +68,11 @@ class ScriptedModel(ThreadingHTTPServer):
     def close(self):
         self.shutdown()
         self.server_close()
+
+    def reopen(self):
+        """On the same port, after `close`."""
+        self.socket = socket.create_server(self.server_address, backlog=self.request_queue_size)
+        threading.Thread(target=self.serve_forever, daemon=True).start()
 
 
 class _Handler(BaseHTTPRequestHandler):

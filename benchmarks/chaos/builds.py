@@ -1,0 +1,67 @@
+"""The builds, and a scripted model whose reply depends on the prompt alone, so that each has one right ending."""
+
+import re
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from tests.harness.model import Call, Reply, block
+from tests.harness.projects import CALC, FIX, parts
+from tests.harness.stack import PYTEST
+
+_REPLY_SECONDS = 0.3
+_DOUBLE = "def double(a):\n    return 2 * a\n"
+_TEST_DOUBLE = "from twice import double\n\n\ndef test_double():\n    assert double(2) == 4\n"
+
+
+@dataclass(frozen=True)
+class Build:
+    name: str
+    ends: str
+    files: dict[str, str]
+    request: dict[str, Any] = field(default_factory=dict)
+
+    def colony(self, colony_id: str) -> dict[str, Any]:
+        # A crash costs rounds and estimated tokens, so a tight limit on either would change the ending by design.
+        limits = {"max_rounds": None, "budget_constraints": {"max_total_tokens": 10**7}}
+        return {"colony_id": colony_id, "task": "Make the tests pass", "check": PYTEST, **limits, **self.request}
+
+    def with_test(self, body: str) -> "Build":
+        """One more, which has nothing to do with the code."""
+        extra = {"test_extra.py": f"import os, time\n\n\ndef test_extra():\n    {body}\n"}
+        return replace(self, files=self.files | extra)
+
+    def with_variable(self, name: str) -> "Build":
+        return replace(self, request=self.request | {"check": f"{name}=1 {PYTEST}"})
+
+
+PARTS = Build("parts", "verified", parts(6))
+_HOPELESS = {"test_never.py": "import parts\n\n\ndef test_never():\n    assert parts.never()\n"}
+_HOPELESS["parts.py"] = parts(1)["parts.py"] + "def never(): return False\n"
+BUILDS = (
+    PARTS,
+    Build("voted", "verified", CALC, {"effort": "medium"}),
+    Build("new", "self_tested", {}, {"task": "Write twice.py, which doubles a number", "check": None}),
+    Build("hopeless", "stalled", parts(1) | _HOPELESS),
+)
+
+
+def reply(call: Call) -> Reply:
+    return Reply(_text(call), seconds=_REPLY_SECONDS)
+
+
+def _text(call: Call) -> str:
+    if "Write twice.py" in call.prompt:
+        if "def test_double" in call.prompt:
+            return block("twice.py", _DOUBLE)
+        return block("twice.py", "def double(a):\n    pass") + block("test_twice.py", _TEST_DOUBLE)
+    asked = re.search(r"def test_(\w+)", call.prompt)
+    if asked and asked[1] == "add":
+        return FIX
+    if not (asked and asked[1].isdigit()):
+        return "I cannot tell."
+    n = int(asked[1])
+    if n % 3 == 1 and call.greedy:
+        return block("parts.py", f"def f{n}(): return -1")
+    if n % 3 == 2 and "rested" not in call.prompt:
+        return "RUN sleep 0.5; echo rested"
+    return block("parts.py", f"def f{n}(): return {n + 1}")

@@ -1,0 +1,97 @@
+"""What is found once a batch of builds has ended: in the log, the ledger and git, and on the machine."""
+
+import tempfile
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from benchmarks.chaos.client import Client, Event
+from tests.harness.stack import Stack, git
+
+_PAGE = 100
+_TIDYING_SECONDS = 10
+
+
+@dataclass
+class Remains:
+    """Of one colony."""
+
+    colony_id: str
+    build: str
+    heard: list[Event]
+    log: list[Event]
+    result: dict[str, Any]
+    ledger: dict[str, int]
+    commits: list[tuple[str, str]]
+    """Each commit on its branch and that commit's tree, from the base on."""
+
+    @property
+    def ending(self) -> dict[str, Any]:
+        return {name: self.result[name] for name in ("status", "passing", "failing")} | {"tree": self.commits[-1][1]}
+
+
+@dataclass
+class Evidence:
+    colonies: list[Remains] = field(default_factory=list)
+    unfinished: list[str] = field(default_factory=list)
+    model_calls: int = 0
+    """Those that reached the model server."""
+    billed_tokens: int = 0
+    """What it said that its answers cost."""
+    leftovers: list[str] = field(default_factory=list)
+    recoveries: list[tuple[str, float]] = field(default_factory=list)
+    """For each disturbance: its name, and the seconds until work went on."""
+
+
+def remains_of(stack: Stack, client: Client) -> Remains:
+    def get(path: str, **query: object) -> Any:
+        return stack.api.get(path, params=query).raise_for_status()
+
+    log: list[Event] = []
+    while page := get(f"{client.path}/timeline", limit=_PAGE, offset=len(log)).json()["items"]:
+        log += page
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "bundle").write_bytes(get(f"{client.path}/results/bundle").content)
+        git(folder, "clone", "--quiet", "--bare", "bundle", "clone")
+        history = git(Path(folder, "clone"), "log", "--reverse", "--format=%H %T")
+    return Remains(
+        colony_id=client.colony_id,
+        build=client.build.name,
+        heard=list(client.heard),
+        log=log,
+        result=get(f"{client.path}/results").json(),
+        ledger=get("/costs", colony_id=client.colony_id).json()["spend"],
+        commits=[(line[:40], line[41:]) for line in history.splitlines()],
+    )
+
+
+def leftovers(stack: Stack) -> list[str]:
+    """Processes other than the services, work trees, and temporary files in repositories."""
+    found = []
+    for process in stack.processes():
+        with suppress(psutil.NoSuchProcess):
+            if process.ppid() != stack.supervisor.pid:
+                found.append(f"process {process.pid}: {' '.join(process.cmdline())[:100]}")
+    for pattern in ("trees/*", "colonies/*/repository.git/tmp*", "colonies/*/repository.git/objects/*/tmp_*"):
+        found += [str(path.relative_to(stack.home)) for path in stack.home.glob(pattern)]
+    return found
+
+
+def within(seconds: float, condition: Callable[[], object]) -> bool:
+    deadline = time.monotonic() + seconds
+    while not (met := condition()) and time.monotonic() < deadline:
+        time.sleep(0.02)
+    return bool(met)
+
+
+def lasting_leftovers(stack: Stack) -> list[str]:
+    """A check that was cancelled takes a moment to go."""
+    deadline = time.monotonic() + _TIDYING_SECONDS
+    while (found := leftovers(stack)) and time.monotonic() < deadline:
+        time.sleep(0.5)
+    return found

@@ -1,0 +1,48 @@
+"""Faults other than a kill."""
+
+import os
+import random
+import shutil
+import subprocess
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from benchmarks.chaos.batch import Batch
+from benchmarks.chaos.evidence import within
+
+_DISK_MB = 256
+
+
+@contextmanager
+def small_disk(folder: Path) -> Iterator[None]:
+    subprocess.run(["mount", "-t", "tmpfs", "-o", f"size={_DISK_MB}m", "chaos", folder], check=True)
+    try:
+        yield
+    finally:
+        subprocess.run(["umount", "--lazy", folder], check=True)
+
+
+def fill_disk(batch: Batch, chance: random.Random, seconds: float) -> None:
+    """Again and again. A few blocks may be left, so that small writes succeed and larger ones are cut short."""
+    ballast = batch.stack.folder / "ballast"
+    assert shutil.disk_usage(ballast.parent).total <= _DISK_MB * 2**20, "this is not the small disk"
+    while batch.await_a_moment(chance):
+        with ballast.open("wb", buffering=0) as file:
+            with suppress(OSError):
+                while file.write(bytes(2**20)):
+                    pass
+            os.truncate(ballast, max(0, file.tell() - chance.choice([0, 0, 2**13, 2**15, 2**17])))
+        time.sleep(seconds)
+        if not batch.time_recovery(f"a disk that was full for {seconds:g} s", ballast.unlink):
+            return
+        seconds = min(seconds, 5)
+
+
+def take_model_away(batch: Batch, seconds: float) -> None:
+    """Once every build has found it. One that starts with no model server fails at once, on purpose."""
+    within(seconds, lambda: all(client.open_turns() or len(client.heard) > 8 for client in batch.at_work))
+    batch.model.close()
+    time.sleep(seconds)
+    batch.time_recovery(f"a model server that was gone for {seconds:g} s", batch.model.reopen)
