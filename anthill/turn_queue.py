@@ -14,7 +14,10 @@ from typing import Any
 
 from docket import Docket, Worker
 from redis.asyncio import Redis
+from redis.asyncio.retry import Retry
+from redis.backoff import NoBackoff
 from redis.exceptions import ConnectionError as RedisConnectionError
+from redis.exceptions import RedisError
 
 from anthill.cancelling import cancel
 from anthill.store import BLOCK_MS, open_store
@@ -23,6 +26,7 @@ from anthill.turns import Outcome, TurnSpec
 MAX_DELIVERIES = 4
 _LEASE = timedelta(seconds=5)
 _FENCE_SECONDS = 1
+_RECONNECT_SECONDS = 0.5
 _SLOW_SECONDS = 1
 _KEEP_CLOSED_SECONDS = 3600
 
@@ -136,11 +140,28 @@ class TurnQueue:
             await self._finish(_keys(key), [epoch, outcome.model_dump_json()])
 
         self._docket.register(turn)
+        # A worker that loses Redis takes no turn until all that it has are over, which can be minutes. So it is left
+        # to finish those, which is all that cancelling it does, and a new one takes its place.
+        async with asyncio.TaskGroup() as workers:
+            while True:
+                worker = workers.create_task(self._take_turns(concurrency))
+                await self._until_cut_off()
+                worker.cancel()
+                await asyncio.sleep(_RECONNECT_SECONDS)
+                with suppress(RedisError):
+                    await self._redis.ping()  # waits for Redis to come back
+
+    async def _until_cut_off(self) -> None:
+        with suppress(RedisError):
+            async with Redis.from_url(self._docket.url, retry=Retry(NoBackoff(), 0), socket_timeout=None) as line:
+                await line.blpop(["anthill:turns:never"])
+
+    async def _take_turns(self, concurrency: int) -> None:
         async with Worker(
             self._docket,
             concurrency=concurrency,
             redelivery_timeout=_LEASE,
-            reconnection_delay=timedelta(seconds=0.5),
+            reconnection_delay=timedelta(seconds=_RECONNECT_SECONDS),
             schedule_automatic_tasks=False,
             scheduling_resolution=_LEASE,  # no turn is scheduled for later, and looking for one is not free
         ) as worker:

@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Generic, Self, TypeVar
 
 from prometheus_client import Counter
 from pydantic import BaseModel
+from redis.exceptions import RedisError
 
 from anthill.cancelling import cancel, raise_if_cancelled
 from anthill.errors import AnthillError
@@ -89,6 +90,8 @@ class Colony(Generic[W]):
         """It has been destroyed. Nothing more is recorded."""
         self._log = log
         self._writing = asyncio.Lock()
+        self._in_doubt = False
+        """An append failed. It may be in the log all the same, if only its answer was lost."""
         self._changed = asyncio.Event()
 
     @classmethod
@@ -192,6 +195,8 @@ class Colony(Generic[W]):
         async with self._writing:
             if self.gone:
                 raise missing(self.state.id)
+            if self._in_doubt:
+                self._take([event async for event in self._log.read(self.state.id, self.state.seq)])
             first, now, payloads = self.state.seq + 1, time.time(), decision()
             events = [
                 Event(
@@ -205,16 +210,24 @@ class Colony(Generic[W]):
             ]
             if not events:
                 return False
-            await self._log.append(events)
-            for event in events:
-                self._apply(event)
-                _EVENTS.labels(event.type).inc()
-            self.wake()
-            for event in events:
-                self.tell(self, event)
+            try:
+                await self._log.append(events)
+            except RedisError:
+                self._in_doubt = True
+                raise
+            self._take(events)
             if any(event.seq % _SNAPSHOT_EVERY == 0 or isinstance(event.payload, ColonyEnded) for event in events):
                 await self._log.save_snapshot(self.state.id, self.snapshot())
             return True
+
+    def _take(self, events: Sequence[Event]) -> None:
+        self._in_doubt = False
+        for event in events:
+            self._apply(event)
+            _EVENTS.labels(event.type).inc()
+        self.wake()
+        for event in events:
+            self.tell(self, event)
 
     def _apply(self, event: Event) -> None:
         self.state.apply(event)

@@ -1,6 +1,7 @@
 import asyncio
 from contextlib import asynccontextmanager
 
+from anthill.store import connect
 from anthill.turn_queue import MAX_DELIVERIES, open_turn_queue
 from anthill.turns import EditsFormat, Outcome, TurnSpec
 
@@ -70,3 +71,24 @@ async def test_closing_a_turn_interrupts_it(redis_url):
         waiting.cancel()
         await queue.close("turn")
         assert await asyncio.wait_for(interrupted.wait(), 60)
+
+
+async def test_a_long_turn_holds_up_no_other_after_redis_has_dropped_its_connections(redis_url):
+    began, may_end = asyncio.Event(), asyncio.Event()
+
+    async def play(delivery):
+        if delivery.token == "long":
+            began.set()
+            await may_end.wait()
+        return Outcome(kind="answered")
+
+    async with worked_by(redis_url, play) as queue, connect(redis_url) as redis:
+        long = asyncio.create_task(queue.run("long", SPEC, "long"))
+        await began.wait()
+        await redis.client_kill_filter(_type="normal")
+        try:
+            await asyncio.sleep(0.5)  # for the cell to notice
+            await asyncio.wait_for(queue.run("next", SPEC, "next"), 30)
+        finally:
+            may_end.set()
+        assert (await long).kind == "answered"
