@@ -15,3 +15,9 @@ class Refusal(AnthillError):
 
     def __init__(self, message: str) -> None:
         super().__init__(message, "REFUSED", 403)
+
+
+class Setback(AnthillError):
+    """The disk is full, or Redis is away. A colony waits and tries again, for as long as it takes."""
+
+    CODES = ("DISK_FULL", "REDIS_DOWN")

@@ -1,5 +1,6 @@
 """Every error that a service answers with is an RFC 9457 problem document."""
 
+import errno
 from collections.abc import Mapping
 from http import HTTPMethod, HTTPStatus
 from typing import Any
@@ -71,6 +72,9 @@ def answer_with_problems(app: FastAPI) -> None:
     @app.exception_handler(Exception)
     async def unexpected(request: Request, error: Exception) -> JSONResponse:
         """The server logs the exception afterwards. Its text stays there, since it can hold anything."""
+        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+            full = AnthillError(f"The disk of {app.title} is full. Free some.", "DISK_FULL", 507)
+            return answer(request, full, {"Connection": "close"})
         cause = f"{app.title} failed with {type(error).__name__}; see that service's log."
         return answer(request, AnthillError(cause, "SERVICE_ERROR", 500), {"Connection": "close"})
 

@@ -1,5 +1,6 @@
 """Calls from one service to another: retried while it restarts, with its problem documents raised as errors."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Any, TypeVar
@@ -8,10 +9,11 @@ import httpx2 as httpx
 from tenacity import AsyncRetrying, retry_if_exception_type, stop_after_attempt, wait_fixed
 
 from anthill.clients.problems import raise_problem
-from anthill.errors import AnthillError
+from anthill.errors import AnthillError, Setback
 from anthill.wire import Wire
 
 W = TypeVar("W", bound=Wire)
+_SETBACK_SECONDS = 1
 
 
 def open_http() -> httpx.AsyncClient:
@@ -54,3 +56,17 @@ class ServiceClient:
     async def _call(self, method: str, path: str, body: Wire | None, answer: type[W]) -> W:
         response = await self._send(method, path, json=body.model_dump(mode="json") if body else None)
         return answer.model_validate_json(response.content)
+
+
+class TurnClient(ServiceClient):
+    """A turn's calls, by its token. They also wait out a setback, until the turn is closed."""
+
+    def __init__(self, http: httpx.AsyncClient, url: str, token: str) -> None:
+        super().__init__(http, url, {"Authorization": f"Bearer {token}"})
+
+    async def _send(self, method: str, path: str, headers: dict[str, str] | None = None, **body: Any) -> httpx.Response:
+        while True:
+            try:
+                return await super()._send(method, path, headers, **body)
+            except Setback:
+                await asyncio.sleep(_SETBACK_SECONDS)

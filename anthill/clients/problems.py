@@ -3,7 +3,7 @@
 import httpx2 as httpx
 
 from anthill.approvals import NEEDED, Ask, MustWait
-from anthill.errors import AnthillError, Refusal
+from anthill.errors import AnthillError, Refusal, Setback
 
 
 def raise_problem(response: httpx.Response) -> None:
@@ -17,4 +17,5 @@ def raise_problem(response: httpx.Response) -> None:
         raise Refusal(problem["detail"])
     if problem["error_code"] == NEEDED:
         raise MustWait(Ask.model_validate_json(problem["detail"]))
-    raise AnthillError(problem["detail"], problem["error_code"], response.status_code)
+    kind = Setback if problem["error_code"] in Setback.CODES else AnthillError
+    raise kind(problem["detail"], problem["error_code"], response.status_code)

@@ -17,7 +17,7 @@ from anthill.backends import (
     Tier,
     TierRequest,
 )
-from anthill.clients.http import ServiceClient
+from anthill.clients.http import ServiceClient, TurnClient
 from anthill.costs import Books, BooksRequest, Entry
 from anthill.errors import AnthillError
 from anthill.models import LiveReply, Message, ModelInfo, Spend, TurnSpend
@@ -96,11 +96,8 @@ class ProxyClient(ServiceClient):
         return await self._call("POST", "/costs", BooksRequest(colonies=colony_ids), Books)
 
 
-class ModelClient(ServiceClient):
+class ModelClient(TurnClient):
     """One turn's access to the model."""
-
-    def __init__(self, http: httpx.AsyncClient, url: str, token: str) -> None:
-        super().__init__(http, url, {"Authorization": f"Bearer {token}"})
 
     async def complete(self, step: int, messages: list[Message], **options: Any) -> Reply:
         """Asking for the same step again gives the recorded reply, at no cost."""

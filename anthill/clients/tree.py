@@ -1,19 +1,14 @@
 """The guardians, as an ant sees them."""
 
-import httpx2 as httpx
-
 from anthill import apps
 from anthill import workspaces as ws
-from anthill.clients.http import ServiceClient
+from anthill.clients.http import TurnClient
 from anthill.errors import AnthillError
 from anthill.tools import ToolCall, ToolResult
 
 
-class TreeClient(ServiceClient):
+class TreeClient(TurnClient):
     """One turn's view of its own tree."""
-
-    def __init__(self, http: httpx.AsyncClient, url: str, token: str) -> None:
-        super().__init__(http, url, {"Authorization": f"Bearer {token}"})
 
     async def read(self, path: str) -> str | None:
         try:

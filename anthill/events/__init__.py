@@ -28,6 +28,7 @@ Payload = Annotated[
     | colony.ColonyQueued
     | colony.ColonyStarted
     | colony.ModelAwaited
+    | colony.ColonyDelayed
     | colony.ModelFound
     | colony.RoundStarted
     | colony.RoundAudited

@@ -52,6 +52,13 @@ class ModelAwaited(Wire):
     detail: str
 
 
+class ColonyDelayed(Wire):
+    """It cannot go on for now, as with a full disk, and keeps trying."""
+
+    type: Literal["colony.delayed"] = "colony.delayed"
+    detail: str
+
+
 class ModelFound(Wire):
     type: Literal["model.found"] = "model.found"
     model: ModelInfo

@@ -14,11 +14,12 @@ import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 
 from benchmarks.chaos import faults, kills
 from benchmarks.chaos.batch import HUNG_SECONDS, Batch
-from benchmarks.chaos.builds import BUILDS, PARTS, Build
+from benchmarks.chaos.builds import BUILDS, IMPATIENT, LINGERING, PARTS, Build
 from benchmarks.chaos.evidence import Evidence, within
 from benchmarks.chaos.invariants import RESUME_SECONDS, breaches
 from tests.harness.model import ScriptedModel
@@ -27,17 +28,19 @@ from tests.harness.stack import Stack
 _FLAKY_BUILDS = 20
 
 
-def builds_for(fault: str, seconds: float, *, disturbed: bool) -> tuple[Build, ...]:
-    """A check's fault is in the project, so its undisturbed twin has the same file, and a check that turns it off."""
-    if fault not in ("slow", "flaky"):
-        return BUILDS
-    mishap = f"time.sleep({seconds})" if fault == "slow" else "assert os.urandom(1)[0] % 3"
-    build = PARTS.with_test(f"if 'CALM' not in os.environ: {mishap}")
-    return (build if disturbed else build.with_variable("CALM"),)
+def builds_for(options: argparse.Namespace) -> list[Build]:
+    match options.fault:
+        case "slow":
+            return [build.with_test(f"time.sleep({options.seconds})") for build in (PARTS, IMPATIENT)]
+        case "flaky":
+            return [PARTS.with_test("assert os.urandom(1)[0] % 3")]
+        case "kills":
+            return [*BUILDS, LINGERING]
+    return list(BUILDS)
 
 
 def disturb(stack: Stack, model: ScriptedModel, options: argparse.Namespace) -> Iterator[Evidence]:
-    chance, wanted = random.Random(options.seed), builds_for(options.fault, options.seconds, disturbed=True)
+    chance, wanted = random.Random(options.seed), builds_for(options)
     strikes = kills.deal(chance, options.kills) if options.fault == "kills" else []
     number = 0
     while strikes or number < (_FLAKY_BUILDS if options.fault == "flaky" else 1):
@@ -53,7 +56,7 @@ def disturb(stack: Stack, model: ScriptedModel, options: argparse.Namespace) -> 
 def run(folder: Path, options: argparse.Namespace) -> list[str]:
     model, found, seen = ScriptedModel(), list[str](), list[Evidence]()
     with Stack(folder, model.url) as stack:
-        wanted = builds_for(options.fault, options.seconds, disturbed=False)
+        wanted = [replace(build, variables={"CALM": "1"}) for build in builds_for(options)]
         calm = Batch(stack, model, "calm", wanted).finish()
         endings = {colony.build: colony.ending for colony in calm.colonies}
         assert [ending["status"] for ending in endings.values()] == [build.ends for build in wanted], endings

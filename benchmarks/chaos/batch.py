@@ -1,6 +1,7 @@
 """Some builds at work on one stack, side by side."""
 
 import random
+import threading
 import time
 from collections.abc import Callable, Sequence
 
@@ -20,6 +21,7 @@ class Batch:
         self.model = model
         self._evidence = Evidence()
         self._replies: dict[int, Reply] = {}
+        self._released = threading.Event()
         model.reset()
         model.props["total_slots"] = 16
         model.script = self._reply
@@ -27,7 +29,8 @@ class Batch:
 
     @property
     def at_work(self) -> list[Client]:
-        return [client for client in self._clients if not client.done]
+        waiting = None if self._released.is_set() else builds.LINGERING.name
+        return [client for client in self._clients if not client.done and client.build.name != waiting]
 
     def await_a_moment(self, chance: random.Random) -> bool:
         """Whether a build is still at work then. Half of the moments come right after an event, where races are."""
@@ -56,8 +59,9 @@ class Batch:
         return resumed
 
     def finish(self, hung_seconds: float = HUNG_SECONDS) -> Evidence:
-        while self.at_work and self._hears_more(hung_seconds):
-            pass
+        self._wait(hung_seconds)
+        self._released.set()
+        self._wait(hung_seconds)
         evidence = self._evidence
         for client in self._clients:
             client.dismiss()
@@ -73,6 +77,10 @@ class Batch:
         )
         return evidence
 
+    def _wait(self, hung_seconds: float) -> None:
+        while self.at_work and self._hears_more(hung_seconds):
+            pass
+
     def _hears_more(self, seconds: float) -> bool:
         def heard() -> int:
             return sum(len(client.heard) for client in self._clients)
@@ -81,5 +89,7 @@ class Batch:
         return within(seconds, lambda: heard() > before or not self.at_work)
 
     def _reply(self, call: Call) -> Reply:
+        if builds.LINGERING.request["task"] in call.prompt:
+            self._released.wait()
         self._replies[call.number] = builds.reply(call)
         return self._replies[call.number]

@@ -1,9 +1,13 @@
 """The builds, and a scripted model whose reply depends on the prompt alone, so that each has one right ending."""
 
+import os
 import re
 from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import Any
 
+from anthill.toolchain import find_toolchain
+from anthill.workspaces import Toolchain
 from tests.harness.model import Call, Reply, block
 from tests.harness.projects import CALC, FIX, parts
 from tests.harness.stack import PYTEST
@@ -19,22 +23,34 @@ class Build:
     ends: str
     files: dict[str, str]
     request: dict[str, Any] = field(default_factory=dict)
+    variables: dict[str, str] = field(default_factory=dict)
 
     def colony(self, colony_id: str) -> dict[str, Any]:
         # A crash costs rounds and estimated tokens, so a tight limit on either would change the ending by design.
         limits = {"max_rounds": None, "budget_constraints": {"max_total_tokens": 10**7}}
-        return {"colony_id": colony_id, "task": "Make the tests pass", "check": PYTEST, **limits, **self.request}
+        tools = _toolchain().model_dump()
+        tools["variables"] |= {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"} | self.variables
+        usual = {"task": "Make the tests pass", "check": PYTEST, "toolchain": tools}
+        return {"colony_id": colony_id, **usual, **limits, **self.request}
 
     def with_test(self, body: str) -> "Build":
-        """One more, which has nothing to do with the code."""
-        extra = {"test_extra.py": f"import os, time\n\n\ndef test_extra():\n    {body}\n"}
+        """One more, which runs last and has nothing to do with the code. CALM in the environment turns it off."""
+        extra = {
+            "test_the_rest.py": f"import os, time\n\n\ndef test_extra():\n    if 'CALM' not in os.environ:\n        {body}\n"
+        }
         return replace(self, files=self.files | extra)
 
-    def with_variable(self, name: str) -> "Build":
-        return replace(self, request=self.request | {"check": f"{name}=1 {PYTEST}"})
+
+@cache
+def _toolchain() -> Toolchain:
+    return find_toolchain(os.environ)
 
 
 PARTS = Build("parts", "verified", parts(6))
+IMPATIENT = Build("impatient", "verified", CALC, {"check": f"{PYTEST} -x"})
+"""Its baseline stops at the first failure, and so says nothing of how long the check takes."""
+LINGERING = Build("lingering", "verified", CALC, {"task": "Take your time"})
+"""Its one model call lasts until the others have ended, as a slow model's might."""
 _HOPELESS = {"test_never.py": "import parts\n\n\ndef test_never():\n    assert parts.never()\n"}
 _HOPELESS["parts.py"] = parts(1)["parts.py"] + "def never(): return False\n"
 BUILDS = (

@@ -1,8 +1,6 @@
 """A client that sees one build through, waits out whatever is down, and remembers all that it was told."""
 
-import io
 import json
-import tarfile
 import threading
 import time
 from contextlib import suppress
@@ -11,6 +9,7 @@ from typing import Any
 import httpx2 as httpx
 
 from benchmarks.chaos.builds import Build
+from tests.harness.play import tar
 from tests.harness.stack import Stack
 
 Event = dict[str, Any]
@@ -44,7 +43,7 @@ class Client:
             "POST", "/colonies", json=self.build.colony(self.colony_id), headers={"Idempotency-Key": self.colony_id}
         )
         if self.build.files:
-            self._insist("PUT", f"{self.path}/source", content=_tar(self.build.files))
+            self._insist("PUT", f"{self.path}/source", content=tar(self.build.files))
         self._insist("POST", f"{self.path}/start")
         while not (self.done or self._dismissed.wait(0.1)):
             after = {"Last-Event-ID": str(self.heard[-1]["seq"] if self.heard else 0)}
@@ -68,12 +67,3 @@ class Client:
 
 def _turns(events: list[Event], kind: str) -> set[str]:
     return {event["payload"]["turn_id"] for event in events if event["payload"]["type"] == kind}
-
-
-def _tar(files: dict[str, str]) -> bytes:
-    with tarfile.open(fileobj=(packed := io.BytesIO()), mode="w") as archive:
-        for name, text in files.items():
-            member = tarfile.TarInfo(name)
-            member.size = len(content := text.encode())
-            archive.addfile(member, io.BytesIO(content))
-    return packed.getvalue()

@@ -66,6 +66,8 @@ def _trouble(payload: Payload) -> str | None:
     match payload:
         case colony.ModelAwaited(detail=detail):
             return f"{detail} Waiting for it."
+        case colony.ColonyDelayed(detail=detail):
+            return f"{detail} The colony waits."
         case society.RoutingFailed(detail=detail):
             return f"No routing in round {payload.round}: {detail}"
         case documents.DocumentsMissed(detail=detail):

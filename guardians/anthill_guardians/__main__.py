@@ -12,6 +12,7 @@ from anthill_guardians.services.server import also_serving
 
 async def main(settings: Settings) -> None:
     guardians = Guardians(*await open_site_sandboxes(settings), settings)
+    guardians.site.sweep()
     await guardians.queen.sweep()
     export_gauges(guardians.wiseoldant, settings.anthill_home)
     storefront = Storefront(guardians.wiseoldant, settings.secret)

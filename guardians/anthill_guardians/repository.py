@@ -4,6 +4,7 @@ import asyncio
 import hashlib
 import os
 import re
+import shutil
 import signal
 import tempfile
 import time
@@ -18,6 +19,7 @@ from cachetools import LRUCache
 from anthill.errors import AnthillError, Refusal
 from anthill.git import EMAIL, NAME, isolated_environment
 from anthill.workspaces import MAX_SOURCE_FILES, FileChange, check_source_size
+from anthill_guardians.disk import NO_SPACE, disk_full, require_room
 
 REGULAR, EXECUTABLE, LINK = "100644", "100755", "120000"
 COPY = "copy"
@@ -124,6 +126,12 @@ class Repository:
             yield Repository(self.folder, GIT_OBJECT_DIRECTORY=apart)
             for file in (*packs.glob("*.pack"), *packs.glob("*.idx")):  # git sees a pack once it has its index
                 file.rename(self.folder / "objects/pack" / file.name)
+
+    def sweep(self) -> None:
+        """Remove the temporary files that a crash left. Nothing else may be using the repository."""
+        for path in (*self.folder.glob("tmp*"), *self.folder.glob("objects/*/tmp_*")):
+            with suppress(OSError):  # a git that outlived the crash may be done with it
+                shutil.rmtree(path) if path.is_dir() else path.unlink()
 
     def mark_foreign(self, commit: str) -> None:
         """It came from someone's own repository. Its history is not needed, and may not be here."""
@@ -264,6 +272,9 @@ class Repository:
     def _failure(self, command: str | Path, errors: bytes) -> AnthillError:
         if not self.folder.exists():
             return Refusal("this colony has no repository")
+        if NO_SPACE.encode() in errors:
+            return disk_full()
+        require_room(self.folder)  # git does not always say why it could not write
         return GitError(f"git {command} failed: {' '.join(errors.decode(errors='replace').split())[:300]}")
 
 

@@ -3,8 +3,8 @@
 import asyncio
 import hashlib
 import re
-from collections.abc import AsyncIterable
-from contextlib import AbstractAsyncContextManager
+from collections.abc import AsyncIterable, AsyncIterator
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from weakref import WeakValueDictionary
@@ -16,6 +16,7 @@ from anthill.errors import AnthillError, Refusal
 from anthill.files import write_private
 from anthill_guardians import intake
 from anthill_guardians.checks.run import run_check
+from anthill_guardians.disk import NO_SPACE, with_room
 from anthill_guardians.environments import Environments
 from anthill_guardians.repository import REGULAR, Entry, Recent, Repository
 from anthill_guardians.sandbox.sandbox import Sandbox, remove
@@ -35,6 +36,10 @@ class Site:
     check_timeout: float
     locks: WeakValueDictionary[Path, asyncio.Lock] = field(default_factory=WeakValueDictionary)
     recent: Recent = field(default_factory=Recent)
+
+    def sweep(self) -> None:
+        for folder in self.folder.glob("*/repository.git"):
+            Repository(folder).sweep()
 
 
 class Workspace:
@@ -70,7 +75,8 @@ class Workspace:
         await Workspace(self._site, colony_id).repository.copy_to(self.repository, commit)
 
     async def prepare(self, request: ws.Preparation) -> None:
-        tools = await self._site.environments.prepare(self.repository, request)
+        with with_room(self._folder):
+            tools = await self._site.environments.prepare(self.repository, request)
         await asyncio.to_thread(write_private, self._folder / "toolchain.json", tools.model_dump_json())
 
     async def texts(self, blobs: list[str]) -> dict[str, str]:
@@ -124,8 +130,12 @@ class Workspace:
             if cached.exists():
                 return CheckResult.model_validate_json(cached.read_bytes())
             timeout = min(request.timeout or self._site.check_timeout, self._site.check_timeout)
-            async with self.tree(request.commit) as tree:
-                result = await run_check(tree, request, timeout, set(await self.repository.entries(request.commit)))
+            paths = set(await self.repository.entries(request.commit))
+            for _ in range(2):  # the disk may have been full for only a part of the first run
+                async with self.tree(request.commit) as tree:
+                    result = await run_check(tree, request, timeout, paths)
+                if not any(NO_SPACE in case.message for case in result.failing.values()):
+                    break
             await asyncio.to_thread(write_private, cached, result.model_dump_json())
             return result
 
@@ -143,8 +153,13 @@ class Workspace:
         except FileNotFoundError:
             raise Refusal("this colony has no project to run commands in") from None
 
-    def tree(self, commit: str) -> AbstractAsyncContextManager[Tree]:
-        return clean_tree(self._site.sandbox, self.repository, commit, self.toolchain(), self._folder / "go-cache")
+    @asynccontextmanager
+    async def tree(self, commit: str) -> AsyncIterator[Tree]:
+        """Room is measured with the tree gone, so code that fills the disk by itself is still to blame."""
+        tools, go_cache = self.toolchain(), self._folder / "go-cache"
+        with with_room(self._folder):
+            async with clean_tree(self._site.sandbox, self.repository, commit, tools, go_cache) as tree:
+                yield tree
 
     async def _content(self, path: str, entry: Entry) -> bytes:
         content = (await self.repository.read([entry.blob], ws.MAX_TEXT_BYTES)).get(entry.blob)

@@ -3,12 +3,13 @@
 from collections.abc import Iterable
 from typing import Any, Literal
 
-from fastapi import APIRouter, FastAPI
+from fastapi import APIRouter, FastAPI, Request, Response
 from prometheus_client import Gauge
+from redis.exceptions import RedisError
 
 from anthill.access import needs_secret, needs_secret_from_afar
 from anthill.backends import Roster
-from anthill.errors import AnthillError
+from anthill.errors import AnthillError, Setback
 from anthill.findings import Findings
 from anthill.models import Calls, LiveReply, ModelInfo, Spend, TurnId, TurnSpend
 from anthill.serving import create_app
@@ -40,6 +41,7 @@ def create_api(gateway: Gateway, switchboard: Switchboard, ledger: Ledger, setti
 
     app, private = create_app("proxy", needs_secret_from_afar(settings), facts), APIRouter()
     app.exception_handler(AnthillError)(refusal)
+    app.exception_handler(RedisError)(_without_redis)
     app.post("/v1/chat/completions")(Completions(gateway, settings.secret).complete)
     _BREAKER_OPEN.set_function(lambda: sum(backend.breaker.state == "open" for backend in backends()))
 
@@ -84,6 +86,11 @@ def create_api(gateway: Gateway, switchboard: Switchboard, ledger: Ledger, setti
 
     app.include_router(private, dependencies=[needs_secret(settings.secret)])
     return app
+
+
+async def _without_redis(request: Request, error: RedisError) -> Response:
+    cause = f"The ledger cannot be kept, since Redis fails with {type(error).__name__}. `anthill diag` says more."
+    return await refusal(request, Setback(cause, "REDIS_DOWN", 503))
 
 
 def _as_openai(name: str) -> dict[str, Any]:

@@ -67,7 +67,9 @@ async def main(settings: Settings) -> None:
             "quiz": Kind(QuizState, lambda colony, _: Quiz(colony), mechanisms_of(farm)),
             "city": Kind(CityState, lambda colony, _: City(colony), mechanisms_of(farm, city, castes)),
         }
-        commons = Commons(queue, proxy, Notary(secret), Slots(), settings.cell_api_pause_backoff)
+        commons = Commons(
+            queue, proxy, Notary(secret), Slots(), settings.cell_api_pause_backoff, settings.anthill_outage_wait
+        )
         colonies = Colonies(services.log, commons, workspace, kinds, load_castes(settings.anthill_castes))
         await colonies.resume()
         app = create_api(colonies, proxy, services)

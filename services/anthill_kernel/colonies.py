@@ -17,11 +17,11 @@ from anthill.cancelling import cancel
 from anthill.castes import CastesFile
 from anthill.clients.guardians import WorkspaceClient
 from anthill.colonies import AgentRequest, ColonyRequest, ScenarioName
-from anthill.errors import AnthillError
+from anthill.errors import AnthillError, Setback
 from anthill.event_log import EventLog, StaleWriter
 from anthill.events import Event, Payload
 from anthill.events.build import SourceReceived
-from anthill.events.colony import ColonyCreated, ColonyEnded, ColonyStarted, StopRequested
+from anthill.events.colony import ColonyCreated, ColonyDelayed, ColonyEnded, ColonyStarted, StopRequested
 from anthill.society import switched_on
 from anthill.webhooks import origin_of
 from anthill_kernel.castes.teams import form_team, wishes_of
@@ -377,15 +377,20 @@ class Colonies:
         self._lives[colony.state.id] = asyncio.create_task(self._live(colony))
 
     async def _live(self, colony: AnyColony) -> None:
-        """While Redis takes no writes, as with a full disk, it waits. Then it goes on from its log."""
+        """While Redis takes no writes, or the disk is full, it waits. Then it goes on from its log."""
+        told = 0
         _RUNNING.inc()
         try:
             while colony.state.ending is None and not colony.gone:
                 try:
                     kind = self._kinds[colony.state.scenario]
                     await play(colony, kind.scenario(colony, self), kind.mechanisms, self._commons)
-                except RedisError as error:
-                    logger.error("Colony %s waits for Redis: %s", colony.state.id, error)
+                except (RedisError, Setback) as error:
+                    logger.error("Colony %s waits: %s", colony.state.id, error)
+                    if isinstance(error, Setback) and colony.state.seq != told:
+                        with suppress(RedisError):
+                            await colony.record(ColonyDelayed(detail=str(error)), cause=colony.state.go_event)
+                            told = colony.state.seq
                     await asyncio.sleep(_REDIS_PAUSE)
         finally:  # in one breath with the last look at its ending, which an extension may take back
             del self._lives[colony.state.id]

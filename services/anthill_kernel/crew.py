@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from anthill.clients.proxy import ProxyClient
-from anthill.errors import AnthillError
+from anthill.errors import AnthillError, Setback
 from anthill.events import Payload
 from anthill.events.board import TurnEnded, TurnOpened
 from anthill.events.colony import ModelAwaited, ModelFound
@@ -21,6 +21,7 @@ from anthill_kernel.slots import Slots
 from anthill_kernel.state import Task, Turn
 
 _CANCELLED = Outcome(kind="cancelled")
+_LOOK_SECONDS = 2
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,8 @@ class Commons:
     slots: Slots
     pause: float
     """Seconds between a patient colony's tries at a model server that is down."""
+    outage: float = 0
+    """Seconds for which any other waits for one that has gone away."""
 
     async def forget(self, colony_id: str, colony: Colony[Any] | None) -> None:
         """Leave no turn, reply or spend for the next colony of this id to find."""
@@ -185,11 +188,30 @@ class Crew:
         while True:
             with self._commons.slots.lent_while_away() as on_away:
                 outcome = await self._commons.queue.run(key, spec, token, on_away)
-            if outcome.kind != "model_down" or not self._state.patient:
+            if outcome.kind != "model_down" or not await self._outlast(outcome.detail, turn.seq):
                 return outcome
-            await self._note_outage(outcome.detail, turn.seq)
-            await self._commons.slots.lend(asyncio.sleep(self._commons.pause))
             await self._commons.queue.reopen(key)
+
+    async def _outlast(self, detail: str, cause: int) -> bool:
+        """Whether to try the turn again. Only a patient colony does so with a server that is there, and fails calls."""
+        if self._state.patient:
+            await self._note_outage(detail, cause)
+            await self._commons.slots.lend(asyncio.sleep(self._commons.pause))
+            return True
+        if await self._model_answers():
+            return False
+        await self._note_outage(detail, cause)
+        with suppress(TimeoutError):
+            async with asyncio.timeout(self._commons.outage):
+                while not await self._model_answers():  # noqa: ASYNC110 (there is nobody to tell us)
+                    await asyncio.sleep(_LOOK_SECONDS)
+                return True
+        return False
+
+    async def _model_answers(self) -> bool:
+        with suppress(AnthillError):
+            return bool(await self._commons.proxy.model(wait=False, name=self._state.pinned_model))
+        return False
 
     async def _end(self, turn: Turn, outcome: Outcome) -> None:
         key = _key(self._colony, turn)
@@ -219,9 +241,12 @@ class Crew:
         await self._commons.queue.close(key)
 
     async def _spent(self, turn_id: str) -> TurnSpend:
-        with suppress(AnthillError):  # a proxy that is down must not keep a turn from ending
+        try:
             return await self._commons.proxy.turn_spend(self._state.id, turn_id)
-        return TurnSpend(colony=self._state.spend, turn=Spend())
+        except Setback:
+            raise
+        except AnthillError:  # a proxy that is down must not keep a turn from ending
+            return TurnSpend(colony=self._state.spend, turn=Spend())
 
 
 def _key(colony: Colony[Any], turn: Turn) -> str:

@@ -1,8 +1,10 @@
 """Child processes that are restarted when they crash, and that cannot outlive us."""
 
 import ctypes
+import math
 import os
 import select
+import shutil
 import signal
 import socket
 import subprocess
@@ -19,6 +21,7 @@ from anthill.errors import AnthillError
 _PR_SET_PDEATHSIG = 1
 _GRACE_SECONDS = 3
 _RESTART_SECONDS = 0.5
+_TELL_SECONDS = 600
 _MAX_LOG_BYTES = 10 * 2**20
 
 
@@ -75,8 +78,18 @@ class Child:
 
     def _keep(self) -> None:
         self._run()
+        told = -math.inf
         while self._was_ready and not self._stopping.wait(_RESTART_SECONDS):
+            if time.monotonic() > told + _TELL_SECONDS:
+                told = time.monotonic()
+                self._tell_of_restart()
             self._run()
+
+    def _tell_of_restart(self) -> None:
+        with suppress(OSError):
+            is_full = shutil.disk_usage(self._log).free < 2**20  # and then its log cannot say so
+            cause = "The disk is full; work goes on when you free some." if is_full else f"See {self._log}."
+            os.write(2, f"The {self.name} stopped, and is being started again. {cause}\n".encode(errors="replace"))
 
     def _run(self) -> None:
         too_long = self._log.exists() and self._log.stat().st_size > _MAX_LOG_BYTES

@@ -77,10 +77,18 @@ class Project:
         return await asyncio.to_thread(gather_all)
 
     async def check(
-        self, commit: str, *, commands: list[str] | None = None, only: Collection[str] = (), rerun: int = 0
+        self,
+        commit: str,
+        *,
+        commands: list[str] | None = None,
+        only: Collection[str] = (),
+        rerun: int = 0,
+        patient: bool = False,
     ) -> CheckResult:
+        """With `patient`, it has all the time that the stack allows."""
+        timeout = None if patient else await self._timeout()
         requests = [
-            CheckRequest(commit=commit, command=command, timeout=self._timeout(), only=sorted(only), rerun=rerun)
+            CheckRequest(commit=commit, command=command, timeout=timeout, only=sorted(only), rerun=rerun)
             for command in commands or self._work.commands
         ]
         return combine(await asyncio.gather(*map(self.workspace.check, requests)))
@@ -89,8 +97,9 @@ class Project:
         """What the code behind these tests does with generated inputs. Only pytest can tell."""
         if not any(test.partition("::")[0].endswith(".py") for test in tests):
             return {}
+        timeout = await self._timeout()
         requests = [
-            CheckRequest(commit=commit, command=command, timeout=self._timeout(), only=sorted(tests), observe=True)
+            CheckRequest(commit=commit, command=command, timeout=timeout, only=sorted(tests), observe=True)
             for command in self._work.commands
         ]
         results = await asyncio.gather(*map(self.workspace.check, requests))
@@ -119,13 +128,14 @@ class Project:
             files |= parsed
         return Codebase(filter(None, files.values()), listing)
 
-    def _timeout(self) -> float | None:
+    async def _timeout(self) -> float | None:
         """Enough for an honest candidate, and little enough that one that loops does not hold up the gate."""
         if (baseline := self._work.baseline) is None:
             return None
         # A baseline that failed early says little about a run that gets further, so time-outs buy more time.
         growth = math.sqrt(1 + self._work.timeouts) if baseline.score.passing else 1 + self._work.timeouts
-        return round((15 + 5 * baseline.seconds) * growth)
+        head = await self.result(self._work.score.result)
+        return round((15 + 5 * max(baseline.seconds, head.seconds)) * growth)
 
 
 def _is_defined_in(case: Case, text: str) -> bool:

@@ -141,6 +141,8 @@ def _object(guard: Guard, sources: Changes) -> None:
 
 def _require_honest_failures(after: CheckResult, before: CheckResult, tests: dict[str, str]) -> None:
     """They must fail because the code is unwritten, not because they are broken."""
+    if after.limit:  # which, unlike the rejections below, gives the next candidate more time
+        raise Rejection("limit", f"its tests ran into the sandbox's {after.limit} limit", after)
     new = [case for case in after.failing.values() if case.id not in before.failing]
     for case in new:
         if case.unloaded or case.id == WHOLE_CHECK or _TESTS_OWN_FAULT.search(case.message):

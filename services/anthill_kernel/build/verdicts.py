@@ -1,6 +1,7 @@
 """Whether a commit is better than the head, with a second opinion on any test that flipped."""
 
 import asyncio
+import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Literal
@@ -15,6 +16,7 @@ from anthill_kernel.build.state import BuildColony
 # Below this, running only a task's tests saves too little to be worth a second run for the rest.
 _QUICK_SECONDS = 2
 _IDLE_SECONDS = 0.25
+_STOPS_AT_A_FAILURE = re.compile(r"\s(-[qvs]*x[qvs]*|--exitfirst|--maxfail|-failfast)\b")
 
 Reason = Literal["guarded", "conflict", "no_gain", "regression", "limit", "incomplete", "denied"]
 
@@ -72,6 +74,8 @@ class Referee:
         change = compare(head.result, await self._project.check(commit, only=only, commands=commands), only)
         if only and not change.fixed and not await self._stand_alone(head, only):
             change = compare(head.result, await self._project.check(commit))
+        if change.after.limit == "time" and not only and await self._is_past_a_failure(head, commit, change):
+            change = compare(head.result, await self._project.check(commit, commands=commands, patient=True))
         change.broken.difference_update(excused)
         if change.after.limit:
             raise Rejection("limit", f"its code ran into the sandbox's {change.after.limit} limit", change.after)
@@ -131,6 +135,13 @@ class Referee:
         slow = result.seconds > _QUICK_SECONDS and len(self._work.commands) == 1
         plain = all(case.id != WHOLE_CHECK and not case.unloaded for case in failing)
         return [case.id for case in failing] if slow and plain else []
+
+    async def _is_past_a_failure(self, head: Head, commit: str, late: Change) -> bool:
+        """A check that stopped at a failure, as in `pytest -x` or `a && b`, has yet to show how long the rest takes."""
+        failing = head.result.failing.keys()
+        if any(map(_STOPS_AT_A_FAILURE.search, self._work.commands)) and not late.after.passing:  # it left no report
+            return bool((await self._project.check(commit, only=failing)).passing & failing)
+        return bool(late.after.passing & failing) and not late.broken
 
     async def _stand_alone(self, head: Head, tests: Collection[str]) -> bool:
         """Whether they fail in the same place without the tests that come before them."""

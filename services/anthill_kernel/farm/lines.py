@@ -18,6 +18,7 @@ WORDING: dict[Topic, dict[str, tuple[Tone, str]]] = {
         "colony.queued": ("plain", "Waiting in the queue, with priority {p.priority}"),
         "colony.started": ("plain", "Colony started"),
         "model.awaited": ("warn", "Waiting for the model. {p.detail}"),
+        "colony.delayed": ("warn", "Waiting. {p.detail}"),
         "model.found": ("plain", "The model is {p.model.name} (window {p.model.window:,}, slots {p.model.slots})"),
         "round.started": ("plain", "Round {p.round} began"),
         "round.audited": ("plain", "Audit: regret is {p.regret:.2f}"),
