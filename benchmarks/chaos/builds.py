@@ -35,10 +35,8 @@ class Build:
 
     def with_test(self, body: str) -> "Build":
         """One more, which runs last and has nothing to do with the code. CALM in the environment turns it off."""
-        extra = {
-            "test_the_rest.py": f"import os, time\n\n\ndef test_extra():\n    if 'CALM' not in os.environ:\n        {body}\n"
-        }
-        return replace(self, files=self.files | extra)
+        test = f"import os, time\n\n\ndef test_extra():\n    if 'CALM' not in os.environ:\n        {body}\n"
+        return replace(self, files=self.files | {"test_the_rest.py": test})
 
 
 @cache

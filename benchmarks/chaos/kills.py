@@ -81,8 +81,7 @@ def _await_answer(stack: Stack, victim: str) -> None:
 def _answers(stack: Stack, victim: str) -> bool:
     with suppress(httpx.TransportError, redis.RedisError):
         if victim == "redis":
-            options = dict(line.split(" ", 1) for line in (stack.home / "redis/redis.conf").read_text().splitlines())
-            with redis.Redis("127.0.0.1", int(options["port"]), password=options["requirepass"], retry=None) as client:
+            with stack.redis() as client:
                 return bool(client.dbsize())
         port = stack.port_base + PORT_OFFSETS["kernel" if victim == "stack" else victim]
         return stack.api.get(f"http://127.0.0.1:{port}/health").is_success

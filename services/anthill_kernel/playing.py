@@ -9,7 +9,7 @@ from typing import Any
 from redis.exceptions import RedisError
 
 from anthill.cancelling import cancel
-from anthill.errors import AnthillError
+from anthill.errors import AnthillError, Setback
 from anthill.events.colony import ColonyEnded, Ending
 from anthill_kernel.assembly import Assembly
 from anthill_kernel.colony import Colony
@@ -48,7 +48,8 @@ async def play(
     await scenario.close(ending)
     try:
         spend = await commons.proxy.spend(colony.state.id, settled=True)
-    except AnthillError:
+    except AnthillError as error:
+        _raise_setback(error)
         logger.exception("Colony %s ends with the last spend that it saw", colony.state.id)
         spend = colony.state.spend
     ended = ColonyEnded(ending=ending, spend=spend)
@@ -95,11 +96,19 @@ def _still_holds(ending: Ending, colony: Colony[Any]) -> bool:
     return ending.status != "budget_exhausted" or bool(colony.state.halt or colony.state.in_last_round)
 
 
+def _raise_setback(error: BaseException) -> None:
+    """After one, the colony is played again from its log."""
+    if setbacks := BaseExceptionGroup("", [error]).subgroup((RedisError, Setback)):
+        raise _first(setbacks)
+
+
+def _first(error: BaseException) -> BaseException:
+    return _first(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error
+
+
 def _failure(error: BaseException) -> Ending:
-    while isinstance(error, BaseExceptionGroup):
-        error = error.exceptions[0]
-    if isinstance(error, RedisError):
-        raise error
+    _raise_setback(error)
+    error = _first(error)
     if isinstance(error, AnthillError):
         return Ending(status="failed", summary=str(error), code=error.code)
     logger.error("A colony failed", exc_info=error)

@@ -14,6 +14,7 @@ from pathlib import Path
 
 import httpx2 as httpx
 import psutil
+import redis
 
 from anthill.settings import APPS_PORT_OFFSET, PORT_OFFSETS
 
@@ -105,6 +106,10 @@ class Stack:
         port = self.port_base + {**PORT_OFFSETS, "apps": APPS_PORT_OFFSET}[service]
         headers = {"X-Life-Secret": secret} if secret else {}
         return httpx.Client(base_url=f"http://127.0.0.1:{port}", headers=headers, timeout=120)
+
+    def redis(self):
+        options = dict(line.split(" ", 1) for line in (self.home / "redis/redis.conf").read_text().splitlines())
+        return redis.Redis("127.0.0.1", int(options["port"]), password=options["requirepass"], retry=None)
 
     def __enter__(self):
         (self.home / "stack.json").unlink(missing_ok=True)

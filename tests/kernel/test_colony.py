@@ -3,6 +3,7 @@ import uuid
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from redis.exceptions import ConnectionError as RedisConnectionError
 
 from anthill.colonies import ColonyRequest
 from anthill.event_log import EventLog, StaleWriter
@@ -66,3 +67,18 @@ async def test_a_writer_that_is_behind_cannot_append_but_a_repeat_is_harmless(re
             await second.record(colony.StopRequested(), cause=None)
         await log.append([event async for event in log.read("one", after=1)])
         assert [event.type async for event in log.read("one")] == ["colony.created", "colony.started"]
+
+
+async def test_an_append_whose_answer_was_lost_is_found_before_the_next(redis_url):
+    class CutOff(EventLog):
+        async def append(self, events):
+            await super().append(events)
+            if events[0].type == "colony.started":
+                raise RedisConnectionError
+
+    async with connect(redis_url) as redis:
+        live = await Colony.create(CutOff(redis), "one", CREATED, BuildState)
+        with pytest.raises(RedisConnectionError):
+            await live.record(colony.ColonyStarted(), cause=None)
+        await live.record(colony.StopRequested(), cause=None)
+    assert (live.state.seq, live.state.status, live.state.stopping) == (3, "running", True)

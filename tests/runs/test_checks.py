@@ -76,6 +76,14 @@ def test_a_slow_check_whose_tests_depend_on_each_other(stack, model):
     assert (run["status"], run["model_calls"]) == ("verified", 1), run
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("check", [f"{PYTEST} -x", f"{PYTEST} test_calc.py && sleep 30"])
+def test_a_check_that_used_to_stop_at_a_failure_gets_time_for_the_rest(stack, model, check):
+    model.script = in_turn(FIX)
+    run = play(stack, CALC | {"test_rest.py": "import time\ndef test_rest():\n    time.sleep(30)\n"}, check=check)
+    assert (run["status"], run["model_calls"]) == ("verified", 1), run
+
+
 def test_a_missing_dependency_is_not_for_the_model_to_fake(stack, model):
     files = {"calc.py": "def add(a, b):\n    import fancynum\n", "requirements.txt": "fancynum\n"}
     run = play(stack, CALC | files)

@@ -1,12 +1,14 @@
 """Kill a part of the stack in the middle of a build. The log decides what happens next."""
 
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 import pytest
 
 from tests.harness.model import Reply, block, in_turn
-from tests.harness.projects import FIX, MENDED, fix_part, parts
+from tests.harness.play import play
+from tests.harness.projects import CALC, FIX, MENDED, fix_part, parts
 from tests.harness.stack import git, repository, wait_for
 
 
@@ -76,6 +78,40 @@ def test_a_run_that_is_killed_outright_leaves_no_process_and_can_be_picked_up(id
     wait_for(lambda: not idle.processes())
     run = idle.command("attach", colony, "--repo", calc, "--json")
     assert git(calc, "show", f"{run['branch']}:calc.py") == MENDED, run
+
+
+def test_a_build_waits_for_a_model_server_that_has_gone_away(stack, model):
+    def go_away(_):
+        model.script = in_turn(FIX)
+        model.close()
+        return Reply(finish_reason=None)
+
+    model.script = go_away
+    with ThreadPoolExecutor() as beside:
+        playing = beside.submit(play, stack, CALC, colony_id="outage")
+        try:
+            wait_for(lambda: playing.done() or "model.awaited" in stack.api.get("/colonies/outage/timeline").text)
+        finally:
+            model.reopen()
+    run = playing.result()
+    assert (run["status"], len(run.events("turn.opened")), len(run.events("model.awaited"))) == ("verified", 1, 1), run
+
+
+def test_a_turn_waits_while_redis_takes_no_writes(stack, model):
+    def fill_redis(_):
+        model.script = in_turn(FIX)
+        redis.config_set("maxmemory", 1)
+        return "READ calc.py"
+
+    model.script = fill_redis
+    with stack.redis() as redis, ThreadPoolExecutor() as beside:
+        playing = beside.submit(play, stack, CALC, colony_id="no-room")
+        try:
+            wait_for(lambda: playing.done() or "Colony no-room waits" in (stack.home / "logs/kernel.log").read_text())
+        finally:
+            redis.config_set("maxmemory", 0)
+    run = playing.result()
+    assert (run["status"], [turn["kind"] for turn in run.events("turn.ended")]) == ("verified", ["answered"]), run
 
 
 def sleepers(stack):

@@ -111,3 +111,11 @@ def test_from_nothing_in_go(stack, model, tmp_path):
     model.script = in_turn(block("app.go", code) + block("app_test.go", test))
     run = from_nothing(stack, tmp_path, goal="A Go program that adds numbers")
     assert (run["status"], run["passing"]) == ("self_tested", 2), run
+
+
+@pytest.mark.slow
+def test_tests_that_run_out_of_time_get_more_when_they_come_again(stack, model):
+    slow = block("test_calc.py", f"import time\ntime.sleep(22)\n{TEST}")
+    model.script = lambda call: FIX if "NotImplementedError" in call.prompt else STUB + slow
+    run = play(stack, {}, task=GOAL, check=None, max_rounds=6)
+    assert (run["status"], run.events("candidate.rejected")[0]["reason"]) == ("self_tested", "limit"), run
