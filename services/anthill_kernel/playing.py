@@ -60,7 +60,8 @@ async def play(
 async def _play_or_stop(colony: Colony[Any], assembly: Assembly, crew: Crew) -> Ending:
     try:
         ending = await colony.unless(lambda: colony.state.stopping, _play_rounds(colony, assembly, crew))
-    except Exception:
+    except Exception as error:
+        _raise_setback(error)  # its turns go on meanwhile
         await crew.recall()
         raise
     await crew.recall()
