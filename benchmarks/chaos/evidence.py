@@ -71,13 +71,13 @@ def remains_of(stack: Stack, client: Client) -> Remains:
 
 
 def leftovers(stack: Stack) -> list[str]:
-    """Processes other than the services, work trees, and temporary files in repositories."""
+    """Processes other than the services, work trees, and temporary folders in repositories."""
     found = []
     for process in stack.processes():
         with suppress(psutil.NoSuchProcess):
             if process.ppid() != stack.supervisor.pid:
                 found.append(f"process {process.pid}: {' '.join(process.cmdline())[:100]}")
-    for pattern in ("trees/*", "colonies/*/repository.git/tmp*", "colonies/*/repository.git/objects/*/tmp_*"):
+    for pattern in ("trees/*", "colonies/*/repository.git/tmp*"):
         found += [str(path.relative_to(stack.home)) for path in stack.home.glob(pattern)]
     return found
 

@@ -26,6 +26,7 @@ COPY = "copy"
 """In place of a mode: the content is the path of an earlier file."""
 File = tuple[str, str, bytes | tuple[int, Iterable[bytes]]]
 """Its path, its mode and its content: whole, or its size and its pieces."""
+_TEMPORARY = ("tmp*", "objects/*/tmp_*", "fast_import_crash_*")
 _MAX_LISTING_BYTES = 512 * MAX_SOURCE_FILES
 _KEPT_BYTES, _LARGEST_KEPT, _OVERHEAD = 2**23, 2**20, 100
 _OBJECT_ID = re.compile("[0-9a-f]{40}")
@@ -129,7 +130,7 @@ class Repository:
 
     def sweep(self) -> None:
         """Remove the temporary files that a crash left. Nothing else may be using the repository."""
-        for path in (*self.folder.glob("tmp*"), *self.folder.glob("objects/*/tmp_*")):
+        for path in (path for name in _TEMPORARY for path in self.folder.glob(name)):
             with suppress(OSError):  # a git that outlived the crash may be done with it
                 shutil.rmtree(path) if path.is_dir() else path.unlink()
 
@@ -180,6 +181,7 @@ class Repository:
 
     async def commit(self, parent: str | None, files: Iterable[File], message: str) -> str:
         """Write `files` over `parent`. No ref moves, and no file touches the disk by its name."""
+        require_room(self.folder)  # or each try would leave a broken pack
         with tempfile.TemporaryFile(dir=self.folder) as script:
             await asyncio.to_thread(_write_import, script, parent, files, message)
             return (await self.git("fast-import", "--quiet", stdin=script)).decode().strip()

@@ -386,15 +386,20 @@ class Colonies:
                     kind = self._kinds[colony.state.scenario]
                     await play(colony, kind.scenario(colony, self), kind.mechanisms, self._commons)
                 except (RedisError, Setback) as error:
-                    logger.error("Colony %s waits: %s", colony.state.id, error)
-                    if isinstance(error, Setback) and colony.state.seq != told:
-                        with suppress(RedisError):
-                            await colony.record(ColonyDelayed(detail=str(error)), cause=colony.state.go_event)
-                            told = colony.state.seq
+                    if colony.state.seq != told:  # once, until it has got further
+                        await _tell_of_delay(colony, error)
+                        told = colony.state.seq
                     await asyncio.sleep(_REDIS_PAUSE)
         finally:  # in one breath with the last look at its ending, which an extension may take back
             del self._lives[colony.state.id]
             _RUNNING.dec()
+
+
+async def _tell_of_delay(colony: AnyColony, error: RedisError | Setback) -> None:
+    logger.error("Colony %s waits: %s", colony.state.id, error)
+    if isinstance(error, Setback):
+        with suppress(RedisError):
+            await colony.record(ColonyDelayed(detail=str(error)), cause=colony.state.go_event)
 
 
 def _taken(colony_id: str) -> AnthillError:
