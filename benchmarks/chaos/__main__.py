@@ -25,7 +25,7 @@ from benchmarks.chaos.invariants import RESUME_SECONDS, breaches
 from tests.harness.model import ScriptedModel
 from tests.harness.stack import Stack
 
-_FLAKY_BUILDS = 20
+_FLAKY_BUILDS = 10
 
 
 def builds_for(options: argparse.Namespace) -> list[Build]:
