@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from functools import partial
 from typing import Any
+from weakref import WeakValueDictionary
 
 from docket import Docket, Worker
 from redis.asyncio import Redis
@@ -31,8 +32,11 @@ _SLOW_SECONDS = 1
 _KEEP_CLOSED_SECONDS = 3600
 
 _BEGIN = """
-if redis.call('HEXISTS', KEYS[1], 'closed') == 1 or redis.call('EXISTS', KEYS[2]) == 1 then return 0 end
-return redis.call('HINCRBY', KEYS[1], 'epoch', 1)
+if redis.call('HEXISTS', KEYS[1], 'closed') == 1 or redis.call('EXISTS', KEYS[2]) == 1 then return {0, 0} end
+return {redis.call('HINCRBY', KEYS[1], 'epoch', 1), tonumber(redis.call('HGET', KEYS[1], 'overtaken') or 0)}
+"""
+_GIVE_WAY = """
+if redis.call('HEXISTS', KEYS[1], 'epoch') == 1 then redis.call('HINCRBY', KEYS[1], 'overtaken', 1) end
 """
 _FINISH = """
 if redis.call('HGET', KEYS[1], 'epoch') ~= ARGV[1] or redis.call('EXISTS', KEYS[2]) == 1 then return 0 end
@@ -73,8 +77,8 @@ class TurnQueue:
     def __init__(self, redis: Redis, docket: Docket) -> None:
         self._redis = redis
         self._docket = docket
-        self._begin, self._note, self._finish, self._close = map(
-            redis.register_script, (_BEGIN, _NOTE, _FINISH, _CLOSE)
+        self._begin, self._give_way, self._note, self._finish, self._close = map(
+            redis.register_script, (_BEGIN, _GIVE_WAY, _NOTE, _FINISH, _CLOSE)
         )
         docket.register(_turn, names=["turn"])
 
@@ -118,26 +122,12 @@ class TurnQueue:
 
     async def work(self, play: Callable[[Delivery], Awaitable[Outcome]], concurrency: int) -> None:
         """Run turns until cancelled."""
+        playing = WeakValueDictionary[str, asyncio.Lock]()
 
         async def turn(key: str, spec: str, token: str) -> None:
-            if not (epoch := await self._begin(_keys(key))):
-                return
-
-            async def fence() -> None:
-                if await self._redis.hget(_keys(key)[0], "epoch") != str(epoch):
-                    raise Fenced
-
-            try:
-                if epoch > MAX_DELIVERIES:
-                    outcome = Outcome(kind="lost", detail=f"its cell failed {MAX_DELIVERIES} times; see the cells' log")
-                else:
-                    delivery = Delivery(
-                        TurnSpec.model_validate_json(spec), token, fence, partial(self._away, key, epoch)
-                    )
-                    outcome = await _until_fenced(play(delivery), fence)
-            except Fenced:
-                return
-            await self._finish(_keys(key), [epoch, outcome.model_dump_json()])
+            # A lease also lapses while Redis is away. If the turn then comes back here, its first delivery goes on.
+            async with playing.setdefault(key, asyncio.Lock()):
+                await self._deliver(play, key, spec, token)
 
         self._docket.register(turn)
         # A worker that loses Redis takes no turn until all that it has are over, which can be minutes. So it is left
@@ -150,6 +140,26 @@ class TurnQueue:
                 await asyncio.sleep(_RECONNECT_SECONDS)
                 with suppress(RedisError):
                     await self._redis.ping()  # waits for Redis to come back
+
+    async def _deliver(self, play: Callable[[Delivery], Awaitable[Outcome]], key: str, spec: str, token: str) -> None:
+        epoch, overtaken = await self._begin(_keys(key))
+        if not epoch:
+            return
+
+        async def fence() -> None:
+            if await self._redis.hget(_keys(key)[0], "epoch") != str(epoch):
+                raise Fenced
+
+        try:
+            if epoch - overtaken > MAX_DELIVERIES:
+                outcome = Outcome(kind="lost", detail=f"its cell failed {MAX_DELIVERIES} times; see the cells' log")
+            else:
+                delivery = Delivery(TurnSpec.model_validate_json(spec), token, fence, partial(self._away, key, epoch))
+                outcome = await _until_fenced(play(delivery), fence)
+        except Fenced:
+            await self._give_way(_keys(key))  # this cell is alive, so the turn is not one that kills cells
+        else:
+            await self._finish(_keys(key), [epoch, outcome.model_dump_json()])
 
     async def _until_cut_off(self) -> None:
         with suppress(RedisError):

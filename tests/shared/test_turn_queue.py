@@ -1,8 +1,10 @@
 import asyncio
 from contextlib import asynccontextmanager
 
+import pytest
+
 from anthill.store import connect
-from anthill.turn_queue import MAX_DELIVERIES, open_turn_queue
+from anthill.turn_queue import MAX_DELIVERIES, Fenced, open_turn_queue
 from anthill.turns import EditsFormat, Outcome, TurnSpec
 
 SPEC = TurnSpec(
@@ -92,3 +94,40 @@ async def test_a_long_turn_holds_up_no_other_after_redis_has_dropped_its_connect
         finally:
             may_end.set()
         assert (await long).kind == "answered"
+
+
+async def test_a_turn_whose_lease_lapses_goes_on_in_its_cell(redis_url):
+    played, may_end = asyncio.Queue(), asyncio.Event()
+
+    async def play(delivery):
+        played.put_nowait(delivery)
+        await may_end.wait()
+        return Outcome(kind="answered")
+
+    async with worked_by(redis_url, play) as queue, connect(redis_url) as redis:
+        running = asyncio.create_task(queue.run("turn", SPEC, ""))
+        await played.get()
+        stream = "anthill:turns:stream"
+        group = (await redis.xinfo_groups(stream))[0]["name"]
+        while (entry := (await redis.xpending_range(stream, group, "-", "+", 1))[0])["times_delivered"] < 100:
+            await redis.xclaim(
+                stream, group, "nobody", 0, [entry["message_id"]], idle=10**6, retrycount=99, justid=True
+            )
+            await asyncio.sleep(0.5)
+        may_end.set()
+        assert (await running).kind == "answered"
+    assert played.empty()
+
+
+@pytest.mark.slow
+async def test_deliveries_that_were_overtaken_do_not_count_as_crashes(redis_url):
+    played = []
+
+    async def play(delivery):
+        played.append(delivery)
+        if len(played) <= MAX_DELIVERIES:
+            raise Fenced
+        return Outcome(kind="answered")
+
+    async with worked_by(redis_url, play) as queue:
+        assert (await queue.run("turn", SPEC, "")).kind == "answered"
