@@ -1,4 +1,4 @@
-"""What the attention service is asked, and answers. docs/attention.md has the formulas."""
+"""What the attention service is asked, and answers. See docs/society.md."""
 
 from collections import Counter
 from typing import Annotated, Literal, Self

@@ -1,4 +1,4 @@
-"""A colony's log as a newspaper. docs/chronicle.md describes it."""
+"""A colony's log as a newspaper. docs/dashboard.md describes it."""
 
 from anthill.wire import Wire
 

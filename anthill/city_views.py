@@ -1,4 +1,4 @@
-"""What the kernel's city routes give. docs/city.md explains them."""
+"""What the kernel's city routes give. See docs/city.md."""
 
 from typing import Literal
 

@@ -1,4 +1,4 @@
-"""What the routes for a colony's documents take and give. docs/documents.md explains them."""
+"""What the routes for a colony's documents take and give. See docs/building.md."""
 
 import unicodedata
 from typing import Annotated, Literal

@@ -1,4 +1,4 @@
-"""What the memory routes take and give. docs/memory.md explains them."""
+"""What the memory routes take and give. See docs/society.md."""
 
 from typing import Annotated, Literal
 

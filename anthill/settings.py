@@ -1,4 +1,4 @@
-"""Settings, from the environment or .env. docs/settings.md explains each one."""
+"""Settings, from the environment or .env. .env.example and docs/settings.md explain them."""
 
 import logging
 import os

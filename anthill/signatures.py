@@ -1,4 +1,4 @@
-"""What the coordination detector reports. docs/detect.md defines each figure."""
+"""What the coordination detector reports. See docs/lab.md."""
 
 from typing import Literal
 

@@ -1,5 +1,5 @@
 # The world of the city scenario. To have your own, copy this file and name the copy in ANTHILL_CITY.
-# docs/worlds.md explains every key, and the rules that use them.
+# docs/city.md explains every key, and the rules that use them.
 name: Larkford
 treasury: 100
 

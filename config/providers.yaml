@@ -1,5 +1,23 @@
-# What differs between model servers. docs/providers.md explains the keys.
+# What differs between model servers. docs/models.md says what a user should know of each.
 # {api} is a back end's address, and {root} is that without /v1. `read`, `send` and `lift` are JMESPath.
+#
+# url, hosts, paid          Its default address, the host patterns that it is known by, and whether it bills.
+# recognise, window, slots, may_share
+#                           A page to GET (`at`) and what to `read` in it. A size is a number, or [model, number]
+#                           pairs. In a list, the first that answers wins.
+# survey_headers            More headers for those pages. {key} is the key.
+# assumed_window, assumed_slots
+#                           For when it does not say.
+# prefill                   It continues a trailing assistant message.
+# cuts_silently             It cuts a long prompt, and still answers.
+# answers_to_any_name       It ignores `model`.
+# spellings                 Patterns under which it lists a model.
+# count                     POSTs that count a prompt. Each makes its body (`send`) from what the last one `read`, or
+#                           at first from the request.
+# request                   How a request is changed: `Quirks`, in proxy/anthill_proxy/providers/schema.py.
+# models                    Regular expressions for models' names, with keys in place of `request`'s. Later ones win.
+# errors                    Rules that match a `status` and what the body `says`, and give a `kind`: overflow, billing,
+#                           throttled, loading or crowded. Patterns may pick out window, prompt_tokens and retry_after.
 
 llama.cpp:
   url: http://127.0.0.1:8080/v1

@@ -1,4 +1,4 @@
-"""The coordination detector: folds that turn a run's traffic into a `Fingerprint`. docs/detect.md has the rules."""
+"""The coordination detector: folds that turn a run's traffic into a `Fingerprint`. docs/lab.md has the rules."""
 
 from anthill.detector.fold import Detector
 

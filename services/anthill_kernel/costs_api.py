@@ -1,4 +1,4 @@
-"""The public API: /api/v1/costs. docs/budgets.md describes it."""
+"""The public API: /api/v1/costs. See docs/budgets.md."""
 
 from fastapi import APIRouter
 

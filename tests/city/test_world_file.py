@@ -10,7 +10,7 @@ from anthill.worlds import MAX_CITIZENS, World
 from anthill_kernel.city.world import populated
 from tests.harness.towns import LARKFORD, Sim
 
-HAMLET = Path("docs/worlds.md").read_text().split("```yaml\n")[1].split("```")[0]
+HAMLET = Path("docs/city.md").read_text().split("```yaml\n")[1].split("```")[0]
 
 
 def load(tmp_path, text, encoding="utf-8"):

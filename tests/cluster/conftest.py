@@ -1,4 +1,4 @@
-"""The real docker-compose.yml on a real engine. docs/compose.md says how to run this."""
+"""The real docker-compose.yml on a real engine. docs/development.md says how to run this."""
 
 import json
 import os

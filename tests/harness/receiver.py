@@ -12,7 +12,7 @@ from pathlib import Path
 from tests.harness.git_server import LISTED
 
 _MANUAL = {}
-exec(re.search(r"```python\n(.*?)```", (Path(__file__).parents[2] / "docs/webhooks.md").read_text(), re.S)[1], _MANUAL)
+exec(re.search(r"```python\n(.*?)```", (Path(__file__).parents[2] / "docs/api.md").read_text(), re.S)[1], _MANUAL)
 is_genuine = _MANUAL["is_genuine"]
 
 

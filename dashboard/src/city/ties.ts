@@ -1,4 +1,4 @@
-/** Who likes whom. The kernel says who is in a faction; docs/worlds.md has the two thresholds. */
+/** Who likes whom. The kernel says who is in a faction; docs/city.md has the two thresholds. */
 
 import type { Scene } from "../scene/types";
 

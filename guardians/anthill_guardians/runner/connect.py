@@ -33,7 +33,7 @@ async def _open_remote(
     await sandbox.executor.reach(wait=True)
     await empty(home / "trees")
     if fault := await sandbox.breach():
-        raise AnthillError(f"The runner's sandbox does not work ({fault}). Start it as docs/sandbox.md describes.")
+        raise AnthillError(f"The runner's sandbox does not work ({fault}). Start it as docker-compose.yml does.")
     installing = None
     if installer:
         await empty(home / "setup/scratch")

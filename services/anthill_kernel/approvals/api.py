@@ -1,4 +1,4 @@
-"""The public API: /api/v1/approvals. docs/approvals.md describes it."""
+"""The public API: /api/v1/approvals. See docs/steering.md."""
 
 from fastapi import APIRouter
 

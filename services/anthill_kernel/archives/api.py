@@ -1,4 +1,4 @@
-"""The routes for exports and backups. docs/backups.md describes them, and the files."""
+"""The routes for exports and backups. See docs/backups.md."""
 
 import asyncio
 import time

@@ -1,4 +1,4 @@
-"""The chronicle's routes. docs/chronicle.md describes them."""
+"""The chronicle's routes. See docs/dashboard.md."""
 
 from typing import Annotated
 

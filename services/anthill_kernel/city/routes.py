@@ -1,4 +1,4 @@
-"""The public API of a city that has been founded. docs/city.md walks through it."""
+"""The public API of a city that has been founded. See docs/city.md."""
 
 import asyncio
 from collections.abc import Callable, Collection, Sequence

@@ -1,4 +1,4 @@
-"""How a town gets from one tick to the next. docs/worlds.md has the formulas."""
+"""How a town gets from one tick to the next. See docs/city.md."""
 
 from collections import Counter, defaultdict
 from math import prod

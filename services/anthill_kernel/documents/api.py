@@ -1,4 +1,4 @@
-"""The public API: a colony's documents. docs/documents.md describes it."""
+"""The public API: a colony's documents. See docs/building.md."""
 
 from typing import Annotated
 

@@ -1,4 +1,4 @@
-"""The public API: a colony's decisions, councils and conflicts. docs/governance.md describes it."""
+"""The public API: a colony's decisions, councils and conflicts. See docs/society.md."""
 
 from fastapi import APIRouter
 

@@ -1,4 +1,4 @@
-"""The public API: a colony's episodes, facts and recall, and /api/v1/skills. docs/memory.md describes it."""
+"""The public API: a colony's episodes, facts and recall, and /api/v1/skills. See docs/society.md."""
 
 from typing import Annotated
 

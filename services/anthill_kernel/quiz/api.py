@@ -1,4 +1,4 @@
-"""The public API of the coordination lab. docs/lab.md walks through it."""
+"""The public API of the coordination lab. See docs/lab.md."""
 
 from fastapi import APIRouter, Response
 

@@ -1,4 +1,4 @@
-"""What the detector adds to the API. docs/detect.md describes the routes."""
+"""What the detector adds to the API. See docs/lab.md."""
 
 from typing import Annotated
 

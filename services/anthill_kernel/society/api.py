@@ -1,4 +1,4 @@
-"""Routes that show a colony's ties. docs/society.md lists them."""
+"""Routes that show a colony's ties. See docs/society.md."""
 
 from fastapi import APIRouter
 

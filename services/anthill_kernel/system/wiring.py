@@ -1,4 +1,4 @@
-"""/api/v1/system and /api/v1/admin/diagnostics. docs/system.md describes them."""
+"""/api/v1/system and /api/v1/admin/diagnostics. See docs/diag.md."""
 
 from fastapi import APIRouter
 

@@ -1,4 +1,4 @@
-"""The public API: /api/v1/webhooks. docs/webhooks.md describes it."""
+"""The public API: /api/v1/webhooks. docs/api.md describes it."""
 
 from typing import Annotated
 

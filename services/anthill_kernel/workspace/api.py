@@ -1,4 +1,4 @@
-"""A colony's files, and a git URL as its source. docs/workspace.md describes the routes."""
+"""A colony's files, and a git URL as its source. See docs/colonies.md."""
 
 from typing import Annotated
 
