@@ -55,7 +55,7 @@ class Rota:
     def _next(self) -> Task | None:
         """The first in line that has not had its share of this round, and wants an ant."""
         tasks, ants = self._state.open_tasks, len(self._state.ants)
-        under_way = sum(1 for _ in islice(filterfalse(self._assembly.holds_back, tasks), ants))
+        under_way = sum(1 for _ in islice(filterfalse(self._assembly.holds_back, tasks), ants // 2 + 1))  # or more
         share = max(1, ants // max(1, under_way))
         due = sorted((task for task in tasks if task.attempts_this_round < share), key=self._place_in_line)
         return next(filter(self._crew.wants_ant, due), None) if self._state.idle_ants else None

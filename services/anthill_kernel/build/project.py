@@ -48,6 +48,12 @@ class Project:
         """The old and new text of each file that differs."""
         return await self.workspace.changes(base, commit)
 
+    async def changed(self, base: str, commit: str) -> Codebase:
+        """A candidate's codebase, at the price of what it changed."""
+        old, changes = await self.codebase(base), await self.changes(base, commit)
+        files = await asyncio.to_thread(lambda: [SourceFile(path, new) for path, (_, new) in changes.items()])
+        return Codebase([*old.files.values(), *files], old.paths.union(changes))
+
     async def locator(self, commit: str, result: CheckResult) -> Locator:
         """Every task at a head asks for the same one."""
         codebase, guard = await self.codebase(commit), await self.guard()

@@ -14,6 +14,8 @@ from anthill_kernel.build.state import BuildColony, Candidate
 from anthill_kernel.build.verdicts import Head, Referee, Rejection
 
 _GATHER_SECONDS = 0.5
+_MOST_AT_ONCE = 8
+"""Groups on trial. When checks fall behind, the groups grow instead of the line for the sandbox."""
 
 
 class Trials:
@@ -27,15 +29,16 @@ class Trials:
         """A candidate mostly lands on the very commit that it was tried on."""
 
     async def run(self) -> None:
-        seen: set[str] = set()
+        seen, room = set[str](), asyncio.Semaphore(_MOST_AT_ONCE)
         async with asyncio.TaskGroup() as group:
             while True:
                 await self._colony.until(lambda: self._work.candidates.keys() - seen)
                 with suppress(TimeoutError):  # a server that batches its calls answers several at once
                     async with asyncio.timeout(_GATHER_SECONDS):
                         await self._colony.until(lambda: not self._state.turns)
-                waiting = self._work.candidates.values()
-                group.create_task(self._try_all([new for new in waiting if new.id not in seen and new.fixed is None]))
+                await room.acquire()
+                new = [one for one in self._work.candidates.values() if one.id not in seen and one.fixed is None]
+                group.create_task(self._try_all(new)).add_done_callback(lambda _: room.release())
                 seen.update(self._work.candidates)
 
     async def apply(self, candidate: Candidate, onto: str) -> str:

@@ -110,7 +110,7 @@ class Referee:
 
     async def got_further(self, head: Head, commit: str, after: CheckResult, own: Collection[str]) -> bool:
         """Whether a test that still fails now does so somewhere new: worth building on, though not merging."""
-        old, new = await asyncio.gather(self._project.codebase(head.commit), self._project.codebase(commit))
+        old, new = await self._project.codebase(head.commit), await self._project.changed(head.commit, commit)
         guard = await self._project.guard()
 
         def places(codebase: Codebase, case: Case) -> set[str]:
