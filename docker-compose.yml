@@ -101,7 +101,7 @@ services:
       ANTHILL_CASTES: /etc/anthill/castes.yaml
       ANTHILL_MCP_SERVERS: # not mounted here, since it holds tokens: it says that the guardians have one
       LIFE_API_SECRET:
-      ANTHILL_OUTAGE_WAIT:
+      ANTHILL_MODEL_OUTAGE_WAIT:
       ANTHILL_MAX_COLONIES:
       ANTHILL_MIN_FREE_VRAM_MB:
       ANTHILL_RETENTION_DAYS:

@@ -85,7 +85,7 @@ class Settings(BaseSettings):
     anthill_model_slots: int | None = Field(None, ge=1, le=64)
     anthill_model_prefill: bool | None = None
     anthill_model_wait: float = Field(30, ge=0, le=86_400)
-    anthill_outage_wait: float = Field(900, ge=0, le=86_400)
+    anthill_model_outage_wait: float = Field(900, ge=0, le=86_400)
     anthill_model_timeout: Seconds = 600
     anthill_model_idle_timeout: Seconds = 120
     anthill_model_provider: str | None = None

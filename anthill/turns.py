@@ -79,6 +79,7 @@ OutcomeKind = Literal[
     "lost",  # its cell crashed every time
     "cancelled",
     "waiting",  # for a person's approval; the turn is not over
+    "delayed",  # by a full disk; nor is this one
 ]
 
 

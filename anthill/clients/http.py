@@ -59,7 +59,7 @@ class ServiceClient:
 
 
 class TurnClient(ServiceClient):
-    """A turn's calls, by its token. They also wait out a setback, until the turn is closed."""
+    """A turn's calls, by its token. They wait while Redis is away, since no outcome could be handed in either."""
 
     def __init__(self, http: httpx.AsyncClient, url: str, token: str) -> None:
         super().__init__(http, url, {"Authorization": f"Bearer {token}"})
@@ -68,5 +68,7 @@ class TurnClient(ServiceClient):
         while True:
             try:
                 return await super()._send(method, path, headers, **body)
-            except Setback:
+            except Setback as setback:
+                if setback.code != "REDIS_DOWN":
+                    raise
                 await asyncio.sleep(_SETBACK_SECONDS)

@@ -36,8 +36,8 @@ class ProxyClient(ServiceClient):
     def __init__(self, http: httpx.AsyncClient, url: str, secret: str) -> None:
         super().__init__(http, url, {"X-Life-Secret": secret})
 
-    async def model(self, *, wait: bool, name: str | None = None) -> ModelInfo:
-        query = urlencode({"wait": wait} | ({"name": name} if name else {}))
+    async def model(self, *, wait: bool, name: str | None = None, failover: bool = False) -> ModelInfo:
+        query = urlencode({"wait": wait} | ({"name": name, "failover": failover} if name else {}))
         return await self._call("GET", f"/model?{query}", None, ModelInfo)
 
     async def roster(self) -> Roster:

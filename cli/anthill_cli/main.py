@@ -81,6 +81,9 @@ def run(
             min=1, max=api.MAX_ANTS, help=f"Attempts at a time. By default {api.DEFAULT_ANTS}, or the team's."
         ),
     ] = None,
+    max_ants: Annotated[
+        int | None, typer.Option(min=1, max=api.MAX_ANTS, help="Let ants that merge have children, up to so many.")
+    ] = None,
     max_tokens: Annotated[int, typer.Option(min=1, help="Prompt and reply tokens to spend.")] = api.DEFAULT_TOKENS,
     max_usd: Annotated[
         float | None, typer.Option(min=0, max=10**6, help="US dollars to spend, in whole cents. It needs known prices.")
@@ -127,6 +130,7 @@ def run(
             mechanisms=wishes(listed(on or []), listed(off or [])),
             team=team,
             model=model,
+            max_agents=max_ants,
             seed=seed,
             priority=priority,
             webhook_url=webhook,

@@ -56,8 +56,8 @@ def create_api(gateway: Gateway, switchboard: Switchboard, ledger: Ledger, setti
         return _as_openai(name)
 
     @private.get("/model")
-    async def model(wait: bool = False, name: str | None = None) -> ModelInfo:
-        return await colony_model(switchboard.registry, settings.anthill_model_wait if wait else 0, name)
+    async def model(wait: bool = False, name: str | None = None, failover: bool = False) -> ModelInfo:
+        return await colony_model(switchboard.registry, settings.anthill_model_wait if wait else 0, name, failover)
 
     @private.get("/backends")
     async def probe_all() -> Roster:

@@ -23,6 +23,8 @@ Emit = Callable[[Answer], Awaitable[None]]
 _OPEN_ENDED_TOKENS = 4096  # for a reply with no limit of its own
 _THINKING_TOKENS = 4096
 _ESTIMATE_MARGIN = 1.15
+_SURELY_READ = 0.6  # of the estimate, whatever the tokenizer
+_SMALLEST_WINDOW = 2048
 
 
 @dataclass
@@ -147,6 +149,9 @@ async def _read(errand: Errand, place: Place, body: Answer, chat: Chat, exact: i
     finally:
         errand.call.request = None
     meter.charge(held, chat, exact)
+    if not exact and held.prompt < _SURELY_READ * (sent := chat.likely_prompt_tokens) and sent > _SMALLEST_WINDOW:
+        counts = f"{held.prompt:,} tokens of a prompt of about {sent:,}"
+        errand.route.append(f"{place.model} counted only {counts}: it may have cut it, so check its window")
     if errand.grant and not errand.grant.pinned and meter.was_cut_in_thought(held.written):
         is_known = place.entry.thinking or place.model in place.backend.thinkers
         place.backend.thinkers.add(place.model)

@@ -9,7 +9,7 @@ from fastapi import Request, Response
 from starlette.types import Receive, Scope, Send
 
 from anthill.access import identify
-from anthill.errors import AnthillError
+from anthill.errors import AnthillError, Setback
 from anthill.grants import Grant, Notary
 from anthill.problems import problem_document
 from anthill.serving import while_connected
@@ -83,6 +83,7 @@ class _Stream(Response):
 async def refusal(request: Request, error: AnthillError) -> Response:
     """A problem document that OpenAI's clients can read too, and that tells them whether to try again."""
     seconds = error.seconds if isinstance(error, NotYet) else error.retry_after if isinstance(error, Outage) else None
+    seconds = 1 if isinstance(error, Setback) else seconds
     headers = {"Retry-After": str(math.ceil(seconds))} if seconds else {"X-Should-Retry": "false"}
     document = orjson.dumps(problem_document(request, error) | _as_openai(error))
     return Response(document, error.status, headers, "application/problem+json")

@@ -16,7 +16,9 @@ _PROBE_SECONDS = 5
 _BUSY_SECONDS = 60  # a colony can wait for a server that is slow to answer; a person at a terminal cannot
 
 
-async def colony_model(registry: Registry, patience: float, pinned: str | None = None) -> ModelInfo:
+async def colony_model(
+    registry: Registry, patience: float, name: str | None = None, failover: bool = False
+) -> ModelInfo:
     """What a colony's prompts must suit, whichever caste makes them. A model that is loading gets `patience`."""
     retrying = AsyncRetrying(
         retry=retry_if_exception(lambda error: isinstance(error, ServerFault) and error.code == "MODEL_LOADING"),
@@ -24,9 +26,9 @@ async def colony_model(registry: Registry, patience: float, pinned: str | None =
         stop=lambda state: state.idle_for >= patience,
         reraise=True,
     )
-    if pinned:
-        model = (await registry.choose(pinned, exactly=True)).model
-        info: ModelInfo = await retrying(_describe, registry, model, pinned=True)
+    if name:
+        model = (await registry.choose(name, exactly=True)).model
+        info: ModelInfo = await retrying(_describe, registry, model, pinned=not failover)
         return info.model_copy(update={"pin": model})
     models = dict.fromkeys(registry.tier(caste.tier).model for caste in registry.castes.values())  # the coder's first
     found: list[ModelInfo] = [await retrying(_describe, registry, model) for model in models]

@@ -3,7 +3,7 @@
 from anthill.approvals import MustWait
 from anthill.clients.proxy import ModelClient, Reply
 from anthill.clients.tree import TreeClient
-from anthill.errors import Refusal
+from anthill.errors import Refusal, Setback
 from anthill.turn_queue import Delivery
 from anthill.turns import JsonFormat, Outcome, TextFormat
 from anthill_cells.actions import find_action, perform
@@ -29,6 +29,8 @@ async def play_turn(delivery: Delivery, model: ModelClient, tree: TreeClient) ->
         outcome = Outcome(kind=failure.kind, detail=str(failure))
     except MustWait as wait:
         outcome = Outcome(kind="waiting", detail=str(wait), ask=wait.ask)
+    except Setback as setback:
+        outcome = Outcome(kind="delayed", detail=str(setback))
     return conversation.end(outcome)
 
 

@@ -27,7 +27,7 @@ from anthill_kernel.city import wiring as city
 from anthill_kernel.city.scenario import City
 from anthill_kernel.city.state import CityState
 from anthill_kernel.colonies import AnyColony, Colonies, Kind
-from anthill_kernel.crew import Commons
+from anthill_kernel.commons import Commons
 from anthill_kernel.farm import wiring as farm
 from anthill_kernel.life.scenario import Life
 from anthill_kernel.life.state import LifeState
@@ -68,7 +68,7 @@ async def main(settings: Settings) -> None:
             "city": Kind(CityState, lambda colony, _: City(colony), mechanisms_of(farm, city, castes)),
         }
         commons = Commons(
-            queue, proxy, Notary(secret), Slots(), settings.cell_api_pause_backoff, settings.anthill_outage_wait
+            queue, proxy, Notary(secret), Slots(), settings.cell_api_pause_backoff, settings.anthill_model_outage_wait
         )
         colonies = Colonies(services.log, commons, workspace, kinds, load_castes(settings.anthill_castes))
         await colonies.resume()

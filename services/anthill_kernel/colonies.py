@@ -21,12 +21,12 @@ from anthill.errors import AnthillError, Setback
 from anthill.event_log import EventLog, StaleWriter
 from anthill.events import Event, Payload
 from anthill.events.build import SourceReceived
-from anthill.events.colony import ColonyCreated, ColonyDelayed, ColonyEnded, ColonyStarted, StopRequested
+from anthill.events.colony import ColonyCreated, ColonyEnded, ColonyStarted, StopRequested
 from anthill.society import switched_on
 from anthill.webhooks import origin_of
 from anthill_kernel.castes.teams import form_team, wishes_of
 from anthill_kernel.colony import Colony, Work, missing
-from anthill_kernel.crew import Commons
+from anthill_kernel.commons import Commons
 from anthill_kernel.mechanism import Mechanism
 from anthill_kernel.playing import play
 from anthill_kernel.scenario import Scenario
@@ -378,28 +378,25 @@ class Colonies:
 
     async def _live(self, colony: AnyColony) -> None:
         """While Redis takes no writes, or the disk is full, it waits. Then it goes on from its log."""
-        told = 0
+        told = ""
         _RUNNING.inc()
         try:
             while colony.state.ending is None and not colony.gone:
                 try:
+                    await colony.decide(list, cause=None)  # takes in an append whose answer was lost
                     kind = self._kinds[colony.state.scenario]
                     await play(colony, kind.scenario(colony, self), kind.mechanisms, self._commons)
                 except (RedisError, Setback) as error:
-                    if colony.state.seq != told:  # once, until it has got further
-                        await _tell_of_delay(colony, error)
-                        told = colony.state.seq
+                    if str(error) != told:
+                        logger.error("Colony %s waits: %s", colony.state.id, told := str(error))
+                    if isinstance(error, Setback):
+                        with suppress(RedisError):
+                            await colony.note_delay(str(error))
                     await asyncio.sleep(_REDIS_PAUSE)
         finally:  # in one breath with the last look at its ending, which an extension may take back
             del self._lives[colony.state.id]
+            self.slots.leave(colony.state.id)
             _RUNNING.dec()
-
-
-async def _tell_of_delay(colony: AnyColony, error: RedisError | Setback) -> None:
-    logger.error("Colony %s waits: %s", colony.state.id, error)
-    if isinstance(error, Setback):
-        with suppress(RedisError):
-            await colony.record(ColonyDelayed(detail=str(error)), cause=colony.state.go_event)
 
 
 def _taken(colony_id: str) -> AnthillError:

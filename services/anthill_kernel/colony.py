@@ -13,7 +13,7 @@ from anthill.cancelling import cancel, raise_if_cancelled
 from anthill.errors import AnthillError
 from anthill.event_log import EventLog
 from anthill.events import Event, Payload
-from anthill.events.colony import ColonyCreated, ColonyEnded
+from anthill.events.colony import ColonyCreated, ColonyDelayed, ColonyEnded
 from anthill.wire import Wire
 from anthill_kernel.approvals.state import ApprovalsState
 from anthill_kernel.castes.state import CastesState
@@ -90,6 +90,7 @@ class Colony(Generic[W]):
         """It has been destroyed. Nothing more is recorded."""
         self._log = log
         self._writing = asyncio.Lock()
+        self._delayed_at = 0
         self._in_doubt = False
         """An append failed. It may be in the log all the same, if only its answer was lost."""
         self._changed = asyncio.Event()
@@ -180,6 +181,17 @@ class Colony(Generic[W]):
                 cancel(task)
             await asyncio.wait(tasks)
         return None if tasks[0].cancelled() else tasks[0].result()
+
+    async def note_delay(self, detail: str) -> None:
+        """Once, until the colony has got further."""
+
+        def news() -> list[Payload]:
+            if self._delayed_at == self.state.seq:
+                return []
+            self._delayed_at = self.state.seq + 1
+            return [ColonyDelayed(detail=detail)]
+
+        await self.decide(news, cause=self.state.go_event)
 
     async def keep(self, body: Wire) -> str:
         """Store something too large for an event, and return the name by which an event refers to it."""

@@ -1,47 +1,23 @@
 """A colony's turns: opened in the log first, then queued, followed and ended."""
 
 import asyncio
-from contextlib import suppress
-from dataclasses import dataclass
 from typing import Any
 
-from anthill.clients.proxy import ProxyClient
 from anthill.errors import AnthillError, Setback
 from anthill.events import Payload
 from anthill.events.board import TurnEnded, TurnOpened
-from anthill.events.colony import ModelAwaited, ModelFound
-from anthill.grants import Grant, Notary
-from anthill.models import ModelInfo, Spend, TurnSpend
-from anthill.turn_queue import TurnQueue
+from anthill.grants import Grant
+from anthill.models import Spend, TurnSpend
 from anthill.turns import Outcome, TurnSpec
 from anthill_kernel.approvals.waits import Waits
 from anthill_kernel.assembly import Assembly
 from anthill_kernel.colony import Colony
-from anthill_kernel.slots import Slots
+from anthill_kernel.commons import Commons, queue_key
+from anthill_kernel.lookout import Lookout
 from anthill_kernel.state import Task, Turn
 
 _CANCELLED = Outcome(kind="cancelled")
-_LOOK_SECONDS = 2
-
-
-@dataclass(frozen=True)
-class Commons:
-    """What all colonies' crews share."""
-
-    queue: TurnQueue
-    proxy: ProxyClient
-    notary: Notary
-    slots: Slots
-    pause: float
-    """Seconds between a patient colony's tries at a model server that is down."""
-    outage: float = 0
-    """Seconds for which any other waits for one that has gone away."""
-
-    async def forget(self, colony_id: str, colony: Colony[Any] | None) -> None:
-        """Leave no turn, reply or spend for the next colony of this id to find."""
-        open_keys = [_key(colony, turn) for turn in colony.state.turns.values()] if colony else []
-        await self.queue.forget(f"{colony_id}:", open_keys)
-        await self.proxy.forget(colony_id)
+_DELAY_SECONDS = 2
 
 
 class Crew:
@@ -50,14 +26,7 @@ class Crew:
         self._state = colony.state
         self._assembly = assembly
         self._commons = commons
-
-    async def find_model(self) -> None:
-        """A colony that is resumed knows its model, whose server may be slower to come back than we were."""
-        model = self._state.model
-        if model is None:
-            model = await self._ask_for_model()
-            await self._colony.record(ModelFound(model=model), cause=self._state.go_event)
-        self._commons.slots.resize(model.slots)
+        self.lookout = Lookout(colony, commons)
 
     async def resume(self, followers: asyncio.TaskGroup) -> None:
         """Pick up the turns that were open when the kernel stopped, whether or not they had been queued."""
@@ -93,25 +62,6 @@ class Crew:
     async def recall(self) -> None:
         """Cancel every open turn."""
         await asyncio.gather(*(self._end(turn, _CANCELLED) for turn in list(self._state.turns.values())))
-
-    async def _ask_for_model(self) -> ModelInfo:
-        wait = False
-        while True:
-            try:
-                return await self._commons.proxy.model(wait=wait, name=self._state.pinned_model)
-            except AnthillError as error:
-                if error.code == "MODEL_LOADING" and not wait:
-                    await self._note_outage("The model server is loading.", self._state.go_event)
-                    wait = True
-                elif self._state.patient and error.code not in ("MODEL_REFUSED", "MODEL_BILLING"):
-                    await self._note_outage(str(error), self._state.go_event)
-                    await asyncio.sleep(self._commons.pause)
-                else:
-                    raise
-
-    async def _note_outage(self, detail: str, cause: int) -> None:
-        awaited = ModelAwaited(detail=detail)
-        await self._colony.decide(lambda: [] if self._state.awaiting_model else [awaited], cause=cause)
 
     async def _open(self, task: Task) -> Turn | None:
         steering = self._state.steering
@@ -157,7 +107,7 @@ class Crew:
         while True:
             if waits.is_pending:
                 await self._commons.slots.lend(waits.verdict())
-            spec, key = await waits.spec(), _key(self._colony, turn)
+            spec, key = await waits.spec(), queue_key(self._colony, turn)
             if (outcome := await self._run(turn, key, spec)).kind != "waiting":
                 return outcome
             await waits.ask(outcome)
@@ -184,37 +134,21 @@ class Crew:
         return self._commons.notary.sign(grant)
 
     async def _run(self, turn: Turn, key: str, spec: TurnSpec) -> Outcome:
-        token = self._token(turn, spec)
+        token, outages = self._token(turn, spec), 0
         while True:
             with self._commons.slots.lent_while_away() as on_away:
                 outcome = await self._commons.queue.run(key, spec, token, on_away)
-            if outcome.kind != "model_down" or not await self._outlast(outcome.detail, turn.seq):
+            if outcome.kind == "delayed":
+                await self._colony.note_delay(outcome.detail)
+                await asyncio.sleep(_DELAY_SECONDS)
+            elif outcome.kind == "model_down" and await self.lookout.outlast(outcome.detail, turn.seq, outages):
+                outages += 1
+            else:
                 return outcome
             await self._commons.queue.reopen(key)
 
-    async def _outlast(self, detail: str, cause: int) -> bool:
-        """Whether to try the turn again. Only a patient colony does so with a server that is there, and fails calls."""
-        if self._state.patient:
-            await self._note_outage(detail, cause)
-            await self._commons.slots.lend(asyncio.sleep(self._commons.pause))
-            return True
-        if await self._model_answers():
-            return False
-        await self._note_outage(detail, cause)
-        with suppress(TimeoutError):
-            async with asyncio.timeout(self._commons.outage):
-                while not await self._model_answers():  # noqa: ASYNC110 (there is nobody to tell us)
-                    await asyncio.sleep(_LOOK_SECONDS)
-                return True
-        return False
-
-    async def _model_answers(self) -> bool:
-        with suppress(AnthillError):
-            return bool(await self._commons.proxy.model(wait=False, name=self._state.pinned_model))
-        return False
-
     async def _end(self, turn: Turn, outcome: Outcome) -> None:
-        key = _key(self._colony, turn)
+        key = queue_key(self._colony, turn)
         # An outcome is forgotten only once the log has it. A cancellation cannot wait for that.
         if outcome is _CANCELLED:
             await self._commons.queue.close(key)
@@ -247,7 +181,3 @@ class Crew:
             raise
         except AnthillError:  # a proxy that is down must not keep a turn from ending
             return TurnSpend(colony=self._state.spend, turn=Spend())
-
-
-def _key(colony: Colony[Any], turn: Turn) -> str:
-    return f"{colony.state.id}:{turn.opened.turn_id}{Waits(colony, turn).leg}"

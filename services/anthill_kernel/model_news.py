@@ -32,7 +32,7 @@ class ModelNews:
         for colony in colonies.unfinished:
             if not colony.state.pinned_model:
                 await _tell(colony, model)
-        colonies.slots.resize(model.slots)
+                colonies.slots.update(colony.state.id, model.slots)
 
 
 async def _tell(colony: AnyColony, model: ModelInfo) -> None:

@@ -3,7 +3,6 @@
 import asyncio
 import logging
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any
 
 from redis.exceptions import RedisError
@@ -13,7 +12,8 @@ from anthill.errors import AnthillError, Setback
 from anthill.events.colony import ColonyEnded, Ending
 from anthill_kernel.assembly import Assembly
 from anthill_kernel.colony import Colony
-from anthill_kernel.crew import Commons, Crew
+from anthill_kernel.commons import Commons
+from anthill_kernel.crew import Crew
 from anthill_kernel.mechanism import Mechanism
 from anthill_kernel.rota import Rota
 from anthill_kernel.round import play_round
@@ -67,21 +67,23 @@ async def _play_or_stop(colony: Colony[Any], assembly: Assembly, crew: Crew) -> 
     await crew.recall()
     if ending is None:  # stopped: replies that were paid for still get a quick look, and what has passed may land
         has_passed = any(trail.passed for trail in colony.folds.governance.trails.tasks.values())
-        with suppress(TimeoutError):
+        try:
             async with asyncio.timeout(_LANDING_SECONDS if has_passed else _LAST_LOOK_SECONDS):
                 await colony.unless(crew.is_quiet, assembly.scenario.judge())
+        except* (TimeoutError, Setback):
+            logger.info("Colony %s stops with work that was not judged", colony.state.id)
     return ending or assembly.scenario.success() or STOPPED
 
 
 async def _play_rounds(colony: Colony[Any], assembly: Assembly, crew: Crew) -> Ending:
     reins, ending = Reins(colony), None
     if waits := colony.work.waits_for_model:
-        await crew.find_model()
+        await crew.lookout.find_model()
     await assembly.scenario.prepare()
     async with asyncio.TaskGroup() as background:
         beside = [background.create_task(assembly.scenario.judge())]
         if not waits:
-            beside.append(background.create_task(crew.find_model()))
+            beside.append(background.create_task(crew.lookout.find_model()))
         await crew.resume(background)
         rota = Rota(colony, assembly, crew, reins, background)
         while ending is None:

@@ -3,6 +3,9 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
+from typing import TypeVar
+
+T = TypeVar("T")
 
 
 class Slots:
@@ -10,6 +13,7 @@ class Slots:
 
     def __init__(self) -> None:
         self._size = 0
+        self._sizes: dict[str, int] = {}
         self._taken = 0
         self.waiting = 0
         """How many are in line for one."""
@@ -26,8 +30,21 @@ class Slots:
     def total(self) -> int:
         return self._size
 
-    def resize(self, size: int) -> None:
-        self._size = size
+    def join(self, colony_id: str, size: int) -> None:
+        """There are as many as the largest model in use has. The proxy keeps each server to its own size."""
+        self._sizes[colony_id] = size
+        self._resize()
+
+    def update(self, colony_id: str, size: int) -> None:
+        if colony_id in self._sizes:
+            self.join(colony_id, size)
+
+    def leave(self, colony_id: str) -> None:
+        self._sizes.pop(colony_id, None)
+        self._resize()
+
+    def _resize(self) -> None:
+        self._size = max(self._sizes.values(), default=self._size)
         self._freed.set()
 
     async def take(self) -> None:
@@ -41,15 +58,16 @@ class Slots:
         finally:
             self.waiting -= 1
 
-    async def lend(self, meanwhile: Awaitable[None]) -> None:
+    async def lend(self, meanwhile: Awaitable[T]) -> T:
         """Let others use the caller's slot for a while. However this ends, the caller has one to give back."""
         self.give_back()
         try:
-            await meanwhile
+            result = await meanwhile
             await self.take()
-        except asyncio.CancelledError:
+        except BaseException:
             self._taken += 1
             raise
+        return result
 
     @contextmanager
     def lent_while_away(self) -> Iterator[Callable[[bool], None]]:

@@ -281,3 +281,9 @@ def test_json_is_never_taken_from_thinking_and_a_tag_in_a_string_stays(opening):
 def test_json_from_a_server_that_ignored_the_schema_is_refused(reply):
     with pytest.raises(Refusal, match="does not fit the schema"):
         read_json(reply, VERDICT)
+
+
+@pytest.mark.parametrize(("name", "action"), [("read_file", "read"), ("grep", "search"), ("bash", "run")])
+def test_a_tool_call_that_is_written_as_bare_json_is_an_action(name, action):
+    request = find_action(json.dumps({"name": name, "arguments": {"what": "calc.py"}}))
+    assert (request.action, request.argument) == (action, "calc.py")

@@ -19,7 +19,7 @@ from anthill.models import Spend
 from anthill.store import connect
 from anthill_kernel.build.state import BuildState
 from anthill_kernel.colonies import Colonies, Kind
-from anthill_kernel.crew import Commons
+from anthill_kernel.commons import Commons
 from anthill_kernel.fleet.gpu import Gpu
 from anthill_kernel.fleet.queue import AGEING_SECONDS, Queue
 from anthill_kernel.fleet.receipts import Receipts
@@ -90,7 +90,7 @@ async def test_life_that_fills_every_slot_still_lets_builds_run_one_at_a_time(re
     async with kernel(redis) as colonies:
         queue = Queue(colonies, 32, 0, AsyncMock())
         await colonies.start(await found(colonies, "life", scenario="life"))
-        colonies.slots.resize(1)
+        colonies.slots.join("any", 1)
         await colonies.slots.take()
         assert [await queue.start(await found(colonies, name)) for name in ("first", "second")] == [False, True]
         assert await queue.shortage() == "slots"

@@ -18,6 +18,7 @@ class Reply:
     seconds: float = 0
     status: int = 200
     usage: bool = True
+    prompt_tokens: int | None = None
     headers: dict | None = None
 
 
@@ -113,7 +114,7 @@ class _Handler(BaseHTTPRequestHandler):
         if reply.finish_reason:
             chunks.append({"choices": [{"delta": {}, "finish_reason": reply.finish_reason}]})
         if reply.finish_reason and reply.usage:
-            usage = {"prompt_tokens": len(call.prompt) // 4, "completion_tokens": written}
+            usage = {"prompt_tokens": reply.prompt_tokens or len(call.prompt) // 4, "completion_tokens": written}
             chunks.append({"choices": [], "usage": usage})
         self._send(200, "".join(f"data: {json.dumps(chunk)}\n\n" for chunk in chunks), "text/event-stream")
 

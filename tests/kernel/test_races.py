@@ -109,9 +109,19 @@ async def test_a_task_that_is_solved_while_it_is_briefed_gets_no_turn_and_fails_
         raise IndexError("it has no failure to describe")
 
     assembly = SimpleNamespace(wants_ant=lambda task: True, choose_ant=lambda task, idle: idle[0], brief=brief)
-    (slots := Slots()).resize(1)
+    (slots := Slots()).join("any", 1)
     crew = Crew(run, assembly, SimpleNamespace(slots=slots))
     await crew.send_ant(run.state.tasks[ONE], followers=None)
     assert not run.state.turns_opened
     with pytest.raises(IndexError):  # for a task that is still open, it is a bug
         await crew.send_ant(run.state.tasks[TWO], followers=None)
+
+
+async def test_a_colony_on_a_small_server_does_not_narrow_the_slots_of_others():
+    slots = Slots()
+    slots.join("wide", 8)
+    slots.join("narrow", 1)
+    slots.update("not at work", 64)
+    assert slots.total == 8
+    slots.leave("wide")
+    assert slots.total == 1

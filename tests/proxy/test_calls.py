@@ -9,6 +9,7 @@ import httpx2 as httpx
 import pytest
 
 from anthill.grants import Grant, Notary
+from anthill_proxy.meter import Meter
 from tests.harness.model import Reply, in_turn
 from tests.harness.stack import API_KEY, SECRET, wait_for
 
@@ -185,3 +186,27 @@ def test_health_needs_neither_the_secret_nor_the_server(proxy, stack, model):
     health = stack.client("proxy", secret=None).get("/health").json()
     assert (health["status"], health["service"], health["api_key_set"]) == ("ok", "proxy", True)
     assert (health["models"], model.loading_for) == (["scripted"], 5)
+
+
+def test_a_server_that_counts_far_less_than_it_was_sent_is_suspected_of_cutting(proxy, model):
+    long = [{"role": "user", "content": "word " * 4000}]
+    model.script = in_turn("Hi", Reply("Hi", prompt_tokens=1024))
+    whole, cut = (ask_as_ant(proxy, "cutter", 10**6, messages=long).json()["route"] for _ in range(2))
+    assert not whole and "counted only 1,024 tokens" in cut[0]
+
+
+@pytest.mark.slow
+def test_a_stream_that_is_slow_to_start_is_kept_alive_and_unbuffered(proxy, model):
+    model.script = in_turn(Reply("Hi", seconds=17))
+    answer = ask(proxy, stream=True)
+    assert answer.text.startswith(": ping") and answer.text.rstrip().endswith("[DONE]")
+    assert (answer.headers["x-accel-buffering"], answer.headers["cache-control"]) == ("no", "no-cache")
+
+
+@pytest.mark.parametrize(
+    ("delta", "written", "thought"),
+    [({"reasoning": "Hm."}, 1, True), ({"content": "def"}, 500, True), ({"content": "def add"}, 2, False)],
+)
+def test_thinking_that_cut_a_reply_off_is_known_without_tags(delta, written, thought):
+    (meter := Meter()).see({"choices": [{"delta": delta, "finish_reason": "length"}]})
+    assert meter.was_cut_in_thought(written) == thought

@@ -107,11 +107,37 @@ def test_a_turn_waits_while_redis_takes_no_writes(stack, model):
     with stack.redis() as redis, ThreadPoolExecutor() as beside:
         playing = beside.submit(play, stack, CALC, colony_id="no-room")
         try:
-            wait_for(lambda: playing.done() or "Colony no-room waits" in (stack.home / "logs/kernel.log").read_text())
+            wait_for(lambda: playing.done() or "Redis did not take" in (stack.home / "logs/proxy.log").read_text())
         finally:
             redis.config_set("maxmemory", 0)
     run = playing.result()
     assert (run["status"], [turn["kind"] for turn in run.events("turn.ended")]) == ("verified", ["answered"]), run
+
+
+@pytest.mark.parametrize("ending", ["verified", "stopped"])
+def test_a_turn_that_meets_a_full_disk_says_so_and_waits_or_is_stopped(stack, model, ending):
+    colony = f"/colonies/full-{ending}"
+    folder, aside = stack.home / colony[1:], stack.folder / f"aside-{ending}"
+
+    def fill_disk(_):
+        folder.rename(aside)
+        folder.symlink_to("/proc")  # it has no free blocks
+        return FIX
+
+    model.script = fill_disk
+    with ThreadPoolExecutor() as beside:
+        playing = beside.submit(play, stack, CALC, colony_id=folder.name)
+        try:
+            wait_for(lambda: playing.done() or "colony.delayed" in stack.api.get(f"{colony}/timeline").text)
+            if ending == "stopped":
+                stack.api.post(f"{colony}/stop").raise_for_status()
+                wait_for(lambda: stack.api.get(colony).json()["status"] == "stopped")
+        finally:
+            folder.unlink()
+            aside.rename(folder)
+    run = playing.result()
+    assert [ended["ending"]["status"] for ended in run.events("colony.ended")] == [ending]
+    assert (len(run.events("colony.delayed")), len(model.calls)) == (1, 1)
 
 
 def sleepers(stack):

@@ -4,6 +4,7 @@ import pytest
 
 from tests.harness.play import play
 from tests.harness.society import all_but_last, asked_for, only, package, sources, writer
+from tests.harness.stack import repository
 
 PAIR = package(top="Uses `base`.", base="Stands alone.")
 KNOWS_BASE = "can be called, from pack.py: def base()"
@@ -112,3 +113,11 @@ def test_a_colony_grows_as_far_as_it_may_and_not_at_all_without_reform(stack, mo
     for mechanisms, ants in ((only("reform"), {"ant-1", "ant-2"}), (only(), {"ant-1"})):
         run = play(stack, files, ants=1, max_agents=2, max_rounds=4, mechanisms=mechanisms)
         assert {turn["ant_id"] for turn in run.events("turn.opened")} == ants
+
+
+@pytest.mark.slow
+def test_the_command_lets_a_colony_grow(stack, model, tmp_path):
+    model.script = all_but_last(stack)
+    repo = repository(tmp_path / "pack", package(one="Stands alone.", two="Stands alone.", last="Never right."))
+    run = stack.build(repo, "--ants", "1", "--max-ants", "2", "--max-rounds", "4", "--without", "attention,governance")
+    assert {event["ant_id"] for event in stack.events(run) if event["type"] == "turn.opened"} == {"ant-1", "ant-2"}

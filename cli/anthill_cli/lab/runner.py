@@ -110,7 +110,11 @@ class _Quiet(QuizStory):
             case quiz.QuizDealt(settings=settings):
                 self.settings = settings
             case other:
-                return line if isinstance(other, colony.ModelAwaited | colony.ColonyQueued) else None
+                return (
+                    line
+                    if isinstance(other, colony.ModelAwaited | colony.ColonyDelayed | colony.ColonyQueued)
+                    else None
+                )
         if self.served and self.settings:
             self._admit(self.served, self.settings)
         return None

@@ -108,7 +108,7 @@ class BuildCharter:
     async def _has_stronger_model(self) -> bool:
         with suppress(AnthillError):  # a proxy that is down costs the council one choice
             roster = await self._proxy.roster()
-            coder, heavy = roster.castes["coder"], roster.tiers["heavy"]
+            coder, heavy = self._state.request.model or roster.castes["coder"], roster.tiers["heavy"]
             is_up = any(served.model == heavy and served.status == "ok" for served in roster.models)
             return is_up and heavy != roster.tiers.get(coder, coder)
         return False

@@ -12,7 +12,7 @@ from anthill_kernel.build.project import Project
 from anthill_kernel.build.state import BuildColony
 from anthill_kernel.build.survey import take_survey
 from anthill_kernel.governance.detectors import Footprint
-from anthill_kernel.governance.trails import Setback
+from anthill_kernel.governance.trails import Miss
 from anthill_kernel.state import Task
 
 _SUSPECTS = 2
@@ -25,19 +25,19 @@ class Footprints:
         self._colony = colony
         self._project = project
 
-    async def footprint(self, setback: Setback) -> Footprint:
-        failure, places = [setback.detail], frozenset[str]()
-        if setback.result:
-            result = await self._colony.fetch(setback.result, CheckResult)
+    async def footprint(self, miss: Miss) -> Footprint:
+        failure, places = [miss.detail], frozenset[str]()
+        if miss.result:
+            result = await self._colony.fetch(miss.result, CheckResult)
             failure += [f"{test} {_BY_CHANCE.sub('', case.message)}" for test, case in sorted(result.failing.items())]
-        if setback.edit:
-            edited = await asyncio.to_thread(edits, await self._project.changes(*setback.edit))
+        if miss.edit:
+            edited = await asyncio.to_thread(edits, await self._project.changes(*miss.edit))
             answer = [f"{place}\n{code}" for place, code in sorted(edited.items())]
             places = frozenset(place for place in edited if "::" in place) or frozenset(edited)
         else:
-            transcript = (await self._colony.fetch(setback.outcome, Outcome)).transcript
+            transcript = (await self._colony.fetch(miss.outcome, Outcome)).transcript
             answer = [" ".join(message.content.split()) for message in transcript[-1:]]
-        return Footprint(setback.seq, setback.ant_id, _digest(answer), _digest(failure), places, setback.further)
+        return Footprint(miss.seq, miss.ant_id, _digest(answer), _digest(failure), places, miss.further)
 
     async def elsewhere(self, task: Task, place: str) -> tuple[int, str] | None:
         if self._colony.work.needs_tests or not task.open:

@@ -11,7 +11,7 @@ from anthill.turns import Outcome, TurnSpec
 from anthill_kernel.build.project import Project
 from anthill_kernel.build.scoring import compare
 from anthill_kernel.build.state import BuildColony
-from anthill_kernel.crew import Commons
+from anthill_kernel.commons import Commons
 
 
 async def resit(

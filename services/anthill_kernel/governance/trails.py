@@ -6,7 +6,7 @@ from anthill.events import Event, board, build, governance
 from anthill_kernel.governance.detectors import WINDOW
 
 
-class Setback(BaseModel):
+class Miss(BaseModel):
     """An attempt, by the names of what it left in the log and in git."""
 
     seq: int
@@ -20,7 +20,7 @@ class Setback(BaseModel):
 
 
 class Trail(BaseModel):
-    recent: list[Setback] = []
+    recent: list[Miss] = []
     by_ant: dict[str, int] = {}
     """All of the task's failures, counted."""
     answered: dict[governance.Finding, int] = {}
@@ -37,9 +37,9 @@ class Trails(BaseModel):
     tasks: dict[str, Trail] = {}
     ants: dict[str, str] = {}
     """For each open attempt."""
-    handed_in: Setback | None = None
+    handed_in: Miss | None = None
     """The attempt that ended last. Its candidate is the next event."""
-    at_the_gate: dict[str, tuple[str, Setback]] = {}
+    at_the_gate: dict[str, tuple[str, Miss]] = {}
     """Each candidate's task and attempt."""
 
     def of(self, task_id: str) -> Trail:
@@ -54,7 +54,7 @@ class Trails(BaseModel):
             case board.TurnOpened(aside=False) as opened:
                 self.ants[opened.turn_id] = opened.ant_id
             case board.TurnEnded() as ended if ant_id := self.ants.pop(ended.turn_id, None):
-                self.handed_in = Setback(seq=event.seq, ant_id=ant_id, outcome=ended.outcome, detail=ended.detail)
+                self.handed_in = Miss(seq=event.seq, ant_id=ant_id, outcome=ended.outcome, detail=ended.detail)
                 if ended.kind in ("unusable", "cut_off"):  # the other kinds are not the ant's doing
                     self._add(ended.task_id, self.handed_in)
             case build.CandidateSubmitted() as new if self.handed_in and self.handed_in.seq == event.cause:
@@ -77,8 +77,8 @@ class Trails(BaseModel):
             verdict = {"seq": seq, "detail": rejected.detail, "result": rejected.result}
             self._add(task_id, attempt.model_copy(update=verdict | {"further": rejected.foothold is not None}))
 
-    def _add(self, task_id: str, setback: Setback) -> None:
+    def _add(self, task_id: str, miss: Miss) -> None:
         if (trail := self.of(task_id)).passed:
             return
-        trail.recent = [*trail.recent, setback][-WINDOW:]
-        trail.by_ant[setback.ant_id] = trail.by_ant.get(setback.ant_id, 0) + 1
+        trail.recent = [*trail.recent, miss][-WINDOW:]
+        trail.by_ant[miss.ant_id] = trail.by_ant.get(miss.ant_id, 0) + 1

@@ -10,7 +10,7 @@ from anthill.events.governance import Finding, TaskDiagnosed, TaskOrdered
 from anthill_kernel.colonies import AnyColony
 from anthill_kernel.governance import detectors
 from anthill_kernel.governance.detectors import Footprint, Sign
-from anthill_kernel.governance.trails import Setback
+from anthill_kernel.governance.trails import Miss
 from anthill_kernel.mechanism import Mechanism
 from anthill_kernel.state import Task
 
@@ -29,7 +29,7 @@ _REPETITION: tuple[Finding, ...] = ("loop", "convergence")
 class Tracker(Protocol):
     """What only a scenario can tell about its attempts."""
 
-    async def footprint(self, setback: Setback) -> Footprint: ...
+    async def footprint(self, miss: Miss) -> Footprint: ...
 
     async def elsewhere(self, task: Task, place: str) -> tuple[int, str] | None:
         """The likeliest other place for the task's fault, with its rank."""
@@ -50,11 +50,11 @@ class Watch(Mechanism):
             if len(recent) >= _FEWEST_FAILURES and recent[-1].seq not in self._seen[task.id] and self._is_free(task):
                 await self._examine(task, await self._footprints(task, recent))
 
-    async def _footprints(self, task: Task, setbacks: list[Setback]) -> list[Footprint]:
+    async def _footprints(self, task: Task, misses: list[Miss]) -> list[Footprint]:
         seen = self._seen[task.id]
-        new = await asyncio.gather(*(self._tracker.footprint(each) for each in setbacks if each.seq not in seen))
+        new = await asyncio.gather(*(self._tracker.footprint(each) for each in misses if each.seq not in seen))
         seen |= {footprint.seq: footprint for footprint in new}
-        return [seen[setback.seq] for setback in setbacks]
+        return [seen[miss.seq] for miss in misses]
 
     async def _examine(self, task: Task, trail: list[Footprint]) -> None:
         answered = self._governance.trails.of(task.id).answered

@@ -1,0 +1,34 @@
+"""What all colonies' crews share."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from anthill.clients.proxy import ProxyClient
+from anthill.grants import Notary
+from anthill.turn_queue import TurnQueue
+from anthill_kernel.approvals.waits import Waits
+from anthill_kernel.colony import Colony
+from anthill_kernel.slots import Slots
+from anthill_kernel.state import Turn
+
+
+@dataclass(frozen=True)
+class Commons:
+    queue: TurnQueue
+    proxy: ProxyClient
+    notary: Notary
+    slots: Slots
+    pause: float
+    """Seconds between a patient colony's tries at a model server that is down."""
+    outage: float = 0
+    """Seconds for which any other waits for one that has gone away."""
+
+    async def forget(self, colony_id: str, colony: Colony[Any] | None) -> None:
+        """Leave no turn, reply or spend for the next colony of this id to find."""
+        open_keys = [queue_key(colony, turn) for turn in colony.state.turns.values()] if colony else []
+        await self.queue.forget(f"{colony_id}:", open_keys)
+        await self.proxy.forget(colony_id)
+
+
+def queue_key(colony: Colony[Any], turn: Turn) -> str:
+    return f"{colony.state.id}:{turn.opened.turn_id}{Waits(colony, turn).leg}"

@@ -1,0 +1,78 @@
+"""Finds a colony's model, and waits for it while its server is away."""
+
+import asyncio
+from contextlib import suppress
+from typing import Any
+
+from anthill.errors import AnthillError
+from anthill.events.colony import ModelAwaited, ModelFound
+from anthill.models import ModelInfo
+from anthill_kernel.colony import Colony
+from anthill_kernel.commons import Commons
+
+_LOOK_SECONDS = 2
+_MOST_OUTAGES = 3
+"""In one turn. After so many, it may be that turn's prompt which brings the server down."""
+
+
+class Lookout:
+    def __init__(self, colony: Colony[Any], commons: Commons) -> None:
+        self._colony = colony
+        self._state = colony.state
+        self._commons = commons
+
+    async def find_model(self) -> None:
+        """A colony that is resumed knows its model, whose server may be slower to come back than we were."""
+        model = self._state.model
+        if model is None:
+            model = await self._ask_until_answered()
+            await self._colony.record(ModelFound(model=model), cause=self._state.go_event)
+        self._commons.slots.join(self._state.id, model.slots)
+
+    async def outlast(self, detail: str, cause: int, earlier: int) -> bool:
+        """Whether to try a turn again. Only a patient colony does so with a server that is there, and fails calls."""
+        if self._state.patient:
+            await self._note(detail, cause)
+            await self._commons.slots.lend(asyncio.sleep(self._commons.pause))
+            return True
+        if earlier >= _MOST_OUTAGES or await self._answers():
+            return False
+        await self._note(detail, cause)
+        return await self._commons.slots.lend(self._comes_back())
+
+    async def _comes_back(self) -> bool:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(self._commons.outage):
+                while not await self._answers():  # noqa: ASYNC110 (there is nobody to tell us)
+                    await asyncio.sleep(_LOOK_SECONDS)
+                return True
+        return False
+
+    async def _answers(self) -> bool:
+        with suppress(AnthillError):
+            return bool(await self._ask(wait=False))
+        return False
+
+    async def _ask_until_answered(self) -> ModelInfo:
+        wait = False
+        while True:
+            try:
+                return await self._ask(wait=wait)
+            except AnthillError as error:
+                if error.code == "MODEL_LOADING" and not wait:
+                    await self._note("The model server is loading.", self._state.go_event)
+                    wait = True
+                elif self._state.patient and error.code not in ("MODEL_REFUSED", "MODEL_BILLING"):
+                    await self._note(str(error), self._state.go_event)
+                    await asyncio.sleep(self._commons.pause)
+                else:
+                    raise
+
+    async def _ask(self, *, wait: bool) -> ModelInfo:
+        """A model that the request chose may fail over. One that a scenario measures may not."""
+        failover = self._state.request.model is not None
+        return await self._commons.proxy.model(wait=wait, name=self._state.pinned_model, failover=failover)
+
+    async def _note(self, detail: str, cause: int) -> None:
+        awaited = ModelAwaited(detail=detail)
+        await self._colony.decide(lambda: [] if self._state.awaiting_model else [awaited], cause=cause)
