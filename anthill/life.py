@@ -2,11 +2,11 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, ConfigDict, Field, RootModel, StringConstraints
+from pydantic import AfterValidator, Field, RootModel, StringConstraints
 
 from anthill.colonies import MAX_ANTS, Status
 from anthill.models import Spend
-from anthill.wire import ColonyId, Wire
+from anthill.wire import ColonyId, Wire, example
 
 DEFAULT_TRAITS = {
     "creativity": 0.7,
@@ -36,7 +36,7 @@ Traits = Annotated[
 
 
 class InitRequest(Wire):
-    model_config = ConfigDict(extra="forbid")  # a misspelt budget must not mean the default one
+    model_config = example(ants=2, max_total_tokens=50_000)  # a misspelt budget must not mean the default one
 
     max_total_tokens: int | None = Field(None, ge=1, le=10**10)
     """For the colony and all its projects. By default, LIFE_MAX_TOKENS."""

@@ -23,6 +23,8 @@ LEFT_OUT = {
     "PUT /castes/{caste}/model",
     # It takes no input, and is as large as all that earlier tests have left.
     "GET /admin/backup",
+    # It cannot start paused, and would play until a made-up budget was spent.
+    "POST /life",
 }
 FIXED = {"webhook_url": None, "setup": None, "toolchain": None, "check": "true", "start_immediately": False}
 """Fields that name a host, a command or a program keep these values, and no colony with a made-up goal is started."""

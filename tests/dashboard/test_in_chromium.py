@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 
 from tests.harness.browser import link_to
 from tests.harness.git_server import git_server
+from tests.harness.life import is_proposal
 from tests.harness.model import Reply, ScriptedModel, block, in_turn
 from tests.harness.play import play
 from tests.harness.projects import CALC, FIX, MENDED, WRONG, fix_part, parts
@@ -104,6 +105,11 @@ def test_from_a_folder_to_a_verified_branch_with_markup_shown_as_text(stack, mod
 
     read_the_ants_turn(page)
     rewind_to_the_rejection(page)
+
+    tab(page, "Charts")
+    spent = figure(page, "Tokens").inner_text().split()[0]
+    change = page.get_by_role("table", name="Cost per change").get_by_role("row").nth(1)
+    expect(change.get_by_role("cell")).to_have_text([re.compile("test_add"), "2", spent, "no price"])
 
     tab(page, "Workspace")
     tab(page, "Files")
@@ -211,6 +217,7 @@ def test_with_a_key_of_ones_own_a_merge_is_approved_and_the_colony_saved_destroy
     page.get_by_label("Or paste the secret").fill(key)
     for name in ("Log in", "Start the first colony"):  # it sees nobody else's
         button(page, name).click()
+    expect(page.get_by_role("dialog").get_by_role("tab")).to_have_text(["Build", "Quiz", "City"])
     page.get_by_label("Goal", exact=True).fill("Mend add")
     page.get_by_label("Check", exact=True).fill(PYTEST)
     page.get_by_label("Folder", exact=True).set_input_files(write(tmp_path / "calc", CALC))
@@ -319,7 +326,7 @@ def test_every_view_suits_a_keyboard_a_phone_and_axe(stack, model, visit, access
     expect(page.get_by_role("alert")).to_have_text("There is no colony nobody.")
 
 
-def test_a_key_is_not_kept_in_the_browser_and_an_edited_prompt_reaches_the_model(stack, model, visit):
+def test_a_key_is_not_kept_in_the_browser_and_prompts_models_and_seeds_reach_the_run(stack, model, visit, tmp_path):
     page, key = visit(link_to(stack)), "sk-typed-in-the-page"
     page.get_by_role("link", name="Settings").click()
     second = ScriptedModel()  # a key belongs to an address, so the shared one's must not get it
@@ -343,13 +350,59 @@ def test_a_key_is_not_kept_in_the_browser_and_an_edited_prompt_reaches_the_model
         page.get_by_role("textbox", name="Coder's prompt").fill("Be brief, {{ please }}.")
         button(page, "Save prompt").click()
         wait_for(lambda: stack.api.get("/prompts/coder").json()["edited"])
-        model.script = in_turn(FIX)
-        assert play(stack, CALC).status == "verified"
-        assert model.calls[-1].body["messages"][0]["content"] == "Be brief, {{ please }}."
+        button(page, "Give a caste a model").click()
+        dialog.get_by_label("Back end").select_option("second")
+        dialog.get_by_label("Model", exact=True).fill("scripted")
+        button(dialog, "Save").click()
+        castes = page.get_by_role("list", name="Castes with a model of their own")
+        expect(castes).to_contain_text("Coder uses scripted on second")
+        model.script = second.script = in_turn(FIX)
+        assert play(stack, CALC, seed=7).status == "verified" and not model.calls
+        assert second.calls[0].body["messages"][0]["content"] == "Be brief, {{ please }}."
+
+        button(page, "New colony").click()
+        page.get_by_text("More options").click()
+        asked = {"Goal": "Make the tests pass", "Check": PYTEST, "Ants": "1"}
+        for label, text in (asked | {"Model": "balanced", "Seed": "7", "Population cap": "3"}).items():
+            dialog.get_by_label(label, exact=True).fill(text)
+        page.get_by_label("Folder", exact=True).set_input_files(write(tmp_path / "calc", CALC))
+        expect(page.get_by_text("2 files will be sent")).to_be_visible()
+        button(page, "Start").click()
+        expect(status(page)).to_have_text("Verified")
+        assert model.calls[0].body["seed"] == second.calls[0].body["seed"]
+        (created,) = stack.api.get(f"{colony_of(page)}/timeline?type=colony.created").json()["items"]
+        assert created["payload"]["request"]["max_agents"] == 3
+
+        page.get_by_role("link", name="Settings").click()
+        button(page, "Reset the coder's model").click()
+        expect(castes).to_have_text("Every caste uses its tier.")
     finally:
         stack.api.delete("/routing")
         stack.api.delete("/prompts/coder")
         second.close()
+
+
+def test_a_life_colony_starts_with_its_ants_and_budget_and_a_second_is_refused(stack, model, visit):
+    model.script = in_turn(Reply(seconds=600))
+    page = visit(link_to(stack))
+
+    def start():
+        button(page, "New colony").click()
+        tab(page, "Life")
+        page.get_by_role("dialog").get_by_label("Ants").fill("3")
+        page.get_by_label("Token budget").fill("40000")
+        button(page, "Start").click()
+
+    start()
+    colony = colony_of(page)
+    try:
+        expect(figure(page, "Tokens")).to_contain_text("of 40,000")
+        wait_for(lambda: sum(map(is_proposal, model.calls)) == 3)
+        start()
+        expect(page.get_by_role("alert")).to_contain_text(f"Stop {colony.rpartition('/')[2]} first.")
+    finally:
+        stack.settle()
+        stack.api.delete(colony).raise_for_status()
 
 
 @pytest.mark.slow

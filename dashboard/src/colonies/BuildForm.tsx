@@ -6,6 +6,7 @@ import { useAction, useGet } from "../api/queries";
 import { count, words } from "../ui/format";
 import { Button, Field, Problem } from "../ui/parts";
 import { pack, readFolder } from "./folder";
+import { unfold } from "./StartForm";
 
 const ORIGINS = { folder: "A folder", git: "A git URL", nothing: "Nothing yet" };
 const EXTRAS = ["council", "advice", "memory", "skills", "institutions"];
@@ -31,6 +32,9 @@ function requestOf(form: FormData) {
     team: text("team"),
     effort: text("effort"),
     agents: text("ants") && Array(amount("ants")).fill({}),
+    max_agents: amount("most"),
+    model: text("model"),
+    seed: amount("seed"),
     max_rounds: amount("rounds"),
     budget_constraints: { max_total_tokens: amount("tokens"), max_usd_cents: amount("usd", 100) },
     mechanisms: Object.fromEntries(form.getAll("with").map((name) => [name, true])),
@@ -97,7 +101,12 @@ export function BuildForm({ onStarted }: { onStarted: (colonyId: string) => void
   }
 
   return (
-    <form className="stack new-colony" onSubmit={submit} onBlur={(event) => suggest(event.currentTarget)}>
+    <form
+      className="stack new-colony"
+      onSubmit={submit}
+      onInvalid={(event) => unfold(event.target as Element)}
+      onBlur={(event) => suggest(event.currentTarget)}
+    >
       <Field label="Goal">
         <textarea
           name="goal"
@@ -197,6 +206,24 @@ export function BuildForm({ onStarted }: { onStarted: (colonyId: string) => void
                 <option value="medium">Medium: a short vote</option>
                 <option value="high">High: a long vote</option>
               </select>
+            </Field>
+          </div>
+          <Field label="Model" hint="For every turn: light, balanced, heavy, or a model's name.">
+            <input
+              name="model"
+              className="mono"
+              maxLength={200}
+              placeholder="Each caste's own"
+              spellCheck={false}
+              autoCapitalize="off"
+            />
+          </Field>
+          <div className="columns">
+            <Field label="Seed" hint="The same seed asks for the same samples.">
+              <input name="seed" type="number" min={0} max={2 ** 31 - 1} placeholder="Random" />
+            </Field>
+            <Field label="Population cap" hint="How many ants it may grow to.">
+              <input name="most" type="number" min={1} max={512} placeholder="As it starts" />
             </Field>
           </div>
           <fieldset className="row">

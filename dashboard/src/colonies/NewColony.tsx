@@ -1,6 +1,7 @@
 import { useIsMutating } from "@tanstack/react-query";
 import { useState } from "react";
 import { useLocation } from "wouter";
+import { useCaller } from "../api/caller";
 import { path } from "../api/http";
 import { SCENARIOS } from "../scenarios/table";
 import { Modal } from "../ui/Modal";
@@ -8,7 +9,10 @@ import { Tabs } from "../ui/Tabs";
 
 export function NewColony({ onClose }: { onClose: () => void }) {
   const [, go] = useLocation();
-  const starts = Object.values(SCENARIOS).flatMap(({ name, start }) => (start ? [{ name, ...start }] : []));
+  const { may } = useCaller();
+  const starts = Object.values(SCENARIOS).flatMap(({ name, start }) =>
+    start && (!start.needs || may(start.needs)) ? [{ name, ...start }] : [],
+  );
   const [chosen, choose] = useState(starts[0]!.name);
   const isSending = useIsMutating() > 0;
   function open(id: string) {

@@ -21,7 +21,7 @@ export const amount = (form: FormData, name: string, times = 1): number | null =
   form.get(name) ? Math.round(Number(form.get(name)) * times) : null;
 
 /** A browser cannot point at a fault that is folded away. */
-const unfold = (input: Element) => input.closest("details")?.setAttribute("open", "");
+export const unfold = (input: Element) => input.closest("details")?.setAttribute("open", "");
 
 /** For a scenario that one request starts. */
 export function StartForm({ route, request, tokens, onStarted, children, more }: Props) {

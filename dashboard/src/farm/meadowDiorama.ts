@@ -25,7 +25,9 @@ const SITES_A_FRAME = 200;
 /** In pixels: how near a tap must be, and the widths of labels. */
 const [FINGER, BRIEF, FULL] = [16, 140, 300];
 
-const urgency = (site: Site): number => (site.council ? 3 : site.busy ? 2 : site.shape === "open" ? 1 : 0);
+/** Which sites get the few labels. A life colony's tasks all have one title, so its cottages come before those done. */
+const urgency = ({ council, busy, shape }: Site): number =>
+  council ? 3 : busy ? 2 : shape === "open" || shape === "built" ? 1 : 0;
 
 export class MeadowDiorama implements Diorama {
   readonly herd = new Herd();

@@ -34,8 +34,8 @@ export function Apps() {
           ) : (
             <div className="card">
               <Empty icon={AppWindow} title="No app is running">
-                The ants of a life colony think up small apps, test them and serve them. Start one with{" "}
-                <code>anthill life</code>.
+                The ants of a life colony think up small apps, test them and serve them. Start one under New colony, or
+                with <code>anthill life</code>.
               </Empty>
             </div>
           )

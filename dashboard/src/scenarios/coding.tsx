@@ -2,6 +2,7 @@
 
 import { BookText, Bug, ChartLine, FolderGit2, Scale, SquareKanban, Trees, Users, Waypoints } from "lucide-react";
 import { BuildForm } from "../colonies/BuildForm";
+import { LifeForm } from "../colonies/LifeForm";
 import type { Summary } from "../colonies/summary";
 import { Course, Figure } from "../colony/Figures";
 import { Documents } from "../documents/Documents";
@@ -47,6 +48,11 @@ export const build: Scenario = {
 
 export const life: Scenario = {
   name: "Life",
+  start: {
+    lead: "Its ants think up small apps, build them and serve them, until the budget is spent or you stop it.",
+    Form: LifeForm,
+    needs: "admin",
+  },
   views: [...FIRST, CHARTS],
   Figures: LifeFigures,
   steering: ["pace", "guidance", "extend"],

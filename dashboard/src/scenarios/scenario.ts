@@ -2,6 +2,7 @@
 
 import type { LucideIcon } from "lucide-react";
 import type { ComponentType } from "react";
+import type { Role } from "../api/caller";
 import type { Summary } from "../colonies/summary";
 import type { Ant } from "../scene/types";
 
@@ -15,8 +16,8 @@ export interface View {
 
 export interface Scenario {
   name: string;
-  /** Its tab under "New colony". */
-  start?: { lead: string; Form: ComponentType<{ onStarted: (colonyId: string) => void }> };
+  /** Its tab under "New colony", which is hidden from roles below `needs`. */
+  start?: { lead: string; Form: ComponentType<{ onStarted: (colonyId: string) => void }>; needs?: Role };
   /** The tabs of a colony's page, before the chronicle. The first is its stage: a `Farm` with a `Setting` of its own. */
   views: View[];
   /** In the header, before tokens and money. */

@@ -5,6 +5,7 @@ import { Button, Loaded, Page } from "../ui/parts";
 import { type Backend, removeBackends, type Routing } from "./api";
 import { BackendCard } from "./BackendCard";
 import { BackendForm } from "./BackendForm";
+import { CasteModels } from "./CasteModels";
 import { Confirm } from "./Confirm";
 import { Prompts } from "./Prompts";
 import { Section } from "./Section";
@@ -14,9 +15,11 @@ import "./settings.css";
 export function Settings() {
   const routing = useGet<Routing>("/routing");
   const [resetting, setResetting] = useState(false);
-  const isChanged = [...(routing.data?.backends ?? []), ...(routing.data?.tiers ?? [])].some(
-    ({ source }) => source === "changed" || source === "added",
-  );
+  const isChanged =
+    Object.keys(routing.data?.castes ?? {}).length > 0 ||
+    [...(routing.data?.backends ?? []), ...(routing.data?.tiers ?? [])].some(
+      ({ source }) => source === "changed" || source === "added",
+    );
   return (
     <Page
       title="Settings"
@@ -36,7 +39,7 @@ export function Settings() {
       {resetting && (
         <Confirm
           title="Reset models?"
-          lead="Tiers and back ends go back to the environment and the models file. Added back ends are removed, with their keys. Prompts stay as they are."
+          lead="Tiers and back ends go back to the environment and the models file, and castes to their tiers. Added back ends are removed, with their keys. Prompts stay as they are."
           verb="Reset"
           act={() => removeBackends("/routing")}
           onClose={() => setResetting(false)}
@@ -46,7 +49,8 @@ export function Settings() {
   );
 }
 
-function Models({ backends, tiers }: Routing) {
+function Models(routing: Routing) {
+  const { backends, tiers } = routing;
   const [editing, setEditing] = useState<Backend | "new" | null>(null);
   return (
     <>
@@ -70,6 +74,7 @@ function Models({ backends, tiers }: Routing) {
           ))}
         </div>
       </Section>
+      <CasteModels {...routing} />
       {editing && (
         <BackendForm
           backend={editing === "new" ? undefined : editing}

@@ -31,9 +31,17 @@ export interface Tier {
   castes: string[];
 }
 
+export interface CasteModel {
+  backend: string;
+  model: string;
+  usd_per_million: [number, number] | null;
+}
+
 export interface Routing {
   backends: Backend[];
   tiers: Tier[];
+  /** Those that have a model of their own, in place of their tier. */
+  castes: Record<string, CasteModel>;
 }
 
 export interface Finding {

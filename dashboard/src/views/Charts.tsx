@@ -1,9 +1,12 @@
 import { ChartLine } from "lucide-react";
+import { isExport, path } from "../api/http";
+import { useGet } from "../api/queries";
 import { termsOf } from "../scenarios/terms";
-import { useScene } from "../scene/context";
-import type { Point } from "../scene/types";
+import { usePlayer, useScene } from "../scene/context";
+import type { Point, Spend } from "../scene/types";
+import { Few } from "../ui/Few";
 import { clock, compact, dollars, number, price } from "../ui/format";
-import { Card, Empty } from "../ui/parts";
+import { Card, Empty, Loaded } from "../ui/parts";
 import { Plot } from "./Plot";
 
 export function Charts() {
@@ -88,6 +91,75 @@ export function Charts() {
           </p>
         )}
       </Card>
+      {!isExport() && !termsOf(colony).hasProjects && <ChangeCosts />}
     </div>
+  );
+}
+
+interface Cost {
+  spend: Spend;
+  changes: { commit: string; tasks: string[]; turns: number; spend: Spend }[];
+  unmerged: Spend;
+}
+
+function ChangeCosts() {
+  const { id } = usePlayer().present.scene.colony;
+  const costs = useGet<{ colonies: { items: [Cost] } }>(path`/costs?colony_id=${id}&limit=1`, { every: 5000 });
+  return (
+    <Card title="Cost per change">
+      <Loaded query={costs}>{({ colonies }) => <CostTable {...colonies.items[0]} />}</Loaded>
+    </Card>
+  );
+}
+
+function CostTable({ spend, changes, unmerged }: Cost) {
+  if (!changes.length) return <p className="muted">Nothing has been merged.</p>;
+  const cells = (spend: Spend) => (
+    <>
+      <td>{number(Math.round(spend.tokens))}</td>
+      <td>{price(spend)}</td>
+    </>
+  );
+  return (
+    <>
+      <Few of={changes} step={10}>
+        {(shown) => (
+          <table className="change-costs" aria-label="Cost per change">
+            <thead>
+              <tr>
+                <th>Change</th>
+                <th>Turns</th>
+                <th>Tokens</th>
+                <th>Money</th>
+              </tr>
+            </thead>
+            <tbody>
+              {shown.map((change) => (
+                <tr key={change.commit}>
+                  <td>
+                    <code>{change.commit.slice(0, 7)}</code> {change.tasks.join("; ")}
+                  </td>
+                  <td>{number(change.turns)}</td>
+                  {cells(change.spend)}
+                </tr>
+              ))}
+              <tr>
+                <th scope="row" colSpan={2}>
+                  Led to no merge
+                </th>
+                {cells(unmerged)}
+              </tr>
+              <tr>
+                <th scope="row" colSpan={2}>
+                  All spending, per change
+                </th>
+                {cells({ ...spend, tokens: spend.tokens / changes.length, usd: spend.usd / changes.length })}
+              </tr>
+            </tbody>
+          </table>
+        )}
+      </Few>
+      <small className="muted">A change counts every attempt at its tasks, failed and cancelled ones included.</small>
+    </>
   );
 }

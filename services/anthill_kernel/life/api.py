@@ -1,4 +1,4 @@
-"""The lifecycle routes, at the root of the kernel. docs/life.md lists them."""
+"""The lifecycle routes, all but one at the root of the kernel. docs/life.md lists them."""
 
 from typing import Annotated
 
@@ -6,11 +6,13 @@ from fastapi import APIRouter, Query
 
 from anthill import life as api
 from anthill.clients.proxy import ProxyClient
+from anthill.colonies import ColonySummary
 from anthill.events.life import NotePosted
 from anthill_kernel.colonies import Colonies
 from anthill_kernel.life import views
 from anthill_kernel.life.lifecycle import Lifecycle
 from anthill_kernel.life.state import MAX_CHRONICLE
+from anthill_kernel.views import summary
 
 
 def summary_routes(life: Lifecycle, colonies: Colonies, proxy: ProxyClient) -> APIRouter:
@@ -51,6 +53,11 @@ def summary_routes(life: Lifecycle, colonies: Colonies, proxy: ProxyClient) -> A
 
 def population_routes(life: Lifecycle) -> APIRouter:
     router = APIRouter(tags=["life"])
+
+    @router.post("/api/v1/life")
+    async def start_life(body: api.InitRequest | None = None) -> ColonySummary:
+        """Start a colony with no goal. One runs at a time, until its budget is spent or it is stopped."""
+        return summary(await life.start(body or api.InitRequest()))
 
     @router.post("/init")
     async def init(body: api.InitRequest | None = None) -> api.Initialized:

@@ -40,10 +40,8 @@ class Lifecycle:
         return Population(self.work, self._settings).find(ant_id)
 
     async def init(self, request: InitRequest) -> Initialized:
-        if request.ants > (cap := self._settings.max_population):
-            raise AnthillError(f"{request.ants} ants are over the cap of {cap}. Raise MAX_POPULATION.")
+        founders = self._founders(request.ants)
         async with self._founding:
-            founders = [founder() for _ in range(request.ants)]
             if self._running() is None:
                 await self._found(request.max_total_tokens, founders)
                 fresh = True
@@ -57,6 +55,17 @@ class Lifecycle:
                 cell_id=(self.work.living or list(self.work.ants.values()))[0].id,
                 alive_cells=len(self.work.living),
             )
+
+    async def start(self, request: InitRequest) -> LifeColony:
+        """Unlike `init`, it never answers with a colony that has other ants or another budget than were asked for."""
+        founders = self._founders(request.ants)
+        async with self._founding:
+            if running := self._running():
+                cause = f"One life colony runs at a time. Stop {running.state.id} first."
+                raise AnthillError(cause, "INVALID_TRANSITION", 409)
+            await self._found(request.max_total_tokens, founders)
+            assert self.colony
+            return self.colony
 
     async def spawn(self, request: SpawnRequest) -> Ant:
         """With no colony running, this starts one, as /init does."""
@@ -91,6 +100,11 @@ class Lifecycle:
         else:
             decision()
         return events
+
+    def _founders(self, ants: int) -> list[AntBorn]:
+        if ants > (cap := self._settings.max_population):
+            raise AnthillError(f"{ants} ants are over the cap of {cap}. Raise MAX_POPULATION.")
+        return [founder() for _ in range(ants)]
 
     def _running(self) -> LifeColony | None:
         if self.colony and self.colony.state.halt and not self.colony.state.ending:
