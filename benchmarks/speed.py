@@ -93,14 +93,14 @@ def turn(scratch: Path, model: ScriptedModel) -> None:
     with Stack(scratch, model.url) as stack:
         spans = _clocked(model, 0.2)
         work.follow(stack, work.begin(stack, work.project(2), 1, check=PYTEST))  # what is loaded only once
-        spans.clear()
-        before = meter.read(stack)
-        result = work.follow(stack, work.begin(stack, work.project(48, files=50), 1, check=PYTEST))
-        cpu = meter.read(stack).since(before).cpu
-    gaps = [1000 * (later[0] - earlier[1]) for earlier, later in pairwise(spans)]
-    print(f"From reply to request: median {statistics.median(gaps):.0f} ms, mean {statistics.mean(gaps):.0f} ms")
-    each = 1000 / result.turns
-    print(f"Processor time a turn, over {result.turns}: {cpu.total() * each:.0f} ms ({meter.shares(cpu, each)})")
+        for name, check in (("a check that takes no time", work.QUICK), ("pytest beside it", PYTEST)):
+            spans.clear()
+            before = meter.read(stack)
+            each = 1000 / work.follow(stack, work.begin(stack, work.project(48, files=50), 1, check=check)).turns
+            cpu = meter.read(stack).since(before).cpu
+            gaps = [1000 * (later[0] - earlier[1]) for earlier, later in pairwise(spans)]
+            print(f"Reply to request, with {name}: median {statistics.median(gaps):.0f} ms, worst {max(gaps):.0f} ms")
+            print(f"  processor time a turn: {cpu.total() * each:.0f} ms ({meter.shares(cpu, each)})")
 
 
 def slots(scratch: Path, model: ScriptedModel) -> None:

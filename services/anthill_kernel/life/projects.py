@@ -45,7 +45,9 @@ class Projects:
 
     async def drop_all(self) -> None:
         building = self._colony.work.building
-        dropped = [ProjectEnded(name=project.name, status="dropped", detail="the colony ended") for project in building]
+        dropped = [
+            ProjectEnded(name=project.name, status="dropped", detail="The colony ended.") for project in building
+        ]
         state = self._colony.state
         await self._colony.record(*dropped, cause=state.halt_event if state.halt else state.seq)
         await self.clear_up()
