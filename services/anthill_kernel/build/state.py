@@ -10,7 +10,7 @@ from anthill.events import Event, approvals, board, build
 from anthill.events.build import Score
 from anthill_kernel.colony import Colony, Standing, Work
 
-MAX_RECHECKS = 5
+MAX_RECHECKS = 10
 _TOLD_TO_THE_ANT = ("guarded", "regression", "limit", "incomplete")
 _Consent = Literal["pending", "given", "refused"] | None
 _CONSENT: dict[str, _Consent] = {"approved": "given", "withdrawn": None}
