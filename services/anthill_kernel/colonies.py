@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import AsyncIterable, AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 from weakref import WeakValueDictionary
 
@@ -17,7 +18,7 @@ from anthill.cancelling import cancel
 from anthill.castes import CastesFile
 from anthill.clients.guardians import WorkspaceClient
 from anthill.colonies import AgentRequest, ColonyRequest, ScenarioName
-from anthill.errors import AnthillError, Setback
+from anthill.errors import AnthillError
 from anthill.event_log import EventLog, StaleWriter
 from anthill.events import Event, Payload
 from anthill.events.build import SourceReceived
@@ -27,16 +28,14 @@ from anthill.webhooks import origin_of
 from anthill_kernel.castes.teams import form_team, wishes_of
 from anthill_kernel.colony import Colony, Work, missing
 from anthill_kernel.commons import Commons
+from anthill_kernel.erasures import Erasures
 from anthill_kernel.mechanism import Mechanism
-from anthill_kernel.playing import play
+from anthill_kernel.playing import play_to_the_end
 from anthill_kernel.scenario import Scenario
 from anthill_kernel.slots import Slots
 from anthill_kernel.state import STOPPED
 
 logger = logging.getLogger(__name__)
-_REDIS_PAUSE = 2
-_LONGEST_PAUSE = 60
-_ERASING_SECONDS = 20
 _KEPT_LOADED = 64
 """More than a page of the list, which a dashboard asks for again and again."""
 _RUNNING = Gauge("anthill_colonies_running", "Colonies that have started and not ended.")
@@ -113,7 +112,7 @@ class Colonies:
         self._unreadable = set[str]()
         self._queued: dict[str, AnyColony] = {}
         self._lives: dict[str, asyncio.Task[None]] = {}
-        self._erasures: dict[str, asyncio.Task[None]] = {}
+        self._erasures = Erasures(log, self._unreadable.discard)
 
     @property
     def commons(self) -> Commons:
@@ -154,10 +153,10 @@ class Colonies:
         for colony in running:  # only now: one of them may start another, which would then be launched twice
             self._launch(colony)
         for colony_id in doomed:
-            self._erasures[colony_id] = asyncio.create_task(self._erase(colony_id, None))
+            self._erase(colony_id, None)
 
     async def suspend(self) -> None:
-        tasks = [*self._lives.values(), *self._erasures.values()]
+        tasks = [*self._lives.values(), *self._erasures.under_way.values()]
         for task in tasks:
             cancel(task)
         await asyncio.gather(*tasks, return_exceptions=True)
@@ -165,7 +164,7 @@ class Colonies:
     async def find(self, colony_id: str) -> AnyColony | None:
         if (colony := self._loaded.get(colony_id)) is None:
             colony = await self._load(colony_id)
-            if colony is None or colony_id in self._erasures:
+            if colony is None or colony_id in self._erasures.under_way:
                 return None
             colony.tell = self._tell
             self._recent.append(colony := self._loaded.setdefault(colony_id, colony))
@@ -220,7 +219,7 @@ class Colonies:
         return await self.log.secret(colony_id, "webhook_url")
 
     async def found(self, colony_id: str, created: ColonyCreated, *first: Payload) -> AnyColony:
-        if colony_id in self._erasures:
+        if colony_id in self._erasures.under_way:
             raise AnthillError(f"Colony {colony_id} is still being destroyed. Try again.", "COLONY_CREATE_FAILED", 409)
         try:
             await Colony.create(self.log, colony_id, created, self.works[created.scenario], *first)
@@ -265,14 +264,13 @@ class Colonies:
 
     async def destroy(self, colony: AnyColony) -> bool:
         """From now on there is no such colony. Returns whether all that it left is gone too; if not, that goes on."""
-        erasure = self._doom(colony)
-        return erasure is None or bool((await asyncio.wait([erasure], timeout=_ERASING_SECONDS))[0])
+        self._doom(colony)
+        return await self._erasures.is_done(colony.state.id)
 
     async def discard(self, colony_id: str) -> bool:
         """As `destroy`, for one that is `Unreadable`."""
-        if colony_id not in self._erasures:
-            self._erasures[colony_id] = asyncio.create_task(self._erase(colony_id, None))
-        return bool((await asyncio.wait([self._erasures[colony_id]], timeout=_ERASING_SECONDS))[0])
+        self._erase(colony_id, None)
+        return await self._erasures.is_done(colony_id)
 
     async def _load(self, colony_id: str) -> AnyColony | None:
         """A snapshot is only a cache. A fold trusts what it reads, and so may fail in any way on damage."""
@@ -311,10 +309,10 @@ class Colonies:
         finally:
             self._making.remove(colony_id)
 
-    def _doom(self, colony: AnyColony) -> asyncio.Task[None] | None:
+    def _doom(self, colony: AnyColony) -> None:
         colony_id, scenario = colony.state.id, colony.state.scenario
         if colony.gone:
-            return self._erasures.get(colony_id)
+            return
         colony.gone = True
         colony.wake()
         del self._loaded[colony_id], self._labels[colony_id]
@@ -323,37 +321,23 @@ class Colonies:
             del self.latest[scenario]
         if life := self._lives.get(colony_id):
             cancel(life)
-        self._erasures[colony_id] = asyncio.create_task(self._erase(colony_id, colony))
-        return self._erasures[colony_id]
+        self._erase(colony_id, colony)
 
-    async def _erase(self, colony_id: str, colony: AnyColony | None) -> None:
-        """Until it is done. The log goes last, so that after a crash there is something to start again from."""
-        pause = _REDIS_PAUSE
-        while True:
-            try:
-                await self.log.doom(colony_id)
-                with suppress(Unreadable):
-                    colony = colony or await self._load(colony_id)
-                await self._remove_parts(colony_id, colony)
-                await self.log.erase(colony_id)
-            except Exception:
-                logger.exception("Colony %s is not yet all removed. The next try is in %d s", colony_id, pause)
-                await asyncio.sleep(pause)
-                pause = min(2 * pause, _LONGEST_PAUSE)
-            else:
-                del self._erasures[colony_id]
-                self._unreadable.discard(colony_id)
-                return
+    def _erase(self, colony_id: str, colony: AnyColony | None) -> None:
+        self._erasures.begin(colony_id, partial(self._remove_parts, colony_id, colony))
 
     async def _remove_parts(self, colony_id: str, colony: AnyColony | None) -> None:
+        with suppress(Unreadable):
+            colony = colony or await self._load(colony_id)
         if life := self._lives.get(colony_id):
             await asyncio.wait([life])
             self._lives.pop(colony_id, None)  # one that is cancelled before its first step does not do this itself
         if colony:
             await colony.written()
         for project_id in [one for one in await self.ids() if self._labels[one].parent_id == colony_id]:
-            if (project := await self.find(project_id)) and (erasure := self._doom(project)):
-                await asyncio.wait([erasure])
+            if project := await self.find(project_id):
+                self._doom(project)
+                await self._erasures.is_done(project_id, within=None)
         await self._commons.forget(colony_id, colony)
         for remove in self.on_destroy:
             await remove(colony_id)
@@ -377,22 +361,10 @@ class Colonies:
         self._lives[colony.state.id] = asyncio.create_task(self._live(colony))
 
     async def _live(self, colony: AnyColony) -> None:
-        """While Redis takes no writes, or the disk is full, it waits. Then it goes on from its log."""
-        told = ""
         _RUNNING.inc()
         try:
-            while colony.state.ending is None and not colony.gone:
-                try:
-                    await colony.decide(list, cause=None)  # takes in an append whose answer was lost
-                    kind = self._kinds[colony.state.scenario]
-                    await play(colony, kind.scenario(colony, self), kind.mechanisms, self._commons)
-                except (RedisError, Setback) as error:
-                    if str(error) != told:
-                        logger.error("Colony %s waits: %s", colony.state.id, told := str(error))
-                    if isinstance(error, Setback):
-                        with suppress(RedisError):
-                            await colony.note_delay(str(error))
-                    await asyncio.sleep(_REDIS_PAUSE)
+            kind = self._kinds[colony.state.scenario]
+            await play_to_the_end(colony, partial(kind.scenario, colony, self), kind.mechanisms, self._commons)
         finally:  # in one breath with the last look at its ending, which an extension may take back
             del self._lives[colony.state.id]
             self.slots.leave(colony.state.id)

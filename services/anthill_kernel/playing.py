@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from redis.exceptions import RedisError
@@ -22,11 +23,34 @@ from anthill_kernel.state import STOPPED
 from anthill_kernel.steering.reins import Reins
 
 logger = logging.getLogger(__name__)
+_SETBACK_SECONDS = 2
 _LAST_LOOK_SECONDS = 3
 _LANDING_SECONDS = 120
 
 
-async def play(
+async def play_to_the_end(
+    colony: Colony[Any],
+    new_scenario: Callable[[], Scenario],
+    mechanisms_of: Callable[[Colony[Any], Scenario], list[Mechanism]],
+    commons: Commons,
+) -> None:
+    """While Redis takes no writes, or the disk is full, it waits. Then it goes on from its log."""
+    told = ""
+    while colony.state.ending is None and not colony.gone:
+        try:
+            await colony.decide(list, cause=None)  # takes in an append whose answer was lost
+            if colony.state.ending is None:
+                await _play(colony, new_scenario(), mechanisms_of, commons)
+        except (RedisError, Setback) as error:
+            if str(error) != told:
+                logger.error("Colony %s waits: %s", colony.state.id, told := str(error))
+            if isinstance(error, Setback):
+                with suppress(RedisError):
+                    await colony.note_delay(str(error))
+            await asyncio.sleep(_SETBACK_SECONDS)
+
+
+async def _play(
     colony: Colony[Any],
     scenario: Scenario,
     mechanisms_of: Callable[[Colony[Any], Scenario], list[Mechanism]],

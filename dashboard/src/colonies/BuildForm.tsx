@@ -1,12 +1,11 @@
 import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
-import { Play } from "lucide-react";
 import { type SubmitEvent, useRef, useState } from "react";
 import { path, request, send } from "../api/http";
 import { useAction, useGet } from "../api/queries";
 import { count, words } from "../ui/format";
-import { Button, Field, Problem } from "../ui/parts";
+import { Field, Problem } from "../ui/parts";
 import { pack, readFolder } from "./folder";
-import { unfold } from "./StartForm";
+import { StartRow, unfold } from "./StartForm";
 
 const ORIGINS = { folder: "A folder", git: "A git URL", nothing: "Nothing yet" };
 const EXTRAS = ["council", "advice", "memory", "skills", "institutions"];
@@ -263,15 +262,7 @@ export function BuildForm({ onStarted }: { onStarted: (colonyId: string) => void
           )}
         </div>
       </details>
-      <Problem error={start.error} />
-      <div className="row spread">
-        <label className="choice">
-          <input type="checkbox" name="paused" /> Start paused, to step through it
-        </label>
-        <Button kind="primary" type="submit" icon={Play} busy={start.isPending}>
-          Start
-        </Button>
-      </div>
+      <StartRow start={start} />
     </form>
   );
 }

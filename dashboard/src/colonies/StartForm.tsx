@@ -54,6 +54,14 @@ export function StartForm({ route, request, tokens, onStarted, children, more }:
         </Field>
       </div>
       {more}
+      <StartRow start={start} />
+    </form>
+  );
+}
+
+export function StartRow({ start }: { start: { error: Error | null; isPending: boolean } }) {
+  return (
+    <>
       <Problem error={start.error} />
       <div className="row spread">
         <label className="choice">
@@ -63,6 +71,6 @@ export function StartForm({ route, request, tokens, onStarted, children, more }:
           Start
         </Button>
       </div>
-    </form>
+    </>
   );
 }
