@@ -246,7 +246,7 @@ def test_a_colony_waits_while_redis_takes_no_writes(colony, model):
     with redis.Redis.from_url(colony.stack.service("anthill_kernel").environ()["ANTHILL_REDIS_URL"]) as store:
         store.config_set("maxmemory", 1)
         try:
-            wait_for(lambda: "waits for Redis" in (colony.stack.home / "logs/kernel.log").read_text())
+            wait_for(lambda: " waits: " in (colony.stack.home / "logs/kernel.log").read_text())
             assert not colony.monitor.get("/metrics").json()["services"]["redis"]
         finally:
             store.config_set("maxmemory", 0)
