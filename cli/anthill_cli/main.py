@@ -15,7 +15,6 @@ from anthill import colonies as api
 from anthill.approvals import GatedAction
 from anthill.errors import AnthillError
 from anthill.life import InitRequest
-from anthill.settings import load_settings
 from anthill.society import SWITCHES, Effort
 from anthill.toolchain import find_toolchain
 from anthill_cli import report
@@ -40,6 +39,7 @@ from anthill_cli.commands import (
 from anthill_cli.commands.shared import Json, is_local, open_kernel, reported
 from anthill_cli.embedded.home import Address
 from anthill_cli.embedded.stack import own_stack, stack_secret
+from anthill_cli.env_files import command_settings
 from anthill_cli.kernel import Kernel
 from anthill_cli.project import Project, open_project
 from anthill_cli.switches import listed, wishes
@@ -114,7 +114,7 @@ def run(
 ) -> None:
     """Work on a goal until its check passes. The exit code is 0 only for verified and self_tested."""
     with reported(as_json):
-        settings = load_settings(Path(".env"))
+        settings = command_settings()
         project = open_project(repo, settings.anthill_home)
         if baseline and (team or (ants or 1) > 1):
             raise AnthillError("--baseline is one agent. Leave out --ants and --team.")
@@ -154,7 +154,7 @@ def run(
 def attach(colony_id: str, repo: Repo = None, as_json: Json = False) -> None:
     """Follow a colony, such as one that an interrupted `anthill run` left behind, and fetch its result."""
     with reported(as_json):
-        settings = load_settings(Path(".env"))
+        settings = command_settings()
         project = open_project(repo, settings.anthill_home)
         with open_kernel(settings) as kernel:
             _see_through(kernel, colony_id, project, as_json)
@@ -188,7 +188,7 @@ def bench(
     from anthill_cli.bench.suites import read_suite
 
     with reported(as_json=False):
-        settings = load_settings(Path(".env"))
+        settings = command_settings()
         chosen = [Arm.parse(name, effort) for name in listed(arms or (DEFAULT_ARMS if effort != "low" else ()))]
         tasks, folder = read_suite(suite, span), Folder(out)
         trial = Bench.open(tasks, chosen, folder, max_tokens=max_tokens, ants=ants, seed=seed)
@@ -208,7 +208,7 @@ def life(
     """Start a colony with no goal. Its ants think up projects, build them and serve them, until its budget ends."""
     from anthill_cli.life import end, live
 
-    with reported(as_json), open_kernel(load_settings(Path(".env"))) as kernel:
+    with reported(as_json), open_kernel(command_settings()) as kernel:
         request = InitRequest(max_total_tokens=max_tokens, ants=ants)
         went_well = end(kernel, as_json=as_json) if stop else live(kernel, request, as_json=as_json)
     raise typer.Exit(0 if went_well else 1)
@@ -224,7 +224,7 @@ def cost(
     from anthill.costs import CostReport
     from anthill_cli.cost import show
 
-    with reported(as_json=False), open_kernel(load_settings(Path(".env"))) as kernel:
+    with reported(as_json=False), open_kernel(command_settings()) as kernel:
         costs = CostReport.model_validate_json(kernel.costs(colony, limit))
         if as_json:
             print(costs.model_dump_json(ensure_ascii=True))
@@ -241,7 +241,7 @@ def models(
     from anthill.backends import Roster
     from anthill_cli.models import read_key, show
 
-    with reported(as_json), open_kernel(load_settings(Path(".env"))) as kernel:
+    with reported(as_json), open_kernel(command_settings()) as kernel:
         if set_key:
             kernel.set_key(set_key, read_key(set_key))
         all_up = show(Roster.model_validate_json(kernel.models()), as_json=as_json)
@@ -252,14 +252,14 @@ def models(
 def secret() -> None:
     """Print the secret for X-Life-Secret. For Compose: docker compose exec kernel anthill secret."""
     with reported(as_json=False):
-        print(stack_secret(load_settings(Path(".env"))))
+        print(stack_secret(command_settings()))
 
 
 @app.command()
 def farm() -> None:
     """Print a link that logs a browser in to the ant farm. For Compose: docker compose exec kernel anthill farm."""
     with reported(as_json=False):
-        settings = load_settings(Path(".env"))
+        settings = command_settings()
         bind = settings.anthill_bind if settings.anthill_runner else None  # only Compose publishes elsewhere
         host = str(bind) if bind and not bind.is_unspecified else "127.0.0.1"
         url = settings.anthill_url or httpx.URL(scheme="http", host=host, port=settings.port("kernel"))
@@ -270,7 +270,7 @@ def farm() -> None:
 def up() -> None:
     """Run the services in the foreground, until Ctrl-C."""
     with reported(as_json=False), suppress(KeyboardInterrupt):
-        settings = load_settings(Path(".env"))
+        settings = command_settings()
         with own_stack(settings) as address:
             say(f"Anthill is up at {address.url} (API reference at /docs; `anthill secret` prints the secret).")
             say(f"The ant farm: {address.farm_link()}", "bold")
@@ -290,7 +290,7 @@ def diag(
     from anthill_cli.diag import diag  # not on every command's start-up time
 
     with reported(as_json=False):
-        raise typer.Exit(diag(load_settings(Path(".env")), view, name, as_json))
+        raise typer.Exit(diag(command_settings(), view, name, as_json))
 
 
 for _group in (

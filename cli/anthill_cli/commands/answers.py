@@ -3,13 +3,12 @@
 import json
 import time
 from collections.abc import Callable, Mapping, Sequence
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from anthill.settings import load_settings
 from anthill_cli.commands.shared import open_kernel, reported
+from anthill_cli.env_files import command_settings
 from anthill_cli.terminal import printable, say
 
 Limit = Annotated[int, typer.Option(min=1, max=200, help="The most to list.")]
@@ -45,7 +44,7 @@ def table(*columns: str, rows: Callable[[Any], Sequence[Mapping[str, Any]]] = la
 
 def ask(method: str, *route: str, as_json: bool, show: Show = facts, body: Any = None, **query: Any) -> None:
     """What is None in `body` or `query` is left out."""
-    with reported(as_json), open_kernel(load_settings(Path(".env"))) as kernel:
+    with reported(as_json), open_kernel(command_settings()) as kernel:
         answer = kernel.api(method, *route, params=_given(query), json=None if body is None else _given(body)).json()
         if as_json:
             print(json.dumps(answer))

@@ -3,15 +3,14 @@
 import json
 import time
 from datetime import timedelta
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from anthill.approvals import OverrideRequest, PendingApproval, Resolution, ResolveRequest
-from anthill.settings import load_settings
 from anthill.wire import Page
 from anthill_cli.commands.shared import Json, open_kernel, reported
+from anthill_cli.env_files import command_settings
 from anthill_cli.terminal import printable
 
 app = typer.Typer()
@@ -30,7 +29,7 @@ def list_pending(
 ) -> None:
     """Show what waits, oldest first, with its diff or arguments."""
     query = {"limit": str(limit)} | ({"colony_id": colony} if colony else {})
-    with reported(as_json), open_kernel(load_settings(Path(".env"))) as kernel:
+    with reported(as_json), open_kernel(command_settings()) as kernel:
         answer = kernel.api("GET", "approvals", "pending", params=query)
         if as_json:
             return print(answer.text)
@@ -68,7 +67,7 @@ def override(
 
 
 def _decide(route: list[str], body: ResolveRequest, as_json: bool) -> None:
-    with open_kernel(load_settings(Path(".env"))) as kernel:
+    with open_kernel(command_settings()) as kernel:
         answer = kernel.api("POST", "approvals", *route, json=body.model_dump())
     done = Resolution.model_validate_json(answer.content)
     print(answer.text if as_json else f"{'Approved' if done.approved else 'Denied'} {done.request_id}.")

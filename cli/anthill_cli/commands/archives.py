@@ -13,8 +13,8 @@ import httpx2 as httpx
 import typer
 
 from anthill.errors import AnthillError
-from anthill.settings import load_settings
 from anthill_cli.commands.shared import Json, open_kernel, reported
+from anthill_cli.env_files import command_settings
 from anthill_cli.terminal import printable, say
 
 app = typer.Typer()
@@ -91,7 +91,7 @@ def _download(file: Path, *route: str, force: bool) -> dict[str, Any]:
     with (
         tempfile.TemporaryDirectory(dir=file.parent, prefix=".anthill-") as beside,
         open(part := Path(beside, "part"), "w+b", opener=lambda name, flags: os.open(name, flags, 0o600)) as saving,
-        open_kernel(load_settings(Path(".env"))) as kernel,
+        open_kernel(command_settings()) as kernel,
         closing(kernel.api("GET", *route, stream=True)) as response,
     ):
         manifest = _receive(response, saving)
@@ -125,7 +125,7 @@ class _Pieces:
 
 
 def _upload(file: Path, *route: str, query: dict[str, str]) -> Any:
-    with file.open("rb") as source, open_kernel(load_settings(Path(".env"))) as kernel:
+    with file.open("rb") as source, open_kernel(command_settings()) as kernel:
         headers, patient = {"Content-Type": "application/zip"}, httpx.Timeout(None, connect=5)
         return kernel.api(
             "POST", *route, content=_Pieces(source), params=query, headers=headers, timeout=patient

@@ -4,7 +4,6 @@ import json
 import sys
 import textwrap
 from itertools import groupby
-from pathlib import Path
 from shutil import get_terminal_size
 from typing import Annotated
 
@@ -12,8 +11,8 @@ import typer
 
 from anthill.chronicle import Chronicle
 from anthill.errors import AnthillError
-from anthill.settings import load_settings
 from anthill_cli.commands.shared import Json, open_kernel, reported
+from anthill_cli.env_files import command_settings
 from anthill_cli.terminal import printable
 
 app = typer.Typer()
@@ -33,7 +32,7 @@ def chronicle(
         if markdown and as_json:
             raise AnthillError("Choose one of --markdown and --json.")
         route, query = "chronicle.md" if markdown else "chronicle", {"seq": seq} if seq else {}
-        with open_kernel(load_settings(Path(".env"))) as kernel:
+        with open_kernel(command_settings()) as kernel:
             answer = kernel.api("GET", "colonies", colony_id, route, params=query)
     if markdown:
         sys.stdout.buffer.write(answer.content)

@@ -9,12 +9,13 @@ from anthill.city import DEFAULT_CITY_TOKENS, MAX_TICKS, TICKS_PER_DAY, CityRequ
 from anthill.colonies import MAX_TOKENS, BudgetConstraints
 from anthill.config_files import require
 from anthill.errors import AnthillError
-from anthill.settings import Settings, load_settings
+from anthill.settings import Settings
 from anthill.world_file import load_world
 from anthill.worlds import MAX_CITIZENS, World
 from anthill_cli.commands.answers import ask
 from anthill_cli.commands.shared import Json, is_local, only_for_a_new, open_kernel, reported
 from anthill_cli.embedded.home import Home
+from anthill_cli.env_files import command_settings
 from anthill_cli.kernel import Kernel
 from anthill_cli.terminal import printable
 
@@ -53,7 +54,7 @@ def run(
     with reported(as_json):
         if tick_seconds is not None and not live:
             raise AnthillError("--tick-seconds needs --live. Without it, a tick comes as soon as every reply is in.")
-        settings = load_settings(Path(".env"))
+        settings = command_settings()
         world = load_world(world_file, "--world") if world_file else None
         known = world or _world_of_a_new_stack(settings)
         opening = _crisis(known, crisis, text, severity) if known else None  # before a stack starts its model
@@ -84,7 +85,7 @@ def inject(
     with reported(as_json):
         if crisis is None and text is None:
             raise AnthillError("Name a preset, such as pandemic, or give --text.")
-        with open_kernel(load_settings(Path(".env"))) as kernel:
+        with open_kernel(command_settings()) as kernel:
             request = _crisis(_world(kernel, "colonies", colony_id), crisis, text, severity)
             assert request
             began = kernel.api("POST", "colonies", colony_id, "city", "crises", json=request.model_dump())

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from anthill.errors import AnthillError
-from anthill.settings import load_settings
 from anthill_cli.commands.shared import Json, open_kernel, reported
+from anthill_cli.env_files import command_settings
 
 if TYPE_CHECKING:
     from anthill.signatures import Fingerprint
@@ -37,7 +37,7 @@ def _find(run_or_file: str, *, partial: bool) -> tuple["Fingerprint", int | None
     path = Path(run_or_file)
     if path.is_file() or not re.fullmatch(r"[\w-]+", run_or_file):
         return scan(path, partial=partial)
-    with open_kernel(load_settings(Path(".env"))) as kernel:
+    with open_kernel(command_settings()) as kernel:
         try:
             answer = kernel.api("GET", "colonies", run_or_file, "signatures")
         except AnthillError as error:

@@ -8,10 +8,10 @@ from typing import Annotated, Literal
 import typer
 
 from anthill.errors import AnthillError
-from anthill.settings import load_settings
 from anthill_cli.commands.answers import ask, facts
 from anthill_cli.commands.shared import Json, open_kernel, reported
 from anthill_cli.embedded.home import Home
+from anthill_cli.env_files import command_settings
 from anthill_cli.terminal import say
 
 app, _distil = typer.Typer(), typer.Typer(no_args_is_help=True)
@@ -38,7 +38,7 @@ def export(
         if not held_out >= 0:
             raise AnthillError("--held-out is not valid: it must be a number.")
         (folder := Folder(where)).require_empty()
-        with open_kernel(load_settings(Path(".env"))) as kernel:
+        with open_kernel(command_settings()) as kernel:
             found = find_turns(kernel, caste)
         if not found:
             wanted = "merged in a verified colony" if caste == "coder" else "led to a verdict that measured well"
@@ -69,7 +69,7 @@ def train(
 
     with reported(as_json=False):
         _require_extra()
-        folder, home = Folder(where), Home(load_settings(Path(".env")).anthill_home)
+        folder, home = Folder(where), Home(command_settings().anthill_home)
         require_enough(folder.data().held_out)
         if not learning_rate > 0:
             raise AnthillError("--learning-rate is not valid: it must be a number.")
@@ -90,7 +90,7 @@ def evaluate(where: Where, as_json: Json = False) -> None:
 
     with reported(as_json=False):
         _require_extra()
-        settings, folder = load_settings(Path(".env")), Folder(where)
+        settings, folder = command_settings(), Folder(where)
         folder.trained()
         from anthill_cli.distil import course
 
@@ -121,7 +121,7 @@ def register(
         report, choice = Folder(where).report(), TierRequest(backend=backend, model=model)
         if not report.beats_base:
             raise AnthillError(f"It is not registered. {report.reason}")
-        with open_kernel(load_settings(Path(".env"))) as kernel:
+        with open_kernel(command_settings()) as kernel:
             answer = kernel.api("POST", "backends", backend, "test", json={"model": choice.model})
             if not (tried := ConnectionReport.model_validate_json(answer.content)).ok:
                 faults = " ".join(f"{one.detail} {one.fix}" for one in tried.findings if one.status == "fault")

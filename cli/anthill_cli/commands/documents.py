@@ -14,8 +14,8 @@ import typer
 from anthill.browsing import MAX_PAGE, MAX_UPLOAD_BYTES
 from anthill.documents import MAX_DOCUMENTS, MAX_FILE_BYTES, composed
 from anthill.errors import AnthillError
-from anthill.settings import load_settings
 from anthill_cli.commands.shared import Json, open_kernel, reported
+from anthill_cli.env_files import command_settings
 from anthill_cli.terminal import printable, say
 
 app = typer.Typer()
@@ -162,7 +162,7 @@ def archive(
 @contextmanager
 def _routes(colony: str, as_json: bool) -> Iterator[Callable[..., httpx.Response]]:
     """Calls the routes of one colony."""
-    with reported(as_json), open_kernel(load_settings(Path(".env"))) as kernel:
+    with reported(as_json), open_kernel(command_settings()) as kernel:
         try:
             yield lambda method, *parts, **options: kernel.api(method, "colonies", colony, *parts, **options)
         except UnicodeEncodeError as error:

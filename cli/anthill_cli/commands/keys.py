@@ -2,15 +2,14 @@
 
 import json
 import time
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from anthill.keys import Key, KeyRequest, NewKey, Role
-from anthill.settings import load_settings
 from anthill.wire import Page
 from anthill_cli.commands.shared import Json, open_kernel, reported
+from anthill_cli.env_files import command_settings
 from anthill_cli.terminal import printable, say
 
 app, _keys = typer.Typer(), typer.Typer(no_args_is_help=True)
@@ -27,7 +26,7 @@ def create(
     """Make a key and print it, this once."""
     with reported(as_json):
         request = KeyRequest(name=name, owner=owner, role=role)
-        with open_kernel(load_settings(Path(".env"))) as kernel:
+        with open_kernel(command_settings()) as kernel:
             made = NewKey.model_validate_json(kernel.api("POST", "keys", json=request.model_dump()).content)
             say(f"Made key {made.key_id}. It cannot be shown again. Its holder sets it as LIFE_API_SECRET.", "dim")
             print(made.model_dump_json() if as_json else made.key)
@@ -36,7 +35,7 @@ def create(
 @_keys.command("list")
 def list_keys(as_json: Json = False) -> None:
     """List every key, newest first."""
-    with reported(as_json), open_kernel(load_settings(Path(".env"))) as kernel:
+    with reported(as_json), open_kernel(command_settings()) as kernel:
         keys = list[Key]()
         while True:
             answer = kernel.api("GET", "keys", params={"limit": 200, "offset": len(keys)})
@@ -55,7 +54,7 @@ def list_keys(as_json: Json = False) -> None:
 @_keys.command()
 def revoke(key_id: Annotated[str, typer.Argument(help="From `anthill keys list`.")], as_json: Json = False) -> None:
     """End a key, with its streams and dashboard sessions. Its owner's colonies go on."""
-    with reported(as_json), open_kernel(load_settings(Path(".env"))) as kernel:
+    with reported(as_json), open_kernel(command_settings()) as kernel:
         kernel.api("DELETE", "keys", key_id)
         say("If it has read a webhook secret, that has changed: `anthill webhooks secret` prints the new one.", "dim")
         print(json.dumps({"key_id": key_id, "status": "revoked"}) if as_json else f"Revoked key {key_id}.")

@@ -8,10 +8,10 @@ import typer
 from anthill.colonies import MAX_TOKENS
 from anthill.errors import AnthillError
 from anthill.quiz import DEFAULT_QUIZ_TOKENS, QuizSettings
-from anthill.settings import load_settings
 from anthill_cli.commands.quiz import Agents, Controls
 from anthill_cli.commands.shared import Json, open_kernel, reported
 from anthill_cli.controls import controls
+from anthill_cli.env_files import command_settings
 from anthill_cli.switches import listed
 
 app = typer.Typer()
@@ -44,7 +44,7 @@ def lab(
             raise AnthillError("A sweep names its models with --models, and not with --set model.")
         flags = {"models": _names(models), "layouts": _names(layouts), "seeds": seeds, "max_tokens": max_tokens}
         given = {name: value for name, value in (flags | {"controls": chosen or None}).items() if value is not None}
-        folder, settings = Folder(out), load_settings(Path(".env"))
+        folder, settings = Folder(out), command_settings()
         if only_report:
             folder.widened(given)  # refuses settings that the report would not be of
         else:

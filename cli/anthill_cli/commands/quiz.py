@@ -1,16 +1,15 @@
 """`anthill quiz`: one run of the coordination lab, and what an operator can do to it."""
 
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from anthill.colonies import MAX_ANTS, MAX_TOKENS, BudgetConstraints
 from anthill.quiz import DEFAULT_QUIZ_TOKENS, InterventionKind, QuizRequest, QuizSettings
-from anthill.settings import load_settings
 from anthill_cli.commands.answers import ask
 from anthill_cli.commands.shared import Json, only_for_a_new, open_kernel, reported
 from anthill_cli.controls import controls
+from anthill_cli.env_files import command_settings
 from anthill_cli.terminal import printable
 
 app, quiz = typer.Typer(), typer.Typer()
@@ -55,7 +54,7 @@ def run(
             seed=seed,
             budget_constraints=BudgetConstraints(max_total_tokens=max_tokens),
         )
-        with open_kernel(load_settings(Path(".env"))) as kernel:
+        with open_kernel(command_settings()) as kernel:
             found = play(kernel, request)
     show(found, as_json=as_json)
     raise typer.Exit(1 if found.void else 0)

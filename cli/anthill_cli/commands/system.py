@@ -2,13 +2,12 @@
 
 import json
 import time
-from pathlib import Path
 from typing import Any
 
 import typer
 
-from anthill.settings import load_settings
 from anthill_cli.commands.shared import Json, open_kernel, reported
+from anthill_cli.env_files import command_settings
 from anthill_cli.terminal import printable
 
 app = typer.Typer()
@@ -67,7 +66,7 @@ def diagnostics(context: typer.Context, as_json: Json = False) -> None:
 
 
 def _read(as_json: bool, *route: str) -> Any:
-    with reported(as_json), open_kernel(load_settings(Path(".env"))) as kernel:
+    with reported(as_json), open_kernel(command_settings()) as kernel:
         return kernel.api("GET", *route).json()
 
 

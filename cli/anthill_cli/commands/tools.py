@@ -10,6 +10,7 @@ from anthill.errors import AnthillError
 from anthill.settings import load_settings
 from anthill.wire import Page
 from anthill_cli.commands.shared import Json, open_kernel, reported
+from anthill_cli.env_files import command_settings
 from anthill_cli.terminal import printable, say
 
 if TYPE_CHECKING:
@@ -26,7 +27,7 @@ def tools(
     """List the MCP servers, their tools, and who may use each. The exit code is 1 if one is not connected."""
     from anthill.tools import ToolServer
 
-    with reported(as_json), open_kernel(load_settings(Path(".env"))) as kernel:
+    with reported(as_json), open_kernel(command_settings()) as kernel:
         answer = kernel.api("POST", "mcp", "reconnect") if reconnect else kernel.api("GET", "tools")
         page = Page[ToolServer].model_validate_json(answer.content)
         if as_json:

@@ -1,14 +1,13 @@
 """`anthill webhooks`."""
 
 import time
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from anthill.errors import AnthillError
-from anthill.settings import load_settings
 from anthill_cli.commands.shared import Json, open_kernel, reported
+from anthill_cli.env_files import command_settings
 from anthill_cli.terminal import printable, say
 
 if TYPE_CHECKING:
@@ -32,7 +31,7 @@ def logs(
     from anthill.wire import Page
 
     query = {"colony_id": colony, "status": status, "limit": limit, "offset": offset}
-    with reported(as_json), open_kernel(load_settings(Path(".env"))) as kernel:
+    with reported(as_json), open_kernel(command_settings()) as kernel:
         answer = kernel.api("GET", "webhooks", "logs", params={k: v for k, v in query.items() if v is not None})
     if as_json:
         print(answer.text)
@@ -49,7 +48,7 @@ def logs(
 @webhooks.command()
 def resend(delivery_id: Annotated[str, typer.Argument(help="As `logs` lists it.")], as_json: Json = False) -> None:
     """Send a delivery again, with the same id and body."""
-    with reported(as_json), open_kernel(load_settings(Path(".env"))) as kernel:
+    with reported(as_json), open_kernel(command_settings()) as kernel:
         answer = kernel.api("POST", "webhooks", "logs", delivery_id, "resend")
     print(answer.text if as_json else f"{answer.json()['delivery_id']} is pending. See `anthill webhooks logs`.")
 
@@ -59,7 +58,7 @@ def secret(
     owner: Annotated[str | None, typer.Option(help="Another owner's, for an admin.")] = None, as_json: Json = False
 ) -> None:
     """Print the key with which a receiver verifies your colonies' webhooks."""
-    with reported(as_json), open_kernel(load_settings(Path(".env"))) as kernel:
+    with reported(as_json), open_kernel(command_settings()) as kernel:
         answer = kernel.api("GET", "webhooks", "secret", params={"owner": owner} if owner else {})
         if not as_json and answer.json()["secret"] is None:
             raise AnthillError("Webhooks are signed with ANTHILL_WEBHOOK_SECRET. Ask whoever set it.")
