@@ -1,13 +1,12 @@
-"""Settings, from the environment or .env. .env.example and docs/settings.md explain them."""
+"""The settings and their limits. .env.example and docs/settings.md explain them."""
 
-import logging
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from ipaddress import IPv4Address
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from dotenv.parser import parse_stream
 from pydantic import AnyHttpUrl, BeforeValidator, Field, IPvAnyAddress, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
@@ -37,6 +36,23 @@ _FOR_COMPOSE = (
 )
 _A_SLIP = 0.88
 """How like a setting another name must be to count as a slip of the pen, and not as some other program's."""
+CAPS = (
+    *("ANTHILL_DAY_MAX_TOKENS", "ANTHILL_DAY_MAX_USD", "ANTHILL_STACK_MAX_TOKENS", "ANTHILL_STACK_MAX_USD"),
+    *("OPENAI_RATE_LIMIT_TPM", "OPENAI_RATE_LIMIT_RPM", "OPENAI_MAX_TOKENS_PER_REQUEST", "LIFE_MAX_TOKENS"),
+    "ANTHILL_APPROVALS",
+)
+"""To do without one of these costs money, so an empty value or a misspelt name is an error."""
+PATHS = ("ANTHILL_HOME", "ANTHILL_MODELS", "ANTHILL_CASTES", "ANTHILL_CITY", "ANTHILL_MCP_SERVERS", "DNA_PATH")
+WIRING = {
+    *("KERNEL_URL", "GUARDIAN_URL", "PROXY_URL", "CELL_RUNTIME_URL", "MONITOR_URL", "ATTENTION_URL", "WEB_UI_URL"),
+    *("QDRANT_URL", "ANTHILL_APPS_URL", "LOG_DIR", "PROXY_LOG_DIR", "ANTHILL_LISTEN", "ANTHILL_BIND"),
+}
+"""The embedded stack wires itself. These may be in the environment for Compose, or for the user's own project."""
+_FOR_ONE_ADDRESS = {
+    "OPENAI_API_KEY": "OPENAI_BASE_URL",
+    "ANTHILL_MODEL_PRICE": "OPENAI_BASE_URL",
+    "LIFE_API_SECRET": "ANTHILL_URL",
+}
 
 Seconds = Annotated[float, Field(gt=0, le=86_400)]
 Dollars = Annotated[float, Field(ge=0, le=10**6)]
@@ -45,8 +61,7 @@ Names = Annotated[list[str], NoDecode, _SPLIT]
 
 
 class Settings(BaseSettings):
-    # The .env file may be a project's own, so keys that are not ours are no error. `misspelt` finds slips.
-    model_config = SettingsConfigDict(env_file_encoding="utf-8-sig", env_ignore_empty=True, extra="ignore")
+    model_config = SettingsConfigDict(env_ignore_empty=True, extra="ignore")
 
     openai_base_url: AnyHttpUrl | None = None
     openai_api_key: SecretStr | None = None
@@ -68,6 +83,8 @@ class Settings(BaseSettings):
     anthill_apps_url: str | None = None
     anthill_runner: Path | None = None
     anthill_installer: Path | None = None
+    anthill_starter: bool = False
+    """Whether OPENAI_BASE_URL is the starter model's, whose port changes at each start."""
     kernel_url: str | None = None
     guardian_url: str | None = None
     proxy_url: str | None = None
@@ -145,9 +162,7 @@ class Settings(BaseSettings):
     monitor_stall_seconds: Seconds = 120
     dead_cleanup_seconds: float = Field(300, ge=0)
 
-    @field_validator(
-        "anthill_home", "anthill_models", "anthill_castes", "anthill_city", "anthill_mcp_servers", "dna_path"
-    )
+    @field_validator(*map(str.lower, PATHS))
     @classmethod
     def _absolute(cls, path: Path | None) -> Path | None:
         try:
@@ -230,30 +245,67 @@ def _required(value: SecretStr | None, name: str) -> str:
     return value.get_secret_value()
 
 
+NAMES = frozenset(map(str.upper, Settings.model_fields))
+
+
+@dataclass(frozen=True)
+class Source:
+    """Settings as text, by their names in upper case."""
+
+    place: str
+    values: Mapping[str, str]
+
+
+def meant(name: str) -> str | None:
+    """The setting that this name is a slip for."""
+    known, name = [*sorted(NAMES), *_FOR_COMPOSE], name.upper()
+    if name in known:
+        return None
+    near = nearest(name, known, 0 if name.startswith("ANTHILL_") else _A_SLIP)
+    return None if near is None or name.endswith(near) else near  # OLLAMA_MODEL is not a slip
+
+
 def misspelt(names: Iterable[str]) -> Iterator[str]:
     """A line for each name that seems meant for us, and that nothing reads."""
-    known = [*map(str.upper, Settings.model_fields), *_FOR_COMPOSE]
     for name in names:
-        is_ours = name.upper().startswith("ANTHILL_")
-        near = nearest(name, known, 0 if is_ours else _A_SLIP)
-        if near and name.upper() not in known and not name.upper().endswith(near):  # OLLAMA_MODEL is not a slip
+        if near := meant(name):
             yield f"there is no setting {name[:80]!r}, so it is ignored; the nearest is {near!r}."
 
 
-def load_settings(env_file: Path | None = None) -> Settings:
-    """ANTHILL_SECRETS lists folders of files that are named for a setting. Compose keeps generated secrets so."""
+def load_settings(*files: Source) -> Settings:
+    """The environment wins, and then the earlier file.
+
+    ANTHILL_SECRETS lists folders of files that are named for a setting. Compose keeps generated secrets so.
+    """
+    chosen: dict[str, Source] = {}
+    for source in (Source("the environment", {name.upper(): value for name, value in os.environ.items()}), *files):
+        _require_caps(source)
+        given = {name for name, value in source.values.items() if value and name in NAMES}
+        for name, address in _FOR_ONE_ADDRESS.items():
+            if address in given & chosen.keys() and not _same(source.values[address], chosen[address].values[address]):
+                given.discard(name)  # it was written down for another server
+        chosen = dict.fromkeys(given, source) | chosen
     folders = [folder for folder in os.environ.get("ANTHILL_SECRETS", "").split(os.pathsep) if folder]
+    values: dict[str, Any] = {name.lower(): source.values[name] for name, source in chosen.items()}
     try:
-        if env_file and env_file.is_file():
-            with env_file.open(encoding="utf-8-sig") as file:
-                names = [line.key for line in parse_stream(file) if line.key]
-            for slip in misspelt(names):
-                logging.getLogger(__name__).warning("%s: %s", env_file.absolute(), slip)
-        return Settings(_env_file=env_file, _secrets_dir=folders or None)
+        return Settings(**values, _secrets_dir=folders or None)
     except ValidationError as error:
         first = error.errors()[0]
         name = str(first["loc"][0]).upper()
+        place = chosen[name].place if name in chosen else "ANTHILL_SECRETS"
         cause = first["msg"].removeprefix("Value error, ")
-        raise AnthillError(f"{name} is not valid: {cause}. Fix it in the environment or .env.") from None
-    except UnicodeDecodeError:
-        raise AnthillError(f"{env_file} is not UTF-8 text. Save it as UTF-8.") from None
+        raise AnthillError(f"{name} is not valid: {cause}. Fix it in {place}.") from None
+
+
+def _same(address: str, other: str) -> bool:
+    return address.rstrip("/") == other.rstrip("/")
+
+
+def _require_caps(source: Source) -> None:
+    for name, value in source.values.items():
+        if name in CAPS and not _split(value):
+            cause = f"{name} is empty in {source.place}, as it is if it comes from a variable that is not set."
+            raise AnthillError(f"{cause} Give it a value, or remove it to do without.")
+        is_like_a_cap = name not in NAMES and name.startswith(("ANT", "OPEN", "LIFE")) and nearest(name, CAPS, 0.75)
+        if is_like_a_cap and (near := meant(name)) in CAPS:
+            raise AnthillError(f"There is no setting {name[:80]!r}. Write {near} in {source.place}, or remove it.")

@@ -4,8 +4,8 @@ import gc
 import os
 import signal
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Annotated, get_args
 
 import httpx2 as httpx
@@ -34,18 +34,23 @@ from anthill_cli.commands import (
     quiz,
     system,
     tools,
+    trust,
     webhooks,
 )
 from anthill_cli.commands.shared import Json, is_local, open_kernel, reported
+from anthill_cli.documents import read_documents
 from anthill_cli.embedded.home import Address
 from anthill_cli.embedded.stack import own_stack, stack_secret
-from anthill_cli.env_files import command_settings
+from anthill_cli.env_files import TakesEnvFile, command_settings
 from anthill_cli.kernel import Kernel
 from anthill_cli.project import Project, open_project
+from anthill_cli.scratch import scratch_folder
 from anthill_cli.switches import listed, wishes
 from anthill_cli.terminal import say
 
-app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+app = typer.Typer(
+    cls=TakesEnvFile, add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
+)
 
 Repo = Annotated[Path | None, typer.Option(help="A git repository or plain folder. Leave out to build something new.")]
 
@@ -136,14 +141,14 @@ def run(
             webhook_url=webhook,
             approvals=listed(approve or []),
         )
-        contents = _read_documents(papers or [])
+        contents = read_documents(papers or [])
         if baseline or ants or not team:
             count = 1 if baseline else ants or api.DEFAULT_ANTS
             request = request.model_copy(update={"agents": [api.AgentRequest()] * count})
-        with TemporaryDirectory(prefix="anthill-") as scratch:
-            bundle = project.pack(Path(scratch))
-            with open_kernel(settings) as kernel:
-                colony_id = kernel.create(request, bundle.read_bytes() if bundle else None, contents)
+        with scratch_folder(project.folder, settings.anthill_home) as scratch:
+            bundle = project.pack(scratch)
+            with open_kernel(settings, for_work=True) as kernel:
+                colony_id = kernel.create(request, bundle, contents)
                 if context.command.name == "create":
                     print(kernel.api("GET", "colonies", colony_id).text if as_json else colony_id)
                 else:
@@ -156,7 +161,11 @@ def attach(colony_id: str, repo: Repo = None, as_json: Json = False) -> None:
     with reported(as_json):
         settings = command_settings()
         project = open_project(repo, settings.anthill_home)
-        with open_kernel(settings) as kernel:
+
+        def would_start(kernel: Kernel) -> bool:
+            return bool(kernel.api("GET", "colonies", colony_id).json()["status"] == "created")
+
+        with open_kernel(settings, for_work=would_start) as kernel:
             _see_through(kernel, colony_id, project, as_json)
 
 
@@ -192,7 +201,8 @@ def bench(
         chosen = [Arm.parse(name, effort) for name in listed(arms or (DEFAULT_ARMS if effort != "low" else ()))]
         tasks, folder = read_suite(suite, span), Folder(out)
         trial = Bench.open(tasks, chosen, folder, max_tokens=max_tokens, ants=ants, seed=seed)
-        broken = [] if only_report else trial.play(lambda: open_kernel(settings), jobs, local=is_local(settings))
+        connect = partial(open_kernel, settings, for_work=True)
+        broken = [] if only_report else trial.play(connect, jobs, local=is_local(settings))
         trial.report(as_json=as_json)
         if broken:
             raise AnthillError(f"Runs that broke: {len(broken)}. This command plays them again. One was {broken[0]}")
@@ -208,7 +218,7 @@ def life(
     """Start a colony with no goal. Its ants think up projects, build them and serve them, until its budget ends."""
     from anthill_cli.life import end, live
 
-    with reported(as_json), open_kernel(command_settings()) as kernel:
+    with reported(as_json), open_kernel(command_settings(), for_work=not stop) as kernel:
         request = InitRequest(max_total_tokens=max_tokens, ants=ants)
         went_well = end(kernel, as_json=as_json) if stop else live(kernel, request, as_json=as_json)
     raise typer.Exit(0 if went_well else 1)
@@ -257,13 +267,13 @@ def secret() -> None:
 
 @app.command()
 def farm() -> None:
-    """Print a link that logs a browser in to the ant farm. For Compose: docker compose exec kernel anthill farm."""
+    """Print a link that logs one browser in to the ant farm. For Compose: docker compose exec kernel anthill farm."""
     with reported(as_json=False):
         settings = command_settings()
         bind = settings.anthill_bind if settings.anthill_runner else None  # only Compose publishes elsewhere
         host = str(bind) if bind and not bind.is_unspecified else "127.0.0.1"
         url = settings.anthill_url or httpx.URL(scheme="http", host=host, port=settings.port("kernel"))
-        print(Address(url=str(url), secret=stack_secret(settings)).farm_link())
+        print(Address(url=str(url), secret=stack_secret(settings)).login_link())
 
 
 @app.command()
@@ -310,6 +320,7 @@ for _group in (
     detect,
     distil,
     cell_runtime,
+    trust,
 ):
     app.add_typer(_group.app)
 
@@ -318,12 +329,6 @@ def _cents(usd: float | None) -> int | None:
     if usd is not None and round(usd, 2) != usd:
         raise AnthillError(f"--max-usd is not valid: {usd} is not a whole number of cents, such as 0.25.")
     return None if usd is None else round(usd * 100)
-
-
-def _read_documents(paths: list[Path]) -> dict[str, bytes]:
-    if len({path.name for path in paths}) < len(set(paths)):
-        raise AnthillError("--document: two of them have the same name, so one would replace the other. Rename one.")
-    return {path.name: path.read_bytes() for path in paths}
 
 
 def _see_through(kernel: Kernel, colony_id: str, project: Project, as_json: bool) -> None:
@@ -335,8 +340,8 @@ def _see_through(kernel: Kernel, colony_id: str, project: Project, as_json: bool
         raise
     watch(kernel, colony_id)
     result = kernel.result(colony_id)
-    with TemporaryDirectory(prefix="anthill-") as scratch:
-        report.show(result, project.receive(kernel, result, Path(scratch)), as_json=as_json)
+    with scratch_folder(project.folder or Path()) as scratch:
+        report.show(result, project.receive(kernel, result, scratch), as_json=as_json)
     raise typer.Exit(0 if result.status in ("verified", "self_tested") else 1)
 
 

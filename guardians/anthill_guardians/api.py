@@ -5,6 +5,7 @@ from fastapi import FastAPI
 from anthill.access import needs_grant_or_secret, needs_secret, needs_secret_from_afar
 from anthill.serving import create_app
 from anthill.settings import Settings
+from anthill.settings_route import serve_settings
 from anthill_guardians.guardians import Guardians
 from anthill_guardians.routes import browsing, workspaces
 from anthill_guardians.routes.antking import antking_routes
@@ -25,6 +26,7 @@ def create_api(guardians: Guardians, settings: Settings) -> FastAPI:
         return {"sandbox": sandbox.describe(), "checks_waiting": sandbox.jobs_waiting}
 
     app = create_app("guardians", needs_secret_from_afar(settings), facts)
+    serve_settings(app, settings)
     app.state.site, app.state.audit, app.state.cloner = guardians.site, guardians.audit, guardians.cloner
     app.state.find_grant = needs_grant_or_secret(settings.secret).dependency
     secret_only, ants_too = [needs_secret(settings.secret)], [identifies(settings.secret)]

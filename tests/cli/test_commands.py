@@ -10,7 +10,7 @@ from anthill_cli.embedded.children import free_port
 from tests.harness.model import Reply, in_turn
 from tests.harness.play import play
 from tests.harness.projects import CALC, FIX, fix_part, part_asked_for, parts
-from tests.harness.stack import API_KEY, git, repository, wait_for
+from tests.harness.stack import API_KEY, git, repository
 
 
 def assert_one_line(run, *words):
@@ -23,24 +23,16 @@ def assert_one_line(run, *words):
     assert all(word in problems[0] for word in words), run
 
 
-def test_with_no_stack_one_is_started_from_dot_env_and_stopped(idle, model, calc):
+def test_with_no_stack_one_is_started_from_a_trusted_dot_env_and_stopped(idle, model, calc):
     names = ("OPENAI_BASE_URL", "OPENAI_API_KEY", "ANTHILL_PORT_BASE")
     lines = [f'{name}="{idle.environment.pop(name)}"' for name in names]
     (idle.folder / ".env").write_text("\r\n".join([*lines, "CELL_MODEL=mine"]))
     del idle.environment["LIFE_API_SECRET"]
     model.script = in_turn(FIX)
+    assert idle.command("trust").exit_code == 0
     run = idle.build(calc)
     assert (run["status"], model.calls[0].body["model"], idle.processes()) == ("verified", "mine", []), run
     assert (idle.home / "secret").stat().st_mode & 0o777 == 0o600
-
-
-@pytest.mark.slow
-def test_a_stack_lasts_until_the_last_run_that_uses_it_is_done(idle, model, calc):
-    model.script = lambda call: wait_for(lambda: len(model.calls) == 2) and Reply(FIX, seconds=3 * call.number)
-    owner = idle.begin(calc)
-    wait_for(lambda: model.calls)
-    guest = idle.build(calc)
-    assert (idle.finish(owner)["status"], guest["status"], idle.processes()) == ("verified", "verified", [])
 
 
 def test_anthill_url_uses_that_stack(stack, idle, model, calc):

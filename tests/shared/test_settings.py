@@ -5,6 +5,7 @@ import pytest
 from anthill.errors import AnthillError
 from anthill.settings import load_settings, misspelt
 from anthill.toolchain import find_toolchain
+from anthill_cli.env_files import read_env_file
 from tests.harness.compose import EXAMPLES
 
 
@@ -24,7 +25,7 @@ def no_ambient_settings(monkeypatch):
 )
 def test_an_env_file_reads_however_it_was_saved(tmp_path, text):
     (tmp_path / ".env").write_bytes(text.encode())
-    settings = load_settings(tmp_path / ".env")
+    settings = load_settings(read_env_file(tmp_path / ".env"))
     assert (settings.cell_model, settings.port("kernel"), settings.openai_base_url) == ("modèle", 9001, None)
 
 
@@ -34,7 +35,7 @@ def test_an_env_file_reads_however_it_was_saved(tmp_path, text):
 def test_a_bad_setting_is_named(tmp_path, line):
     (tmp_path / ".env").write_text(line)
     with pytest.raises(AnthillError, match=f"^{line.partition('=')[0]} is not valid") as error:
-        load_settings(tmp_path / ".env")
+        load_settings(read_env_file(tmp_path / ".env"))
     assert "sécret" not in str(error.value)
 
 
@@ -51,13 +52,13 @@ def test_a_toolchain_holds_no_secret_and_not_the_project(tmp_path):
     [
         ("OPENAI_BASE_ULR", "OPENAI_BASE_URL"),
         ("cell_modle", "CELL_MODEL"),
-        ("ANTHILL_MAX_USD", "ANTHILL_DAY_MAX_USD"),
+        ("ANTHILL_MODEL_WINDOWS", "ANTHILL_MODEL_WINDOW"),
         ("LAMA_SLOTS", "LLAMA_SLOTS"),
     ],
 )
 def test_a_misspelt_setting_is_named_with_its_file_and_the_nearest(tmp_path, caplog, wrong, right):
     (tmp_path / ".env").write_text(f"\ufeff{wrong}=hunter2\r\n")
-    load_settings(tmp_path / ".env")
+    load_settings(read_env_file(tmp_path / ".env"))
     assert caplog.messages == [
         f"{tmp_path}/.env: there is no setting {wrong!r}, so it is ignored; the nearest is {right!r}."
     ]

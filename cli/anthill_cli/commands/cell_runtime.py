@@ -12,6 +12,7 @@ from anthill.errors import AnthillError
 from anthill.settings import Service, Settings, load_settings
 from anthill_cli.commands.shared import reported
 from anthill_cli.embedded.children import is_listening
+from anthill_cli.env_files import read_env_file
 from anthill_cli.terminal import say
 
 app = typer.Typer()
@@ -25,7 +26,7 @@ def cell_runtime(
 ) -> None:
     """Play turns for a stack on another host, until Ctrl-C."""
     with reported(as_json=False):
-        settings = load_settings(file)
+        settings = load_settings(read_env_file(file))
         if not (settings.anthill_redis_url and settings.proxy_url and settings.guardian_url):
             raise AnthillError(f"{file} needs ANTHILL_REDIS_URL, PROXY_URL and GUARDIAN_URL. Copy cells.env again.")
         # A runtime that reached only the queue would take turns that it cannot play.

@@ -67,7 +67,7 @@ def run(
             seed=seed,
             budget_constraints=BudgetConstraints(max_total_tokens=max_tokens),
         )
-        with open_kernel(settings) as kernel:
+        with open_kernel(settings, for_work=True) as kernel:
             opening = opening if known else _crisis(_world(kernel), crisis, text, severity)
             went_well = play(kernel, request.model_copy(update={"crisis": opening}), as_json=as_json)
     raise typer.Exit(0 if went_well else 1)

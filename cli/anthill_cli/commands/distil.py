@@ -94,7 +94,7 @@ def evaluate(where: Where, as_json: Json = False) -> None:
         folder.trained()
         from anthill_cli.distil import course
 
-        with open_kernel(settings) as kernel:
+        with open_kernel(settings, for_work=True) as kernel:
             report = course.evaluate(folder, kernel, Home(settings.anthill_home))
     if as_json:
         print(report.model_dump_json(ensure_ascii=True))

@@ -48,7 +48,7 @@ def lab(
         if only_report:
             folder.widened(given)  # refuses settings that the report would not be of
         else:
-            sweep(folder, given, lambda: open_kernel(settings), retry_void=retry_void)
+            sweep(folder, given, lambda: open_kernel(settings, for_work=True), retry_void=retry_void)
         if void := {
             (run.model, run.layout, run.seed, run.board)
             for run in report(folder, as_json=as_json).void

@@ -54,7 +54,7 @@ def run(
             seed=seed,
             budget_constraints=BudgetConstraints(max_total_tokens=max_tokens),
         )
-        with open_kernel(command_settings()) as kernel:
+        with open_kernel(command_settings(), for_work=True) as kernel:
             found = play(kernel, request)
     show(found, as_json=as_json)
     raise typer.Exit(1 if found.void else 0)

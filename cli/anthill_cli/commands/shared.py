@@ -1,6 +1,6 @@
 """What every command needs: a kernel to talk to, and a way to fail."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Annotated
 
@@ -10,8 +10,10 @@ from pydantic import ValidationError
 from anthill.errors import AnthillError
 from anthill.keys import KEY_PREFIX
 from anthill.settings import Settings
+from anthill.settings_summary import SettingsSummary, summarise
 from anthill_cli import report
-from anthill_cli.embedded.stack import any_stack
+from anthill_cli.embedded.services import StartedWith
+from anthill_cli.embedded.stack import any_stack, is_on_this_machine
 from anthill_cli.kernel import Kernel
 
 Json = Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")]
@@ -21,7 +23,7 @@ def is_local(settings: Settings) -> bool:
     """Whether the stack can use this machine's tools. A key's holder gets the stack's own."""
     if settings.life_api_secret and settings.secret.startswith(KEY_PREFIX):
         return False
-    return settings.anthill_url is None or settings.anthill_url.host in ("localhost", "127.0.0.1", "[::1]")
+    return is_on_this_machine(settings)
 
 
 def only_for_a_new(what: str, context: typer.Context) -> None:
@@ -33,9 +35,29 @@ def only_for_a_new(what: str, context: typer.Context) -> None:
 
 
 @contextmanager
-def open_kernel(settings: Settings) -> Iterator[Kernel]:
-    with any_stack(settings) as address, Kernel(address.url, address.secret) as kernel:
+def open_kernel(settings: Settings, *, for_work: bool | Callable[[Kernel], bool] = False) -> Iterator[Kernel]:
+    """`for_work` is for what leads to model calls. To look at a colony or to stop it, any stack will do."""
+    with any_stack(settings) as (address, started), Kernel(address.url, address.secret) as kernel:
+        if for_work(kernel) if callable(for_work) else for_work:
+            _require_same_settings(settings, kernel, started)
         yield kernel
+
+
+def _require_same_settings(settings: Settings, kernel: Kernel, started: StartedWith | None) -> None:
+    """A stack that the user keeps up decides what a run leaves open. One that another run started does not."""
+    ours, is_anothers = summarise(settings, with_key=True), started is not None and not started.lasting
+    if not (is_anothers or any(value.given for value in ours.values.values())):
+        return
+    if started:
+        theirs = started.settings
+    else:
+        theirs = SettingsSummary.model_validate_json(kernel.api("GET", "system", "_settings").content)
+    if differences := ours.differences(theirs, defaults_too=is_anothers):
+        fix = "Restart it with these settings, or leave them out of this run."
+        if is_anothers:
+            fix = "Another run started it. Wait for that to end, or set another ANTHILL_HOME and ANTHILL_PORT_BASE."
+        cause = f"The stack that is up has other settings: {'; '.join(differences)}."
+        raise AnthillError(f"{cause} {fix}", "SETTINGS_DIFFER")
 
 
 @contextmanager

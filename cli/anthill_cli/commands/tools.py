@@ -1,13 +1,10 @@
 """The commands for MCP: the tools that ants may use, and Anthill as a tool."""
 
 import signal
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from anthill.errors import AnthillError
-from anthill.settings import load_settings
 from anthill.wire import Page
 from anthill_cli.commands.shared import Json, open_kernel, reported
 from anthill_cli.env_files import command_settings
@@ -43,14 +40,10 @@ def tools(
 
 
 @app.command()
-def mcp(
-    env_file: Annotated[Path | None, typer.Option(help="Settings. A .env in the current folder is not read.")] = None,
-) -> None:
+def mcp() -> None:
     """Serve Anthill over MCP on stdio, so that an editor's agent can hand over a goal and get the branch back."""
     with reported(as_json=False):
-        if env_file and not env_file.is_file():
-            raise AnthillError(f"{env_file} is not a file. Correct --env-file.")
-        settings = load_settings(env_file)  # an editor starts us unasked, in whatever repository it has open
+        settings = command_settings(unasked=True)  # an editor starts us in whatever repository it has open
         from anthill_cli.mcp.server import create_server
 
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):

@@ -31,7 +31,7 @@ def new_settings(kind: Kind | None) -> str:
     return _by_kind(
         kind,
         "Settings go in .env; `docker compose up -d` applies them, and starts what has stopped.",
-        "Settings go in the environment or .env; restart `anthill up` to apply them.",
+        "Settings go in the environment or ANTHILL_HOME/settings.env; restart `anthill up` to apply them.",
     )
 
 

@@ -3,6 +3,7 @@
 from fastapi import APIRouter
 
 from anthill.access import Calling, allows
+from anthill.settings_summary import SettingsSummary
 from anthill.system import Diagnostics, SystemHealth, SystemMetrics, SystemView
 from anthill_kernel.colonies import AnyColony, Colonies
 from anthill_kernel.mechanism import Mechanism
@@ -10,6 +11,7 @@ from anthill_kernel.scenario import Scenario
 from anthill_kernel.services import Services
 from anthill_kernel.system.health import health
 from anthill_kernel.system.report import Reporter
+from anthill_kernel.system.stack_settings import stack_settings
 from anthill_kernel.system.timings import Timings
 from anthill_kernel.webhooks.wiring import dispatcher_of
 
@@ -40,6 +42,11 @@ def routes(colonies: Colonies, services: Services) -> list[APIRouter]:
     async def system_metrics() -> SystemMetrics:
         """p50, p95 and p99 of API requests, turns and checks, over the last 15 minutes."""
         return timings.metrics()
+
+    @router.get("/system/_settings", include_in_schema=False)
+    @allows("operate")
+    async def system_settings() -> SettingsSummary:
+        return await stack_settings(services)
 
     @router.get("/admin/diagnostics")
     async def admin_diagnostics() -> Diagnostics:

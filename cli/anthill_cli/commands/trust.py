@@ -1,0 +1,25 @@
+"""`anthill trust`."""
+
+from typing import Annotated
+
+import typer
+
+from anthill.errors import AnthillError
+from anthill.settings import load_settings
+from anthill_cli.commands.shared import reported
+from anthill_cli.terminal import say
+from anthill_cli.trust import DotEnv
+
+app = typer.Typer()
+
+
+@app.command()
+def trust(deny: Annotated[bool, typer.Option("--deny", help="Leave it unread, without asking.")] = False) -> None:
+    """Let commands in this folder take settings from its .env, until that file changes."""
+    with reported(as_json=False):
+        if (found := DotEnv.here()) is None:
+            raise AnthillError("There is no .env file in the current folder.")
+        if not deny:
+            load_settings(found.show())
+        found.record("denied" if deny else "trusted")
+        say(f"{found.path} is {'left unread' if deny else 'trusted'} until it changes.")
