@@ -52,6 +52,17 @@ x-wiring: &wiring
   ATTENTION_URL: http://attention:8007
   KERNEL_LOG_LEVEL:
 
+x-caps: &caps
+  ANTHILL_DAY_MAX_TOKENS:
+  ANTHILL_DAY_MAX_USD:
+  ANTHILL_STACK_MAX_TOKENS:
+  ANTHILL_STACK_MAX_USD:
+  OPENAI_MAX_TOKENS_PER_REQUEST:
+  OPENAI_RATE_LIMIT_RPM:
+  OPENAI_RATE_LIMIT_TPM:
+  LIFE_MAX_TOKENS:
+  ANTHILL_APPROVALS:
+
 x-checked: &checked
   interval: 5s
   timeout: 10s
@@ -77,6 +88,7 @@ services:
     restart: "no"
     network_mode: none
     environment:
+      <<: *caps # so that nothing starts if one is empty or not valid
       LIFE_API_SECRET:
     volumes: # This image has these folders, so new volumes get our user as their owner. `nocopy` keeps it so.
       - secret:/run/anthill/secret
@@ -230,7 +242,7 @@ services:
     extends: {file: infra/model-server.yml, service: "proxy${OPENAI_BASE_URL:+-for-your-server}"}
     command: [python, -m, anthill_proxy]
     environment:
-      <<: *wiring
+      <<: [*wiring, *caps]
       ANTHILL_SECRETS: /run/anthill/secret:/run/anthill/redis
       LIFE_API_SECRET:
       ANTHILL_MODEL_WINDOW:
@@ -240,13 +252,6 @@ services:
       ANTHILL_MODEL_IDLE_TIMEOUT:
       ANTHILL_MODELS: /etc/anthill/models.yaml
       ANTHILL_CASTES: /etc/anthill/castes.yaml
-      ANTHILL_DAY_MAX_TOKENS:
-      ANTHILL_DAY_MAX_USD:
-      ANTHILL_STACK_MAX_TOKENS:
-      ANTHILL_STACK_MAX_USD:
-      OPENAI_MAX_TOKENS_PER_REQUEST:
-      OPENAI_RATE_LIMIT_RPM:
-      OPENAI_RATE_LIMIT_TPM:
       CIRCUIT_BREAKER_THRESHOLD:
       CIRCUIT_BREAKER_COOLDOWN:
     volumes:
@@ -374,11 +379,15 @@ services:
   redis:
     <<: *hardened
     image: redis:8.2.9-bookworm
-    entrypoint: [redis-server] # the image's script would load modules that we do not use
+    # The image's script would load modules that we do not use. Ours is here because a reboot does not run `init`.
+    entrypoint: [sh, /etc/anthill/repair-redis.sh, /data, redis-server]
     command: [/run/anthill/redis/redis.conf, --dir, /data, --save, "", --appendonly, "yes", --appendfsync, always,
               --maxmemory-policy, noeviction, --loglevel, warning]
     mem_limit: ${REDIS_MEMORY:-4g}
-    volumes: ["redis-password:/run/anthill/redis:ro", "redis:/data:nocopy"]
+    volumes:
+      - redis-password:/run/anthill/redis:ro
+      - redis:/data:nocopy
+      - ./config/repair-redis.sh:/etc/anthill/repair-redis.sh:ro
     networks: [store]
     depends_on: *after-init
     healthcheck:

@@ -2,10 +2,13 @@
 
 import json
 import re
+import subprocess
+import sys
 
 import pytest
 
-from anthill.settings import Settings, load_settings
+from anthill.settings import CAPS, Settings, load_settings
+from anthill_cli.env_files import read_env_file
 from tests.harness.compose import EXAMPLES, ROOT, compose
 
 pytestmark = pytest.mark.needs("docker-compose")
@@ -24,6 +27,7 @@ WIRING = {
         "PROXY_LOG_DIR",
     ),
     *("ANTHILL_LISTEN", "ANTHILL_REDIS_URL", "ANTHILL_RUNNER", "ANTHILL_INSTALLER", "ATTENTION_URL", "QDRANT_URL"),
+    "ANTHILL_STARTER",
 }
 NOT_FOR_COMPOSE = {"ANTHILL_URL", "ANTHILL_HOME", "ANTHILL_PORT_BASE", "ANTHILL_BUBBLEWRAP", "ANTHILL_CELLS_BIND"}
 FILES = {"DNA_PATH", "ANTHILL_MODELS", "ANTHILL_CASTES", "ANTHILL_CITY", "ANTHILL_MCP_SERVERS"}
@@ -64,7 +68,7 @@ def test_the_example_file_has_every_setting_and_each_is_valid(tmp_path):
         SETTINGS - WIRING | interpolated
     )
     (tmp_path / ".env").write_text("".join(f"{name}={value}\n" for name, value in EXAMPLES.items()))
-    load_settings(tmp_path / ".env")
+    load_settings(read_env_file(tmp_path / ".env"))
 
 
 def test_every_setting_reaches_the_services_that_read_it(config):
@@ -159,3 +163,20 @@ def test_every_container_is_hardened_and_pinned(config, files):
         assert (service["restart"] == "no") != ("healthcheck" in service), name
         assert not {"cap_add", "privileged", "container_name"} & service.keys(), name
         assert re.fullmatch(r"anthill-\w+|.+:.*(\d+\.\d+\.\d+|b\d{5}).*", service["image"]), name
+
+
+def test_a_cap_with_a_colon_holds_and_one_from_an_unset_variable_stops_the_first_container(tmp_path):
+    (tmp_path / ".env").write_text("ANTHILL_STACK_MAX_USD: 7\nANTHILL_DAY_MAX_USD=${NO_SUCH_CAP}\n")
+    services = json.loads(compose(tmp_path / ".env", CPU, "config", "--format", "json").stdout)["services"]
+    assert services["proxy"]["environment"]["ANTHILL_STACK_MAX_USD"] == "7"
+    assert set(CAPS) <= services["init"]["environment"].keys()
+    given = {name: value for name, value in services["init"]["environment"].items() if value is not None}
+    init = subprocess.run([sys.executable, ROOT / "infra/init.py", tmp_path], env=given, capture_output=True, text=True)
+    assert init.returncode == 1 and init.stderr.startswith("ANTHILL_DAY_MAX_USD is empty")
+
+
+def test_redis_repairs_its_file_at_each_of_its_own_starts(config):
+    redis = config()["services"]["redis"]
+    _, script, folder, program = redis["entrypoint"]
+    mounts = {mount["target"]: mount["source"] for mount in redis["volumes"]}
+    assert (mounts[script], mounts[folder], program) == (str(ROOT / "config/repair-redis.sh"), "redis", "redis-server")

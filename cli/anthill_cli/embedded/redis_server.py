@@ -5,7 +5,9 @@ import os
 import secrets
 import shutil
 import socket
+import subprocess
 from contextlib import suppress
+from importlib.resources import as_file, files
 from pathlib import Path
 
 from anthill.errors import AnthillError
@@ -26,8 +28,11 @@ class RedisServer(Child):
         options += [f"requirepass {self._password}", 'save ""']
         options += ["appendonly yes", "appendfsync always", "maxmemory-policy noeviction", ""]
         write_private(folder / "redis.conf", "\n".join(options))
-        command = [_find_program(home), str(folder / "redis.conf")]
-        super().__init__("redis", command, {"LC_ALL": "C"}, folder, home.subfolder("logs"))
+        program = _find_program(home)
+        _repair(folder, Path(program).parent)
+        super().__init__(
+            "redis", [program, str(folder / "redis.conf")], {"LC_ALL": "C"}, folder, home.subfolder("logs")
+        )
 
     def answers(self) -> bool:
         """It accepts connections while it is still loading its data."""
@@ -36,6 +41,16 @@ class RedisServer(Child):
             with connection.makefile("rb") as replies:
                 return replies.readline().startswith(b"+") and replies.readline().startswith(b":")
         return False
+
+
+def _repair(folder: Path, programs: Path) -> None:
+    with as_file(files("anthill_config") / "repair-redis.sh") as script:
+        path = os.pathsep.join([str(programs), os.defpath, os.environ.get("PATH", "")])
+        done = subprocess.run(["sh", script, folder], env={"PATH": path}, capture_output=True, errors="replace")
+    if done.returncode:
+        raise AnthillError(done.stderr.strip(), "SERVICE_DOWN")
+    if done.stderr:
+        say(done.stderr.strip(), "yellow")
 
 
 def _find_program(home: Home) -> str:
