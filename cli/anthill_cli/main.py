@@ -115,12 +115,16 @@ def run(
         list[Path] | None,
         typer.Option("--document", metavar="FILE", help="Text, code or a PDF for the ants to draw on."),
     ] = None,
+    include: Annotated[
+        list[str] | None,
+        typer.Option(metavar="PATH", help="Send this file, folder or glob, although it looks like a secret."),
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Work on a goal until its check passes. The exit code is 0 only for verified and self_tested."""
     with reported(as_json):
         settings = command_settings()
-        project = open_project(repo, settings.anthill_home)
+        project = open_project(repo, settings.anthill_home, include or [])
         if baseline and (team or (ants or 1) > 1):
             raise AnthillError("--baseline is one agent. Leave out --ants and --team.")
         request = api.ColonyRequest(
@@ -147,6 +151,8 @@ def run(
             request = request.model_copy(update={"agents": [api.AgentRequest()] * count})
         with scratch_folder(project.folder, settings.anthill_home) as scratch:
             bundle = project.pack(scratch)
+            report.announce(project.selection)
+            request = request.model_copy(update={"selection": project.selection})
             with open_kernel(settings, for_work=True) as kernel:
                 colony_id = kernel.create(request, bundle, contents)
                 if context.command.name == "create":
