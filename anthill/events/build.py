@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from anthill.selection.wire import LeftOut
 from anthill.wire import Wire
 
 
@@ -17,6 +18,10 @@ class Score(Wire):
 class SourceReceived(Wire):
     type: Literal["source.received"] = "source.received"
     base: str
+    origin: str | None = None
+    """The commit that holds the user's files, if `base` has earlier work or uploads on top of it."""
+    left_out: list[LeftOut] = []
+    """What stayed with the user, besides ignored files and caches."""
 
 
 class BaselineMeasured(Wire):

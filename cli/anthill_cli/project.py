@@ -3,14 +3,20 @@
 import os
 import shlex
 import shutil
-from dataclasses import dataclass
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
 from anthill.colonies import ColonyResult
 from anthill.errors import AnthillError
+from anthill.selection.wire import Selection
+from anthill_cli.git import Git
 from anthill_cli.kernel import Kernel
-from anthill_cli.snapshot import Git, pack_folder, pack_repository
+from anthill_cli.snapshot import pack_folder, pack_repository
+
+_APPLY = ["apply", "--whitespace=nowarn"]
 
 
 @dataclass(frozen=True)
@@ -19,69 +25,114 @@ class Delivered:
     folder: Path | None = None
     patch: Path | None = None
     next_step: str = ""
+    """The command that brings the work into the folder."""
+    review: str = ""
 
 
 class Project(Protocol):
     @property
     def folder(self) -> Path | None: ...
 
+    @property
+    def selection(self) -> Selection:
+        """What `pack` took and left out."""
+
     def pack(self, scratch: Path) -> Path | None: ...
 
     def receive(self, kernel: Kernel, result: ColonyResult, scratch: Path) -> Delivered: ...
 
 
-@dataclass(frozen=True)
-class _Repository:
-    """The result is a new branch."""
-
-    folder: Path
-
-    def pack(self, scratch: Path) -> Path:
-        return pack_repository(self.folder, scratch)
-
-    def receive(self, kernel: Kernel, result: ColonyResult, scratch: Path) -> Delivered:
-        if not (result.branch and result.commit and result.base) or (result.failure and not result.files):
-            return Delivered()
-        git = Git(self.folder)
-        if result.commit != result.base:
-            (scratch / "result").write_bytes(kernel.bundle(result.colony_id))
-            git("bundle", "unbundle", scratch / "result")
-        if not git.resolve(f"refs/heads/{result.branch}"):  # if it is there, the user may have built on it
-            git("update-ref", f"refs/heads/{result.branch}", result.commit, "")
-        review = shlex.join(["git", "-C", str(self.folder), "diff", result.base[:12], result.branch])
-        return Delivered(result.branch, self.folder, next_step=review)
-
-
-@dataclass(frozen=True)
-class _PlainFolder:
+@dataclass
+class _Folder:
     """The result is a patch."""
 
     folder: Path
     patches: Path
+    include: Sequence[str]
+    selection: Selection = field(default_factory=Selection)
 
     def pack(self, scratch: Path) -> Path:
-        return pack_folder(self.folder, scratch)
+        bundle, self.selection = pack_folder(self.folder, scratch, self.include)
+        return bundle
 
     def receive(self, kernel: Kernel, result: ColonyResult, scratch: Path) -> Delivered:
-        if not result.files:
+        if not _has_work(result):
             return Delivered()
+        # Inside a repository, git would take the patch's paths from its root, and skip them all in silence.
+        apply = ["--git-dir=.", *_APPLY]
+        patch = self._save_patch(kernel, result, apply)
+        if b"\nGIT binary patch\n" in patch.read_bytes():
+            command = self._git(*apply, patch)
+        else:  # unlike git, it converts no line ends
+            command = shlex.join(["patch", "--binary", "-p1", "-d", str(self.folder), "-i", str(patch)])
+        return Delivered(folder=self.folder, patch=patch, next_step=command)
+
+    def _save_patch(self, kernel: Kernel, result: ColonyResult, apply: list[str]) -> Path:
+        """With the work that the colony carried on from, unless the folder has that already."""
         self.patches.mkdir(parents=True, exist_ok=True)
         patch = self.patches / f"{result.colony_id}.patch"
+        if result.origin not in (None, result.base):
+            for since in ("origin", "base"):
+                route = ("colonies", result.colony_id, "results", "patch")
+                patch.write_bytes(kernel.api("GET", *route, params={"since": since}).content)
+                with suppress(AnthillError):
+                    Git(self.folder)(*apply, "--check", patch)
+                    return patch
         patch.write_bytes(kernel.patch(result.colony_id))
-        apply = shlex.join(["patch", "--binary", "-p1", "-d", str(self.folder), "-i", str(patch)])
-        return Delivered(folder=self.folder, patch=patch, next_step=apply)
+        return patch
+
+    def _git(self, *arguments: str | Path) -> str:
+        return shlex.join(["git", "-C", str(self.folder), *map(str, arguments)])
+
+
+class _Repository(_Folder):
+    """The result is a new branch."""
+
+    def pack(self, scratch: Path) -> Path:
+        bundle, self.selection = pack_repository(self.folder, scratch, self.include)
+        return bundle
+
+    def receive(self, kernel: Kernel, result: ColonyResult, scratch: Path) -> Delivered:
+        if not (result.branch and result.commit and result.base) or (result.failure and not _has_work(result)):
+            return Delivered()
+        git, origin = Git(self.folder), result.origin or result.base
+        if not git.resolve(f"{result.commit}^{{commit}}"):
+            (scratch / "result").write_bytes(kernel.bundle(result.colony_id))
+            git("bundle", "unbundle", scratch / "result")
+        if not git.resolve(f"refs/heads/{result.branch}"):  # if it is there, the user may have built on it
+            git("update-ref", f"refs/heads/{result.branch}", result.commit, "")
+        if not _has_work(result):
+            return Delivered(result.branch, self.folder)
+        if _can_merge(git, origin):
+            command = self._git("merge", "--ff", "--no-overwrite-ignore", result.branch)
+        else:  # a patch leaves the index alone, and what was uncommitted stays so
+            command = self._git(*_APPLY, self._save_patch(kernel, result, _APPLY))
+        review = self._git("diff", origin[:12], result.branch)
+        return Delivered(result.branch, self.folder, next_step=command, review=review)
+
+
+def _has_work(result: ColonyResult) -> bool:
+    return bool(result.files) or result.origin not in (None, result.base)
+
+
+def _can_merge(git: Git, origin: str) -> bool:
+    """Whether the folder is clean, and its history has what the colony was given."""
+    if git("merge-base", "HEAD", origin, may_fail=True) != origin:
+        return False
+    return not git("--no-optional-locks", "status", "--porcelain", "--untracked-files=no")
 
 
 class _Nothing:
     """The result is a new repository in the current folder."""
 
     folder = None
+    selection = Selection()
 
     def pack(self, scratch: Path) -> None:
         return None
 
     def receive(self, kernel: Kernel, result: ColonyResult, scratch: Path) -> Delivered:
-        if not (result.branch and result.files):
+        if not (result.branch and _has_work(result)):
             return Delivered()
         folder = Path(f"anthill-{result.colony_id}").resolve()
         if not folder.exists():
@@ -91,14 +142,16 @@ class _Nothing:
         return Delivered(result.branch, folder, next_step=f"cd {folder.name}")
 
 
-def open_project(repo: Path | None, home: Path) -> Project:
+def open_project(repo: Path | None, home: Path, include: Sequence[str] = ()) -> Project:
     if shutil.which("git") is None:
         raise AnthillError("git is not installed. Install it, and try again.")
     if repo is None:
+        if include:
+            raise AnthillError("--include names files in --repo, and there is no --repo.")
         return _Nothing()
     folder = Path(os.path.expanduser(repo)).resolve()  # noqa: PTH111 (Path's own raises for an unknown user)
     if not folder.is_dir():
         problem = "is not a folder" if folder.exists() else "does not exist"
         fix = "Correct --repo, or leave it out to build something new."
         raise AnthillError(f"{folder} {problem}. {fix}", "NO_SUCH_FOLDER")
-    return _Repository(folder) if (folder / ".git").exists() else _PlainFolder(folder, home / "patches")
+    return (_Repository if (folder / ".git").exists() else _Folder)(folder, home / "patches", include)

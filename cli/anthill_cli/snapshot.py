@@ -1,99 +1,69 @@
 """Packs a folder as it is now into a git bundle of one commit. Its files, index and HEAD are never touched."""
 
 import os
-import re
-import shutil
-import subprocess
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 from anthill.errors import AnthillError
-from anthill.git import AUTHORSHIP, isolated_environment
-from anthill.toolchain import dependency_folders
-from anthill.workspaces import MAX_SOURCE_BYTES, MAX_SOURCE_FILES
-
-# Left out even where nothing ignores them, unless they are tracked: secrets, dependencies and caches.
-_NEVER = (".env", ".env.*", "!.env.example", ".venv", "node_modules", "__pycache__/", ".*_cache/")
-_LOCATIONS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")  # set when we are called from a git hook
-_QUIET = (f"core.hooksPath={os.devnull}", "core.fsmonitor=false", "core.splitIndex=false", "core.safecrlf=false")
+from anthill.git import isolated_environment
+from anthill.selection.wire import Selection
+from anthill.workspaces import check_source_size
+from anthill_cli.git import Git
+from anthill_cli.selecting import SUBMODULE, Entry, choose, existing
 
 
-class Git:
-    def __init__(self, folder: Path, **environment: str) -> None:
-        self.folder = folder
-        self.environment = environment
-
-    def __call__(self, *arguments: str | Path, stdin: str = "", may_fail: bool = False) -> str:
-        ambient = {name: value for name, value in os.environ.items() if name not in _LOCATIONS}
-        ran = subprocess.run(
-            ["git", *(word for setting in _QUIET for word in ("-c", setting)), *map(str, arguments)],
-            cwd=self.folder,
-            env=ambient | AUTHORSHIP | self.environment,
-            input=os.fsencode(stdin),
-            capture_output=True,
-        )
-        if ran.returncode and not may_fail:
-            said = os.fsdecode(ran.stderr).strip()
-            raise AnthillError(f"git {arguments[0]} failed in {self.folder}: {said}", "GIT_FAILED")
-        return os.fsdecode(ran.stdout).removesuffix("\n")
-
-    def resolve(self, name: str) -> str:
-        """Empty if there is no such thing."""
-        return self("rev-parse", "--quiet", "--verify", name, may_fail=True)
-
-
-def pack_repository(folder: Path, scratch: Path) -> Path:
+def pack_repository(folder: Path, scratch: Path, include: Sequence[str]) -> tuple[Path, Selection]:
     git = Git(folder)
     if git("rev-parse", "--show-object-format") != "sha1":
         raise AnthillError(f"{folder} uses SHA-256 object ids, which are not supported. Work on a plain copy.")
-    index, objects = (folder / git("rev-parse", "--git-path", name) for name in ("index", "objects"))
-    if index.exists():
-        shutil.copy2(index, scratch / "index")
-    tree, base = _write_tree(git, scratch, _files(git, scratch, tracked=False)), git.resolve("HEAD^{commit}")
-    if tree != git.resolve("HEAD^{tree}"):
-        parents = ["-p", base] if base else []
-        base = git("commit-tree", "--no-gpg-sign", "-m", "Anthill base: uncommitted changes", *parents, tree)
+    chosen, base = choose(git, include), git.resolve("HEAD^{commit}")
+    if chosen.selection.uncommitted or not base:
+        tree = _write_tree(git, scratch, base, chosen.removed, chosen.staged, chosen.edited)
+        if tree != git.resolve("HEAD^{tree}"):
+            parents = ["-p", base] if base else []
+            base = git("commit-tree", "--no-gpg-sign", "-m", "Anthill base: uncommitted changes", *parents, tree)
     # Only that commit travels, not its history: to a shallow repository, it has none.
-    private = _private_repository(scratch)
+    private, objects = _private_repository(scratch), folder / git("rev-parse", "--git-path", "objects")
     (scratch / "git/objects/info/alternates").write_bytes(os.fsencode(objects) + b"\n")
     (scratch / "git/shallow").write_text(f"{base}\n")
-    return _bundle(private, base)
+    sizes = [row.split(maxsplit=4)[3] for row in private.rows("ls-tree", "-r", "-l", "-z", base, may_fail=True)]
+    check_source_size(sum(int(size) for size in sizes if size.isdigit()), len(sizes))
+    return _bundle(private, base), chosen.selection
 
 
-def pack_folder(folder: Path, scratch: Path) -> Path:
+def pack_folder(folder: Path, scratch: Path, include: Sequence[str]) -> tuple[Path, Selection]:
     private = _private_repository(scratch)
     (scratch / "git/info").mkdir()
     (scratch / "git/info/attributes").write_text("* -text -filter -ident -working-tree-encoding\n")  # bytes as they are
-    own = Git(folder, **private.environment, GIT_WORK_TREE=str(folder))
+    own, outer = Git(folder, **private.environment, GIT_WORK_TREE=str(folder)), Git(folder)
     # A subfolder of a repository goes by that repository's rules, unless they ignore it altogether.
-    names = _files(Git(folder), scratch, may_fail=True) or _files(own, scratch)
-    return _bundle(
-        private, private("commit-tree", "-m", "Anthill base: the folder as it was", _write_tree(own, scratch, names))
-    )
+    inside = bool(outer("ls-files", "--cached", "--others", "--exclude-standard", may_fail=True))
+    chosen = choose(outer if inside else own, include, in_repository=inside)
+    committed = {name: entry for name, entry in chosen.committed.items() if entry.mode != SUBMODULE}
+    names = {*committed, *chosen.staged, *chosen.edited} - chosen.removed - chosen.held_back
+
+    def copy(entry: Entry) -> Entry:
+        return Entry(entry.mode, private("hash-object", "-w", "--stdin", stdin=os.fsdecode(outer.blob(entry.blob))))
+
+    stand_ins = {name: copy(committed[name]) for name in chosen.held_back & committed.keys()}
+    tree = _write_tree(own, scratch, "", (), stand_ins, existing(folder, sorted(names)))
+    return _bundle(private, private("commit-tree", "-m", "Anthill base: the folder as it was", tree)), chosen.selection
 
 
-def _files(git: Git, scratch: Path, *, tracked: bool = True, may_fail: bool = False) -> list[str]:
-    """The untracked files that belong to the project, and the tracked ones: all, or only those that changed."""
-    installed = (f"{re.escape(folder.name)}/" for folder in dependency_folders(git.folder))
-    (scratch / "never").write_bytes(os.fsencode("\n".join([*_NEVER, *installed])))
-    which = ["--cached"] if tracked else ["--modified", "--deleted"]
-    rules = ["--others", "--exclude-standard", f"--exclude-from={scratch / 'never'}"]
-    listing = git("ls-files", "-z", *which, *rules, may_fail=may_fail)
-    return [
-        name for name in dict.fromkeys(listing.split("\0")) if name and not name.endswith("/")
-    ]  # a nested repository
-
-
-def _write_tree(git: Git, scratch: Path, names: list[str]) -> str:
-    """Through an index of our own."""
+def _write_tree(
+    git: Git, scratch: Path, start: str, removed: Collection[str], entries: Mapping[str, Entry], files: list[str]
+) -> str:
+    """The commit `start`, with these changes. It goes through an index of our own."""
     git = Git(git.folder, **git.environment, GIT_INDEX_FILE=str(scratch / "index"))
-    paths = {name: git.folder / name for name in names}
-    there = [name for name, path in paths.items() if os.path.lexists(path) and path.parent.resolve() == path.parent]
-    if len(there) > MAX_SOURCE_FILES or sum(paths[name].lstat().st_size for name in there) > MAX_SOURCE_BYTES:
-        limits = f"{MAX_SOURCE_BYTES // 2**20} MiB or {MAX_SOURCE_FILES:,} files"
-        raise AnthillError(f"{git.folder} is over the limit of {limits}. Leave data out with .gitignore.", "TOO_LARGE")
-    for options, batch in ((["--force-remove"], paths.keys() - there), (["--add", "--remove", "--replace"], there)):
+    if start:
+        git("read-tree", start)
+    for options, batch in (
+        (["--force-remove", "--stdin"], removed),
+        (["--index-info"], [f"{mode} {blob}\t{name}" for name, (mode, blob) in entries.items()]),
+        (["--add", "--remove", "--replace", "--stdin"], files),
+    ):
         if batch:
-            git("update-index", *options, "-z", "--stdin", stdin="".join(f"{name}\0" for name in batch))
+            git("update-index", "-z", *options, stdin="".join(f"{row}\0" for row in batch))
     return git("write-tree")
 
 

@@ -16,10 +16,10 @@ from typing import IO
 
 from cachetools import LRUCache
 
+from anthill.disks import disk_full, git_is_out_of_space, require_room
 from anthill.errors import AnthillError, Refusal
 from anthill.git import EMAIL, NAME, isolated_environment
 from anthill.workspaces import MAX_SOURCE_FILES, FileChange, check_source_size
-from anthill_guardians.disk import NO_SPACE, disk_full, require_room
 
 REGULAR, EXECUTABLE, LINK = "100644", "100755", "120000"
 COPY = "copy"
@@ -274,8 +274,8 @@ class Repository:
     def _failure(self, command: str | Path, errors: bytes) -> AnthillError:
         if not self.folder.exists():
             return Refusal("this colony has no repository")
-        if NO_SPACE.encode() in errors:
-            return disk_full()
+        if git_is_out_of_space(errors.decode(errors="replace")):
+            return disk_full(self.folder)
         require_room(self.folder)  # git does not always say why it could not write
         return GitError(f"git {command} failed: {' '.join(errors.decode(errors='replace').split())[:300]}")
 

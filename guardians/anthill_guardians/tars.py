@@ -10,14 +10,18 @@ import time
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import chain, islice
 from typing import IO, Any, cast
 
 from anthill.errors import AnthillError, Refusal
+from anthill.selection.detectors import MAX_SCANNED_BYTES
+from anthill.selection.rule import Rule
 from anthill.workspaces import MAX_INTAKE_SECONDS, check_source_size, safe_path
 from anthill_guardians.repository import COPY, EXECUTABLE, LINK, REGULAR, File
 
 MAX_HEADER_BYTES = 2**16
 _MAX_FIELDS = 100
+_PIECE_BYTES = 2**20
 _USUAL_HEADER_BYTES = 2048
 _UNPACKERS: dict[bytes, Callable[[IO[bytes]], Any]] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
 
@@ -39,10 +43,10 @@ class _Metered:
         return self.last
 
 
-def files_in(archive: IO[bytes]) -> Iterator[File]:
-    """Each file's content must be read before the next is asked for."""
+def files_in(archive: IO[bytes], rule: Rule | None = None) -> Iterator[File]:
+    """Those that the rule takes. Each file's content must be read before the next is asked for."""
     with _explained():
-        yield from _files(archive)
+        yield from _files(archive, rule or Rule())
 
 
 @contextmanager
@@ -55,10 +59,10 @@ def _explained() -> Iterator[None]:
         raise AnthillError("The upload is neither a git bundle nor a complete tar archive.") from error
 
 
-def _files(archive: IO[bytes]) -> Iterator[File]:
+def _files(archive: IO[bytes], rule: Rule) -> Iterator[File]:
     sizes: dict[str, int | None] = {}
     """By path. A symbolic link has none."""
-    folders = set[str]()
+    folders, left_out = set[str](), set[str]()
     total = 0
     for count, (member, content) in enumerate(_members(archive), 1):
         path = _path(member.name)
@@ -67,13 +71,22 @@ def _files(archive: IO[bytes]) -> Iterator[File]:
         check_source_size(total := total + size, count)
         if member.isdir() or ".git" in path.split("/"):
             continue
+        if not rule.takes_name(path):
+            left_out.add(path)
+            continue
         _claim(safe_path(path), sizes, folders)
         if member.issym():
             yield path, LINK, _target(path, member.linkname)
+        elif source in left_out:
+            rule.leave(path, "secret", "a hard link to a file that was left out")
         elif source and sizes.get(source) is not None:
             yield path, COPY, os.fsencode(source)
         elif member.isreg():
-            yield path, EXECUTABLE if member.mode & 0o100 else REGULAR, (size, content)
+            start = b"".join(islice(content, MAX_SCANNED_BYTES // _PIECE_BYTES))
+            if rule.takes_content(path, start):
+                yield path, EXECUTABLE if member.mode & 0o100 else REGULAR, (size, chain([start], content))
+            else:
+                left_out.add(path)
         else:
             raise Refusal(f"{path!r} is a device, a pipe, or a hard link to no file before it")
         sizes[path] = None if member.issym() else size
@@ -106,7 +119,7 @@ def _members(archive: IO[bytes]) -> Iterator[tuple[tarfile.TarInfo, Iterator[byt
 def _content(stream: _Metered, size: int) -> Iterator[bytes]:
     while size:
         with _explained():
-            if not (data := stream.read(min(size, 2**20))):
+            if not (data := stream.read(min(size, _PIECE_BYTES))):
                 raise EOFError
         size -= len(data)
         yield data

@@ -12,16 +12,17 @@ from weakref import WeakValueDictionary
 from anthill import workspaces as ws
 from anthill.checks import CheckRequest, CheckResult
 from anthill.colonies import branch_of
+from anthill.disks import NO_SPACE, with_room
 from anthill.errors import AnthillError, Refusal
 from anthill.files import write_private
+from anthill.selection.rule import Rule
 from anthill_guardians import intake
 from anthill_guardians.checks.run import run_check
-from anthill_guardians.disk import NO_SPACE, with_room
 from anthill_guardians.environments import Environments
 from anthill_guardians.repository import REGULAR, Entry, Recent, Repository
 from anthill_guardians.sandbox.sandbox import Sandbox, remove
 from anthill_guardians.texts import as_bytes, as_text
-from anthill_guardians.trees import Tree, clean_tree
+from anthill_guardians.trees import Prepared, Tree, clean_tree
 
 MAX_MATCHES = 40
 
@@ -50,11 +51,13 @@ class Workspace:
         self.repository = Repository(self._folder / "repository.git", site.recent)
 
     async def create(self) -> None:
-        (self._folder / "checks").mkdir(parents=True, exist_ok=True)
-        await self.repository.create()
+        async with self._repository_lock():  # or `git init` could bring back a folder that is being destroyed
+            (self._folder / "checks").mkdir(parents=True, exist_ok=True)
+            await self.repository.create()
 
     async def destroy(self) -> None:
-        await remove(self._folder)
+        async with self._repository_lock():
+            await remove(self._folder)
         self._site.recent.clear()  # its id may be used again
 
     async def adopt(self, colony_id: str) -> None:
@@ -64,11 +67,11 @@ class Workspace:
                 await self.destroy()
                 theirs.rename(self._folder)
 
-    async def take_in(self, upload: AsyncIterable[bytes] | None) -> str:
+    async def take_in(self, upload: AsyncIterable[bytes] | None, rule: Rule | None = None) -> str:
         await self.create()
         if upload is None:
             return await self.repository.commit(None, [], "Anthill base: an empty project")
-        return await intake.take_in(self.repository, upload)
+        return await intake.take_in(self.repository, upload, rule)
 
     async def copy_from(self, colony_id: str, commit: str) -> None:
         await self.create()
@@ -140,16 +143,16 @@ class Workspace:
             return result
 
     async def move_branch(self, commit: str) -> None:
-        async with self._site.locks.setdefault(self.repository.folder, asyncio.Lock()):
+        async with self._repository_lock():
             (self.repository.folder / f"{self._branch}.lock").unlink(missing_ok=True)  # left by a crash
             await self.repository.git("update-ref", self._branch, commit)
 
     async def bundle(self) -> bytes:
         return await self.repository.bundle(self._branch)
 
-    def toolchain(self) -> ws.Toolchain:
+    def toolchain(self) -> Prepared:
         try:
-            return ws.Toolchain.model_validate_json((self._folder / "toolchain.json").read_bytes())
+            return Prepared.model_validate_json((self._folder / "toolchain.json").read_bytes())
         except FileNotFoundError:
             raise Refusal("this colony has no project to run commands in") from None
 
@@ -160,6 +163,9 @@ class Workspace:
         with with_room(self._folder):
             async with clean_tree(self._site.sandbox, self.repository, commit, tools, go_cache) as tree:
                 yield tree
+
+    def _repository_lock(self) -> asyncio.Lock:
+        return self._site.locks.setdefault(self.repository.folder, asyncio.Lock())
 
     async def _content(self, path: str, entry: Entry) -> bytes:
         content = (await self.repository.read([entry.blob], ws.MAX_TEXT_BYTES)).get(entry.blob)

@@ -13,7 +13,9 @@ from anthill.cancelling import cancel, raise_if_cancelled
 from anthill.errors import AnthillError
 from anthill.event_log import EventLog
 from anthill.events import Event, Payload
+from anthill.events.build import SourceReceived
 from anthill.events.colony import ColonyCreated, ColonyDelayed, ColonyEnded
+from anthill.selection.wire import LeftOut
 from anthill.wire import Wire
 from anthill_kernel.approvals.state import ApprovalsState
 from anthill_kernel.castes.state import CastesState
@@ -35,6 +37,13 @@ class Standing(Wire):
     passing: int = 0
     failing: list[str] = []
     flaky: list[str] = []
+    origin: str | None = None
+    """The commit that holds the user's files."""
+    left_out: list[LeftOut] = []
+
+    def moved_to(self, base: str) -> SourceReceived:
+        """For a start from `base`, which has more on top of the same user's files."""
+        return SourceReceived(base=base, origin=self.origin, left_out=self.left_out)
 
 
 class Work(BaseModel):

@@ -16,6 +16,7 @@ from anthill.backends import Roster
 from anthill.checks import WHOLE_CHECK
 from anthill.errors import AnthillError
 from anthill.exams import ExamResult
+from anthill.selection.wire import Selection
 from anthill.toolchain import find_toolchain
 from anthill.workspaces import Toolchain
 from anthill_cli.bench.arms import Arm
@@ -120,6 +121,7 @@ class Runner:
             max_rounds=None,
             budget_constraints=api.BudgetConstraints(max_total_tokens=self._conditions.max_tokens),
             toolchain=_toolchain(task.folder, commands) if self._local else None,
+            selection=Selection(include=task.include),
             strategy=arm.strategy,
             effort=arm.effort,
             mechanisms=dict(arm.mechanisms),

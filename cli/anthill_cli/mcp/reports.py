@@ -1,13 +1,16 @@
 """What an editor's agent is told about a colony: short, and with what to do next."""
 
-from typing import Literal
+from functools import partial
+from typing import Any, Literal
 
 from anthill.colonies import END_STATUSES, ColonyResult, Status
+from anthill.selection.wire import Selection
 from anthill.wire import Wire
 from anthill_cli.mcp.errand import Errand
 from anthill_cli.project import Delivered
+from anthill_cli.report import few
 
-_LISTED = 20
+_few = partial(few, most=20)
 _FOLLOW = "Call follow_colony to wait for more."
 
 
@@ -30,6 +33,10 @@ class Report(Wire):
     changes: list[str] = []
     failing: list[str] = []
     flaky: list[str] = []
+    uncommitted: list[str] = []
+    """Files whose uncommitted changes the colony got."""
+    left_out: list[str] = []
+    """What it did not get, and why. Tell the user."""
 
 
 def report_on(errand: Errand) -> Report:
@@ -38,9 +45,10 @@ def report_on(errand: Errand) -> Report:
         raise errand.outcome
     if errand.outcome:
         return _final(*errand.outcome)
+    sent = errand.project.selection
     if view is None:
         summary = "The project is being sent, or the stack is starting. Its first start may download a model."
-        return Report(colony_id=colony_id, status="starting", summary=summary)
+        return Report(colony_id=colony_id, status="starting", summary=summary, **_told(sent))
     tasks = [task.title for task in view.tasks if task.open]
     return Report(
         colony_id=colony_id,
@@ -50,14 +58,17 @@ def report_on(errand: Errand) -> Report:
         checks_failing=view.checks_failing,
         tokens=view.spend.tokens,
         news=list(errand.news.copy()),
+        **_told(sent),
     )
 
 
 def _final(result: ColonyResult, delivered: Delivered) -> Report:
-    if not result.files:
+    if not delivered.next_step:
         next_step = "Nothing was changed."
     elif delivered.branch:
-        next_step = f"The work is not merged. Review it with: {delivered.next_step}"
+        next_step = (
+            f"The work is not merged. Review it with: {delivered.review}\nBring it in with: {delivered.next_step}"
+        )
     else:
         next_step = f"The work is not applied. Review the patch, and apply it with: {delivered.next_step}"
     return Report(
@@ -74,8 +85,10 @@ def _final(result: ColonyResult, delivered: Delivered) -> Report:
         changes=_few([f"{change.path} +{change.added} -{change.removed}" for change in result.diff_stat]),
         failing=_few(result.failing),
         flaky=_few(result.flaky),
+        **_told(result),
     )
 
 
-def _few(lines: list[str]) -> list[str]:
-    return lines if len(lines) <= _LISTED else [*lines[:_LISTED], f"and {len(lines) - _LISTED} more"]
+def _told(source: Selection | ColonyResult) -> dict[str, Any]:
+    left_out = _few([*map(str, source.left_out)])
+    return {"uncommitted": _few(source.uncommitted, source.uncommitted_count), "left_out": left_out}

@@ -4,7 +4,7 @@ import asyncio
 import os
 import secrets
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
@@ -17,6 +17,7 @@ from pydantic import Field
 from anthill import colonies as api
 from anthill.errors import AnthillError
 from anthill.keys import KEY_PREFIX
+from anthill.selection.wire import Included
 from anthill.settings import Settings
 from anthill.steering import Hint
 from anthill.toolchain import find_toolchain
@@ -57,11 +58,15 @@ class _Tools:
         max_tokens: Annotated[
             int, Field(ge=1, le=api.MAX_TOKENS, description="The most that it may spend.")
         ] = api.DEFAULT_TOKENS,
+        include: Annotated[
+            Included, Field(description="Files to send although they look like secrets. Only if the user says so.")
+        ] = [],  # noqa: B006 (it is not changed)
         wait_seconds: Wait = _WAIT,
     ) -> Report:
         """Hand a goal to a new colony. It copies the folder, with uncommitted changes, and may not change its tests.
-        The result comes back as a new branch, anthill/<colony_id>. Files, index and HEAD are never touched."""
-        project, colony_id = await _in_thread(lambda: self._project(folder)), secrets.token_hex(4)
+        What looks like a secret is left out. The result comes back as a new branch, anthill/<colony_id>.
+        Files, index and HEAD are never touched."""
+        project, colony_id = await _in_thread(lambda: self._project(folder, include)), secrets.token_hex(4)
 
         def request() -> api.ColonyRequest:
             key = self._settings.life_api_secret
@@ -71,6 +76,7 @@ class _Tools:
                 task=goal,
                 check=check,
                 setup=setup,
+                selection=project.selection,
                 budget_constraints=api.BudgetConstraints(max_total_tokens=max_tokens),
                 toolchain=find_toolchain(os.environ, project.folder, f"{check} {setup}") if shares_tools else None,
             )
@@ -108,12 +114,12 @@ class _Tools:
         await _in_thread(self._errand(colony_id).stop)
         return await self._report(colony_id, _WAIT)
 
-    def _project(self, folder: str) -> Project:
+    def _project(self, folder: str, include: Sequence[str] = ()) -> Project:
         if sum(not errand.ended.is_set() for errand in list(self._errands.values())) >= MAX_ERRANDS:
             raise ToolError(f"{MAX_ERRANDS} colonies are under way. Stop one, or wait for it.")
         if not (os.path.isabs(path := os.path.expanduser(folder)) and os.path.isdir(path)):  # noqa: PTH111, PTH112, PTH117
             raise ToolError(f"folder must be the absolute path of a folder that exists, and {folder[:200]!r} is not.")
-        return open_project(Path(path), self._settings.anthill_home)
+        return open_project(Path(path), self._settings.anthill_home, include)
 
     def _errand(self, colony_id: str) -> Errand:
         if colony_id not in self._errands:

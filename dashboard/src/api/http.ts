@@ -26,14 +26,15 @@ export function path(parts: TemplateStringsArray, ...values: (string | number)[]
 }
 
 export async function request(url: string, init: RequestInit = {}): Promise<Response> {
-  const headers = { Authorization: `Bearer ${session()}`, ...init.headers };
+  const sent = session();
+  const headers = { Authorization: `Bearer ${sent}`, ...init.headers };
   const response = await fetch(url, { ...init, headers }).catch((error: Error) => {
     if (error.name === "AbortError") throw error;
     throw new ApiError("Anthill is not answering. Start it with `anthill up` or `docker compose up`.", 0, "DOWN");
   });
   if (response.ok) return response;
   const problem = await response.json().catch(() => ({}));
-  if (problem.error_code === "SESSION_ENDED") setSession(null, problem.detail);
+  if (problem.error_code === "SESSION_ENDED" && sent === session()) setSession(null, problem.detail);
   throw new ApiError(problem.detail ?? `Anthill answered ${response.status}.`, response.status, problem.error_code);
 }
 

@@ -1,17 +1,19 @@
-import { FileArchive, FileCode, FileDiff, FolderGit2, GitBranch } from "lucide-react";
+import { FileCode, FolderGit2 } from "lucide-react";
 import { useState } from "react";
 import { useCaller } from "../api/caller";
-import { download, isExport, path, send } from "../api/http";
-import { useAction, useGet } from "../api/queries";
+import { isExport, path, send } from "../api/http";
+import { useGet } from "../api/queries";
+import { LeftOut, type LeftOutFile } from "../colonies/LeftOut";
 import { Upload } from "../documents/Upload";
 import { CheckOutput } from "../inspect/Bodies";
 import { useScene } from "../scene/context";
 import { Changes } from "../ui/Changes";
 import { Code } from "../ui/Code";
 import { Few } from "../ui/Few";
-import { number } from "../ui/format";
-import { Button, Empty, Field, Loaded, Problem } from "../ui/parts";
+import { count, number } from "../ui/format";
+import { Empty, Field, Loaded } from "../ui/parts";
 import { Tabs } from "../ui/Tabs";
+import { Downloads } from "./Downloads";
 
 const MOST_FILES = 5000;
 
@@ -61,7 +63,7 @@ function Contents() {
     );
   return (
     <div className="stack">
-      {!isExport() && <Downloads id={id} />}
+      {!isExport() && <SourceAndDownloads id={id} base={base} />}
       <Tabs
         label="The workspace"
         chosen={tab}
@@ -76,51 +78,24 @@ function Contents() {
   );
 }
 
-/** Always of the best work so far, whatever moment is on show. */
-function Downloads({ id }: { id: string }) {
-  const take = useAction(([route, suffix]: [string, string]) =>
-    download(path`/colonies/${id}` + route, `anthill-${id}.${suffix}`),
-  );
-  const taken = take.variables?.[1];
-  const button = (route: string, suffix: string) => ({
-    busy: take.isPending && taken === suffix,
-    onClick: () => take.mutate([route, suffix]),
-  });
+interface Source {
+  origin: string | null;
+  left_out: LeftOutFile[];
+  uncommitted: string[];
+  uncommitted_count: number;
+}
+
+function SourceAndDownloads({ id, base }: { id: string; base: string }) {
+  const source = useGet<Source>(path`/colonies/${id}/source`).data;
   return (
     <>
-      <div className="row spread">
-        <h2 className="row">
-          <GitBranch /> anthill/{id}
-        </h2>
-        <div className="row" role="group" aria-label="Download the best work so far">
-          <Button icon={GitBranch} {...button("/results/bundle", "bundle")}>
-            Branch
-          </Button>
-          <Button icon={FileDiff} {...button("/results/patch", "patch")}>
-            Patch
-          </Button>
-          <Button icon={FileArchive} {...button("/workspace/archive", "zip")}>
-            ZIP
-          </Button>
-        </div>
-      </div>
-      <Problem error={take.error} />
-      {take.isSuccess && taken !== "zip" && (
-        <p className="notice good" role="status">
-          {taken === "patch" ? (
-            <span>
-              In your folder: <code>git apply anthill-{id}.patch</code>
-            </span>
-          ) : (
-            <span>
-              In your repository:{" "}
-              <code>
-                git fetch anthill-{id}.bundle anthill/{id}:anthill/{id}
-              </code>
-              . If you uploaded a folder: <code>git clone anthill-{id}.bundle</code>
-            </span>
-          )}
-        </p>
+      <Downloads id={id} carriesOn={!!source?.origin && source.origin !== base} />
+      <LeftOut files={source?.left_out ?? []} />
+      {!!source?.uncommitted_count && (
+        <details>
+          <summary className="muted">It got uncommitted changes to {count(source.uncommitted_count, "file")}</summary>
+          <p className="mono">{source.uncommitted.join(", ")}</p>
+        </details>
       )}
     </>
   );

@@ -2,12 +2,14 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Request, Response
+from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.responses import StreamingResponse
 
 from anthill import workspaces as ws
 from anthill.checks import CheckRequest, CheckResult
 from anthill.remotes import CloneRequest
+from anthill.selection.rule import Rule
+from anthill.selection.wire import Source
 from anthill.serving import while_connected
 from anthill.wire import ColonyId, ObjectId
 from anthill_guardians import intake
@@ -29,8 +31,11 @@ reads = APIRouter(prefix="/workspaces/{colony_id}")
 
 
 @changes.put("/source")
-async def take_in(workspace: Opened, request: Request) -> ws.Commit:
-    return ws.Commit(commit=await workspace.take_in(request.stream()))
+async def take_in(
+    workspace: Opened, request: Request, include: Annotated[list[str], Query(default_factory=list)]
+) -> Source:
+    rule = Rule(include)
+    return Source(origin=await workspace.take_in(request.stream(), rule), left_out=rule.left_out)
 
 
 @changes.put("/clone")

@@ -11,7 +11,7 @@ from anthill.events import Event, Payload, board, build
 from anthill.models import Spend
 from anthill.wire import ObjectId, Wire
 
-_COMMIT_FIELDS = ("base", "commit", "old", "new", "stubs", "foothold", "foothold_base")
+_COMMIT_FIELDS = ("base", "origin", "commit", "old", "new", "stubs", "foothold", "foothold_base")
 _BODY_FIELDS = ("spec", "outcome", "result", "answers", "dna", "body")
 _BODY_NAME = re.compile(r"[0-9a-f]{32}")
 _MOST_TOKENS, _MOST_USD = 10**14, 10**8  # so that the ledger's sums stay exact

@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 
 from anthill.source.languages import language_of
 from anthill.source.outline import MAIN_GUARD, outline
+from anthill_kernel.build.reserved import Reserved
 
 _TEST_PATH = re.compile(
     r"(^|/)(tests?|__tests__|specs?|testdata|__snapshots__|__mocks__)/"
@@ -75,9 +76,10 @@ def _is_a_judge(path: str, text: str, script: str) -> bool:
 
 
 class Guard:
-    def __init__(self, judges: Collection[str]) -> None:
+    def __init__(self, judges: Collection[str], reserved: Reserved | None = None) -> None:
         """`judges` are the files that belong to the check without being named like tests."""
         self._judges = judges
+        self.reserved = reserved or Reserved()
         self._protected: dict[str, bool] = {}
 
     def protects(self, path: str) -> bool:
@@ -89,6 +91,8 @@ class Guard:
         """Why an ant may not make this change, if it may not."""
         if self.protects(path):
             return f"{path} belongs to the check and cannot be changed or added; change the program instead"
+        if objection := self.reserved.objection(path, is_new=old is None):
+            return objection
         if old is None and (shadowed := _shadowed_module(path)):
             return f"{path} would hide the module `{shadowed}`; choose another name"
         if added := _added(_TAMPERING, old or "", new) or _added(

@@ -14,6 +14,7 @@ from anthill_kernel.build.guard import Guard, check_files, named_files
 from anthill_kernel.build.locate.codebase import Codebase, SourceFile
 from anthill_kernel.build.locate.evidence import Evidence, gather
 from anthill_kernel.build.locate.ranking import Locator
+from anthill_kernel.build.reserved import read_reserved
 from anthill_kernel.build.scoring import combine
 from anthill_kernel.build.state import BuildColony
 
@@ -67,7 +68,7 @@ class Project:
             cases = (await self.result(self._work.baseline.score.result)).cases
             with_tests = {case.path for case in cases if case.path and _is_defined_in(case, texts.get(case.path, ""))}
             self._judges = check_files(self._colony.state.request.check or "", texts)
-            self._guard = Guard(with_tests | self._judges)
+            self._guard = Guard(with_tests | self._judges, await read_reserved(self._colony, self.workspace))
         return self._guard or Guard(())
 
     async def evidence(self, commit: str, cases: Collection[Case]) -> list[Evidence]:

@@ -8,6 +8,7 @@ from pydantic import BaseModel
 
 from anthill.events import Event, approvals, board, build
 from anthill.events.build import Score
+from anthill.selection.wire import LeftOut
 from anthill_kernel.colony import Colony, Standing, Work
 
 MAX_RECHECKS = 10
@@ -69,6 +70,8 @@ class Effort(BaseModel):
 
 class BuildState(Work):
     base: str = ""
+    origin: str | None = None
+    left_out: list[LeftOut] = []
     head: str = ""
     head_event: int = 1
     surfaced: dict[str, int] = {}
@@ -120,12 +123,15 @@ class BuildState(Work):
             passing=self.score.passing,
             failing=self.score.failing,
             flaky=self.flaky,
+            origin=self.origin or self.base or None,
+            left_out=self.left_out,
         )
 
     def apply(self, event: Event) -> None:
         vars(self).pop("_waiting", None)
         match event.payload:
-            case build.SourceReceived(base=base):
+            case build.SourceReceived(base=base) as source:
+                self.origin, self.left_out = source.origin, source.left_out
                 self.base, self.head, self.head_event = base, base, event.seq
             case build.BaselineMeasured() as baseline:
                 self.baseline, self.commands, self.at_the_start = baseline, baseline.commands, baseline.score.failing

@@ -9,6 +9,7 @@ from anthill_kernel.build.locate.codebase import Codebase, Unit
 from anthill_kernel.build.locate.evidence import Evidence
 from anthill_kernel.build.policy import Attempt
 from anthill_kernel.build.project import Project
+from anthill_kernel.build.reserved import Reserved
 from anthill_kernel.build.state import BuildColony
 from anthill_kernel.state import Task
 
@@ -22,6 +23,7 @@ class Survey:
     codebase: Codebase
     failures: list[Evidence]
     ranked: list[Unit]
+    reserved: Reserved
 
     @property
     def line(self) -> int:
@@ -56,7 +58,8 @@ class Survey:
             named = (name for name in re.findall(r"(?<![\w/-])[a-z_][\w/-]*\.\w+", goal) if language_of(name))
             known = {path.rpartition("/")[2] for path in paths} | {"node.js"}
             wanted = next((name for name in named if name.rpartition("/")[2] not in known), "")
-        return wanted if wanted and wanted not in paths and not wanted.startswith("/") else None
+        is_free = wanted and wanted not in paths and not wanted.startswith("/")
+        return wanted if is_free and not self.reserved.objection(wanted, is_new=True) else None
 
 
 async def take_survey(colony: BuildColony, project: Project, task: Task, attempt: Attempt) -> Survey:
@@ -70,7 +73,7 @@ async def take_survey(colony: BuildColony, project: Project, task: Task, attempt
     locator = await project.locator(commit, result)
     hinted = task.files if task.planned else ()
     ranked = await asyncio.to_thread(locator.rank, failures, colony.state.request.task, hinted, wide=attempt.wide)
-    return Survey(commit, codebase, failures, ranked)
+    return Survey(commit, codebase, failures, ranked, (await project.guard()).reserved)
 
 
 async def wants_one_body(colony: BuildColony, project: Project, task: Task) -> bool:

@@ -99,6 +99,10 @@ class Tester:
         files = {path: hollow(path, *texts) for path, texts in sources.items()} | tests | launch
         if kit is GO and "go.mod" not in paths:
             files["go.mod"] = "module app\n\ngo 1.21\n"
+        reserved = (await self._project.guard()).reserved
+        for path in files:
+            if objection := reserved.objection(path, is_new=path not in paths):
+                raise Rejection("guarded", objection)
         stubs = await self._project.workspace.commit(
             head.commit, files, f"Add the interface and tests\n\nTowards: {self._request.task}\n"
         )

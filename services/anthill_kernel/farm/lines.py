@@ -18,6 +18,8 @@ WORDING: dict[Topic, dict[str, tuple[Tone, str]]] = {
         "colony.queued": ("plain", "Waiting in the queue, with priority {p.priority}"),
         "colony.started": ("plain", "Colony started"),
         "model.awaited": ("warn", "Waiting for the model. {p.detail}"),
+        "servers.awaited": ("warn", "{p.change.detail}"),
+        "servers.allowed": ("plain", "{p.detail}"),
         "colony.delayed": ("warn", "Waiting. {p.detail}"),
         "model.found": ("plain", "The model is {p.model.name} (window {p.model.window:,}, slots {p.model.slots})"),
         "round.started": ("plain", "Round {p.round} began"),
@@ -108,6 +110,7 @@ _CASES: dict[tuple[str, object], tuple[Tone, str | None]] = {
     ("approval.resolved", "approved"): ("good", "{p.decided_by} approved {p.request_id}. {p.reason}"),
     ("approval.resolved", "denied"): ("bad", "{p.decided_by} denied {p.request_id}. {p.reason}"),
     ("approval.resolved", "timed_out"): ("bad", "Approval {p.request_id} timed out, which is a no"),
+    ("source.received", True): ("warn", "Source received. Left out: {all[left_out]}"),
     ("colony.imported", True): ("plain", "Restored from a backup"),
     ("task.closed", "solved"): ("good", None),
     ("project.ended", "served"): ("good", None),
@@ -133,12 +136,13 @@ def _worded(event: Event) -> Sentence:
     word = next(
         (fields[name] for name in ("kind", "verdict", "usable", "restored", "status", "reason") if name in fields), None
     )
-    tone, other_text = _CASES.get((event.type, word), (tone, None))
+    tone, other_text = _CASES.get((event.type, bool(fields.get("left_out")) or word), (tone, None))
+    text = other_text or text
     lists = {name: value for name, value in fields.items() if isinstance(value, list | dict)}
     return (
         topic,
         tone,
-        (other_text or text).format(
+        text.format(
             p=event.payload,
             n={name: len(value) for name, value in lists.items()},
             all={name: ", ".join(map(str, value)) for name, value in lists.items() if f"all[{name}]" in text},

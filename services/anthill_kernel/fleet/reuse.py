@@ -4,13 +4,14 @@ import textwrap
 
 from anthill.colonies import AgentRequest, ColonyRequest
 from anthill.events import Payload
-from anthill.events.build import SourceReceived
 from anthill.events.colony import ColonyReused
 from anthill.events.steering import GuidanceGiven
 from anthill.fleet import ReuseRequest
+from anthill.selection.wire import Selection
 from anthill_kernel.colonies import AnyColony, Colonies, Founding
 from anthill_kernel.documents.shelf import copy_documents
 from anthill_kernel.mechanism import Mechanism
+from anthill_kernel.passwords.commands import with_passwords
 from anthill_kernel.scenario import Note
 from anthill_kernel.state import ColonyState, Task
 from anthill_kernel.steering.controls import refusal
@@ -26,13 +27,13 @@ async def reuse(colonies: Colonies, old: AnyColony, wish: ReuseRequest) -> AnyCo
         raise refusal(state, "has no code of its own. Reuse one of its projects.")
     if state.ending is None:
         raise refusal(state, "has not ended. Stop it first.")
-    request = _request(state, wish, await colonies.webhook_url(state.id))
+    request = await with_passwords(colonies.log, state.id, _request(state, wish, await colonies.webhook_url(state.id)))
     events: list[Payload] = _heritage(state) if wish.preserve_history else [ColonyReused(source_id=state.id)]
 
     async def furnish(new: AnyColony) -> None:
         if head and not wish.clear_workspace:
             await colonies.workspace(new.state.id).copy_from(state.id, head)
-            events.append(SourceReceived(base=head))
+            events.append(old.work.standing().moved_to(head))
         if wish.preserve_history:
             await copy_documents(old, new)
         await new.record(*events, cause=None)
@@ -54,10 +55,12 @@ def _request(old: ColonyState, wish: ReuseRequest, webhook_url: str | None) -> C
         "task": wish.task,
         "colony_id": wish.colony_id,
         "check": wish.check if "check" in wish.model_fields_set else request.check,
+        "setup": wish.setup or request.setup,
         "max_rounds": wish.max_rounds or request.max_rounds,
         "priority": wish.priority or request.priority,
         "agents": request.agents if len(request.agents) == old.founders else [AgentRequest()] * old.founders,
         "webhook_url": webhook_url,
+        "selection": Selection() if wish.clear_workspace else request.selection,
     }
     return request.model_copy(update=changes)
 

@@ -4,10 +4,11 @@ import asyncio
 import hashlib
 
 from anthill.colonies import AgentRequest, ColonyRequest
-from anthill.events.build import SourceReceived
+from anthill.events.colony import ServersAllowed
 from anthill.events.steering import BaselineStarted
-from anthill_kernel.colonies import AnyColony, Colonies
+from anthill_kernel.colonies import AnyColony, Colonies, Founding
 from anthill_kernel.documents.shelf import copy_documents
+from anthill_kernel.passwords.commands import with_passwords
 from anthill_kernel.state import ColonyState
 from anthill_kernel.steering.controls import refusal
 
@@ -24,14 +25,19 @@ class Baselines:
             return control
         _require_comparable(state)
         control_id = hashlib.sha256(f"{state.id} {state.created}".encode()).hexdigest()[:12]
+        request = await with_passwords(colonies.log, state.id, _request(state.request, control_id))
+        same = ServersAllowed(servers=state.servers, detail=f"It may use the same model servers as colony {state.id}.")
+
+        async def furnish(control: AnyColony) -> None:
+            if base := colony.work.standing().base:
+                await colonies.workspace(control_id).copy_from(state.id, base)
+                await control.record(colony.work.standing().moved_to(base), cause=None)
+            await copy_documents(colony, control)
+
         async with self._founding:
             control = await self._find(control_id, state)
-            if base := colony.work.standing().base:  # first, so that a copy that fails leaves no colony
-                await colonies.workspace(control_id).copy_from(state.id, base)
-            control = control or await colonies.create(_request(state.request, control_id), state.owner)
+            control = control or await colonies.create(request, state.owner, Founding(first=[same], furnish=furnish))
             if control.state.status == "created":
-                await control.record(*([SourceReceived(base=base)] if base else []), cause=None)
-                await copy_documents(colony, control)
                 await colonies.start(control)
             if not state.steering.baseline_id:
                 await colony.record(BaselineStarted(colony_id=control_id), cause=None)
@@ -54,6 +60,7 @@ def _request(original: ColonyRequest, colony_id: str) -> ColonyRequest:
         toolchain=original.toolchain,
         model=original.model,
         seed=original.seed,
+        selection=original.selection,
         approvals=original.approvals,
         budget_constraints=original.budget_constraints,
         max_rounds=None,  # one ant makes one attempt a round, so the same rounds would be the smaller budget

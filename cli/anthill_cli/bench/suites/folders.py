@@ -3,6 +3,7 @@
 import ast
 import json
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 from pydantic import Field
@@ -10,14 +11,16 @@ from pydantic import Field
 from anthill.colonies import Text
 from anthill.config_files import Entry, read_config
 from anthill.exams import ExamRequest
+from anthill.selection.rule import Rule, is_generated
+from anthill.selection.wire import Included
 from anthill.wire import Wire
 from anthill.workspaces import MAX_TEXT_BYTES
 from anthill_cli.bench.suites.task import EXAM_SECONDS, Task, python_task
+from anthill_cli.terminal import say
 
 MAX_TASK_BYTES = 16 * 2**20
 MAX_TASK_FILES = 2000
 OWN, EXERCISM = "task.yaml", ".meta/config.json"
-_LEFT_OUT = {".git", ".venv", "node_modules", "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".DS_Store"}
 _SHOW_EVERY = 3
 
 
@@ -25,6 +28,7 @@ class _Description(Entry):
     goal: Text
     check: Text
     setup: Text | None = None
+    include: Included = []
     hidden_check: Text | None = None
     hidden_timeout: float = Field(EXAM_SECONDS, gt=0, allow_inf_nan=False)
 
@@ -41,7 +45,7 @@ class _Exercise(Wire):
 
 def own_task(folder: Path) -> Task:
     described = read_config(folder / OWN, _Description, "the suite")
-    project, hidden = _files(folder / "project"), _files(folder / "hidden")
+    project, hidden = _files(folder / "project", described.include), _files(folder / "hidden", described.include)
     return Task(
         name=folder.name,
         goal=described.goal,
@@ -55,6 +59,7 @@ def own_task(folder: Path) -> Task:
             timeout=described.hidden_timeout,
         ),
         folder=folder / "project",
+        include=described.include,
     )
 
 
@@ -83,19 +88,27 @@ def _some_tests(source: str) -> str:
     return ast.unparse(module) + "\n"
 
 
-def _files(root: Path) -> dict[str, Path]:
+def _files(root: Path, include: Sequence[str] = ()) -> dict[str, Path]:
+    rule = Rule(include)
     found: dict[str, Path] = {}
     size = 0
     for folder, subfolders, names in os.walk(root):
-        subfolders[:] = sorted(set(subfolders) - _LEFT_OUT)
-        for path in (Path(folder, name) for name in sorted({*names, *subfolders} - _LEFT_OUT)):
+        place = Path(folder).relative_to(root)
+        subfolders[:] = sorted(name for name in subfolders if not is_generated(f"{place / name}/"))
+        for name in sorted({*names, *subfolders}):
+            path, inside = Path(folder, name), (place / name).as_posix()
+            if name not in subfolders and not rule.takes_name(inside):
+                continue
             if path.is_symlink():
                 raise ValueError(f"{path} is a link. Put a copy in its place")
-            if path.is_file() and path.name != ".env":
-                found[path.relative_to(root).as_posix()] = path
+            if path.is_file():
+                found[inside] = path
                 size += path.stat().st_size
             if size > MAX_TASK_BYTES or len(found) > MAX_TASK_FILES:
                 raise ValueError(f"{root} is over the limit of {MAX_TASK_BYTES >> 20} MiB or {MAX_TASK_FILES:,} files")
+    found = {name: path for name, path in found.items() if rule.takes_content(name, path.read_bytes())}
+    for one in rule.left_out:
+        say(f"Left out of {root}: {one}. `include` in {OWN} takes it.", "yellow")
     if not found:
         raise ValueError(f"it has no files in {root.name}/")
     return found

@@ -28,6 +28,8 @@ class Task(Wire):
     exam: ExamRequest
     folder: Path | None = Field(None, exclude=True)
     """Where a user's own task is, whose commands should find the user's tools."""
+    include: list[str] = Field([], exclude=True)
+    """Those of its files that only look like secrets."""
 
     @property
     def digest(self) -> str:

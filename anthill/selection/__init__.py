@@ -1,0 +1,1 @@
+"""Which of a user's files a colony gets, and which paths its work must leave alone."""
