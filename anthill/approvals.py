@@ -47,6 +47,8 @@ class Clearance(Wire):
 class ApprovalNeeded(AnthillError):
     """A service's answer to a call that must wait. Its detail is the `Ask`."""
 
+    verbatim = True
+
     def __init__(self, ask: Ask) -> None:
         super().__init__(json.dumps(ask.model_dump()), NEEDED, 403)
 

@@ -43,13 +43,15 @@ class EventLog:
         """Append all of `events`, or none."""
         first = events[0]
         arguments: list[Any] = [first.colony_id, first.ts, first.seq, *(event.model_dump_json() for event in events)]
-        if not await self._append([_key(first.colony_id, "events"), _COLONIES], arguments):
+        if not await self._append([colony_key(first.colony_id, "events"), _COLONIES], arguments):
             raise StaleWriter(f"the log of {first.colony_id} does not end at {first.seq - 1}")
 
     async def read(self, colony_id: str, after: int = 0, *, until: int = MAX_SEQ) -> AsyncIterator[Event]:
         """What the log holds now, up to and including `until`."""
         while after < until:
-            entries: Any = await self._redis.xrange(_key(colony_id, "events"), f"{after + 1}-0", f"{until}-0", _PAGE)
+            entries: Any = await self._redis.xrange(
+                colony_key(colony_id, "events"), f"{after + 1}-0", f"{until}-0", _PAGE
+            )
             if not entries:
                 return
             for _, fields in entries:
@@ -80,40 +82,44 @@ class EventLog:
 
     async def erase(self, colony_id: str) -> None:
         """Its log and every key beside it, in one step with the note."""
-        keys = [key async for key in self._redis.scan_iter(_key(colony_id, "*"), count=10_000)]
+        keys = [key async for key in self._redis.scan_iter(colony_key(colony_id, "*"), count=10_000)]
         async with self._redis.pipeline() as all_:
-            all_.unlink(_key(colony_id, "events"), *keys)
+            all_.unlink(colony_key(colony_id, "events"), *keys)
             all_.zrem(_COLONIES, colony_id)
             all_.srem(_DOOMED, colony_id)
             all_.srem(_MAKING, colony_id)
             await all_.execute()
 
     async def save_snapshot(self, colony_id: str, snapshot: str) -> None:
-        await self._redis.set(_key(colony_id, "snapshot"), snapshot)
+        await self._redis.set(colony_key(colony_id, "snapshot"), snapshot)
 
     async def snapshot(self, colony_id: str) -> str | bytes | None:
-        return await self._redis.get(_key(colony_id, "snapshot"))
+        return await self._redis.get(colony_key(colony_id, "snapshot"))
 
     async def keep_secret(self, colony_id: str, name: str, value: str) -> None:
         """Apart from the events and bodies, which every viewer and every export gets."""
-        await self._redis.hset(_key(colony_id, "secrets"), name, value)
+        await self._redis.hset(colony_key(colony_id, "secrets"), name, value)
 
     async def secret(self, colony_id: str, name: str) -> str | None:
-        value = await self._redis.hget(_key(colony_id, "secrets"), name)
+        value = await self._redis.hget(colony_key(colony_id, "secrets"), name)
         return None if value is None else str(value)
 
     async def put_body(self, colony_id: str, body: Wire) -> str:
         text = body.model_dump_json()
-        name = hashlib.sha256(text.encode()).hexdigest()[:32]
-        await self._redis.hset(_key(colony_id, "bodies"), name, text)
+        name = body_name(text)
+        await self._redis.hset(colony_key(colony_id, "bodies"), name, text)
         return name
 
     async def body(self, colony_id: str, name: str) -> str | bytes:
-        text = await self._redis.hget(_key(colony_id, "bodies"), name)
+        text = await self._redis.hget(colony_key(colony_id, "bodies"), name)
         if text is None:
             raise AnthillError(f"Colony {colony_id} has no body {name!r}.", "BODY_NOT_FOUND", 404)
         return text
 
 
-def _key(colony_id: str, part: str) -> str:
+def body_name(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:32]
+
+
+def colony_key(colony_id: str, part: str) -> str:
     return f"anthill:colony:{colony_id}:{part}"

@@ -20,6 +20,8 @@ class ReuseRequest(Wire):
     """For the new colony. Generated if left out."""
     check: Text | None = None
     """If left out, the old colony's. With null, the new one writes its own tests."""
+    setup: Text | None = None
+    """By default, the old colony's."""
     max_rounds: int | None = Field(None, ge=1, le=MAX_ROUNDS)
     """By default, the old colony's."""
     priority: Priority | None = None

@@ -14,6 +14,7 @@ from fastapi import FastAPI, Request, params
 from anthill.errors import AnthillError
 from anthill.formats import require_readable
 from anthill.metrics import CountRequests, prometheus_text
+from anthill.passwords import hide_url_passwords
 from anthill.problems import answer_with_problems
 from anthill.settings import PORT_OFFSETS, Service, Settings, load_settings
 
@@ -88,6 +89,13 @@ async def serve_to_cells(app: FastAPI, settings: Settings, service: Service) -> 
     await serve(app, settings.anthill_listen, port, sockets)
 
 
+class _LogFormat(logging.Formatter):
+    """Libraries' exceptions quote URLs whole."""
+
+    def format(self, record: logging.LogRecord) -> str:
+        return hide_url_passwords(super().format(record))
+
+
 def run_service(
     main: Callable[[Settings], Awaitable[None]], loop: Callable[[], asyncio.AbstractEventLoop] | None = None
 ) -> None:
@@ -99,7 +107,8 @@ def run_service(
         await main(settings)
 
     gc.freeze()  # what was imported lasts, and each full collection would walk it
-    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+    (handler := logging.StreamHandler()).setFormatter(_LogFormat("%(asctime)s %(levelname)s %(name)s: %(message)s"))
+    logging.basicConfig(level=logging.WARNING, handlers=[handler])
     try:
         with asyncio.Runner(loop_factory=loop) as runner:
             runner.run(start())

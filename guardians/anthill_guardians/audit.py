@@ -13,12 +13,14 @@ from typing import Any, Literal
 from prometheus_client import Counter
 from pydantic import Field, ValidationError
 
+from anthill.passwords import echoes, hide_passwords
+from anthill.redaction import Redactor
 from anthill.wire import Wire
 
 MAX_BYTES = 10 * 2**20
 OLD_FILES = 4
 MAX_ROW_BYTES = 2048
-_MAX_TEXT, _MAX_NAMES = 500, 20
+_MAX_TEXT, _MAX_NAMES, _MAX_SEARCHED = 500, 20, 20_000
 _KEPT = (
     *("path", "text", "cmd", "cwd", "timeout", "name", "port", "parent_id", "cell_id", "delta"),
     *("commit", "parent", "head", "base", "candidate", "command", "setup", "ref", "tool"),
@@ -70,10 +72,18 @@ class AuditLog:
                 for line in reversed(Path(f"{file}{suffix}").read_bytes().splitlines()):
                     with suppress(ValidationError):  # a line that a full disk cut short
                         if cell_id in (None, (row := Row.model_validate_json(line)).cell_id):
-                            rows.append(row)
+                            rows.append(_cleared(row))
                     if len(rows) == limit:
                         return rows
         return rows
+
+
+def _cleared(row: Row) -> Row:
+    """Release 0.1.0 wrote commands whole."""
+    commands = {name: text for name in ("setup", "command", "cmd") if isinstance(text := row.params.get(name), str)}
+    params = row.params | {name: hide_passwords(text) for name, text in commands.items()}
+    error = row.error and Redactor(echoes(*commands.values()))(row.error)
+    return row.model_copy(update={"params": params, "error": error})
 
 
 def _line(row: Row) -> str:
@@ -93,11 +103,11 @@ def _cut(value: Any, limit: int) -> Any:
 
 
 def summarize(body: Any) -> dict[str, Any]:
-    """What may be kept of a request, valid or not. File contents, header values and a URL's secrets are left out."""
+    """What may be kept of a request, valid or not. File contents, header values and passwords are left out."""
     if not isinstance(body, dict):
         return {}
     params: dict[str, Any] = {
-        name: shorten(value) if isinstance(value, str) else value
+        name: _safe(value) if isinstance(value, str) else value
         for name in _KEPT
         if isinstance(value := body.get(name), str) or (isinstance(value, int | float) and abs(value) < 1e12)
     }
@@ -108,10 +118,15 @@ def summarize(body: Any) -> dict[str, Any]:
         params["content_length"] = len(body["content"])
     if isinstance(body.get("arguments"), dict):
         with suppress(RecursionError):
-            params["arguments"] = shorten(json.dumps(body["arguments"], ensure_ascii=False))
+            params["arguments"] = _safe(json.dumps(body["arguments"], ensure_ascii=False))
     if isinstance(body.get("url"), str):
         params["url"] = shorten(re.sub(r"^([^/]*//)?[^/]*@", r"\1", re.split("[?#]", body["url"], maxsplit=1)[0]))
     return params
+
+
+def _safe(text: str) -> str:
+    """The search reads on past the cut, since what gives a password away may follow it."""
+    return shorten(hide_passwords(text[:_MAX_SEARCHED]))
 
 
 def shorten(text: str, limit: int = _MAX_TEXT) -> str:

@@ -14,15 +14,18 @@ from pathlib import Path
 
 from anthill.errors import AnthillError
 from anthill.files import write_private
+from anthill.passwords import echoes, hide_passwords, hide_url_passwords
+from anthill.redaction import OutputRedactor
 from anthill.workspaces import Preparation, Toolchain
 from anthill_guardians.repository import Repository
 from anthill_guardians.sandbox.process import Ran
 from anthill_guardians.sandbox.sandbox import Sandbox, lay_out, remove
 from anthill_guardians.sandbox.walls import Job
-from anthill_guardians.trees import TREE_VARIABLE
+from anthill_guardians.trees import TREE_VARIABLE, Prepared
 
 SETUP_SECONDS = 1800
 SETUP_DISK_BYTES = 20 * 2**30
+_MAX_READ = 200_000
 _MANIFEST = re.compile(
     r"(.*/)?([^/]*(requirements|constraints)[^/]*\.(txt|in)|pyproject\.toml|setup\.(py|cfg)|Pipfile|package\.json"
     r"|[^/]*[.-]lock(\.json|\.yaml)?|go\.(mod|sum)|Cargo\.toml|requirements/[^/]*|npm-shrinkwrap\.json)"
@@ -36,15 +39,16 @@ class Setup:
     command: str
     inferred: bool = False
 
-    def failure(self, ran: Ran) -> AnthillError:
-        lines = (ran.stderr.strip() or ran.stdout.strip()).split("\n")
+    def failure(self, ran: Ran, variables: dict[str, str]) -> AnthillError:
+        printed = OutputRedactor(echoes(self.command, variables=variables))(ran.stderr.strip() or ran.stdout.strip())
+        lines = hide_url_passwords(printed[-_MAX_READ:]).split("\n")  # a requirements file can name such URLs too
         # pip and npm end with advice, and give the cause before it.
         errors = [line.strip() for line in lines if re.match(r"(?i)\s*(npm err|\w*error:(?! subprocess-))", line)]
         said = " ".join(errors[:2])[:300] or " ".join(lines[-2:])[-300:]
         cause = f"passed the {ran.limit} limit" if ran.limit else f"exited with {ran.exit_code} ({said})"
         if not self.inferred:
             return AnthillError(f"The set-up command {cause}. Correct --setup.", "SETUP_FAILED")
-        what = f"The set-up that was inferred from the project's manifests, `{self.command[:500]}`,"
+        what = f"The set-up that was inferred from the project's manifests, `{hide_passwords(self.command)[:500]}`,"
         return AnthillError(f"{what} {cause}. --setup overrides it.", "SETUP_FAILED")
 
 
@@ -81,7 +85,7 @@ class Environments:
                     await asyncio.shield(remove(self._folder / key))
                     raise
                 await asyncio.to_thread(write_private, record, built.model_dump_json())
-        return Toolchain.model_validate_json(record.read_bytes())
+        return Prepared(**dict(Toolchain.model_validate_json(record.read_bytes())), setup=setup.command)
 
     async def _build(
         self, root: Path, repository: Repository, commit: str, setup: Setup, tools: Toolchain
@@ -105,7 +109,7 @@ class Environments:
         job = Job(command, root, SETUP_SECONDS, variables, tools.readable, setup=True)
         ran = await self._sandbox.run(job, disk_bytes=SETUP_DISK_BYTES)
         if ran.exit_code != 0:
-            raise setup.failure(ran)
+            raise setup.failure(ran, variables)
         added = await asyncio.to_thread(list, _added(tree, exported))
         built = {path for path in added if setup.inferred and not _INSTALLED.fullmatch(path.name)}
         await asyncio.to_thread(_remove_sources, exported)

@@ -9,6 +9,8 @@ from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from anthill.passwords import echoes
+from anthill.redaction import OutputRedactor, Redactor
 from anthill.workspaces import Toolchain
 from anthill_guardians.repository import Repository
 from anthill_guardians.sandbox.process import Ran
@@ -19,11 +21,18 @@ TREE_VARIABLE = "ANTHILL_TREE"
 _GO_CACHE = "home/.cache/go-build"
 
 
+class Prepared(Toolchain):
+    setup: str = ""
+    """The command that built it. Files that it wrote may hold its passwords."""
+
+
 @dataclass(frozen=True)
 class Tree:
     root: Path
     variables: dict[str, str]
-    _readable: list[str]
+    _tools: Prepared
+    _repository: Repository
+    _commit: str
     _sandbox: Sandbox
     _fill: Callable[[], Awaitable[object]]
 
@@ -32,7 +41,7 @@ class Tree:
         return self.root / "tree"
 
     async def run(self, command: str, timeout: float, variables: dict[str, str]) -> Ran:
-        job = Job(command, self.root, timeout, self.variables | variables, self._readable)
+        job = Job(command, self.root, timeout, self.variables | variables, self._tools.readable)
         given = set(os.listdir(self.root)).difference(JOB_FOLDERS)  # noqa: PTH208
 
         async def afresh() -> Ran:
@@ -44,10 +53,22 @@ class Tree:
 
         return await self._sandbox.insist(lambda: self._sandbox.run(job), afresh)
 
+    async def redactor(self, command: str = "") -> Redactor:
+        """For what a command printed here."""
+        found = echoes(self._tools.setup, command, variables=self._tools.variables)
+        return OutputRedactor([echo for echo in found if not await self._holds(echo)])
+
+    async def _holds(self, text: str) -> bool:
+        """Then it is no secret from the ants, and hiding it would garble the names and code that a failure quotes."""
+        if any(text in path for path in await self._repository.entries(self._commit)):
+            return True
+        search = ("grep", "-l", "-I", "-F", "-f", "-", self._commit)
+        return "\n" not in text and bool(await self._repository.git(*search, stdin=text.encode(), ok=(0, 1)))
+
 
 @asynccontextmanager
 async def clean_tree(
-    sandbox: Sandbox, repository: Repository, commit: str, tools: Toolchain, go_cache: Path
+    sandbox: Sandbox, repository: Repository, commit: str, tools: Prepared, go_cache: Path
 ) -> AsyncIterator[Tree]:
     async with sandbox.folder() as root:
 
@@ -55,7 +76,7 @@ async def clean_tree(
             await repository.export(commit, root / "tree")
             return await asyncio.to_thread(_furnish, root, tools, go_cache)
 
-        yield Tree(root, await fill(), tools.readable, sandbox, fill)
+        yield Tree(root, await fill(), tools, repository, commit, sandbox, fill)
         # Go takes half a minute to compile its standard library. Later trees get a copy of what the first one built,
         # and so no candidate can plant anything for another.
         if (root / _GO_CACHE).is_dir() and (root / _GO_CACHE).resolve() == root / _GO_CACHE:

@@ -132,6 +132,7 @@ export function Reuse({ scene: { colony }, onClose }: Props) {
     const made = await send<{ colony_id: string }>("POST", path`/colonies/${colony.id}/reuse`, {
       task: form.get("goal"),
       check: String(form.get("check")).trim() || null,
+      setup: String(form.get("setup")).trim() || null,
       preserve_history: form.has("history"),
       clear_workspace: !form.has("files"),
     });
@@ -150,6 +151,9 @@ export function Reuse({ scene: { colony }, onClose }: Props) {
       </Field>
       <Field label="Check" hint="If it passes already, or there is none, the ants write tests for the goal first.">
         <textarea name="check" rows={1} className="mono" defaultValue={colony.check ?? ""} spellCheck={false} />
+      </Field>
+      <Field label="Set-up" hint="Leave it empty to keep this colony's.">
+        <input name="setup" className="mono" autoComplete="off" spellCheck={false} />
       </Field>
       <label className="choice">
         <input type="checkbox" name="files" defaultChecked /> Begin from its best commit

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from anthill.checks import Frame
@@ -17,7 +17,8 @@ _LONG_LINE = re.compile(r"^(.{500}).+$", re.MULTILINE)
 
 
 class Places:
-    def __init__(self, folder: Path, paths: Iterable[str]) -> None:
+    def __init__(self, folder: Path, paths: Iterable[str], redact: Callable[[str], str] = str) -> None:
+        self._redact = redact
         self._prefixes = (f"{folder.as_uri()}/", f"{folder}/")
         self._by_name: defaultdict[str, list[str]] = defaultdict(list)
         for path in sorted(paths, key=len):
@@ -47,6 +48,6 @@ class Places:
         return frames[:1] + frames[1:][-_MAX_FRAMES:]
 
     def message(self, text: str) -> str:
-        text = _LONG_LINE.sub(r"\1...", self.relative(text)).strip()
+        text = _LONG_LINE.sub(r"\1...", self._redact(self.relative(text))).strip()
         half = MAX_MESSAGE // 2
         return text if len(text) <= MAX_MESSAGE else f"{text[:half]}\n...\n{text[-half:]}"

@@ -7,14 +7,16 @@ import re
 import shlex
 import shutil
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 from pydantic import Field, StringConstraints
 
 from anthill.checks import WHOLE_CHECK, Case, CheckRequest, CheckResult, Frame
+from anthill.redaction import Redactor
 from anthill.wire import Wire
 from anthill_guardians.checks.go_json import read_go_json
 from anthill_guardians.checks.junit import read_junit
@@ -28,6 +30,7 @@ _MUST_REPORT = re.compile(r"\bpytest(?![\w.-])|\bgo\s+test\b|\bnode\b[^|&;]*\s--
 _PROBE_FILES = {"probe.py": "__init__.py", "witness.py": "witness.py", "inputs.py": "inputs.py"}
 _MOST_ANSWERS, _LONGEST_ANSWER = 64, 400
 _Brief = Annotated[str, StringConstraints(max_length=_LONGEST_ANSWER)]
+_Naming = Callable[[str], str]
 
 
 class _Witnessed(Wire):
@@ -42,7 +45,7 @@ class _Trace(Wire):
 async def run_check(tree: Tree, request: CheckRequest, timeout: float, paths: set[str]) -> CheckResult:
     variables = await asyncio.to_thread(_instrument, tree, request)
     ran = await tree.run(_with_reporting(request), timeout, variables)
-    return await asyncio.to_thread(_result, tree, request.command, ran, paths)
+    return await asyncio.to_thread(_result, tree, request.command, ran, paths, await tree.redactor(request.command))
 
 
 def _with_reporting(request: CheckRequest) -> str:
@@ -75,10 +78,11 @@ def _instrument(tree: Tree, request: CheckRequest) -> dict[str, str]:
     }
 
 
-def _result(tree: Tree, command: str, ran: Ran, paths: set[str]) -> CheckResult:
-    places = Places(tree.folder, paths)
+def _result(tree: Tree, command: str, ran: Ran, paths: set[str], redact: Redactor) -> CheckResult:
+    places = Places(tree.folder, paths, redact)
     cases = [case for report in _junit_reports(tree, paths) for case in read_junit(_read(report, tree), places)]
-    cases = _named_once(cases + read_go_json(ran.stdout, ran.stderr, places) + read_tap(ran.stdout, places), tree)
+    steady = partial(_steady, tree, redact)
+    cases = _named_once(cases + read_go_json(ran.stdout, ran.stderr, places) + read_tap(ran.stdout, places), steady)
     printed = f"{ran.stdout[-100_000:]}\n{ran.stderr[-100_000:]}"
     output = places.message(printed)
     if ran.limit:
@@ -90,7 +94,7 @@ def _result(tree: Tree, command: str, ran: Ran, paths: set[str]) -> CheckResult:
         cases.append(Case(id=WHOLE_CHECK, status="failed", message=f"It exited with 0 but reported no test.\n{output}"))
     elif not cases:
         cases.append(Case(id=WHOLE_CHECK, status="passed"))
-    cases, passing_calls = _with_traces(tree, cases, places)
+    cases, passing_calls = _with_traces(tree, cases, places, steady)
     return CheckResult(
         exit_code=ran.exit_code,
         limit=ran.limit,
@@ -98,18 +102,16 @@ def _result(tree: Tree, command: str, ran: Ran, paths: set[str]) -> CheckResult:
         output=output,
         cases=cases,
         passing_calls=passing_calls,
-        answers=_answers(tree),
+        answers=_answers(tree, steady),
     )
 
 
-def _answers(tree: Tree) -> dict[str, str | None]:
+def _answers(tree: Tree, steady: _Naming) -> dict[str, str | None]:
     answers: dict[str, str | None] = {}
     for file in sorted(tree.root.glob("answers-*.json")):
         with suppress(ValueError):  # code under test can write there too
             answers |= _Witnessed.model_validate_json(_read(file, tree)).answers
-    return {
-        _steady(call, tree): answer and _steady(answer, tree) for call, answer in [*answers.items()][:_MOST_ANSWERS]
-    }
+    return {steady(call): answer and steady(answer) for call, answer in [*answers.items()][:_MOST_ANSWERS]}
 
 
 def _junit_reports(tree: Tree, paths: set[str]) -> Iterator[Path]:
@@ -121,12 +123,12 @@ def _junit_reports(tree: Tree, paths: set[str]) -> Iterator[Path]:
             yield from (path for path in written if str(path.relative_to(tree.folder)) not in paths)
 
 
-def _named_once(cases: list[Case], tree: Tree) -> list[Case]:
+def _named_once(cases: list[Case], steady: _Naming) -> list[Case]:
     """Ids that are the same on every run. pytest may report one test twice; other runners allow two of a name."""
     seen = Counter[str]()
     named: dict[str, Case] = {}
     for case in cases:
-        name = _steady(case.id, tree)
+        name = steady(case.id)
         seen[name] += 1
         if seen[name] > 1 and not str(case.path).endswith(".py"):
             name = f"{name} #{seen[name]}"
@@ -135,12 +137,14 @@ def _named_once(cases: list[Case], tree: Tree) -> list[Case]:
     return list(named.values())
 
 
-def _steady(test: str, tree: Tree) -> str:
-    """A test may have its own absolute path among its parameters."""
-    return test.replace(tree.root.name, "sandbox")
+def _steady(tree: Tree, redact: Redactor, test: str) -> str:
+    """A test may have its own absolute path, or a password, among its parameters."""
+    return redact(test.replace(tree.root.name, "sandbox"))
 
 
-def _with_traces(tree: Tree, cases: list[Case], places: Places) -> tuple[list[Case], list[tuple[Frame, int]]]:
+def _with_traces(
+    tree: Tree, cases: list[Case], places: Places, steady: _Naming
+) -> tuple[list[Case], list[tuple[Frame, int]]]:
     frames: dict[str, Frame] = {}
     calls: dict[str, list[Frame]] = {}
     passing = Counter[str]()
@@ -152,7 +156,7 @@ def _with_traces(tree: Tree, cases: list[Case], places: Places) -> tuple[list[Ca
                 if path := places.resolve(name):
                     frames[call] = Frame(path=path, line=int(line))
             for test, called in trace.failing.items():
-                calls[_steady(test, tree)] = [frames[call] for call in called if call in frames]
+                calls[steady(test)] = [frames[call] for call in called if call in frames]
             passing.update(trace.passing)
     traced = [case.model_copy(update={"calls": calls[case.id]}) if case.id in calls else case for case in cases]
     return traced, [(frame, passing[call]) for call, frame in sorted(frames.items())]

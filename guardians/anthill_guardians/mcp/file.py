@@ -4,12 +4,15 @@ import codecs
 import json
 import os
 import re
+import shlex
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, AnyHttpUrl, BeforeValidator, Field, StringConstraints, model_validator
 
 from anthill.config_files import Entry, parse_yaml, read_config, require
+from anthill.passwords import echoes
+from anthill.redaction import SHORTEST, Redactor
 from anthill.settings import Settings
 
 CASTES = ("coder", "tester", "architect", "researcher")
@@ -101,12 +104,14 @@ class Server(Entry):
         own = self.tools.get(tool, self.tools.get(EVERY_OTHER, []))
         return self.castes if own is None else own
 
+    @property
+    def passwords(self) -> set[str]:
+        return echoes(shlex.join(self.args), str(self.url or ""), variables=self.env)
+
     def redacted(self, text: str) -> str:
         """For a server's own words about a failure, which may quote what it was sent."""
         private = " ".join([*self.env.values(), *self.headers.values(), str(self.url or "")])
-        for word in sorted(re.findall(r"[^\s/?&=:@]{6,}", private), key=len, reverse=True):
-            text = text.replace(word, "***")
-        return text
+        return Redactor([*re.findall(rf"[^\s/?&=:@]{{{SHORTEST},}}", private), *self.passwords], "***")(text)
 
 
 class _File(Entry):

@@ -5,9 +5,11 @@ import json
 import os
 import shutil
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from importlib.metadata import version
 from pathlib import Path
+from threading import Thread
+from typing import TextIO
 
 import httpx2 as httpx
 from mcp import Client, ConnectionClosedError, MCPError, StdioServerParameters, stdio_client, types
@@ -15,6 +17,7 @@ from mcp.client import Transport
 from mcp.client.streamable_http import streamable_http_client
 
 from anthill.errors import AnthillError
+from anthill.redaction import Redactor
 from anthill.tools import ToolCall, ToolResult
 from anthill_guardians.mcp.file import Server
 from anthill_guardians.mcp.schemas import one_line
@@ -106,10 +109,24 @@ def _start(server: Server, log: Path, stack: AsyncExitStack) -> Transport:
     lifeline = os.pipe()
     for end in lifeline:
         stack.callback(os.close, end)
-    too_long = log.exists() and log.stat().st_size > _MAX_LOG_BYTES
     arguments = ["-c", _WARDEN, f"/proc/{os.getpid()}/fd/{lifeline[0]}", str(program), *server.args]
     parameters = StdioServerParameters(command="/bin/sh", args=arguments, env=server.env, cwd=server.cwd)
-    return stdio_client(parameters, stack.enter_context(log.open("w" if too_long else "a")))
+    return stdio_client(parameters, stack.enter_context(_redacting(log, Redactor(server.passwords))))
+
+
+def _redacting(log: Path, redact: Redactor) -> TextIO:
+    """A pipe to the log. It is read until the last process that can write to it has gone."""
+    too_long = log.exists() and log.stat().st_size > _MAX_LOG_BYTES
+    file, (source, sink) = log.open("wb" if too_long else "ab", buffering=0), os.pipe()
+
+    def copy() -> None:
+        with file, os.fdopen(source, errors="replace") as said:
+            while line := said.readline(_MAX_LOG_BYTES):
+                with suppress(OSError):  # a full disk must not break the server's pipe
+                    file.write(redact(line).encode())
+
+    Thread(target=copy, daemon=True).start()
+    return os.fdopen(sink, "w")
 
 
 def _as_text(block: types.ContentBlock) -> str:

@@ -42,9 +42,11 @@ class Antking:
         enter = f"cd ./{shlex.quote(safe_path(request.cwd))} || exit; " if request.cwd else ""
         async with workspace.tree(commit) as tree:
             job = self._job(enter + request.cmd, tree.root, request)
-            return await self._site.sandbox.run(
+            ran = await self._site.sandbox.run(
                 replace(job, variables=tree.variables, readable=workspace.toolchain().readable)
             )
+            redact = await tree.redactor()
+        return replace(ran, stdout=redact(ran.stdout), stderr=redact(ran.stderr))
 
     async def _in_nest(self, owner: Owner, request: ExecRequest) -> Ran:
         async with self._site.sandbox.folder() as root:

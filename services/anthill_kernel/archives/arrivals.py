@@ -19,6 +19,7 @@ from anthill.archives import MAX_LOG_BYTES
 from anthill.clients.proxy import ProxyClient
 from anthill.costs import Entry
 from anthill.errors import AnthillError
+from anthill.event_log import colony_key
 from anthill.events import Event
 from anthill.turns import Outcome
 from anthill.wire import Wire
@@ -32,11 +33,12 @@ from anthill_kernel.colony import Colony
 from anthill_kernel.costs import History as Costs
 from anthill_kernel.farm import fold
 from anthill_kernel.farm.records import Scene
+from anthill_kernel.passwords.upgrade import upgrade_log
 from anthill_kernel.services import Services
 
 logger = logging.getLogger(__name__)
 _JOURNAL = "anthill:imports"
-_PARTS = ("events", "bodies", "snapshot")
+_PARTS = ("events", "bodies", "snapshot", "secrets")
 _MAX_BODIES = 2 * archives.MAX_EVENTS
 _SETTLING_SECONDS, _PAUSE = 30, 5
 _UNDER_WAY: dict[str, asyncio.Task[None] | None] = {}
@@ -47,7 +49,9 @@ _PUBLISH = """
 local stage, colony, created, note = unpack(ARGV)
 if redis.call('HGET', KEYS[1], stage) == note then return 1 end
 if redis.call('EXISTS', KEYS[5]) == 1 or redis.call('SISMEMBER', KEYS[3], colony) == 1 then return 0 end
-for at = 4, #KEYS, 2 do redis.call('RENAME', KEYS[at], KEYS[at + 1]) end
+for at = 4, #KEYS, 2 do
+  if redis.call('EXISTS', KEYS[at]) == 1 then redis.call('RENAME', KEYS[at], KEYS[at + 1]) end
+end
 redis.call('ZADD', KEYS[2], created, colony)
 redis.call('HSET', KEYS[1], stage, note)
 return 1
@@ -114,7 +118,7 @@ class Arrivals:
                 raise TooLarge("The git pack", f"{MAX_PACK_BYTES // 2**30} GiB")
             history = History(commits=sorted(vetting.commits), foreign=record.foreign)
             await self._colonies.workspace(stage).take_pack(archive.pieces(member("objects.pack")), history)
-        keys = [_key(name, part) for part in _PARTS for name in (_staged(stage), terms.colony_id)]
+        keys = [colony_key(name, part) for part in _PARTS for name in (_staged(stage), terms.colony_id)]
         note = _Published(colony_id=terms.colony_id, spend=record.spend).model_dump_json()
         publish = self._redis.register_script(_PUBLISH)
         shared = [_JOURNAL, "anthill:colonies", "anthill:colonies:doomed"]
@@ -131,19 +135,20 @@ class Arrivals:
             for line in bodies.values():
                 parse(_Body, _text(line), "a body")
             names.update(bodies)
-            await self._redis.hset(_key(_staged(stage), "bodies"), mapping=bodies)
+            await self._redis.hset(colony_key(_staged(stage), "bodies"), mapping=bodies)
         return names
 
     async def _stage_events(self, events: Iterable[Event], stage: str) -> None:
         async with self._redis.pipeline() as writes:
             for event in events:
-                writes.xadd(_key(_staged(stage), "events"), {"event": event.model_dump_json()}, f"{event.seq}-0")
+                writes.xadd(colony_key(_staged(stage), "events"), {"event": event.model_dump_json()}, f"{event.seq}-0")
             await writes.execute()
 
     async def _fold(self, vetting: Vetting, record: ColonyRecord, stage: str) -> float:
         """Puts it through all that a start of the kernel, a list and the farm will. Gives the time of its creation."""
         log, name, works = self._colonies.log, _staged(stage), self._colonies.works
         try:
+            await upgrade_log(self._redis, name)
             colony = await Colony.load(log, name, works)
             assert colony
             cancelled = await log.put_body(name, Outcome(kind="cancelled"))
@@ -172,7 +177,7 @@ class Arrivals:
                     if await self._colonies.find(published.colony_id):  # or it has been destroyed since
                         await self._colonies.workspace(published.colony_id).adopt(stage)
                         await self._proxy.adopt_spend(published.colony_id, published.spend)
-                await self._redis.unlink(*(_key(_staged(stage), part) for part in _PARTS))
+                await self._redis.unlink(*(colony_key(_staged(stage), part) for part in _PARTS))
                 await self._colonies.workspace(stage).destroy()
                 await self._redis.hdel(_JOURNAL, stage)
             except (AnthillError, RedisError) as error:
@@ -185,10 +190,6 @@ class Arrivals:
 def _staged(stage: str) -> str:
     """No colony's id starts with a dot."""
     return f".{stage}"
-
-
-def _key(name: str, part: str) -> str:
-    return f"anthill:colony:{name}:{part}"
 
 
 def _text(line: bytes) -> str:

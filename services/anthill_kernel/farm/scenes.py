@@ -8,13 +8,17 @@ from pydantic import TypeAdapter
 from redis.asyncio import Redis
 
 from anthill.errors import AnthillError
-from anthill.event_log import EventLog
+from anthill.event_log import EventLog, colony_key
 from anthill.events import Event
 from anthill_kernel.farm import fold
 from anthill_kernel.farm.records import FORMAT, Scene
 
 STORED_EVERY = 2000
 _SCENE = TypeAdapter(Scene)
+
+
+def scenes_key(colony_id: str) -> str:
+    return colony_key(colony_id, f"scenes:{FORMAT}")
 
 
 class Scenes:
@@ -24,7 +28,7 @@ class Scenes:
 
     async def at(self, colony_id: str, seq: int) -> Scene:
         """Just after event `seq`, or after the last if the log is shorter."""
-        key = f"anthill:colony:{colony_id}:scenes:{FORMAT}"
+        key = scenes_key(colony_id)
         stored = min(seq // STORED_EVERY, await self._redis.hlen(key))  # they are stored in order, with no gaps
         packed = await self._redis.hget(key, str(stored))
         scene = _SCENE.validate_json(zlib.decompress(base64.b64decode(packed))) if packed else Scene()

@@ -3,7 +3,7 @@
 import asyncio
 import secrets
 import time
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
@@ -83,6 +83,13 @@ class Bank:
             entry = _find(draft.entries, skill_id)
             _refuse_twin(draft.entries, request.content, entry.skill.owner, skill_id)
             draft.entries[skill_id] = entry.but(**request.model_dump(exclude_unset=True), pinned=True)
+
+    async def redact(self, redact: Callable[[str], str]) -> None:
+        """A distilled skill's trigger quotes a failure."""
+        async with self._draft() as draft:
+            for skill_id, entry in draft.entries.items():
+                if entry.skill.source_colony and (trigger := redact(entry.trigger)) != entry.trigger:
+                    draft.entries[skill_id] = entry.but(trigger=trigger)
 
     async def delete(self, skill_id: str) -> None:
         async with self._draft() as draft:

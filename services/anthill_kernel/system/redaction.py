@@ -7,9 +7,9 @@ from urllib.parse import unquote, urlsplit
 from pydantic import JsonValue, SecretStr
 
 from anthill.findings import Finding
+from anthill.redaction import HIDDEN, Redactor
 from anthill.settings import Settings
 
-HIDDEN = "[hidden]"
 _URL = re.compile(r"://(?:[^\s/?#]*@)?(?P<place>[\w.:\[\]-]*)(?P<rest>\S*)")
 
 
@@ -24,8 +24,7 @@ def shown_finding(finding: Finding, settings: Settings) -> Finding:
 
 def _scrub(text: str, settings: Settings) -> str:
     """Without any secret setting, and with each URL cut down to its origin."""
-    for secret in sorted(_secrets(settings), key=len, reverse=True):
-        text = text.replace(secret, HIDDEN)
+    text = Redactor(_secrets(settings))(text)
     # With an @ further on, what looks like the host may be the start of a password.
     return _URL.sub(lambda url: f"://{HIDDEN if '@' in url['rest'] else url['place']}", text)
 
@@ -44,4 +43,4 @@ def _secrets(settings: Settings) -> set[str]:
         with suppress(ValueError):
             password = urlsplit(url).password or ""
             found |= {password, unquote(password)}
-    return found - {""}
+    return found
