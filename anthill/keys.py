@@ -75,4 +75,4 @@ class NewKey(Key):
 
 class Ticket(Wire):
     ticket: str
-    """The dashboard's address with `/#login=` and this logs a browser in, with the caller's rights."""
+    """The dashboard's address with `/#login=` and this logs one browser in, with the caller's rights."""

@@ -1,18 +1,42 @@
 """Logging in to the dashboard. A link holds a ticket, which buys a session, so a browser keeps no secret and no key.
 
-Both name the key whose rights they carry, by its id. With None, they carry the secret's.
+Both are signed here. Which tickets are used and which sessions are open, only the kernel knows.
 """
 
 import hashlib
-import hmac
+import secrets
+from typing import Annotated, NamedTuple
 
 from itsdangerous import BadData, TimestampSigner
+from pydantic import StringConstraints
 
 from anthill.errors import AnthillError
+from anthill.wire import Wire
 
 TICKET_HOURS = 12
 SESSION_DAYS = 30
-_SECRETS_TICKET, _SECRETS_SESSION = "t", "s"
+SESSION_HEADER = "X-Anthill-Session"
+"""Sent beside the secret, with a session's id: the kernel then serves the request only while that session is open."""
+NEW_LINK = "`anthill farm` prints a new link."
+
+LoginId = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{32}$")]
+
+
+class Login(NamedTuple):
+    """What a ticket or a session says."""
+
+    id: str
+    key_id: str | None
+    """The key whose rights it carries. With None, it carries the secret's."""
+
+    @classmethod
+    def new(cls, key_id: str | None) -> "Login":
+        return cls(secrets.token_hex(16), key_id)
+
+
+class SessionRequest(Wire):
+    ticket_id: LoginId | None
+    """The ticket that it uses up. Null if the secret or a key was given."""
 
 
 def login_link(dashboard_url: str, ticket: str, colony_id: str | None = None) -> str:
@@ -22,32 +46,36 @@ def login_link(dashboard_url: str, ticket: str, colony_id: str | None = None) ->
 
 class Logins:
     def __init__(self, secret: str) -> None:
-        self._secret = secret
-        self._tickets = TimestampSigner(secret, salt="dashboard-ticket", digest_method=hashlib.sha256)
-        self._sessions = TimestampSigner(secret, salt="dashboard-session", digest_method=hashlib.sha256)
+        self._tickets = TimestampSigner(secret, salt="dashboard-ticket-2", digest_method=hashlib.sha256)
+        self._sessions = TimestampSigner(secret, salt="dashboard-session-2", digest_method=hashlib.sha256)
 
     def link(self, dashboard_url: str) -> str:
         return login_link(dashboard_url, self.ticket(None))
 
     def ticket(self, key_id: str | None) -> str:
-        return self._tickets.sign(key_id or _SECRETS_TICKET).decode()
+        return _signed(self._tickets, Login.new(key_id))
 
-    def redeem(self, ticket_or_secret: str) -> str | None:
-        if hmac.compare_digest(ticket_or_secret.encode(), self._secret.encode()):
-            return None
+    def read_ticket(self, ticket: str) -> Login:
         try:
-            named = self._tickets.unsign(ticket_or_secret, TICKET_HOURS * 3600).decode()
+            return _read(self._tickets, ticket, TICKET_HOURS * 3600)
         except BadData:
             cause = f"That is neither this stack's secret, a key, nor a link of its from the last {TICKET_HOURS} hours."
-            raise AnthillError(cause, "FORBIDDEN", 403) from None
-        return None if named == _SECRETS_TICKET else named
+            raise AnthillError(f"{cause} {NEW_LINK}", "FORBIDDEN", 403) from None
 
-    def session(self, key_id: str | None) -> str:
-        return self._sessions.sign(key_id or _SECRETS_SESSION).decode()
+    def session(self, login: Login) -> str:
+        return _signed(self._sessions, login)
 
-    def check(self, session: str) -> str | None:
+    def read_session(self, session: str) -> Login:
         try:
-            named = self._sessions.unsign(session, SESSION_DAYS * 86_400).decode()
+            return _read(self._sessions, session, SESSION_DAYS * 86_400)
         except BadData:
-            raise AnthillError("Log in again. `anthill farm` prints a link.", "SESSION_ENDED", 403) from None
-        return None if named == _SECRETS_SESSION else named
+            raise AnthillError(f"Log in again. {NEW_LINK}", "SESSION_ENDED", 403) from None
+
+
+def _signed(signer: TimestampSigner, login: Login) -> str:
+    return signer.sign(f"{login.id}{login.key_id or ''}").decode()
+
+
+def _read(signer: TimestampSigner, signed: str, max_seconds: int) -> Login:
+    text = signer.unsign(signed, max_seconds).decode()
+    return Login(text[:32], text[32:] or None)

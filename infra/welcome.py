@@ -17,7 +17,7 @@ def lines(environment: Mapping[str, str], secret: str) -> Iterator[str]:
     host = "localhost" if host == "127.0.0.1" or bind.is_unspecified else host
     yield f"Anthill is up at http://{host}:8001 (API reference at /docs). Nothing runs until you ask."
     yield f"  The ant farm:   {Logins(secret).link(f'http://{host}:8006')}"
-    yield f"                  (for {TICKET_HOURS} hours; `docker compose exec kernel anthill farm` prints a new link)"
+    yield f"                  (once, in {TICKET_HOURS} hours; `docker compose exec kernel anthill farm` prints more)"
     yield "  Check it:       docker compose run --rm diag"
     yield '  Get the secret: export LIFE_API_SECRET="$(docker compose exec -T kernel anthill secret)"'
     yield '  Mend a project: anthill run "Make the tests pass" --repo FOLDER --check "pytest -q"'

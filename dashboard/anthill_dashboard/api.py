@@ -9,10 +9,10 @@ from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from anthill.access import names_this_machine, needs_secret_from_afar
+from anthill.access import is_secret, names_this_machine, needs_secret_from_afar
 from anthill.errors import AnthillError
 from anthill.keys import KEY_PREFIX
-from anthill.logins import Logins
+from anthill.logins import Login, Logins
 from anthill.serving import create_app
 from anthill.settings import Settings
 from anthill_dashboard.relay import Relay
@@ -42,24 +42,30 @@ def create_api(relay: Relay, settings: Settings) -> FastAPI:
 
     @app.post("/session", dependencies=guarded, include_in_schema=False)
     async def log_in(request: Request) -> dict[str, str]:
-        given = _bearer(request)
+        given, ticket, key_id = _bearer(request), None, None
         if given.startswith(KEY_PREFIX):
             key_id = await relay.identify(key=given)
-        elif key_id := logins.redeem(given):
-            await relay.identify(key_id=key_id)  # a link may outlive its key
-        return {"token": logins.session(key_id)}
+        elif not is_secret(settings.secret, given):
+            ticket = logins.read_ticket(given)
+            key_id = ticket.key_id and await relay.identify(key_id=ticket.key_id)  # a link may outlive its key
+        await relay.open_session(session := Login.new(key_id), ticket)
+        return {"token": logins.session(session)}
+
+    @app.delete("/session", status_code=204, dependencies=guarded, include_in_schema=False)
+    async def log_out(request: Request) -> None:
+        await relay.end_session(logins.read_session(_bearer(request)))
 
     @app.api_route(
         "/api/v1/{_:path}", methods=["GET", "POST", "PUT", "DELETE"], dependencies=guarded, include_in_schema=False
     )
     async def call(request: Request) -> Response:
-        return await relay.call(request, logins.check(_bearer(request)))
+        return await relay.call(request, logins.read_session(_bearer(request)))
 
     @app.websocket("/api/v1/{_:path}", dependencies=guarded)
     async def socket(browser: WebSocket) -> None:
         # A page can set no header on a socket but its subprotocols, and an address would end up in logs.
-        key_id = logins.check("".join(browser.scope["subprotocols"][1:]))
-        await relay.socket(browser, "anthill", key_id)
+        session = logins.read_session("".join(browser.scope["subprotocols"][1:]))
+        await relay.socket(browser, "anthill", session)
 
     if not ((page := files("anthill_dashboard") / "static") / "index.html").is_file():
         raise AnthillError("The dashboard's page was not built. Run `npm ci && npm run build` in dashboard/.")
@@ -79,7 +85,8 @@ class _Guarded:
         async def with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 caching = "no-store" if scope["path"].startswith(("/api/", "/session")) else "no-cache"
-                MutableHeaders(scope=message).update(_HEADERS | {"Cache-Control": caching})
+                challenge = {"WWW-Authenticate": "Bearer"} if message["status"] == 401 else {}
+                MutableHeaders(scope=message).update(_HEADERS | challenge | {"Cache-Control": caching})
             await send(message)
 
         await self._app(scope, receive, with_headers)

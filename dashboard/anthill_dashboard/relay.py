@@ -1,7 +1,7 @@
 """Passes a browser's calls to the kernel with its session's rights. Nothing is buffered, kept or logged."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from contextlib import suppress
 
 import httpx2 as httpx
@@ -13,6 +13,7 @@ from websockets import ClientConnection, ConnectionClosed, InvalidStatus, WebSoc
 from anthill.clients.problems import raise_problem
 from anthill.errors import AnthillError
 from anthill.keys import ACTING_HEADER, Caller
+from anthill.logins import SESSION_HEADER, Login, SessionRequest
 from anthill.serving import while_connected
 
 _ASKED = (b"content-type", b"content-length", b"last-event-id", b"idempotency-key")
@@ -28,18 +29,22 @@ class Relay:
     async def identify(self, key: str | None = None, key_id: str | None = None) -> str | None:
         """The id of a key, given whole or by its id. The kernel refuses one that is not valid."""
         headers = httpx.Headers({b"X-Life-Secret": key.encode()}) if key else httpx.Headers(self._rights(key_id))
-        try:
-            answer = await self._http.get(f"{self._kernel}/api/v1/keys/self", headers=headers)
-        except httpx.TransportError:
-            raise _kernel_is_down() from None
+        answer = await self._ask("GET", "/api/v1/keys/self", headers)
         if answer.status_code == 403:
             raise AnthillError("That key was revoked, or is not one of this stack's.", "FORBIDDEN", 403)
         raise_problem(answer)
         return Caller.model_validate_json(answer.content).key_id
 
-    async def call(self, request: Request, key_id: str | None) -> Response:
+    async def open_session(self, session: Login, ticket: Login | None) -> None:
+        body = SessionRequest(ticket_id=ticket.id if ticket else None)
+        raise_problem(await self._ask("PUT", f"/_sessions/{session.id}", self._rights(None), body.model_dump()))
+
+    async def end_session(self, session: Login) -> None:
+        raise_problem(await self._ask("DELETE", f"/_sessions/{session.id}", self._rights(None)))
+
+    async def call(self, request: Request, session: Login) -> Response:
         headers = httpx.Headers([header for header in request.headers.raw if header[0] in _ASKED])  # not all are ASCII
-        headers.update(self._rights(key_id))
+        headers.update(self._as(session))
         sent = asyncio.Event()
 
         async def body() -> AsyncIterator[bytes]:
@@ -68,11 +73,11 @@ class Relay:
         kept = {name: answer.headers[name] for name in _ANSWERED if name in answer.headers}
         return StreamingResponse(parts(), answer.status_code, kept)
 
-    async def socket(self, browser: WebSocket, subprotocol: str, key_id: str | None) -> None:
+    async def socket(self, browser: WebSocket, subprotocol: str, session: Login) -> None:
         address = self._address(browser).replace("http", "ws", 1)
         try:
             kernel = await connect(
-                address, additional_headers=self._rights(key_id), proxy=None, max_size=None, compression=None
+                address, additional_headers=self._as(session), proxy=None, max_size=None, compression=None
             )
         except InvalidStatus as refusal:
             raise AnthillError("The kernel refused this socket.", "FORBIDDEN", refusal.response.status_code) from None
@@ -85,6 +90,15 @@ class Relay:
                 while (message := await browser.receive())["type"] == "websocket.receive":
                     await kernel.send(message.get("text") or "")
             down.cancel()
+
+    async def _ask(self, method: str, path: str, headers: Mapping[str, str], body: object = None) -> httpx.Response:
+        try:
+            return await self._http.request(method, self._kernel + path, headers=headers, json=body)
+        except httpx.TransportError:
+            raise _kernel_is_down() from None
+
+    def _as(self, session: Login) -> dict[str, str]:
+        return self._rights(session.key_id) | {SESSION_HEADER: session.id}
 
     def _rights(self, key_id: str | None) -> dict[str, str]:
         return {"X-Life-Secret": self._secret} | ({ACTING_HEADER: key_id} if key_id else {})

@@ -23,9 +23,10 @@ from anthill_kernel.farm import wiring as farm
 from anthill_kernel.fleet import wiring as fleet
 from anthill_kernel.fleet.receipts import Receipts
 from anthill_kernel.governance import wiring as governance
-from anthill_kernel.keys.api import key_routes
+from anthill_kernel.keys.api import key_routes, session_routes
 from anthill_kernel.keys.guard import Guard
 from anthill_kernel.keys.ring import KeyRing
+from anthill_kernel.keys.sessions import Sessions
 from anthill_kernel.keys.streams import EndRevokedStreams
 from anthill_kernel.life.api import board_routes, population_routes, summary_routes
 from anthill_kernel.life.lifecycle import Lifecycle
@@ -47,14 +48,14 @@ PARTS = (
     *(build, society, memory, documents, governance, castes, tools, approvals, steering),
 )
 """Each brings mechanisms and routes. A later one has the last word on a turn, and the first among its notes."""
-WORKERS = (fleet, approvals, webhooks, archives)
+WORKERS = (fleet, approvals, webhooks, archives, steering)
 """Each also has work that goes on beside the colonies."""
 
 
 def create_api(colonies: Colonies, proxy: ProxyClient, services: Services) -> FastAPI:
     settings = services.settings
-    life, ring = Lifecycle(colonies, settings), KeyRing(services.redis)
-    guard = Guard(ring, colonies, settings)
+    life, ring, sessions = Lifecycle(colonies, settings), KeyRing(services.redis), Sessions(services.redis)
+    guard = Guard(ring, sessions, colonies, settings)
     private, summary = [Depends(names_credentials), Depends(guard.admit)], Depends(guard.admit_from_afar)
 
     async def facts() -> dict[str, str | int | None]:
@@ -65,13 +66,14 @@ def create_api(colonies: Colonies, proxy: ProxyClient, services: Services) -> Fa
         }
 
     app = create_app("kernel", summary, facts)
-    app.add_middleware(EndRevokedStreams, ring)
+    app.add_middleware(EndRevokedStreams, ring, sessions)
     app.state.colonies = colonies
     app.include_router(summary_routes(life, colonies, proxy), dependencies=[Depends(names_credentials), summary])
     for router in (
         api.router,
         exams_api.router,
         key_routes(ring, Logins(settings.secret)),
+        session_routes(sessions),
         cost_routes(colonies, proxy),
         model_routes(proxy),
         chronicle_routes(colonies.log),

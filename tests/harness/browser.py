@@ -25,7 +25,7 @@ def browsers():
 
 
 def link_to(stack, colony_id=None):
-    return Address(url=stack.url, secret=SECRET).farm_link(colony_id)
+    return Address(url=stack.url, secret=SECRET).login_link(colony_id)
 
 
 def new_page(browser, toured=True, **options):

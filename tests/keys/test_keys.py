@@ -24,7 +24,7 @@ def test_the_command_line_runs_a_colony_with_a_key_alone_and_its_link_has_that_k
     run = stack.build(calc, **with_key)
     assert (run.exit_code, run["status"]) == (0, "verified") and made["key"] not in run.stderr, run
 
-    ticket = re.search("#login=([^&]+)", run.stderr)[1]
+    ticket = stack.command("farm", **with_key).stdout.strip().partition("#login=")[2]
     session = log_in(ticket).json()["token"]
     page = door("dashboard", session).api
     assert made["key"] not in session

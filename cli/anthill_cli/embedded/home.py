@@ -1,7 +1,9 @@
 """ANTHILL_HOME: everything that the embedded stack stores."""
 
 import fcntl
+import os
 import secrets
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -23,13 +25,22 @@ class Address(Wire):
     secret: str
 
     def farm_link(self, colony_id: str | None = None) -> str:
-        """It logs a browser in. The dashboard's port lies as far from the kernel's as it does by default."""
+        """For stderr, unasked. It is a login link only on a terminal, and CI's terminals are recorded."""
+        if sys.stderr.isatty() and not os.environ.get("CI"):
+            return self.login_link(colony_id)
+        page = f"#/colonies/{colony_id}" if colony_id else ""
+        return f"{self._dashboard()}/{page} (`anthill farm` prints a link that logs you in)"
+
+    def login_link(self, colony_id: str | None = None) -> str:
+        return login_link(self._dashboard(), self._ticket(), colony_id)
+
+    def _dashboard(self) -> str:
+        """Its port lies as far from the kernel's as it does by default."""
         kernel = httpx.URL(self.url)
         if kernel.port is None:  # it is behind a proxy, which could have the dashboard anywhere
-            return login_link("YOUR_DASHBOARD", self._ticket(), colony_id)
+            return "YOUR_DASHBOARD"
         port = kernel.port - PORT_OFFSETS["kernel"] + PORT_OFFSETS["dashboard"]
-        dashboard = kernel.copy_with(port=port, userinfo=b"", raw_path=b"/")
-        return login_link(str(dashboard).rstrip("/"), self._ticket(), colony_id)
+        return str(kernel.copy_with(port=port, userinfo=b"", raw_path=b"/")).rstrip("/")
 
     def _ticket(self) -> str:
         """The secret signs its own. A key has to ask."""

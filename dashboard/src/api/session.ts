@@ -8,9 +8,6 @@ export const session = (): string | null => localStorage.getItem(KEY);
 
 let cause: string | undefined;
 
-/** Why the server ended the last session, if it did. */
-export const whyEnded = () => cause;
-
 export function setSession(token: string | null, why?: string): void {
   cause = why;
   if (token === null) localStorage.removeItem(KEY);
@@ -24,3 +21,6 @@ function onChange(notify: () => void): () => void {
 }
 
 export const useSession = (): string | null => useSyncExternalStore(onChange, session);
+
+/** What there is to say about the end of the last session. */
+export const useWhyEnded = (): string | undefined => useSyncExternalStore(onChange, () => cause);

@@ -3,7 +3,6 @@ import { Component, type ReactNode, useMemo, useState } from "react";
 import { Link, Route, Router, Switch, useLocation } from "wouter";
 import { useHashLocation } from "wouter/use-hash-location";
 import { useCaller } from "../api/caller";
-import { setSession } from "../api/session";
 import { Colonies } from "../colonies/Colonies";
 import { NewColony } from "../colonies/NewColony";
 import { ColonyPage } from "../colony/ColonyPage";
@@ -16,7 +15,7 @@ import { Settings } from "../settings/Settings";
 import ant from "../ui/ant.svg";
 import { Badge, Button, Empty, Problem } from "../ui/parts";
 import "./app.css";
-import { LoggedIn } from "./Login";
+import { LoggedIn, logOut } from "./Login";
 import { hasToured, Tour } from "./Tour";
 
 const PAGES = { "/": "Colonies", "/skills": "Skills", "/apps": "Apps", "/operate": "Operate", "/settings": "Settings" };
@@ -74,7 +73,7 @@ function Shell() {
         <div className="row">
           <Waiting />
           <Button kind="quiet" icon={CircleHelp} label="Take the tour" onClick={() => setTouring(true)} />
-          <Button kind="quiet" icon={LogOut} label="Log out" onClick={() => setSession(null)} />
+          <Button kind="quiet" icon={LogOut} label="Log out" onClick={logOut} />
           <Button kind="primary" icon={Plus} disabled={!may("operate")} onClick={() => setStarting(true)}>
             New colony
           </Button>

@@ -2,16 +2,31 @@ import { Fragment, type ReactNode, useEffect, useState } from "react";
 import { useCaller } from "../api/caller";
 import { request } from "../api/http";
 import { queries, useAction } from "../api/queries";
-import { setSession, useSession, whyEnded } from "../api/session";
+import { session, setSession, useSession, useWhyEnded } from "../api/session";
 import ant from "../ui/ant.svg";
 import { Button, Field, Loading, Problem } from "../ui/parts";
+
+const end = (token: string | null) =>
+  request("/session", { method: "DELETE", headers: { Authorization: `Bearer ${token}` } });
+
+/** This browser forgets the session at once, whether or not the server can be told. */
+export function logOut(): void {
+  const ended = end(session());
+  setSession(null);
+  ended.catch((error: Error) => {
+    if (!session())
+      setSession(null, `This browser is logged out, but the server has not ended the session. ${error.message}`);
+  });
+}
 
 async function logIn(credential: string): Promise<void> {
   if (/[^ -~]/.test(credential)) throw new Error("A key or the secret has only plain ASCII characters.");
   const answer = await request("/session", { method: "POST", headers: { Authorization: `Bearer ${credential}` } });
   const { token } = await answer.json();
   queries.getQueryCache().clear(); // it was read with the last session's rights
+  const replaced = session();
   setSession(token);
+  if (replaced) end(replaced).catch(() => {}); // it has often expired already
 }
 
 /** Asks now and then, so that even an idle page is logged out when its key is revoked. */
@@ -24,9 +39,10 @@ const linked = () => new URLSearchParams(location.hash.slice(1));
 
 /** Shows its children to a browser that has a session, or that arrives by a link which buys one. */
 export function LoggedIn({ children }: { children: ReactNode }) {
-  const session = useSession();
+  const token = useSession();
   const [arriving, setArriving] = useState(linked().has("login"));
   const attempt = useAction(logIn);
+  const why = useWhyEnded();
 
   useEffect(() => {
     function arrive() {
@@ -34,13 +50,18 @@ export function LoggedIn({ children }: { children: ReactNode }) {
       if (ticket === null) return;
       setArriving(true);
       location.replace(colony ? `#/colonies/${encodeURIComponent(colony)}` : "#/"); // the ticket leaves the address bar
-      attempt.mutate(ticket, { onSettled: () => setArriving(false) });
+      attempt.mutate(ticket, {
+        onSettled() {
+          setArriving(false);
+          if (session()) attempt.reset(); // a browser that is logged in needs no link, so a used one is no fault
+        },
+      });
     }
     arrive();
     addEventListener("hashchange", arrive);
     return () => removeEventListener("hashchange", arrive);
   }, []);
-  useEffect(() => void (session || queries.getQueryCache().clear()), [session]);
+  useEffect(() => void (token || queries.getQueryCache().clear()), [token]);
 
   if (arriving)
     return (
@@ -48,9 +69,9 @@ export function LoggedIn({ children }: { children: ReactNode }) {
         <Loading />
       </main>
     );
-  if (session)
+  if (token)
     return (
-      <Fragment key={session}>
+      <Fragment key={token}>
         <Rights />
         {children}
       </Fragment>
@@ -61,8 +82,8 @@ export function LoggedIn({ children }: { children: ReactNode }) {
       <form className="card" action={(form) => attempt.mutate(String(form.get("secret")).trim())}>
         <img src={ant} alt="" />
         <h1>The ant farm</h1>
-        {whyEnded() && <p role="status">{whyEnded()}</p>}
-        <p className="muted">Either of these prints a link that logs you in:</p>
+        {why && <p role="status">{why}</p>}
+        <p className="muted">Either of these prints a link that logs you in, once:</p>
         <pre className="code wrapped">{"anthill farm\ndocker compose exec kernel anthill farm"}</pre>
         <Field label="Or paste the secret or a key" hint="It is exchanged for a session, and not kept in this browser.">
           <input name="secret" type="password" autoComplete="off" required />

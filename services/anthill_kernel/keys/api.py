@@ -4,9 +4,10 @@ from fastapi import APIRouter
 
 from anthill.access import Calling, allows
 from anthill.keys import Caller, Key, KeyId, KeyRequest, NewKey, Ticket
-from anthill.logins import Logins
+from anthill.logins import LoginId, Logins, SessionRequest
 from anthill.wire import Page
 from anthill_kernel.keys.ring import KeyRing
+from anthill_kernel.keys.sessions import Sessions
 from anthill_kernel.paging import Paging
 
 
@@ -32,12 +33,27 @@ def key_routes(ring: KeyRing, logins: Logins) -> APIRouter:
     @router.post("/self/ticket")
     @allows("view")
     async def login_ticket(caller: Calling) -> Ticket:
-        """For a link that logs a browser in to the dashboard. It holds no key, and works for 12 hours."""
+        """For a link that logs a browser in to the dashboard. It holds no key, and works once, within 12 hours."""
         return Ticket(ticket=logins.ticket(caller.key_id))
 
     @router.delete("/{key_id}", status_code=204)
     async def revoke_key(key_id: KeyId) -> None:
         """Its sockets, event streams and dashboard sessions end with it. Its owner's colonies go on."""
         await ring.revoke(key_id)
+
+    return router
+
+
+def session_routes(sessions: Sessions) -> APIRouter:
+    """For the dashboard's server. They lie outside /api/v1, which is all that it relays for a browser."""
+    router = APIRouter(prefix="/_sessions/{session_id}", include_in_schema=False)
+
+    @router.put("", status_code=204)
+    async def open_session(session_id: LoginId, body: SessionRequest) -> None:
+        await sessions.open(session_id, body.ticket_id)
+
+    @router.delete("", status_code=204)
+    async def end_session(session_id: LoginId) -> None:
+        await sessions.end(session_id)
 
     return router

@@ -7,22 +7,27 @@ from starlette.requests import HTTPConnection
 from anthill.access import credential_of, is_open_to, is_secret
 from anthill.errors import AnthillError
 from anthill.keys import ACTING_HEADER, SECRET_HOLDER, Caller, Role
+from anthill.logins import SESSION_HEADER
 from anthill.settings import Settings
 from anthill.wire import ColonyId
 from anthill_kernel.colonies import AnyColony, Colonies
 from anthill_kernel.keys.ring import KeyRing
+from anthill_kernel.keys.sessions import Sessions
 
 _COLONY_ID = TypeAdapter[str](ColonyId)
 
 
 class Guard:
-    def __init__(self, ring: KeyRing, colonies: Colonies, settings: Settings) -> None:
+    def __init__(self, ring: KeyRing, sessions: Sessions, colonies: Colonies, settings: Settings) -> None:
         self._ring = ring
+        self._sessions = sessions
         self._colonies = colonies
         self._settings = settings
 
     async def admit(self, connection: HTTPConnection) -> None:
         caller = await self._identify(connection)
+        if session_id := connection.headers.get(SESSION_HEADER):
+            await self._sessions.require_open(session_id)
         caller.require(_least_role(connection))
         if caller.role != "admin":
             in_path = [connection.path_params["colony_id"]] if "colony_id" in connection.path_params else []

@@ -1,4 +1,4 @@
-"""A socket or an event stream is admitted once and may last for days, so revoking its key has to end it."""
+"""A socket or an event stream is admitted once and may last for days, so it must end with its key or its session."""
 
 import asyncio
 from contextlib import suppress
@@ -10,32 +10,36 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from anthill.access import credential_of
 from anthill.cancelling import cancel, raise_if_cancelled
 from anthill.keys import ACTING_HEADER, KEY_PREFIX
+from anthill.logins import SESSION_HEADER
 from anthill_kernel.keys.ring import KeyRing, id_of
+from anthill_kernel.keys.sessions import Sessions
 
 
 class EndRevokedStreams:
     """Other requests are left to finish: a change must not be cut in half."""
 
-    def __init__(self, app: ASGIApp, ring: KeyRing) -> None:
+    def __init__(self, app: ASGIApp, ring: KeyRing, sessions: Sessions) -> None:
         self._app = app
         self._ring = ring
+        self._sessions = sessions
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "lifespan" or not (key_id := _claimed_key(HTTPConnection(scope))):
+        if scope["type"] == "lifespan" or not (endings := self._endings(HTTPConnection(scope))):
             return await self._app(scope, receive, send)
-        revoked, farewell = self._ring.revocation(key_id), asyncio.Future[Message]()
+        farewell = asyncio.Future[Message]()
 
         async def watched(message: Message) -> None:
             await send(message)
             if last := _farewell_to(message):
                 farewell.set_result(last)
 
-        async def cut() -> None:
-            await revoked.wait()
+        async def cut(ending: asyncio.Event) -> None:
+            await ending.wait()
             await asyncio.shield(farewell)
             cancel(serving)
 
-        serving, cutting = asyncio.ensure_future(self._app(scope, receive, watched)), asyncio.create_task(cut())
+        serving = asyncio.ensure_future(self._app(scope, receive, watched))
+        cutting = [asyncio.create_task(cut(ending)) for ending in endings]
         try:
             await serving
         except asyncio.CancelledError:
@@ -43,7 +47,14 @@ class EndRevokedStreams:
             with suppress(OSError, RuntimeError):  # it ended by itself at the same moment
                 await send(farewell.result())
         finally:
-            cutting.cancel()
+            for task in cutting:
+                task.cancel()
+
+    def _endings(self, connection: HTTPConnection) -> list[asyncio.Event]:
+        endings = [self._ring.revocation(key_id)] if (key_id := _claimed_key(connection)) else []
+        if session_id := connection.headers.get(SESSION_HEADER):
+            endings.append(self._sessions.ending(session_id))
+        return endings
 
 
 def _claimed_key(connection: HTTPConnection) -> str | None:
@@ -55,7 +66,7 @@ def _claimed_key(connection: HTTPConnection) -> str | None:
 def _farewell_to(message: Message) -> Message | None:
     """If it opens a stream, what closes that."""
     if message["type"] == "websocket.accept":
-        return {"type": "websocket.close", "code": 1008, "reason": "The key was revoked."}
+        return {"type": "websocket.close", "code": 1008, "reason": "The key was revoked, or the session ended."}
     if message["type"] == "http.response.start" and "event-stream" in Headers(scope=message).get("content-type", ""):
         return {"type": "http.response.body"}
     return None
