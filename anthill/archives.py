@@ -61,4 +61,4 @@ class Restored(Wire):
     added: dict[str, int]
     """How many `skills`, `prompts`, `keys`, `backends` and `tiers` were new here."""
     problems: list[str]
-    """Each prompt, back end or tier that could not be added, and why."""
+    """Each prompt, back end or tier that could not be added, and why; and each back end that needs its key."""

@@ -6,6 +6,7 @@ from pydantic import ConfigDict, Field, StringConstraints
 
 from anthill.approvals import GatedAction
 from anthill.models import Spend
+from anthill.selection.wire import LeftOut, Selection
 from anthill.society import Effort, Head, Strategy, Switch
 from anthill.wire import ColonyId, Wire, example
 from anthill.workspaces import FileChange, Toolchain
@@ -121,6 +122,8 @@ class ColonyRequest(StrictRequest):
     """Actions that wait for a person's yes, besides those in ANTHILL_APPROVALS."""
     injected_documents: list[InjectedDocument] = Field([], max_length=MAX_INJECTED_DOCUMENTS)
     """Documents for the ants to draw on."""
+    selection: Selection = Selection()
+    """What to take from the source that follows, and what its sender kept back."""
 
 
 class AgentView(Wire):
@@ -214,6 +217,11 @@ class Transition(Wire):
     colony_id: str
 
 
+class Received(Transition):
+    left_out: list[LeftOut]
+    """What the colony did not get, and why. `selection.include` takes such a file all the same."""
+
+
 class Failure(Wire):
     code: str
     detail: str
@@ -255,3 +263,11 @@ class ColonyResult(Wire):
     completed_ts: float
     failure: Failure | None
     """Set when the status is `failed`."""
+    origin: str | None = None
+    """The commit that holds the user's files. It is `base`, unless that has earlier work or uploads on top of it."""
+    left_out: list[LeftOut] = []
+    """What the colony did not get, besides ignored files and caches."""
+    uncommitted: list[str] = []
+    """Files whose uncommitted changes it got: the first 1,000."""
+    uncommitted_count: int = 0
+    """How many there are in all."""

@@ -1,6 +1,5 @@
 """Every error that a service answers with is an RFC 9457 problem document."""
 
-import errno
 from collections.abc import Mapping
 from http import HTTPMethod, HTTPStatus
 from typing import Any
@@ -10,8 +9,10 @@ from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
 from starlette.routing import Match, Mount
 
+from anthill.disks import is_out_of_space
 from anthill.errors import AnthillError
 from anthill.wire import Wire
 
@@ -69,12 +70,20 @@ def answer_with_problems(app: FastAPI) -> None:
             detail = f"This route takes {headers['Allow']}."
         return answer(request, AnthillError(detail, _CODES.get(status, "INVALID_REQUEST"), status), headers)
 
+    @app.exception_handler(ClientDisconnect)
+    async def hung_up(request: Request, error: ClientDisconnect) -> JSONResponse:
+        return answer(request, AnthillError("The caller hung up.", "CANCELLED", 408))
+
+    @app.exception_handler(OSError)
+    async def full(request: Request, error: OSError) -> JSONResponse:
+        """Not left to `unexpected`, which closes the connection: a caller who is still sending would get no answer."""
+        if not is_out_of_space(error):
+            raise error
+        return answer(request, AnthillError(f"The disk of {app.title} is full. Free some.", "DISK_FULL", 507))
+
     @app.exception_handler(Exception)
     async def unexpected(request: Request, error: Exception) -> JSONResponse:
         """The server logs the exception afterwards. Its text stays there, since it can hold anything."""
-        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
-            full = AnthillError(f"The disk of {app.title} is full. Free some.", "DISK_FULL", 507)
-            return answer(request, full, {"Connection": "close"})
         cause = f"{app.title} failed with {type(error).__name__}; see that service's log."
         return answer(request, AnthillError(cause, "SERVICE_ERROR", 500), {"Connection": "close"})
 

@@ -15,14 +15,15 @@ from anthill.clients.problems import raise_problem
 from anthill.durations import CHECKS
 from anthill.errors import AnthillError
 from anthill.remotes import CloneRequest
+from anthill.selection.wire import Source
 
 
 class WorkspaceClient(ServiceClient):
     def __init__(self, http: httpx.AsyncClient, url: str, secret: str, colony_id: str) -> None:
         super().__init__(http, f"{url}/workspaces/{colony_id}", {"X-Life-Secret": secret})
 
-    async def take_in(self, upload: AsyncIterable[bytes]) -> str:
-        return ws.Commit.model_validate_json(await self._upload("/source", upload)).commit
+    async def take_in(self, upload: AsyncIterable[bytes], include: list[str]) -> Source:
+        return Source.model_validate_json(await self._upload(f"/source?{httpx.QueryParams(include=include)}", upload))
 
     async def clone(self, request: CloneRequest) -> str:
         return (await self._call("PUT", "/clone", request, ws.Commit)).commit

@@ -17,6 +17,7 @@ from anthill.detector.fold import Detector
 from anthill.detector.lab_run import fingerprint_of_run
 from anthill.errors import AnthillError
 from anthill.events import Event
+from anthill.files import require_within
 from anthill.formats import Stored
 from anthill.signatures import Fingerprint
 
@@ -43,7 +44,9 @@ def scan(path: Path, *, partial: bool = False) -> Scan:
     """Unless it is `partial`, a log must reach its run's end. An export need not, since a cut would break its ZIP."""
     with path.open("rb") as file:
         if file.peek().startswith(b"PK\x03\x04"):
+            require_within(path, path.stat().st_size, archives.MAX_FILE_BYTES["export"])
             return _of_export(file, path)
+        require_within(path, path.stat().st_size, MAX_LOG_BYTES)
         return _of_log(file, str(path), partial=partial)
 
 
@@ -56,6 +59,7 @@ def _of_export(file: IO[bytes], path: Path) -> Scan:
             logs = [name for name in export.namelist() if name.endswith("/events.jsonl")]
             if len(logs) != 1 or archives.MANIFEST not in export.namelist():
                 raise AnthillError(f"{path} is a ZIP file, but not the export of one colony.", "BAD_LOG")
+            require_within(f"{path}, {logs[0]}", export.getinfo(logs[0]).file_size, MAX_LOG_BYTES)
             with export.open(logs[0]) as log:
                 return _of_log(log, f"{path}, {logs[0]}", partial=True)
     except ValidationError:

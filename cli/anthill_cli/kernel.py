@@ -2,7 +2,9 @@
 
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from contextlib import nullcontext, suppress
+from pathlib import Path
+from secrets import token_hex
 from typing import TYPE_CHECKING, Any, Self
 from urllib.parse import quote
 
@@ -11,7 +13,10 @@ import httpx2 as httpx
 from anthill import colonies as api
 from anthill.clients.problems import raise_problem
 from anthill.errors import AnthillError
+from anthill.files import require_within
 from anthill.life import Initialized, InitRequest, State
+from anthill.terms import ADDRESS_CHANGED, ColonyServers
+from anthill.workspaces import MAX_SOURCE_BYTES
 from anthill_cli.embedded.home import Address
 
 if TYPE_CHECKING:
@@ -38,19 +43,20 @@ class Kernel:
     def __exit__(self, *_: object) -> None:
         self._http.close()
 
-    def create(self, request: api.ColonyRequest, source: bytes | None, documents: Mapping[str, bytes] = {}) -> str:
-        created = self._send("POST", "", json=request.model_dump(mode="json", exclude_unset=True))
-        colony_id = api.ColonySummary.model_validate_json(created.content).colony_id
-        if source:
-            self._send("PUT", colony_id, "source", content=source)
-        try:
-            for name, content in documents.items():
-                self._send("POST", colony_id, "documents", params={"filename": name}, content=content)
-        except AnthillError as error:
-            if error.code != "SERVICE_DOWN":  # or a colony that lacks a document would be left to start
-                self._send("DELETE", colony_id)
-            raise
-        return colony_id
+    def create(
+        self, request: api.ColonyRequest, source: Path | bytes | None, documents: Mapping[str, bytes] = {}
+    ) -> str:
+        """In one request, so that however this process ends, the colony is whole or is not there."""
+        if isinstance(source, Path):
+            require_within("The project, packed,", source.stat().st_size, MAX_SOURCE_BYTES)
+        self._request("GET", "/health")  # once it has answered, an upload that its restart cuts is sent again
+        with source.open("rb") if isinstance(source, Path) else nullcontext(source) as content:
+            form: list[tuple[str, Any]] = [("colony", (None, request.model_dump_json(exclude_unset=True)))]
+            form += [("source", content)] if content else []
+            form += [("document", named) for named in documents.items()]
+            once, patient = {"Idempotency-Key": token_hex()}, httpx.Timeout(None, connect=5)
+            created = self._send("POST", "upload", files=form, headers=once, timeout=patient)
+        return api.ColonySummary.model_validate_json(created.content).colony_id
 
     def start(self, colony_id: str) -> None:
         """It is no error if the colony has started already."""
@@ -84,6 +90,8 @@ class Kernel:
                 for message in httpx.EventSource(response):
                     if message.data:
                         yield message.data
+                        if message.event == "servers.awaited":
+                            self._require_servers(colony_id)
         finally:
             response.close()
 
@@ -107,6 +115,11 @@ class Kernel:
     def api(self, method: str, *parts: str, **options: Any) -> httpx.Response:
         """Any route under /api/v1. Each part stays one segment. With `stream=True`, the caller closes the response."""
         return self._request(method, "/".join(["/api/v1", *(quote(part, safe="") for part in parts)]), **options)
+
+    def _require_servers(self, colony_id: str) -> None:
+        """The wait may be an old one in the log. One that is not could last for ever, and keep a stack up."""
+        if change := ColonyServers.model_validate_json(self._send("GET", colony_id, "servers").content).change:
+            raise AnthillError(change.detail, ADDRESS_CHANGED, 409)
 
     def _send(self, method: str, *parts: str, **options: Any) -> httpx.Response:
         path = "/".join(["/api/v1/colonies", *(quote(part, safe="") for part in parts if part)])

@@ -4,14 +4,18 @@ import getpass
 import sys
 
 from anthill.backends import Roster, ServedModel
+from anthill.files import require_within
 from anthill_cli.terminal import printable
 
+_MAX_LINE = 2**16
 _HEADINGS = ("MODEL", "BACK END", "STATUS", "PROVIDER", "WINDOW", "SLOTS", "$/M IN, OUT", "KEY", "")
 
 
 def read_key(backend: str) -> str:
     """Never from an argument, which other users and the shell's history could read."""
-    return getpass.getpass(f"Key for {backend}: ") if sys.stdin.isatty() else sys.stdin.readline()
+    key = getpass.getpass(f"Key for {backend}: ") if sys.stdin.isatty() else sys.stdin.readline(_MAX_LINE + 1)
+    require_within("The key", len(key), _MAX_LINE)
+    return key
 
 
 def show(roster: Roster, *, as_json: bool) -> bool:

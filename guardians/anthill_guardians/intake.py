@@ -6,7 +6,9 @@ from collections.abc import AsyncIterable, AsyncIterator
 from contextlib import asynccontextmanager
 from typing import IO
 
+from anthill.disks import disk_full, is_out_of_space, require_room
 from anthill.errors import AnthillError
+from anthill.selection.rule import Rule
 from anthill.workspaces import MAX_INTAKE_SECONDS, MAX_PACK_BYTES, MAX_SOURCE_BYTES, History, check_source_size
 from anthill_guardians import packs, tars
 from anthill_guardians.repository import Repository, first_bytes, lines
@@ -15,12 +17,13 @@ _MAX_BUNDLE_HEADER_BYTES = 4 * 2**20
 _ONE_AT_A_TIME = {"pack.threads": "1"}  # each thread holds a whole object in memory
 
 
-async def take_in(repository: Repository, upload: AsyncIterable[bytes]) -> str:
+async def take_in(repository: Repository, upload: AsyncIterable[bytes], rule: Rule | None = None) -> str:
+    """The rule is for an archive. A bundle's files were chosen by whoever committed them."""
     async with _saved(repository, upload, MAX_SOURCE_BYTES) as file:
         is_bundle = file.read(16) in (b"# v2 git bundle\n", b"# v3 git bundle\n")
         file.seek(0)
         if not is_bundle:
-            return await repository.commit(None, tars.files_in(file), "Anthill base: the uploaded folder")
+            return await repository.commit(None, tars.files_in(file, rule), "Anthill base: the uploaded folder")
         async with _in_time():
             base = await _unbundle(repository, file)
     repository.mark_foreign(base)
@@ -91,14 +94,20 @@ async def _unbundle(repository: Repository, file: IO[bytes]) -> str:
 
 @asynccontextmanager
 async def _saved(repository: Repository, upload: AsyncIterable[bytes], limit: int) -> AsyncIterator[IO[bytes]]:
-    with tempfile.NamedTemporaryFile(dir=repository.folder) as file:
-        async for chunk in upload:
-            await asyncio.to_thread(file.write, chunk)
-            if file.tell() > limit:
-                cause = f"The upload is over the limit of {limit // 2**20:,} MiB."
-                raise AnthillError(f"{cause} Leave data and build output out, with .gitignore.", "TOO_LARGE", 413)
-        file.seek(0)
-        yield file
+    try:
+        with tempfile.NamedTemporaryFile(dir=repository.folder) as file:
+            async for chunk in upload:
+                require_room(repository.folder, file.tell() + 2 * len(chunk))  # git will write as much again
+                await asyncio.to_thread(file.write, chunk)
+                if file.tell() > limit:
+                    cause = f"The upload is over the limit of {limit // 2**20:,} MiB."
+                    raise AnthillError(f"{cause} Leave data and build output out, with .gitignore.", "TOO_LARGE", 413)
+            file.seek(0)
+            yield file
+    except OSError as error:  # an archive may unpack to more than there is room for
+        if is_out_of_space(error):
+            raise disk_full(repository.folder) from None
+        raise
 
 
 @asynccontextmanager

@@ -1,7 +1,7 @@
 """The public API: /api/v1/colonies. docs/api.md walks through it."""
 
 from collections.abc import AsyncIterator
-from typing import Annotated
+from typing import Annotated, Literal
 
 from fastapi import APIRouter, Depends, Header, Query, Request, Response
 from sse_starlette import EventSourceResponse, ServerSentEvent
@@ -16,7 +16,7 @@ from anthill.workspaces import FileChange
 from anthill_kernel import views
 from anthill_kernel.colonies import AnyColony, Colonies
 from anthill_kernel.fleet import records
-from anthill_kernel.media import gives, takes
+from anthill_kernel.media import gives
 from anthill_kernel.paging import Paging
 
 router = APIRouter(prefix="/api/v1/colonies")
@@ -57,16 +57,6 @@ async def list_colonies(colonies: All, caller: Calling, page: Paging) -> Page[ap
 @router.get("/{colony_id}")
 async def state(colony: One) -> api.ColonyView:
     return views.view(colony)
-
-
-@router.put(
-    "/{colony_id}/source",
-    **takes("application/octet-stream", "A git bundle, or a tar archive, compressed or not: 512 MiB at most."),
-)
-async def upload(colony: One, colonies: All, request: Request) -> api.Transition:
-    """The body is a git bundle or a tar archive. A colony that gets neither builds something new."""
-    await colonies.receive(colony, request.stream())
-    return api.Transition(status="received", colony_id=colony.state.id)
 
 
 @router.post("/{colony_id}/stop")
@@ -128,7 +118,8 @@ async def bundle(colony: One, colonies: All) -> Response:
 
 
 @router.get("/{colony_id}/results/patch", **gives("text/x-diff", "A patch for `git apply`."))
-async def patch(colony: One, colonies: All) -> Response:
-    """All that the colony changed, as one patch."""
-    diff = await colonies.workspace(colony.state.id).patch(*_commits(colony))
+async def patch(colony: One, colonies: All, since: Literal["origin", "base"] = "origin") -> Response:
+    """All that the user's files lack, as one patch. With `since=base`, only what this colony's own ants changed."""
+    (base, head), origin = _commits(colony), colony.work.standing().origin
+    diff = await colonies.workspace(colony.state.id).patch(origin if origin and since == "origin" else base, head)
     return Response(diff, media_type="text/x-diff")

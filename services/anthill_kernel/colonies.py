@@ -23,6 +23,7 @@ from anthill.event_log import EventLog, StaleWriter
 from anthill.events import Event, Payload
 from anthill.events.build import SourceReceived
 from anthill.events.colony import ColonyCreated, ColonyEnded, ColonyStarted, StopRequested
+from anthill.remotes import CloneRequest
 from anthill.society import switched_on
 from anthill.webhooks import origin_of
 from anthill_kernel.castes.teams import form_team, wishes_of
@@ -30,6 +31,7 @@ from anthill_kernel.colony import Colony, Work, missing
 from anthill_kernel.commons import Commons
 from anthill_kernel.erasures import Erasures
 from anthill_kernel.mechanism import Mechanism
+from anthill_kernel.passwords.commands import keep_passwords, without_passwords
 from anthill_kernel.playing import play_to_the_end
 from anthill_kernel.scenario import Scenario
 from anthill_kernel.slots import Slots
@@ -97,6 +99,8 @@ class Colonies:
         """Of each scenario, the colony that was started last."""
         self.before_create: list[Callable[[ColonyRequest], Awaitable[None]]] = []
         """Each may refuse a request, by raising."""
+        self.before_found: list[Callable[[ColonyCreated], Awaitable[ColonyCreated]]] = []
+        """Each may add to a colony's first event."""
         self.after_create: list[Callable[[AnyColony, ColonyRequest], Awaitable[None]]] = []
         """Each gets the whole request. If one raises, the colony is removed."""
         self.on_event: list[Callable[[AnyColony, Event], None]] = []
@@ -205,6 +209,7 @@ class Colonies:
             pinned_model=founding.pinned_model or request.model,
         )
         async with self._all_or_nothing(colony_id, created, founding) as colony:
+            await keep_passwords(self.log, colony_id, request)
             if request.webhook_url:
                 await self.log.keep_secret(colony_id, "webhook_url", request.webhook_url)
             await colony.decide(lambda: [team] if team else [], cause=1)
@@ -219,6 +224,8 @@ class Colonies:
         return await self.log.secret(colony_id, "webhook_url")
 
     async def found(self, colony_id: str, created: ColonyCreated, *first: Payload) -> AnyColony:
+        for amend in self.before_found:
+            created = await amend(created)
         if colony_id in self._erasures.under_way:
             raise AnthillError(f"Colony {colony_id} is still being destroyed. Try again.", "COLONY_CREATE_FAILED", 409)
         try:
@@ -227,9 +234,18 @@ class Colonies:
             raise _taken(colony_id) from None
         return await self.get(colony_id)
 
-    async def receive(self, colony: AnyColony, upload: AsyncIterable[bytes]) -> None:
+    def is_being_made(self, colony_id: str) -> bool:
+        return colony_id in self._making
+
+    async def receive(self, colony: AnyColony, source: AsyncIterable[bytes] | CloneRequest) -> None:
         only_before_start(colony)
-        received = SourceReceived(base=await self.workspace(colony.state.id).take_in(upload))
+        workspace = self.workspace(colony.state.id)
+        if isinstance(source, CloneRequest):
+            received = SourceReceived(base=await workspace.clone(source))
+        else:
+            selection = colony.state.request.selection
+            taken = await workspace.take_in(source, selection.include)
+            received = SourceReceived(base=taken.origin, left_out=[*taken.left_out, *selection.left_out])
         await colony.decide(lambda: only_before_start(colony, received), cause=None)
 
     async def start(self, colony: AnyColony, *first: Payload) -> None:
@@ -377,7 +393,7 @@ def _taken(colony_id: str) -> AnthillError:
 
 def _for_the_log(request: ColonyRequest) -> ColonyRequest:
     url = request.webhook_url and origin_of(request.webhook_url)  # tokens sit in the rest of it
-    return request.model_copy(update={"webhook_url": url, "injected_documents": []})
+    return without_passwords(request).model_copy(update={"webhook_url": url, "injected_documents": []})
 
 
 def only_before_start(colony: AnyColony, *payloads: Payload) -> tuple[Payload, ...]:

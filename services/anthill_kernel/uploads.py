@@ -1,20 +1,28 @@
-"""Reads a file that is a request's whole body."""
+"""Reads a file from a request, up to a limit."""
+
+from collections.abc import AsyncIterable, AsyncIterator
 
 from fastapi import Request
-from starlette.requests import ClientDisconnect
 
 from anthill.errors import AnthillError
+from anthill.files import require_within
+
+
+def body_of(request: Request, limit: int) -> AsyncIterator[bytes]:
+    """One that says that it is too long is refused unread. Whoever reads on must count, since it need not say."""
+    if request.headers.get("content-type", "").startswith("multipart/"):
+        raise AnthillError("Send the file itself as the body, as `curl --data-binary @FILE` does, and not a form.")
+    require_within("The file", int(request.headers.get("content-length", 0)), limit)
+    return request.stream()
 
 
 async def read_upload(request: Request, limit: int) -> bytes:
-    if request.headers.get("content-type", "").startswith("multipart/"):
-        raise AnthillError("Send the file itself as the body, as `curl --data-binary @FILE` does, and not a form.")
+    return await read_whole("The file", body_of(request, limit), limit)
+
+
+async def read_whole(name: str, chunks: AsyncIterable[bytes], limit: int) -> bytes:
     content = bytearray()
-    try:
-        async for chunk in request.stream():
-            content += chunk
-            if len(content) > limit:
-                raise AnthillError(f"The file is over the limit of {limit // 2**20} MiB.", "TOO_LARGE", 413)
-    except ClientDisconnect:
-        raise AnthillError("The caller hung up.", "CANCELLED", 408) from None
+    async for chunk in chunks:
+        content += chunk
+        require_within(name, len(content), limit)
     return bytes(content)

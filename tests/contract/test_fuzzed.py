@@ -16,6 +16,7 @@ ONE = "/colonies/{colony_id}"
 LEFT_OUT = {
     # A made-up value would name a host to contact, or choose a provider.
     f"POST {ONE}/source/clone",
+    "POST /colonies/upload",
     "PUT /backends/{name}",
     "PUT /backends/{name}/key",
     "POST /backends/{name}/test",

@@ -2,6 +2,7 @@
 
 import json
 import os
+import stat
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
@@ -12,9 +13,12 @@ from typing import IO, Annotated, Any
 import httpx2 as httpx
 import typer
 
+from anthill.archives import MAX_FILE_BYTES, Kind
 from anthill.errors import AnthillError
+from anthill.files import require_within
 from anthill_cli.commands.shared import Json, open_kernel, reported
 from anthill_cli.env_files import command_settings
+from anthill_cli.scratch import naming_a_full_disk
 from anthill_cli.terminal import printable, say
 
 app = typer.Typer()
@@ -43,7 +47,7 @@ def import_(
 ) -> None:
     """Bring in an exported colony. It does nothing until it is started, extended or reused."""
     with reported(as_json):
-        came = _upload(file, "colonies", "import", query={} if new_id is None else {"new_id": new_id})
+        came = _upload(file, "export", "colonies", "import", query={} if new_id is None else {"new_id": new_id})
         print(json.dumps(came) if as_json else f"Imported colony {came['colony_id']} ({came['status']}).")
 
 
@@ -60,7 +64,7 @@ def backup(file: Path, force: Force = False, as_json: Json = False) -> None:
 def restore(file: Path, as_json: Json = False) -> None:
     """Add what a backup has and this stack lacks. Nothing here is overwritten."""
     with reported(as_json):
-        report = _upload(file, "admin", "restore", query={})
+        report = _upload(file, "backup", "admin", "restore", query={})
     outcomes = Counter(colony["outcome"] for colony in report["colonies"])
     if as_json:
         print(json.dumps(report))
@@ -89,6 +93,7 @@ def _download(file: Path, *route: str, force: bool) -> dict[str, Any]:
     if not file.parent.is_dir():
         raise AnthillError(f"There is no folder {file.parent}.")
     with (
+        naming_a_full_disk(file.parent),
         tempfile.TemporaryDirectory(dir=file.parent, prefix=".anthill-") as beside,
         open(part := Path(beside, "part"), "w+b", opener=lambda name, flags: os.open(name, flags, 0o600)) as saving,
         open_kernel(command_settings()) as kernel,
@@ -124,7 +129,10 @@ class _Pieces:
         return iter(lambda: self._file.read(2**20), b"")
 
 
-def _upload(file: Path, *route: str, query: dict[str, str]) -> Any:
+def _upload(file: Path, kind: Kind, *route: str, query: dict[str, str]) -> Any:
+    if not stat.S_ISREG((facts := file.stat()).st_mode):  # a pipe cannot be sent again, and a device may never end
+        raise AnthillError(f"{file} is not a regular file. Save the {kind} to one, and name that.")
+    require_within(file, facts.st_size, MAX_FILE_BYTES[kind])
     with file.open("rb") as source, open_kernel(command_settings()) as kernel:
         headers, patient = {"Content-Type": "application/zip"}, httpx.Timeout(None, connect=5)
         return kernel.api(

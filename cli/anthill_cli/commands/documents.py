@@ -12,10 +12,13 @@ import httpx2 as httpx
 import typer
 
 from anthill.browsing import MAX_PAGE, MAX_UPLOAD_BYTES
-from anthill.documents import MAX_DOCUMENTS, MAX_FILE_BYTES, composed
+from anthill.documents import MAX_DOCUMENTS, composed
 from anthill.errors import AnthillError
+from anthill.files import read_within
 from anthill_cli.commands.shared import Json, open_kernel, reported
+from anthill_cli.documents import read_documents
 from anthill_cli.env_files import command_settings
+from anthill_cli.scratch import naming_a_full_disk
 from anthill_cli.terminal import printable, say
 
 app = typer.Typer()
@@ -36,12 +39,11 @@ def add(
     as_json: Json = False,
 ) -> None:
     """Upload files, before or while the colony runs. Each replaces any document with its name."""
+    with reported(as_json):
+        contents = read_documents(files, name)
     with _routes(colony, as_json) as call:
-        names = [name or file.name for file in files]
-        if len(set(names)) < len(names):
-            raise AnthillError("Two of the files would have the same name. Add each by itself, with --name.")
         added = []
-        for filename, content in zip(names, [_read(file, MAX_FILE_BYTES) for file in files], strict=True):
+        for filename, content in contents.items():
             added.append(one := call("POST", "documents", params={"filename": filename}, content=content).json())
             say(f"{'Replaced' if one['replaced'] else 'Added'} {filename}. Passages: {one['passages']}.")
             if one["pages_without_text"]:
@@ -131,8 +133,9 @@ def upload(
     as_json: Json = False,
 ) -> None:
     """Add a file to a colony that has not started, or replace one."""
+    with reported(as_json):
+        content = read_within(file, MAX_UPLOAD_BYTES)
     with _routes(colony, as_json) as call:
-        content = _read(file, MAX_UPLOAD_BYTES)
         added = call("POST", "workspace", "upload", params={"path": path or file.name}, content=content).json()
         _show(added, [f"{added['path']} is in commit {added['commit'][:8]}."], as_json)
 
@@ -148,7 +151,7 @@ def archive(
     with _routes(colony, as_json) as call:
         place = output or Path(f"anthill-{colony}.zip")
         answer = call("GET", "workspace", "archive", params={"commit": commit}, stream=True)
-        with closing(answer), place.open("xb") as file:
+        with closing(answer), naming_a_full_disk(place.parent), place.open("xb") as file:
             try:
                 file.writelines(answer.iter_bytes())
             except BaseException as error:  # half an archive must not look whole
@@ -167,14 +170,6 @@ def _routes(colony: str, as_json: bool) -> Iterator[Callable[..., httpx.Response
             yield lambda method, *parts, **options: kernel.api(method, "colonies", colony, *parts, **options)
         except UnicodeEncodeError as error:
             raise AnthillError(f"{error.object!r} is not UTF-8. Give it another name.") from None
-
-
-def _read(file: Path, limit: int) -> bytes:
-    with file.open("rb") as opened:
-        content = opened.read(limit + 1)
-    if len(content) > limit:
-        raise AnthillError(f"{file} is over the limit of {limit // 2**20} MiB.", "TOO_LARGE")
-    return content
 
 
 def _show(answer: dict[str, Any], rows: list[str], as_json: bool) -> None:

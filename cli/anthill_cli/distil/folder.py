@@ -8,7 +8,7 @@ from typing import TypeVar
 from pydantic import ValidationError
 
 from anthill.errors import AnthillError
-from anthill.files import write_private
+from anthill.files import read_within, write_private
 from anthill.formats import mark, require_readable
 from anthill.wire import Wire
 from anthill_cli.distil.examples import Example, Split
@@ -92,9 +92,7 @@ def _examples(file: Path) -> list[Example]:
 def _read(file: Path, maker: str) -> bytes:
     if not file.exists():
         raise AnthillError(f"There is no {file}. Run `anthill distil {maker}` first.")
-    if file.stat().st_size > MAX_DATA_MIB * 2**20:
-        raise AnthillError(f"{file} is over {MAX_DATA_MIB} MiB.", "TOO_LARGE")
-    return file.read_bytes().removeprefix(codecs.BOM_UTF8)
+    return read_within(file, MAX_DATA_MIB * 2**20).removeprefix(codecs.BOM_UTF8)
 
 
 def _record(kind: type[W], text: bytes, where: object) -> W:

@@ -3,8 +3,6 @@
 import threading
 from collections import deque
 from collections.abc import Callable
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from anthill.colonies import END_STATUSES, ColonyRequest, ColonyResult, ColonyView
 from anthill.errors import AnthillError
@@ -14,6 +12,7 @@ from anthill_cli.commands.shared import open_kernel
 from anthill_cli.kernel import Kernel
 from anthill_cli.narration import narrate
 from anthill_cli.project import Delivered, Project
+from anthill_cli.scratch import scratch_folder
 
 _NEWS_LINES, _NEWS_LENGTH = 8, 300
 
@@ -24,6 +23,7 @@ class Errand:
     ) -> None:
         """With no `request`, the colony is there already."""
         self.colony_id = colony_id
+        self.project = project
         self.kernel: Kernel | None = None
         """While the colony is under way."""
         self.outcome: tuple[ColonyResult, Delivered] | Exception | None = None
@@ -50,15 +50,15 @@ class Errand:
 
     def _run(self, settings: Settings, project: Project, request: Callable[[], ColonyRequest] | None) -> None:
         try:
-            with TemporaryDirectory(prefix="anthill-") as scratch:
-                bundle = project.pack(Path(scratch)) if request else None
-                with open_kernel(settings) as kernel:
+            with scratch_folder(project.folder, settings.anthill_home) as scratch:
+                bundle = project.pack(scratch) if request else None
+                with open_kernel(settings, for_work=request is not None) as kernel:
                     if request:
-                        kernel.create(request(), bundle.read_bytes() if bundle else None)
+                        kernel.create(request(), bundle)
                         kernel.start(self.colony_id)
                     self._follow(kernel)
                     result = kernel.result(self.colony_id)
-                    self._end((result, project.receive(kernel, result, Path(scratch))))
+                    self._end((result, project.receive(kernel, result, scratch)))
         except Exception as error:  # whoever asks next is told
             self._end(self.outcome or error)
 

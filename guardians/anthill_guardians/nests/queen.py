@@ -1,7 +1,6 @@
 """Queen: reads and changes the files in a nest."""
 
 import asyncio
-import errno
 import heapq
 import os
 import stat
@@ -12,6 +11,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
+from anthill.disks import is_out_of_space
 from anthill.errors import AnthillError, Refusal
 from anthill.workspaces import MAX_TEXT_BYTES, FolderEntry, FolderListing
 from anthill_guardians.callers import Owner
@@ -76,7 +76,7 @@ class Queen:
         except FileNotFoundError:
             raise AnthillError(f"There is no {place.shown}.", "FILE_NOT_FOUND", 404) from None
         except OSError as error:
-            if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            if is_out_of_space(error):
                 raise AnthillError("The disk that holds the nests is full. Free some.", "DISK_FULL", 507) from None
             raise Refusal(f"{place.shown} cannot be used: {error.strerror}") from None
 

@@ -25,6 +25,7 @@ from anthill_kernel.colonies import Colonies
 from anthill_kernel.media import gives, takes
 from anthill_kernel.model_news import ModelNews
 from anthill_kernel.services import Services
+from anthill_kernel.uploads import body_of
 
 _ZIP = "application/zip"
 _MAX_AT_ONCE = 4
@@ -40,7 +41,8 @@ def archive_routes(colonies: Colonies, services: Services, proxy: ProxyClient) -
         if rooms[kind].locked():
             cause = f"{_MAX_AT_ONCE} imports are" if kind == "export" else "A restore is"
             raise AnthillError(f"{cause} under way. Try again shortly.", "TOO_MANY_IMPORTS", 429)
-        async with rooms[kind], opened(request.stream(), kind, services.settings.anthill_home / "incoming") as archive:
+        body = body_of(request, archives.MAX_FILE_BYTES[kind])
+        async with rooms[kind], opened(body, kind, services.settings.anthill_home / "incoming") as archive:
             yield archive
 
     @router.get("/colonies/{colony_id}/export", **gives(_ZIP, "Its log, bodies, commits and spend."))

@@ -17,7 +17,9 @@ from pydantic import ValidationError
 
 from anthill import archives
 from anthill.archives import MAX_COLONIES, MAX_FILE_BYTES, MAX_RECORD_BYTES, Kind, Manifest
+from anthill.disks import disk_full, is_out_of_space, require_room
 from anthill.errors import AnthillError
+from anthill.files import require_within
 from anthill.formats import Stored, require_format
 from anthill.wire import Wire
 
@@ -26,7 +28,10 @@ _PIECE_BYTES = 2**18
 _MAX_DIRECTORY_BYTES = 16 * 2**20
 _PARTS = "|".join(map(re.escape, get_args(archives.Part)))
 _NAMES = re.compile(rf"(anthill|stack)\.json|colonies/([A-Za-z0-9][A-Za-z0-9_-]{{0,63}}/({_PARTS})?)?")
-_COMMANDS = {"export": "an export. Use `anthill import`", "backup": "a backup. Use `anthill restore`"}
+_COMMANDS = {
+    "export": "an export. Use `anthill import`, or Import colony in the ant farm",
+    "backup": "a backup. Use `anthill restore`, or Restore a backup in the ant farm",
+}
 
 
 class Damaged(AnthillError):
@@ -112,8 +117,8 @@ async def opened(upload: AsyncIterable[bytes], kind: Kind, folder: Path) -> Asyn
         file = _Guarded(cast(io.RawIOBase, tempfile.TemporaryFile(dir=folder, buffering=0)))  # noqa: SIM115
     with file:
         async for chunk in upload:
-            if file.tell() + len(chunk) > MAX_FILE_BYTES[kind]:
-                raise TooLarge("The file", f"{MAX_FILE_BYTES[kind] // 2**30} GiB")
+            require_within("The file", file.tell() + len(chunk), MAX_FILE_BYTES[kind])
+            require_room(folder, len(chunk))
             with _disk_errors(folder):
                 await asyncio.to_thread(file.write, chunk)
         yield await asyncio.to_thread(Archive, file, kind)
@@ -158,4 +163,6 @@ def _disk_errors(folder: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
+        if is_out_of_space(error):
+            raise disk_full(folder) from None
         raise AnthillError(f"The upload cannot be kept in {folder} ({error.strerror}).", "NOT_SAVED", 507) from None

@@ -1,8 +1,9 @@
 """What a backup holds beside the colonies. Restoring it only ever adds."""
 
 from collections.abc import Awaitable
+from functools import partial
 
-from anthill.backends import BackendInfo, BackendName, BackendRequest, CasteName, Tier, TierRequest
+from anthill.backends import BackendInfo, BackendName, BackendRequest, CasteName, Routing, Tier, TierRequest
 from anthill.castes import Prose
 from anthill.clients.proxy import ProxyClient
 from anthill.errors import AnthillError
@@ -22,6 +23,8 @@ class StackData(Wire):
     """Without them, a new stack would go back to a signing secret that a revoked key has seen."""
     backends: dict[BackendName, BackendRequest] = {}
     """Those that were added or changed at run time, with no key, password or query."""
+    keyed_backends: list[BackendName] = []
+    """Those that had a key, so that a restore can ask for it."""
     tiers: dict[Tier, TierRequest] = {}
     castes: dict[CasteName, TierRequest] = {}
     """Those that have a model of their own."""
@@ -35,6 +38,7 @@ async def gather(services: Services, proxy: ProxyClient) -> StackData:
         keys=await KeyRing(services.redis).dump(),
         webhook_readers=await readers(services.redis),
         backends={backend.name: _request(backend) for backend in routing.backends if backend.source != "configured"},
+        keyed_backends=[backend.name for backend in routing.backends if backend.key_source],
         tiers={
             tier.name: TierRequest(backend=tier.backends[0], model=tier.model, usd_per_million=tier.usd_per_million)
             for tier in routing.tiers
@@ -70,13 +74,31 @@ async def restore(data: StackData, services: Services, proxy: ProxyClient) -> tu
     for name, saved in data.backends.items():
         if name not in elsewhere and (name not in here or here[name].source == "configured"):
             await add("backends", name, proxy.put_backend(name, saved.model_copy(update={"key": None})))
+    at_our_price = partial(_at_our_price, routing)
     for tier in routing.tiers:
         if tier.source != "changed" and (choice := data.tiers.get(tier.name)) and choice.backend not in elsewhere:
-            await add("tiers", tier.name, proxy.put_tier(tier.name, choice))
+            await add("tiers", tier.name, proxy.put_tier(tier.name, at_our_price(choice)))
     for caste, choice in data.castes.items():
         if caste not in routing.castes and choice.backend not in elsewhere:
-            await add("castes", caste, proxy.put_caste_model(caste, choice))
-    return added, problems
+            await add("castes", caste, proxy.put_caste_model(caste, at_our_price(choice)))
+    return added, problems + _lacking_keys(data, await proxy.routing(), elsewhere)
+
+
+def _at_our_price(routing: Routing, choice: TierRequest) -> TierRequest:
+    """All who use a model share its price, and a restore replaces nothing."""
+    priced = {(tier.backends[0], tier.model) for tier in routing.tiers if tier.usd_per_million}
+    priced |= {(own.backend, own.model) for own in routing.castes.values() if own.usd_per_million}
+    return choice.model_copy(update={"usd_per_million": None}) if (choice.backend, choice.model) in priced else choice
+
+
+def _lacking_keys(data: StackData, routing: Routing, elsewhere: set[str]) -> list[str]:
+    named = {*data.backends, *(choice.backend for choice in (*data.tiers.values(), *data.castes.values()))} - elsewhere
+    return [
+        f"backends, {backend.name}: It needs its key, which no backup holds. "
+        f"Set it in the ant farm's Settings, or with `anthill models --set-key {backend.name}`."
+        for backend in routing.backends
+        if backend.name in named and not backend.key_source and (backend.paid or backend.name in data.keyed_backends)
+    ]
 
 
 def _request(backend: BackendInfo) -> BackendRequest:

@@ -109,6 +109,8 @@ class Writer:
         file, whole, left_out = _Zip(), [], {}
         file.put(archives.STACK_DATA, stack_data)
         for colony_id in await self._colonies.log.colony_ids():
+            if self._colonies.is_being_made(colony_id):  # it would come back without the files that it is getting
+                continue
             try:
                 async for piece in self._write(await self._cut(await self._colonies.get(colony_id)), file):
                     yield piece

@@ -60,7 +60,8 @@ def resolve(state: CityState, name: str) -> list[CrisisResolved]:
     found = [key for key, crisis in state.town.crises.items() if name in (key, crisis.key)]
     if not found:
         active = ", ".join(state.town.crises) or "none"
-        raise AnthillError(f"There is no active crisis {name[:80]!r}. Active: {active}.", "CRISIS_NOT_FOUND", 404)
+        cause = f"There is no active crisis {name[:80]!r}{': it is already over' * (name in state.crises)}"
+        raise AnthillError(f"{cause}. Active: {active}.", "CRISIS_NOT_FOUND", 404)
     return [CrisisResolved(crisis_id=key, by="user") for key in found]
 
 

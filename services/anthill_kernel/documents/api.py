@@ -16,6 +16,7 @@ from anthill_kernel.documents.intake import Intake
 from anthill_kernel.media import takes
 from anthill_kernel.memory.patience import LOADING_SECONDS
 from anthill_kernel.paging import Paging
+from anthill_kernel.pending_uploads import PendingUploads
 from anthill_kernel.services import Services
 from anthill_kernel.uploads import read_upload
 
@@ -26,13 +27,16 @@ _TaskId = Annotated[str | None, Query(max_length=64, description="Look for what 
 
 def document_routes(services: Services, index: IndexClient, intake: Intake) -> APIRouter:
     router = APIRouter(prefix="/api/v1/colonies/{colony_id}/documents")
+    pending = PendingUploads(services.redis)
     upload = takes("application/octet-stream", "Markdown, text, code or a PDF, of 16 MiB at most.")
 
     @router.post("", **upload, responses={429: {"description": "Too many documents are being read."}})
     async def add_document(colony: One, filename: _Filename, request: Request) -> api.DocumentUploaded:
         """Before or while the colony runs. It takes the place of any document with the same name."""
         shelf.require_open(colony)
-        return await intake.upload(colony, shelf.name_of(filename), await read_upload(request, api.MAX_FILE_BYTES))
+        name = shelf.name_of(filename)
+        async with pending.receiving(colony, f"the document {name}"):
+            return await intake.upload(colony, name, await read_upload(request, api.MAX_FILE_BYTES))
 
     @router.get("")
     async def list_documents(colony: One, page: Paging) -> Page[api.Document]:

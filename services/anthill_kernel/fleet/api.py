@@ -13,13 +13,14 @@ from anthill_kernel.fleet import reuse
 from anthill_kernel.fleet.queue import Queue
 from anthill_kernel.fleet.receipts import IdempotencyKey, Receipts
 from anthill_kernel.paging import Paging
+from anthill_kernel.pending_uploads import PendingUploads
 from anthill_kernel.steering.controls import refusal
 
 _ONE = "/colonies/{colony_id}"
 _QUEUED = "There is no room yet, so it is queued."
 
 
-def fleet_routes(colonies: Colonies, queue: Queue, receipts: Receipts) -> APIRouter:
+def fleet_routes(colonies: Colonies, queue: Queue, receipts: Receipts, pending: PendingUploads) -> APIRouter:
     router = APIRouter(prefix="/api/v1")
 
     @router.post("/colonies")
@@ -33,6 +34,7 @@ def fleet_routes(colonies: Colonies, queue: Queue, receipts: Receipts) -> APIRou
     @router.post(f"{_ONE}/start", responses={202: {"model": Transition, "description": _QUEUED}})
     async def start(colony: One, response: Response, paused: bool = False) -> Transition:
         """With `paused`, it prepares, runs its check and is held before its first round."""
+        await pending.require_none(colony, being_made=colonies.is_being_made(colony.state.id))
         if queued := await queue.start(colony, paused=paused):
             response.status_code = 202
         return Transition(status="queued" if queued else "started", colony_id=colony.state.id)

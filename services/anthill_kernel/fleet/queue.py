@@ -109,7 +109,7 @@ def _due(state: ColonyState) -> float:
 def _counts(colony: AnyColony) -> bool:
     """Life has a cap of its own, and one that waits for a person could keep its place for ever."""
     state = colony.state
-    return state.status == "running" and not (_is_life(state) or colony.folds.approvals.pending)
+    return state.status == "running" and not (_is_life(state) or colony.folds.approvals.pending or state.address_change)
 
 
 def _is_life(state: ColonyState) -> bool:

@@ -13,7 +13,9 @@ from anthill_kernel.fleet.queue import Queue
 from anthill_kernel.fleet.receipts import Receipts
 from anthill_kernel.fleet.retention import retain
 from anthill_kernel.fleet.reuse import History
+from anthill_kernel.fleet.source_api import source_routes
 from anthill_kernel.mechanism import Mechanism
+from anthill_kernel.pending_uploads import PendingUploads
 from anthill_kernel.scenario import Scenario
 from anthill_kernel.services import Services
 
@@ -32,7 +34,8 @@ def routes(colonies: Colonies, services: Services) -> list[APIRouter]:
                 await nests.stop(service.name)
 
     colonies.on_destroy.append(take_down_apps)
-    return [fleet_routes(colonies, queue_of(colonies, services), Receipts(colonies, services.redis))]
+    receipts, pending = Receipts(colonies, services.redis), PendingUploads(services.redis)
+    return [fleet_routes(colonies, queue_of(colonies, services), receipts, pending), source_routes(colonies, pending)]
 
 
 async def work(colonies: Colonies, services: Services) -> None:

@@ -1,28 +1,15 @@
-"""A colony's files, and a git URL as its source. See docs/colonies.md."""
+"""Reading a colony's files. See docs/colonies.md."""
 
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Query, Request
+from fastapi import APIRouter, Depends, Query
 from fastapi.responses import StreamingResponse
 
-from anthill.browsing import (
-    MAX_PAGE,
-    MAX_UPLOAD_BYTES,
-    WorkspaceDiff,
-    WorkspaceFile,
-    WorkspaceFiles,
-    WorkspaceUpload,
-    upload_path,
-)
-from anthill.colonies import Transition
+from anthill.browsing import MAX_PAGE, WorkspaceDiff, WorkspaceFile, WorkspaceFiles
 from anthill.errors import AnthillError
-from anthill.events.build import SourceReceived
-from anthill.remotes import CloneRequest
-from anthill.serving import while_connected
 from anthill_kernel.api import All, One
 from anthill_kernel.colonies import AnyColony
-from anthill_kernel.media import gives, takes
-from anthill_kernel.uploads import read_upload
+from anthill_kernel.media import gives
 
 router = APIRouter(prefix="/api/v1/colonies/{colony_id}")
 
@@ -33,12 +20,6 @@ def _present(colony: AnyColony, commit: str | None) -> str:
     if not commit:
         raise AnthillError(f"Colony {colony.state.id} has no source, and so no files.", "NO_SOURCE", 409)
     return commit
-
-
-def _require_unstarted(colony: AnyColony) -> None:
-    if colony.state.status != "created":
-        cause = f"Colony {colony.state.id} has already started, and from then on only checked work changes its files."
-        raise AnthillError(f"{cause} Give it a document, or make a new colony.", "INVALID_TRANSITION", 409)
 
 
 async def _commit(colony: One, commit: _CommitOrDefault = "") -> str:
@@ -84,40 +65,3 @@ async def archive(colony: One, colonies: All, commit: Commit) -> StreamingRespon
         media_type="application/zip",
         headers={"Content-Disposition": f'attachment; filename="{name}"'},
     )
-
-
-@router.post("/workspace/upload", **takes("application/octet-stream", "The file, of 16 MiB at most."))
-async def upload_file(
-    colony: One,
-    colonies: All,
-    path: Annotated[str, Query(description="From the root of the tree.", examples=["data/rates.csv"])],
-    request: Request,
-) -> WorkspaceUpload:
-    """Add a file to the source, or replace one, before the colony starts."""
-    _require_unstarted(colony)
-    path, workspace = upload_path(path), colonies.workspace(colony.state.id)
-    content = await read_upload(request, MAX_UPLOAD_BYTES)
-
-    def received() -> list[SourceReceived]:
-        _require_unstarted(colony)
-        return [SourceReceived(base=commit)] if colony.work.standing().base == base else []
-
-    while True:  # another upload may land first, and then this one goes on top of it
-        base = colony.work.standing().base
-        commit = await workspace.put_file(base or await workspace.start_empty(), path, content)
-        if await colony.decide(received, cause=None):
-            return WorkspaceUpload(path=path, size=len(content), commit=commit)
-
-
-@router.post("/source/clone")
-async def clone(colony: One, colonies: All, body: CloneRequest, request: Request) -> Transition:
-    """Take one commit of a git repository as the source. Hanging up cancels it."""
-
-    def received() -> list[SourceReceived]:
-        _require_unstarted(colony)  # it may have been started meanwhile
-        return [SourceReceived(base=base)]
-
-    _require_unstarted(colony)
-    base = await while_connected(request, colonies.workspace(colony.state.id).clone(body))
-    await colony.decide(received, cause=None)
-    return Transition(status="received", colony_id=colony.state.id)

@@ -14,6 +14,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from anthill.errors import AnthillError
+from anthill.files import require_within
 from anthill_cli.bench.suites.folders import EXERCISM, OWN, exercism_task, own_task
 from anthill_cli.bench.suites.functions import HumanEval, Mbpp
 from anthill_cli.bench.suites.task import Task
@@ -62,6 +63,7 @@ def _folders(root: Path) -> _Entries:
 
 
 def _records(path: Path) -> _Entries:
+    require_within(path, path.stat().st_size, MAX_SUITE_BYTES)
     with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8-sig") as file:
         text = file.read(MAX_SUITE_BYTES + 1)
     if len(text) > MAX_SUITE_BYTES:

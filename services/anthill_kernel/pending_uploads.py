@@ -1,0 +1,47 @@
+"""Uploads that were begun for a colony and have not arrived. It cannot start without them."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any
+
+from redis.asyncio import Redis
+
+from anthill.errors import AnthillError
+from anthill_kernel.colony import Colony
+
+_REFUSED = (409, 413, 422)
+
+
+class PendingUploads:
+    """In Redis, so that a restart forgets none, and under the colony's own keys, which are erased with it."""
+
+    def __init__(self, redis: Redis) -> None:
+        self._redis = redis
+
+    @asynccontextmanager
+    async def receiving(self, colony: Colony[Any], what: str, *, essential: bool = False) -> AsyncIterator[None]:
+        """Unless it is `essential`, a caller who is told that the file is refused may go on without it."""
+        if colony.state.status != "created":
+            yield
+            return
+        key = _key(colony)
+        is_first_try = await self._redis.sadd(key, what)
+        try:
+            yield
+        except BaseException as error:
+            is_refused = isinstance(error, AnthillError) and error.status in _REFUSED
+            if colony.gone or (is_refused and is_first_try and not essential):
+                await self._redis.srem(key, what)
+            raise
+        await self._redis.srem(key, what)
+
+    async def require_none(self, colony: Colony[Any], *, being_made: bool) -> None:
+        lacking = {"its files"} if being_made else set(map(str, await self._redis.smembers(_key(colony))))
+        if lacking and colony.state.status == "created":
+            cause = f"Colony {colony.state.id} cannot start without {', '.join(sorted(lacking))}"
+            fix = "Wait for it, send it again, or destroy the colony."
+            raise AnthillError(f"{cause}: the upload is under way, or it failed. {fix}", "UPLOAD_INCOMPLETE", 409)
+
+
+def _key(colony: Colony[Any]) -> str:
+    return f"anthill:colony:{colony.state.id}:uploads"
