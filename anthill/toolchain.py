@@ -13,6 +13,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
+from anthill.installed import dependency_folders, has_modules, import_folders, interpreters
 from anthill.workspaces import Toolchain
 
 _VARIABLES = re.compile(
@@ -51,15 +52,17 @@ def find_toolchain(environment: Mapping[str, str], project: Path | None = None, 
     located = (value for name, value in variables.items() if _LOCATES_FILES.search(name))
     wanted |= {Path(part) for value in located for part in value.split(":")}
     on_path = shutil.which("python", path=variables["PATH"]) or shutil.which("python3", path=variables["PATH"])
-    for python in filter(None, dict.fromkeys([on_path, *(f"{folder}/bin/python" for folder in installed)])):
-        with suppress(OSError, subprocess.SubprocessError):  # there is none, or it is broken
+    if on_path:
+        with suppress(OSError, subprocess.SubprocessError):  # it is broken
             asked = subprocess.check_output(
-                [python, "-c", _ASK_PYTHON], env=environment, cwd="/", timeout=30, stderr=subprocess.DEVNULL
+                [on_path, "-c", _ASK_PYTHON], env=environment, cwd="/", timeout=30, stderr=subprocess.DEVNULL
             )
             variables["PYTHONUSERBASE"], base, *search_path = json.loads(asked.splitlines()[-1])
             wanted |= {*_parts(Path(base)), *map(Path, search_path)}
 
-    wanted = {path for path in wanted if path.is_absolute() and _exists(path)}
+    wanted |= {path for folder in installed for path in import_folders(folder)}
+    # What lies in such a folder is readable with it. Named apart, a link there would open whatever it leads to.
+    wanted = {path for path in wanted if path.is_absolute() and _exists(path) and not {*path.parents} & {*installed}}
     own_code = {
         path
         for path in wanted
@@ -73,26 +76,13 @@ def find_toolchain(environment: Mapping[str, str], project: Path | None = None, 
         variables=variables,
         readable=sorted(map(str, readable)),
         links={folder.name: str(folder) for folder in installed},
-        import_roots=sorted(str(path.relative_to(project)) for path in own_code if project and _has_modules(path)),
-    )
-
-
-def dependency_folders(project: Path) -> list[Path]:
-    """node_modules, and virtual or conda environments of any name."""
-    return sorted(
-        folder
-        for folder in project.iterdir()
-        if folder.name == "node_modules" or _exists(folder / "pyvenv.cfg") or _exists(folder / "conda-meta")
+        import_roots=sorted(str(path.relative_to(project)) for path in own_code if project and has_modules(path)),
     )
 
 
 def _exists(path: Path) -> bool:
     """`Path.exists` raises for a folder that we may not enter, and PATH often has one."""
     return os.access(path, os.F_OK)
-
-
-def _has_modules(folder: Path) -> bool:
-    return any([*folder.glob("*.py"), *folder.glob("*/*.py")])
 
 
 def _parts(prefix: Path) -> list[Path]:
@@ -107,7 +97,7 @@ def _parts(prefix: Path) -> list[Path]:
 
 def _installations(search_path: str, installed: list[Path], commands: str) -> Iterator[Path]:
     programs = [Path(found) for tool in _TOOLS if (found := shutil.which(tool, path=search_path))]
-    programs += [folder / "bin/python" for folder in installed]
+    programs += [program for folder in installed for program in interpreters(folder)]
     words = ("".join(groups) for groups in re.findall(r"""'([^']+)'|"([^"]+)"|(\S+)""", commands))
     named = [Path(word) for word in words if re.fullmatch(r"/.*/bin/[^/]+", word)]
     programs += [program for program in named if os.access(program, os.X_OK)]
