@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 import uvicorn
 from fastapi import FastAPI, Request, params
+from fastapi_offline import FastAPIOffline
 
 from anthill.errors import AnthillError
 from anthill.formats import require_readable
@@ -28,7 +29,9 @@ def create_app(
     metrics: Callable[..., Any] = prometheus_text,
 ) -> FastAPI:
     """`facts` are added to /health, which anyone may read."""
-    app = FastAPI(title=f"Anthill {service}", redoc_url=None, swagger_ui_oauth2_redirect_url=None)
+    app = FastAPIOffline(
+        title=f"Anthill {service}", redoc_url=None
+    )  # people type keys into /docs, so no CDN scripts it
     answer_with_problems(app)
     app.add_middleware(CountRequests)
     app.add_api_route(

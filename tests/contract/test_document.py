@@ -54,3 +54,9 @@ def test_the_manual_lists_every_route_and_no_other(operations):
         for method in methods.split()
     }
     assert listed == set(operations)
+
+
+def test_the_page_that_takes_a_key_loads_nothing_from_elsewhere(stack):
+    kernel = stack.client("kernel", secret=None)
+    parts = re.findall(r'(?:src|href)="([^"]+)"', kernel.get("/docs").text)
+    assert len(parts) == 3 and all(re.match(r"/\w", part) and kernel.get(part).is_success for part in parts)

@@ -16,7 +16,7 @@ from tests.harness.play import play
 from tests.harness.projects import CALC, FIX
 from tests.harness.stack import SECRET
 
-OPEN = {"/health", "/openapi.json", "/docs", "/docs/oauth2-redirect", "/redoc"}
+OPEN = {"/health", "/openapi.json", "/docs", "/docs/oauth2-redirect", "/static-offline-docs"}
 OPEN_ON_LOOPBACK = {"/metrics", "/state", "/events", "/cells", "/cells/{cell_id}"}
 OPEN_ON_LOOPBACK |= {"/runtime/cells", "/runtime/cells/{cell_id}"}
 ROLES = ("view", "operate", "admin")
