@@ -288,6 +288,26 @@ def test_everything_survives_down_and_up(cluster, calc):
     wait_for(lambda: httpx.get(app["url"]).status_code == 200)
 
 
+def test_redis_comes_back_by_itself_after_a_power_cut(cluster, calc):
+    run = cluster.build(calc)
+    before = cluster.events(run)
+    cluster.compose("kill", "redis")
+    add_zeros = "head -c 4096 /dev/zero >> $(ls /data/appendonlydir/*.incr.aof | tail -n 1)"
+    cluster.compose("run", "--rm", "--no-deps", "--entrypoint", "sh", "redis", "-c", add_zeros)
+    shell(f"docker start {cluster.compose('ps', '--all', '--quiet', 'redis').stdout}")  # as a reboot does, without init
+    wait_for(lambda: "4096 of them zeros" in cluster.compose("logs", "redis").stdout)
+    cluster.up()
+    assert cluster.events(run) == before
+
+
+def test_a_run_with_other_settings_is_refused_and_one_with_the_same_is_not(cluster, calc):
+    own = {"OPENAI_BASE_URL": "http://127.0.0.1:8080/v1", "ANTHILL_DAY_MAX_USD": "1", "ANTHILL_CHECK_TIMEOUT": "9"}
+    refused = cluster.build(calc, **own)["failure"]
+    assert refused["code"] == "SETTINGS_DIFFER" and all(name in refused["detail"] for name in own)
+    same = {name: cluster.settings[name] for name in ("OPENAI_BASE_URL", "CELL_MODEL", "MAX_POPULATION")}
+    assert cluster.build(calc, **same, ANTHILL_MODELS=str(ROOT / "config/models.yaml"))["status"] == "verified"
+
+
 def test_off_loopback_a_given_secret_guards_the_summaries_too(cluster):
     # Only the services are told so: Traefik keeps its ports on loopback.
     cluster.configure(ANTHILL_BIND="0.0.0.0", LIFE_API_SECRET="given-by-the-user")
