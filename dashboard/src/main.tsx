@@ -5,6 +5,9 @@ import { createRoot } from "react-dom/client";
 import { queries } from "./api/queries";
 import { App, Replay } from "./app/App";
 import { openExport } from "./scene/exported";
+import { ignoreDoubleClicks } from "./ui/doubleClicks";
+
+ignoreDoubleClicks();
 
 const exported = await openExport();
 

@@ -49,7 +49,12 @@ export function Tour({ onClose }: { onClose: () => void }) {
         <Button kind="quiet" onClick={close}>
           Skip the tour
         </Button>
-        <Button kind="primary" autoFocus onClick={isLast ? close : () => setPlace(place + 1)}>
+        <Button
+          kind="primary"
+          autoFocus
+          data-repeatable={!isLast || undefined}
+          onClick={isLast ? close : () => setPlace(place + 1)}
+        >
           {isLast ? "Done" : "Next"}
         </Button>
       </div>

@@ -36,7 +36,9 @@ export function crisisIn(form: FormData) {
   };
 }
 
-export function CrisisFields({ world: { crises, institutions }, optional }: { world: World; optional?: boolean }) {
+export function CrisisFields({ world, optional }: { world: World; optional?: boolean }) {
+  // As it was on opening, or a preset that began meanwhile would hand the user's choice to another.
+  const [{ crises, institutions }] = useState(world);
   const [key, choose] = useState(optional ? "" : (Object.keys(crises)[0] ?? OWN));
   return (
     <>
@@ -70,6 +72,22 @@ export function CrisisFields({ world: { crises, institutions }, optional }: { wo
         </>
       )}
     </>
+  );
+}
+
+function ActiveCrisis({ scene }: { scene: Scene }) {
+  // The list stands still, or a crisis that ran out meanwhile would hand the user's choice to another.
+  const [active] = useState(() => activeIn(scene));
+  return (
+    <Field label="Crisis">
+      <select name="crisis" required>
+        {active.map(({ crisis_id, name }) => (
+          <option key={crisis_id} value={crisis_id}>
+            {name}
+          </option>
+        ))}
+      </select>
+    </Field>
   );
 }
 
@@ -115,15 +133,7 @@ export function CityControls() {
           action={resolve}
           onClose={() => ask(null)}
         >
-          <Field label="Crisis">
-            <select name="crisis" required>
-              {active.map(({ crisis_id, name }) => (
-                <option key={crisis_id} value={crisis_id}>
-                  {name}
-                </option>
-              ))}
-            </select>
-          </Field>
+          <ActiveCrisis scene={scene} />
         </FormModal>
       )}
     </>

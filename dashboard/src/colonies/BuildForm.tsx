@@ -1,10 +1,11 @@
-import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { type SubmitEvent, useRef, useState } from "react";
 import { path, request, send } from "../api/http";
 import { useAction, useGet } from "../api/queries";
-import { count, words } from "../ui/format";
+import { words } from "../ui/format";
 import { Field, Problem } from "../ui/parts";
-import { pack, readFolder } from "./folder";
+import { FolderField, useFolder } from "./FolderField";
+import { pack } from "./folder";
 import { StartRow, unfold } from "./StartForm";
 
 const ORIGINS = { folder: "A folder", git: "A git URL", nothing: "Nothing yet" };
@@ -43,10 +44,17 @@ function requestOf(form: FormData) {
   };
 }
 
-/** Sent again with the same key, it gives the same colony. */
-async function create(body: unknown, key: string): Promise<string> {
-  const headers = { "Content-Type": "application/json", "Idempotency-Key": key };
-  const response = await request("/api/v1/colonies", { method: "POST", headers, body: JSON.stringify(body) });
+/** In one request, so that a refusal or a closed tab leaves no colony. The same key gives the same colony again. */
+async function create(colony: object, source: Blob | object | undefined, key: string): Promise<string> {
+  const body = new FormData();
+  body.set("colony", JSON.stringify(colony));
+  if (source instanceof Blob) body.set("source", source);
+  else if (source) body.set("clone", JSON.stringify(source));
+  const response = await request("/api/v1/colonies/upload", {
+    method: "POST",
+    headers: { "Idempotency-Key": key },
+    body,
+  });
   return (await response.json()).colony_id;
 }
 
@@ -63,29 +71,22 @@ function useSuggestion(work: { task?: string; check?: string }) {
 export function BuildForm({ onStarted }: { onStarted: (colonyId: string) => void }) {
   const [origin, setOrigin] = useState("folder");
   const teams = useGet<Record<string, unknown>>("/teams");
-  const folder = useMutation({ mutationFn: readFolder });
+  const folder = useFolder();
   const made = useRef({ asked: "", key: "" });
   const [work, setWork] = useState({});
   const suggestion = useSuggestion(work);
 
   const start = useAction(async (form: FormData) => {
-    if (origin === "folder" && !folder.data) throw folder.error ?? new Error("Choose a folder first.");
-    const archive = origin === "folder" && (await pack(folder.data!));
-    const body = requestOf(form);
-    const asked = JSON.stringify([body, origin]);
-    // If only its source failed, or the answer was lost, the next try uses the same colony.
+    const chosen = origin === "folder" ? await folder.read() : undefined;
+    const archive = chosen && (await pack(chosen));
+    const body = { ...requestOf(form), selection: chosen?.selection };
+    const clone = origin === "git" ? { url: textOf(form, "url"), ref: textOf(form, "ref") } : undefined;
+    const asked = JSON.stringify([body, origin, clone, folder.preview.submittedAt]);
+    // If only its start failed, or the answer was lost, the next try uses the same colony.
     if (made.current.asked !== asked)
       made.current = { asked, key: crypto.getRandomValues(new Uint32Array(4)).join("-") };
-    const id = await create(body, made.current.key);
-    const colony = path`/colonies/${id}`;
-    if (archive) await send("PUT", `${colony}/source`, archive);
-    if (origin === "git") {
-      await send("POST", `${colony}/source/clone`, {
-        url: String(form.get("url")).trim(),
-        ref: String(form.get("ref")).trim() || undefined,
-      });
-    }
-    await send("POST", `${colony}/start?paused=${form.has("paused")}`);
+    const id = await create(body, archive || clone, made.current.key);
+    await send("POST", path`/colonies/${id}/start?paused=${String(form.has("paused"))}`);
     onStarted(id);
   });
 
@@ -124,17 +125,8 @@ export function BuildForm({ onStarted }: { onStarted: (colonyId: string) => void
         ))}
       </fieldset>
       <div hidden={origin !== "folder"}>
-        <Field
-          label="Folder"
-          hint={`${folder.data ? `${count(folder.data.size, "file")} will be sent. ` : ""}What .gitignore lists stays here, and so do .git and .env files.`}
-        >
-          <input
-            type="file"
-            {...{ webkitdirectory: "" }}
-            onChange={(event) => folder.mutate([...event.target.files!])}
-          />
-        </Field>
-        <Problem error={start.error === folder.error ? null : folder.error} />
+        <FolderField folder={folder} />
+        <Problem error={start.error?.message === folder.preview.error?.message ? null : folder.preview.error} />
       </div>
       {origin === "git" && (
         <div className="columns">

@@ -98,8 +98,8 @@ function Picture<Drawn extends Diorama>({
             </div>
           )}
           <div className="farm-zoom">
-            <Button icon={Plus} label="Zoom in" onClick={() => show.lens.press("+")} />
-            <Button icon={Minus} label="Zoom out" onClick={() => show.lens.press("-")} />
+            <Button icon={Plus} label="Zoom in" data-repeatable onClick={() => show.lens.press("+")} />
+            <Button icon={Minus} label="Zoom out" data-repeatable onClick={() => show.lens.press("-")} />
             <Button icon={LocateFixed} label="Reset the view" onClick={() => show.lens.home()} />
           </div>
         </>

@@ -18,8 +18,10 @@ export function FormModal({ title, lead, verb, action, onClose, children }: Prop
     action.reset();
     onClose();
   }
+  // Closing would not call the action back, and would hide how it went.
+  const cancel = () => action.isPending || close();
   return (
-    <Modal title={title} lead={lead} onClose={close}>
+    <Modal title={title} lead={lead} onClose={cancel}>
       <form
         className="stack"
         onSubmit={(event) => {
@@ -30,7 +32,7 @@ export function FormModal({ title, lead, verb, action, onClose, children }: Prop
         {children}
         <Problem error={action.error} />
         <div className="row end">
-          <Button kind="quiet" onClick={close}>
+          <Button kind="quiet" disabled={action.isPending} onClick={cancel}>
             Cancel
           </Button>
           <Button kind="primary" type="submit" busy={action.isPending}>

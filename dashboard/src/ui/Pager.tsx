@@ -12,7 +12,7 @@ interface Props {
 export function Pager({ offset, size, total, onMove }: Props) {
   if (!offset && total <= size) return null;
   return (
-    <div className="row end">
+    <div className="row end" data-repeatable>
       <span className="muted">{number(total)} in all</span>
       <Button disabled={!offset} onClick={() => onMove(offset - size)}>
         Previous page

@@ -11,6 +11,7 @@ import { Badge, Button, Card, Empty, Facts, Field, Loaded, Problem } from "../..
 import { type Pending, usePending } from "./pending";
 
 const SHOWN = 20;
+const SETTLE_MS = 1000;
 const TITLES = new Map([
   ["outside_http", "Outside HTTP"],
   ["mcp_tool", "MCP tool"],
@@ -21,8 +22,8 @@ export function Approvals() {
     <Loaded query={usePending(SHOWN)}>
       {({ items, total }) => (
         <div className="stack">
-          {items.map((request) => (
-            <Request key={request.request_id} request={request} />
+          {items.map((request, place) => (
+            <Request key={request.request_id} request={request} place={place} />
           ))}
           {total > items.length && <p className="muted">{total - items.length} more wait behind these.</p>}
           {!total && (
@@ -37,7 +38,7 @@ export function Approvals() {
   );
 }
 
-function Request({ request }: { request: Pending }) {
+function Request({ request, place }: { request: Pending; place: number }) {
   const { request_id, colony_id, action, arguments: given } = request;
   return (
     <Card
@@ -58,18 +59,31 @@ function Request({ request }: { request: Pending }) {
         ) : (
           <Changes id={colony_id} base={String(given.base)} commit={String(given.commit)} />
         )}
-        <Verdict id={request_id} />
+        <Verdict id={request_id} place={place} />
       </div>
     </Card>
   );
 }
 
-function Verdict({ id }: { id: string }) {
+/** A card moves up when an earlier one is decided or runs out, perhaps just as that one's button is clicked. */
+function useJustMoved(place: number): boolean {
+  const [settled, settle] = useState(place);
+  useEffect(() => {
+    const settling = setTimeout(() => settle(place), SETTLE_MS);
+    return () => clearTimeout(settling);
+  }, [place]);
+  return place !== settled;
+}
+
+function Verdict({ id, place }: { id: string; place: number }) {
+  const justMoved = useJustMoved(place);
   const [reason, setReason] = useState("");
   const resolve = useAction((approved: boolean) => send("POST", path`/approvals/${id}/resolve`, { approved, reason }));
   if (!useCaller().may("operate")) return <p className="muted">Your key can look, and cannot decide.</p>;
+  const isGiven = resolve.isPending || resolve.isSuccess;
   const button = (approved: boolean) => ({
-    busy: resolve.isPending && resolve.variables === approved,
+    busy: isGiven && resolve.variables === approved,
+    disabled: justMoved || (isGiven && resolve.variables !== approved),
     onClick: () => resolve.mutate(approved),
     "aria-label": `${approved ? "Approve" : "Deny"} ${id}`,
   });

@@ -1,11 +1,12 @@
 import { Download, Upload } from "lucide-react";
 import { useState } from "react";
 import { Link } from "wouter";
-import { download, path, send } from "../../api/http";
+import { path } from "../../api/http";
 import { useAction } from "../../api/queries";
 import { words } from "../../ui/format";
 import { FormModal } from "../../ui/FormModal";
 import { Badge, Button, Card, Facts, Field, Problem } from "../../ui/parts";
+import { saveArchive, sendArchive } from "./files";
 
 const TONES = { restored: "good", present: "plain", failed: "bad" } as const;
 const MOST_ROWS = 200;
@@ -19,9 +20,9 @@ interface Restored {
 export function Backups() {
   const [asking, setAsking] = useState(false);
   const [report, setReport] = useState<Restored | null>(null);
-  const save = useAction(() => download("/admin/backup", `anthill-${new Date().toISOString().slice(0, 10)}.backup`));
+  const save = useAction(() => saveArchive("/admin/backup", `anthill-${new Date().toISOString().slice(0, 10)}.backup`));
   const restore = useAction(async (form: FormData) =>
-    setReport(await send<Restored>("POST", "/admin/restore", form.get("file"))),
+    setReport(await sendArchive<Restored>("backup", "/admin/restore", form)),
   );
   return (
     <div className="stack">
@@ -40,7 +41,7 @@ export function Backups() {
       >
         <Facts
           of={{
-            "In it": "Every colony with its owner, skills, edited prompts, the hashes of keys, back ends and tiers.",
+            "In it": "Colonies with their owners, skills, edited prompts, the hashes of keys, back ends and tiers.",
             "Not in it": "The secret, providers' keys, webhook addresses, your configuration files, and ants' nests.",
             When: "At any time: colonies may be running. For a large stack or a schedule, use anthill backup.",
           }}

@@ -1,14 +1,15 @@
 import { Download, Upload } from "lucide-react";
 import { useState } from "react";
 import { useLocation } from "wouter";
-import { download, path, send } from "../../api/http";
+import { path } from "../../api/http";
 import { useAction } from "../../api/queries";
 import { FormModal } from "../../ui/FormModal";
 import { Button, Field } from "../../ui/parts";
+import { saveArchive, sendArchive } from "./files";
 
 export function ExportButton({ id }: { id: string }) {
   const [asking, setAsking] = useState(false);
-  const save = useAction((_: FormData) => download(path`/colonies/${id}/export`, `${id}.anthill`));
+  const save = useAction((_: FormData) => saveArchive(path`/colonies/${id}/export`, `${id}.anthill`));
   return (
     <>
       <Button icon={Download} onClick={() => setAsking(true)}>
@@ -33,7 +34,7 @@ export function ImportButton() {
   const bring = useAction(async (form: FormData) => {
     const id = String(form.get("id")).trim();
     const route = id ? path`/colonies/import?new_id=${id}` : "/colonies/import";
-    const { colony_id } = await send<{ colony_id: string }>("POST", route, form.get("file"));
+    const { colony_id } = await sendArchive<{ colony_id: string }>("export", route, form);
     go(path`/colonies/${colony_id}`);
   });
   return (
