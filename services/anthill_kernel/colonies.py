@@ -166,6 +166,8 @@ class Colonies:
         await asyncio.gather(*tasks, return_exceptions=True)
 
     async def find(self, colony_id: str) -> AnyColony | None:
+        if colony_id in self._erasures.under_way:  # it could end while the log is read, and the colony be back
+            return None
         if (colony := self._loaded.get(colony_id)) is None:
             colony = await self._load(colony_id)
             if colony is None or colony_id in self._erasures.under_way:

@@ -223,3 +223,27 @@ async def test_a_colony_that_cannot_be_read_stops_no_start_list_or_retention_and
             await colonies.get("broken")
         assert await colonies.discard("broken") and await redis.keys("anthill:colon*") == []
         assert (await found(colonies, "broken")).state.seq == 1
+
+
+async def test_a_look_at_a_colony_that_is_being_destroyed_does_not_bring_it_back(redis, monkeypatch):
+    async with kernel(redis) as colonies:
+        read, removing, looking = colonies.log.read, asyncio.Event(), asyncio.Event()
+
+        async def remove(_):
+            removing.set()
+            await looking.wait()
+
+        async def read_slowly(*arguments):
+            events = [event async for event in read(*arguments)]
+            looking.set()
+            await destroying
+            for event in events:
+                yield event
+
+        colonies.on_destroy.append(remove)
+        destroying = asyncio.create_task(colonies.destroy(await found(colonies, "doomed")))
+        await removing.wait()
+        monkeypatch.setattr(colonies.log, "read", read_slowly)
+        assert await colonies.find("doomed") is None
+        looking.set()
+        assert await destroying
