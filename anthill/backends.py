@@ -93,7 +93,8 @@ class TierRequest(Wire):
     model: ModelName
     """As that back end names it."""
     usd_per_million: tuple[Dollars, Dollars] | None = None
-    """For prompt and reply tokens. A budget in money needs it, unless the models file has it or the model is free."""
+    """For prompt and reply tokens, in every tier and caste that was given this model. Null keeps the others' price,
+    or else the configured one. A budget in money needs a price, unless the model is free."""
 
 
 class TierInfo(Wire):

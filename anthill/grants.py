@@ -8,6 +8,7 @@ from anthill.approvals import Clearance
 from anthill.colonies import Budget as Budget
 from anthill.errors import AnthillError
 from anthill.models import Reasoning
+from anthill.terms import ModelServer, StackCaps
 from anthill.turns import Action
 from anthill.wire import Wire
 
@@ -35,6 +36,10 @@ class Grant(Wire):
     parent: Budget | None = None
     """The colony that started this one. Calls count against its budget too."""
     clearance: Clearance = Clearance()
+    servers: list[ModelServer] = []
+    """Where its calls may go. With none, as in a token from release 0.1.0, only to a private network."""
+    caps: StackCaps = StackCaps()
+    """They hold beside the proxy's own."""
 
 
 class Notary:

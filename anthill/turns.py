@@ -80,6 +80,7 @@ OutcomeKind = Literal[
     "cancelled",
     "waiting",  # for a person's approval; the turn is not over
     "delayed",  # by a full disk; nor is this one
+    "address_changed",  # the proxy would have had to use a server that its grant does not name; nor is this one
 ]
 
 

@@ -1,6 +1,7 @@
 """The proxy, as the kernel and as an ant see it."""
 
 import asyncio
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlencode
@@ -21,8 +22,10 @@ from anthill.clients.http import ServiceClient, TurnClient
 from anthill.costs import Books, BooksRequest, Entry
 from anthill.errors import AnthillError
 from anthill.models import LiveReply, Message, ModelInfo, Spend, TurnSpend
+from anthill.terms import Terms
 
 _POLL_SECONDS = 5
+_UNFINISHED = ("length", "model_length", "max_tokens", "content_filter")
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,10 @@ class ProxyClient(ServiceClient):
     async def model(self, *, wait: bool, name: str | None = None, failover: bool = False) -> ModelInfo:
         query = urlencode({"wait": wait} | ({"name": name, "failover": failover} if name else {}))
         return await self._call("GET", f"/model?{query}", None, ModelInfo)
+
+    async def terms(self, models: Iterable[str]) -> Terms:
+        """For a colony that may ask for `models`, besides its castes' own."""
+        return await self._call("GET", f"/_terms?{urlencode([('model', name) for name in models])}", None, Terms)
 
     async def roster(self) -> Roster:
         return await self._call("GET", "/backends", None, Roster)
@@ -105,4 +112,4 @@ class ModelClient(TurnClient):
         response = await self._send("POST", "/v1/chat/completions", {"Idempotency-Key": str(step)}, json=body)
         answer = response.json()
         choice = answer["choices"][0]
-        return Reply(choice["message"]["content"], choice["finish_reason"] == "length", tuple(answer["route"]))
+        return Reply(choice["message"]["content"], choice["finish_reason"] in _UNFINISHED, tuple(answer["route"]))

@@ -28,6 +28,8 @@ Payload = Annotated[
     | colony.ColonyQueued
     | colony.ColonyStarted
     | colony.ModelAwaited
+    | colony.ServersAwaited
+    | colony.ServersAllowed
     | colony.ColonyDelayed
     | colony.ModelFound
     | colony.RoundStarted

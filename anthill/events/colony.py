@@ -5,6 +5,7 @@ from typing import Literal
 from anthill.colonies import Budget, ColonyRequest, EndStatus, ScenarioName
 from anthill.models import ModelInfo, Spend
 from anthill.society import Switch
+from anthill.terms import AddressChange, ModelServer, StackCaps
 from anthill.wire import Wire
 
 
@@ -23,6 +24,10 @@ class ColonyCreated(Wire):
     """Those that are on. A later change of the defaults leaves this colony as it was."""
     pinned_model: str | None = None
     """The model or tier that it keeps to, in place of its castes'. `model.found` is then of that one alone."""
+    servers: list[ModelServer] = []
+    """The model servers that it may use. Release 0.1.0 recorded none."""
+    caps: StackCaps = StackCaps()
+    """The stack's at the time. They hold for it under a later stack too, until it is extended."""
 
 
 class ColonyReused(Wire):
@@ -49,6 +54,22 @@ class ColonyStarted(Wire):
 
 class ModelAwaited(Wire):
     type: Literal["model.awaited"] = "model.awaited"
+    detail: str
+
+
+class ServersAwaited(Wire):
+    """The stack would send its calls to a server that it may not use, so it waits."""
+
+    type: Literal["servers.awaited"] = "servers.awaited"
+    change: AddressChange
+
+
+class ServersAllowed(Wire):
+    """It ends any wait."""
+
+    type: Literal["servers.allowed"] = "servers.allowed"
+    servers: list[ModelServer]
+    """All that it may use from now on."""
     detail: str
 
 

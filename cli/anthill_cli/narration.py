@@ -42,6 +42,8 @@ def _steering(payload: Payload) -> str | None:
             return f"Waiting in the queue, with priority {payload.priority}."
         case colony.ColonyReused():
             return f"Carrying on from colony {payload.source_id}."
+        case colony.ServersAllowed(detail=detail):
+            return detail
         case steering.ColonyPaused():
             return "Paused. Turns that are open will finish."
         case steering.ColonyHeld():

@@ -1,9 +1,9 @@
 """The proxy's routes."""
 
 from collections.abc import Iterable
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, FastAPI, Request, Response
+from fastapi import APIRouter, FastAPI, Query, Request, Response
 from prometheus_client import Gauge
 from redis.exceptions import RedisError
 
@@ -14,6 +14,8 @@ from anthill.findings import Findings
 from anthill.models import Calls, LiveReply, ModelInfo, Spend, TurnId, TurnSpend
 from anthill.serving import create_app
 from anthill.settings import Settings
+from anthill.settings_route import serve_settings
+from anthill.terms import Terms
 from anthill.wire import ColonyId
 from anthill_proxy.accounts import Ledger
 from anthill_proxy.completions import Completions, refusal
@@ -40,6 +42,7 @@ def create_api(gateway: Gateway, switchboard: Switchboard, ledger: Ledger, setti
         }
 
     app, private = create_app("proxy", needs_secret_from_afar(settings), facts), APIRouter()
+    serve_settings(app, settings)
     app.exception_handler(AnthillError)(refusal)
     app.exception_handler(RedisError)(_without_redis)
     app.post("/v1/chat/completions")(Completions(gateway, settings.secret).complete)
@@ -58,6 +61,10 @@ def create_api(gateway: Gateway, switchboard: Switchboard, ledger: Ledger, setti
     @private.get("/model")
     async def model(wait: bool = False, name: str | None = None, failover: bool = False) -> ModelInfo:
         return await colony_model(switchboard.registry, settings.anthill_model_wait if wait else 0, name, failover)
+
+    @private.get("/_terms", include_in_schema=False)
+    async def terms(model: Annotated[list[str] | None, Query()] = None) -> Terms:
+        return Terms(servers=switchboard.registry.servers(model or ()), caps=ledger.caps)
 
     @private.get("/backends")
     async def probe_all() -> Roster:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from anthill.grants import Grant
+from anthill.terms import StackCaps
 from anthill_proxy.accounts import MIN_REPLY_TOKENS, OPERATOR, Account, Call, Ledger, Reservation
 from anthill_proxy.chat import Chat
 from anthill_proxy.failures import NotYet, Overflow, ServerFault
@@ -54,6 +55,10 @@ class Errand:
             for budget, cap in zip(budgets, cents, strict=True)
         ] or [OPERATOR]
 
+    @property
+    def caps(self) -> StackCaps | None:
+        return self.grant.caps if self.grant else None
+
 
 class Attempts:
     def __init__(self, ledger: Ledger, usage: UsageLog, reply_ceiling: int | None) -> None:
@@ -84,7 +89,7 @@ class Attempts:
     ) -> Answer:
         backend, grant, accounts = place.backend, errand.grant, errand.accounts
         body = chat.body | {"model": place.name_in(survey)}
-        is_capped = self._ledger.is_capped(accounts)
+        is_capped = self._ledger.is_capped(accounts, errand.caps)
         exact = (
             await backend.server.count(body, thinking=_thinks(errand, place, chat))
             if is_capped or backend.admission.pool
@@ -109,7 +114,7 @@ class Attempts:
         prompt = exact or chat.most_prompt_tokens
         async with (
             backend.admission.enter(accounts[-1].name, in_flight),
-            self._ledger.reserve(accounts, call, errand.step, prompt, reply, chat.choices) as held,
+            self._ledger.reserve(accounts, call, errand.step, prompt, reply, chat.choices, errand.caps) as held,
         ):
             if not backend.enabled:  # it was switched off while this call waited
                 raise errand.registry.all_paid(place.model)

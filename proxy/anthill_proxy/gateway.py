@@ -12,6 +12,7 @@ from anthill.approvals import ApprovalNeeded, Ask
 from anthill.castes import Caste
 from anthill.errors import AnthillError
 from anthill.grants import Grant
+from anthill.terms import ADDRESS_CHANGED, is_private, not_allowed
 from anthill_proxy.accounts import Ledger
 from anthill_proxy.attempts import Answer, Attempts, Emit, Errand
 from anthill_proxy.chat import Chat, text_of
@@ -102,8 +103,8 @@ class Gateway:
         try:
             return await self._ask(second, refiner)
         except AnthillError as error:
-            if errand.emit or isinstance(error, ApprovalNeeded):  # after the wait, the draft is replayed
-                raise
+            if errand.emit or isinstance(error, ApprovalNeeded) or error.code == ADDRESS_CHANGED:
+                raise  # after the wait, the draft is replayed
             _note(errand, f"the draft stands: {error}")
             return draft | {"route": errand.route}
 
@@ -181,6 +182,8 @@ class Gateway:
             places = [place for name in chain for place in registry.ranked(name, errand.chat)]
             if not places:
                 raise registry.all_paid(model)
+            if errand.grant:
+                _require_allowed(errand.grant, places)
             if open_places := [place for place in places if place.backend.breaker.state != "open"]:
                 return open_places
             if errand.grant is None:
@@ -188,6 +191,14 @@ class Gateway:
                 cause = f"The model server has failed {breaker.failures} calls in a row; `anthill diag` says more."
                 raise NotYet(cause, "BREAKER_OPEN", 503, breaker.seconds_left)
             await asyncio.sleep(_POLL_SECONDS)
+
+
+def _require_allowed(grant: Grant, places: list[Place]) -> None:
+    servers = [place.backend.identity for place in places]
+    if new := [one for one in not_allowed(servers, grant.servers) if grant.servers or not is_private(one.address)]:
+        raise AnthillError(
+            f"Colony {grant.colony_id} may not use the server at {new[0].address}.", ADDRESS_CHANGED, 403
+        )
 
 
 def _clear(errand: Errand, model: str, place: Place, faults: Faults) -> AnthillError | None:

@@ -5,7 +5,9 @@ from typing import Any
 from anthill.clients.proxy import ModelClient, Reply
 from anthill.errors import AnthillError
 from anthill.models import Message, estimate_prompt
+from anthill.terms import ADDRESS_CHANGED
 from anthill.turns import EditsFormat, JsonFormat, Outcome, OutcomeKind, TurnSpec
+from anthill_cells.replies.prefill import continued
 
 _PROXY_ERRORS: dict[str, OutcomeKind] = {
     "OVER_BUDGET": "over_budget",
@@ -13,6 +15,7 @@ _PROXY_ERRORS: dict[str, OutcomeKind] = {
     "MODEL_REFUSED": "model_refused",
     "MODEL_BILLING": "model_refused",
     "PRICE_UNKNOWN": "model_refused",
+    ADDRESS_CHANGED: "address_changed",
 }
 
 
@@ -75,13 +78,7 @@ class Conversation:
 
     async def _after_prefill(self, step: int, prefill: str, stops: list[str]) -> Reply:
         reply = await self._complete(step, Message(role="assistant", content=prefill), stop=stops)
-        # Some servers repeat the prefill, some include the stop, and one that ignored both gives a whole block.
-        written = reply.text.removeprefix(prefill)
-        if written.count("```") > 1:
-            return reply
-        for stop in stops:
-            written = written.partition(stop)[0]
-        return Reply(prefill + written, reply.cut_off, reply.route)
+        return Reply(continued(prefill, reply.text, stops), reply.cut_off, reply.route)
 
     async def _complete(self, step: int, *more: Message, **options: Any) -> Reply:
         spec = self._spec

@@ -9,7 +9,6 @@ import uvloop
 
 from anthill.cancelling import cancel
 from anthill.castes import load_castes
-from anthill.clients.guardians import WorkspaceClient
 from anthill.clients.http import open_http
 from anthill.clients.proxy import ProxyClient
 from anthill.event_log import EventLog
@@ -33,6 +32,8 @@ from anthill_kernel.life.scenario import Life
 from anthill_kernel.life.state import LifeState
 from anthill_kernel.mechanism import Mechanism
 from anthill_kernel.openapi import describe
+from anthill_kernel.passwords.commands import WorkspaceWithPasswords
+from anthill_kernel.passwords.upgrade import upgrade_logs
 from anthill_kernel.quiz.scenario import Quiz
 from anthill_kernel.quiz.state import QuizState
 from anthill_kernel.scenario import Scenario
@@ -48,8 +49,9 @@ async def main(settings: Settings) -> None:
         open_turn_queue(settings.redis_url) as queue,
     ):
         proxy = ProxyClient(http, settings.url("proxy"), secret)
-        workspace = partial(WorkspaceClient, http, settings.url("guardians"), secret)
-        services = Services(settings, http, redis, EventLog(redis), workspace)
+        log = EventLog(redis)
+        workspace = partial(WorkspaceWithPasswords, log, http, settings.url("guardians"), secret)
+        services = Services(settings, http, redis, log, workspace)
 
         def mechanisms_of(*parts: ModuleType) -> Callable[[AnyColony, Scenario], list[Mechanism]]:
             return lambda colony, scenario: [
@@ -71,6 +73,7 @@ async def main(settings: Settings) -> None:
             queue, proxy, Notary(secret), Slots(), settings.cell_api_pause_backoff, settings.anthill_model_outage_wait
         )
         colonies = Colonies(services.log, commons, workspace, kinds, load_castes(settings.anthill_castes))
+        await upgrade_logs(redis)
         await colonies.resume()
         app = create_api(colonies, proxy, services)
         app.router.redirect_slashes = False  # a redirect would name the kernel's own host, even behind a gateway

@@ -1,6 +1,7 @@
 """What all colonies' crews share."""
 
-from dataclasses import dataclass
+import asyncio
+from dataclasses import dataclass, field
 from typing import Any
 
 from anthill.clients.proxy import ProxyClient
@@ -22,6 +23,8 @@ class Commons:
     """Seconds between a patient colony's tries at a model server that is down."""
     outage: float = 0
     """Seconds for which any other waits for one that has gone away."""
+    routing: asyncio.Lock = field(default_factory=asyncio.Lock)
+    """Held from an admin's change of models until colonies are allowed its servers, so that none begins to wait."""
 
     async def forget(self, colony_id: str, colony: Colony[Any] | None) -> None:
         """Leave no turn, reply or spend for the next colony of this id to find."""

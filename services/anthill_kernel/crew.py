@@ -130,17 +130,21 @@ class Crew:
             failures=turn.earlier,
             parent=self._state.parent,
             clearance=spec.clearance,
+            servers=self._state.servers,
+            caps=self._state.caps,
         )
         return self._commons.notary.sign(grant)
 
     async def _run(self, turn: Turn, key: str, spec: TurnSpec) -> Outcome:
-        token, outages = self._token(turn, spec), 0
+        outages = 0
         while True:
             with self._commons.slots.lent_while_away() as on_away:
-                outcome = await self._commons.queue.run(key, spec, token, on_away)
+                outcome = await self._commons.queue.run(key, spec, self._token(turn, spec), on_away)
             if outcome.kind == "delayed":
                 await self._colony.note_delay(outcome.detail)
                 await asyncio.sleep(_DELAY_SECONDS)
+            elif outcome.kind == "address_changed":
+                await self._commons.slots.lend(self.lookout.await_own_servers())
             elif outcome.kind == "model_down" and await self.lookout.outlast(outcome.detail, turn.seq, outages):
                 outages += 1
             else:

@@ -1,4 +1,4 @@
-"""Finds a colony's model, and waits for it while its server is away."""
+"""Finds a colony's model, and waits for it while its server is away or is not one that the colony may use."""
 
 import asyncio
 from contextlib import suppress
@@ -9,6 +9,7 @@ from anthill.events.colony import ModelAwaited, ModelFound
 from anthill.models import ModelInfo
 from anthill_kernel.colony import Colony
 from anthill_kernel.commons import Commons
+from anthill_kernel.steering.addresses import review
 
 _LOOK_SECONDS = 2
 _MOST_OUTAGES = 3
@@ -28,6 +29,17 @@ class Lookout:
             model = await self._ask_until_answered()
             await self._colony.record(ModelFound(model=model), cause=self._state.go_event)
         self._commons.slots.join(self._state.id, model.slots)
+
+    async def await_own_servers(self) -> None:
+        """The proxy is what keeps its calls from other servers, so a proxy that is away need not hold this up."""
+        with suppress(AnthillError):
+            await review(self._colony, self._commons)
+        await self._colony.until(lambda: not self._state.address_change)
+        if self._state.model and self._state.model_moved:
+            with suppress(AnthillError):  # its turns wait for a server that is down
+                found = ModelFound(model=await self._ask(wait=True))
+                await self._colony.decide(lambda: [found] * self._state.model_moved, cause=self._state.go_event)
+                self._commons.slots.update(self._state.id, found.model.slots)
 
     async def outlast(self, detail: str, cause: int, earlier: int) -> bool:
         """Whether to try a turn again. Only a patient colony does so with a server that is there, and fails calls."""

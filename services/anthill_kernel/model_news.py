@@ -7,6 +7,7 @@ from anthill.clients.proxy import ProxyClient
 from anthill.errors import AnthillError
 from anthill.events.colony import ModelFound
 from anthill.models import ModelInfo
+from anthill.terms import not_allowed
 from anthill_kernel.colonies import AnyColony, Colonies
 
 logger = logging.getLogger(__name__)
@@ -25,12 +26,12 @@ class ModelNews:
 
     async def _spread(self, colonies: Colonies) -> None:
         try:
-            model = await self._proxy.model(wait=True)
+            model, terms = await self._proxy.model(wait=True), await self._proxy.terms(())
         except AnthillError as error:
             logger.warning("Running colonies keep the window and slots that they had: %s", error)
             return
         for colony in colonies.unfinished:
-            if not colony.state.pinned_model:
+            if not (colony.state.pinned_model or not_allowed(terms.servers, colony.state.servers)):
                 await _tell(colony, model)
                 colonies.slots.update(colony.state.id, model.slots)
 

@@ -1,5 +1,7 @@
 """The proxy's back ends, tiers and open calls under /api/v1, for callers that know only the kernel."""
 
+from collections.abc import AsyncIterator
+
 from fastapi import APIRouter, BackgroundTasks, Depends
 
 from anthill.access import allows
@@ -21,6 +23,7 @@ from anthill.models import LiveReply, SlotUse, TurnId
 from anthill.wire import ColonyId
 from anthill_kernel.api import All
 from anthill_kernel.model_news import ModelNews
+from anthill_kernel.steering.terms import admins_change
 
 
 def model_routes(proxy: ProxyClient) -> APIRouter:
@@ -65,10 +68,12 @@ def model_routes(proxy: ProxyClient) -> APIRouter:
 def _changes(proxy: ProxyClient) -> APIRouter:
     news = ModelNews(proxy)
 
-    async def tell_colonies(colonies: All, afterwards: BackgroundTasks) -> None:
+    async def tell_colonies(colonies: All, afterwards: BackgroundTasks) -> AsyncIterator[None]:
         afterwards.add_task(news.spread, colonies)
+        async with admins_change(colonies):
+            yield
 
-    router = APIRouter(dependencies=[Depends(tell_colonies)])
+    router = APIRouter(dependencies=[Depends(tell_colonies, scope="function")])
 
     @router.put("/backends/{name}")
     async def put_backend(name: BackendName, body: BackendRequest) -> Routing:

@@ -101,6 +101,7 @@ async def _play_or_stop(colony: Colony[Any], assembly: Assembly, crew: Crew) -> 
 
 async def _play_rounds(colony: Colony[Any], assembly: Assembly, crew: Crew) -> Ending:
     reins, ending = Reins(colony), None
+    await crew.lookout.await_own_servers()
     if waits := colony.work.waits_for_model:
         await crew.lookout.find_model()
     await assembly.scenario.prepare()

@@ -11,13 +11,14 @@ from anthill.events.colony import Ending
 from anthill.events.steering import BaselineStarted, ColonyExtended, ColonyPaused, ColonyResumed, ColonyStepped
 from anthill.models import ModelInfo, Spend
 from anthill.society import Switch
+from anthill.terms import AddressChange, ModelServer, StackCaps
 from anthill_kernel.steering.state import SteeringState
 
 STOPPED = Ending(status="stopped", summary="Stopped on request.")
 _SMALLEST_WINDOW = 768
 _MOST_TURNS_LOST = 3
 _GO = (colony.ColonyStarted, colony.RoundAudited, ColonyStepped, ColonyResumed, ColonyExtended)
-_AFTERWORDS = (BaselineStarted, colony.ColonyImported)
+_AFTERWORDS = (BaselineStarted, colony.ColonyImported, colony.ServersAwaited, colony.ServersAllowed)
 """They may follow an ending, and must not move its time."""
 
 
@@ -83,6 +84,15 @@ class ColonyState(BaseModel):
     """Whether this round has been."""
     model: ModelInfo | None = None
     awaiting_model: bool = False
+    earlier_model: str | None = None
+    """The name of the one that it had before it was last extended."""
+    model_moved: bool = False
+    """It was allowed another server, and `model` still describes the old one."""
+    servers: list[ModelServer] = []
+    """Those that it may use."""
+    address_change: AddressChange | None = None
+    """While it waits to be allowed others."""
+    caps: StackCaps = StackCaps()
     tasks: dict[str, Task] = {}
     turns: dict[str, Turn] = {}
     """Those that are open."""
@@ -153,6 +163,7 @@ class ColonyState(BaseModel):
         halt = self.halt
         self.steering.apply(event)
         self._apply_beginning(event)
+        self._apply_servers(event)
         self._apply_course(event, since)
         vars(self).pop("_turns_on", None)
         if self.halt != halt:
@@ -169,12 +180,22 @@ class ColonyState(BaseModel):
             case colony.ColonyStarted():
                 self.status, self.started = "running", event.ts
 
+    def _apply_servers(self, event: Event) -> None:
+        match event.payload:
+            case colony.ServersAwaited(change=change):
+                self.address_change = change
+            case colony.ServersAllowed(servers=servers):
+                self.model_moved |= bool(self.address_change) and servers != self.servers
+                self.servers, self.address_change = servers, None
+            case colony.ColonyEnded():
+                self.address_change = None
+
     def _apply_course(self, event: Event, idle_seconds: float) -> None:
         match event.payload:
             case colony.ModelAwaited():
                 self.awaiting_model = True
             case colony.ModelFound(model=model):
-                self.model, self.awaiting_model = model, False
+                self.model, self.awaiting_model, self.model_moved = model, False, False
             case colony.RoundStarted(round=number):
                 self.round, self.in_round, self.audited = number, True, False
                 self.round_event = event.seq
@@ -201,9 +222,10 @@ class ColonyState(BaseModel):
         if self.parent:  # a project's limits are its parent's
             self.parent = self.parent.model_copy(update=dict(budget))
         self.in_round &= self.in_last_round or not self.audited
-        self.halt = None
+        self.halt, self.caps = None, StackCaps()
         if self.ending:
             self.status, self.ending, self.started = "running", None, self.started + idle_seconds
+            self.earlier_model = self.model.name if self.model else self.earlier_model
             self.model = None  # it may have been changed meanwhile
 
     def _apply_work(self, event: Event) -> None:

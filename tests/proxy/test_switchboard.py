@@ -96,3 +96,34 @@ def test_a_reply_in_the_writing_has_its_prefill_once_and_no_part_of_a_key(size, 
         meter.see({"choices": [{"delta": {"content": written[at : at + size]}}]})
         assert whole.replace(KEY, "[key]").startswith(call.reply().text) and call.reply().text.startswith("def f():")
     assert call.reply().text == whole.replace(KEY, "[key]")
+
+
+def price(board, name):
+    [place] = board.registry.places[board.registry.tier(name).model]
+    return place.entry.price and (place.entry.price.input, place.entry.price.output)
+
+
+async def test_those_that_share_a_model_are_charged_the_price_that_was_saved_last(start):
+    def choice(usd):
+        return TierRequest(backend="default", model="shared", usd_per_million=usd)
+
+    board = start()
+    for usd, tier in enumerate(("light", "heavy", "light", "heavy"), 1):
+        await board.put_tier(tier, choice((usd, usd)))
+        assert price(board, "light") == price(start(), tier) == (usd, usd)
+    await board.put_caste_model("coder", choice((7, 0)))
+    await board.put_tier("heavy", choice(None))
+    assert price(board, "heavy") == (7, 0)
+    await board.put_tier("light", choice((0, 0)))
+    assert price(board, "heavy") == board.changes.castes["coder"].usd_per_million == (0, 0)
+
+
+async def test_the_environments_price_is_for_its_model_at_its_address(tmp_path):
+    settings = Settings(anthill_home=tmp_path, openai_base_url=HOME, cell_model="own", anthill_model_price=(1, 2))
+    board = Switchboard(Plan(models={"own": {"thinking": True}, "another": {}}), Sessions(None, None), settings)
+    await board.put_tier("heavy", TierRequest(backend="default", model="own"))
+    assert [price(board, name) for name in ("balanced", "own", "heavy", "another")] == [(1, 2)] * 3 + [None]
+    await board.put_backend("default", BackendRequest(url=SECOND))
+    assert price(board, "balanced") is None
+    with pytest.raises(AnthillError, match="give own different prices"):
+        Switchboard(Plan(models={"own": {"price": {"input": 3, "output": 4}}}), Sessions(None, None), settings)

@@ -91,6 +91,25 @@ def test_a_data_folder_opens_whole_and_its_work_goes_on(sample, model):
         assert get("prompts/tester").json()["content"] == "Write few tests."
 
 
+def test_a_colony_with_no_recorded_address_goes_unasked_only_to_its_own_model_on_a_private_server(sample, model):
+    # `model` is the HTTP proxy too, so it would see a call to the public server, and nothing leaves this machine.
+    through = dict.fromkeys(("HTTP_PROXY", "http_proxy"), model.url.removesuffix("/v1"))
+    with stack_of(sample, model, OPENAI_BASE_URL="http://models.invalid/v1", **through) as stack:
+
+        def change():
+            return stack.api.get("colonies/paused/servers").json()["change"]
+
+        stack.api.post("colonies/paused/resume").raise_for_status()
+        wait_for(lambda: stack.api.get("colonies/paused/timeline?type=servers.awaited").json()["total"])
+        assert "http://models.invalid/v1" in change()["addresses"] and "which served scripted" in change()["detail"]
+        stack.api.put("tiers/balanced", json={"backend": "spare", "model": "another"}).raise_for_status()
+        assert (change()["addresses"], model.calls) == ([f"{model.url}/spare"], [])
+        stack.api.put("tiers/balanced", json={"backend": "spare", "model": "scripted"}).raise_for_status()
+        assert wait_for(lambda: stack.api.get("colonies/paused/servers").json()["allowed"]) == [
+            {"backend": "spare", "address": f"{model.url}/spare"}
+        ]
+
+
 def test_a_bench_a_sweep_and_their_logs_read(sample):
     [task] = read_suite(sample / "suite.jsonl")
     assert bench.Folder(sample / "bench").conditions().max_tokens == 3000

@@ -18,6 +18,7 @@ _PLAIN = {
     "show": ("GET", (), "Show its state: its ants, tasks, checks and spend."),
     "pause": ("POST", ("pause",), "Let its open turns finish, and open no more."),
     "resume": ("POST", ("resume",), "Let a paused colony go on."),
+    "servers": ("GET", ("servers",), "Show the model servers that it may use, and any new ones that it waits for."),
     "baseline": ("POST", ("baseline",), "Start a single agent on the same goal, to compare it with."),
     "results": ("GET", ("results",), "Show how it ended. `anthill attach` fetches its branch."),
     "metrics": ("GET", ("metrics",), "Show where its time, tokens and attempts went."),
@@ -83,6 +84,16 @@ def pace(colony_id: Id, seconds: float, as_json: Json = False) -> None:
 
 
 @colony.command()
+def allow(
+    colony_id: Id,
+    addresses: Annotated[list[str], typer.Argument(help="The new ones, as `anthill colony servers` names them.")],
+    as_json: Json = False,
+) -> None:
+    """Let it send its code to model servers that it was not created for."""
+    ask("POST", "colonies", colony_id, "allow", as_json=as_json, body={"addresses": addresses})
+
+
+@colony.command()
 def conflict(
     colony_id: Id,
     text: str,
@@ -131,6 +142,7 @@ def reuse(
     colony_id: Id,
     goal: str,
     check: Annotated[str | None, typer.Option(help="By default, the old colony's.")] = None,
+    setup: Annotated[str | None, typer.Option(help="By default, the old colony's.")] = None,
     max_rounds: Annotated[int | None, typer.Option(help="By default, the old colony's.")] = None,
     priority: Annotated[int | None, typer.Option(help="By default, the old colony's.")] = None,
     history: Annotated[bool, typer.Option(help="Hand on its documents, hints and earlier goals.")] = True,
@@ -139,7 +151,7 @@ def reuse(
     as_json: Json = False,
 ) -> None:
     """Make a new colony, with another goal, from one that has ended."""
-    body = {"task": goal, "check": check, "max_rounds": max_rounds, "priority": priority}
+    body = {"task": goal, "check": check, "setup": setup, "max_rounds": max_rounds, "priority": priority}
     choices = {"preserve_history": history, "clear_workspace": not files, "start_immediately": start}
     ask("POST", "colonies", colony_id, "reuse", as_json=as_json, body=body | choices)
 

@@ -11,6 +11,7 @@ import { whyStill } from "../scene/why";
 import { LOOKS, StateBadge } from "../ui/badges";
 import { dollars, number, price, words } from "../ui/format";
 import { Badge, Meter } from "../ui/parts";
+import { AddressChange } from "./AddressChange";
 import { Controls } from "./Controls";
 import { Figure } from "./Figures";
 
@@ -53,6 +54,7 @@ export function Header({ scenario }: { scenario: Scenario }) {
         </Figure>
         <Slots />
       </dl>
+      <AddressChange />
     </header>
   );
 }

@@ -67,6 +67,8 @@ export interface Colony extends QuizColony, CityColony {
   summary: string | null;
   halted: boolean;
   awaiting: string | null;
+  /** While it waits to be allowed model servers that it was not created for. */
+  address_change: { detail: string; addresses: string[] } | null;
   /** While it is paused: the phase that comes next. */
   held: Phase | null;
   pace: number;

@@ -20,6 +20,8 @@ const PURPOSES = new Map([
 export const isStuck = (ant: Ant, { colony }: Scene): boolean =>
   ant.misses >= STUCK_AFTER && ant.state !== "dead" && !colony.ended;
 
+const MOVED = "The colony waits, since a model server's address has changed.";
+
 export function whyAnt(ant: Ant, scene: Scene): string {
   const turn = scene.turns.get(ant.turn_id ?? "");
   if (ant.state === "dead") return `It is gone: ${ant.fate}`;
@@ -28,6 +30,7 @@ export function whyAnt(ant: Ant, scene: Scene): string {
   const asked = scene.colony.approvals.find(({ turn_id }) => scene.turns.get(turn_id ?? "")?.ant_id === ant.id);
   if (asked && (!asked.at_gate || ant.state === "carrying")) return whyAsked(asked);
   if (ant.state === "working") {
+    if (scene.colony.address_change) return MOVED;
     if (scene.colony.awaiting) return `It is waiting for the model server. ${scene.colony.awaiting}`;
     return `It is ${PURPOSES.get(turn?.purpose ?? "") ?? `taking a ${turn?.purpose} turn on`} ${ant.task_id}.`;
   }
@@ -46,6 +49,7 @@ export const whyAsked = ({ id, summary }: Approval): string => `It waits for a p
 export function whyStill(colony: Colony): string | null {
   if (colony.ended) return `The colony has ended: ${words(colony.status).toLowerCase()}.`;
   if (colony.status === "created") return "The colony has not been started.";
+  if (colony.address_change) return MOVED;
   if (colony.status === "queued") return "The colony waits in the queue, for its turn to start.";
   if (colony.halted) return `No more turns may open. ${colony.summary}`;
   if (colony.awaiting) return `The colony is waiting for the model server. ${colony.awaiting}`;

@@ -9,6 +9,7 @@ import { Button, Field, Problem } from "../ui/parts";
 import { isOff, type Prompt, type Routing, useConnection } from "./api";
 import { ModelField } from "./ModelField";
 import { Section } from "./Section";
+import { SharedPrice } from "./SharedPrice";
 
 /** One model's price must not pass to the next. */
 const NO_PRICE = ["", ""];
@@ -133,6 +134,7 @@ function CasteForm({ first, routing, onClose }: { first: string; routing: Routin
           </Field>
         ))}
       </div>
+      <SharedPrice user={`the ${caste}`} backend={backend} model={model} />
     </FormModal>
   );
 }

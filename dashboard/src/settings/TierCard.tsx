@@ -7,6 +7,7 @@ import { words } from "../ui/format";
 import { Badge, Button, Field, Problem } from "../ui/parts";
 import { type Backend, isOff, type Routing, type Tier, useConnection } from "./api";
 import { ModelField } from "./ModelField";
+import { SharedPrice } from "./SharedPrice";
 
 const LOOKS = {
   light: { Icon: Feather, lead: "Quick, cheap turns." },
@@ -104,6 +105,7 @@ export function TierCard({ tier, backends }: { tier: Tier; backends: Backend[] }
         </div>
         <small className="muted">US dollars for a million tokens. A budget in money needs them.</small>
       </details>
+      <SharedPrice user={`the ${tier.name} tier`} backend={choice.backend} model={model} />
       <ul className="row tier-castes" aria-label="Castes that use it">
         {tier.castes.map((caste) => (
           <li key={caste}>

@@ -7,7 +7,7 @@ import time
 from collections import defaultdict
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, nullcontext, suppress
-from typing import Any
+from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
 import orjson
@@ -17,6 +17,7 @@ from anthill.costs import Books, Entry, Total
 from anthill.errors import AnthillError
 from anthill.models import Spend, TurnSpend, dollars
 from anthill.settings import Settings
+from anthill.terms import StackCaps
 from anthill_proxy.accounts.courier import Courier
 from anthill_proxy.accounts.terms import NANO, Account, Call, Reservation
 
@@ -25,6 +26,7 @@ OPERATOR = Account("@operator")
 _STACK, _DAY = "@stack", "@day:"
 _LEASE_SECONDS = 6
 _POLL_SECONDS = 0.1  # for room that another proxy frees
+_Cap = TypeVar("_Cap", int, float)
 
 
 class Ledger:
@@ -32,16 +34,20 @@ class Ledger:
         self._redis = redis
         self._courier = Courier(redis, lease_seconds)
         self._lease_seconds = lease_seconds
-        self._day_caps = settings.anthill_day_max_tokens, settings.anthill_day_max_usd
-        self._stack = Account(_STACK, settings.anthill_stack_max_tokens, settings.anthill_stack_max_usd)
+        self.caps = StackCaps(
+            day_tokens=settings.anthill_day_max_tokens,
+            day_usd=settings.anthill_day_max_usd,
+            stack_tokens=settings.anthill_stack_max_tokens,
+            stack_usd=settings.anthill_stack_max_usd,
+        )
         self._queues = WeakValueDictionary[str, asyncio.Lock]()
         """For each account that calls are waiting on. Only the first in a queue asks Redis."""
         self._settled = asyncio.Event()
         self._on_the_way: dict[str, str] = {}
         """Replies that Redis does not have yet."""
 
-    def is_capped(self, accounts: Sequence[Account]) -> bool:
-        return any(account.tokens is not None or account.usd is not None for account in self._all(accounts))
+    def is_capped(self, accounts: Sequence[Account], kept: StackCaps | None = None) -> bool:
+        return any(account.tokens is not None or account.usd is not None for account in self._all(accounts, kept))
 
     async def recorded_reply(self, account: str, step: str) -> dict[str, Any] | None:
         key = _reply_key(account, step)
@@ -50,12 +56,22 @@ class Ledger:
 
     @asynccontextmanager
     async def reserve(
-        self, accounts: Sequence[Account], call: Call, step: str, prompt: int, reply: int, choices: int = 1
+        self,
+        accounts: Sequence[Account],
+        call: Call,
+        step: str,
+        prompt: int,
+        reply: int,
+        choices: int = 1,
+        kept: StackCaps | None = None,
     ) -> AsyncIterator[Reservation]:
-        """In all the accounts, the day's and the stack's, or in none. A reply is recorded under the first."""
+        """In all the accounts, the day's and the stack's, or in none. A reply is recorded under the first.
+
+        `kept` are the caps of the stack that created the colony.
+        """
         lease, price = secrets.token_hex(12), call.price
         if price is None:
-            _refuse_money_caps(self._all(accounts), call.model)
+            _refuse_money_caps(self._all(accounts, kept), call.model)
         lines = {call.colony or OPERATOR.name: _line(call, call.turn), _STACK: _line(call, None)}
         if call.turn:  # apart too, so that reading one turn's sums does not read all of its colony's
             lines[f"{call.colony}:{call.turn}"] = ""
@@ -69,7 +85,7 @@ class Ledger:
             "nano": (price.nano(prompt, 0), price.nano(0, choices)) if price else False,
             "lines": lines,
         }
-        held = Reservation(price, prompt, await self._hold(accounts, ask), choices)
+        held = Reservation(price, prompt, await self._hold(accounts, kept, ask), choices)
         self._courier.leases.add(lease)
         try:
             yield held
@@ -128,10 +144,15 @@ class Ledger:
                     writes.hincrby(costs, line + name, amount)
             await writes.execute()
 
-    def _all(self, accounts: Sequence[Account]) -> list[Account]:
-        return [*accounts, Account(_DAY + time.strftime("%Y-%m-%d", time.gmtime()), *self._day_caps), self._stack]
+    def _all(self, accounts: Sequence[Account], kept: StackCaps | None = None) -> list[Account]:
+        own, kept, today = self.caps, kept or self.caps, _DAY + time.strftime("%Y-%m-%d", time.gmtime())
+        return [
+            *accounts,
+            Account(today, _lower(own.day_tokens, kept.day_tokens), _lower(own.day_usd, kept.day_usd)),
+            Account(_STACK, _lower(own.stack_tokens, kept.stack_tokens), _lower(own.stack_usd, kept.stack_usd)),
+        ]
 
-    async def _hold(self, own: Sequence[Account], ask: dict[str, Any]) -> int:
+    async def _hold(self, own: Sequence[Account], kept: StackCaps | None, ask: dict[str, Any]) -> int:
         """Gives the reply's length. While other calls hold the room, it queues at the account that lacks it."""
         queue = None
         if self._queues:
@@ -139,12 +160,13 @@ class Ledger:
         while True:
             async with queue or nullcontext():
                 while True:
-                    accounts = self._all(own)  # midnight may have passed
+                    accounts = self._all(own, kept)  # midnight may have passed
                     verdict, number = await self._ask(ask | {"accounts": [_caps(account) for account in accounts]})
                     if verdict == "held":
                         return number
                     if verdict != "wait":
-                        raise _over_budget(accounts[number - 1], in_money=verdict == "nano")
+                        is_kept = accounts[number - 1] not in self._all(own)
+                        raise _over_budget(accounts[number - 1], in_money=verdict == "nano", is_kept=is_kept)
                     if (needed := self._queues.setdefault(accounts[number - 1].name, asyncio.Lock())) is not queue:
                         break
                     await self._next_settlement()
@@ -194,6 +216,10 @@ class Ledger:
         return [Entry(turn=turn, caste=caste, model=model, spend=_spend(sums)) for (turn, caste, model), sums in named]
 
 
+def _lower(first: _Cap | None, second: _Cap | None) -> _Cap | None:
+    return second if first is None else first if second is None else min(first, second)
+
+
 def _caps(account: Account) -> dict[str, Any]:
     caps: dict[str, Any] = {"name": account.name}
     if account.tokens is not None:
@@ -216,12 +242,14 @@ def _reply_key(account: str, step: str) -> str:
     return f"anthill:reply:{account}:{step}"
 
 
-def _over_budget(account: Account, *, in_money: bool) -> AnthillError:
+def _over_budget(account: Account, *, in_money: bool, is_kept: bool) -> AnthillError:
     cap = dollars(account.usd or 0) if in_money else f"{account.tokens:,} tokens"
     whose, setting = _names(account, "usd" if in_money else "tokens")
     later = ", or wait for midnight UTC" * account.name.startswith(_DAY)
-    message = f"The budget of {cap} for {whose} has no room for another call. Raise {setting}{later}."
-    return AnthillError(message, "OVER_BUDGET", 402)
+    fix = f"Raise {setting}{later}."
+    if is_kept:
+        fix = f"The colony keeps the {setting} that it was created under. Extend it, and it has this stack's."
+    return AnthillError(f"The budget of {cap} for {whose} has no room for another call. {fix}", "OVER_BUDGET", 402)
 
 
 def _refuse_money_caps(accounts: Sequence[Account], model: str) -> None:

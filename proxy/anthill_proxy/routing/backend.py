@@ -8,6 +8,7 @@ import aiohttp
 
 from anthill.models import ModelInfo
 from anthill.settings import Settings
+from anthill.terms import STARTER, ModelServer, is_private
 from anthill_proxy.providers.schema import GENERIC, providers
 from anthill_proxy.providers.server import Server, Survey
 from anthill_proxy.routing.admission import Admission
@@ -24,7 +25,7 @@ _SURVEY_SECONDS = 60
 class Sessions:
     direct: aiohttp.ClientSession
     outward: aiohttp.ClientSession
-    """Through the environment's HTTP proxy, if it has one. That is for the way out, not for a model on this machine."""
+    """Through the environment's HTTP proxy, if it has one. That is for the way out, not for a private network."""
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ class Backend:
         self._own_key = key.get_secret_value() if key and self.from_environment else ""
         self.is_on_this_machine = bool(entry.url and entry.url.host in _THIS_MACHINE)
         self.server = Server(
-            http.direct if self.is_on_this_machine else http.outward,
+            http.direct if is_private(_address(entry)) else http.outward,
             str(entry.url) if entry.url else None,
             entry.provider,
             self.key,
@@ -54,6 +55,8 @@ class Backend:
             settings.anthill_model_idle_timeout,
             env=self.from_environment,
         )
+        is_starter = self.from_environment and settings.anthill_starter and self.is_on_this_machine
+        self.identity = ModelServer(backend=name, address=STARTER if is_starter else self.server.url)
         self.breaker = Breaker(settings.circuit_breaker_threshold, settings.circuit_breaker_cooldown)
         self.admission = Admission(entry.requests_per_minute, entry.tokens_per_minute)
         self.not_before = 0.0
@@ -72,8 +75,7 @@ class Backend:
         return self._keys.get(self.server.url) or self._own_key
 
     def is_same_server(self, entry: BackendEntry) -> bool:
-        addresses = {str(one.url or providers()[one.provider or GENERIC].url) for one in (entry, self.entry)}
-        return entry.provider == self.entry.provider and len(addresses) == 1
+        return entry.provider == self.entry.provider and _address(entry) == _address(self.entry)
 
     def adopt(self, entry: BackendEntry) -> None:
         """For the same server. Its line of calls and its breaker go on."""
@@ -120,3 +122,8 @@ class Backend:
     def _known(self, model: str | None) -> Survey | None:
         surveyed = self._surveys.get(model)
         return surveyed.survey if surveyed and time.monotonic() < surveyed.until else None
+
+
+def _address(entry: BackendEntry) -> str:
+    provider = providers().get(entry.provider or GENERIC)
+    return str(entry.url or (provider and provider.url))

@@ -36,12 +36,25 @@ class Changes(Stored):
         }
         known = {*configured, *backends}
         kept = {"tiers": _served(saved.tiers, known), "castes": _served(saved.castes, known)}
-        return saved.model_copy(update={"backends": backends, **kept})
+        return saved.model_copy(update={"backends": backends, **kept}).priced()
 
     @property
     def choices(self) -> list[tuple[str, TierRequest]]:
         """Of tiers and of castes."""
         return [*self.tiers.items(), *self.castes.items()]
+
+    def priced(self, latest: TierRequest | None = None) -> Self:
+        """A model on a back end has one price, whoever uses it. One that `latest` gives replaces any other."""
+        given = [*(choice for _, choice in self.choices), *filter(None, [latest])]
+        prices = {name_of(choice): choice.usd_per_million for choice in given if choice.usd_per_million}
+
+        def shared(choices: Mapping[Name, TierRequest]) -> dict[Name, TierRequest]:
+            return {
+                name: choice.model_copy(update={"usd_per_million": prices.get(name_of(choice))})
+                for name, choice in choices.items()
+            }
+
+        return self.model_copy(update={"tiers": shared(self.tiers), "castes": shared(self.castes)})
 
     def save(self, file: Path, configured: Mapping[str, BackendEntry]) -> None:
         """An address that is as configured is left out, so it follows the configuration. The starter's often moves."""
@@ -57,7 +70,7 @@ class Changes(Stored):
     def over(self, plan: Plan) -> Plan:
         """Each chosen model becomes one named MODEL@BACKEND."""
         models, tiers = dict(plan.models), dict(plan.tiers)
-        for _, choice in sorted(self.choices, key=lambda item: bool(item[1].usd_per_million)):
+        for _, choice in self.choices:
             usd, listed = choice.usd_per_million, _listed(plan, choice)
             price = PriceEntry(input=usd[0], output=usd[1]) if usd else listed.price
             backends = {choice.backend: choice.model}

@@ -1,20 +1,21 @@
 """Which back ends a name leads to: a caste to a tier, a tier to a model, a model to the places that serve it."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from anthill.castes import load_castes
 from anthill.config_files import require
 from anthill.errors import AnthillError
 from anthill.settings import Settings
+from anthill.terms import ModelServer
 from anthill_proxy.accounts import Price
 from anthill_proxy.chat import Chat
 from anthill_proxy.failures import ServerFault
 from anthill_proxy.providers.server import Survey
 from anthill_proxy.routing.backend import Backend, Sessions
 from anthill_proxy.routing.keys import Keys
-from anthill_proxy.routing.plan import DEFAULT, TIERS, BackendEntry, ModelEntry, Plan, TierEntry
+from anthill_proxy.routing.plan import DEFAULT, TIERS, BackendEntry, ModelEntry, Plan, PriceEntry, TierEntry
 
 _FREE = Price(0, 0)
 
@@ -54,9 +55,7 @@ class Registry:
         if settings.openai_base_url:
             listed = (name for name in settings.openai_model_allowlist if name != self._own)
             named = self._models.get(self._own or "")  # the file may give CELL_MODEL a price, or more back ends
-            self._models = (
-                {DEFAULT: named or _default_model(settings)} | dict.fromkeys(listed, ModelEntry()) | self._models
-            )
+            self._models = {DEFAULT: named or ModelEntry()} | dict.fromkeys(listed, ModelEntry()) | self._models
         self.backends = backends or {
             name: Backend(name, entry, http, keys, settings) for name, entry in configured(plan, settings).items()
         }
@@ -70,7 +69,7 @@ class Registry:
                 "The models file uses `default`, but OPENAI_BASE_URL is not set. Set it, or name another."
             )
         self._check_castes(settings)
-        self.places = {name: list(self._places_of(name)) for name in self._models}
+        self.places = {name: list(self._places_of(name, settings)) for name in self._models}
 
     @property
     def allowed(self) -> list[str]:
@@ -120,6 +119,16 @@ class Registry:
             chain.append(further)
         return chain
 
+    def servers(self, asked: Iterable[str]) -> list[ModelServer]:
+        """All that a call could reach by a tier, a caste or one of the `asked` names. No server is asked anything."""
+        of_castes = (name for caste in self.castes.values() for name in (caste.tier, caste.escalate_to) if name)
+        known = (name if name in self.tiers or name in self._models else DEFAULT for name in asked)
+        tiers = [self.tier(name) for name in (*self.tiers, *of_castes, *known)]
+        tiers += [self.tier(tier.refine_with) for tier in tiers if tier.refine_with]
+        models = [name for tier in tiers if tier.model in self._models for name in self.chain(tier.model)]
+        backends = dict.fromkeys(place.backend for name in models for place in self.places[name])
+        return [backend.identity for backend in backends if backend.enabled]
+
     def ranked(self, model: str, chat: Chat) -> list[Place]:
         """Calls that begin alike go to the same back end, which has that beginning cached, unless it is full."""
         places = [place for place in self.places[model] if place.backend.enabled]
@@ -131,11 +140,15 @@ class Registry:
         cause = f"{model} is served only by a paid back end, which is off."
         return AnthillError(f"{cause} Enable it in Settings, or give it `allow_paid: true`.", "MODEL_REFUSED", 403)
 
-    def _places_of(self, name: str) -> Iterator[Place]:
-        entry = self._models[name]
+    def _places_of(self, name: str, settings: Settings) -> Iterator[Place]:
+        """ANTHILL_MODEL_PRICE is for CELL_MODEL at OPENAI_BASE_URL, under whichever name, and nowhere else."""
+        entry, usd = self._models[name], settings.anthill_model_price
         for backend in entry.backends:
             spelt = entry.backends[backend] if isinstance(entry.backends, dict) else None
-            yield Place(name, self.backends[backend], spelt or (self._own if name == DEFAULT else name), entry)
+            served_as, priced = spelt or (self._own if name == DEFAULT else name), entry
+            if usd and not entry.price and self.backends[backend].from_environment and served_as == self._own:
+                priced = entry.model_copy(update={"price": PriceEntry(input=usd[0], output=usd[1])})
+            yield Place(name, self.backends[backend], served_as, priced)
 
     def _needs_default(self) -> bool:
         used = [name for model in self._models.values() for name in (*model.backends, model.failover)]
@@ -174,6 +187,8 @@ def _from_environment(settings: Settings) -> BackendEntry:
     )
 
 
-def _default_model(settings: Settings) -> ModelEntry:
-    price = settings.anthill_model_price
-    return ModelEntry.model_validate({"price": price and {"input": price[0], "output": price[1]}})
+def require_one_price(plan: Plan, settings: Settings) -> None:
+    usd, name = settings.anthill_model_price, DEFAULT if DEFAULT in plan.models else settings.cell_model
+    if usd and name in plan.models and (price := plan.models[name].price) and usd != (price.input, price.output):
+        cause = f"ANTHILL_MODEL_PRICE and {settings.anthill_models} give {name} different prices."
+        raise AnthillError(f"{cause} Take one of them out.")

@@ -13,13 +13,14 @@ from anthill_proxy.routing.backend import Backend, Sessions
 from anthill_proxy.routing.changes import Changes, name_of
 from anthill_proxy.routing.keys import Keys
 from anthill_proxy.routing.plan import DEFAULT, BackendEntry, Plan
-from anthill_proxy.routing.registry import Registry, configured
+from anthill_proxy.routing.registry import Registry, configured, require_one_price
 
 _MOST_CHANGED = 64
 
 
 class Switchboard:
     def __init__(self, plan: Plan, http: Sessions, settings: Settings) -> None:
+        require_one_price(plan, settings)
         folder = settings.anthill_home / "keys"
         self.plan, self.keys = plan, Keys(folder)
         self.configured = configured(plan, settings)
@@ -70,7 +71,7 @@ class Switchboard:
         async with self._changing:
             self._require_enabled(choice)
             tiers = {tier: kept for tier, kept in (self.changes.tiers | {name: choice}).items() if kept}
-            await self._apply(self.changes.model_copy(update={"tiers": tiers}), {})
+            await self._apply(self.changes.model_copy(update={"tiers": tiers}).priced(choice), {})
 
     async def put_caste_model(self, name: str, choice: TierRequest | None) -> None:
         """None gives it its tier again."""
@@ -80,7 +81,7 @@ class Switchboard:
                 raise AnthillError(cause, "CASTE_NOT_FOUND", 404)
             self._require_enabled(choice)
             castes = {caste: kept for caste, kept in (self.changes.castes | {name: choice}).items() if kept}
-            await self._apply(self.changes.model_copy(update={"castes": castes}), {})
+            await self._apply(self.changes.model_copy(update={"castes": castes}).priced(choice), {})
 
     async def reset(self) -> None:
         async with self._changing:

@@ -30,6 +30,7 @@ def apply(scene: Scene, event: Event) -> Editor:
         now.phase = _PHASE_OF.get(event.type, now.phase)
     _apply_course(edit, event)
     _apply_steering(now, event)
+    _apply_servers(now, event)
     work.apply(edit, event, line)
     society.apply(edit, event)
     if own := PARTS.get(now.scenario):
@@ -79,6 +80,14 @@ def _apply_course(edit: Editor, event: Event) -> None:
         case colony.ColonyEnded(ending=ending, spend=spend):
             now.status, now.summary, now.spend, now.ended = ending.status, ending.summary, spend, event.ts
             now.phase = now.held = now.awaiting = None
+
+
+def _apply_servers(now: Colony, event: Event) -> None:
+    match event.payload:
+        case colony.ServersAwaited(change=change):
+            now.address_change = change
+        case colony.ServersAllowed() | colony.ColonyEnded():
+            now.address_change = None
 
 
 def _apply_steering(now: Colony, event: Event) -> None:

@@ -8,11 +8,12 @@ from anthill.detector import Detector
 from anthill.events.society import Offer
 from anthill.models import Spend
 from anthill.signatures import Fingerprint, Relay
+from anthill.terms import AddressChange
 from anthill_kernel.city.town import Town
 from anthill_kernel.farm.city_records import City, Crisis, Debate, Fears, Moment, Reading, Remark, Ties
 from anthill_kernel.farm.lab_records import Act, Page, Quiz, Seat
 
-FORMAT = 5
+FORMAT = 6
 """Raise it when the records or the fold change. Stored scenes are then made again from the log."""
 
 Topic = Literal["colony", "tasks", "turns", "gate", "society"]
@@ -57,6 +58,7 @@ class Colony:
     summary: str | None = None
     halted: bool = False
     awaiting: str | None = None
+    address_change: AddressChange | None = None
     held: str | None = None
     pace: float = 0
     phase: str | None = None

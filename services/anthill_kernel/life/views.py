@@ -82,7 +82,7 @@ def _doing(ant: Ant, colony: LifeColony, build: AnyColony | None) -> _Doing:
     asking = (request.asked.ant_id for request in colony.folds.approvals.pending.values())
     if ant.id in asking or (build and build.folds.approvals.pending):
         return "idle", "approval"
-    if at_work.model is None or (at_work.awaiting_model and (build or ant.task_id)):
+    if at_work.model is None or at_work.address_change or (at_work.awaiting_model and (build or ant.task_id)):
         return "idle", "model"
     if any(turn.opened.ant_id == ant.id for turn in at_work.turns.values()):
         return "thinking", None

@@ -3,13 +3,15 @@
 from fastapi import APIRouter
 
 from anthill import steering as api
+from anthill.access import Calling
 from anthill.colonies import ColonySummary, Transition
 from anthill.events import Payload
 from anthill.events.steering import GuidanceGiven
+from anthill.terms import AllowRequest, ColonyServers
 from anthill_kernel import views
 from anthill_kernel.api import One
 from anthill_kernel.colonies import AnyColony, Colonies
-from anthill_kernel.steering import controls
+from anthill_kernel.steering import addresses, controls
 from anthill_kernel.steering.baseline import Baselines
 
 
@@ -64,6 +66,22 @@ def steering_routes(colonies: Colonies) -> APIRouter:
 
         await colony.decide(decision, cause=None)
         return api.Intervened(colony_id=colony.state.id, guidance_id=given[0].guidance_id)
+
+    @router.get("/servers")
+    async def servers(colony: One) -> ColonyServers:
+        """The model servers that it may use, and whether it must wait because this stack has others."""
+        state, commons = colony.state, colonies.commons
+        if state.ending or state.stopping:
+            return ColonyServers(allowed=state.servers, change=None)
+        change = await addresses.change_for(state, await addresses.servers_for(state, commons), commons)
+        return ColonyServers(allowed=state.servers, change=change)
+
+    @router.post("/allow")
+    async def allow(body: AllowRequest, colony: One, caller: Calling) -> ColonyServers:
+        """Let it, and its projects, send code to this stack's new model servers. It is safe to repeat."""
+        projects = [one for one in colonies.at_work if (of := one.state.parent) and of.colony_id == colony.state.id]
+        await addresses.allow([colony, *projects], body.addresses, colonies.commons, caller.name)
+        return ColonyServers(allowed=colony.state.servers, change=None)
 
     @router.post("/baseline")
     async def baseline(colony: One) -> ColonySummary:
