@@ -4,12 +4,11 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
 
+from fastapi.exceptions import RequestValidationError
 from redis.asyncio import Redis
 
 from anthill.errors import AnthillError
 from anthill_kernel.colony import Colony
-
-_REFUSED = (409, 413, 422)
 
 
 class PendingUploads:
@@ -29,8 +28,7 @@ class PendingUploads:
         try:
             yield
         except BaseException as error:
-            is_refused = isinstance(error, AnthillError) and error.status in _REFUSED
-            if colony.gone or (is_refused and is_first_try and not essential):
+            if colony.gone or (_is_refusal(error) and is_first_try and not essential):
                 await self._redis.srem(key, what)
             raise
         await self._redis.srem(key, what)
@@ -41,6 +39,13 @@ class PendingUploads:
             cause = f"Colony {colony.state.id} cannot start without {', '.join(sorted(lacking))}"
             fix = "Wait for it, send it again, or destroy the colony."
             raise AnthillError(f"{cause}: the upload is under way, or it failed. {fix}", "UPLOAD_INCOMPLETE", 409)
+
+
+def _is_refusal(error: BaseException) -> bool:
+    """Of the file itself, and not of a try that was cut or came at a bad time."""
+    if isinstance(error, AnthillError):
+        return error.status in (409, 413, 422)
+    return isinstance(error, RequestValidationError)
 
 
 def _key(colony: Colony[Any]) -> str:
