@@ -8,6 +8,7 @@ from anthill.approvals import GatedAction
 from anthill.models import Spend
 from anthill.selection.wire import LeftOut, Selection
 from anthill.society import Effort, Head, Strategy, Switch
+from anthill.terms import AddressChange
 from anthill.wire import ColonyId, Wire, example
 from anthill.workspaces import FileChange, Toolchain
 
@@ -173,6 +174,8 @@ class ColonyFacts(Wire):
     teams: list[TeamView] = []
     imported: bool = False
     """It came from a file, and was not checked here."""
+    address_change: AddressChange | None = None
+    """Set while it waits to be allowed model servers that it was not created for."""
 
 
 class ColonySummary(ColonyFacts):

@@ -13,12 +13,13 @@ from pydantic import ValidationError
 from anthill.colonies import EndStatus
 from anthill.errors import AnthillError
 from anthill.exams import ExamResult
-from anthill.files import write_private
+from anthill.files import read_within, write_private
 from anthill.formats import mark, require_readable
 from anthill.wire import Wire
 from anthill_cli.bench.arms import Arm
 from anthill_cli.bench.suites.task import Task
 
+_MAX_BYTES = 64 * 2**20
 W = TypeVar("W", bound=Wire)
 ELSEWHERE = "Results that differ so cannot be compared: use another --out."
 
@@ -121,6 +122,6 @@ def locked(folder: Path, writer: str = "bench") -> Iterator[None]:
 
 def load(path: Path, kind: type[W], writer: str = "bench") -> W | None:
     try:
-        return kind.model_validate_json(path.read_bytes().removeprefix(BOM_UTF8)) if path.exists() else None
+        return kind.model_validate_json(read_within(path, _MAX_BYTES).removeprefix(BOM_UTF8)) if path.exists() else None
     except ValidationError:
         raise AnthillError(f"{path} is damaged, or is not a {writer}'s. Remove it, or use another --out.") from None
