@@ -85,7 +85,7 @@ class TextsRequest(Wire):
 
 class Texts(Wire):
     texts: dict[ObjectId, str]
-    """By blob, with LF line ends. Blobs that are too large or not UTF-8 text are left out."""
+    """By blob, with LF line ends. Blobs that are too large or binary are left out."""
 
 
 class ChangedTexts(Wire):

@@ -60,7 +60,8 @@ def secrets_in(path: str, content: bytes) -> dict[bytes, str]:
         for detector in (detectors[number] for number in matching(text) or ())
         if not (detector.is_guess and _SAMPLES.search(path))
         for match in detector.pattern.finditer(text)
-        if not _PLACEHOLDER.search(match[0]) and (not detector.is_guess or _looks_random(match[1]))
+        if not _PLACEHOLDER.search(match[0][:80])  # a long key spells such a word by chance
+        and (not detector.is_guess or _looks_random(match[1]))
     }
 
 

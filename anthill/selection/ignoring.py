@@ -7,16 +7,26 @@ from contextlib import suppress
 import re2
 from pathspec.patterns.gitignore.basic import GitIgnoreBasicPattern
 
+from anthill.errors import AnthillError
 from anthill.selection.rule import folders_of
 from anthill.selection.wire import IgnoreFile
+
+MAX_LINES = 100_000
+_AT_ONCE = 500
+"""RE2 cannot compile very many patterns together."""
 
 
 class IgnoreRules:
     def __init__(self, files: Iterable[IgnoreFile]) -> None:
         """Of two files for one folder, the later has the last word."""
         self._files = defaultdict[str, list[_Patterns]](list)
+        count = 0
         for file in files:
-            self._files[file.folder].append(_Patterns(file))
+            lines = file.text.removeprefix("\ufeff").replace("\r\n", "\n").split("\n")
+            if (count := count + len(lines)) > MAX_LINES:
+                raise AnthillError(f"The project has over {MAX_LINES:,} lines of ignore rules.", "TOO_LARGE", 413)
+            for start in range(0, len(lines), _AT_ONCE):
+                self._files[file.folder].append(_Patterns(lines[start : start + _AT_ONCE], file.prefix))
         self._folders: dict[str, bool] = {}
 
     def ignores(self, path: str) -> bool:
@@ -38,13 +48,13 @@ class IgnoreRules:
 class _Patterns:
     """RE2 matches them, since a repository's patterns could keep Python's `re` busy for ever."""
 
-    def __init__(self, file: IgnoreFile) -> None:
+    def __init__(self, lines: list[str], prefix: str) -> None:
         options = re2.Options()
-        options.log_errors, options.dot_nl, options.max_mem = False, True, 2**28
-        self._prefix, self._every = file.prefix, re2.Set.SearchSet(options)
+        options.log_errors, options.dot_nl, options.max_mem = False, True, 2**26
+        self._prefix, self._every = prefix, re2.Set.SearchSet(options)
         self._meanings: list[tuple[bool, bool]] = []
         """For each pattern: whether it ignores, and whether it is for folders alone."""
-        for line in file.text.removeprefix("\ufeff").replace("\r\n", "\n").split("\n"):
+        for line in lines:
             for_folders = line.rstrip().endswith("/")
             with suppress(ValueError, re2.error):  # to git, a malformed pattern matches nothing
                 regex, ignores = GitIgnoreBasicPattern.pattern_to_regex(line.rstrip()[:-1] if for_folders else line)

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import ConfigDict, Field, StringConstraints
 
-from anthill.wire import ObjectId, Wire
+from anthill.wire import ObjectId, Wire, example
 
 MAX_LEFT_OUT = 10_000
 MAX_UNCOMMITTED = 1000
@@ -69,7 +69,7 @@ class SourceView(Wire):
 class FolderContents(Wire):
     """A folder that is about to be uploaded."""
 
-    model_config = ConfigDict(extra="forbid")
+    model_config = example(names={"": ["calc.py", ".env"], "tests/": ["test_calc.py"]})
 
     names: dict[PathText, list[PathText]]
     """The names of its files, by folder. The root is the empty string; any other ends with a slash."""

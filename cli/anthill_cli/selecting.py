@@ -7,22 +7,17 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
-from typing import NamedTuple
 
 from anthill.errors import AnthillError
+from anthill.installed import dependency_folders
 from anthill.selection.detectors import MAX_SCANNED_BYTES
 from anthill.selection.rule import Rule, folders_of, matches, readable
 from anthill.selection.wire import MAX_UNCOMMITTED, IgnoreFile, Selection
-from anthill.toolchain import dependency_folders
 from anthill.workspaces import check_source_size
 from anthill_cli.git import Git
 
-SUBMODULE = "160000"
-
-
-class Entry(NamedTuple):
-    mode: str
-    blob: str
+Entry = str
+"""A mode and an object id, as git lists them. Parsing each of 100,000 would take seconds."""
 
 
 @dataclass(frozen=True)
@@ -41,15 +36,17 @@ class Chosen:
 
 def choose(git: Git, include: Sequence[str], *, in_repository: bool = True) -> Chosen:
     """Nothing is written, so no secret becomes a git object."""
-    tree = _table(git, "ls-tree", "-r", "-z", "HEAD") if git.resolve("HEAD^{commit}") else {}
-    committed = {name: Entry(mode, blob) for name, (mode, _, blob) in tree.items()}
-    listing = _table(git, "ls-files", "-z", "-v", "--stage")
-    index = {name: Entry(mode, blob) for name, (_, mode, blob, _) in listing.items()}
+    tree = git.rows("ls-tree", "-r", "-z", "HEAD") if git.resolve("HEAD^{commit}") else []
+    committed = {name: facts[:6] + facts[facts.rindex(" ") :] for facts, _, name in _columns(tree)}
+    listing = git.rows("ls-files", "-z", "-v", "--stage")
+    index = {name: facts[2:-2] for facts, _, name in _columns(listing)}
     untracked, own_lists = _untracked(git)
     _require_matches(include, [*index, *untracked])
 
     rule = Rule(include, [*untracked, *(f"{folder.name}/pyvenv.cfg" for folder in dependency_folders(git.folder))])
-    overlooked = _edited_among(git, {name: index[name] for name, (flag, *_) in listing.items() if flag in "hSs"})
+    overlooked = _edited_among(
+        git, {name: index[name] for _, _, name in _columns(row for row in listing if row[0] in "hSs")}
+    )
     changed = {*git.rows("ls-files", "-z", "--modified", "--deleted"), *untracked, *filter(rule.includes, overlooked)}
     overlooked -= changed
     for name in overlooked:
@@ -57,16 +54,16 @@ def choose(git: Git, include: Sequence[str], *, in_repository: bool = True) -> C
     staged = {name: entry for name, entry in index.items() if entry != committed.get(name) and name not in changed}
     staged = {name: entry for name, entry in staged.items() if name in committed or rule.takes_name(name)}
     edited = existing(git.folder, [name for name in sorted(changed) if name in committed or rule.takes_name(name)])
-    removed = committed.keys() - (index.keys() - changed) - set(edited)
+    removed = {*(committed.keys() - index.keys()), *(committed.keys() & changed)} - set(edited)
 
     def takes(name: str, content: bytes) -> bool:
-        if name in committed and committed[name].mode != SUBMODULE:
-            return rule.takes_edit(name, content, partial(git.blob, committed[name].blob))
+        if name in committed and not is_submodule(committed[name]):
+            return rule.takes_edit(name, content, partial(git.blob, blob_of(committed[name])))
         return rule.takes_content(name, content)
 
-    blobs = git.blobs({entry.blob for entry in staged.values() if entry.mode != SUBMODULE})
+    blobs = git.blobs({blob_of(entry) for entry in staged.values() if not is_submodule(entry)})
     wanted = {*staged, *edited}
-    staged = {name: entry for name, entry in staged.items() if takes(name, blobs.get(entry.blob, b""))}
+    staged = {name: entry for name, entry in staged.items() if takes(name, blobs.get(blob_of(entry), b""))}
     edited = [name for name in edited if takes(name, _content(f"{git.folder}/{name}"))]
     uncommitted = sorted({*staged, *edited, *removed}) if in_repository else []
     selection = Selection(
@@ -77,6 +74,14 @@ def choose(git: Git, include: Sequence[str], *, in_repository: bool = True) -> C
         ignore_files=[file for file in (*(_outer_lists(git) if in_repository else ()), *own_lists) if file],
     )
     return Chosen(committed, removed, staged, edited, (wanted - {*staged, *edited}) | overlooked, selection)
+
+
+def blob_of(entry: Entry) -> str:
+    return entry[7:]
+
+
+def is_submodule(entry: Entry) -> bool:
+    return entry.startswith("160000")
 
 
 def existing(folder: Path, names: Iterable[str]) -> list[str]:
@@ -92,8 +97,8 @@ def existing(folder: Path, names: Iterable[str]) -> list[str]:
     return there
 
 
-def _table(git: Git, *command: str) -> dict[str, list[str]]:
-    return {name: facts.split() for facts, name in (row.split("\t", 1) for row in git.rows(*command))}
+def _columns(rows: Iterable[str]) -> Iterable[tuple[str, str, str]]:
+    return (row.partition("\t") for row in rows)
 
 
 def _untracked(git: Git) -> tuple[list[str], list[IgnoreFile | None]]:
@@ -108,10 +113,10 @@ def _untracked(git: Git) -> tuple[list[str], list[IgnoreFile | None]]:
 
 def _edited_among(git: Git, entries: dict[str, Entry]) -> set[str]:
     """People mark a file assume-unchanged or skip-worktree to keep a password in it."""
-    names = [name for name, entry in entries.items() if entry.mode.startswith("100") and (git.folder / name).is_file()]
+    names = [name for name, entry in entries.items() if entry.startswith("100") and (git.folder / name).is_file()]
     paths = "".join(f"{git.folder / name}\n" for name in names)
     blobs = git("hash-object", "--stdin-paths", stdin=paths).split() if names else []
-    return {name for name, blob in zip(names, blobs, strict=True) if blob != entries[name].blob}
+    return {name for name, blob in zip(names, blobs, strict=True) if blob != blob_of(entries[name])}
 
 
 def _content(path: str) -> bytes:

@@ -9,7 +9,7 @@ from anthill.git import isolated_environment
 from anthill.selection.wire import Selection
 from anthill.workspaces import check_source_size
 from anthill_cli.git import Git
-from anthill_cli.selecting import SUBMODULE, Entry, choose, existing
+from anthill_cli.selecting import Entry, blob_of, choose, existing, is_submodule
 
 
 def pack_repository(folder: Path, scratch: Path, include: Sequence[str]) -> tuple[Path, Selection]:
@@ -26,8 +26,8 @@ def pack_repository(folder: Path, scratch: Path, include: Sequence[str]) -> tupl
     private, objects = _private_repository(scratch), folder / git("rev-parse", "--git-path", "objects")
     (scratch / "git/objects/info/alternates").write_bytes(os.fsencode(objects) + b"\n")
     (scratch / "git/shallow").write_text(f"{base}\n")
-    sizes = [row.split(maxsplit=4)[3] for row in private.rows("ls-tree", "-r", "-l", "-z", base, may_fail=True)]
-    check_source_size(sum(int(size) for size in sizes if size.isdigit()), len(sizes))
+    size = private("rev-list", "--objects", "--disk-usage", base, may_fail=True)  # packing gigabytes takes minutes
+    check_source_size(int(size or 0), 0)
     return _bundle(private, base), chosen.selection
 
 
@@ -39,11 +39,12 @@ def pack_folder(folder: Path, scratch: Path, include: Sequence[str]) -> tuple[Pa
     # A subfolder of a repository goes by that repository's rules, unless they ignore it altogether.
     inside = bool(outer("ls-files", "--cached", "--others", "--exclude-standard", may_fail=True))
     chosen = choose(outer if inside else own, include, in_repository=inside)
-    committed = {name: entry for name, entry in chosen.committed.items() if entry.mode != SUBMODULE}
+    committed = {name: entry for name, entry in chosen.committed.items() if not is_submodule(entry)}
     names = {*committed, *chosen.staged, *chosen.edited} - chosen.removed - chosen.held_back
 
     def copy(entry: Entry) -> Entry:
-        return Entry(entry.mode, private("hash-object", "-w", "--stdin", stdin=os.fsdecode(outer.blob(entry.blob))))
+        blob = private("hash-object", "-w", "--stdin", stdin=os.fsdecode(outer.blob(blob_of(entry))))
+        return entry.replace(blob_of(entry), blob)
 
     stand_ins = {name: copy(committed[name]) for name in chosen.held_back & committed.keys()}
     tree = _write_tree(own, scratch, "", (), stand_ins, existing(folder, sorted(names)))
@@ -59,7 +60,7 @@ def _write_tree(
         git("read-tree", start)
     for options, batch in (
         (["--force-remove", "--stdin"], removed),
-        (["--index-info"], [f"{mode} {blob}\t{name}" for name, (mode, blob) in entries.items()]),
+        (["--index-info"], [f"{entry}\t{name}" for name, entry in entries.items()]),
         (["--add", "--remove", "--replace", "--stdin"], files),
     ):
         if batch:

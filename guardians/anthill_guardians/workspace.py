@@ -120,7 +120,7 @@ class Workspace:
                 raise Refusal(f"{path} is a folder, or lies under a file or link")
             if re.search(r"[\ud800-\udfff]", text):
                 raise Refusal(f"{path} has half of a surrogate pair, which UTF-8 cannot hold")
-            content = as_bytes(text, await self._content(path, entry) if entry else b"")
+            content = await asyncio.to_thread(as_bytes, text, await self._content(path, entry) if entry else b"", path)
             if len(content) > ws.MAX_TEXT_BYTES or b"\0" in content:
                 raise Refusal(f"{path} would not be a text file of at most {ws.MAX_TEXT_BYTES:,} bytes")
             written.append((path, entry.mode if entry else REGULAR, content))
@@ -128,7 +128,8 @@ class Workspace:
 
     async def check(self, request: CheckRequest) -> CheckResult:
         key = await self.repository.tree_of(request.commit) + request.model_dump_json(exclude={"commit"})
-        cached = self._folder / "checks" / f"{hashlib.sha256(key.encode()).hexdigest()}.json"
+        # The results that 0.1.0 kept, without the 2, may hold passwords.
+        cached = self._folder / "checks" / f"{hashlib.sha256(key.encode()).hexdigest()}.2.json"
         async with self._site.locks.setdefault(cached, asyncio.Lock()):
             if cached.exists():
                 return CheckResult.model_validate_json(cached.read_bytes())
@@ -170,5 +171,7 @@ class Workspace:
     async def _content(self, path: str, entry: Entry) -> bytes:
         content = (await self.repository.read([entry.blob], ws.MAX_TEXT_BYTES)).get(entry.blob)
         if not entry.is_file or content is None or as_text(content) is None:
-            raise Refusal(f"{path} is not a UTF-8 text file of at most {ws.MAX_TEXT_BYTES:,} bytes")
+            raise Refusal(
+                f"{path} is a link, binary, UTF-16 or over {ws.MAX_TEXT_BYTES:,} bytes, so it cannot be edited"
+            )
         return content

@@ -94,6 +94,7 @@ def _facts(colony: AnyColony) -> api.ColonyFacts:
         client_id=state.owner,
         teams=_teams(state.teams),
         imported=state.imported is not None,
+        address_change=state.address_change,
     )
 
 

@@ -85,6 +85,13 @@ def test_too_many_secrets_are_refused():
             rule.takes_name(f"{number}.key")
 
 
+def test_a_long_list_of_ignore_rules_counts_to_its_end_and_has_a_limit():
+    rules = IgnoreRules([IgnoreFile(text="".join(f"*a{number}*b\n" for number in range(1200)) + "!a0b")])
+    assert [rules.ignores(path) for path in ("a1199b", "a1b", "a0b")] == [True, True, False]
+    with pytest.raises(AnthillError, match="over 100,000 lines"):
+        IgnoreRules([IgnoreFile(text="\n" * 100_000)])
+
+
 STEPS = st.sampled_from(["a", "b", "*", "**", "*.log", "?", "[ab]", "x.log", "é", "\\#c", "[", "a*"])
 PATTERNS = st.builds(
     "{}{}{}".format,

@@ -35,9 +35,9 @@ export function Downloads({ id, carriesOn }: { id: string; carriesOn: boolean })
     const isBinary = (await file.text()).includes("\nGIT binary patch\n");
     return (
       <>
+        {carriesOn && since === "origin" && "It has the earlier work too; if you have that, take “Its own changes”. "}
         Put it in your folder, and there run:{" "}
         <code>{isBinary ? `git --git-dir=. apply ${name}` : `patch --binary -p1 -i ${name}`}</code>
-        {carriesOn && since === "origin" && " It has the earlier work too. If you have that, take its own changes."}
       </>
     );
   }

@@ -18,7 +18,7 @@ from anthill_kernel.build.locate.ranking import Locator
 from anthill_kernel.build.policy import CONTEXT_TOKENS, Attempt
 from anthill_kernel.build.project import Project
 from anthill_kernel.build.state import BuildColony, Candidate
-from anthill_kernel.build.stubs import hollow
+from anthill_kernel.build.stubs import hollow, interface
 from anthill_kernel.build.survey import Survey
 from anthill_kernel.build.verdicts import Head, Landing, Referee, Rejection
 from anthill_kernel.prompts import conversation, render
@@ -50,9 +50,8 @@ class Tester:
         excerpts = [] if drafted else pack(ranked, min(CONTEXT_TOKENS, self._briefs.model.window // 3))
         named = [name for name in re.findall(rf"[\w/-]+\{kit.suffix}\b", self._request.task) if not is_test_path(name)]
         source = [*drafted, *(excerpt.file.path for excerpt in excerpts), *named, f"app{kit.suffix}"][0]
-        tests = _unused_test_path(
-            kit, source, codebase.paths | set(re.findall(r"\btests?(?=/| |$)", self._request.check or ""))
-        )
+        taken = codebase.paths | {one.path for one in self._work.left_out}
+        tests = _unused_test_path(kit, source, taken | set(re.findall(r"\btests?(?=/| |$)", self._request.check or "")))
         messages = conversation(
             "tests",
             goal=self._request.task,
@@ -96,7 +95,7 @@ class Tester:
         kit, paths = await self._kit(), (await self._project.codebase(head.commit)).paths
         tests = {path: _with_imports(text, sources) if kit is PYTHON else text for path, text in tests.items()}
         launch = _launch_test(kit, sources, paths | tests.keys())
-        files = {path: hollow(path, *texts) for path, texts in sources.items()} | tests | launch
+        files = interface(sources) | tests | launch
         if kit is GO and "go.mod" not in paths:
             files["go.mod"] = "module app\n\ngo 1.21\n"
         reserved = (await self._project.guard()).reserved
