@@ -8,8 +8,10 @@ from anthill.models import estimate_tokens
 from anthill_proxy.accounts import Reservation
 from anthill_proxy.chat import Chat
 from anthill_proxy.providers.keys import Redactor
+from anthill_proxy.providers.replies import as_parts
 
 MAX_REPLY_CHARACTERS = 2_000_000  # for a server that ignores max_tokens
+_TEXT_PARTS = ("text", "output_text")
 _THOUGHT = re.compile(r"^\s*(<think(ing)?>|\[THINK\])|</think>", re.IGNORECASE)
 
 
@@ -39,10 +41,18 @@ class Meter:
             said = choice.get("delta") or choice.get("message") or {}
             self.finish_reason = choice.get("finish_reason") or self.finish_reason
             for key, value in said.items():
-                if value and key != "role":
-                    (self._text if key == "content" else self._other).append(text := str(value))
-                    self.characters += len(text)
-                    self._reasoned |= key.startswith("reasoning")
+                if key == "content":
+                    for part in as_parts(value):
+                        kind = str(part.get("type", "text"))
+                        self._note(kind in _TEXT_PARTS, kind, part.get("text") or part.get(kind))
+                elif key != "role":
+                    self._note(False, key, value)
+
+    def _note(self, is_answer: bool, kind: str, value: object) -> None:
+        if value:
+            (self._text if is_answer else self._other).append(text := str(value))
+            self.characters += len(text)
+            self._reasoned |= kind.startswith(("reasoning", "thinking"))
 
     def charge(self, held: Reservation, chat: Chat, exact_prompt: int | None) -> None:
         """The server's own count, and an estimate of whichever half it did not give."""

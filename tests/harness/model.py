@@ -20,6 +20,8 @@ class Reply:
     usage: bool = True
     prompt_tokens: int | None = None
     headers: dict | None = None
+    deltas: list | None = None
+    """What is streamed in place of `text`."""
 
 
 @dataclass
@@ -110,7 +112,7 @@ class _Handler(BaseHTTPRequestHandler):
             self._send(reply.status, reply.text, headers=reply.headers)
             return
         written = min(len(reply.text) // 4, body.get("max_tokens", 10**9))
-        chunks = [{"choices": [{"delta": {"content": reply.text}}]}]
+        chunks = [{"choices": [{"delta": delta}]} for delta in reply.deltas or [{"content": reply.text}]]
         if reply.finish_reason:
             chunks.append({"choices": [{"delta": {}, "finish_reason": reply.finish_reason}]})
         if reply.finish_reason and reply.usage:

@@ -31,6 +31,12 @@ def error_in(body: Any) -> Any:
     return None
 
 
+def as_parts(content: Any) -> list[Json]:
+    """A message's content is a text, or a list of parts such as text and thinking."""
+    parts = content if isinstance(content, list) else [content] if content else []
+    return [part if isinstance(part, dict) else {"type": "text", "text": str(part)} for part in parts]
+
+
 class Progress:
     """How far a stream has come."""
 
@@ -120,7 +126,9 @@ def _extend(held: Json, more: Json) -> None:
         if isinstance(value, dict):
             _extend(held.setdefault(key, {}), value)
         elif isinstance(value, str | list) and held.get(key):
-            if key not in _SAID_ONCE:
+            if key == "content" and type(value) is not type(held[key]):  # one stream may use both forms
+                held[key] = as_parts(held[key]) + as_parts(value)
+            elif key not in _SAID_ONCE:
                 held[key] = held[key] + value
         elif value is not None:
             held[key] = value
