@@ -43,7 +43,7 @@ class WorkspaceFile(WorkspaceEntry):
     text: str | None
     """With LF line ends and no byte-order mark. A symbolic link's text is its target."""
     reason: Literal["binary", "too_large"] | None
-    """Why there is no text: the file is not UTF-8 text, or is over 1 MiB."""
+    """Why there is no text: the file is binary or UTF-16, or is over 1 MiB."""
 
 
 class WorkspaceUpload(WorkspaceEntry):

@@ -20,6 +20,11 @@ def language_of(path: str) -> str | None:
     return _BY_SUFFIX.get(PurePosixPath(path).suffix)
 
 
+def language_named(name: str) -> str | None:
+    """By its name or its files' suffix, as a fence's label has it."""
+    return name if name in _BY_SUFFIX.values() else _BY_SUFFIX.get(f".{name}")
+
+
 @cache
 def _grammar(language: str) -> tree_sitter.Language:
     if language in ("typescript", "tsx"):

@@ -12,11 +12,16 @@ from anthill.source.languages import parse
 Kind = Literal["function", "class", "variable", "import", "test", "statement"]
 
 MAIN_GUARD = "__main__"
+EXPORTS = ("module.exports", "export")
+OVERLOAD = "overload"
+_TYPES = ("interface_declaration", "type_alias_declaration")
+_SIGNATURES = ("function_signature", "method_signature", "abstract_method_signature")
 _KINDS: dict[str, Kind] = {
     **dict.fromkeys(("function_definition", "function_declaration", "generator_function_declaration"), "function"),
     **dict.fromkeys(("method_definition", "method_declaration"), "function"),
     **dict.fromkeys(("class_definition", "class_declaration", "abstract_class_declaration"), "class"),
-    **dict.fromkeys(("interface_declaration", "type_alias_declaration", "enum_declaration"), "variable"),
+    **dict.fromkeys((*_TYPES, *_SIGNATURES, "enum_declaration"), "variable"),
+    **dict.fromkeys(("field_definition", "public_field_definition"), "variable"),
 }
 _IMPORTS = {"import_statement", "import_from_statement", "future_import_statement", "import_declaration"}
 _DECLARATIONS = {
@@ -27,6 +32,7 @@ _DECLARATIONS = {
     "const_declaration",
 }
 _FUNCTION_VALUES = {"arrow_function", "function_expression"}
+_ABOUT_THE_FILE = re.compile(r"^#!|coding[:=]|copyright|licen[cs]e|go:build|@flow|@ts-|eslint|noqa", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -46,6 +52,14 @@ class Definition:
     """The line on which its body begins."""
     hollow: bool = False
     """A function whose body is only a placeholder."""
+    role: str = ""
+    """What tells it from others of its name: that it is a setter, say, or which overload."""
+    also: tuple[str, ...] = ()
+    """The other names that its lines declare, as in `const a = 1, b = 2`."""
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.name, self.role
 
     @property
     def short_name(self) -> str:
@@ -75,23 +89,28 @@ def _definitions(parent: Node, prefix: str) -> list[Definition]:
     for node in parent.named_children:
         start, end = node.start_point[0], node.end_point[0] + (node.end_point[1] > 0)
         if found and start < found[-1].end:  # it shares a line with the one before
-            found[-1] = replace(found[-1], end=max(end, found[-1].end))
-        elif node.type in ("comment", "hash_bang_line"):
-            comments = (comments[0] if comments and comments[1] == start else start, end)
+            more = () if node.type == "comment" else (prefix + _identify(node)[0],)
+            found[-1] = replace(found[-1], end=max(end, found[-1].end), also=found[-1].also + more)
+        elif node.type in ("comment", "hash_bang_line", "decorator"):  # TypeScript keeps a method's decorators apart
+            comments = (comments[0] if comments and comments[1] >= start else start, end)
+            if not found and not prefix and _ABOUT_THE_FILE.search(_text(node)):
+                comments = None
         else:
             inner = node.child_by_field_name("definition") or node.child_by_field_name("declaration") or node
             name, kind, body = _identify(inner)
             members = _definitions(body, f"{prefix}{name}.") if body and kind in ("class", "test") else []
             members = [member for member in members if kind == "class" or member.kind == "test"]
-            top = comments[0] if comments and comments[1] == start else start
+            top = comments[0] if comments and comments[1] >= start else start
             header, hollow = _header(node, body), kind == "function" and _is_hollow(body)
-            found.append(Definition(prefix + name, kind, top, start, end, header, tuple(members), _row(body), hollow))
+            role, also = _role(node, inner, name), tuple(prefix + other for other in _declared(inner)[1:])
+            facts = (header, tuple(members), _row(body), hollow, role, also)
+            found.append(Definition(prefix + name, kind, top, start, end, *facts))
     return found
 
 
 def _identify(node: Node) -> tuple[str, Kind, Node | None]:
     """A node's name and kind, and its body if it has one."""
-    if node.type in _KINDS and (name := node.child_by_field_name("name")):
+    if node.type in _KINDS and (name := node.child_by_field_name("name") or node.child_by_field_name("property")):
         receiver = re.search(r"(\w+)(\[.*\])?\)$", _text(node.child_by_field_name("receiver")))
         return (
             (f"{receiver[1]}." if receiver else "") + _text(name),
@@ -110,13 +129,48 @@ def _identify(node: Node) -> tuple[str, Kind, Node | None]:
         value = first.child_by_field_name("value") or first.child_by_field_name("right")
         if value and value.type in _FUNCTION_VALUES:
             return _text(name), "function", value.child_by_field_name("body")
-        return _squeezed(name), "import" if _text(value).startswith("require(") else "variable", None
+        kind: Kind = "import" if _text(value).startswith("require(") else "variable"
+        return next(iter(_declared(node)), _squeezed(name)), kind, None
     if node.type == "string" or (node.type == "expression_statement" and first.type == "string"):
         return "__doc__", "variable", None
     if test := re.match(r"""(?:test|it|describe|suite)(?:\.\w+)?\(\s*(['"`])(.*?)\1""", _text(node)):
         arguments = first.child_by_field_name("arguments")
         return test[2], "test", arguments.named_children[-1].child_by_field_name("body") if arguments else None
     return _squeezed(node), "import" if node.type in _IMPORTS else "statement", None
+
+
+def _declared(node: Node) -> list[str]:
+    if node.type not in _DECLARATIONS:
+        return []
+    parts = (one for part in node.named_children for one in (part, *part.named_children * part.type.endswith("_list")))
+    return [_squeezed(name) for part in parts for name in part.children_by_field_name("name") if name.is_named]
+
+
+def _role(node: Node, inner: Node, name: str) -> str:
+    parameters = inner.child_by_field_name("parameters")
+    if inner.type in _SIGNATURES:
+        return f"{OVERLOAD} {_compact(parameters)}"
+    if inner.type in _TYPES:
+        return "type"
+    if inner.type == "method_definition":
+        return " ".join(child.type for child in inner.children if child.type in ("static", "set"))
+    if inner.type == "export_statement":
+        source = inner.child_by_field_name("source")
+        return _text(source).strip("'\"") or "".join(word for word in _text(inner).split()[1:2] if word.isalpha())
+    for decorator in (_compact(child) for child in node.children if child.type == "decorator"):
+        if re.fullmatch(r"@(\w+\.)?overload", decorator):
+            return f"{OVERLOAD} {_compact(parameters)}"
+        if re.match(r"@[\w.]*(\.register|dispatch|multimethod)\b", decorator) and "singledispatch" not in decorator:
+            types = (_compact(one.child_by_field_name("type")) for one in (parameters or inner).named_children)
+            return decorator if "(" in decorator else " ".join([decorator, *filter(None, types)])
+        if name == "_" or (decorator.startswith(f"@{name}.") and not decorator.endswith(".getter")):
+            return decorator
+    if name == "_":
+        return _compact(node)
+    assignment = node.named_children[0] if node.type == "expression_statement" else node
+    value = assignment.child_by_field_name("right") if assignment.type == "assignment" else None
+    reads_itself = name in _text(value) and re.match(rf"(?:[\w.]*[(\[{{]\s*\**)*{re.escape(name)}\b(?!=)", _text(value))
+    return "again" if reads_itself else ""
 
 
 def _header(node: Node, body: Node | None) -> str:
@@ -141,6 +195,10 @@ def _row(node: Node | None) -> int:
 
 def _text(node: Node | None) -> str:
     return (node.text or b"").decode() if node else ""
+
+
+def _compact(node: Node | None) -> str:
+    return "".join(_text(node).split()).replace("'", '"').replace(",)", ")")
 
 
 def _squeezed(node: Node) -> str:

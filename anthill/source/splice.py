@@ -1,164 +1,208 @@
 """Puts definitions into a file, each in place of its namesake, and leaves the rest of the file as it was."""
 
 import re
-from collections import Counter
-from collections.abc import Sequence
-from difflib import SequenceMatcher, get_close_matches
-from itertools import takewhile
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
-from anthill.source.outline import MAIN_GUARD, Definition, flatten, outline
+from anthill.errors import Refusal
+from anthill.source.imports import add_import
+from anthill.source.namesakes import Scope, covers, owners_of, pair, words
+from anthill.source.outline import EXPORTS, OVERLOAD, Definition, outline
+from anthill.source.pieces import COMMENT_STARTS, inside, is_comment, pieces
+from anthill.source.places import places
 
-_CLOSERS = (MAIN_GUARD, "module.exports", "export")  # new definitions go above these
+_BARE_CLASS = re.compile(r"(export )?class \w+:?\s*($|\n)")
+"""`class Box:` is how a model says where its methods go, not a change of base classes."""
+_METHOD = re.compile(r"^(?:\t| {2}| {4})(?:async )?((?:[gs]et )?\w+)\(.*\) \{", re.MULTILINE)
+"""Of a JavaScript object, which is replaced as one."""
+_QUOTE_IT = "use a SEARCH and REPLACE block"
+
+
+class _Edit(NamedTuple):
+    start: int
+    end: int
+    lines: list[str]
+    rank: int = 0
+    """Among additions at one line: a class's last member, what follows the line before, what leads the next."""
 
 
 def splice(language: str, text: str, fragment: str, prefer: Sequence[str] = ()) -> str:
-    """Return `text` with the definitions and imports of `fragment`. Its new bare statements are left out.
+    """Return `text` with all that `fragment` has, or raise `Refusal`. What the fragment leaves out stays.
 
     A method may come without its class; `prefer` names the ones that are meant, where several classes have it.
     """
-    new_lines = fragment.split("\n")
-    owner = next(iter(prefer), "").partition(".")[0]
-    for new in outline(language, fragment):
-        lines, old = text.split("\n"), outline(language, text)
-        namesake = _namesake(old, lines, new, new_lines, prefer)
-        if new.kind == "import":
-            lines = _add_import(language, lines, old, new, new_lines)
-        elif namesake and namesake.members and (not covers(new.members, namesake.members) or _is_bare(new)):
-            lines = _splice_members(language, lines, namesake.name, new.members, new_lines)
-        elif namesake:
-            lines = _replace(lines, namesake, new, new_lines)
-            owner = next((parent.name for parent in old if namesake in parent.members), owner)
-        elif _takes_self(new) and owner:
-            lines = _splice_members(language, lines, owner, [new], new_lines)
-        elif new.kind != "statement":
-            lines = _add(language, lines, old, new, new_lines)
-        text = "\n".join(lines)
+    old, new = _file(language, text), _file(language, fragment)
+    known = {found.name for found in old.definitions if found.kind == "import"}
+    imports = [found for found in new.definitions if found.kind == "import" and found.name not in known]
+    owners = owners_of(old, new, prefer) if language == "python" else {}
+    own = [found for found in new.definitions if found not in owners and found not in imports]
+    edits = list(_edits(language, old, Scope(new.lines, own), None))
+    for owner in dict.fromkeys(owners.values()):
+        methods = [found for found in new.definitions if owners.get(found) == owner]
+        edits += _member_edits(language, old.lines, owner, Scope(new.lines, methods), "")
+    lines, at = [], 0
+    for edit in sorted(edits, key=lambda edit: (edit.start, edit.end, edit.rank)):
+        if edit.start < at:
+            raise Refusal(f"it gives the code at `{old.lines[edit.start].strip()[:60]}` twice; give it once")
+        lines += [*old.lines[at : edit.start], *edit.lines]
+        at = edit.end
+    text = "\n".join([*lines, *old.lines[at:]])
+    for statement in dict.fromkeys("\n".join(_moved(found, new.lines, "")) for found in imports):
+        text = add_import(language, text, statement)
     return text
-
-
-def covers(new: Sequence[Definition], old: Sequence[Definition]) -> bool:
-    """Whether `new` has a real namesake for every named definition in `old`, members included."""
-
-    def names(definitions: Sequence[Definition]) -> Counter[str]:
-        named = (found for found in flatten(tuple(definitions)) if found.kind not in ("import", "statement"))
-        return Counter(found.name for found in named if not found.hollow)
-
-    return names(old) <= names(new)
 
 
 def indent_of(line: str) -> str:
     return line[: len(line) - len(line.lstrip())]
 
 
-def _is_bare(definition: Definition) -> bool:
-    """`class Box:` is how a model says where its methods go, not a change of base classes."""
-    return definition.kind == "class" and bool(re.match(r"class \w+:?\s*($|\n)", definition.header))
+def loses_trimmings(new: str, old: str) -> bool:
+    """Whether `new` has fewer comments, docstrings or decorators."""
+    marks = (COMMENT_STARTS, ('"""', "'''"), ("@",))
+    before, after = ([line.lstrip() for line in text.split("\n")] for text in (old, new))
+    return any(
+        sum(line.startswith(mark) for line in after) < sum(line.startswith(mark) for line in before) for mark in marks
+    )
 
 
-def _takes_self(definition: Definition) -> bool:
-    return bool(re.search(r"def \w+\(\s*(self|cls)\b", definition.header))
+def _file(language: str, text: str) -> Scope:
+    lines = text.split("\n")
+    return Scope(lines, pieces(outline(language, text), lines, 0, len(lines)))
 
 
-def _namesake(
-    old: list[Definition], lines: list[str], new: Definition, new_lines: list[str], prefer: Sequence[str]
-) -> Definition | None:
-    if new.kind == "statement":  # it has no name, so it can only be a changed copy of one
-        alike = get_close_matches(new.name, [known.name for known in old if known.kind == "statement"], 1, 0.85)
-        return next((known for known in old if known.name in alike), None)
-    found = [] if _takes_self(new) else [known for known in old if known.name == new.name]
-    if new.name == "_":  # told apart by their decorators
-        found = [known for known in found if lines[known.start] == new_lines[new.start]]
-    if not found and new.kind == "function":
-        methods = [known for known in flatten(old) if known.kind == "function" and known.short_name == new.short_name]
-        found = [known for known in methods if _takes_self(new) == _takes_self(known) and "." not in new.name]
-        if meant := next((name for name in prefer if any(known.name == name for known in found)), None):
-            found = [known for known in found if known.name == meant]
-    return _likest(found, lines, new, new_lines)
+def _member_edits(language: str, lines: list[str], owner: Definition, new: Scope, prefix: str) -> Iterator[_Edit]:
+    if (span := inside(language, owner, lines)) is None:
+        raise Refusal(f"it gives only part of `{owner.name}`; write all of it, or {_QUOTE_IT}")
+    members = pieces([_unqualified(member, f"{owner.name}.") for member in owner.members], lines, *span)
+    given = [_unqualified(member, prefix) for member in new.definitions]
+    given = [member for member in given if member.name not in ("...", "pass")]
+    indent = indent_of(lines[owner.members[0].start])
+    return _edits(language, Scope(lines, members), Scope(new.lines, given), indent)
 
 
-def _likest(found: list[Definition], lines: list[str], new: Definition, new_lines: list[str]) -> Definition | None:
-    """Overloads, and a property and its setter, share a name."""
-    if len(found) < 2:
-        return next(iter(found), None)
-    words = new.text(new_lines).split()
-    return max(found, key=lambda known: SequenceMatcher(None, known.text(lines).split(), words).ratio())
+def _unqualified(member: Definition, prefix: str) -> Definition:
+    members = tuple(_unqualified(inner, prefix) for inner in member.members)
+    also = tuple(name.removeprefix(prefix) for name in member.also)
+    return replace(member, name=member.name.removeprefix(prefix), members=members, also=also)
 
 
-def _splice_members(
-    language: str, lines: list[str], owner: str, members: Sequence[Definition], new_lines: list[str]
-) -> list[str]:
-    for new in members:
-        parent = next((known for known in outline(language, "\n".join(lines)) if known.name == owner), None)
-        if parent is None or not parent.members or new.kind == "statement":
-            continue
-        namesakes = [known for known in parent.members if known.short_name == new.short_name]
-        if namesake := _likest(namesakes, lines, new, new_lines):
-            lines = _replace(lines, namesake, new, new_lines)
-        else:
-            last = parent.members[-1]
-            lines = [*lines[: last.end], "", *_moved(new, new_lines, indent_of(lines[last.start])), *lines[last.end :]]
-    return lines
+def _edits(language: str, old: Scope, new: Scope, indent: str | None) -> Iterator[_Edit]:
+    """`indent` is that of a class's members, and None at the top of a file."""
+    new = Scope(new.lines, _without_repeats(old, new))
+    pairs = pair(old, new)
+    for found, known in pairs.items():
+        yield from _replacement(language, old.lines, known, new.lines, found)
+    is_spaced = language == "python" and indent is None
+    for found, (at, is_above) in places(old, new, pairs, in_class=indent is not None).items():
+        _refuse_misplaced(found, old)
+        is_tight = found.kind == "variable" and (indent is not None or found.role.startswith(OVERLOAD))
+        body, gap = _moved(found, new.lines, indent or ""), [""] * (0 if is_tight else 1 + is_spaced)
+        yield _Edit(at, at, [*body, *gap] if is_above else [*gap, *body], 1 if is_above else -len(indent or ""))
+
+
+def _refuse_misplaced(addition: Definition, old: Scope) -> None:
+    if addition.kind == "statement" and re.match(r"return\b", addition.name):
+        raise Refusal("it gives only part of a function; write each definition in full")
+    blocks = (known.name for known in old.definitions if known.kind == "statement" and not is_comment(known))
+    if any(re.search(rf"\b(def|class|function) {re.escape(addition.name)}\b", block) for block in blocks):
+        raise Refusal(f"`{addition.name}` is defined inside a block, such as an `if`; {_QUOTE_IT}")
+
+
+def _without_repeats(old: Scope, new: Scope) -> list[Definition]:
+    """Of two plain functions of one name, the later is the correction. Comments that are there need no place."""
+    there = {line.strip() for line in old.lines}
+
+    def identity(found: Definition) -> object:
+        is_plain = found.kind == "function" and not found.header.startswith(("@", "func init("))
+        return found.key if is_plain and sum(known.key == found.key for known in old.definitions) < 2 else found
+
+    kept = {identity(found): found for found in new.definitions}.values()
+    return [
+        found
+        for found in kept
+        if not (is_comment(found) and all(line.strip() in there for line in new.text(found).split("\n")))
+    ]
+
+
+def _replacement(
+    language: str, lines: list[str], old: Definition, new_lines: list[str], new: Definition
+) -> Iterator[_Edit]:
+    before, after = old.text(lines), new.text(new_lines)
+    if (old.kind == "import" and after.split() == before.split()) or _is_placeholder(old, before, new, after):
+        return
+    if lost := sorted({old.name, *old.also} - {new.name, *new.also}) if old.also else None:
+        raise Refusal(f"`{lost[0]}` is declared together with `{new.name}`; give both, or {_QUOTE_IT}")
+    if old.name in EXPORTS and (lost := sorted(_listed(before) - _listed(after))):
+        if _listed(after) <= _listed(before):
+            return
+        raise Refusal(f"its exports leave out `{lost[0]}`; list them all, or {_QUOTE_IT}")
+    if old.kind == "variable" and (lost := sorted(set(_METHOD.findall(before)) - set(_METHOD.findall(after)))):
+        raise Refusal(f"it leaves `{lost[0]}` out of `{old.name}`; write all of it, or {_QUOTE_IT}")
+    is_bare = bool(_BARE_CLASS.match(new.header)) and not _BARE_CLASS.match(old.header)
+    is_whole = (
+        covers([new], [old]) and not is_bare and _loose(new) >= _loose(old) and not loses_trimmings(after, before)
+    )
+    span, new_span = inside(language, old, lines), inside(language, new, new_lines)
+    keys = [member.key for member in old.members]
+    is_reordered = [member.key for member in new.members if member.key in keys] != keys
+    is_hollow = all(member.kind == "statement" for member in old.members)
+    if span and new_span and not (is_whole and (is_reordered or is_hollow)):
+        if not is_bare:
+            yield _in_place(lines, replace(old, end=span[0]), new_lines, replace(new, end=new_span[0], header=""))
+        members = Scope(new_lines, pieces(new.members, new_lines, *new_span))
+        yield from _member_edits(language, lines, old, members, f"{new.name}.")
+    elif new.kind == old.kind and not covers(new.members, old.members):
+        raise Refusal(f"it gives only part of `{old.name}`; write all of it, or {_QUOTE_IT}")
+    else:
+        yield _in_place(lines, old, new_lines, new)
+
+
+def _listed(exports: str) -> set[str]:
+    is_a_list = re.search(r"^(export (type |default )?|module\.exports *= *)\{", exports, re.MULTILINE)
+    return set(re.findall(r"(?:\{\s*|, *\n? *)(\w+)(?=\s*[,:}(]| as )", exports)) if is_a_list else set()
+
+
+def _loose(owner: Definition) -> int:
+    """How many of its members have no name, such as a static block; or for a test suite, lines that are no test."""
+    if owner.kind == "test":
+        return owner.end - owner.start - sum(member.end - member.top + 1 for member in owner.members)
+    return sum(member.kind == "statement" and not member.name.endswith("pass") for member in owner.members)
+
+
+def _is_placeholder(old: Definition, before: str, new: Definition, after: str) -> bool:
+    """`def f(): ...` stands for the function as it is. Any other empty body might be meant, or might not."""
+    gaps = [len(re.findall(r"^\s*\.\.\.\s*$", text, re.MULTILINE)) for text in (before, after)]
+    if new.kind != "function" or old.hollow:
+        return False
+    if new.hollow and not re.search(r"\bpass\s*$|\{\s*\}\W*$", after) and words(new.header) <= words(old.header):
+        return True
+    if new.hollow or (gaps[1] > gaps[0] and after.count("\n") <= before.count("\n")):
+        raise Refusal(f"it left code out of `{old.name}`; write each definition in full, or {_QUOTE_IT}")
+    return False
 
 
 def _moved(new: Definition, new_lines: list[str], indent: str) -> list[str]:
-    own = indent_of(new_lines[new.start])
-    body = new_lines[new.top : new.end]
-    return body if own == indent else [indent + line.removeprefix(own) if line.strip() else "" for line in body]
+    return _indented(new_lines[new.top : new.end], indent_of(new_lines[new.start]), indent)
 
 
-def _replace(lines: list[str], old: Definition, new: Definition, new_lines: list[str]) -> list[str]:
+def _indented(lines: list[str], own: str, indent: str) -> list[str]:
+    return lines if own == indent else [indent + line.removeprefix(own) if line.strip() else "" for line in lines]
+
+
+def _in_place(lines: list[str], old: Definition, new_lines: list[str], new: Definition) -> _Edit:
     """The old comments, decorators, `export` and docstring stay, unless new ones came."""
-    exports_less = old.name in _CLOSERS[1:] and _words(new.text(new_lines)) < _words(old.text(lines))
-    if new.hollow or exports_less or old.name == "package":
-        return lines
     indent = indent_of(lines[old.start])
     moved, start, body = _moved(new, new_lines, indent), new.start - new.top, new.body - new.top
     docstring = old.docstring(lines)
-    if (
-        docstring
-        and body > start
-        and not new.docstring(new_lines)
-        and indent_of(moved[body]) == indent_of(docstring[0])
-    ):
-        moved[body:body] = docstring
-    lead = re.match(r"export (default )?|@(?s:.*?)\n\s*(?=(async |)def |class )", old.header)
+    if docstring and start < body < len(moved) and not new.docstring(new_lines):
+        moved[body:body] = _indented(docstring, indent_of(docstring[0]), indent_of(moved[body]))
+    lead = re.match(
+        r"export (default )?|@(?s:.*?)\n\s*(?=(async |)def |class )", old.header or lines[old.start].lstrip()
+    )
     if lead and not moved[start].lstrip().startswith(("@", "export ")):
         moved[start] = indent + lead[0] + moved[start].lstrip()
-    return [*lines[: old.top if start else old.start], *moved, *lines[old.end :]]
-
-
-def _words(text: str) -> set[str]:
-    return set(re.findall(r"\w+", text))
-
-
-def _add(language: str, lines: list[str], old: list[Definition], new: Definition, new_lines: list[str]) -> list[str]:
-    body, gap = _moved(new, new_lines, ""), [""] * (2 if language == "python" else 1)
-    mention = re.compile(rf"\b{re.escape(new.name)}\b")
-    users = (known for known in old if known.name in _CLOSERS or mention.search(known.text(lines)))
-    if user := next(
-        (known for known in users if known.kind != "import" and known.name not in ("__doc__", "package")), None
-    ):
-        return [*lines[: user.top], *body, *gap, *lines[user.top :]]
-    kept = "\n".join(lines).rstrip().split("\n")
-    return [*kept, *gap, *body, ""] if any(kept) else [*body, ""]
-
-
-def _add_import(
-    language: str, lines: list[str], old: list[Definition], new: Definition, new_lines: list[str]
-) -> list[str]:
-    imports = [known for known in old if known.kind == "import"]
-    if language == "go":  # importing a package twice is an error there
-        specs = re.findall(r'((?:[\w.]+ )?("[^"]+"))', new.name.removeprefix("import"))
-        wanted = [f"import {spec}" for spec, package in specs if not any(package in known.name for known in imports)]
-    else:
-        wanted = [] if any(known.name == new.name for known in imports) else _moved(new, new_lines, "")
-        if language != "python" and (
-            fewer := next((known for known in imports if _words(known.name) < _words(new.name)), None)
-        ):
-            return [*lines[: fewer.start], *wanted, *lines[fewer.end :]]  # a name may be imported only once
-    preamble = list(takewhile(lambda known: known.kind == "import" or known.name in ("__doc__", "package"), old))
-    preamble = [known for known in preamble if known.kind != "import" or "__future__" not in new.name]
-    if preamble:
-        return [*lines[: preamble[-1].end], *wanted, *lines[preamble[-1].end :]]
-    at = max(old[0].top if old else 0, int(lines[0].startswith("#!")))
-    return [*lines[:at], *wanted, *([""] if wanted else []), *lines[at:]]
+    decorators = [row for row in range(old.top, old.start) if lines[row].lstrip().startswith("@")]
+    if start and decorators and not any(line.lstrip().startswith("@") for line in moved[: start + 1]):
+        moved[start:start] = lines[decorators[0] : old.start]
+    return _Edit(old.top if start else old.start, old.end, moved)

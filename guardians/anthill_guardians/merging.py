@@ -1,13 +1,25 @@
 """Applies a candidate's changes to a head that has moved on. Both sides survive, or it is a conflict."""
 
 import asyncio
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
 
-from anthill.source.languages import language_of
-from anthill.source.outline import flatten, outline
-from anthill.source.splice import splice
+from anthill.errors import Refusal
+from anthill.source.languages import language_of, syntax_error_line
+from anthill.source.outline import Definition, outline
+from anthill.source.pieces import inside, pieces
 from anthill.workspaces import MAX_TEXT_BYTES, MergeRequest, MergeResult
 from anthill_guardians.repository import Repository
 from anthill_guardians.texts import as_bytes, as_text
+
+_Key = tuple[str, str, int]
+"""A name, a role, and a count among those that have both."""
+
+
+class _Section(NamedTuple):
+    blanks: list[str]
+    lines: list[str]
 
 
 async def merge(repository: Repository, request: MergeRequest) -> MergeResult:
@@ -21,10 +33,8 @@ async def merge(repository: Repository, request: MergeRequest) -> MergeResult:
         sides = {"ours": ours, "base": base, "theirs": theirs}
         versions = {name: contents[side[path].blob] if path in side else b"" for name, side in sides.items()}
         merged = versions["theirs"] if ours.get(path) == base.get(path) else await repository.merge_lines(versions)
-        if merged is None and (language := language_of(path)):
-            texts = {name: as_text(content) or "" for name, content in versions.items()}
-            text = await asyncio.to_thread(merge_definitions, language, **texts)
-            merged = None if text is None else as_bytes(text, versions["ours"])
+        if merged is None:
+            merged = await asyncio.to_thread(_merge_file, path, versions)
         if merged is None:
             conflicts.append(path)
         else:
@@ -34,38 +44,63 @@ async def merge(repository: Repository, request: MergeRequest) -> MergeResult:
     return MergeResult(commit=await repository.edit(request.head, files, request.message))
 
 
+def _merge_file(path: str, versions: dict[str, bytes]) -> bytes | None:
+    texts = {name: text for name, content in versions.items() if (text := as_text(content)) is not None}
+    if len(texts) < len(versions) or (language := language_of(path)) is None:
+        return None
+    text = merge_definitions(language, **texts)
+    try:
+        return None if text is None else as_bytes(text, versions["ours"], path)
+    except Refusal:
+        return None
+
+
 def merge_definitions(language: str, ours: str, base: str, theirs: str) -> str | None:
     """For changes that git finds too close together: neighbouring definitions, or additions in the same place."""
-    before, mine, wanted = (_leaves(language, text) for text in (base, ours, theirs))
-    changed = [name for name, text in wanted.items() if text != before.get(name)]
-    if any(mine.get(name) not in (before.get(name), wanted[name]) for name in changed):
+    mine, before, wanted = (_sections(language, text) for text in (ours, base, theirs))
+    if [key for key in wanted if key in before] != list(before):  # they removed or moved something
         return None
-    lines, parts = theirs.split("\n"), []
-    for definition in outline(language, theirs):
-        if members := [member.text(lines) for member in definition.members if member.name in changed]:
-            opening, closing = (
-                lines[definition.start : definition.members[0].top],
-                lines[definition.members[-1].end : definition.end],
+    order, merged, keys = list(mine), dict(mine), list(wanted)
+    for at, (key, section) in enumerate(wanted.items()):
+        old, own = before.get(key), mine.get(key)
+        if section == old:
+            continue
+        if own is None:
+            if old or (at and keys[at - 1] not in merged):
+                return None
+            # An overload must stay with the rest of its name.
+            follower = next((other for other in keys[at + 1 :] if other in merged), None)
+            is_glued = follower and follower[0] == key[0]
+            order.insert(
+                order.index(follower) if follower and is_glued else order.index(keys[at - 1]) + 1 if at else 0, key
             )
-            parts.append("\n".join([*opening, *members, *closing]))
-        elif definition.name in changed:
-            parts.append(definition.text(lines))
-    fragment = "\n".join(parts) + "\n"
-    # If the fragment does not say all that they changed (a deletion, say), using it would drop the rest silently.
-    if _code_lines(splice(language, base, fragment)) != _code_lines(theirs):
-        return None
-    merged = splice(language, ours, fragment)
-    expected = mine | {name: wanted[name] for name in changed}
-    return merged if _leaves(language, merged) == expected else None
+            merged[key] = section
+        elif own.lines in (section.lines, old and old.lines):
+            merged[key] = _Section(section.blanks if old and own.blanks == old.blanks else own.blanks, section.lines)
+        elif not old or section.lines != old.lines:
+            return None
+    text = "\n".join(line for key in order for line in (*merged[key].blanks, *merged[key].lines))
+    return None if syntax_error_line(language, text) and not syntax_error_line(language, theirs) else text
 
 
-def _leaves(language: str, text: str) -> dict[str, str]:
-    lines, leaves = text.split("\n"), dict[str, str]()
-    for definition in flatten(outline(language, text)):
-        if not definition.members:
-            leaves[definition.name] = leaves.get(definition.name, "") + definition.text(lines)
-    return leaves
+def _sections(language: str, text: str) -> dict[_Key, _Section]:
+    """Every line of the file, under the definition or the comment that it belongs to."""
+    lines, seen = text.split("\n"), Counter[tuple[str, str]]()
+    sections, at = {}, 0
+    last = len(text.rstrip().split("\n"))
+    spans = _spans(language, lines, pieces(outline(language, text), lines, 0, last))
+    for name, role, top, end in (*spans, ("", "end", last, len(lines))):
+        seen[name, role] += 1
+        sections[name, role, seen[name, role]] = _Section(lines[at:top], lines[max(at, top) : end])
+        at = max(at, end)
+    return sections
 
 
-def _code_lines(text: str) -> list[str]:
-    return sorted(line for line in text.split("\n") if line.strip())
+def _spans(language: str, lines: list[str], found: list[Definition]) -> Iterator[tuple[str, str, int, int]]:
+    for definition in found:
+        if span := inside(language, definition, lines):
+            yield *definition.key, definition.top, span[0]
+            yield from _spans(language, lines, pieces(definition.members, lines, *span))
+            yield f"{definition.name} ends", definition.role, span[1], definition.end
+        else:
+            yield *definition.key, definition.top, definition.end

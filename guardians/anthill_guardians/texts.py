@@ -1,16 +1,77 @@
-"""Ants see text with LF line ends. A file keeps the line ends and byte-order mark that it had."""
+"""Ants see text with LF line ends. A file keeps its encoding, its byte-order mark and each line's own end."""
 
-from codecs import BOM_UTF8
+import re
+import tokenize
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
+from collections.abc import Iterator
+from contextlib import suppress
+from io import BytesIO, StringIO
+
+from anthill.errors import Refusal
+from anthill_guardians.line_diff import common_runs
+
+_CONTROL_BYTE = re.compile(rb"[\x01-\x08\x0e-\x19\x1c-\x1f]")
 
 
 def as_text(content: bytes) -> str | None:
-    try:
-        return None if b"\0" in content else content.decode("utf-8-sig").replace("\r\n", "\n")
-    except UnicodeDecodeError:
+    """None for a binary file, as which UTF-16 counts."""
+    encoding = _known_encoding(content)
+    if b"\0" in content or content.startswith((BOM_UTF16_BE, BOM_UTF16_LE)):
         return None
+    if encoding is None and _CONTROL_BYTE.search(content):
+        return None
+    return _with_lf(content.decode(encoding or "latin-1"))
 
 
-def as_bytes(text: str, like: bytes) -> bytes:
-    mostly_crlf = 2 * like.count(b"\r\n") > like.count(b"\n")
-    text = text.replace("\n", "\r\n") if mostly_crlf else text
-    return text.encode("utf-8-sig" if like.startswith(BOM_UTF8) else "utf-8")
+def as_bytes(text: str, like: bytes, path: str) -> bytes:
+    """`text`, as the file that held `like`. Raises `Refusal` if that file cannot hold it."""
+    encoding = _known_encoding(like)
+    old = like.decode(encoding or "latin-1")
+    # Latin-1 gives each byte back as it was, but says nothing of how the real encoding writes a new character.
+    if encoding is None and (new := sorted(char for char in set(text) - set(old) if not char.isascii())):
+        raise Refusal(f"{path} is not UTF-8 and names no encoding, so {new[0]!r} cannot be added; use ASCII")
+    try:
+        content = "".join(_with_ends(_lines(text), _lines(old))).encode(encoding or "latin-1")
+    except UnicodeEncodeError as error:
+        raise Refusal(f"{path} is in {encoding}, which cannot hold {error.object[error.start]!r}") from None
+    if as_text(content) not in (None, _with_lf(text), _with_lf(text).removeprefix("\ufeff")):
+        raise Refusal(f"{path} would read differently once saved; keep its encoding and its line ends as they are")
+    return content
+
+
+def _known_encoding(content: bytes) -> str | None:
+    """What a byte-order mark or a `coding:` line says, or else UTF-8, provided that the bytes agree."""
+    with suppress(SyntaxError, LookupError, UnicodeError):
+        encoding, _ = tokenize.detect_encoding(BytesIO(content).readline)
+        if content.decode(encoding).encode(encoding) == content:
+            return encoding
+    with suppress(UnicodeError):  # prose may only look like a `coding:` line
+        content.decode()
+        return "utf-8"
+    return None
+
+
+def _with_lf(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _lines(text: str) -> list[str]:
+    return StringIO(text, newline="").readlines()
+
+
+def _with_ends(new: list[str], old: list[str]) -> Iterator[str]:
+    """Each line ends as the line that it is, replaces or follows did."""
+    ends = [end for line in old if (end := line[len(line.rstrip("\r\n")) :])] or ["\n"]
+    origins = _origins(new, old) if len(set(ends)) > 1 else [0] * len(new)
+    for line, origin in zip(new, origins, strict=True):
+        body = line.rstrip("\r\n")
+        yield body + ends[min(origin, len(ends) - 1)] if line == f"{body}\n" else line
+
+
+def _origins(new: list[str], old: list[str]) -> list[int]:
+    origins: list[int] = []
+    start = 0
+    for old_row, new_row, size in common_runs(*([line.rstrip("\r\n") for line in lines] for lines in (old, new))):
+        origins += [max(min(start + step, old_row - 1), 0) for step in range(new_row - len(origins))]
+        origins += range(old_row, start := old_row + size)
+    return origins

@@ -10,7 +10,7 @@ from anthill.models import estimate_tokens
 from anthill.tools import ToolCall
 from anthill.turns import Action
 from anthill_cells.replies.calls import read_call, written_call
-from anthill_cells.replies.structured import tool_calls
+from anthill_cells.replies.structured import tool_calls, written_edits
 
 MAX_RESULT_TOKENS = 1500
 _LINE = re.compile(r"^[\s`*]*(READ|SEARCH|RUN|FETCH):? +(\S.*?)`* *$", re.MULTILINE)
@@ -32,7 +32,10 @@ class Request:
 
 def find_action(answer: str, *, json_calls: bool = True) -> Request | None:
     """An action, unless the reply goes on to give code. With `json_calls`, a dotted name in JSON is an MCP tool's."""
-    for name, arguments in tool_calls(answer):
+    calls = tool_calls(answer)
+    if len(calls) > 1 and not any("." in name for name, _ in calls) and written_edits(answer):
+        return None
+    for name, arguments in calls:
         if json_calls and "." in name and arguments.get("name") != name:  # the other is a file that it means to write
             return Request("call", written_call(f"CALL {name} {json.dumps(arguments)}") or name)
         if (action := _BY_TOOL_NAME.get(name.partition("_")[0])) and arguments:

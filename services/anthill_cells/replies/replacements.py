@@ -1,12 +1,17 @@
 """Edits that quote the lines they change: search and replace blocks, and unified diffs."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 
 from anthill.errors import Refusal
 from anthill.source.splice import indent_of
+from anthill_cells.replies.elisions import refuse_elision, refuse_likely_elision
+from anthill_cells.replies.names import as_path, in_comment
 
-_SEARCH_AND_REPLACE = re.compile(r"^<{5,} *SEARCH *\n(.*?)^={5,} *\n(.*?)^>{5,}( *REPLACE)?", re.MULTILINE | re.DOTALL)
+SEARCH_START = re.compile(r"[ \t]*(<{5,}) *SEARCH\b")
+REPLACE_END = re.compile(r"[ \t]*>{5,} *(REPLACE\b|$)")
+HOW_TO_REPLACE = "use the lines <<<<<<< SEARCH, the old code, =======, the new code, >>>>>>> REPLACE"
 
 
 @dataclass(frozen=True)
@@ -14,13 +19,20 @@ class Replacement:
     old: list[str]
     new: list[str]
     path: str | None = None
+    context: list[str] = field(default_factory=list)
+    """Lines that stood beside it in its block, and so must be in the file already."""
+    may_append: bool = True
 
     def is_in(self, text: str) -> bool:
-        return bool(self._places(text.split("\n")))
+        return bool(self._places(text.split("\n"))) or (len(self.old) == 1 and text.count(self.old[0]) == 1)
 
     def apply(self, path: str, text: str) -> str:
-        if not any(self.old):
-            return text + "".join(f"{line}\n" for line in self.new)
+        if stray := next((line for line in self.context if line not in text), None):
+            raise Refusal(f"`{stray[:60]}` stands outside its SEARCH and REPLACE block; give it a block of its own")
+        refuse_elision("\n".join(self.new), text)
+        refuse_likely_elision("\n".join(self.new), "\n".join(self.old))
+        if not any(map(str.strip, self.old)):
+            return self._appended(path, text)
         lines = text.split("\n")
         places = self._places(lines)
         if not places and len(self.old) == 1 and text.count(self.old[0]) == 1:  # part of a line
@@ -28,10 +40,27 @@ class Replacement:
         if len(places) != 1:
             problem = "are in it more than once" if places else "are not in it"
             raise Refusal(f"the lines to replace in {path} {problem}; quote them exactly")
-        first = next(i for i, line in enumerate(self.old) if line.strip())
-        quoted, real = indent_of(self.old[first]), indent_of(lines[places[0] + first])
-        new = [real + line.removeprefix(quoted) if line.strip() and quoted != real else line for line in self.new]
-        return "\n".join([*lines[: places[0]], *new, *lines[places[0] + len(self.old) :]])
+        start, end = places[0], places[0] + len(self.old)
+        return "\n".join([*lines[:start], *self._fitted(lines[start:end]), *lines[end:]])
+
+    def _appended(self, path: str, text: str) -> str:
+        if text.strip() and not self.may_append:
+            raise Refusal(f"the diff does not say where in {path} its lines go; quote the lines around them")
+        added = "\n".join(self.new)
+        return f"{text}{added}\n" if text.endswith("\n") or not text else f"{text}\n{added}"
+
+    def _fitted(self, real: list[str]) -> Iterator[str]:
+        """The new lines in the file's indentation. One that was only quoted stays as the file has it."""
+        quoted, actual = next(
+            (indent_of(one), indent_of(other)) for one, other in zip(self.old, real, strict=True) if one.strip()
+        )
+        unchanged = list(zip(self.old, real, strict=True))
+        for line in self.new:
+            if same := next((pair for pair in unchanged if pair[0] == line), None):
+                unchanged.remove(same)
+                yield same[1]
+            else:
+                yield actual + line.removeprefix(quoted) if line.strip() and quoted != actual else line
 
     def _places(self, lines: list[str]) -> list[int]:
         """Exact matches; failing those, matches that differ in white space."""
@@ -41,25 +70,55 @@ class Replacement:
         return [at for at in places if lines[at : at + size] == self.old] or places
 
 
-def find_replacements(code: str, language: str) -> list[Replacement]:
-    if found := _SEARCH_AND_REPLACE.findall(code):
-        return [Replacement(old.split("\n")[:-1], new.split("\n")[:-1]) for old, new, _ in found]
-    if re.search(r"^<{5,} *SEARCH", code, re.MULTILINE):
-        raise Refusal("a SEARCH block has no ======= or >>>>>>> REPLACE line")
-    if language in ("diff", "patch") or re.match(r"(diff .*\n(.*\n)?)?(--- .*\n\+\+\+ |@@ )", code):
-        return _hunks(code)
+def find_replacements(code: str, language: str, known: list[str]) -> list[Replacement]:
+    lines = code.split("\n")
+    if any(map(SEARCH_START.match, lines)):
+        return _searches(lines, known)
+    if language in ("diff", "patch") or re.match(r"diff --git |(diff .*\n(.*\n)?)?(--- .*\n\+\+\+ |@@ )", code):
+        return _hunks(lines)
     return []
 
 
-def _hunks(diff: str) -> list[Replacement]:
+def _searches(lines: list[str], known: list[str]) -> list[Replacement]:
+    found, context, path, rest = list[Replacement](), list[str](), None, iter(lines)
+    for line in rest:
+        if start := SEARCH_START.match(line):
+            body = []
+            while not REPLACE_END.match(line := next(rest, start[0])):
+                if SEARCH_START.match(line):  # as the block's end reads too
+                    raise Refusal("a SEARCH block has no >>>>>>> REPLACE line")
+                body.append(line)
+            middle = _divider(body, len(start[1]))
+            context = [] if found else context
+            found.append(Replacement(body[:middle], body[middle + 1 :], path, context))
+        elif name := in_comment(line, known) or (line[:1] not in " \t" and as_path(line, known)):
+            path = name
+        elif re.search(r"\w", line) and not line.lstrip().startswith(("#", "//", "```")):
+            context.append(line.strip())
+    return found
+
+
+def _divider(body: list[str], width: int) -> int:
+    """Markdown and reStructuredText underline their headings with the same sign."""
+    dividers = [at for at, line in enumerate(body) if re.fullmatch(r"={5,}", line.strip())]
+    dividers = [at for at in dividers if len(body[at].strip()) == width] or dividers
+    if len(dividers) != 1:
+        raise Refusal(f"a SEARCH block has {'more than one' if dividers else 'no'} ======= line; it needs exactly one")
+    return dividers[0]
+
+
+def _hunks(lines: list[str]) -> list[Replacement]:
     """Line numbers are ignored: models get them wrong."""
-    hunks = [Replacement([], [])]
-    for line in diff.rstrip("\n").split("\n"):
-        if header := re.match(r"\+\+\+ (?:b/)?([^\t]+)", line):
-            hunks.append(Replacement([], [], header[1].strip()))
+    hunks = [Replacement([], [], may_append=False)]
+    for before, line, after in zip(["", *lines], lines, [*lines[1:], ""], strict=False):
+        if re.match(r"\+\+\+ /dev/null|rename from |deleted file mode|(old|new) mode \d", line):
+            raise Refusal("a diff cannot delete or rename a file, or change its mode")
+        if line.startswith("+++ ") and (before.startswith("--- ") or after.startswith("@@")):
+            path = line[4:].partition("\t")[0].strip().removeprefix("b/")
+            hunks.append(Replacement([], [], path, may_append=False))
         elif line.startswith("@@"):
-            hunks.append(Replacement([], [], hunks[-1].path))
-        elif not line.startswith(("--- ", "diff ", "index ", "new file", "\\")):
+            hunks.append(Replacement([], [], hunks[-1].path, may_append=False))
+        elif not re.match(r"diff -|index \w+\.\.|new file mode|\\ No newline|--- .*\n(\+\+\+ |@@)", f"{line}\n{after}"):
             text = line[1:] if line[:1] in "+- " else line
             if not line.startswith("+"):
                 hunks[-1].old.append(text)

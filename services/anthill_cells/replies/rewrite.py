@@ -1,118 +1,145 @@
 """Applies one block of code to one file: as the whole file if that loses nothing, otherwise by definition."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
+from itertools import takewhile
 from pathlib import PurePosixPath
 
 from anthill.errors import Refusal
 from anthill.source.languages import language_of, syntax_error_line
-from anthill.source.outline import Definition, outline
-from anthill.source.splice import covers, splice
+from anthill.source.namesakes import covers, words
+from anthill.source.outline import Definition, flatten, outline
+from anthill.source.pieces import COMMENT_STARTS
+from anthill.source.splice import loses_trimmings, splice
 from anthill.turns import Target
+from anthill_cells.replies.elisions import refuse_elision, refuse_likely_elision
 from anthill_cells.replies.imports import with_imports
+from anthill_cells.replies.replacements import HOW_TO_REPLACE
+from anthill_cells.replies.strays import without_strays
 
-_ELISION = re.compile(
-    r"(?:#|//|/\*|<!--)\s*(?:\.\.\.|…"
-    r"|.*\b(?:rest|remainder) of (?:the |your )?(?:\w+ )?(?:file|code|class|function|module|impl)"
-    r"|.*\b(?:existing|previous|other|remaining|original) (?:code|functions|methods|implementation)"
-    r"(?:\W*$|(?: goes)? here\b|.*\b(?:unchanged|same|omitted|as is)\b)|\W*(?:unchanged|same as (?:before|above))\W*$"
-    r"|.*omitted for brevity)",
-    re.IGNORECASE,
-)
-_EXAMPLE = re.compile(r"print\(|console\.log\(|test_\w+\(")
 _IMPORT_WORDS = {"import", "from", "as", "const", "let", "var", "require"}
 _OPENS_A_BLOCK = re.compile(r"^\S.*(?:\{.*|:)$", re.MULTILINE)
+_DEFINED = re.compile(r"^[ \t]*(?:\w+ )*?(?:def|class|function|func(?: \(.*?\))?) (\w+)|^([A-Z_]+) = ", re.MULTILINE)
 
 
 def rewrite(target: Target, text: str | None, code: str) -> str:
     """The file's new text. `text` is None for a new file."""
-    _refuse_elision(code, text or "")
-    language = language_of(target.path)
+    old, language = text or "", language_of(target.path)
+    if language or not set(old.split("\n")) <= {"", *code.split("\n")}:  # prose may quote code with gaps
+        refuse_elision(code, old)
     if language is None:
-        _refuse_fragment(target, text or "", code)
-        return code.rstrip("\n") + "\n"
-    code = as_definitions(language, code, target.definitions)
-    if (line := syntax_error_line(language, code)) and not (text and syntax_error_line(language, text)):
-        quoted = "".join(code.split("\n")[line - 1 : line]).strip()
-        raise Refusal(f"the code for {target.path} has a syntax error at: {quoted[:100]}")
-    if not (target.tests or "test" in PurePosixPath(target.path).name.lower()):
-        code = _without_strays(language, target.path, text, code)
-    if not code.strip() and text:
-        raise Refusal(f"it gave no code for {target.path}")
-    is_whole = not text or _is_whole(language, text, code)
-    new = code.rstrip("\n") + "\n" if is_whole else splice(language, text or "", code, target.definitions)
-    return with_imports(text or "", new) if language == "python" else new
+        _refuse_fragment(target, old, code)
+        new = _in_place_of(old, code)
+    else:
+        new = _rewrite_source(language, target, text, as_definitions(language, code, target.definitions))
+    refuse_likely_elision(new, old)
+    return with_imports(old, new) if language == "python" else new
 
 
 def as_definitions(language: str, code: str, shown: Sequence[str]) -> str:
     """A JavaScript method is not a definition until its class is around it."""
-    method = re.match(r"\s*(?:(?:async|static|get|set) )*(\w+)\(.*\{\s*\n", code)
+    method = re.match(r"(?:\s*(?://|/?\*|@).*\n)*\s*(?:[a-z]+ )*?(?<!function )(#?\w+)(?:<.*>)?\(", code[:2000])
     owner = method and next((name.partition(".")[0] for name in shown if name.endswith(f".{method[1]}")), None)
-    return f"class {owner} {{\n{code}\n}}" if owner and language != "python" else code
+    is_member = owner and language not in ("python", "go") and syntax_error_line(language, code)
+    return f"class {owner} {{\n{code}\n}}" if is_member else code
 
 
-def is_test(definition: Definition) -> bool:
-    named = re.match(r"test_|Test[A-Z_]", definition.name) and definition.kind in ("function", "class")
-    return definition.kind == "test" or bool(named)
+def _rewrite_source(language: str, target: Target, text: str | None, code: str) -> str:
+    old = text or ""
+    was_broken = bool(syntax_error_line(language, old))
+    if (line := syntax_error_line(language, code)) and not was_broken:
+        quoted = "".join(code.split("\n")[line - 1 : line]).strip()
+        raise Refusal(f"the code for {target.path} has a syntax error at: {quoted[:100]}")
+    if not (target.tests or "test" in PurePosixPath(target.path).name.lower()):
+        code = without_strays(language, target.path, text, code)
+    if not old.strip():
+        return _in_place_of(old, code)
+    if not code.strip():
+        raise Refusal(f"it gave no code for {target.path}")
+    if was_broken:  # then its outline cannot be trusted
+        return _repaired(language, target, old, code)
+    if _is_whole(language, old, code):
+        return _in_place_of(old, code)
+    new = splice(language, old, code, target.definitions)
+    only_adds = Counter(old.split("\n")) < Counter(new.split("\n"))
+    if only_adds and all(found.kind == "statement" for found in outline(language, code)):
+        raise Refusal(f"there is no telling where in {target.path} those lines go; {HOW_TO_REPLACE}")
+    return new
 
 
-def _refuse_elision(code: str, text: str) -> None:
-    old = {line.strip() for line in text.split("\n")}
-    for line in code.split("\n"):
-        if line.strip() not in old and (_ELISION.search(line[:300]) or line.rstrip() in ("...", "…")):
-            raise Refusal(f"it left code out ({line.strip()[:60]}); write each definition in full")
+def _repaired(language: str, target: Target, text: str, code: str) -> str:
+    def lost(new: str) -> list[str]:
+        return ["".join(name) for name in Counter(_DEFINED.findall(text)) - Counter(_DEFINED.findall(new))]
+
+    if not lost(code) and len(code) > len(text) // 2 and not _loses_an_end(text, code):
+        return _in_place_of(text, code)
+    if missing := lost(new := splice(language, text, code, target.definitions)):
+        raise Refusal(f"it would delete `{missing[0]}` from {target.path}; give the whole file, or {HOW_TO_REPLACE}")
+    return new
+
+
+def _in_place_of(text: str, code: str) -> str:
+    """A fence says nothing of the blank lines around a file, or of its final newline."""
+    if not text.strip():
+        return f"{code}\n" if code else text
+    return text[: len(text) - len(text.lstrip("\n"))] + code.strip("\n") + text[len(text.rstrip("\n")) :]
 
 
 def _refuse_fragment(target: Target, text: str, code: str) -> None:
     """Without definitions to go by, a block replaces the whole file, so it had better be all of it."""
-    if text and not target.whole:
-        raise Refusal(f"you saw only part of {target.path}; edit it with a SEARCH and REPLACE block")
+    if not text.strip() or text.strip("\n") == code:
+        return
+    if not target.whole:
+        raise Refusal(f"you saw only part of {target.path}; {HOW_TO_REPLACE}")
     fewer_blocks = len(_OPENS_A_BLOCK.findall(code)) < len(_OPENS_A_BLOCK.findall(text))
-    if fewer_blocks or 2 * len(code.strip().split("\n")) <= len(text.strip().split("\n")):
-        raise Refusal(f"it gave only part of {target.path}; give all of it, or a SEARCH and REPLACE block")
+    halved = 2 * len(code.strip().split("\n")) <= len(text.strip().split("\n"))
+    if fewer_blocks or halved or not code.strip() or _loses_an_end(text, code):
+        raise Refusal(f"it gave only part of {target.path}; give all of it, or {HOW_TO_REPLACE}")
 
 
-def _without_strays(language: str, path: str, text: str | None, code: str) -> str:
-    """Small models append the tests that they were shown, and examples of use. Those do not belong in the file."""
-    lines, new, old = code.split("\n"), outline(language, code), outline(language, text or "")
-    functions = [found for found in new if found.kind in ("function", "class")]
-    is_script = text is None or any(found.kind == "statement" for found in old)
-    used = _words(text or "", *(found.text(lines) for found in functions))
-
-    def is_stray(found: Definition) -> bool:
-        if found.kind == "statement":
-            return bool(
-                re.match(r"assert\b|unittest\.main", found.name) or (_EXAMPLE.match(found.name) and not is_script)
-            )
-        if found.kind == "variable" and found.name.isidentifier() and found.name.islower() and found.name[0] != "_":
-            return language == "python" and not is_script and found.name not in used and "(" in found.text(lines)
-        return is_test(found) or bool(
-            re.match(rf"from [\w.]*\b{re.escape(PurePosixPath(path).stem)} import", found.name)
-        )
-
-    known = {found.name for found in old}
-    for stray in reversed([found for found in new if functions and found.name not in known and is_stray(found)]):
-        del lines[stray.top : stray.end]
-    return "\n".join(lines).strip("\n")
+def _loses_an_end(text: str, code: str) -> bool:
+    """Whether the file's first or last lines are gone, with next to nothing in their place."""
+    old, new = ([line.strip() for line in one.split("\n") if re.search(r"\w", line)] for one in (text, code))
+    gone, fresh = Counter(old) - Counter(new), Counter(new) - Counter(old)
+    for step in (1, -1):
+        lost, came = (len(list(takewhile(odd.get, lines[::step]))) for odd, lines in ((gone, old), (fresh, new)))
+        if lost > 2 * came and len(new) < len(old):
+            return True
+    return False
 
 
 def _is_whole(language: str, text: str, code: str) -> bool:
-    """An import that nothing uses is the only thing that a whole file may lose."""
-    if syntax_error_line(language, text):  # then its outline cannot be trusted, and its size has to tell
-        return len(code) > len(text) // 2
-    new, old, lines = outline(language, code), outline(language, text), code.split("\n")
+    """Whether the block is plainly the whole file. An import that nothing uses is the only code that it may lose."""
+    new, old, lines, old_lines = outline(language, code), outline(language, text), code.split("\n"), text.split("\n")
     kept = {found.name for found in new}
-    needed = _words(*(found.text(lines) for found in new if found.kind != "import")) - _IMPORT_WORDS
-    needed -= _words(*(found.name for found in new if found.kind == "import"))
+    needed = words(*(found.text(lines) for found in new if found.kind != "import")) - _IMPORT_WORDS
+    needed -= words(*(found.name for found in new if found.kind == "import"))
     dropped = [found.name for found in old if found.kind == "import" and found.name not in kept]
-    return (
-        covers(new, old)
-        and not any(_words(name) & needed or re.match(r"from \.|.*\*", name) for name in dropped)
-        and sum(found.kind == "statement" for found in new) >= sum(found.kind == "statement" for found in old)
-        and code.count("export ") >= text.count("export ")
-        and (not old or old[0].top == 0 or new[0].start > 0)  # a licence or shebang at the top
-    )
+    if (
+        not covers(new, old)
+        or all(found.kind == "import" or found.name == "__doc__" for found in old)  # then they are what it offers
+        or any(words(name) & needed or re.match(r"""from \.|.*\*|import ['"_]""", name) for name in dropped)
+        or len(_statements(new)) < len(_statements(old))
+        or code.count("export ") < text.count("export ")
+        or _remarks(new, lines) < _remarks(old, old_lines)
+    ):
+        return False
+    named = {found.text(old_lines) for found in old if found.kind not in ("import", "statement")}
+    if not named or any(found.text(lines) in named for found in new if found.name != "package"):
+        return True  # it is a script, or repeats what it had no reason to
+    has_imports = all(any(found.kind == "import" for found in side) for side in (new, old))
+    starts = [Counter(re.split(r"[^\w.]", name)[0] for name in _statements(side)) for side in (old, new)]
+    return bool(has_imports or starts[0]) and starts[0] <= starts[1] and not loses_trimmings(code, text)
 
 
-def _words(*texts: str) -> set[str]:
-    return {word for text in texts for word in re.findall(r"\w+", text)}
+def _statements(definitions: list[Definition]) -> list[str]:
+    return [
+        found.name for found in flatten(definitions) if found.kind == "statement" and not found.name.endswith(".pass")
+    ]
+
+
+def _remarks(definitions: list[Definition], lines: list[str]) -> int:
+    """How many lines of comment stand outside its functions."""
+    within = {row for found in flatten(definitions) if not found.members for row in range(found.start, found.end)}
+    return sum(line.lstrip().startswith(COMMENT_STARTS) for row, line in enumerate(lines) if row not in within)

@@ -25,7 +25,7 @@ def without_thinking(reply: str) -> str:
 
 
 def _in_fence(before: str) -> bool:
-    return len(_FENCE.findall(before)) % 2 == 1
+    return len(_FENCE.findall(before)) % 2 == 1 or before.rfind("<<<<< SEARCH") > before.rfind(">>>>>")
 
 
 def _is_quoted(text: str, tag: re.Match[str]) -> bool:

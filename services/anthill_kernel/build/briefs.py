@@ -106,7 +106,7 @@ class Briefs:
 
     def prefilled(self, targets: list[Target], suspect: Unit | None = None) -> EditsFormat:
         """Where the server allows it, start the reply for the model. That leaves little to get wrong."""
-        if not self.model.prefill:
+        if not self.model.prefill or targets[0].path.endswith(".md"):  # whose own fences would stop the reply
             return EditsFormat(targets=targets)
         prefill, stop = fence_for(targets[0].path), ["\n```"]
         if suspect and suspect.file.language == "python":
@@ -114,6 +114,8 @@ class Briefs:
             # With no line end: tokenizers join that to the next line's indentation, so a bare one ends the function.
             prefill += indent + suspect.definition.header
             stop += [f"\n{indent}def ", "\nclass ", "\n#", "\nassert ", "\nprint("]
+            body = "\n".join(["", *suspect.file.lines[suspect.definition.body : suspect.definition.end]])
+            stop = [text for text in stop if text not in body]  # or the function would end there
         return EditsFormat(targets=targets, prefill=prefill, stop=stop)
 
     def spec(

@@ -104,7 +104,7 @@ def _removed(path: str, old: str, new: str) -> list[str]:
 def _names(definitions: Iterable[Definition]) -> Iterator[str]:
     for definition in definitions:
         if definition.kind not in ("import", "statement"):
-            yield definition.name
+            yield f"{definition.name} ({definition.role})" if definition.role else definition.name
         yield from _names(definition.members)
 
 

@@ -1,12 +1,25 @@
 """An interface is code with its new functions left unwritten. Models are bad at leaving them so; code is not."""
 
 import re
+from collections.abc import Mapping
 
 from anthill.source.languages import language_of
-from anthill.source.outline import Definition, flatten, outline
+from anthill.source.namesakes import Scope, same_named
+from anthill.source.outline import OVERLOAD, Definition, flatten, outline
 from anthill.source.splice import indent_of
 from anthill_kernel.build.kits import GO, NODE, PYTHON
 from anthill_kernel.build.locate.codebase import Unit
+
+_DOCUMENTATION = re.compile(r"\.(md|rst|adoc)$|(^|/)(README|CHANGE(LOG|S)|NEWS)(\.txt)?$")
+
+
+def interface(changes: Mapping[str, tuple[str | None, str]]) -> dict[str, str]:
+    """Documentation of code lands with its stubs: the draft may fail, and no coder would write it again."""
+    has_code = any(map(language_of, changes))
+    return {
+        path: new if has_code and _DOCUMENTATION.search(path) else hollow(path, old, new)
+        for path, (old, new) in changes.items()
+    }
 
 
 def hollow(path: str, old: str | None, new: str) -> str:
@@ -15,21 +28,29 @@ def hollow(path: str, old: str | None, new: str) -> str:
         return new if old is None else old
     stub = {"python": PYTHON, "go": GO}.get(language, NODE).stub
     old_lines, lines = (old or "").split("\n"), new.split("\n")
-    known = {found.name: found for found in flatten(outline(language, old or ""))}
-    for found in sorted(flatten(outline(language, new)), key=lambda found: -found.start):
-        if found.name in known and not found.members:
-            lines[found.start : found.end] = old_lines[known[found.name].start : known[found.name].end]
-        elif found.kind == "function" and found.header:
+    before, after = (list(flatten(outline(language, text))) for text in (old or "", new))
+    known = same_named(Scope(old_lines, before), Scope(lines, after))
+    # A statement has no name, so a new one takes the place of one that went, if any did.
+    gone = [found for found in before if _is_loose(found, old_lines) and found not in known.values()]
+    known |= zip([found for found in after if _is_loose(found, lines) and found not in known], gone, strict=False)
+    for found in sorted(after, key=lambda found: -found.start):
+        if found in known and not found.members:
+            lines[found.start : found.end] = old_lines[known[found].start : known[found].end]
+        elif found.kind == "function" and found.header and not found.role.startswith(OVERLOAD):
             lines[found.start : found.end] = [_with_body(language, found, lines, stub)]
-        elif found.kind == "statement" and lines[found.start] == lines[found.start].lstrip():
+        elif _is_loose(found, lines):
             del lines[found.start : found.end]
-    text = "\n".join(lines).rstrip("\n") + "\n"
-    return _without_unused_imports(text) if language == "go" else text
+    text = "\n".join(lines).rstrip("\n") + new[len(new.rstrip("\n")) :]
+    return _without_unused_imports(text, old or "") if language == "go" else text
 
 
 def signature_only(unit: Unit) -> str:
     lines, found = unit.file.lines, unit.definition
     return "\n".join([*lines[found.top : found.start], _with_body(unit.file.language or "", found, lines, "...")])
+
+
+def _is_loose(found: Definition, lines: list[str]) -> bool:
+    return found.kind == "statement" and not indent_of(lines[found.start])
 
 
 def _with_body(language: str, found: Definition, lines: list[str], body: str) -> str:
@@ -45,10 +66,10 @@ def _with_body(language: str, found: Definition, lines: list[str], body: str) ->
     return f"{indent}{found.header}\n{inner}{body}"
 
 
-def _without_unused_imports(text: str) -> str:
+def _without_unused_imports(text: str, old: str) -> str:
     """Go does not compile with them."""
 
     def keep_if_used(line: re.Match[str]) -> str:
-        return line[0] if re.search(rf"\b{line[1]}\.", text) else ""
+        return line[0] if line[0] in old or re.search(rf"\b{line[1]}\.", text) else ""
 
     return re.sub(r'^(?:import |\s+)"(?:[^"\n]*/)?(\w+)"\n', keep_if_used, text, flags=re.MULTILINE)
