@@ -7,7 +7,7 @@ from anthill.errors import AnthillError
 from anthill.files import write_private
 from anthill.wire import Wire
 
-FORMAT = 1
+FORMAT = 2
 """Raise it when an earlier release would misread what this one stores. docs/compatibility.md lists what has it."""
 
 
@@ -37,5 +37,6 @@ def require_readable(folder: Path, otherwise: str) -> None:
 
 
 def mark(folder: Path) -> None:
-    if not (file := folder / "format").exists():
+    """For a folder that is readable, and about to be written: an earlier release must now refuse it."""
+    if not (file := folder / "format").exists() or file.read_bytes() != b"%d\n" % FORMAT:
         write_private(file, f"{FORMAT}\n")

@@ -26,7 +26,8 @@ def connect(url: str) -> Redis:
 async def open_store(url: str) -> AsyncIterator[Redis]:
     """A service's connection. It refuses a later release's data, which a host that was not upgraded may be given."""
     async with connect(url) as redis:
-        if not await redis.exists(_FORMAT):  # on a full disk, Redis refuses even a write that would change nothing
-            await redis.set(_FORMAT, FORMAT, nx=True)
-        require_format("The data in Redis", str(await redis.get(_FORMAT)))
+        found = await redis.get(_FORMAT)
+        require_format("The data in Redis", str(found or FORMAT))
+        if found != str(FORMAT):  # on a full disk, Redis refuses even a write that would change nothing
+            await redis.set(_FORMAT, FORMAT)
         yield redis

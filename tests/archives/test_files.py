@@ -124,7 +124,7 @@ SPENT = {"turn": None, "caste": None, "model": "m", "spend": {"tokens": 2**70}}
 BAD = {
     "no archive": (b"text", "not a whole export"),
     "cut": (zipped(export())[:-30], "not a whole export"),
-    "newer": (zipped({MANIFEST: '{"format": 2}', "other": ""}), "format 2.*Upgrade"),
+    "newer": (zipped({MANIFEST: '{"format": 3}', "other": ""}), "format 3.*Upgrade"),
     "a backup": (zipped(amended(export(), MANIFEST, kind="backup")), "anthill restore"),
     "dots": (zipped(export(), ("colonies/../../x", "")), "does not belong"),
     "absolute": (zipped(export(), ("/stack.json", "")), "does not belong"),

@@ -96,8 +96,8 @@ def test_a_port_in_use(idle, calc):
 
 def test_a_home_in_a_newer_format_is_left_alone(idle, calc):
     idle.home.mkdir()
-    (idle.home / "format").write_text("2")
-    assert_one_line(idle.build(calc), "format 2", "Upgrade")
+    (idle.home / "format").write_text("3")
+    assert_one_line(idle.build(calc), "format 3", "Upgrade")
     assert [path.name for path in idle.home.iterdir()] == ["format"]
 
 

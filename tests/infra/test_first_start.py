@@ -37,9 +37,9 @@ def test_secrets_are_made_once_and_a_given_one_wins_while_it_is_given(root):
 
 
 def test_volumes_from_a_later_release_are_left_alone(root):
-    (root / "var/lib/redis/format").write_text("2\n")
+    (root / "var/lib/redis/format").write_text("3\n")
     done = run("init.py", root)
-    assert done.returncode == 1 and "is in format 2" in done.stderr and "Traceback" not in done.stderr
+    assert done.returncode == 1 and "is in format 3" in done.stderr and "Traceback" not in done.stderr
     assert [path.name for path in root.rglob("*") if path.is_file()] == ["format"]
 
 

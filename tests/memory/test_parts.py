@@ -121,7 +121,7 @@ async def test_a_full_bank_gives_up_the_oldest_skill_that_never_helped(redis):
 
 
 async def test_a_bank_in_a_newer_format_is_left_as_it_is(redis):
-    await redis.hset("anthill:skills", "0123456789ab", '{"format": 2}')
-    with pytest.raises(AnthillError, match="is in format 2"):
+    await redis.hset("anthill:skills", "0123456789ab", '{"format": 3}')
+    with pytest.raises(AnthillError, match="is in format 3"):
         await Bank(redis).create(SkillRequest(content="x"))
     assert await redis.hlen("anthill:skills") == 1
