@@ -14,7 +14,8 @@ pytestmark = pytest.mark.needs("chromium")
 
 def test_a_colony_names_its_old_and_new_address_and_a_button_allows_the_new(stack, model, visit, accessible):
     with started_elsewhere(stack, "moved-in-the-farm") as other:
-        page = visit(link_to(stack, "moved-in-the-farm"))
+        page = visit(link_to(stack))
+        page.get_by_role("listitem").filter(has_text="Waits for you").get_by_role("link").click()
         notice = page.get_by_role("alert").filter(has_text=model.url)
         expect(notice).to_contain_text(f"anthill colony allow moved-in-the-farm {other.url}")
         accessible(page)

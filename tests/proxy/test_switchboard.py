@@ -51,8 +51,8 @@ async def test_changes_survive_a_restart_and_can_be_reset(start, tmp_path):
     await board.reset()
     assert served(start(**PLAN), "heavy") == served(board, "heavy") == (HOME, None)
     assert in_flight.key() == KEY and KEY not in (tmp_path / "keys/keys.json").read_text()
-    (tmp_path / "keys/routing.json").write_text('{"format": 2}')
-    with pytest.raises(AnthillError, match=r"routing\.json is in format 2"):
+    (tmp_path / "keys/routing.json").write_text('{"format": 3}')
+    with pytest.raises(AnthillError, match=r"routing\.json is in format 3"):
         start()
 
 

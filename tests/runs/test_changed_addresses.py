@@ -68,6 +68,7 @@ def test_under_a_later_stack_a_colony_waits_for_its_users_word_and_keeps_its_app
         baseline = stack.api.post("/colonies/paused/baseline").raise_for_status().json()["colony_id"]
         for name in ("paused", "created", baseline):
             wait_for(lambda: logged(stack, name, "servers.awaited"))  # noqa: B023
+        assert said in stack.command("colony", "list").stderr
         stack.api.put("/backends/default", json={"url": other.url, "slots": 1}).raise_for_status()
         refused = stack.api.post("/colonies/running/allow", json={"addresses": [model.url + "/else"]})
         assert (refused.status_code, other.calls) == (409, [])

@@ -44,7 +44,12 @@ _PAGED = {
 @colony.command("list")
 def list_colonies(limit: Limit = 50, offset: Offset = 0, as_json: Json = False) -> None:
     """List colonies, newest first."""
-    show = table("colony_id", "status", "round", "client_id", "created_at", "task")
+
+    def show(page: Any) -> None:
+        table("colony_id", "status", "round", "client_id", "created_at", "task")(page)
+        for change in filter(None, (one.get("address_change") for one in page["items"])):
+            say(change["detail"], "yellow")
+
     ask("GET", "colonies", as_json=as_json, show=show, limit=limit, offset=offset)
 
 

@@ -66,6 +66,7 @@ function Glance({ colony }: { colony: Summary }) {
       <div className="row">
         <StateBadge state={colony.status} />
         {colony.status === "queued" && <QueuePlace id={colony.colony_id} />}
+        {colony.address_change && <Badge tone="warn">Waits for you</Badge>}
         {kind && <Badge>{kind}</Badge>}
         {colony.imported && <Badge>Imported</Badge>}
         <code className="muted clip">{colony.colony_id}</code>

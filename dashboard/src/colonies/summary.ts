@@ -1,4 +1,4 @@
-import type { Spend, Status } from "../scene/types";
+import type { Colony, Spend, Status } from "../scene/types";
 
 /** A colony, as the list of them gives it. */
 export interface Summary {
@@ -16,5 +16,6 @@ export interface Summary {
   max_total_tokens: number;
   client_id: string | null;
   imported: boolean;
+  address_change: Colony["address_change"];
   created_at: number;
 }

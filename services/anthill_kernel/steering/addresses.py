@@ -16,7 +16,7 @@ from anthill_kernel.state import ColonyState
 
 def models_of(state: ColonyState) -> tuple[str, ...]:
     """Those that its turns may ask for by name."""
-    return tuple(filter(None, (state.pinned_model, state.model and state.model.pin)))
+    return tuple(filter(None, (state.pinned_model, state.model.pin if state.model else None)))
 
 
 async def servers_for(state: ColonyState, commons: Commons) -> list[ModelServer]:
