@@ -56,6 +56,20 @@ async def test_changes_survive_a_restart_and_can_be_reset(start, tmp_path):
         start()
 
 
+async def test_a_server_that_is_named_later_wins_over_what_was_changed_before(start, tmp_path):
+    def under(url, **more):
+        settings = Settings(anthill_home=tmp_path, openai_base_url=url, **more)
+        return Switchboard(Plan(), Sessions(None, None), settings)
+
+    board = start()
+    await board.put_backend("default", BackendRequest(url=SECOND))
+    await board.put_backend("added", BackendRequest(url=SECOND))
+    await board.put_tier("heavy", TierRequest(backend="added", model="new"))
+    later = under(FIRST)
+    assert [served(later, tier) for tier in ("balanced", "heavy")] == [(FIRST, None)] * 2 and later.backend("added")
+    assert served(under(FIRST, anthill_starter=True), "heavy") == served(start(), "heavy") == (SECOND, "new")
+
+
 async def test_a_changed_back_end_whose_address_was_left_alone_follows_the_configuration(start):
     await start(**PLAN).put_backend("listed", BackendRequest(url=FIRST, slots=3))
     moved = start(backends={"listed": {"url": SECOND}}).backend("listed")

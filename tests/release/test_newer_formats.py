@@ -27,7 +27,7 @@ READERS = {
     "bench": ("format", b"3\n", bench.Folder),
     "sweep": ("format", b"3\n", lab.Folder),
     "distillation": ("format", b"3\n", distil.Folder),
-    "routing": ("routing.json", NEWER, lambda folder: Changes.load(folder / "routing.json", {})),
+    "routing": ("routing.json", NEWER, lambda folder: Changes.load(folder / "routing.json", {}, "")),
     "keys": ("keys.json", NEWER, Keys),
     "apps": ("registry.json", NEWER, lambda folder: Registry(folder).load()),
     "export": ("a.anthill", zipped({"anthill.json": NEWER}), lambda folder: scan(folder / "a.anthill")),

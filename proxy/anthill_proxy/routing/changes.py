@@ -11,7 +11,7 @@ from anthill.backends import BackendName, CasteName, Tier, TierRequest
 from anthill.errors import AnthillError
 from anthill.files import write_private
 from anthill.formats import Stored
-from anthill_proxy.routing.plan import BackendEntry, ModelEntry, Plan, PriceEntry, TierEntry
+from anthill_proxy.routing.plan import DEFAULT, BackendEntry, ModelEntry, Plan, PriceEntry, TierEntry
 
 logger = logging.getLogger(__name__)
 Name = TypeVar("Name", bound=str)
@@ -21,14 +21,22 @@ class Changes(Stored):
     backends: dict[BackendName, BackendEntry] = {}
     tiers: dict[Tier, TierRequest] = {}
     castes: dict[CasteName, TierRequest] = {}
+    made_under: str | None = None
+    """OPENAI_BASE_URL as it then was, without its password. Empty if the user had named none."""
 
     @classmethod
-    def load(cls, file: Path, configured: Mapping[str, BackendEntry]) -> Self:
-        """A tier or caste whose back end has since left the configuration goes back to its configured model."""
+    def load(cls, file: Path, configured: Mapping[str, BackendEntry], named: str) -> Self:
+        """A tier or caste whose back end has since left the configuration goes back to its configured model.
+
+        So do all of them if the user has since `named` another server, since that is their later word.
+        """
         try:
             saved = cls.read(file.read_bytes(), file) if file.exists() else cls()
         except ValidationError:  # not its text, which may quote an address with a password
             raise AnthillError(f"{file} is damaged. Remove it to go back to the configured models.") from None
+        if named and saved.made_under not in (None, named):
+            logger.warning("OPENAI_BASE_URL has changed, so the models that were chosen at run time are not used")
+            saved = cls(backends={name: entry for name, entry in saved.backends.items() if name != DEFAULT})
         backends = {
             name: entry if entry.url else entry.model_copy(update={"url": configured[name].url})
             for name, entry in saved.backends.items()
@@ -56,7 +64,7 @@ class Changes(Stored):
 
         return self.model_copy(update={"tiers": shared(self.tiers), "castes": shared(self.castes)})
 
-    def save(self, file: Path, configured: Mapping[str, BackendEntry]) -> None:
+    def save(self, file: Path, configured: Mapping[str, BackendEntry], named: str) -> None:
         """An address that is as configured is left out, so it follows the configuration. The starter's often moves."""
         backends = {
             name: entry.model_copy(update={"url": None})
@@ -65,7 +73,8 @@ class Changes(Stored):
             for name, entry in self.backends.items()
         }
         file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        write_private(file, self.model_copy(update={"backends": backends}).model_dump_json(exclude_none=True))
+        saved = self.model_copy(update={"backends": backends, "made_under": named})
+        write_private(file, saved.model_dump_json(exclude_none=True))
 
     def over(self, plan: Plan) -> Plan:
         """Each chosen model becomes one named MODEL@BACKEND."""

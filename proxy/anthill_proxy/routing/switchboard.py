@@ -7,6 +7,7 @@ from pydantic import AnyHttpUrl
 from anthill.backends import BackendRequest, Tier, TierRequest
 from anthill.errors import AnthillError
 from anthill.settings import Settings
+from anthill.settings_summary import summarise
 from anthill_proxy.providers.address import Address
 from anthill_proxy.providers.schema import providers
 from anthill_proxy.routing.backend import Backend, Sessions
@@ -28,7 +29,8 @@ class Switchboard:
         self._homes = {name: self._backend(name, entry).server.url for name, entry in self.configured.items()}
         """Where each configured back end is configured to be."""
         self._changing = asyncio.Lock()
-        self.changes = Changes.load(self._file, self.configured)
+        self._named = "" if settings.anthill_starter else summarise(settings).values["OPENAI_BASE_URL"].compared
+        self.changes = Changes.load(self._file, self.configured, self._named)
         self.registry = self._registry(self.changes, self._backends(self.changes, {}))
 
     def backend(self, name: str) -> Backend:
@@ -117,7 +119,7 @@ class Switchboard:
         try:
             for name, key in keys.items():
                 await self._set_key(backends[name], key)
-            await asyncio.to_thread(changes.save, self._file, self.configured)
+            await asyncio.to_thread(changes.save, self._file, self.configured, self._named)
         except OSError as error:
             cause = f"The settings cannot be saved in {self._file.parent} ({error.strerror})."
             raise AnthillError(cause, "NOT_SAVED", 507) from None
