@@ -8,6 +8,7 @@ from fastapi.exceptions import RequestValidationError
 from redis.asyncio import Redis
 
 from anthill.errors import AnthillError
+from anthill.event_log import colony_key
 from anthill_kernel.colony import Colony
 
 
@@ -33,10 +34,13 @@ class PendingUploads:
             raise
         await self._redis.srem(key, what)
 
+    async def lacking(self, colony: Colony[Any]) -> list[str]:
+        return sorted(map(str, await self._redis.smembers(_key(colony)))) if colony.state.status == "created" else []
+
     async def require_none(self, colony: Colony[Any], *, being_made: bool) -> None:
-        lacking = {"its files"} if being_made else set(map(str, await self._redis.smembers(_key(colony))))
+        lacking = ["its files"] if being_made else await self.lacking(colony)
         if lacking and colony.state.status == "created":
-            cause = f"Colony {colony.state.id} cannot start without {', '.join(sorted(lacking))}"
+            cause = f"Colony {colony.state.id} cannot start without {', '.join(lacking)}"
             fix = "Wait for it, send it again, or destroy the colony."
             raise AnthillError(f"{cause}: the upload is under way, or it failed. {fix}", "UPLOAD_INCOMPLETE", 409)
 
@@ -49,4 +53,4 @@ def _is_refusal(error: BaseException) -> bool:
 
 
 def _key(colony: Colony[Any]) -> str:
-    return f"anthill:colony:{colony.state.id}:uploads"
+    return colony_key(colony.state.id, "uploads")

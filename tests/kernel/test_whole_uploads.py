@@ -9,6 +9,7 @@ import sys
 import httpx2 as httpx
 import pytest
 
+from tests.harness.archives import amended, members_of, zipped
 from tests.harness.git_server import git_server
 from tests.harness.model import in_turn
 from tests.harness.play import tar
@@ -159,4 +160,21 @@ def test_a_backup_has_no_colony_whose_files_are_still_arriving(stack, colony_id)
     with half_sent(stack.url, "POST", "/api/v1/colonies/upload", headers, request.read()):
         wait_for(lambda: newest(stack) == [colony_id])
         assert f"colonies/{colony_id}/".encode() not in stack.api.get("/admin/backup").raise_for_status().content
+        assert stack.api.get(f"/colonies/{colony_id}/export").json()["error_code"] == "UPLOAD_INCOMPLETE"
     wait_for(lambda: is_gone(stack, colony_id))
+
+
+@pytest.mark.parametrize(
+    ("save", "load"), [("/colonies/{}/export", "/colonies/import"), ("/admin/backup", "/admin/restore")]
+)
+def test_a_colony_that_lacks_its_source_still_does_when_it_is_brought_back(stack, colony_id, save, load):
+    stack.api.post("/colonies", json={"colony_id": colony_id, "task": "Mend add"}).raise_for_status()
+    assert stack.api.put(f"/colonies/{colony_id}/source", content=b"plain text").status_code == 422
+    file = stack.api.get(save.format(colony_id)).raise_for_status().content
+    stack.api.delete(f"/colonies/{colony_id}").raise_for_status()
+    wait_for(lambda: is_gone(stack, colony_id))
+    only_it = zipped(amended(members_of(file), "anthill.json", colonies=[colony_id]))
+    stack.api.post(load, content=only_it).raise_for_status()
+    assert "cannot start without its source" in start(stack, colony_id)[1]
+    stack.api.put(f"/colonies/{colony_id}/source", content=tar(CALC)).raise_for_status()
+    assert not start(stack, colony_id)

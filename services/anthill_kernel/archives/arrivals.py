@@ -38,7 +38,7 @@ from anthill_kernel.services import Services
 
 logger = logging.getLogger(__name__)
 _JOURNAL = "anthill:imports"
-_PARTS = ("events", "bodies", "snapshot", "secrets")
+_PARTS = ("events", "bodies", "snapshot", "secrets", "uploads")
 _MAX_BODIES = 2 * archives.MAX_EVENTS
 _SETTLING_SECONDS, _PAUSE = 30, 5
 _UNDER_WAY: dict[str, asyncio.Task[None] | None] = {}
@@ -118,6 +118,8 @@ class Arrivals:
                 raise TooLarge("The git pack", f"{MAX_PACK_BYTES // 2**30} GiB")
             history = History(commits=sorted(vetting.commits), foreign=record.foreign)
             await self._colonies.workspace(stage).take_pack(archive.pieces(member("objects.pack")), history)
+        if record.lacking:
+            await self._redis.sadd(colony_key(_staged(stage), "uploads"), *record.lacking)
         keys = [colony_key(name, part) for part in _PARTS for name in (_staged(stage), terms.colony_id)]
         note = _Published(colony_id=terms.colony_id, spend=record.spend).model_dump_json()
         publish = self._redis.register_script(_PUBLISH)

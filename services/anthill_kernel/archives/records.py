@@ -24,6 +24,8 @@ class ColonyRecord(Wire):
     foreign: list[ObjectId]
     """Commits from someone's own repository, whose parents are not in the pack."""
     spend: list[Entry]
+    lacking: list[str] = []
+    """Uploads that had not arrived. It cannot start without them."""
 
     @property
     def total(self) -> Spend:

@@ -17,6 +17,7 @@ from anthill.wire import Wire
 from anthill.workspaces import MAX_PACK_BYTES, History
 from anthill_kernel.archives.records import ColonyRecord, commits_in
 from anthill_kernel.colonies import AnyColony, Colonies
+from anthill_kernel.pending_uploads import PendingUploads
 from anthill_kernel.services import Services
 
 logger = logging.getLogger(__name__)
@@ -91,6 +92,9 @@ class Writer:
 
     async def export(self, colony: AnyColony) -> AsyncIterator[bytes]:
         """A refusal is raised here, before the first byte."""
+        if self._colonies.is_being_made(colony.state.id):
+            cause = f"The files of colony {colony.state.id} are still arriving."
+            raise AnthillError(f"{cause} Export it when they have.", "UPLOAD_INCOMPLETE", 409)
         cut, file = await self._cut(colony), _Zip()
 
         async def pieces() -> AsyncIterator[bytes]:
@@ -124,13 +128,16 @@ class Writer:
         yield file.end(archives.Manifest(kind="backup", created_at=time.time(), colonies=whole, left_out=left_out))
 
     async def _cut(self, colony: AnyColony) -> _Cut:
+        lacking = await PendingUploads(self._redis).lacking(colony)  # first, as one may arrive just after the cut
         colony_id, seq = colony.state.id, colony.state.seq
         spend = (await self._proxy.books([colony_id])).colonies[colony_id]
         commits = set[str]()
         async for event in self._colonies.log.read(colony_id, until=seq):
             commits.update(commits_in(event))
         history = await self._colonies.workspace(colony_id).history(sorted(commits)) if commits else History(commits=[])
-        record = ColonyRecord(created_at=colony.state.created, events=seq, foreign=history.foreign, spend=spend)
+        record = ColonyRecord(
+            created_at=colony.state.created, events=seq, foreign=history.foreign, spend=spend, lacking=lacking
+        )
         return _Cut(colony, record, history)
 
     async def _write(self, cut: _Cut, file: _Zip) -> AsyncIterator[bytes]:
