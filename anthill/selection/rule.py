@@ -16,9 +16,10 @@ _SECRET_NAME = re.compile(
     r"|\.boto|\.git-credentials|\.htpasswd|\.vault[_-](token|pass\w*)|\.dockercfg|\.docker/config\.json|kubeconfig"
     r"|\.\w+_history|id_(rsa|dsa|ecdsa|ed25519)([_-][^/.]*)?|\.(ssh|aws|azure|gnupg|kube|secrets)/.*"
     r"|\.?(credentials|secrets?)(\.(json|ya?ml|toml|ini|cfg|conf|xml|csv|txt|properties))?"
-    r"|(client_secret|service[_-]?account)[^/]*\.json|[^/]*\.(key|p12|pfx|jks|keystore|kdbx|ppk|tfvars|tfstate(\.backup)?))$",
+    r"|(client_secret|service[_-]?account)[^/]*\.json|[^/]*\.(key|p12|pfx|jks|keystore|kdbx|ppk|tfvars|tfstate))$",
     re.IGNORECASE,
 )
+_COPY = re.compile(r"(~|\.(bak|backup|old|orig|save)| copy( \d+)?| \(\d+\))$", re.IGNORECASE)
 _TEMPLATE = re.compile(r"(^|[/._-])(example|sample|template|dist)(\.env)?$", re.IGNORECASE)
 
 
@@ -100,4 +101,5 @@ class Rule:
 
 
 def _has_secret_name(path: str) -> bool:
+    path = _COPY.sub("", path)
     return bool(_SECRET_NAME.search(path)) and not _TEMPLATE.search(path)

@@ -36,8 +36,7 @@ class Chosen:
 
 def choose(git: Git, include: Sequence[str], *, in_repository: bool = True) -> Chosen:
     """Nothing is written, so no secret becomes a git object."""
-    tree = git.rows("ls-tree", "-r", "-z", "HEAD") if git.resolve("HEAD^{commit}") else []
-    committed = {name: facts[:6] + facts[facts.rindex(" ") :] for facts, _, name in _columns(tree)}
+    committed = entries_of(git, "HEAD") if git.resolve("HEAD^{commit}") else {}
     listing = git.rows("ls-files", "-z", "-v", "--stage")
     index = {name: facts[2:-2] for facts, _, name in _columns(listing)}
     untracked, own_lists = _untracked(git)
@@ -74,6 +73,11 @@ def choose(git: Git, include: Sequence[str], *, in_repository: bool = True) -> C
         ignore_files=[file for file in (*(_outer_lists(git) if in_repository else ()), *own_lists) if file],
     )
     return Chosen(committed, removed, staged, edited, (wanted - {*staged, *edited}) | overlooked, selection)
+
+
+def entries_of(git: Git, tree: str) -> dict[str, Entry]:
+    rows = git.rows("ls-tree", "-r", "-z", tree)
+    return {name: facts[:6] + facts[facts.rindex(" ") :] for facts, _, name in _columns(rows)}
 
 
 def blob_of(entry: Entry) -> str:

@@ -9,7 +9,7 @@ from anthill.git import isolated_environment
 from anthill.selection.wire import Selection
 from anthill.workspaces import check_source_size
 from anthill_cli.git import Git
-from anthill_cli.selecting import Entry, blob_of, choose, existing, is_submodule
+from anthill_cli.selecting import Entry, blob_of, choose, entries_of, existing, is_submodule
 
 
 def pack_repository(folder: Path, scratch: Path, include: Sequence[str]) -> tuple[Path, Selection]:
@@ -46,9 +46,21 @@ def pack_folder(folder: Path, scratch: Path, include: Sequence[str]) -> tuple[Pa
         blob = private("hash-object", "-w", "--stdin", stdin=os.fsdecode(outer.blob(blob_of(entry))))
         return entry.replace(blob_of(entry), blob)
 
-    stand_ins = {name: copy(committed[name]) for name in chosen.held_back & committed.keys()}
-    tree = _write_tree(own, scratch, "", (), stand_ins, existing(folder, sorted(names)))
+    files = existing(folder, sorted(names))
+    stored = {name: committed[name] for name in chosen.held_back & committed.keys()}
+    if inside and (filtered := _under_a_filter(outer, files)):
+        stored |= entries_of(outer, _write_tree(outer, scratch, "", (), {}, filtered))
+    stand_ins = {name: copy(entry) for name, entry in stored.items()}
+    tree = _write_tree(own, scratch, "", (), stand_ins, [name for name in files if name not in stored])
     return _bundle(private, private("commit-tree", "-m", "Anthill base: the folder as it was", tree)), chosen.selection
+
+
+def _under_a_filter(git: Git, names: list[str]) -> list[str]:
+    """A filter may encrypt, as git-crypt's does. That of LFS hides nothing."""
+    rows = git.rows("check-attr", "-z", "--stdin", "filter", stdin="".join(f"{name}\0" for name in names))
+    return [
+        name for name, used in zip(rows[::3], rows[2::3], strict=True) if used not in ("unspecified", "unset", "lfs")
+    ]
 
 
 def _write_tree(
@@ -56,8 +68,7 @@ def _write_tree(
 ) -> str:
     """The commit `start`, with these changes. It goes through an index of our own."""
     git = Git(git.folder, **git.environment, GIT_INDEX_FILE=str(scratch / "index"))
-    if start:
-        git("read-tree", start)
+    git("read-tree", start or "--empty")
     for options, batch in (
         (["--force-remove", "--stdin"], removed),
         (["--index-info"], [f"{entry}\t{name}" for name, entry in entries.items()]),

@@ -16,6 +16,7 @@ from tests.selection.samples import HEADER, KEY, TOKEN, noise
 
 def test_names():
     secret = "id_rsa a/id_ed25519_work .netrc .envrc prod.env .env.local CREDENTIALS.JSON .aws/config tls.key a.tfstate"
+    secret += " .env~ prod.env.bak credentials.json.old a.tfstate.backup"
     ordinary = (
         "id_rsa.pub .env.example example.env credentials.py secrets.py credentials/load.go lib/venv/make.py env.ts"
     )

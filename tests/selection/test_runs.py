@@ -1,11 +1,13 @@
 """Secrets stay with the user, a result never lands on a file that did, and the printed command brings it in."""
 
 import asyncio
+import json
 import subprocess
 import sys
 
 import pytest
 
+from tests.harness.git_server import git_server
 from tests.harness.model import block, in_turn
 from tests.harness.play import play, tar
 from tests.harness.projects import BROKEN, CALC, FIX, MENDED, TEST, fix_part, part_asked_for, parts
@@ -148,6 +150,39 @@ def test_an_ignored_module_that_the_check_misses_is_neither_asked_for_nor_invent
     run = play(stack, files, max_rounds=1)
     assert (run["files"], "pkg/built.py" in model.calls[0].prompt) == ([], False), run
     assert refusals(run.events("candidate.rejected"))[0].startswith("pkg/built.py is ignored")
+
+
+@pytest.mark.parametrize("way", ["bundle", "url"])
+def test_no_ignored_path_is_added_to_a_bundle_or_a_git_url(stack, model, tmp_path, way):
+    repo = repository(tmp_path / "calc", CALC | {".gitignore": "local.py\n"})
+    git(repo, "bundle", "create", "-q", tmp_path / "bundle", "HEAD")
+    model.script = in_turn(block("local.py", "REAL = 0") + FIX, FIX)
+    with git_server(tmp_path) as server:
+        clone = {"clone": (None, json.dumps({"url": f"http://{server.place}/calc"}))}
+        source = {"source": (tmp_path / "bundle").read_bytes()} if way == "bundle" else clone
+        colony = {"colony": (None, json.dumps({"task": "Mend add", "check": PYTEST, "agents": [{}]}))}
+        made = stack.api.post("/colonies/upload", files=colony | source).raise_for_status().json()
+    stack.api.post(f"/colonies/{made['colony_id']}/start").raise_for_status()
+    assert refusals(stack.events(made, "candidate.rejected"))[0].startswith("local.py is ignored")
+    assert stack.api.get(f"/colonies/{made['colony_id']}/results").json()["files"] == ["calc.py"]
+
+
+@pytest.mark.parametrize("part", ["", "part"], ids=["repository", "subfolder"])
+def test_files_that_git_encrypts_are_sent_encrypted(stack, model, tmp_path, part):
+    repo = repository(tmp_path / "repo", {".gitattributes": "**/vault/* filter=crypt\n"})
+    for step in ("clean", "smudge"):
+        git(repo, "config", f"filter.crypt.{step}", "tr a-z n-za-m")
+    folder = write(repo / part, CALC | {"vault/kept": PRIVATE, "vault/edited": PRIVATE})
+    git(repo, "add", "-A")
+    git(repo, "commit", "-qm", "More")
+    before = contents(write(folder, {"vault/edited": f"new {PRIVATE}", "vault/new": PRIVATE}))
+    model.script = in_turn(FIX)
+    run = stack.build(folder)
+    assert files_of(stack, run["colony_id"])[-3:] == ["vault/edited", "vault/kept", "vault/new"]
+    seen = stored(stack, run["colony_id"])
+    assert b"arj uhagre-gjb" in seen and PRIVATE.encode() not in seen
+    shell(run["next"])
+    assert contents(folder) == before | {"calc.py": MENDED}
 
 
 def test_a_tester_adds_no_ignored_file(stack, model):
