@@ -249,7 +249,7 @@ def test_a_reload_and_a_kernel_restart_lose_and_repeat_nothing_for_two_viewers(s
     going = threading.Event()
     model.script = lambda call: (call.number == 0 or going.wait(120)) and fix_part(call)
     process = stack.begin(repository(tmp_path, parts(3)), "--ants", "1")
-    colony, link = process.stderr.readline().split()[1], process.stderr.readline().split()[-1]
+    colony = process.stderr.readline().split()[1]
     sent = []  # the page would hide a repeat, so the socket is watched too
 
     def overhear(page):
@@ -257,8 +257,8 @@ def test_a_reload_and_a_kernel_restart_lose_and_repeat_nothing_for_two_viewers(s
             "websocket", lambda socket: socket.on("framereceived", lambda text: sent.append(json.loads(text)["seq"]))
         )
 
-    by_socket = visit(link, prepare=overhear)
-    by_stream = visit(link, prepare=lambda page: page.add_init_script(NO_SOCKETS))
+    by_socket = visit(link_to(stack, colony), prepare=overhear)
+    by_stream = visit(link_to(stack, colony), prepare=lambda page: page.add_init_script(NO_SOCKETS))
     for page in (by_socket, by_stream):
         expect(figure(page, "Checks passing")).to_have_text("1 of 3")
     by_stream.reload()
