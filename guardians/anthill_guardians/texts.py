@@ -69,9 +69,12 @@ def _with_ends(new: list[str], old: list[str]) -> Iterator[str]:
 
 
 def _origins(new: list[str], old: list[str]) -> list[int]:
+    before, after = ([line.rstrip("\r\n") for line in lines] for lines in (old, new))
+    while before and after and before[-1] == after[-1]:  # or a changed line's twin could be taken for it
+        del before[-1], after[-1]
     origins: list[int] = []
     start = 0
-    for old_row, new_row, size in common_runs(*([line.rstrip("\r\n") for line in lines] for lines in (old, new))):
+    for old_row, new_row, size in common_runs(before, after):
         origins += [max(min(start + step, old_row - 1), 0) for step in range(new_row - len(origins))]
         origins += range(old_row, start := old_row + size)
-    return origins
+    return [*origins, *range(len(before), len(old))]

@@ -284,6 +284,17 @@ async def test_a_new_file_is_never_redirected_into_an_old_one(naming):
     assert await apply(f"{naming}\n{MENDED}```") == {"sums.py": MENDED}
 
 
+@pytest.mark.parametrize(("naming", "path"), [("calc.py", "src/calc.py"), ("New file: calc.py", "calc.py")])
+async def test_a_name_without_its_folder_is_a_slip_unless_the_file_is_called_new(naming, path):
+    assert await apply(f"{naming}\n{FENCED}", {"src/calc.py": BROKEN}) == {path: MENDED}
+
+
+@pytest.mark.parametrize(("path", "helper"), [("spec/sums.py", MENDED), ("checks.py", "")])
+async def test_a_new_file_of_tests_keeps_them_whatever_it_is_called(path, helper):
+    code = f"{helper}def test_add():\n    assert add(1, 2) == 3\n"
+    assert await apply(block(path, code)) == {path: code}
+
+
 async def test_files_that_share_a_fence_are_parted():
     assert await apply(f"```python\n# calc.py\n{MENDED}\n# b.py\nX = 1\n```") == {"calc.py": MENDED, "b.py": "X = 1\n"}
 

@@ -1,7 +1,7 @@
 import re
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from anthill.errors import Refusal
@@ -11,6 +11,7 @@ PIECES = [b"\n", b"\r\n", b"\r", b"a", b"b", b" ", b"\xe9", b"\xc3\xa9", b"\x85"
 
 
 @given(st.lists(st.sampled_from(PIECES), max_size=20).map(b"".join), st.integers(0, 20))
+@example(b"b\na\r\na\n", 0)
 def test_a_file_keeps_every_byte_around_a_new_word(content, at):
     text = as_text(content)
     assert as_bytes(text, content, "a") == content

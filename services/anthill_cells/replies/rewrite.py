@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import takewhile
-from pathlib import PurePosixPath
 
 from anthill.errors import Refusal
 from anthill.source.languages import language_of, syntax_error_line
@@ -51,7 +50,7 @@ def _rewrite_source(language: str, target: Target, text: str | None, code: str) 
     if (line := syntax_error_line(language, code)) and not was_broken:
         quoted = "".join(code.split("\n")[line - 1 : line]).strip()
         raise Refusal(f"the code for {target.path} has a syntax error at: {quoted[:100]}")
-    if not (target.tests or "test" in PurePosixPath(target.path).name.lower()):
+    if not (target.tests or re.search(r"test|\bspecs?\b|_spec\b", target.path, re.IGNORECASE)):
         code = without_strays(language, target.path, text, code)
     if not old.strip():
         return _in_place_of(old, code)
@@ -62,6 +61,8 @@ def _rewrite_source(language: str, target: Target, text: str | None, code: str) 
     if _is_whole(language, old, code):
         return _in_place_of(old, code)
     new = splice(language, old, code, target.definitions)
+    if syntax_error_line(language, new):
+        raise Refusal(f"its code does not fit into {target.path}; give the whole file, or {HOW_TO_REPLACE}")
     only_adds = Counter(old.split("\n")) < Counter(new.split("\n"))
     if only_adds and all(found.kind == "statement" for found in outline(language, code)):
         raise Refusal(f"there is no telling where in {target.path} those lines go; {HOW_TO_REPLACE}")

@@ -18,7 +18,7 @@ def without_strays(language: str, path: str, text: str | None, code: str) -> str
     lines, old = code.split("\n"), outline(language, text or "")
     new = pieces(outline(language, code), lines, 0, len(lines))
     functions = [found for found in new if found.kind in ("function", "class") and not is_echoed_test(found, lines)]
-    if not functions and not any(is_echoed_test(found, lines) for found in new):
+    if not functions and (text is None or not any(is_echoed_test(found, lines) for found in new)):
         return code
     known, defined = {found.name for found in old}, {found.name for found in (*old, *functions)}
     is_script = text is None or any(found.kind == "statement" and _OUTPUT.search(found.name) for found in old)

@@ -87,7 +87,8 @@ class Targeting:
     async def for_code(self, block: Block) -> Target | None:
         """None for an example, a command or its output."""
         if name := block.path or await self._destination(block):
-            named = await self._meant(name, lambda target: self._resembles(block, target))
+            is_new = re.search(r"\b(new file|create)\b|\(new\b", block.lead, re.IGNORECASE)
+            named = await self._meant(name, lambda target: not is_new and self._resembles(block, target))
             language = language_of(named.path)
             return None if language and block.language in _NOT_SOURCE and not _defines(language, block.code) else named
         target = await self._guess(block)
