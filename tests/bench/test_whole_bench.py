@@ -76,7 +76,7 @@ def test_a_colony_that_has_not_ended_sits_no_exam(stack):
 
 def test_only_a_colonys_own_budget_ends_a_run_fairly():
     """The bench tells whose budget it was from the ledger's words, so the two must agree."""
-    refusals = [str(_over_budget(Account(name, 9), in_money=False)) for name in ("c0ffee42", _STACK)]
+    refusals = [str(_over_budget(Account(name, 9), in_money=False, is_kept=False)) for name in ("c0ffee42", _STACK)]
     assert [_is_outage("over_budget", words, "c0ffee42") for words in refusals] == [False, True]
 
 
