@@ -21,12 +21,13 @@ _NAME = (
     r"(?:(?i:pass(?:word|wd|phrase)|secret|token|(?:api|access|secret|private|license)[_-]?key(?:_base)?)"
     r"|(?<=[_-])(?i:pass|pwd|pw|auth)|(?<=_)(?:KEY|PAT)|\bPASS)"
 )
+_SWITCH = r"(?:no|ask|with|without|use|skip|enable|disable)"
 _LOGIN = r"(?:docker|podman|registry|az|oc|machine \S+)\s+login"
 _SAME_COMMAND = r"\b[^\n;&|]{0,300}?"
 
 # Each pattern's first group is the password. They are compiled when first used, to keep the command's start quick.
 _IN_URLS = (
-    r"""(?i:https?)://([^\s/?#:'"]+)@""",  # a token in place of a user's name
+    r"""(?i:https?)://(?![A-Za-z_-]{,11}@)([^\s/?#:'"]+)@""",  # a token in place of a user's name
     rf"""://([^\s/?#:'"]*+:(?!\d+[/?#]|//)(?:{_QUOTED}|(?!://)[^\s@'"])*+(?:@[^\s/@,;&|'"]*+(?=@))*+)@""",
     rf"""[?&][\w.-]{{0,60}}?(?:{_NAME}|\b(?i:key|auth|sig|signature|code|jwt|pass|pwd))=([^\s&#;|<>()`'"\\]++)""",
 )
@@ -34,17 +35,26 @@ _IN_COMMANDS = (
     *_IN_URLS,
     rf"{_NAME}=(?!=)({_WORD})",
     rf"""{_NAME}\\?["']: *\\?["']([^"'\\]++)""",  # JSON
-    rf"(?<!\S)--(?!no-|ask-|with-)[\w-]{{0,60}}?{_NAME}(?:[ \t]|\\\n)++(?!-)({_WORD})",
-    rf"\b(?:config|configure){_SAME_COMMAND}(?:{_NAME}|-token\.\S+|http-basic\.\S+ +\S+)['\"]? +(?!-)({_WORD})",
+    rf"(?<!\S)--(?!{_SWITCH}-)[\w-]{{0,60}}?{_NAME}(?:[ \t]|\\\n)++(?!-)({_WORD})",
+    rf" config(?:ure)?(?= ){_SAME_COMMAND}(?:{_NAME}|-token\.\S+|http-basic\.\S+ +\S+)['\"]? +(?!-)({_WORD})",
     rf"\b(?:curl|wget){_SAME_COMMAND} (?:-u *|--(?:proxy-)?user[ =])(?=[^\s:]*:)({_WORD})",
     rf"\b(?:{_LOGIN}|sshpass|twine){_SAME_COMMAND} (?:-p|password) +({_WORD})",
     rf"\b(?:mysql\w*|mariadb){_SAME_COMMAND} -p({_WORD})",
     rf"\bredis-cli{_SAME_COMMAND} -a +({_WORD})",
     rf"\becho +({_WORD}) *\|[^\n;&|]{{0,300}}?--(?:password-stdin|with-token)",
-    r"""(?i:authorization: *(?:(?:bearer|basic|token) +)?+|-(?:token|api-?key|secret): *)([^\s'"\\]++)""",
+    r"""(?i:authorization: *(?:(?:bearer|basic|token) +)?+|-(?:token|api-?key|secret):(?![^\s'"@]{0,300}@) *)"""
+    r"""([^\s'"\\]++)""",  # a header, and not a URL's user such as x-access-token
     r"\b((?:gh[pousr]_|github_pat_|glpat-|pypi-AgE|xox[abp]-)[\w-]{20,}+|(?:npm|hf)_[A-Za-z0-9]{30,}+)",
 )
-_NO_PASSWORD = r"""(?i)["']?(?:|[01]|true|false|yes|no|on|off|none)["']?|"?(?:[^\s:]*:"?)?\$(?:\w+|\{\w+\}|\(.*|)"?"""
+_NO_PASSWORD = (
+    r"""(?i)["']?(?:|[01]|true|false|yes|no|on|off|none|enabled|disabled|basic|bearer|oauth2?|\.\.?/[\w./-]+)["']?"""
+    r"""|"?(?:[^\s:]*:"?)?\$(?:\w+|\{\w+\}|\(.*|)"?"""
+)
+_OTHER_SENSE = (
+    r"(?i)(?<![a-z])(?:(?:sort|order|group|primary|foreign|partition|shard|range|cache|routing|project|public)_key"
+    r"|(?:max|min|bos|eos|pad|unk|sep|mask|stop)[_-]token)[= ]\Z"
+)
+"""What stands before a value that is no password, although its name ends like one's."""
 
 
 class _Found(NamedTuple):
@@ -104,7 +114,8 @@ def _hide(text: str, patterns: tuple[str, ...]) -> str:
 def _find(text: str, patterns: tuple[str, ...]) -> Iterator[_Found]:
     for pattern in patterns:
         for match in re.finditer(pattern, text):
-            if not re.fullmatch(_NO_PASSWORD, match[1]):
+            name = text[max(match.start(1) - 20, 0) : match.start(1)]
+            if not (re.fullmatch(_NO_PASSWORD, match[1]) or re.search(_OTHER_SENSE, name)):
                 yield _Found(*match.span(1), match[0])
 
 

@@ -27,6 +27,8 @@ WORD = "plan" + "ted-7Q"
         "pip install -i https://<u:§>@host/simple pkg",
         "pip install git+https://<ana@corp.example:§>@host/repo.git@v1",
         "pip install git+https://<§>@host/repo.git@v1",
+        "git clone https://<x-access-token:§>@host/repo",
+        "SORT_KEY=name RESORT_KEY=<§> MAX_TOKEN=100 CLIMAX_TOKEN=<§> pytest",
         "git clone https://<§:x-oauth-basic>@host/repo",
         "DATABASE_URL='postgres://<u:a/b#c@§>@db:5432/x' pytest",
         "REDIS=redis://<:§>@cache,redis://<:§2>@other pytest",
@@ -74,6 +76,10 @@ def test_a_password_is_hidden_and_the_rest_stays(command):
         "pip install git+ssh://git@host/repo.git@v1 https://host:8443/@scope/pkg@1.0",
         "curl 'https://host/search?q=monkey&donkey=grey'; mkdir -p build; grep '[hidden]' site.css",
         "python -c 'assert token==other'",
+        "SORT_KEY=name DB_PARTITION_KEY=customer_name MAX_TOKEN=100 TEST_AUTH=basic TLS_KEY=./tests/a.pem pytest",
+        "pytest --skip-auth tests/unit --eos-token end",
+        "pytest -c config.ini tests/config -k 'not password' tests/unit",
+        "pip install git+https://git@host/a.git git+https://gitlab-ci-token:${CI_JOB_TOKEN}@host/b.git",
     ],
 )
 def test_a_command_with_no_password_is_left_alone(command):
