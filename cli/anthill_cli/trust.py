@@ -8,6 +8,7 @@ from typing import Literal, Self
 
 from anthill.env_files import parse_env_file, read_start
 from anthill.files import write_private
+from anthill.passwords import hide_url_passwords
 from anthill.settings import NAMES, Source, load_settings
 from anthill_cli.embedded.home import Home
 from anthill_cli.terminal import say
@@ -39,7 +40,7 @@ class DotEnv:
         source = self.source()
         for name, value in source.values.items():
             if value and name in NAMES:
-                shown = "[hidden]" if name.endswith(("_KEY", "_SECRET")) else value
+                shown = "[hidden]" if name.endswith(("_KEY", "_SECRET")) else hide_url_passwords(value)
                 say(f"  {name}={shown}" + (f"    ({_CONSEQUENCES[name]})" if name in _CONSEQUENCES else ""))
         return source
 

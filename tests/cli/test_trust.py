@@ -63,6 +63,11 @@ def test_trust_is_for_one_content_in_one_folder(user, tmp_path):
     assert (denied := user.command("secret")).stdout == "from-home\n" and not denied.stderr
 
 
+def test_trust_shows_an_address_without_its_password(user):
+    write(user.folder, {".env": "OPENAI_BASE_URL=http://me:hunter2@127.0.0.1:1/v1"})
+    assert "OPENAI_BASE_URL=http://[hidden-password]@127.0.0.1:1/v1" in user.command("trust").stderr
+
+
 def test_the_environment_wins_then_the_given_file_which_replaces_dot_env_then_home(user):
     write(user.folder, {".env": MINE, "given.env": "LIFE_API_SECRET=given"})
     assert secret(user, "--env-file", "given.env", LIFE_API_SECRET="exported") == "exported"
