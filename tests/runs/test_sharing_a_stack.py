@@ -27,7 +27,10 @@ def test_a_run_joins_anothers_stack_only_with_the_same_settings_and_outlives_it(
         assert f"OPENAI_BASE_URL is {local.url} here and {model.url} there" in said
         assert "ANTHILL_DAY_MAX_USD is 0.5 here and not set there" in said and "ANTHILL_APPROVALS is merge" in said
         assert "OPENAI_BASE_URL is not set here" in refusal(idle.build(calc, OPENAI_BASE_URL=""))
-        assert idle.command("colony", "list", "--json", **own)["total"] == len(model.calls) == 1
+        [colony] = idle.command("colony", "list", "--json", **own)["items"]
+        assert len(model.calls) == 1
+        for control in ("pause", "resume"):  # from a second terminal, which has none of the run's settings
+            assert idle.command("colony", control, colony["colony_id"], OPENAI_BASE_URL="").exit_code == 0
 
         guest = idle.begin(calc)
         wait_for(lambda: len(model.calls) == 2)

@@ -16,7 +16,7 @@ Offset = Annotated[int, typer.Option(min=0, help="How many to skip.")]
 Show = Callable[[Any], None]
 
 _WIDEST_CELL = 70
-_WORK = ("start", "resume", "step", "extend", "reuse", "baseline")
+_STEERING = ("start", "resume", "step", "extend", "baseline")
 
 
 def facts(answer: Mapping[str, Any]) -> None:
@@ -45,8 +45,9 @@ def table(*columns: str, rows: Callable[[Any], Sequence[Mapping[str, Any]]] = la
 
 def ask(method: str, *route: str, as_json: bool, show: Show = facts, body: Any = None, **query: Any) -> None:
     """What is None in `body` or `query` is left out."""
-    for_work = method == "POST" and route[-1] in _WORK
-    with reported(as_json), open_kernel(command_settings(), for_work=for_work) as kernel:
+    steers = route[-1] in _STEERING
+    for_work = method == "POST" and (steers or route[-1] == "reuse")
+    with reported(as_json), open_kernel(command_settings(), for_work=for_work, steers=steers) as kernel:
         answer = kernel.api(method, *route, params=_given(query), json=None if body is None else _given(body)).json()
         if as_json:
             print(json.dumps(answer))

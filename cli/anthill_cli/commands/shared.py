@@ -35,15 +35,20 @@ def only_for_a_new(what: str, context: typer.Context) -> None:
 
 
 @contextmanager
-def open_kernel(settings: Settings, *, for_work: bool | Callable[[Kernel], bool] = False) -> Iterator[Kernel]:
-    """`for_work` is for what leads to model calls. To look at a colony or to stop it, any stack will do."""
+def open_kernel(
+    settings: Settings, *, for_work: bool | Callable[[Kernel], bool] = False, steers: bool = False
+) -> Iterator[Kernel]:
+    """`for_work` is for what leads to model calls. To look at a colony or to stop it, any stack will do.
+
+    What `steers` a colony may leave settings open, since that colony keeps the terms that it was created with.
+    """
     with any_stack(settings) as (address, started), Kernel(address.url, address.secret) as kernel:
         if for_work(kernel) if callable(for_work) else for_work:
-            _require_same_settings(settings, kernel, started)
+            _require_same_settings(settings, kernel, started, steers)
         yield kernel
 
 
-def _require_same_settings(settings: Settings, kernel: Kernel, started: StartedWith | None) -> None:
+def _require_same_settings(settings: Settings, kernel: Kernel, started: StartedWith | None, steers: bool) -> None:
     """A stack that the user keeps up decides what a run leaves open. One that another run started does not."""
     ours, is_anothers = summarise(settings, with_key=True), started is not None and not started.lasting
     if not (is_anothers or any(value.given for value in ours.values.values())):
@@ -52,10 +57,10 @@ def _require_same_settings(settings: Settings, kernel: Kernel, started: StartedW
         theirs = started.settings
     else:
         theirs = SettingsSummary.model_validate_json(kernel.api("GET", "system", "_settings").content)
-    if differences := ours.differences(theirs, defaults_too=is_anothers):
+    if differences := ours.differences(theirs, defaults_too=is_anothers and not steers):
         fix = "Restart it with these settings, or leave them out of this run."
         if is_anothers:
-            fix = "Another run started it. Wait for that to end, or set another ANTHILL_HOME and ANTHILL_PORT_BASE."
+            fix = "Another run started it. Use its settings, wait, or set another ANTHILL_HOME and ANTHILL_PORT_BASE."
         cause = f"The stack that is up has other settings: {'; '.join(differences)}."
         raise AnthillError(f"{cause} {fix}", "SETTINGS_DIFFER")
 
