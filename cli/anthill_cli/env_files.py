@@ -50,9 +50,8 @@ def _note(path: Path | None) -> None:
         _given.append(path.absolute())
 
 
-def command_settings(*, unasked: bool = False) -> Settings:
-    """With `unasked`, nobody chose the current folder for us, so a .env there that is not trusted stops nothing."""
-    files = [read_env_file(path) for path in reversed(_given)] or _dot_env(unasked)
+def command_settings() -> Settings:
+    files = [read_env_file(path) for path in reversed(_given)] or _dot_env()
     settings = load_settings(*files)
     if not (own := settings.anthill_home / HOME_FILE).exists():
         return settings
@@ -65,7 +64,7 @@ def read_env_file(path: Path) -> Source:
     return parse_env_file(path.absolute(), read_start(path))
 
 
-def _dot_env(unasked: bool) -> list[Source]:
+def _dot_env() -> list[Source]:
     found = None
     with suppress(OSError):  # a file that we may not read is not ours
         found = DotEnv.here()
@@ -76,7 +75,7 @@ def _dot_env(unasked: bool) -> list[Source]:
     names = dict.fromkeys(names_in(found.content.decode(errors="replace").replace("\0", "")))
     ours = [name for name in names if _is_ours(name)]
     state = "has changed since `anthill trust`" if verdict == "changed" else "is not trusted"
-    if unasked or not ours:
+    if not ours:
         say(f"{found.path} {state}, so it was left unread. See `anthill trust --help`.", "dim")
         return []
     cause = f"{found.path} has settings for Anthill ({', '.join(ours[:8])[:300]}), and {state}."

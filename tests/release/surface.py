@@ -175,7 +175,7 @@ def _commands(name, command):
 
 
 def _editors_tools():
-    for tool in asyncio.run(create_server(Settings()).list_tools()):
+    for tool in asyncio.run(create_server(Settings).list_tools()):
         takes, gives = tool.input_schema, tool.output_schema
         yield (
             f"mcp {tool.name}",

@@ -32,12 +32,15 @@ async def test_an_editor_hands_over_a_goal_guides_it_and_gets_the_branch(stack, 
     def script(call):
         return FIX if "- Use a plus sign." in call.prompt else wait_for(lambda: guided) and "("
 
-    (tmp_path / ".env").write_text("ANTHILL_URL=not a URL\n")
+    (tmp_path / ".env").write_text("ANTHILL_DAY_MAX_USD=1\n")
     command = ["-P", "-m", "anthill_cli", "mcp"]
     ours = StdioServerParameters(command=sys.executable, args=command, env=stack.environment, cwd=tmp_path)
     async with Client(ours, mode="legacy") as editor:
         names = [tool.name for tool in (await editor.list_tools()).tools]
         assert names == ["start_colony", "follow_colony", "guide_colony", "stop_colony"]
+        said = await use("start_colony", goal="Mend add", folder=str(calc))
+        assert "Tell them" in said and "ANTHILL_DAY_MAX_USD" in said and not model.calls
+        (tmp_path / ".env").write_text("KERNEL_URL=a web app's\nMAX_POPULATION=many\n")
         assert "absolute path" in await use("start_colony", goal="Mend add", folder="calc")
         assert "has no colony none" in await use("stop_colony", colony_id="none")
         assert "no colony" in (await use("follow_colony", colony_id="none", folder=str(calc))).lower()

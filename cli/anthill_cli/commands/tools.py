@@ -43,12 +43,11 @@ def tools(
 def mcp() -> None:
     """Serve Anthill over MCP on stdio, so that an editor's agent can hand over a goal and get the branch back."""
     with reported(as_json=False):
-        settings = command_settings(unasked=True)  # an editor starts us in whatever repository it has open
         from anthill_cli.mcp.server import create_server
 
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
             signal.signal(number, signal.SIG_DFL)  # the thread that reads stdin cannot be interrupted
-        create_server(settings).run("stdio")
+        create_server(command_settings).run("stdio")
 
 
 def _show(server: "ToolServer") -> None:

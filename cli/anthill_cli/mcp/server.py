@@ -16,7 +16,6 @@ from pydantic import Field
 
 from anthill import colonies as api
 from anthill.errors import AnthillError
-from anthill.keys import KEY_PREFIX
 from anthill.selection.wire import Included
 from anthill.settings import Settings
 from anthill.steering import Hint
@@ -40,8 +39,8 @@ Wait = Annotated[float, Field(ge=0, le=50, description="How long to wait for the
 
 
 class _Tools:
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
+    def __init__(self, read_settings: Callable[[], Settings]) -> None:
+        self._read_settings = read_settings
         self._errands: dict[str, Errand] = {}
 
     async def start_colony(
@@ -66,11 +65,10 @@ class _Tools:
         """Hand a goal to a new colony. It copies the folder, with uncommitted changes, and may not change its tests.
         What looks like a secret is left out. The result comes back as a new branch, anthill/<colony_id>.
         Files, index and HEAD are never touched."""
-        project, colony_id = await _in_thread(lambda: self._project(folder, include)), secrets.token_hex(4)
+        (settings, project), colony_id = await _in_thread(lambda: self._open(folder, include)), secrets.token_hex(4)
 
         def request() -> api.ColonyRequest:
-            key = self._settings.life_api_secret
-            shares_tools = is_local(self._settings) and not (key and key.get_secret_value().startswith(KEY_PREFIX))
+            shares_tools = is_local(settings)
             return api.ColonyRequest(
                 colony_id=colony_id,
                 task=goal,
@@ -81,7 +79,7 @@ class _Tools:
                 toolchain=find_toolchain(os.environ, project.folder, f"{check} {setup}") if shares_tools else None,
             )
 
-        self._errands[colony_id] = Errand(self._settings, colony_id, project, request)
+        self._errands[colony_id] = Errand(settings, colony_id, project, request)
         return await self._report(colony_id, wait_seconds)
 
     async def follow_colony(
@@ -95,8 +93,8 @@ class _Tools:
         """Wait for a colony, and say how it stands. Once `ended` is true, its branch is in the repository."""
         known = self._errands.get(colony_id)
         if folder and (known is None or known.ended.is_set()):
-            project = await _in_thread(lambda: self._project(folder))
-            self._errands[colony_id] = Errand(self._settings, colony_id, project, None)
+            settings, project = await _in_thread(lambda: self._open(folder))
+            self._errands[colony_id] = Errand(settings, colony_id, project, None)
         return await self._report(colony_id, wait_seconds)
 
     async def guide_colony(
@@ -114,12 +112,16 @@ class _Tools:
         await _in_thread(self._errand(colony_id).stop)
         return await self._report(colony_id, _WAIT)
 
-    def _project(self, folder: str, include: Sequence[str] = ()) -> Project:
+    def _open(self, folder: str, include: Sequence[str] = ()) -> tuple[Settings, Project]:
         if sum(not errand.ended.is_set() for errand in list(self._errands.values())) >= MAX_ERRANDS:
             raise ToolError(f"{MAX_ERRANDS} colonies are under way. Stop one, or wait for it.")
         if not (os.path.isabs(path := os.path.expanduser(folder)) and os.path.isdir(path)):  # noqa: PTH111, PTH112, PTH117
             raise ToolError(f"folder must be the absolute path of a folder that exists, and {folder[:200]!r} is not.")
-        return open_project(Path(path), self._settings.anthill_home, include)
+        try:
+            settings = self._read_settings()
+        except AnthillError as error:
+            raise ToolError(f"Only the user may choose or trust settings. Tell them: {error}") from None
+        return settings, open_project(Path(path), settings.anthill_home, include)
 
     def _errand(self, colony_id: str) -> Errand:
         if colony_id not in self._errands:
@@ -140,11 +142,12 @@ async def _in_thread(work: Callable[[], T]) -> T:
         raise ToolError(str(error)) from None
 
 
-def create_server(settings: Settings) -> MCPServer[Any]:
+def create_server(read_settings: Callable[[], Settings]) -> MCPServer[Any]:
+    """Settings are read for each colony, since an editor starts us unasked and shows nobody our stderr."""
     server: MCPServer[Any] = MCPServer(
         "anthill", instructions=_INSTRUCTIONS, version=version("anthill"), log_level="WARNING"
     )
-    tools = _Tools(settings)
+    tools = _Tools(read_settings)
     for tool in (tools.start_colony, tools.follow_colony, tools.guide_colony, tools.stop_colony):
         words = " ".join((tool.__doc__ or "").split())
         server.add_tool(tool, description=words, annotations=ToolAnnotations(destructive_hint=False))
