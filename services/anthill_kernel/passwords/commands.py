@@ -51,6 +51,13 @@ class Commands(Wire):
             raise AnthillError(f"{cause} {fix}", "PASSWORD_MISSING")
 
 
+class Kept(Wire):
+    """Both forms are stored, since a later release may hide other words."""
+
+    whole: Commands
+    logged: Commands
+
+
 def without_passwords(request: ColonyRequest) -> ColonyRequest:
     """Refuses a command that was copied from a log."""
     commands = Commands.of(request)
@@ -60,7 +67,7 @@ def without_passwords(request: ColonyRequest) -> ColonyRequest:
 
 async def keep_passwords(log: EventLog, colony_id: str, request: ColonyRequest) -> None:
     if (commands := Commands.of(request)) != commands.hidden():
-        await log.keep_secret(colony_id, SECRET_NAME, commands.model_dump_json())
+        await log.keep_secret(colony_id, SECRET_NAME, Kept(whole=commands, logged=commands.hidden()).model_dump_json())
 
 
 async def with_passwords(log: EventLog, colony_id: str, request: ColonyRequest) -> ColonyRequest:
@@ -71,9 +78,9 @@ async def with_passwords(log: EventLog, colony_id: str, request: ColonyRequest) 
 async def _whole(log: EventLog, colony_id: str, given: Commands) -> Commands:
     """Only a command that is just as the log has it. In any other, a password could be put where it is printed."""
     if PLACEHOLDER in str(given) and (stored := await log.secret(colony_id, SECRET_NAME)):
-        kept = Commands.model_validate_json(stored)
-        logged = dict(kept.hidden())
-        given = given.model_copy(update={name: value for name, value in kept if getattr(given, name) == logged[name]})
+        kept = Kept.model_validate_json(stored)
+        same = [name for name, value in kept.logged if getattr(given, name) == value]
+        given = given.model_copy(update={name: getattr(kept.whole, name) for name in same})
     given.require_whole()
     return given
 

@@ -12,10 +12,11 @@ from anthill.errors import AnthillError
 from anthill.event_log import EventLog, body_name, colony_key
 from anthill.events import Event
 from anthill.events.colony import ColonyCreated
+from anthill.passwords import PLACEHOLDER
 from anthill.redaction import OutputRedactor, Redactor, is_plain_word, map_texts
 from anthill_kernel.farm.scenes import scenes_key
 from anthill_kernel.memory.bank import bank_in
-from anthill_kernel.passwords.commands import SECRET_NAME, Commands
+from anthill_kernel.passwords.commands import SECRET_NAME, Commands, Kept
 
 logger = logging.getLogger(__name__)
 _HASH = re.compile(r"[0-9a-f]{32,}")
@@ -38,7 +39,7 @@ async def upgrade_log(redis: Redis, colony_id: str) -> None:
     first = [event.payload async for event in log.read(colony_id, until=1)]
     if not (first and isinstance(first[0], ColonyCreated)):
         return
-    if (commands := Commands.of(first[0].request)) == commands.hidden():
+    if (commands := Commands.of(first[0].request)) == commands.hidden() or PLACEHOLDER in str(commands):
         return
     events_key, bodies_key = colony_key(colony_id, "events"), colony_key(colony_id, "bodies")
     old_bodies = {name: text async for name, text in redis.hscan_iter(bodies_key)}
@@ -48,7 +49,8 @@ async def upgrade_log(redis: Redis, colony_id: str) -> None:
     await bank_in(redis).redact(redact)
     async with redis.pipeline() as all_:
         all_.unlink(events_key, bodies_key, colony_key(colony_id, "snapshot"), scenes_key(colony_id))
-        all_.hset(colony_key(colony_id, "secrets"), SECRET_NAME, commands.model_dump_json())
+        kept = Kept(whole=commands, logged=commands.hidden())
+        all_.hset(colony_key(colony_id, "secrets"), SECRET_NAME, kept.model_dump_json())
         for text in bodies:
             all_.hset(bodies_key, body_name(text), text)
         for event in events:
