@@ -48,6 +48,9 @@ def archive_routes(colonies: Colonies, services: Services, proxy: ProxyClient) -
     @router.get("/colonies/{colony_id}/export", **gives(_ZIP, "Its log, bodies, commits and spend."))
     async def export_colony(colony: One) -> Response:
         """The whole colony as of its latest event, in one file that imports again. It may be running."""
+        if colonies.is_being_made(colony.state.id):
+            cause = f"The files of colony {colony.state.id} are still arriving."
+            raise AnthillError(f"{cause} Export it when they have.", "UPLOAD_INCOMPLETE", 409)
         return _download(await writer.export(colony), f"{colony.state.id}.anthill")
 
     busy: dict[int | str, dict[str, Any]] = {429: {"description": "Too many are under way."}}

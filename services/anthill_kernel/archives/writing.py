@@ -92,9 +92,6 @@ class Writer:
 
     async def export(self, colony: AnyColony) -> AsyncIterator[bytes]:
         """A refusal is raised here, before the first byte."""
-        if self._colonies.is_being_made(colony.state.id):
-            cause = f"The files of colony {colony.state.id} are still arriving."
-            raise AnthillError(f"{cause} Export it when they have.", "UPLOAD_INCOMPLETE", 409)
         cut, file = await self._cut(colony), _Zip()
 
         async def pieces() -> AsyncIterator[bytes]:
