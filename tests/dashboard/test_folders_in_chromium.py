@@ -22,6 +22,7 @@ def test_a_subfolder_goes_in_without_its_secrets_and_a_reuse_brings_all_the_work
     folder = repository(tmp_path / "repo", {f"part/{name}": text for name, text in parts(2).items()}) / "part"
     others = [".envrc", "venv/a.py", "py3/pyvenv.cfg", "py3/a.py", ".mypy_cache/a.json", "test.key"]
     write(folder, dict.fromkeys(others, "x") | {"deploy.txt": KEY})
+    write(folder, {".gitattributes": "*.py text\r\nvault/** diff=git-crypt filter=git-crypt\r\n", "vault/a": "plain"})
     model.script = lambda call: "No." if part_asked_for(call) else fix_part(call)
     page = visit(link_to(stack))
     button(page, "New colony").click()
@@ -42,7 +43,7 @@ def test_a_subfolder_goes_in_without_its_secrets_and_a_reuse_brings_all_the_work
     expect(page.get_by_text("Source received. Left out: deploy.txt")).to_be_attached()
     stack.api.get(f"{first}/events")
     sent = [file["path"] for file in stack.api.get(f"{first}/workspace/files").json()["items"]]
-    assert sent == ["parts.py", "test.key", "test_parts.py"]
+    assert sent == [".gitattributes", "parts.py", "test.key", "test_parts.py"]
 
     model.script = fix_part
     second = stack.api.post(f"{first}/reuse", json={"task": "Finish", "max_rounds": 5}).json()["colony_id"]
