@@ -117,7 +117,7 @@ async def bundle(colony: One, colonies: All) -> Response:
     return Response(await workspace.bundle(), media_type="application/x-git-bundle")
 
 
-@router.get("/{colony_id}/results/patch", **gives("text/x-diff", "A patch for `git apply`."))
+@router.get("/{colony_id}/results/patch", **gives("text/x-diff", "A patch in git's format."))
 async def patch(colony: One, colonies: All, since: Literal["origin", "base"] = "origin") -> Response:
     """All that the user's files lack, as one patch. With `since=base`, only what this colony's own ants changed."""
     (base, head), origin = _commits(colony), colony.work.standing().origin
