@@ -1,16 +1,21 @@
 """Ants see text with LF line ends. A file keeps its encoding, its byte-order mark and each line's own end."""
 
 import re
+import subprocess
+import tempfile
 import tokenize
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
 from contextlib import suppress
 from io import BytesIO, StringIO
+from pathlib import Path
 
 from anthill.errors import Refusal
-from anthill_guardians.line_diff import common_runs
+from anthill.git import isolated_environment
+from anthill_guardians.repository import GitError
 
 _CONTROL_BYTE = re.compile(rb"[\x01-\x08\x0e-\x19\x1c-\x1f]")
+_HUNK = re.compile(rb"^@@ -(\d+),?(\d*) \+\d+,?(\d*) @@", re.MULTILINE)
 
 
 def as_text(content: bytes) -> str | None:
@@ -74,7 +79,21 @@ def _origins(new: list[str], old: list[str]) -> list[int]:
         del before[-1], after[-1]
     origins: list[int] = []
     start = 0
-    for old_row, new_row, size in common_runs(before, after):
-        origins += [max(min(start + step, old_row - 1), 0) for step in range(new_row - len(origins))]
-        origins += range(old_row, start := old_row + size)
-    return [*origins, *range(len(before), len(old))]
+    for row, removed, added in _changes(before, after):
+        origins += range(start, row)
+        origins += [max(min(row + step, row + removed - 1), 0) for step in range(added)]
+        start = row + removed
+    return [*origins, *range(start, len(old))]
+
+
+def _changes(old: list[str], new: list[str]) -> Iterator[tuple[int, int, int]]:
+    """The old row of each change, and how many lines it removes and adds. difflib can take minutes over this."""
+    with tempfile.TemporaryDirectory() as folder:
+        for name, lines in (("old", old), ("new", new)):
+            Path(folder, name).write_bytes("".join(f"{line}\n" for line in lines).encode())
+        command = ["git", "diff", "--no-index", "--text", "--unified=0", "old", "new"]
+        diff = subprocess.run(command, cwd=folder, env=isolated_environment(), capture_output=True, check=False)
+    if diff.returncode and not diff.stdout:
+        raise GitError(f"git diff failed: {diff.stderr.decode(errors='replace')[:300]}")
+    for row, removed, added in _HUNK.findall(diff.stdout):
+        yield int(row) - (removed != b"0"), int(removed or 1), int(added or 1)

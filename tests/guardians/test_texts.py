@@ -55,6 +55,14 @@ def test_lines_that_repeat_keep_their_own_ends_around_new_ones(lines, places):
     assert re.sub(rb"new\r?\n", b"", as_bytes(as_text(b"".join(lines)), content, "a")) == content
 
 
-def test_rewriting_a_long_file_with_mixed_line_ends_has_a_limit():
-    with pytest.raises(Refusal, match="over 2,000 lines"):
-        as_bytes("b\n" * 1001, b"a\r\n" + b"a\n" * 1000, "a")
+def test_a_long_file_with_mixed_line_ends_takes_an_edit_of_any_size():
+    content = b"".join(b"a%d\nkept%d\r\n" % (row, row) for row in range(3000))
+    assert as_bytes("new\n" + as_text(content).replace("a", "b"), b"\n" + content, "a") == b"new\n" + content.replace(
+        b"a", b"b"
+    )
+
+
+def test_a_blank_line_keeps_its_end_among_many_new_ones():
+    content, new = b"a\n\r\nb\n" + b"\n" * 20 + b"c\n", "".join(f"new{row}\n" for row in range(20))
+    text = as_text(content).replace("a\n\n", f"a\n{new}\n{new}").replace("c", "new0\nc")
+    assert re.sub(rb"new\d+\r?\n", b"", as_bytes(text, content, "a")) == content
