@@ -142,6 +142,43 @@ def test_a_restored_tier_is_not_the_users_word_for_a_running_colony(stack, model
     assert (ending(stack, colony)["status"], len(model.calls), other.calls) == ("verified", 2, [])
 
 
+def test_an_imported_colony_keeps_its_servers_when_it_is_extended(stack, model, other):
+    model.script = in_turn(NEVER)
+    create(stack, colony := f"exported-{uuid.uuid4().hex[:8]}")
+    stack.api.post(f"/colonies/{colony}/start").raise_for_status()
+    wait_for(lambda: model.calls)
+    file, copy = stack.api.get(f"/colonies/{colony}/export").raise_for_status().content, f"{colony}-copy"
+    stack.api.post(f"/colonies/{colony}/stop").raise_for_status()
+    ending(stack, colony)
+    try:
+        stack.api.put("/backends/default", json={"url": other.url}).raise_for_status()
+        stack.api.post("/colonies/import", params={"new_id": copy}, content=file).raise_for_status()
+        stack.api.post(f"/colonies/{copy}/extend", json={"rounds": 2}).raise_for_status()
+        wait_for(lambda: logged(stack, copy, "servers.awaited"))
+        assert not other.calls
+        stack.api.post(f"/colonies/{copy}/allow", json={"addresses": [other.url]}).raise_for_status()
+        assert (ending(stack, copy)["status"], len(other.calls)) == ("verified", 1)
+    finally:
+        stack.api.delete("/routing").raise_for_status()
+
+
+def test_a_queued_colony_waits_under_a_later_stack_and_holds_up_no_other(idle, model, other):
+    stack, model.script = idle, in_turn(NEVER)
+    stack.environment |= {"ANTHILL_MAX_COLONIES": "1"}
+    with stack:
+        for name in ("first", "second"):
+            create(stack, name)
+            stack.api.post(f"/colonies/{name}/start").raise_for_status()
+        assert stack.api.get("/colonies/second").json()["status"] == "queued"
+    stack.environment |= {"OPENAI_BASE_URL": other.url}
+    with stack:
+        wait_for(lambda: logged(stack, "second", "servers.awaited"))
+        assert not other.calls
+        assert play(stack, CALC).status == "verified"
+        stack.api.post("/colonies/second/allow", json={"addresses": [other.url]}).raise_for_status()
+        assert (ending(stack, "second")["status"], len(other.calls)) == ("verified", 2)
+
+
 async def test_an_editors_agent_is_told_that_only_the_user_may_allow_it(stack, calc):
     from mcp import Client, StdioServerParameters
 
