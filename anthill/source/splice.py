@@ -36,7 +36,8 @@ def splice(language: str, text: str, fragment: str, prefer: Sequence[str] = ()) 
     known = {found.name for found in old.definitions if found.kind == "import"}
     imports = [found for found in new.definitions if found.kind == "import" and found.name not in known]
     owners = owners_of(old, new, prefer) if language == "python" else {}
-    own = [found for found in new.definitions if found not in owners and found not in imports]
+    elsewhere = {*owners, *imports}
+    own = [found for found in new.definitions if found not in elsewhere]
     edits = list(_edits(language, old, Scope(new.lines, own), None))
     for owner in dict.fromkeys(owners.values()):
         methods = [found for found in new.definitions if owners.get(found) == owner]

@@ -13,7 +13,7 @@ from anthill_cells.replies.calls import read_call, written_call
 from anthill_cells.replies.structured import tool_calls, written_edits
 
 MAX_RESULT_TOKENS = 1500
-_LINE = re.compile(r"^[\s`*]*(READ|SEARCH|RUN|FETCH):? +(\S.*?)`* *$", re.MULTILINE)
+_LINE = re.compile(r"^[ \t`*]*(READ|SEARCH|RUN|FETCH):? +(\S.*?)`* *$", re.MULTILINE)
 _BY_TOOL_NAME: dict[str, Action] = {
     "read": "read",
     "search": "search",

@@ -31,6 +31,8 @@ class Block:
     name_comment: str = ""
     """The first line, if it only named the file. It is not part of `code`."""
     closed: bool = True
+    heading: str = ""
+    """The last one since the block before."""
 
 
 def find_blocks(answer: str, known: list[str]) -> tuple[list[Block], str]:
@@ -159,7 +161,8 @@ def _named(body: Body, margin: int | None, info: str, prose: list[str], known: l
     inside = names.in_comment(first, known) or (names.as_path(first, known) if is_bare_name else None)
     if inside and path in (None, inside):
         return Block(_dedented(rest.split("\n"), None), language, inside, name_comment=first, closed=body.closed)
-    return Block(code, "" if in_info == info else language, path, prose[-1], closed=body.closed)
+    heading = next((line for line in reversed(prose) if line.startswith(("#", "**"))), "")
+    return Block(code, "" if in_info == info else language, path, prose[-1], "", body.closed, heading)
 
 
 def _dedented(lines: list[str], most: int | None) -> str:

@@ -6,9 +6,11 @@ from collections import Counter
 from anthill.errors import Refusal
 from anthill.source.languages import language_of
 from anthill.turns import Target
+from anthill_cells.replies import names
 from anthill_cells.replies.blocks import Block, find_blocks
 from anthill_cells.replies.cut_off import finished_blocks
-from anthill_cells.replies.replacements import find_replacements
+from anthill_cells.replies.leads import refuse_unheeded
+from anthill_cells.replies.replacements import Replacement, find_replacements
 from anthill_cells.replies.rewrite import rewrite
 from anthill_cells.replies.targets import Draft, Read, Targeting, is_quote
 
@@ -29,6 +31,8 @@ async def edited_files(answer: str, cut_off: bool, targets: list[Target], read: 
         await editor.apply(block)
     if not (changed := draft.changed()):
         raise Refusal("it changed nothing")
+    for block in editor.passed_over:
+        refuse_unheeded(block, filter(None, draft.original.values()), map(draft.text, draft.original))
     return changed
 
 
@@ -38,10 +42,13 @@ class _Editor:
         self._targeting = targeting
         self._known = known
         self._replaced: set[str] = set()
+        self.passed_over: list[Block] = []
 
     async def apply(self, block: Block) -> None:
         if replacements := find_replacements(block.code, block.language, self._known):
             for replacement in replacements:
+                if self._is_summary(block, replacement):
+                    continue
                 path = (await self._targeting.for_replacement(block, replacement)).path
                 self._draft.current[path] = replacement.apply(path, await self._draft.open(path) or "")
                 self._replaced.add(path)
@@ -49,6 +56,18 @@ class _Editor:
         for part in await self._targeting.split(block):
             if target := await self._targeting.for_code(part):
                 await self._write(target, part)
+            else:
+                self.passed_over.append(part)
+
+    def _is_summary(self, block: Block, replacement: Replacement) -> bool:
+        """Models often give their code in full, and then what it changed as a diff."""
+        name = replacement.path or block.path
+        named = {name} if name else set(filter(language_of, names.in_sentence(block.lead, self._known)))
+        written = self._draft.changed().keys() - self._replaced
+        return any(
+            replacement.was_made(path, self._draft.original[path] or "", self._draft.text(path))
+            for path in (written & named if named else written)
+        )
 
     async def _write(self, target: Target, block: Block) -> None:
         path, text = target.path, await self._draft.open(target.path)

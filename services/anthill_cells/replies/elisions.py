@@ -31,7 +31,9 @@ def refuse_elision(code: str, old: str) -> None:
 def refuse_likely_elision(new: str, old: str) -> None:
     lost, gained = _lines(old) - _lines(new), _lines(new) - _lines(old)
     if lost.total() >= min(gained.total(), 2):
-        _refuse(_LIKELY_ELISION, "\n".join(gained), "")
+        # A remark beside code stands for nothing, unless fewer lines came than went.
+        suspects = (line for line in gained if lost.total() > gained.total() or not re.match(r"\w", line))
+        _refuse(_LIKELY_ELISION, "\n".join(suspects), "")
 
 
 def _refuse(pattern: re.Pattern[str], code: str, old: str) -> None:

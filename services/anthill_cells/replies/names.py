@@ -12,6 +12,8 @@ _MOST_LINES_ABOVE = 8
 _LABEL = re.compile(
     r"^(?:(?:new|updated|fixed|corrected|the) )*(?:file(?: ?name| ?path)?|path)(?![/.\w-])[*\s]*[:=]?", re.I
 )
+_ADDITION = re.compile(rf"^\W*(?:(?:and|then|also|now),? )?in [`*]*({PATH})[`*]*,? (?:also )?(?:add|define)\b", re.I)
+_HEADING = re.compile(rf".*\b(?:create|update|edit|modify|fix|add|file|changes? (?:to|in))\W+({PATH})\W*", re.I)
 _COMMENT = re.compile(r"\s*(?:#|//|/\*|<!--)\s*(.+?)\s*(?:\*/|-->)?\s*")
 _DESTINATION = re.compile(
     r"(?:^\W*|[,.:;] |\b(?:then|also|and|now|to|will|I|we)(?:'ll)? |let's )"
@@ -40,6 +42,12 @@ def above(prose: list[str], known: list[str]) -> str | None:
     return None
 
 
+def in_heading(heading: str) -> str | None:
+    """The path in "### 2. Update `util.py`"."""
+    found = _HEADING.fullmatch(heading[:300])
+    return found[1] if found and not is_product(found[1]) else None
+
+
 def in_comment(line: str, known: list[str]) -> str | None:
     """The path in `# src/calc.py`, but not in `# os.path`."""
     comment = _COMMENT.fullmatch(line[:1100])
@@ -54,7 +62,7 @@ def in_sentence(line: str, known: list[str]) -> list[str]:
 
 def as_destination(line: str) -> str | None:
     """The path in a sentence such as "Now add this to docs/usage.md:"."""
-    found = _DESTINATION.search(line[-300:])
+    found = _DESTINATION.search(line[-300:]) or _ADDITION.search(line[:300])
     return found[1] if found and not is_product(found[1]) else None
 
 

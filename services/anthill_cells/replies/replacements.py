@@ -24,7 +24,17 @@ class Replacement:
     may_append: bool = True
 
     def is_in(self, text: str) -> bool:
-        return bool(self._places(text.split("\n"))) or (len(self.old) == 1 and text.count(self.old[0]) == 1)
+        return bool(_places(self.old, text.split("\n"))) or (len(self.old) == 1 and text.count(self.old[0]) == 1)
+
+    def was_made(self, path: str, before: str, after: str) -> bool:
+        """Raises `Refusal` if it may as well mean a twin of the lines that were changed."""
+        (old_before, old_after), (new_before, new_after) = (
+            [len(_loose_places(lines, text.split("\n"))) for text in (before, after)] for lines in (self.old, self.new)
+        )
+        is_made = bool(self.old and self.new) and old_after < old_before and new_after > new_before
+        if is_made and old_after:
+            raise Refusal(f"the lines to replace in {path} are in it more than once; give each change once")
+        return is_made
 
     def apply(self, path: str, text: str) -> str:
         if stray := next((line for line in self.context if line not in text), None):
@@ -34,7 +44,7 @@ class Replacement:
         if not any(map(str.strip, self.old)):
             return self._appended(path, text)
         lines = text.split("\n")
-        places = self._places(lines)
+        places = _places(self.old, lines)
         if not places and len(self.old) == 1 and text.count(self.old[0]) == 1:  # part of a line
             return text.replace(self.old[0], "\n".join(self.new))
         if len(places) != 1:
@@ -62,12 +72,16 @@ class Replacement:
             else:
                 yield actual + line.removeprefix(quoted) if line.strip() and quoted != actual else line
 
-    def _places(self, lines: list[str]) -> list[int]:
-        """Exact matches; failing those, matches that differ in white space."""
-        size, loose = len(self.old), [line.strip() for line in self.old]
-        stripped = [line.strip() for line in lines]
-        places = [at for at in range(len(lines)) if stripped[at : at + size] == loose]
-        return [at for at in places if lines[at : at + size] == self.old] or places
+
+def _places(quoted: list[str], lines: list[str]) -> list[int]:
+    """Exact matches; failing those, matches that differ in white space."""
+    places = _loose_places(quoted, lines)
+    return [at for at in places if lines[at : at + len(quoted)] == quoted] or places
+
+
+def _loose_places(quoted: list[str], lines: list[str]) -> list[int]:
+    loose, stripped = ([line.strip() for line in some] for some in (quoted, lines))
+    return [at for at in range(len(lines)) if stripped[at : at + len(loose)] == loose]
 
 
 def find_replacements(code: str, language: str, known: list[str]) -> list[Replacement]:

@@ -38,7 +38,7 @@ def rewrite(target: Target, text: str | None, code: str) -> str:
 
 def as_definitions(language: str, code: str, shown: Sequence[str]) -> str:
     """A JavaScript method is not a definition until its class is around it."""
-    method = re.match(r"(?:\s*(?://|/?\*|@).*\n)*\s*(?:[a-z]+ )*?(?<!function )(#?\w+)(?:<.*>)?\(", code[:2000])
+    method = re.match(r"(?:\s*(?://|/?\*|@).*\n)*\s*(?:[a-z]+ )*?(?<!function )(#?\w+)[<(]", code[:2000])
     owner = method and next((name.partition(".")[0] for name in shown if name.endswith(f".{method[1]}")), None)
     is_member = owner and language not in ("python", "go") and syntax_error_line(language, code)
     return f"class {owner} {{\n{code}\n}}" if is_member else code

@@ -32,15 +32,16 @@ def without_strays(language: str, path: str, text: str | None, code: str) -> str
     if not is_script:
         strays += _example(fresh, lines, defined, used, after_tests=bool(strays))
     gone: set[int] = set()
+    unwanted = set(strays)
     for before, found in zip([None, *new], new, strict=False):
-        if found in strays or (is_comment(found) and before and before.top in gone):
+        if found in unwanted or (is_comment(found) and before and before.top in gone):
             gone.update(range(found.top, found.end))
     return "\n".join(line for row, line in enumerate(lines) if row not in gone).strip("\n")
 
 
 def is_test(definition: Definition) -> bool:
     named = re.match(r"test_|Test[A-Z_]", definition.name) and definition.kind in ("function", "class")
-    return definition.kind == "test" or bool(named)
+    return definition.kind == "test" or bool(named) or "TestCase)" in definition.header
 
 
 def is_echoed_test(definition: Definition, lines: list[str]) -> bool:
@@ -63,10 +64,10 @@ def _example(
     loose = [found for found in loose if found.kind == "statement" or re.fullmatch(r"[a-z][\w, ]*", found.name)]
     loose = [found for found in loose if found.name not in ("export", "package")]
     heading = next((found.top for found in loose if _EXAMPLE_HEADING.match(lines[found.top])), len(lines))
-    shown = [found for found in loose if found.kind == "statement" and _OUTPUT.match(found.name)]
-    printed = words(*(found.name for found in shown))
-    example = [found for found in loose if found in shown or (found.kind == "variable" and found.name in printed)]
-    example += [found for found in loose if found.top >= heading]
+    shown = {found for found in loose if found.kind == "statement" and _OUTPUT.match(found.name)}
+    printed = words("result", *(found.name for found in shown))
+    example = shown | {found for found in loose if found.kind == "variable" and found.name in printed}
+    example |= {found for found in loose if found.top >= heading}
     is_one = after_tests or any(words(found.text(lines)) & defined for found in example)
     inputs = words(*(found.text(lines) for found in example))
     return [

@@ -18,7 +18,7 @@ _KEYS = (
     ("new_string", "new_str", "new_text", "new", "replace"),
 )
 _CALL_START = re.compile(
-    r"""^\s*(?:<\w+>\s*|\[TOOL_CALLS\]\s*)?(\[?\s*\{\s*["'](?:name|tool|type|function|path)["'])""", re.M
+    r"""^[^\S\n]*+(?:<\w+>\s*|\[TOOL_CALLS\]\s*)?((?:\[\s*)?\{\s*["'](?:name|tool|type|function|path)["'])""", re.M
 )
 _NEXT_CALL = re.compile(r"""\}(?=\s*(?:</?\w+>\s*)*\{\s*["'](?:name|tool|type|function|path)["'])""")
 

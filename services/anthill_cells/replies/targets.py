@@ -10,7 +10,7 @@ from anthill.source.languages import language_named, language_of
 from anthill.source.outline import MAIN_GUARD, flatten, outline
 from anthill.turns import Target
 from anthill.workspaces import safe_path
-from anthill_cells.replies import names
+from anthill_cells.replies import leads, names
 from anthill_cells.replies.blocks import Block
 from anthill_cells.replies.replacements import Replacement
 from anthill_cells.replies.rewrite import as_definitions
@@ -65,7 +65,8 @@ class Targeting:
         owner = (await self._resolve(block.path)).path if block.path else next(iter(self._known), "")
         original = (self._draft.original.get(owner) or "").split("\n")
         for at, line in enumerate(lines if language_of(owner) else []):
-            name = at and not lines[at - 1].strip() and line[:1] in "#/" and names.in_comment(line, self._known)
+            is_apart = at and (block.name_comment or not lines[at - 1].strip())
+            name = is_apart and line[:1] in "#/" and names.in_comment(line, self._known)
             is_echo = name and "test" in name and not block.name_comment and name not in self._known
             if name and language_of(name) and line not in original and not is_echo:
                 parts.append(replace(block, code="\n".join(lines[start:at]).strip("\n")))
@@ -86,7 +87,7 @@ class Targeting:
 
     async def for_code(self, block: Block) -> Target | None:
         """None for an example, a command or its output."""
-        if name := block.path or await self._destination(block):
+        if name := block.path or await self._destination(block) or await self._under_heading(block):
             is_new = re.search(r"\b(new file|create)\b|\(new\b", block.lead, re.IGNORECASE)
             named = await self._meant(name, lambda target: not is_new and self._resembles(block, target))
             language = language_of(named.path)
@@ -99,7 +100,11 @@ class Targeting:
         is_foreign = (
             language and language not in map(language_of, self._draft.original) and _defines(language, block.code)
         )
-        if target is None and (block.language in _FILE_FORMATS or is_foreign) and not is_quoted:
+        if (
+            target is None
+            and (block.language in _FILE_FORMATS or is_foreign)
+            and not (is_quoted or leads.is_example(block))
+        ):
             raise Refusal(f"its {block.language} block names no file; give the file's path on the line above it")
         return target
 
@@ -107,9 +112,20 @@ class Targeting:
         word = re.fullmatch(r"[#*` ]*(\w[\w-]{0,60}(?:/[\w-]{1,60})*)[*`: ]*", block.lead[:300])
         if word and await self._draft.open(word[1]) is not None:  # a file with no suffix
             return word[1]
-        name = names.as_destination(block.lead)
+        name = names.as_destination(block.lead) or leads.presented_file(block, self._known)
         is_command = name and block.language in _NOT_SOURCE - {"json"} and not name.endswith(".sh")
         return name if name and not is_command and (_is_a_file(name) or name in self._known) else None
+
+    async def _under_heading(self, block: Block) -> str | None:
+        """Only definitions are taken for a heading's file: lines out of one are there to explain."""
+        name = names.in_heading(block.heading) or ""
+        others = set(filter(language_of, names.in_sentence(block.lead, self._known))) - {name}
+        if others or leads.is_example(block) or not (language := language_of(name)):
+            return None
+        if not _defines(language, block.code) or ("test" in name) != any(map(is_test, outline(language, block.code))):
+            return None
+        is_new = re.search(r"\b(create|new|add)\s", block.heading, re.IGNORECASE)
+        return name if is_new or self._draft.original[(await self._resolve(name)).path] is not None else None
 
     async def _resolve(self, name: str) -> Target:
         path = safe_path(name.replace("\\", "/").removeprefix("./"))
@@ -145,6 +161,9 @@ class Targeting:
                 return await self._meant(target.path, lambda shown: scores[shown.path] > 1)
         if best and scores[best.path] > 1:
             return best
+        for target in [await self._resolve(path) for path in self._draft.changed()]:
+            if self._fit(block, target) > 1:
+                return target
         for target in mentioned:
             if scores[target.path] > (self._draft.original[target.path] is not None and target in others):
                 return await self._meant(target.path, lambda shown: scores[shown.path] > 0)
@@ -152,6 +171,8 @@ class Targeting:
 
     def _continued(self, block: Block) -> Target | None:
         """A helper, a constant or an import, in a block of its own beside the edit that needs it."""
+        if leads.is_example(block):
+            return None
         for path in (*reversed(self._draft.current), *(one.path for one in self._targets if not one.tests)):
             if (language := language_of(path)) and _label_language(block) in (language, ""):
                 found, lines = outline(language, block.code), block.code.split("\n")
@@ -170,6 +191,7 @@ class Targeting:
         if language is None:
             suffix = PurePosixPath(target.path).suffix[1:]
             fits = block.language not in _NOT_SOURCE or block.language in (suffix, f"ba{suffix}")
+            fits &= not (suffix in _SUFFIXES and _label_language(block))
             is_redone = not untouched and self._resembles(block, target)
             return int((untouched or is_redone) and fits and block.code.strip() not in original)
         if block.language in _FILE_FORMATS:
@@ -178,7 +200,8 @@ class Targeting:
         if target.tests:
             return 3 * (any(map(is_test, new)) and all(is_test(found) for found in new if found.kind == "function"))
         old = list(flatten(outline(language, original)))
-        is_example = not untouched and any(found.kind == "statement" or found.name == MAIN_GUARD for found in new)
+        runs = any(found.kind == "statement" or found.name == MAIN_GUARD for found in new)
+        is_example = not untouched and (runs or leads.is_example(block))
         kinds = ("function", "class") if is_example else ("function", "class", "variable")
         defined = {found.short_name for found in flatten(new) if found.kind in kinds and not is_test(found)}
         shown = {name.rpartition(".")[2] for name in target.definitions[:1]}
