@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from anthill.errors import Refusal
@@ -16,6 +17,8 @@ _BARE_CLASS = re.compile(r"(export )?class \w+:?\s*($|\n)")
 """`class Box:` is how a model says where its methods go, not a change of base classes."""
 _METHOD = re.compile(r"^(?:\t| {2}| {4})(?:async )?((?:[gs]et )?\w+)\(.*\) \{", re.MULTILINE)
 """Of a JavaScript object, which is replaced as one."""
+_REMARK = re.compile(r"\b(fix|updat|correct|modif|chang)", re.IGNORECASE)
+"""A comment about the edit, not about the code."""
 _QUOTE_IT = "use a SEARCH and REPLACE block"
 
 
@@ -206,4 +209,14 @@ def _in_place(lines: list[str], old: Definition, new_lines: list[str], new: Defi
     decorators = [row for row in range(old.top, old.start) if lines[row].lstrip().startswith("@")]
     if start and decorators and not any(line.lstrip().startswith("@") for line in moved[: start + 1]):
         moved[start:start] = lines[decorators[0] : old.start]
+    comment = lines[old.top : decorators[0] if decorators else old.start]
+    if start and not _rewrites(new_lines[new.top : new.start], comment):
+        moved[:0] = comment
     return _Edit(old.top if start else old.start, old.end, moved)
+
+
+def _rewrites(new: list[str], old: list[str]) -> bool:
+    """Whether a comment is meant to take an old one's place. `# Fixed version` is not, over a licence."""
+    before, after = (re.findall(r"\w+", " ".join(comment)) for comment in (old, new))
+    is_alike = SequenceMatcher(None, before, after).ratio() >= 0.5
+    return is_alike or (len(after) >= len(before) and not _REMARK.search(" ".join(after)))

@@ -172,6 +172,21 @@ LANDS = {
         "# Now 2.\ndef f():\n    return 2",
         "#!/usr/bin/env python\n+# Now 2.\ndef f():\n-    return 1\n+    return 2\n",
     ),
+    "a remark, under a licence": (
+        "a.py",
+        "# Fixed version\ndef f():\n    return 2",
+        "# Copyright the jar makers.\n# MIT licence.\n+# Fixed version\ndef f():\n-    return 1\n+    return 2\n",
+    ),
+    "a remark, under a short comment": (
+        "a.js",
+        "// Updated to return two\nfunction f() { return 2 }",
+        "/** Counts. */\n+// Updated to return two\n-function f() { return 1 }\n+function f() { return 2 }\n",
+    ),
+    "a comment that is reworded": (
+        "a.py",
+        "# The count is two.\ndef f():\n    return 2",
+        "-# The count is always one.\n+# The count is two.\ndef f():\n-    return 1\n+    return 2\n",
+    ),
     "the only function, and what is around it": (
         "a.py",
         "def f():\n    return 2",

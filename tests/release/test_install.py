@@ -59,6 +59,7 @@ def test_an_installed_anthill_mends_the_example_and_serves_the_farm(newcomer, mo
     newcomer.run(f"python3 -m venv env && {WAYS[way]} && env/bin/pip check && cp -r clone/examples/calc .")
     shutil.rmtree(home / "clone")
     (home / ".env").write_text(f"OPENAI_BASE_URL={model.url}\nANTHILL_PORT_BASE={stack.port_base}\n")
+    newcomer.run("env/bin/anthill trust")
     model.script = in_turn(block("calc.py", "def parse_number(text):\n    return int(text)"))
 
     said = newcomer.run('env/bin/anthill run "Make the parser accept negative numbers" --repo calc --check "pytest -q"')
