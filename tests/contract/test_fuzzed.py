@@ -38,7 +38,7 @@ CHANGES = {
     ],
     "waiting": [
         *(f"POST {ONE}/{route}" for route in ("documents", "intervene", "extend", "conflict")),
-        *(f"POST {ONE}/{route}" for route in ("pause", "step", "resume")),
+        *(f"POST {ONE}/{route}" for route in ("pause", "step", "resume", "allow")),
         f"DELETE {ONE}/documents/{{document_id}}",
         f"PUT {ONE}/pace",
         "POST /approvals/override",
@@ -53,6 +53,7 @@ CHANGES = {
         *(f"POST {ONE}/{route}" for route in ("exams", "reuse", "baseline", "memory/rebuild")),
         *(f"POST /{route}" for route in ("colonies", "colonies/import", "admin/restore", "suggest-team")),
         *(f"POST /{route}" for route in ("keys", "keys/self/ticket", "skills", "skills/rebuild", "mcp/reconnect")),
+        "POST /select-files",
         "POST /webhooks/logs/{delivery_id}/resend",  # its owner has no delivery
         *(f"{method} {path}" for path in ("/skills/{skill_id}", "/prompts/{caste}") for method in ("PUT", "DELETE")),
         *(f"DELETE /{route}" for route in ("keys/{key_id}", "backends/{name}", "tiers/{name}", "routing")),

@@ -10,10 +10,12 @@ const RETRY_MS = 700;
 export const sleep = (ms: number) => new Promise((wake) => setTimeout(wake, ms));
 
 export async function follow(url: string, viewer: Viewer, signal: AbortSignal): Promise<void> {
+  let socketsWork = false;
   while (!signal.aborted) {
     // A socket comes first, since a browser allows only six event streams to a host. Some proxies refuse it.
     const opened = await bySocket(url, viewer, signal);
-    if (!opened) await byStream(url, viewer, signal).catch(() => {}); // the viewer is told, just below
+    socketsWork ||= opened;
+    if (!opened) await byStream(url, viewer, signal, socketsWork).catch(() => {}); // the viewer is told, just below
     if (!signal.aborted) viewer.onLink(false);
     await sleep(RETRY_MS);
   }
@@ -36,8 +38,10 @@ function bySocket(url: string, viewer: Viewer, signal: AbortSignal): Promise<boo
   });
 }
 
-async function byStream(url: string, viewer: Viewer, signal: AbortSignal): Promise<void> {
+/** Where sockets work, it only asks, since a refused socket does not say that the session has ended. */
+async function byStream(url: string, viewer: Viewer, signal: AbortSignal, socketsWork: boolean): Promise<void> {
   const response = await request(url, { headers: { "Last-Event-ID": String(viewer.seq()) }, signal });
+  if (socketsWork) return response.body!.cancel();
   viewer.onLink(true);
   await response
     .body!.pipeThrough(new TextDecoderStream())
