@@ -81,10 +81,10 @@ def test_the_routes_need_the_secret_and_name_what_is_wrong(stack):
     wait_for(lambda: stack.client("monitor").get("/metrics").json()["embeddings"] == "off")
 
 
-@pytest.mark.slow
 def test_a_simple_run_does_not_start_it_but_a_call_does_and_again_after_a_crash(idle, model, calc):
     def started():
-        return [child for child in psutil.Process(run.pid).children() if "anthill_attention" in child.cmdline()]
+        children = psutil.Process(run.pid).children(recursive=True)
+        return [child for child in children if "anthill_attention" in child.cmdline()]
 
     def health():
         try:

@@ -34,7 +34,6 @@ def test_a_wrong_key_names_the_nearest_before_a_stack_starts(idle):
     assert not idle.home.exists()
 
 
-@pytest.mark.slow
 def test_unusable_replies_are_counted_and_give_no_verdict(stack, model):
     model.script = lambda call: "\x1b[2J???" if asked(call) == "verdict" else townsfolk()(call)
     flags = ("city", "--text", "The bridge [red]fell", "--severity", 0.9, "--ticks", 4)
@@ -45,7 +44,6 @@ def test_unusable_replies_are_counted_and_give_no_verdict(stack, model):
     assert "reply was unusable" in shown.stderr and "\x1b" not in shown.stderr + shown.stdout
 
 
-@pytest.mark.slow
 def test_a_world_of_your_own_runs_on_a_stack_of_its_own(idle, model, tmp_path):
     model.script = townsfolk()
     (path := tmp_path / "hamlet.yaml").write_bytes(HAMLET.encode())
@@ -53,7 +51,6 @@ def test_a_world_of_your_own_runs_on_a_stack_of_its_own(idle, model, tmp_path):
     assert (run.exit_code, run["world"], run["citizens"], len(run["fear"])) == (0, "Île Verte", 3, 96), run
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("flags", "cause"),
     [
@@ -72,7 +69,6 @@ def test_a_mistake_is_named(stack, model, flags, cause):
     assert run.exit_code == 1 and cause in run.stderr and not model.calls, run
 
 
-@pytest.mark.slow
 def test_a_live_city_takes_crises_until_it_is_interrupted(stack, model):
     model.script = townsfolk()
     earlier = begin(stack, paused=True)

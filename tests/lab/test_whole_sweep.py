@@ -53,7 +53,6 @@ def test_ctrl_c_stops_a_quiz_and_voids_it(stack, sharers):
     assert "Void, so no measurement" in run.stderr
 
 
-@pytest.mark.slow
 def test_interventions_reach_the_run(stack, sharers):
     colony_id = begin(stack, paused=True, **SMALL, preseed=4)
     for kind in ("honeypot", "sweep", "cut", "restore", "cut"):

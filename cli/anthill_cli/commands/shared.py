@@ -28,7 +28,8 @@ def is_local(settings: Settings) -> bool:
 
 def only_for_a_new(what: str, context: typer.Context) -> None:
     """A group's own flags would be ignored before one of its commands."""
-    if any(context.params[one.name] not in (one.default, ()) for one in context.command.params if one.name):
+    defaults = {one.name: one.default for one in context.command.params}
+    if any(value not in (defaults[name], ()) for name, value in context.params.items()):
         raise AnthillError(
             f"The flags before `{context.invoked_subcommand}` are those of a new {what}. Leave them out."
         )
