@@ -199,5 +199,8 @@ def test_everything_works_behind_the_inner_wall_alone(idle, model, tmp_path):
 
 def test_the_examples_start_out_failing(stack, model):
     for example, failing in (("calc", 2), ("textkit", 8)):
-        run = stack.build(Path(__file__).parents[2] / "examples" / example, "--max-tokens", "1", check="pytest -q")
+        folder = Path(__file__).parents[2] / "examples" / example
+        run = stack.build(folder, "--max-tokens", "1", check="pytest -q")
         assert len(run["failing"]) == failing, run
+        by_hand = [Path(sys.executable).with_name("pytest"), "-q", "-p", "no:cacheprovider"]
+        assert f"{failing} failed" in subprocess.run(by_hand, cwd=folder, capture_output=True, text=True).stdout
