@@ -162,7 +162,11 @@ def run(
 
 
 @app.command()
-def attach(colony_id: str, repo: Repo = None, as_json: Json = False) -> None:
+def attach(
+    colony_id: str,
+    repo: Annotated[Path | None, typer.Option(help="The project that it started from, if it had one.")] = None,
+    as_json: Json = False,
+) -> None:
     """Follow a colony, such as one that an interrupted `anthill run` left behind, and fetch its result."""
     with reported(as_json):
         settings = command_settings()

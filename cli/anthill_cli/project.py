@@ -1,6 +1,7 @@
 """The three things that a build can start from, and how each gets its result."""
 
 import os
+import re
 import shlex
 import shutil
 from collections.abc import Sequence
@@ -97,8 +98,7 @@ class _Repository(_Folder):
             return Delivered()
         git, origin = Git(self.folder), result.origin or result.base
         if not git.resolve(f"{result.commit}^{{commit}}"):
-            (scratch / "result").write_bytes(kernel.bundle(result.colony_id))
-            git("bundle", "unbundle", scratch / "result")
+            git("bundle", "unbundle", _save_bundle(kernel, result, scratch, git))
         if not git.resolve(f"refs/heads/{result.branch}"):  # if it is there, the user may have built on it
             git("update-ref", f"refs/heads/{result.branch}", result.commit, "")
         if not _has_work(result):
@@ -109,6 +109,18 @@ class _Repository(_Folder):
             command = self._git(*_APPLY, self._save_patch(kernel, result, _APPLY))
         review = self._git("diff", origin[:12], result.branch)
         return Delivered(result.branch, self.folder, next_step=command, review=review)
+
+
+def _save_bundle(kernel: Kernel, result: ColonyResult, scratch: Path, into: Git | None) -> Path:
+    """A bundle's header lists the commits that it builds on, and `into` must have them."""
+    bundle = kernel.bundle(result.colony_id)
+    for needed in re.findall(rb"^-([0-9a-f]+)", bundle[: bundle.find(b"\n\n")], re.MULTILINE):
+        if not (into and into.resolve(f"{needed.decode()}^{{commit}}")):
+            problem = f"a commit that {into.folder} does not have" if into else "a project of yours"
+            fix = f"Name that project: `anthill attach {result.colony_id} --repo FOLDER`."
+            raise AnthillError(f"Colony {result.colony_id} started from {problem}. {fix}", "WRONG_PROJECT")
+    (scratch / "result").write_bytes(bundle)
+    return scratch / "result"
 
 
 def _has_work(result: ColonyResult) -> bool:
@@ -136,8 +148,8 @@ class _Nothing:
             return Delivered()
         folder = Path(f"anthill-{result.colony_id}").resolve()
         if not folder.exists():
-            (scratch / "result").write_bytes(kernel.bundle(result.colony_id))
-            Git(folder.parent)("clone", "--quiet", "-o", "origin", "-b", result.branch, scratch / "result", folder)
+            bundle = _save_bundle(kernel, result, scratch, into=None)
+            Git(folder.parent)("clone", "--quiet", "-o", "origin", "-b", result.branch, bundle, folder)
             Git(folder)("remote", "remove", "origin")
         return Delivered(result.branch, folder, next_step=f"cd {folder.name}")
 

@@ -204,3 +204,14 @@ def test_the_examples_start_out_failing(stack, model):
         assert len(run["failing"]) == failing, run
         by_hand = [Path(sys.executable).with_name("pytest"), "-q", "-p", "no:cacheprovider"]
         assert f"{failing} failed" in subprocess.run(by_hand, cwd=folder, capture_output=True, text=True).stdout
+
+
+def test_attach_asks_for_the_project_that_the_colony_started_from(stack, model, tmp_path):
+    repo, other = repository(tmp_path / "repo", CALC), repository(tmp_path / "other", {"notes.txt": "Other work"})
+    model.script = in_turn(FIX)
+    colony_id = stack.build(repo)["colony_id"]
+    for arguments, problem in (((), "a project of yours"), (("--repo", other), f"a commit that {other} does not")):
+        attached = stack.command("attach", colony_id, *arguments)
+        assert attached.exit_code == 1 and problem in attached.stderr, attached.stderr
+        assert f"anthill attach {colony_id} --repo FOLDER" in attached.stderr
+    assert not git(other, "branch", "--list", "anthill/*")
