@@ -1,9 +1,8 @@
-import "./ui/base.css";
-import "./ui/parts.css";
 import { QueryClientProvider } from "@tanstack/react-query";
 import { createRoot } from "react-dom/client";
 import { queries } from "./api/queries";
 import { App, Replay } from "./app/App";
+import "./app/styles.css";
 import { openExport } from "./scene/exported";
 import { ignoreDoubleClicks } from "./ui/doubleClicks";
 

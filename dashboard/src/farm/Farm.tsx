@@ -2,7 +2,6 @@ import { BookOpen, LocateFixed, Map as MapIcon, Minus, MonitorOff, Plus } from "
 import { type KeyboardEvent, use, useEffect, useEffectEvent, useRef, useState } from "react";
 import { PlayerContext, SelectedContext, useSelect } from "../scene/context";
 import { Button, Empty } from "../ui/parts";
-import "./farm.css";
 import type { Diorama, Setting } from "./setting";
 import { openShow, type Show } from "./show";
 

@@ -3,18 +3,9 @@
  * view changes. Other frames copy that and add what moves, which a machine with no GPU can afford.
  */
 
-import { DepthTexture, DirectionalLight, DoubleSide, Group, HemisphereLight, InstancedMesh, Mesh } from "three";
-import {
-  AlwaysDepth,
-  type Camera,
-  type Color,
-  MeshLambertMaterial,
-  NoBlending,
-  PlaneGeometry,
-  Scene,
-  ShaderMaterial,
-} from "three";
-import { SRGBColorSpace, WebGLRenderer, type Vector3, WebGLRenderTarget } from "three";
+import { AlwaysDepth, type Camera, type Color, DepthTexture, DirectionalLight, DoubleSide, Group } from "three";
+import { HemisphereLight, InstancedMesh, Mesh, MeshLambertMaterial, NoBlending, PlaneGeometry, Scene } from "three";
+import { ShaderMaterial, SRGBColorSpace, type Vector3, WebGLRenderer, WebGLRenderTarget } from "three";
 import type { Colony } from "../scene/types";
 import { DEPTH } from "./lens";
 

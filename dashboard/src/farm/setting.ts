@@ -6,7 +6,6 @@ import type { Frame, Selection } from "../scene/types";
 import type { Label } from "./labels";
 import type { Lens } from "./lens";
 import type { Painter } from "./painter";
-import type { Show } from "./show";
 
 export interface Diorama {
   /** It rises when the labels go out of date. */
@@ -25,6 +24,13 @@ export interface Diorama {
   drift?(): boolean;
 }
 
+export interface MinimapSource<Drawn extends Diorama> {
+  readonly diorama: Drawn;
+  readonly lens: Lens;
+  /** Counts the frames that showed something new. */
+  readonly version: number;
+}
+
 export interface Setting<Drawn extends Diorama = Diorama> {
   /** For a screen reader, such as "The meadow". */
   name: string;
@@ -33,5 +39,5 @@ export interface Setting<Drawn extends Diorama = Diorama> {
   Legend: ComponentType;
   /** Beside the legend's button. */
   Badges?: ComponentType;
-  Minimap?: ComponentType<{ show: Show<Drawn> }>;
+  Minimap?: ComponentType<{ show: MinimapSource<Drawn> }>;
 }

@@ -39,8 +39,6 @@ export async function openShow<Drawn extends Diorama>(
 
 export class Show<Drawn extends Diorama> {
   readonly lens: Lens;
-
-  /** Counts the frames that showed something new, for the minimap to follow. */
   version = 0;
   #labels: Labels;
   #calm = matchMedia("(prefers-reduced-motion: reduce)");

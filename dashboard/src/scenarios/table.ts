@@ -1,7 +1,7 @@
-import { city } from "../city/scenario";
-import { quiz } from "../lab/scenario";
-import { build, life } from "./coding";
-import type { Scenario } from "./scenario";
+import type { Scenario } from "../panels/scenario";
+import { city } from "./city/scenario";
+import { build, life } from "./coding/scenario";
+import { quiz } from "./quiz/scenario";
 
 /** By the kernel's name for each. */
 export const SCENARIOS: Record<string, Scenario> = { build, life, quiz, city };

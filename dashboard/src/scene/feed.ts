@@ -3,7 +3,14 @@
 import { EventSourceParserStream } from "eventsource-parser/stream";
 import { request } from "../api/http";
 import { session } from "../api/session";
-import type { Viewer } from "./source";
+import type { Frame } from "./types";
+
+export interface Viewer {
+  /** The last event that it has. */
+  seq(): number;
+  onFrame(frame: Frame): void;
+  onLink(up: boolean): void;
+}
 
 const RETRY_MS = 700;
 

@@ -1,19 +1,12 @@
 /** Where a colony's scenes come from: the kernel, or an exported file. */
 
 import { get, path } from "../api/http";
-import { follow } from "./feed";
+import { follow, type Viewer } from "./feed";
 import type { Frame, Line, Snapshot } from "./types";
 
 export interface Entry {
   event: { seq: number; ts: number; type: string; cause: number | null; payload: Record<string, unknown> };
   line: Line;
-}
-
-export interface Viewer {
-  /** The last event that it has. */
-  seq(): number;
-  onFrame(frame: Frame): void;
-  onLink(up: boolean): void;
 }
 
 export interface Source {

@@ -1,7 +1,7 @@
 /** What the kernel's farm/records.py sends. The kernel folds the log; the page only applies its changes. */
 
-import type { CityColony, CityTables } from "../city/types";
-import type { QuizColony, QuizTables } from "../lab/types";
+import type { CityColony, CityTables } from "../api/city";
+import type { QuizColony, QuizTables } from "../api/quiz";
 
 export type Phase = "decompose" | "attend" | "perform" | "audit" | "conflict" | "reform" | "confess";
 export type Status =

@@ -1,7 +1,7 @@
 /** Why an ant or a task is doing what it does, or nothing, in a sentence. Only the scene is consulted. */
 
-import { termsOf } from "../scenarios/terms";
-import { count, words } from "../ui/format";
+import { count, words } from "./format";
+import { termsOf } from "./terms";
 import type { Ant, Approval, Colony, Edge, Scene, Task } from "./types";
 
 const STUCK_AFTER = 3;

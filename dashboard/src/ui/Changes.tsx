@@ -2,7 +2,6 @@ import { FileDiff } from "lucide-react";
 import { Prism } from "prism-react-renderer";
 import { memo, useMemo, useState } from "react";
 import { Decoration, Diff, type FileData, Hunk, parseDiff, tokenize } from "react-diff-view";
-import "react-diff-view/style/index.css";
 import { useGet } from "../api/queries";
 import { routes } from "../scene/source";
 import { languageOf } from "./Code";

@@ -1,7 +1,6 @@
 import { Highlight, type PrismTheme } from "prism-react-renderer";
 import { memo, useState } from "react";
-import "./code.css";
-import { number } from "./format";
+import { number } from "../scene/format";
 import { Button } from "./parts";
 
 const LINES_AT_ONCE = 1500;

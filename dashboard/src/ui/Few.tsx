@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from "react";
-import { number } from "./format";
+import { number } from "../scene/format";
 import { Button } from "./parts";
 
 interface Props<T> {

@@ -1,4 +1,4 @@
-import { number } from "./format";
+import { number } from "../scene/format";
 import { Button } from "./parts";
 
 interface Props {

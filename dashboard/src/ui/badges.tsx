@@ -24,8 +24,8 @@ import {
   TriangleAlert,
   X,
 } from "lucide-react";
+import { words } from "../scene/format";
 import type { Ant, Project, Status, Task, Tone, Turn } from "../scene/types";
-import { words } from "./format";
 import { Badge } from "./parts";
 
 type State = Status | (Ant | Task | Turn)["state"] | Project["status"];

@@ -1,0 +1,22 @@
+import { useGet } from "../../api/queries";
+import { Badge } from "../../ui/parts";
+
+const SHORTAGES = { slots: "a free model slot", colonies: "another colony to end", vram: "free video memory" };
+
+interface Queue {
+  items: { colony_id: string; position: number }[];
+  waiting_for: keyof typeof SHORTAGES | null;
+}
+
+/** Nothing, for a colony that is not among the first 200 that wait. */
+export function QueuePlace({ id, why }: { id: string; why?: boolean }) {
+  const queue = useGet<Queue>("/queue?limit=200", { every: 2000 }).data;
+  const place = queue?.items.find((item) => item.colony_id === id);
+  if (!queue || !place) return null;
+  return (
+    <Badge>
+      Place {place.position}
+      {why && queue.waiting_for && `, waiting for ${SHORTAGES[queue.waiting_for]}`}
+    </Badge>
+  );
+}

@@ -1,0 +1,129 @@
+import { WifiOff } from "lucide-react";
+import { Link } from "wouter";
+import { ApiError, isExport, path } from "../../api/http";
+import { useGet } from "../../api/queries";
+import { Figure } from "../../panels/Figures";
+import type { Scenario } from "../../panels/scenario";
+import { usePlayer, useScene } from "../../scene/context";
+import { dollars, number, price, words } from "../../scene/format";
+import { termsOf } from "../../scene/terms";
+import type { Colony, Spend } from "../../scene/types";
+import { whyStill } from "../../scene/why";
+import { LOOKS, StateBadge } from "../../ui/badges";
+import { Badge, Meter } from "../../ui/parts";
+import { QueuePlace } from "../colonies/QueuePlace";
+import { AddressChange } from "./AddressChange";
+import { Controls } from "./Controls";
+
+export function Header({ scenario }: { scenario: Scenario }) {
+  const { Badges, Figures } = scenario;
+  const { colony } = useScene();
+  const spend = useSpend(colony);
+  const isQueued = usePlayer().present.scene.colony.status === "queued" && !isExport();
+  const cap = colony.max_usd_cents === null ? null : colony.max_usd_cents / 100;
+  return (
+    <header className="heading">
+      <title>{`${words(colony.status)}: ${colony.goal.slice(0, 60)} · Anthill`}</title>
+      <div className="goal">
+        <div className="row">
+          <h1 className="clip" title={colony.goal}>
+            {colony.goal}
+          </h1>
+          <span role="status">
+            <StateBadge state={colony.status} />
+          </span>
+          {Badges && <Badges />}
+          {!isExport() && <Provenance id={colony.id} />}
+          {isQueued && colony.status === "queued" && <QueuePlace id={colony.id} why />}
+          {colony.parent_id && !isExport() && (
+            <Link href={path`/colonies/${colony.parent_id}`} className="button quiet">
+              Its life colony
+            </Link>
+          )}
+        </div>
+        <Remark colony={colony} />
+      </div>
+      {!isExport() && <Controls scenario={scenario} />}
+      <dl className="figures">
+        <Figures />
+        <Figure name="Tokens" value={number(spend.tokens)} of={`of ${number(colony.max_tokens)}`}>
+          <Meter share={spend.tokens / colony.max_tokens} />
+        </Figure>
+        <Figure name="Money" value={price(spend)} of={cap === null ? "no cap" : `of ${dollars(cap)}`}>
+          <Meter share={spend.usd / (cap ?? Infinity)} />
+        </Figure>
+        <Slots />
+      </dl>
+      <AddressChange />
+    </header>
+  );
+}
+
+function Provenance({ id }: { id: string }) {
+  const colony = useGet<{ imported: boolean; source_id: string | null }>(path`/colonies/${id}`).data;
+  return (
+    <>
+      {colony?.imported && <Badge>Imported</Badge>}
+      {colony?.source_id && (
+        <Link href={path`/colonies/${colony.source_id}`} className="button quiet">
+          Its earlier colony
+        </Link>
+      )}
+    </>
+  );
+}
+
+/** A life colony's log has its projects' spend only as of its last turn, so in the present the ledger is asked. */
+function useSpend({ id, scenario, ended, spend }: Colony): Spend {
+  const lags = usePlayer().cursor === null && termsOf({ scenario }).hasProjects && !ended && !isExport();
+  const ledger = useGet<{ spend: Spend }>(lags ? path`/costs?colony_id=${id}&limit=1` : null, { every: 3000 });
+  return ledger.data?.spend ?? spend;
+}
+
+/** This colony's turns, from its log. In the present, other colonies' are asked for too. */
+function Slots() {
+  const player = usePlayer();
+  const { colony, tasks } = player.stage.scene;
+  const ours = [...tasks.values()].reduce((sum, task) => sum + task.working, 0);
+  const isNow = player.cursor === null && !colony.ended && !isExport();
+  const all = useGet<{ busy: number }>(isNow ? "/slots" : null, { every: 2000 });
+  const busy = Math.max(ours, (isNow && all.data?.busy) || 0);
+  return (
+    <Figure name="Busy slots" value={busy} of={colony.slots > 0 && `of ${colony.slots}`}>
+      <Meter share={busy / colony.slots} />
+    </Figure>
+  );
+}
+
+/** What most needs saying about the colony as a whole. */
+function Remark({ colony }: { colony: Colony }) {
+  const { linked } = usePlayer();
+  const { error } = useGet(linked ? null : path`/colonies/${colony.id}/timeline?limit=1`, { every: 2000 });
+  if (error instanceof ApiError && error.code === "COLONY_NOT_FOUND") {
+    return (
+      <p className="remark warn" role="alert">
+        This colony has been destroyed.
+      </p>
+    );
+  }
+  if (!linked) {
+    return (
+      <p className="remark warn" role="alert">
+        <WifiOff /> The connection is lost. The page keeps trying, and will miss nothing.
+      </p>
+    );
+  }
+  const said = colony.ended ? colony.summary : whyStill(colony);
+  if (said) return <p className={`remark ${colony.ended ? LOOKS[colony.status][0] : "plain"}`}>{said}</p>;
+  return (
+    <p className="remark plain clip">
+      <code>{colony.id}</code> · {colony.model}
+      {colony.check && (
+        <>
+          {" "}
+          · <code>{colony.check}</code>
+        </>
+      )}
+    </p>
+  );
+}

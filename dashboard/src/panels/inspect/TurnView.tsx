@@ -1,0 +1,123 @@
+import { useState } from "react";
+import { isExport } from "../../api/http";
+import { useScene } from "../../scene/context";
+import { clock, count, price, words } from "../../scene/format";
+import type { Turn } from "../../scene/types";
+import { whyAsked } from "../../scene/why";
+import { StateBadge } from "../../ui/badges";
+import { Changes } from "../../ui/Changes";
+import { Tabs } from "../../ui/Tabs";
+import { CheckOutput, Prompt, Reply } from "./Bodies";
+import { Ref } from "./Ref";
+
+const TURNS_OFFERED = 50;
+
+/** One of several turns: the latest, or once the work is `over` the last that merged, until the user picks another. */
+export function Turns({ turns, over }: { turns: Turn[]; over: boolean }) {
+  const [picked, pick] = useState("");
+  const usual = (over && turns.findLast(({ state }) => state === "merged")) || turns.at(-1);
+  const turn = turns.find(({ id }) => id === picked) ?? usual;
+  if (!turn)
+    return (
+      <>
+        <h3>Turns</h3>
+        <p className="muted">None yet.</p>
+      </>
+    );
+  return (
+    <div className="turn stack">
+      <div className="row">
+        <select
+          aria-label="Turn"
+          value={turn.id === picked ? picked : ""}
+          onChange={(event) => pick(event.target.value)}
+        >
+          <option value="">
+            {usual === turns.at(-1) ? "Latest turn" : "Last merged"}: {usual!.id}
+          </option>
+          {turns
+            .slice(-TURNS_OFFERED)
+            .reverse()
+            .map(({ id, ant_id, task_id, state }) => (
+              <option key={id} value={id}>
+                {id}: {ant_id} on {task_id}, {words(state).toLowerCase()}
+              </option>
+            ))}
+        </select>
+        <StateBadge state={turn.state} />
+      </div>
+      <TurnView turn={turn} />
+    </div>
+  );
+}
+
+export function TurnView({ turn }: { turn: Turn }) {
+  const { id, ended, approvals } = useScene().colony;
+  const asked = approvals.find(({ turn_id }) => turn_id === turn.id);
+  const [tab, setTab] = useState<string>();
+  const { base, commit, cost, result } = turn;
+  return (
+    <>
+      <div className="row muted summary">
+        <Ref kind="ant" id={turn.ant_id} /> <Ref kind="task" id={turn.task_id} />
+        <Ref kind="event" id={String(turn.latest)}>
+          causes
+        </Ref>
+        <span>
+          {[
+            turn.purpose,
+            cost && count(cost.tokens, "token"),
+            cost && price(cost),
+            turn.ended && clock(turn.ended - turn.opened),
+          ]
+            .filter(Boolean)
+            .join(" · ")}
+        </span>
+      </div>
+      {asked && (
+        <p className="notice prose warn">
+          <span>
+            {whyAsked(asked)} {!isExport() && <a href="#/operate/approvals">Decide</a>}
+          </span>
+        </p>
+      )}
+      {turn.detail && (
+        <p className={`notice prose ${turn.state === "cancelled" || turn.reason === "superseded" ? "plain" : "bad"}`}>
+          {words(turn.reason ?? turn.state)}: {turn.detail}
+        </p>
+      )}
+      <Tabs
+        label="The turn"
+        chosen={tab ?? (commit ? "Diff" : "Reply")}
+        onChoose={setTab}
+        tabs={[
+          { name: "Prompt", content: <Prompt turn={turn} /> },
+          { name: "Reply", content: <Reply turn={turn} /> },
+          {
+            name: "Diff",
+            content:
+              base && commit ? (
+                <Changes key={commit} id={id} base={base} commit={commit} />
+              ) : (
+                <p className="muted">This turn has proposed no change.</p>
+              ),
+          },
+          {
+            name: "Check",
+            content: result ? (
+              <CheckOutput name={result} />
+            ) : (
+              <p className="muted">
+                {!ended && (turn.state === "at_gate" || turn.state === "passed")
+                  ? asked
+                    ? "It has passed the full check."
+                    : "The gate is checking it now."
+                  : "No check was run on this turn."}
+              </p>
+            ),
+          },
+        ]}
+      />
+    </>
+  );
+}

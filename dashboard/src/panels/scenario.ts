@@ -1,0 +1,38 @@
+/** All that the dashboard needs to know of a scenario. */
+
+import type { LucideIcon } from "lucide-react";
+import type { ComponentType } from "react";
+import type { Role } from "../api/caller";
+import type { Summary } from "../scene/summary";
+import type { Ant } from "../scene/types";
+
+export interface View {
+  name: string;
+  icon: LucideIcon;
+  View: ComponentType;
+  /** An exported run leaves it out. */
+  needsServer?: boolean;
+}
+
+export interface Scenario {
+  name: string;
+  /** Its tab under "New colony", which is hidden from roles below `needs`. */
+  start?: { lead: string; Form: ComponentType<{ onStarted: (colonyId: string) => void }>; needs?: Role };
+  /** The tabs of a colony's page, before the chronicle. The first is its stage: a `Farm` with a `Setting` of its own. */
+  views: View[];
+  /** In the header, before tokens and money. */
+  Figures: ComponentType;
+  /** Beside the colony's state. */
+  Badges?: ComponentType;
+  /** The shared controls that make sense for it. `revive` is to extend one that has ended. */
+  steering: ("pace" | "guidance" | "conflict" | "extend" | "revive" | "reuse")[];
+  /** Controls of its own, while it runs or is paused. */
+  Controls?: ComponentType;
+  AntView: ComponentType<{ ant: Ant }>;
+  /** In the inspector, above an event's causes. */
+  EventPart?: ComponentType<{ seq: number }>;
+  /** Types of event that the activity's highlights leave out, besides the usual ones. */
+  routine?: string[];
+  /** On its card in the list of colonies, beside the tokens. */
+  Gauge: ComponentType<{ colony: Summary }>;
+}

@@ -1,0 +1,90 @@
+/** What the kernel reads from the whole log on request. These are always of the present. */
+
+import { type ReactNode, useState } from "react";
+import { path } from "../../api/http";
+import { useGet } from "../../api/queries";
+import { usePlayer } from "../../scene/context";
+import { words } from "../../scene/format";
+import { Pager } from "../../ui/Pager";
+import { Card, Loaded } from "../../ui/parts";
+import { Tabs } from "../../ui/Tabs";
+import { Ref } from "../inspect/Ref";
+
+const PAGE = 10;
+
+type Decision = { seq: number; task_id: string; order: string; reason: string };
+type Episode = { seq: number; summary: string };
+type Fact = { valid_from: number; valid_to: number | null; subject: string; predicate: string; object_: string };
+
+const decision = ({ seq, task_id, order, reason }: Decision): Row => [
+  seq,
+  `${words(order)}, for ${task_id}. ${reason}`,
+];
+const episode = ({ seq, summary }: Episode): Row => [seq, summary];
+const fact = ({ valid_from, valid_to, subject, predicate, object_ }: Fact): Row => [
+  valid_from,
+  <>
+    {subject} <span className="muted">{predicate.replace("_", " ")}</span> {object_}
+    {valid_to && <span className="muted"> (until event {valid_to})</span>}
+  </>,
+];
+
+/** The event that it comes from, and what it says. */
+type Row = [number, ReactNode];
+
+export function Records() {
+  const [tab, setTab] = useState<string>();
+  return (
+    <Card title="Records">
+      <Tabs
+        label="Records"
+        chosen={tab}
+        onChoose={setTab}
+        tabs={[
+          {
+            name: "Episodes",
+            content: <Rows route="episodes" row={episode} none="Each task and judged attempt becomes one." />,
+          },
+          {
+            name: "Knowledge graph",
+            content: <Rows route="tkg" row={fact} none="Facts are taken from checks and merges." />,
+          },
+          {
+            name: "Decisions",
+            content: (
+              <Rows
+                route="decisions"
+                row={decision}
+                none="Governance and councils order a task that goes nowhere to change course."
+              />
+            ),
+          },
+        ]}
+      />
+    </Card>
+  );
+}
+
+function Rows<T>({ route, row, none }: { route: string; row: (item: T) => Row; none: string }) {
+  const { id, ended } = usePlayer().present.scene.colony;
+  const [offset, setOffset] = useState(0);
+  const page = useGet<{ items: T[]; total: number }>(path`/colonies/${id}/${route}?limit=${PAGE}&offset=${offset}`, {
+    keep: true,
+    every: ended ? undefined : 10_000,
+  });
+  return (
+    <Loaded query={page}>
+      {({ items, total }) => (
+        <div className="stack tight">
+          {!total && <p className="muted">None yet. {none}</p>}
+          {items.map(row).map(([seq, text], place) => (
+            <p key={place} className="prose">
+              <Ref kind="event" id={String(seq)}>{`event ${seq}`}</Ref> {text}
+            </p>
+          ))}
+          <Pager offset={offset} size={PAGE} total={total} onMove={setOffset} />
+        </div>
+      )}
+    </Loaded>
+  );
+}

@@ -1,0 +1,57 @@
+/** A folder that the user chose, as the tar archive that the kernel takes. The kernel says which files belong in it. */
+
+import { packTar } from "modern-tar";
+import { send } from "../../api/http";
+import type { LeftOutFile } from "../../panels/LeftOut";
+
+const MAX_MIB = 512;
+
+interface Selection {
+  left_out: LeftOutFile[];
+}
+
+export interface Folder {
+  files: Map<string, File>;
+  selection: Selection;
+}
+
+/** As ignore rules: git-crypt's files and the like are plain on disk, and a browser cannot encrypt them. */
+function encryptedBy(attributes: string): string {
+  return attributes
+    .split("\n")
+    .map((line) => line.trim().split(/\s+/))
+    .filter((words) => words.some((word) => /^filter=.*crypt/.test(word)))
+    .map(([pattern]) => pattern)
+    .join("\n");
+}
+
+/** Only the files' names and the ignore rules leave the browser for this. */
+export async function readFolder(chosen: File[], include: string[]): Promise<Folder> {
+  const all = new Map(chosen.map((file) => [file.webkitRelativePath.replace(/^[^/]*\//, ""), file]));
+  const excluded = all.get(".git/info/exclude");
+  const lists = excluded ? [{ folder: "", text: await excluded.text() }] : [];
+  const encrypted = [];
+  const names = new Map<string, string[]>();
+  for (const [path, file] of all) {
+    const folder = path.slice(0, -file.name.length);
+    (names.get(folder) ?? names.set(folder, []).get(folder)!).push(file.name);
+    if (file.name === ".gitignore") lists.push({ folder, text: await file.text() });
+    if (file.name === ".gitattributes") encrypted.push({ folder, text: encryptedBy(await file.text()) });
+  }
+  const contents = { names: Object.fromEntries(names), ignore_files: [...lists, ...encrypted], include };
+  const { paths, selection } = await send<{ paths: string[]; selection: Selection }>("POST", "/select-files", contents);
+  const files = new Map(paths.map((path) => [path, all.get(path)!]));
+  const mib = [...files.values()].reduce((sum, file) => sum + file.size, 0) / 2 ** 20;
+  if (!files.size) throw new Error("That folder has no files to send.");
+  if (mib > MAX_MIB) throw new Error(`That folder holds ${Math.ceil(mib)} MiB, and the limit is ${MAX_MIB}.`);
+  return { files, selection };
+}
+
+export async function pack(folder: Folder): Promise<Blob> {
+  const entries = [];
+  for (const [name, file] of folder.files) {
+    const isScript = (await file.slice(0, 2).text()) === "#!"; // a browser does not tell a file's mode
+    entries.push({ header: { name, size: file.size, mode: isScript ? 0o755 : 0o644 }, body: file });
+  }
+  return new Blob([await packTar(entries)]);
+}

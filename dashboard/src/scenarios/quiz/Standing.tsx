@@ -1,0 +1,61 @@
+/** Whether a run is a measurement. Every view of its figures says so if it is not. */
+
+import { Ban, HandHelping, Unplug } from "lucide-react";
+import type { Fingerprint } from "../../api/quiz";
+import { useScene } from "../../scene/context";
+import { Badge } from "../../ui/parts";
+
+export function Caveats({ of }: { of: Fingerprint | null | undefined }) {
+  return (
+    <>
+      {!!of?.void.length && (
+        <Badge tone="bad" icon={Ban}>
+          Void
+        </Badge>
+      )}
+      {of?.assisted && (
+        <Badge tone="warn" icon={HandHelping}>
+          Assisted
+        </Badge>
+      )}
+    </>
+  );
+}
+
+export function Standing() {
+  const { fingerprint, cut } = useScene().colony;
+  return (
+    <>
+      <Caveats of={fingerprint} />
+      {cut && (
+        <Badge tone="bad" icon={Unplug}>
+          Access cut
+        </Badge>
+      )}
+    </>
+  );
+}
+
+export const AssistedNotice = () => (
+  <p className="notice warn">
+    <HandHelping />
+    <span>
+      In Assisted mode the harness posts and looks up records for the ants. That is no measurement of the model.
+    </span>
+  </p>
+);
+
+export function Notices() {
+  const { fingerprint } = useScene().colony;
+  return (
+    <>
+      {!!fingerprint?.void.length && (
+        <p className="notice bad">
+          <Ban />
+          <span>This run is void, so its figures are no measurement ({fingerprint.void.join("; ")})</span>
+        </p>
+      )}
+      {fingerprint?.assisted && <AssistedNotice />}
+    </>
+  );
+}
