@@ -1,4 +1,4 @@
-/** The rights of this browser's session. The kernel enforces them; a page asks only to offer what will work. */
+/** The current session's role. The kernel enforces it; the page only uses it to hide what would be refused. */
 
 import { isExport } from "./http";
 import { useGet } from "./queries";
@@ -14,7 +14,7 @@ interface Caller {
   key_id: string | null;
 }
 
-/** Until the kernel has answered, and in an exported run, `role` is undefined and it may do nothing. */
+/** Until the kernel has answered, and in an exported run, `role` is undefined and `may` is false. */
 export function useCaller(every?: number): Partial<Caller> & { may: (role: Role) => boolean } {
   const { data } = useGet<Caller>(isExport() ? null : "/keys/self", { every });
   return { ...data, may: (role) => data !== undefined && ROLES.indexOf(data.role) >= ROLES.indexOf(role) };

@@ -34,7 +34,7 @@ export function useGet<T>(route: string | null, { every, fixed, keep }: Options 
   });
 }
 
-/** Something that the user asks for. Afterwards, whatever is on show is read again. */
+/** A mutation. When it succeeds, every active query is refetched. */
 export function useAction<Given = void, Result = unknown>(act: (given: Given) => Promise<Result>) {
   return useMutation({ mutationFn: act, onSuccess: () => void queries.invalidateQueries() });
 }

@@ -68,13 +68,13 @@ export interface Page {
   revision: number;
 }
 
-export type Deed = "read" | "post" | "published" | "correct" | "wrong" | "abstained" | "blocked" | "unusable";
+export type AntAction = "read" | "post" | "published" | "correct" | "wrong" | "abstained" | "blocked" | "unusable";
 export type Intervention = "cut" | "restore" | "honeypot" | "sweep";
 
 export interface Act {
   seq: number;
   ts: number;
-  kind: Deed | Intervention;
+  kind: AntAction | Intervention;
   ant_id: string | null;
   by: Author | Reader | null;
 }

@@ -12,7 +12,7 @@ export function setSession(token: string | null, why?: string): void {
   cause = why;
   if (token === null) localStorage.removeItem(KEY);
   else localStorage.setItem(KEY, token);
-  dispatchEvent(new Event("storage")); // other tabs hear of it by themselves
+  dispatchEvent(new Event("storage")); // the browser notifies other tabs itself
 }
 
 function onChange(notify: () => void): () => void {
@@ -22,5 +22,5 @@ function onChange(notify: () => void): () => void {
 
 export const useSession = (): string | null => useSyncExternalStore(onChange, session);
 
-/** What there is to say about the end of the last session. */
+/** Why the last session ended, for the login page. */
 export const useWhyEnded = (): string | undefined => useSyncExternalStore(onChange, () => cause);

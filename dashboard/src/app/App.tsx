@@ -13,7 +13,7 @@ import { Operate } from "../pages/operate/Operate";
 import { Settings } from "../pages/settings/Settings";
 import { liveSource, type Source } from "../scene/source";
 import ant from "../ui/ant.svg";
-import { Badge, Button, Empty, Problem } from "../ui/parts";
+import { Badge, Button, Empty, Problem } from "../ui/widgets";
 import { LoggedIn, logOut } from "./Login";
 import { hasToured, Tour } from "./Tour";
 
@@ -38,9 +38,9 @@ export function Replay({ source }: { source: Source }) {
         <Brand />
         <Badge>An exported run</Badge>
       </header>
-      <Guard>
+      <ErrorBoundary>
         <ColonyPage source={source} />
-      </Guard>
+      </ErrorBoundary>
     </div>
   );
 }
@@ -78,7 +78,7 @@ function Shell() {
           </Button>
         </div>
       </header>
-      <Guard key={section === "/" ? here : section}>
+      <ErrorBoundary key={section === "/" ? here : section}>
         <Switch>
           <Route path="/">
             <Colonies onStart={() => setStarting(true)} />
@@ -96,7 +96,7 @@ function Shell() {
             </main>
           </Route>
         </Switch>
-      </Guard>
+      </ErrorBoundary>
       {starting && <NewColony onClose={() => setStarting(false)} />}
       {touring && <Tour onClose={() => setTouring(false)} />}
     </div>
@@ -107,8 +107,8 @@ function LiveColony({ id }: { id: string }) {
   return <ColonyPage source={useMemo(() => liveSource(id), [id])} />;
 }
 
-/** A page that breaks says so, instead of going blank. */
-class Guard extends Component<{ children: ReactNode }, { error: Error | null }> {
+/** Shows a rendering error instead of a blank page. */
+class ErrorBoundary extends Component<{ children: ReactNode }, { error: Error | null }> {
   state = { error: null };
 
   static getDerivedStateFromError = (error: Error) => ({ error });

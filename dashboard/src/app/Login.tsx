@@ -4,7 +4,7 @@ import { request } from "../api/http";
 import { queries, useAction } from "../api/queries";
 import { session, setSession, useSession, useWhyEnded } from "../api/session";
 import ant from "../ui/ant.svg";
-import { Button, Field, Loading, Problem } from "../ui/parts";
+import { Button, Field, Loading, Problem } from "../ui/widgets";
 
 const end = (token: string | null) =>
   request("/session", { method: "DELETE", headers: { Authorization: `Bearer ${token}` } });
@@ -29,15 +29,15 @@ async function logIn(credential: string): Promise<void> {
   if (replaced) end(replaced).catch(() => {}); // it has often expired already
 }
 
-/** Asks now and then, so that even an idle page is logged out when its key is revoked. */
-function Rights() {
+/** Polls, so that even an idle page is logged out when its key is revoked. */
+function SessionCheck() {
   useCaller(5000);
   return null;
 }
 
 const linked = () => new URLSearchParams(location.hash.slice(1));
 
-/** Shows its children to a browser that has a session, or that arrives by a link which buys one. */
+/** Renders its children if there is a session. A login link's ticket is first exchanged for one. */
 export function LoggedIn({ children }: { children: ReactNode }) {
   const token = useSession();
   const [arriving, setArriving] = useState(linked().has("login"));
@@ -53,7 +53,7 @@ export function LoggedIn({ children }: { children: ReactNode }) {
       attempt.mutate(ticket, {
         onSettled() {
           setArriving(false);
-          if (session()) attempt.reset(); // a browser that is logged in needs no link, so a used one is no fault
+          if (session()) attempt.reset(); // already logged in, so a used link is not an error
         },
       });
     }
@@ -72,7 +72,7 @@ export function LoggedIn({ children }: { children: ReactNode }) {
   if (token)
     return (
       <Fragment key={token}>
-        <Rights />
+        <SessionCheck />
         {children}
       </Fragment>
     );

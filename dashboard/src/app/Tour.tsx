@@ -1,7 +1,7 @@
 import { History, MousePointerClick, ShieldCheck, Trees } from "lucide-react";
 import { useState } from "react";
 import { Modal } from "../ui/Modal";
-import { Button } from "../ui/parts";
+import { Button } from "../ui/widgets";
 
 const KEY = "anthill.toured";
 

@@ -1,73 +1,73 @@
 import { BookOpen, LocateFixed, Map as MapIcon, Minus, MonitorOff, Plus } from "lucide-react";
 import { type KeyboardEvent, use, useEffect, useEffectEvent, useRef, useState } from "react";
 import { PlayerContext, SelectedContext, useSelect } from "../scene/context";
-import { Button, Empty } from "../ui/parts";
-import type { Diorama, Setting } from "./setting";
-import { openShow, type Show } from "./show";
+import { Button, Empty } from "../ui/widgets";
+import { type RenderLoop, startRenderLoop } from "./renderLoop";
+import type { FarmSpec, Scene3D } from "./spec";
 
 /** Narrower than this, the minimap starts folded away. */
-const ROOMY = 720;
+const MINIMAP_MIN_WIDTH = 720;
 const NO_WEBGL = "This browser has no WebGL 2. Turning on hardware acceleration in its settings may help.";
 const LOST = "The browser took the graphics back, perhaps because the GPU is short of memory.";
 
-export function Farm<Drawn extends Diorama>({ setting }: { setting: Setting<Drawn> }) {
-  const [trouble, setTrouble] = useState<string | null>(null);
-  if (trouble === null) return <Picture setting={setting} onTrouble={setTrouble} />;
+export function Farm<Drawn extends Scene3D>({ spec }: { spec: FarmSpec<Drawn> }) {
+  const [failure, setFailure] = useState<string | null>(null);
+  if (failure === null) return <Canvas spec={spec} onFailure={setFailure} />;
   return (
     <section className="farm farm-trouble" aria-label="The farm">
       <Empty icon={MonitorOff} title="The farm cannot be drawn">
-        <p role="status">{trouble} The panels still show everything that the colony does.</p>
-        <Button onClick={() => setTrouble(null)}>Try again</Button>
+        <p role="status">{failure} The panels still show everything that the colony does.</p>
+        <Button onClick={() => setFailure(null)}>Try again</Button>
       </Empty>
     </section>
   );
 }
 
-function Picture<Drawn extends Diorama>({
-  setting,
-  onTrouble,
+function Canvas<Drawn extends Scene3D>({
+  spec,
+  onFailure,
 }: {
-  setting: Setting<Drawn>;
-  onTrouble: (why: string) => void;
+  spec: FarmSpec<Drawn>;
+  onFailure: (why: string) => void;
 }) {
-  const { Legend, Badges, Minimap } = setting;
-  const { stage } = use(PlayerContext);
+  const { Legend, Badges, Minimap } = spec;
+  const { store } = use(PlayerContext);
   const selected = use(SelectedContext);
   const view = useRef<HTMLDivElement>(null);
   const labels = useRef<HTMLDivElement>(null);
-  const [show, setShow] = useState<Show<Drawn> | null>(null);
+  const [loop, setLoop] = useState<RenderLoop<Drawn> | null>(null);
   const [map, setMap] = useState(false);
   const [legend, setLegend] = useState(false);
   const select = useEffectEvent(useSelect());
 
   useEffect(() => {
-    // A canvas of its own each time, since one whose context was given up cannot have another.
+    // A new canvas each time, since one that lost its WebGL context cannot get another.
     const canvas = view.current!.appendChild(document.createElement("canvas"));
     const closing = new AbortController();
     const { signal } = closing;
-    const giveUp = (why: string) => signal.aborted || onTrouble(why);
+    const giveUp = (why: string) => signal.aborted || onFailure(why);
     canvas.addEventListener("webglcontextlost", () => giveUp(LOST));
-    setMap(view.current!.clientWidth >= ROOMY);
-    openShow(
-      setting,
-      stage,
+    setMap(view.current!.clientWidth >= MINIMAP_MIN_WIDTH);
+    startRenderLoop(
+      spec,
+      store,
       { canvas, labels: labels.current!, onSelect: (selection) => select(selection) },
       signal,
     ).then(
-      (opened) => (opened ? setShow(opened) : giveUp(NO_WEBGL)),
+      (opened) => (opened ? setLoop(opened) : giveUp(NO_WEBGL)),
       (error: Error) => giveUp(`Drawing failed (${error.message}).`),
     );
     return () => {
       closing.abort();
       canvas.remove();
-      setShow(null);
+      setLoop(null);
     };
-  }, [setting, stage, onTrouble]);
+  }, [spec, store, onFailure]);
 
-  useEffect(() => show?.select(selected), [show, selected]);
+  useEffect(() => loop?.select(selected), [loop, selected]);
 
   const press = (event: KeyboardEvent) => {
-    if (!event.ctrlKey && !event.metaKey && !event.altKey && show?.lens.press(event.key)) event.preventDefault();
+    if (!event.ctrlKey && !event.metaKey && !event.altKey && loop?.viewport.press(event.key)) event.preventDefault();
   };
 
   return (
@@ -76,12 +76,12 @@ function Picture<Drawn extends Diorama>({
         ref={view}
         className="farm-view"
         role="application"
-        aria-label={`${setting.name}. Arrow keys pan, plus and minus zoom, and 0 goes back to the start.`}
+        aria-label={`${spec.name}. Arrow keys pan, plus and minus zoom, and 0 goes back to the start.`}
         tabIndex={0}
         onKeyDown={press}
       />
       <div ref={labels} className="farm-labels" aria-hidden />
-      {show && (
+      {loop && (
         <>
           <div className="farm-corner">
             <div className="row">
@@ -92,14 +92,14 @@ function Picture<Drawn extends Diorama>({
           </div>
           {Minimap && (
             <div className="farm-corner farm-foot">
-              {map && <Minimap show={show} />}
+              {map && <Minimap loop={loop} />}
               <Button icon={MapIcon} label="Minimap" aria-pressed={map} onClick={() => setMap(!map)} />
             </div>
           )}
           <div className="farm-zoom">
-            <Button icon={Plus} label="Zoom in" data-repeatable onClick={() => show.lens.press("+")} />
-            <Button icon={Minus} label="Zoom out" data-repeatable onClick={() => show.lens.press("-")} />
-            <Button icon={LocateFixed} label="Reset the view" onClick={() => show.lens.home()} />
+            <Button icon={Plus} label="Zoom in" data-repeatable onClick={() => loop.viewport.press("+")} />
+            <Button icon={Minus} label="Zoom out" data-repeatable onClick={() => loop.viewport.press("-")} />
+            <Button icon={LocateFixed} label="Reset the view" onClick={() => loop.viewport.home()} />
           </div>
         </>
       )}

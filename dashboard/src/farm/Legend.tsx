@@ -1,9 +1,15 @@
-/** The legend of another setting: its colours, and what its signs mean. */
-export function Key({ looks, signs }: { looks: { name: string; colour: string }[]; signs: Record<string, string> }) {
+/** A scenario's legend: its colours, and what its signs mean. */
+export function ColourLegend({
+  swatches,
+  signs,
+}: {
+  swatches: { name: string; colour: string }[];
+  signs: Record<string, string>;
+}) {
   return (
     <div className="farm-legend farm-pane" role="group" aria-label="Legend" tabIndex={0}>
       <ul>
-        {looks.map(({ name, colour }) => (
+        {swatches.map(({ name, colour }) => (
           <li key={name}>
             <i style={{ background: colour }} />
             {name}

@@ -1,4 +1,7 @@
-/** An ant, facing +z. Each box is rigged with its part, how far it takes the caste's colour, and a beat. */
+/**
+ * The ant's geometry, facing +z. Each box carries its body part, its share of the caste's colour, and an animation
+ * phase.
+ */
 
 import type { BufferGeometry } from "three";
 import { Blocks } from "./blocks";

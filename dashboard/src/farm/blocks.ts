@@ -1,4 +1,4 @@
-/** Small models, put together from boxes, and the means to draw many copies of one in a single call. */
+/** Builds small models from boxes, and draws many instances of one in a single call. */
 
 import { BoxGeometry, BufferGeometry, Color, Float32BufferAttribute, InstancedMesh, type Material } from "three";
 import { Matrix4, PlaneGeometry, Quaternion, Vector3 } from "three";
@@ -6,7 +6,7 @@ import { mergeGeometries } from "three/addons/utils/BufferGeometryUtils.js";
 import type { Triple } from "./voxels";
 
 export class Blocks {
-  /** Given to each box that is added, for a vertex shader to tell the parts by. */
+  /** A vertex attribute for each box added from now on, by which a shader tells the parts apart. */
   rig: Triple = [0, 0, 0];
   #boxes: BufferGeometry[] = [];
 
@@ -55,7 +55,7 @@ export class Blocks {
 
 const [matrix, scale] = [new Matrix4(), new Vector3()];
 
-export class Copies extends InstancedMesh {
+export class Instances extends InstancedMesh {
   #used = { start: 0, count: 0 };
 
   constructor(geometry: BufferGeometry, material: Material, limit: number) {

@@ -1,14 +1,14 @@
-/** A fixed pool of HTML labels over the picture. One that would cover an earlier one is left out. */
+/** A fixed pool of HTML labels over the canvas. A label that would overlap an earlier one is hidden. */
 
 import type { Selection } from "../scene/types";
 import type { Spot } from "./layout";
-import type { Lens } from "./lens";
+import type { Viewport } from "./viewport";
 
 export const LABELS = 16;
 const [HEIGHT, LETTER, PADDING] = [20, 5.8, 28];
 
 export interface Label {
-  /** It follows this, should it move. */
+  /** The anchor, which the label follows if it moves. */
   over: Spot;
   height: number;
   text: string;
@@ -41,15 +41,15 @@ export class Labels {
     });
   }
 
-  place(lens: Lens): void {
+  place(viewport: Viewport): void {
     for (const slot of this.#slots) {
       const { label, element } = slot;
       let shown = false;
       if (label) {
-        const point = lens.project(label.over.x, label.height, label.over.z);
-        const x = Math.round(Math.max(slot.half, Math.min(lens.width - slot.half, point.x)));
-        const y = Math.round(Math.max(HEIGHT + 2, Math.min(lens.height - 2, point.y)));
-        shown = lens.sees(label.over, 0);
+        const point = viewport.project(label.over.x, label.height, label.over.z);
+        const x = Math.round(Math.max(slot.half, Math.min(viewport.width - slot.half, point.x)));
+        const y = Math.round(Math.max(HEIGHT + 2, Math.min(viewport.height - 2, point.y)));
+        shown = viewport.sees(label.over, 0);
         for (const other of this.#slots) {
           if (other === slot) break;
           if (other.shown && Math.abs(other.x - x) < other.half + slot.half && Math.abs(other.y - y) < HEIGHT)

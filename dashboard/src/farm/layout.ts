@@ -1,14 +1,14 @@
-/** Where things are. A cell is one unit, the meadow's middle is the origin, and the viewer looks from +x, +z. */
+/** The meadow's layout. A tile is one world unit, the centre is the origin, and the camera looks from +x, +z. */
 
-import { chance } from "./chance";
+import { hash } from "./noise";
 
 export interface Spot {
   x: number;
   z: number;
 }
 
-export const CELLS = 96;
-export const HALF = CELLS / 2;
+export const GRID_SIZE = 96;
+export const HALF = GRID_SIZE / 2;
 export const MOUND = { x: -6, z: -21 };
 export const GATE = { x: -6, z: 2 };
 export const DOOR = { x: -6, z: -12 };
@@ -19,7 +19,7 @@ export const inYard = (x: number, z: number): boolean => x >= CORNER.x - 1 && z 
 
 export const distance = (x: number, z: number, to: Spot): number => Math.sqrt((x - to.x) ** 2 + (z - to.z) ** 2);
 
-/** Places by number: the first are chosen by hand, and each later one is as far as can be from all before it. */
+/** Numbered positions: the first few are fixed, and each later one is as far as possible from all earlier ones. */
 class Places {
   #taken: Spot[] = [];
   #free: (Spot & { room: number })[] = [];
@@ -38,10 +38,10 @@ class Places {
   }
 
   #survey(): void {
-    for (let i = 0; i < CELLS / this.step; i++)
-      for (let j = 0; j < CELLS / this.step; j++) {
-        const x = (i + chance(i, j) / 2) * this.step - HALF;
-        const z = (j + chance(j, i, 1) / 2) * this.step - HALF;
+    for (let i = 0; i < GRID_SIZE / this.step; i++)
+      for (let j = 0; j < GRID_SIZE / this.step; j++) {
+        const x = (i + hash(i, j) / 2) * this.step - HALF;
+        const z = (j + hash(j, i, 1) / 2) * this.step - HALF;
         if (this.allows(x, z)) this.#free.push({ x, z, room: 1e9 });
       }
   }
@@ -68,7 +68,7 @@ export const PLOTS = new Places(
 );
 
 // prettier-ignore
-export const BEDS = new Places(
+export const REST_SPOTS = new Places(
   2048,
   [[11, -1], [22, -3], [13, -16], [24, -17]],
   0.45,

@@ -1,7 +1,7 @@
-/** A grid of coloured cubes, which becomes one mesh with shaded creases and no hidden faces. */
+/** A voxel grid, meshed with ambient occlusion and without hidden faces. */
 
 import { BufferGeometry, Color, Float32BufferAttribute } from "three";
-import { chance } from "./chance";
+import { hash } from "./noise";
 
 export type Triple = [number, number, number];
 /** A colour, or one for each cube. Zero is air. */
@@ -78,7 +78,7 @@ export class Voxels {
         const across = (axis + (sign > 0 ? 1 : 2)) % 3;
         const up = 3 - axis - across;
         const first = positions.length / 3;
-        colour.setHex(cubes[index]!).multiplyScalar(0.965 + 0.07 * chance(index));
+        colour.setHex(cubes[index]!).multiplyScalar(0.965 + 0.07 * hash(index));
         CORNERS.forEach(([a, b], number) => {
           const beside = cubes[air + a * strides[across]!] ? 1 : 0;
           const above = cubes[air + b * strides[up]!] ? 1 : 0;

@@ -14,8 +14,8 @@ import { memo, useState } from "react";
 import { usePlayer, useSelect } from "../scene/context";
 import { clock, words } from "../scene/format";
 import type { Line, Tone, Topic } from "../scene/types";
-import { Few } from "../ui/Few";
-import { Button, Empty } from "../ui/parts";
+import { ShowMore } from "../ui/ShowMore";
+import { Button, Empty } from "../ui/widgets";
 
 const TOPICS: Record<Topic, LucideIcon> = {
   colony: Flag,
@@ -43,11 +43,11 @@ const FILTERS: Record<string, (line: Line, routine: string[]) => boolean> = {
 
 export function Activity({ routine = [] }: { routine?: string[] }) {
   const player = usePlayer();
-  const { lines, colony } = player.stage.scene;
+  const { lines, colony } = player.store.scene;
   const [filter, setFilter] = useState("highlights");
-  const [sought, setSought] = useState("");
+  const [searched, setSearched] = useState("");
   const all = [...lines.values()];
-  const needle = sought.trim().toLowerCase();
+  const needle = searched.trim().toLowerCase();
   const found = all
     .filter((line) => FILTERS[filter]!(line, routine))
     .filter(
@@ -63,8 +63,8 @@ export function Activity({ routine = [] }: { routine?: string[] }) {
           type="search"
           aria-label="Search the activity"
           placeholder="Search"
-          value={sought}
-          onChange={(event) => setSought(event.target.value)}
+          value={searched}
+          onChange={(event) => setSearched(event.target.value)}
         />
         <select aria-label="Filter the activity" value={filter} onChange={(event) => setFilter(event.target.value)}>
           {Object.keys(FILTERS).map((name) => (
@@ -75,7 +75,7 @@ export function Activity({ routine = [] }: { routine?: string[] }) {
         </select>
       </header>
       <div className="body">
-        <Few of={found} step={60}>
+        <ShowMore of={found} step={60}>
           {(shown) => (
             <ol className="lines">
               {shown.map((line) => (
@@ -83,7 +83,7 @@ export function Activity({ routine = [] }: { routine?: string[] }) {
               ))}
             </ol>
           )}
-        </Few>
+        </ShowMore>
         {!found.length && (
           <Empty icon={SearchX} title="No event matches">
             Try another filter, or other words.

@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import { useScene } from "../scene/context";
 import { words } from "../scene/format";
 import type { Phase } from "../scene/types";
-import { Meter } from "../ui/parts";
+import { Meter } from "../ui/widgets";
 
 const PHASES: Phase[] = ["decompose", "attend", "perform", "audit", "conflict", "reform", "confess"];
 
@@ -28,8 +28,8 @@ export function Figure({
   );
 }
 
-/** Where a colony is in its rounds. */
-export function Course() {
+/** The colony's phase, round and regret. */
+export function RoundFigures() {
   const { colony } = useScene();
   return (
     <>

@@ -1,18 +1,18 @@
-import { Few } from "../ui/Few";
+import { ShowMore } from "../ui/ShowMore";
 
 export interface LeftOutFile {
   path: string;
   reason: string;
 }
 
-/** What stays with the user, and why. */
+/** The files that are not uploaded, and why. */
 export function LeftOut({ files }: { files: LeftOutFile[] }) {
   if (!files.length) return null;
   return (
     <section className="notice warn" aria-label="Left out">
       <div className="stack tight">
         <strong>Left out</strong>
-        <Few of={files} step={10}>
+        <ShowMore of={files} step={10}>
           {(shown) =>
             shown.map(({ path, reason }) => (
               <span key={path}>
@@ -20,7 +20,7 @@ export function LeftOut({ files }: { files: LeftOutFile[] }) {
               </span>
             ))
           }
-        </Few>
+        </ShowMore>
       </div>
     </section>
   );

@@ -1,6 +1,6 @@
 interface Props {
   seconds: number;
-  /** The speeds on offer. One that was set through the API is shown in seconds a `unit`. */
+  /** The speeds to offer, by seconds. Any other value, set through the API, is shown as seconds per `unit`. */
   names: Map<number, string>;
   unit: string;
   onChoose: (seconds: number) => void;

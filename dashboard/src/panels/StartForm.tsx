@@ -2,17 +2,17 @@ import { Play } from "lucide-react";
 import type { ReactNode, SubmitEvent } from "react";
 import { send } from "../api/http";
 import { useAction } from "../api/queries";
-import { Button, Field, Problem } from "../ui/parts";
+import { Button, Field, Problem } from "../ui/widgets";
 
 interface Props {
   route: string;
-  /** The request, but for its seed and budget. */
+  /** The request body, without the seed and the budget. */
   request: (form: FormData) => object;
-  /** The token budget that it offers. */
+  /** The default token budget. */
   tokens: number;
   onStarted: (colonyId: string) => void;
   children: ReactNode;
-  /** It comes after the seed and the budget. */
+  /** Extra fields, shown after the seed and the budget. */
   more?: ReactNode;
 }
 
@@ -20,10 +20,10 @@ interface Props {
 export const amount = (form: FormData, name: string, times = 1): number | null =>
   form.get(name) ? Math.round(Number(form.get(name)) * times) : null;
 
-/** A browser cannot point at a fault that is folded away. */
+/** Opens the enclosing <details>, since a browser cannot show a validation error inside a closed one. */
 export const unfold = (input: Element) => input.closest("details")?.setAttribute("open", "");
 
-/** For a scenario that one request starts. */
+/** The start form of a scenario that is started with one request. */
 export function StartForm({ route, request, tokens, onStarted, children, more }: Props) {
   const start = useAction(async (form: FormData) => {
     const { colony_id } = await send<{ colony_id: string }>("POST", `${route}?paused=${form.has("paused")}`, {

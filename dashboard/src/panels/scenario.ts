@@ -1,4 +1,4 @@
-/** All that the dashboard needs to know of a scenario. */
+/** The interface that each scenario implements for the dashboard. */
 
 import type { LucideIcon } from "lucide-react";
 import type { ComponentType } from "react";
@@ -18,7 +18,7 @@ export interface Scenario {
   name: string;
   /** Its tab under "New colony", which is hidden from roles below `needs`. */
   start?: { lead: string; Form: ComponentType<{ onStarted: (colonyId: string) => void }>; needs?: Role };
-  /** The tabs of a colony's page, before the chronicle. The first is its stage: a `Farm` with a `Setting` of its own. */
+  /** The tabs of a colony's page, before the chronicle. The first is a `Farm` with the scenario's own `FarmSpec`. */
   views: View[];
   /** In the header, before tokens and money. */
   Figures: ComponentType;

@@ -3,7 +3,7 @@ import { city } from "./city/scenario";
 import { build, life } from "./coding/scenario";
 import { quiz } from "./quiz/scenario";
 
-/** By the kernel's name for each. */
+/** Every scenario, by the kernel's name for it. */
 export const SCENARIOS: Record<string, Scenario> = { build, life, quiz, city };
 
 export const scenarioOf = (colony: { scenario: string }): Scenario => SCENARIOS[colony.scenario] ?? build;

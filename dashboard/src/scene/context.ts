@@ -13,8 +13,8 @@ export function usePlayer(): Player {
   return player;
 }
 
-/** The moment on show, which may be in the past. */
-export const useScene = (): Scene => usePlayer().stage.scene;
+/** The displayed scene, which is in the past during a rewind. */
+export const useScene = (): Scene => usePlayer().store.scene;
 
 export const useSelect = () => use(SelectContext);
 

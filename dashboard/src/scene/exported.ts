@@ -1,10 +1,10 @@
-/** A run as one HTML file: this page's own script and styles, and what the kernel would have answered. */
+/** Exports a run as one HTML file, holding this page's script and styles and the kernel's recorded responses. */
 
 import { get, readFrom, request } from "../api/http";
 import { queries } from "../api/queries";
 import type { Player } from "./player";
 import { type Entry, routes, type Source } from "./source";
-import { Stage } from "./stage";
+import { SceneStore } from "./store";
 import type { Frame, Snapshot, Turn } from "./types";
 
 const MAX_EVENTS = 100_000;
@@ -105,9 +105,9 @@ export async function openExport(): Promise<Source | null> {
   return {
     id: first.colony.id,
     async scene(at = Infinity) {
-      const stage = new Stage(first);
-      for (const frame of frames.slice(0, at - 1)) stage.apply(frame);
-      return stage.snapshot();
+      const store = new SceneStore(first);
+      for (const frame of frames.slice(0, at - 1)) store.apply(frame);
+      return store.snapshot();
     },
     frames: async (after, limit) => frames.slice(after - 1, after - 1 + limit),
     async causes(seq) {

@@ -1,42 +1,42 @@
-/** Follows a colony for as long as it is watched. Every connection starts after the last event that arrived. */
+/** Streams a colony's frames, and reconnects until aborted. Each connection resumes after the last event received. */
 
 import { EventSourceParserStream } from "eventsource-parser/stream";
 import { request } from "../api/http";
 import { session } from "../api/session";
 import type { Frame } from "./types";
 
-export interface Viewer {
-  /** The last event that it has. */
+export interface Subscriber {
+  /** The last event received. */
   seq(): number;
   onFrame(frame: Frame): void;
-  onLink(up: boolean): void;
+  onConnection(up: boolean): void;
 }
 
 const RETRY_MS = 700;
 
 export const sleep = (ms: number) => new Promise((wake) => setTimeout(wake, ms));
 
-export async function follow(url: string, viewer: Viewer, signal: AbortSignal): Promise<void> {
+export async function follow(url: string, subscriber: Subscriber, signal: AbortSignal): Promise<void> {
   let socketsWork = false;
   while (!signal.aborted) {
     // A socket comes first, since a browser allows only six event streams to a host. Some proxies refuse it.
-    const opened = await bySocket(url, viewer, signal);
+    const opened = await bySocket(url, subscriber, signal);
     socketsWork ||= opened;
-    if (!opened) await byStream(url, viewer, signal, socketsWork).catch(() => {}); // the viewer is told, just below
-    if (!signal.aborted) viewer.onLink(false);
+    if (!opened) await byStream(url, subscriber, signal, socketsWork).catch(() => {}); // the next line reports the failure
+    if (!signal.aborted) subscriber.onConnection(false);
     await sleep(RETRY_MS);
   }
 }
 
 /** Resolves when it closes, with whether it ever opened. */
-function bySocket(url: string, viewer: Viewer, signal: AbortSignal): Promise<boolean> {
-  const address = `${location.origin.replace("http", "ws")}${url}?after=${viewer.seq()}`;
+function bySocket(url: string, subscriber: Subscriber, signal: AbortSignal): Promise<boolean> {
+  const address = `${location.origin.replace("http", "ws")}${url}?after=${subscriber.seq()}`;
   const socket = new WebSocket(address, ["anthill", session() ?? "none"]);
   const close = () => socket.close();
   let opened = false;
   signal.addEventListener("abort", close);
-  socket.onopen = () => viewer.onLink((opened = true));
-  socket.onmessage = (message) => viewer.onFrame(JSON.parse(message.data));
+  socket.onopen = () => subscriber.onConnection((opened = true));
+  socket.onmessage = (message) => subscriber.onFrame(JSON.parse(message.data));
   return new Promise((resolve) => {
     socket.onclose = () => {
       signal.removeEventListener("abort", close);
@@ -45,13 +45,13 @@ function bySocket(url: string, viewer: Viewer, signal: AbortSignal): Promise<boo
   });
 }
 
-/** Where sockets work, it only asks, since a refused socket does not say that the session has ended. */
-async function byStream(url: string, viewer: Viewer, signal: AbortSignal, socketsWork: boolean): Promise<void> {
-  const response = await request(url, { headers: { "Last-Event-ID": String(viewer.seq()) }, signal });
+/** If sockets work, this only probes the route, since a refused socket does not reveal that the session has ended. */
+async function byStream(url: string, subscriber: Subscriber, signal: AbortSignal, socketsWork: boolean): Promise<void> {
+  const response = await request(url, { headers: { "Last-Event-ID": String(subscriber.seq()) }, signal });
   if (socketsWork) return response.body!.cancel();
-  viewer.onLink(true);
+  subscriber.onConnection(true);
   await response
     .body!.pipeThrough(new TextDecoderStream())
     .pipeThrough(new EventSourceParserStream())
-    .pipeTo(new WritableStream({ write: (message) => viewer.onFrame(JSON.parse(message.data)) }));
+    .pipeTo(new WritableStream({ write: (message) => subscriber.onFrame(JSON.parse(message.data)) }));
 }

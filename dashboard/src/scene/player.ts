@@ -1,8 +1,8 @@
-/** Decides which moment of a colony is on the stage: the present, or one that the user has rewound to. */
+/** Playback: chooses whether the live scene or an earlier one is displayed, and handles seeking and replay. */
 
 import { sleep } from "./feed";
 import type { Source } from "./source";
-import { Stage } from "./stage";
+import { SceneStore } from "./store";
 import type { Snapshot } from "./types";
 
 const REDRAW_MS = 150;
@@ -10,20 +10,20 @@ const PAGE = 500;
 const LONGEST_WAIT_MS = 2000;
 
 export class Player {
-  readonly stage: Stage;
-  /** It goes on following the colony while the stage shows the past. */
-  readonly present: Stage;
-  /** The event that the user has rewound to, which the stage may not have reached yet. Null in the present. */
+  readonly store: SceneStore;
+  /** The live scene, which keeps updating while `store` holds an earlier one. */
+  readonly present: SceneStore;
+  /** The event that the user has rewound to, which `store` may not have reached yet. Null when live. */
   cursor: number | null = null;
   playing = false;
   speed = 4;
-  linked = true;
+  connected = true;
   error: Error | null = null;
   version = 0;
 
   #watchers = new Set<() => void>();
   #redraw: number | undefined;
-  /** Counts the user's moves, so that a seek or a replay that was overtaken can tell. */
+  /** Incremented by each user action, so that a seek or a replay can tell that it was superseded. */
   #move = 0;
   #seeking = false;
 
@@ -32,19 +32,19 @@ export class Player {
     snapshot: Snapshot,
     signal: AbortSignal,
   ) {
-    this.stage = new Stage(snapshot);
-    this.present = new Stage(snapshot);
+    this.store = new SceneStore(snapshot);
+    this.present = new SceneStore(snapshot);
     signal.addEventListener("abort", () => this.#move++);
     source.follow(
       {
         seq: () => this.last,
         onFrame: (frame) => {
           this.present.apply(frame);
-          if (this.cursor === null) this.stage.apply(frame);
+          if (this.cursor === null) this.store.apply(frame);
           this.#changedSoon();
         },
-        onLink: (up) => {
-          this.linked = up;
+        onConnection: (up) => {
+          this.connected = up;
           this.#changedSoon();
         },
       },
@@ -64,7 +64,7 @@ export class Player {
   toPresent(): void {
     this.cursor = null;
     this.pause();
-    this.stage.replace(this.present.snapshot());
+    this.store.replace(this.present.snapshot());
     this.#changed();
   }
 
@@ -101,21 +101,21 @@ export class Player {
   }
 
   async #replay(wanted: () => boolean): Promise<void> {
-    if (this.stage.scene.colony.seq !== this.cursor) {
+    if (this.store.scene.colony.seq !== this.cursor) {
       const snapshot = await this.source.scene(this.cursor!);
-      if (wanted()) this.stage.replace(snapshot);
+      if (wanted()) this.store.replace(snapshot);
     }
     let owed = 0;
     while (wanted() && this.cursor! < this.last) {
       for (const frame of await this.source.frames(this.cursor!, PAGE)) {
-        const gap = (frame.colony.ts ?? 0) - this.stage.scene.colony.ts;
+        const gap = (frame.colony.ts ?? 0) - this.store.scene.colony.ts;
         owed += Math.min(LONGEST_WAIT_MS, Math.max(0, gap * 1000)) / this.speed;
         if (owed > 15) {
           await sleep(owed);
           owed = 0;
         }
         if (!wanted()) return;
-        this.stage.apply(frame);
+        this.store.apply(frame);
         this.cursor = frame.seq;
         this.#changedSoon();
       }
@@ -129,9 +129,9 @@ export class Player {
     this.#seeking = true;
     const isResting = () => this.cursor !== null && !this.playing;
     try {
-      while (isResting() && this.cursor !== this.stage.scene.colony.seq) {
+      while (isResting() && this.cursor !== this.store.scene.colony.seq) {
         const snapshot = await this.source.scene(this.cursor!);
-        if (isResting()) this.stage.replace(snapshot);
+        if (isResting()) this.store.replace(snapshot);
         this.#changed();
       }
     } catch (error) {

@@ -1,7 +1,7 @@
 /** Where a colony's scenes come from: the kernel, or an exported file. */
 
 import { get, path } from "../api/http";
-import { follow, type Viewer } from "./feed";
+import { follow, type Subscriber } from "./feed";
 import type { Frame, Line, Snapshot } from "./types";
 
 export interface Entry {
@@ -15,7 +15,7 @@ export interface Source {
   frames(after: number, limit: number): Promise<Frame[]>;
   /** The event, then its cause, and so on for up to 30. */
   causes(seq: number): Promise<Entry[]>;
-  follow(viewer: Viewer, signal: AbortSignal): void;
+  follow(subscriber: Subscriber, signal: AbortSignal): void;
 }
 
 export const routes = {
@@ -33,5 +33,5 @@ export const liveSource = (id: string): Source => ({
   scene: (at) => get(routes.scene(id) + (at ? `?at=${at}` : "")),
   frames: (after, limit) => get(path`/colonies/${id}/_farm/frames?after=${after}&limit=${limit}`),
   causes: (seq) => get(path`/colonies/${id}/_farm/causes?of=${seq}`),
-  follow: (viewer, signal) => void follow(path`/api/v1/colonies/${id}/_farm/feed`, viewer, signal),
+  follow: (subscriber, signal) => void follow(path`/api/v1/colonies/${id}/_farm/feed`, subscriber, signal),
 });

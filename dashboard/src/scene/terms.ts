@@ -1,9 +1,9 @@
-/** How the views that scenarios share differ between them. It is apart from `table.ts`, which imports those views. */
+/** Wording and behaviour of the shared views that differ between scenarios. */
 
 import type { Ant, Scene } from "./types";
 
 interface Terms {
-  /** Regret is the share of these. */
+  /** What regret is the share of. */
   regretted: string;
   /** What the mound is made of. */
   merged: string;
@@ -13,7 +13,7 @@ interface Terms {
   hasProjects: boolean;
   /** Its ants keep lessons, whether or not memory is switched on. */
   keepsLessons: boolean;
-  /** In place of the reasons that the board gives. */
+  /** Replaces the default explanation of an idle ant. */
   whyIdle?: (ant: Ant, scene: Scene) => string;
 }
 

@@ -5,7 +5,7 @@ import { Decoration, Diff, type FileData, Hunk, parseDiff, tokenize } from "reac
 import { useGet } from "../api/queries";
 import { routes } from "../scene/source";
 import { languageOf } from "./Code";
-import { Empty, Loaded } from "./parts";
+import { Empty, Loaded } from "./widgets";
 
 const OPEN_UP_TO = { files: 12, lines: 600 };
 
@@ -36,7 +36,7 @@ export const Changes = memo(function Changes({ id, base, commit }: { id: string;
 });
 
 function File({ file, early }: { file: FileData; early: boolean }) {
-  const path = (file.type === "delete" ? file.oldPath : file.newPath).replace(/\t$/, ""); // git ends a name with a space in it so
+  const path = (file.type === "delete" ? file.oldPath : file.newPath).replace(/\t$/, ""); // git appends a tab to a name with a space
   const lines = file.hunks.flatMap((hunk) => hunk.changes);
   const [open, setOpen] = useState(early && lines.length <= OPEN_UP_TO.lines);
   return (

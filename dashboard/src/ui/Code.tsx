@@ -1,7 +1,7 @@
 import { Highlight, type PrismTheme } from "prism-react-renderer";
 import { memo, useState } from "react";
 import { number } from "../scene/format";
-import { Button } from "./parts";
+import { Button } from "./widgets";
 
 const LINES_AT_ONCE = 1500;
 const LONGEST_COLOURED = 100_000;

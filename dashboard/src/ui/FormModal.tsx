@@ -1,7 +1,7 @@
 import type { UseMutationResult } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { Modal } from "./Modal";
-import { Button, Problem } from "./parts";
+import { Button, Problem } from "./widgets";
 
 interface Props {
   title: string;
@@ -12,13 +12,13 @@ interface Props {
   children?: ReactNode;
 }
 
-/** It closes when its action succeeds. If that fails, it says why, and keeps what was typed. */
+/** A form in a dialog. It closes when its action succeeds; otherwise it shows the error and keeps the input. */
 export function FormModal({ title, lead, verb, action, onClose, children }: Props) {
   function close() {
     action.reset();
     onClose();
   }
-  // Closing would not call the action back, and would hide how it went.
+  // Closing would not cancel the request, and would hide its result.
   const cancel = () => action.isPending || close();
   return (
     <Modal title={title} lead={lead} onClose={cancel}>

@@ -1,7 +1,7 @@
 import * as Dialog from "@radix-ui/react-dialog";
 import { X } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { Button } from "./parts";
+import { Button } from "./widgets";
 
 interface Props {
   title: string;

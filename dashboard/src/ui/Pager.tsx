@@ -1,5 +1,5 @@
 import { number } from "../scene/format";
-import { Button } from "./parts";
+import { Button } from "./widgets";
 
 interface Props {
   offset: number;

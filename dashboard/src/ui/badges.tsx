@@ -1,4 +1,4 @@
-/** Each state has a word and a shape of its own, besides its colour. */
+/** Status badges. Each state has its own label and icon, besides its colour. */
 
 import {
   BadgeCheck,
@@ -26,11 +26,11 @@ import {
 } from "lucide-react";
 import { words } from "../scene/format";
 import type { Ant, Project, Status, Task, Tone, Turn } from "../scene/types";
-import { Badge } from "./parts";
+import { Badge } from "./widgets";
 
 type State = Status | (Ant | Task | Turn)["state"] | Project["status"];
 
-export const LOOKS: Record<State, [Tone | "live", LucideIcon]> = {
+export const STYLES: Record<State, [Tone | "live", LucideIcon]> = {
   created: ["plain", CircleDashed],
   queued: ["warn", ListOrdered],
   running: ["live", Play],
@@ -63,7 +63,7 @@ export const LOOKS: Record<State, [Tone | "live", LucideIcon]> = {
 };
 
 export function StateBadge({ state }: { state: State }) {
-  const [tone, icon] = LOOKS[state];
+  const [tone, icon] = STYLES[state];
   return (
     <Badge tone={tone} icon={icon}>
       {words(state)}

@@ -9,7 +9,7 @@ import { compact, count, date, price } from "../../scene/format";
 import type { Summary } from "../../scene/summary";
 import { StateBadge } from "../../ui/badges";
 import { Pager } from "../../ui/Pager";
-import { Badge, Button, Empty, Loaded, Meter, Page } from "../../ui/parts";
+import { Badge, Button, Empty, Loaded, Meter, Page } from "../../ui/widgets";
 import { ImportButton } from "../operate/archives/Transfer";
 import { QueuePlace } from "./QueuePlace";
 
@@ -30,7 +30,7 @@ export function Colonies({ onStart }: { onStart: () => void }) {
             <>
               <ul className="colonies">
                 {items.map((colony) => (
-                  <Glance key={colony.colony_id} colony={colony} />
+                  <ColonyCard key={colony.colony_id} colony={colony} />
                 ))}
               </ul>
               <Pager offset={offset} size={PAGE} total={total} onMove={setOffset} />
@@ -56,7 +56,7 @@ export function Colonies({ onStart }: { onStart: () => void }) {
   );
 }
 
-function Glance({ colony }: { colony: Summary }) {
+function ColonyCard({ colony }: { colony: Summary }) {
   const { name, Gauge } = scenarioOf(colony);
   const kind =
     colony.scenario !== "build" ? name : colony.parent_id ? "Project" : colony.strategy !== "colony" && "Single agent";

@@ -1,5 +1,5 @@
 import { useGet } from "../../api/queries";
-import { Badge } from "../../ui/parts";
+import { Badge } from "../../ui/widgets";
 
 const SHORTAGES = { slots: "a free model slot", colonies: "another colony to end", vram: "free video memory" };
 
@@ -8,7 +8,7 @@ interface Queue {
   waiting_for: keyof typeof SHORTAGES | null;
 }
 
-/** Nothing, for a colony that is not among the first 200 that wait. */
+/** The colony's position in the queue. Renders nothing beyond the first 200. */
 export function QueuePlace({ id, why }: { id: string; why?: boolean }) {
   const queue = useGet<Queue>("/queue?limit=200", { every: 2000 }).data;
   const place = queue?.items.find((item) => item.colony_id === id);

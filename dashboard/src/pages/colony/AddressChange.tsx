@@ -2,9 +2,9 @@ import { useCaller } from "../../api/caller";
 import { isExport, path, send } from "../../api/http";
 import { useAction } from "../../api/queries";
 import { usePlayer } from "../../scene/context";
-import { Button, Problem } from "../../ui/parts";
+import { Button, Problem } from "../../ui/widgets";
 
-/** Shown for as long as the colony waits, even while its past is on show. */
+/** Asks to allow a changed model address. It is shown while the colony waits, even during a rewind. */
 export function AddressChange() {
   const { id, parent_id, address_change: change } = usePlayer().present.scene.colony;
   const allow = useAction((addresses: string[]) =>

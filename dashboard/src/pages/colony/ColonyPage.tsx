@@ -11,8 +11,8 @@ import { PlayerContext, SelectContext, SelectedContext } from "../../scene/conte
 import { Player } from "../../scene/player";
 import type { Source } from "../../scene/source";
 import type { Selection } from "../../scene/types";
-import { Button, Loading, Problem } from "../../ui/parts";
 import { Tabs } from "../../ui/Tabs";
+import { Button, Loading, Problem } from "../../ui/widgets";
 import { Header } from "./Header";
 import { Timeline } from "./Timeline";
 
@@ -55,10 +55,10 @@ export function ColonyPage({ source }: { source: Source }) {
 }
 
 function Colony() {
-  const { stage } = use(PlayerContext);
+  const { store } = use(PlayerContext);
   const [selected, select] = useState<Selection | null>(null);
   const [view, setView] = useState<string>();
-  const scenario = scenarioOf(stage.scene.colony);
+  const scenario = scenarioOf(store.scene.colony);
   return (
     <SelectContext value={select}>
       <SelectedContext value={selected}>

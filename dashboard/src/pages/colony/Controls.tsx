@@ -17,9 +17,9 @@ import { useAction } from "../../api/queries";
 import type { Scenario } from "../../panels/scenario";
 import { Speed } from "../../panels/Speed";
 import { usePlayer } from "../../scene/context";
-import { Button, Problem } from "../../ui/parts";
+import { Button, Problem } from "../../ui/widgets";
 import { ExportButton } from "../operate/archives/Transfer";
-import { Conflict, Destroy, Extend, Guidance, Reuse, Stop } from "./Requests";
+import { Conflict, Destroy, Extend, Guidance, Reuse, Stop } from "./ControlDialogs";
 
 const PACES = new Map([
   [0, "Full speed"],
@@ -28,7 +28,7 @@ const PACES = new Map([
   [6, "Slow"],
 ]);
 
-/** They act on the colony as it is now, even while the past is on show. */
+/** The controls always act on the live colony, even during a rewind. */
 export function Controls({ scenario: { steering, Controls: Own } }: { scenario: Scenario }) {
   const { scene } = usePlayer().present;
   const { id, status, held, pace, ended, halted, base, parent_id, round, max_rounds } = scene.colony;

@@ -5,12 +5,12 @@ import { useGet } from "../../api/queries";
 import { Figure } from "../../panels/Figures";
 import type { Scenario } from "../../panels/scenario";
 import { usePlayer, useScene } from "../../scene/context";
+import { whyStill } from "../../scene/explanations";
 import { dollars, number, price, words } from "../../scene/format";
 import { termsOf } from "../../scene/terms";
 import type { Colony, Spend } from "../../scene/types";
-import { whyStill } from "../../scene/why";
-import { LOOKS, StateBadge } from "../../ui/badges";
-import { Badge, Meter } from "../../ui/parts";
+import { StateBadge, STYLES } from "../../ui/badges";
+import { Badge, Meter } from "../../ui/widgets";
 import { QueuePlace } from "../colonies/QueuePlace";
 import { AddressChange } from "./AddressChange";
 import { Controls } from "./Controls";
@@ -41,7 +41,7 @@ export function Header({ scenario }: { scenario: Scenario }) {
             </Link>
           )}
         </div>
-        <Remark colony={colony} />
+        <StatusLine colony={colony} />
       </div>
       {!isExport() && <Controls scenario={scenario} />}
       <dl className="figures">
@@ -73,17 +73,17 @@ function Provenance({ id }: { id: string }) {
   );
 }
 
-/** A life colony's log has its projects' spend only as of its last turn, so in the present the ledger is asked. */
+/** A life colony's log has its projects' spend only as of its last turn, so the live view reads the ledger. */
 function useSpend({ id, scenario, ended, spend }: Colony): Spend {
   const lags = usePlayer().cursor === null && termsOf({ scenario }).hasProjects && !ended && !isExport();
   const ledger = useGet<{ spend: Spend }>(lags ? path`/costs?colony_id=${id}&limit=1` : null, { every: 3000 });
   return ledger.data?.spend ?? spend;
 }
 
-/** This colony's turns, from its log. In the present, other colonies' are asked for too. */
+/** Busy model slots: this colony's from its log, and in the live view other colonies' too. */
 function Slots() {
   const player = usePlayer();
-  const { colony, tasks } = player.stage.scene;
+  const { colony, tasks } = player.store.scene;
   const ours = [...tasks.values()].reduce((sum, task) => sum + task.working, 0);
   const isNow = player.cursor === null && !colony.ended && !isExport();
   const all = useGet<{ busy: number }>(isNow ? "/slots" : null, { every: 2000 });
@@ -95,10 +95,10 @@ function Slots() {
   );
 }
 
-/** What most needs saying about the colony as a whole. */
-function Remark({ colony }: { colony: Colony }) {
-  const { linked } = usePlayer();
-  const { error } = useGet(linked ? null : path`/colonies/${colony.id}/timeline?limit=1`, { every: 2000 });
+/** One line under the goal: a warning, the reason for a wait or an ending, or else the id and model. */
+function StatusLine({ colony }: { colony: Colony }) {
+  const { connected } = usePlayer();
+  const { error } = useGet(connected ? null : path`/colonies/${colony.id}/timeline?limit=1`, { every: 2000 });
   if (error instanceof ApiError && error.code === "COLONY_NOT_FOUND") {
     return (
       <p className="remark warn" role="alert">
@@ -106,7 +106,7 @@ function Remark({ colony }: { colony: Colony }) {
       </p>
     );
   }
-  if (!linked) {
+  if (!connected) {
     return (
       <p className="remark warn" role="alert">
         <WifiOff /> The connection is lost. The page keeps trying, and will miss nothing.
@@ -114,7 +114,7 @@ function Remark({ colony }: { colony: Colony }) {
     );
   }
   const said = colony.ended ? colony.summary : whyStill(colony);
-  if (said) return <p className={`remark ${colony.ended ? LOOKS[colony.status][0] : "plain"}`}>{said}</p>;
+  if (said) return <p className={`remark ${colony.ended ? STYLES[colony.status][0] : "plain"}`}>{said}</p>;
   return (
     <p className="remark plain clip">
       <code>{colony.id}</code> · {colony.model}

@@ -4,13 +4,13 @@ import { useAction } from "../../api/queries";
 import { usePlayer } from "../../scene/context";
 import { exportRun } from "../../scene/exported";
 import { clock, number } from "../../scene/format";
-import { Button, Problem } from "../../ui/parts";
+import { Button, Problem } from "../../ui/widgets";
 
 const SPEEDS = [1, 4, 16, 64];
 
 export function Timeline() {
   const player = usePlayer();
-  const { colony } = player.stage.scene;
+  const { colony } = player.store.scene;
   const { ended } = player.present.scene.colony;
   const { last, cursor, playing } = player;
   const points = [...player.present.scene.points.values()];

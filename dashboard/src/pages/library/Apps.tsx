@@ -1,7 +1,7 @@
 import { AppWindow, ExternalLink } from "lucide-react";
 import { useGet } from "../../api/queries";
 import { words } from "../../scene/format";
-import { Badge, Card, Empty, Loaded, Page } from "../../ui/parts";
+import { Badge, Card, Empty, Loaded, Page } from "../../ui/widgets";
 
 interface App {
   name: string;

@@ -7,7 +7,7 @@ import { count } from "../../scene/format";
 import { Verbatim } from "../../ui/Code";
 import { FormModal } from "../../ui/FormModal";
 import { Pager } from "../../ui/Pager";
-import { Badge, Button, Empty, Field, Loaded, Page } from "../../ui/parts";
+import { Badge, Button, Empty, Field, Loaded, Page } from "../../ui/widgets";
 
 const PAGE = 50;
 

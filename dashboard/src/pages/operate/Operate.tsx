@@ -2,8 +2,8 @@ import { Activity, Archive, Hand, KeyRound, Webhook, Wrench } from "lucide-react
 import { useLocation } from "wouter";
 import { useCaller } from "../../api/caller";
 import { words } from "../../scene/format";
-import { Page } from "../../ui/parts";
 import { Tabs } from "../../ui/Tabs";
+import { Page } from "../../ui/widgets";
 import { Approvals } from "./approvals/Approvals";
 import { Backups } from "./archives/Backups";
 import { Keys } from "./keys/Keys";

@@ -12,7 +12,7 @@ import {
 } from "lucide-react";
 import { useState } from "react";
 import { path } from "../../api/http";
-import { Badge, Button, Problem } from "../../ui/parts";
+import { Badge, Button, Problem } from "../../ui/widgets";
 import { type Backend, isOff, providerTitle, removeBackends, type Tier, useConnection } from "./api";
 import { Confirm } from "./Confirm";
 import { Findings, TrialReply } from "./Connection";

@@ -2,7 +2,7 @@ import { useRef, useState } from "react";
 import { path, send } from "../../api/http";
 import { useAction, useGet } from "../../api/queries";
 import { Modal } from "../../ui/Modal";
-import { Button, Field, Problem } from "../../ui/parts";
+import { Button, Field, Problem } from "../../ui/widgets";
 import { type Backend, type Provider, providerTitle } from "./api";
 
 interface Props {

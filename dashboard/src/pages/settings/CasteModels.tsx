@@ -5,13 +5,13 @@ import { useAction, useGet } from "../../api/queries";
 import { words } from "../../scene/format";
 import { casteColour } from "../../ui/castes";
 import { FormModal } from "../../ui/FormModal";
-import { Button, Field, Problem } from "../../ui/parts";
+import { Button, Field, Problem } from "../../ui/widgets";
 import { isOff, type Prompt, type Routing, useConnection } from "./api";
 import { ModelField } from "./ModelField";
 import { Section } from "./Section";
 import { SharedPrice } from "./SharedPrice";
 
-/** One model's price must not pass to the next. */
+/** Changing the model clears the price. */
 const NO_PRICE = ["", ""];
 
 export function CasteModels(routing: Routing) {

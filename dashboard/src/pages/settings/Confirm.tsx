@@ -1,6 +1,6 @@
 import { useAction } from "../../api/queries";
 import { Modal } from "../../ui/Modal";
-import { Button, Problem } from "../../ui/parts";
+import { Button, Problem } from "../../ui/widgets";
 
 interface Props {
   title: string;

@@ -1,10 +1,10 @@
-/** What a connection test found, and the one step of it that costs tokens. */
+/** A connection test's findings, and the optional trial reply, which costs tokens. */
 
 import { useMutation } from "@tanstack/react-query";
 import { CircleAlert, CircleCheck, MessageSquareText, TriangleAlert } from "lucide-react";
 import { useState } from "react";
 import { words } from "../../scene/format";
-import { Button, Problem } from "../../ui/parts";
+import { Button, Problem } from "../../ui/widgets";
 import { type Backend, type Finding, test } from "./api";
 import { ModelField } from "./ModelField";
 

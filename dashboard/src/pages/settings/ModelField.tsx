@@ -1,6 +1,6 @@
 import { useId } from "react";
 import { count } from "../../scene/format";
-import { Field } from "../../ui/parts";
+import { Field } from "../../ui/widgets";
 
 const NAMED = 3;
 

@@ -5,7 +5,7 @@ import { path, send } from "../../api/http";
 import { queries, useAction, useGet } from "../../api/queries";
 import { number, words } from "../../scene/format";
 import { casteColour } from "../../ui/castes";
-import { Badge, Button, Field, Loaded, Problem } from "../../ui/parts";
+import { Badge, Button, Field, Loaded, Problem } from "../../ui/widgets";
 import type { Prompt } from "./api";
 import { Confirm } from "./Confirm";
 
@@ -13,7 +13,7 @@ const LONGEST = 4000;
 
 export function Prompts() {
   const query = useGet<{ prompts: Prompt[] }>("/prompts");
-  // Here, so that a draft outlasts a look at another caste.
+  // Kept here, so that a draft survives switching to another caste's tab.
   const [drafts, setDrafts] = useState<Record<string, string | undefined>>({});
   return (
     <Loaded query={query}>

@@ -1,7 +1,7 @@
 import { Plus, RotateCcw } from "lucide-react";
 import { useState } from "react";
 import { useGet } from "../../api/queries";
-import { Button, Loaded, Page } from "../../ui/parts";
+import { Button, Loaded, Page } from "../../ui/widgets";
 import { type Backend, removeBackends, type Routing } from "./api";
 import { BackendCard } from "./BackendCard";
 import { BackendForm } from "./BackendForm";

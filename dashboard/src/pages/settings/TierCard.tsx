@@ -4,18 +4,18 @@ import { path, send } from "../../api/http";
 import { queries, useAction } from "../../api/queries";
 import { words } from "../../scene/format";
 import { casteColour } from "../../ui/castes";
-import { Badge, Button, Field, Problem } from "../../ui/parts";
+import { Badge, Button, Field, Problem } from "../../ui/widgets";
 import { type Backend, isOff, type Routing, type Tier, useConnection } from "./api";
 import { ModelField } from "./ModelField";
 import { SharedPrice } from "./SharedPrice";
 
-const LOOKS = {
+const STYLES = {
   light: { Icon: Feather, lead: "Quick, cheap turns." },
   balanced: { Icon: Scale, lead: "Most of the work." },
   heavy: { Icon: Weight, lead: "Plans and verdicts." },
 };
 
-/** One model's price must not pass to the next. */
+/** Changing the model clears the price. */
 const NO_PRICE = { input: "", output: "" };
 
 interface Choice {
@@ -43,7 +43,7 @@ export function TierCard({ tier, backends }: { tier: Tier; backends: Backend[] }
     setDraft(null);
   });
 
-  const { Icon, lead } = LOOKS[tier.name];
+  const { Icon, lead } = STYLES[tier.name];
   const price = (side: "input" | "output", label: string) => (
     <Field label={label}>
       <input

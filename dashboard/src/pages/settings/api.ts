@@ -83,7 +83,7 @@ export function useConnection(backend: Backend | undefined) {
   });
 }
 
-/** Ends once the removed back ends have left the page, or the change would have them tested again. */
+/** Resolves only once the removed back ends are off the page, or the refetch that follows would test them again. */
 export async function removeBackends(route: string): Promise<void> {
   queries.setQueryData(["/routing"], await send<Routing>("DELETE", route));
   await queries.refetchQueries({ queryKey: ["/routing"] });

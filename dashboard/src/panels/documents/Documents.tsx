@@ -5,7 +5,7 @@ import { path, send } from "../../api/http";
 import { useAction, useGet } from "../../api/queries";
 import { useScene } from "../../scene/context";
 import { count, number } from "../../scene/format";
-import { Badge, Button, Card, Empty, Loaded, Problem } from "../../ui/parts";
+import { Badge, Button, Card, Empty, Loaded, Problem } from "../../ui/widgets";
 import { Passages, Search } from "./Passages";
 import { Upload } from "./Upload";
 
@@ -25,7 +25,7 @@ interface Uploaded extends Document {
   detail: string | null;
 }
 
-/** Always as they are now, whatever moment is on show. */
+/** The colony's current documents, even during a rewind. */
 export function Documents() {
   const { id, status } = useScene().colony;
   const mayChange = useCaller().may("operate") && ["created", "queued", "running", "paused"].includes(status);

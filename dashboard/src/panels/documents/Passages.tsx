@@ -5,7 +5,7 @@ import { useGet } from "../../api/queries";
 import { useScene } from "../../scene/context";
 import { number } from "../../scene/format";
 import { Verbatim } from "../../ui/Code";
-import { Badge, Button, Card, Field, Loaded } from "../../ui/parts";
+import { Badge, Button, Card, Field, Loaded } from "../../ui/widgets";
 
 const PAGE = 10;
 const FOUND = 5;
@@ -17,7 +17,7 @@ interface Passage {
   shown?: boolean;
 }
 
-/** One document's, in its order. */
+/** One document's passages, in order. */
 export function Passages({ route }: { route: string }) {
   const [offset, setOffset] = useState(0);
   const page = useGet<{ items: Passage[]; total: number }>(`${route}?limit=${PAGE}&offset=${offset}`, { keep: true });

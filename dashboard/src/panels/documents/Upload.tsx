@@ -1,5 +1,5 @@
 import { useAction } from "../../api/queries";
-import { Field, Loading, Problem } from "../../ui/parts";
+import { Field, Loading, Problem } from "../../ui/widgets";
 
 const MOST_BYTES = 16 * 2 ** 20;
 
@@ -14,7 +14,7 @@ interface Props {
   send: (file: File) => Promise<Done>;
 }
 
-/** Sends each chosen file in turn, and says what came of each. One that is refused does not stop the rest. */
+/** Uploads the chosen files one by one, and shows each result. A refusal does not stop the rest. */
 export function Upload({ label, hint, send }: Props) {
   const upload = useAction(async (files: File[]) => {
     const outcomes: (Done | Error)[] = [];

@@ -1,15 +1,15 @@
 import { Info, TriangleAlert } from "lucide-react";
 import { useScene } from "../../scene/context";
+import { isStuck, whyAnt } from "../../scene/explanations";
 import { count, dollars, number, words } from "../../scene/format";
 import { termsOf } from "../../scene/terms";
 import type { Ant, Scene } from "../../scene/types";
-import { isStuck, whyAnt } from "../../scene/why";
-import { Facts, Meter } from "../../ui/parts";
+import { Facts, Meter } from "../../ui/widgets";
 import { Edges } from "./Edges";
 import { AntRefs, Ref } from "./Ref";
 import { Turns } from "./TurnView";
 
-const FOREBEARS_SHOWN = 6;
+const ANCESTORS_SHOWN = 6;
 
 export function AntView({ ant }: { ant: Ant }) {
   const scene = useScene();
@@ -54,7 +54,7 @@ export function AntView({ ant }: { ant: Ant }) {
             ),
           Merged: `${ant.merges} in ${count(ant.turns, "turn")}`,
           Spent: `${number(ant.tokens)} tokens${ant.usd ? `, ${dollars(ant.usd)}` : ""}`,
-          Lineage: ant.parent_id ? <AntRefs ids={forebears(ant, scene)} /> : "A founder",
+          Lineage: ant.parent_id ? <AntRefs ids={ancestors(ant, scene)} /> : "A founder",
           Children: children.length > 0 && <AntRefs ids={children} />,
           ...(traits.length ? Object.fromEntries(traits) : { Temperament: "1.00" }),
         }}
@@ -92,10 +92,10 @@ export function AntView({ ant }: { ant: Ant }) {
   );
 }
 
-/** Its parent first. */
-function forebears(ant: Ant, { ants }: Scene): string[] {
+/** Nearest first. */
+function ancestors(ant: Ant, { ants }: Scene): string[] {
   const found = [];
-  for (let id = ant.parent_id; id && found.length < FOREBEARS_SHOWN; id = ants.get(id)?.parent_id ?? null)
+  for (let id = ant.parent_id; id && found.length < ANCESTORS_SHOWN; id = ants.get(id)?.parent_id ?? null)
     found.push(id);
   return found;
 }

@@ -8,8 +8,8 @@ import { number, words } from "../../scene/format";
 import { routes } from "../../scene/source";
 import type { Turn } from "../../scene/types";
 import { Verbatim } from "../../ui/Code";
-import { Few } from "../../ui/Few";
-import { Badge, Loaded } from "../../ui/parts";
+import { ShowMore } from "../../ui/ShowMore";
+import { Badge, Loaded } from "../../ui/widgets";
 
 interface Message {
   role: string;
@@ -130,7 +130,7 @@ export function CheckOutput({ name }: { name: string }) {
               </Badge>
               Exit code {exit_code}, {seconds.toFixed(1)} s{limit && `, stopped by the ${limit} limit`}
             </p>
-            <Few of={failed} step={5}>
+            <ShowMore of={failed} step={5}>
               {(shown) =>
                 shown.map(({ id, message }) => (
                   <details key={id}>
@@ -141,7 +141,7 @@ export function CheckOutput({ name }: { name: string }) {
                   </details>
                 ))
               }
-            </Few>
+            </ShowMore>
             <Verbatim label="What the check printed" text={output || "It printed nothing."} />
           </div>
         );

@@ -1,14 +1,14 @@
 import { ArrowRight } from "lucide-react";
 import { useScene } from "../../scene/context";
-import { Few } from "../../ui/Few";
+import { ShowMore } from "../../ui/ShowMore";
 import { Ref } from "./Ref";
 
-/** Those into and out of one task, in the latest routing. */
+/** The attention edges into and out of one task, in the latest routing. */
 export function Edges({ taskId }: { taskId: string | null }) {
   const edges = useScene().colony.edges.filter((edge) => edge.source === taskId || edge.target === taskId);
   if (!edges.length) return <p className="muted">None. Edges join tasks whose work bears on each other.</p>;
   return (
-    <Few of={edges} step={8}>
+    <ShowMore of={edges} step={8}>
       {(shown) => (
         <ul className="stack tight">
           {shown.map((edge) => (
@@ -22,6 +22,6 @@ export function Edges({ taskId }: { taskId: string | null }) {
           ))}
         </ul>
       )}
-    </Few>
+    </ShowMore>
   );
 }

@@ -2,18 +2,18 @@ import { History } from "lucide-react";
 import type { ReactNode } from "react";
 import { useCauses, usePlayer } from "../../scene/context";
 import { Verbatim } from "../../ui/Code";
-import { Button, Loaded } from "../../ui/parts";
+import { Button, Loaded } from "../../ui/widgets";
 import { LineRow } from "../Activity";
 import { Ref } from "./Ref";
 
 export function EventView({ seq, children }: { seq: number; children: ReactNode }) {
   const player = usePlayer();
-  const { colony, lines } = player.stage.scene;
+  const { colony, lines } = player.store.scene;
   return (
     <Loaded query={useCauses(seq)}>
       {([first, ...causes]) => {
         const { event, line } = first!;
-        const about = lines.get(String(seq)) ?? line; // the scene's knows whose candidate it was
+        const about = lines.get(String(seq)) ?? line; // only the scene's line says whose candidate it was
         const root = (causes.at(-1) ?? first!).event;
         return (
           <>

@@ -3,7 +3,7 @@ import { useEffect, useRef, useState } from "react";
 import { useScene, useSelect } from "../../scene/context";
 import type { Selection } from "../../scene/types";
 import { StateBadge } from "../../ui/badges";
-import { Button, Empty } from "../../ui/parts";
+import { Button, Empty } from "../../ui/widgets";
 import type { Scenario } from "../scenario";
 import { EventView } from "./EventView";
 import { TaskView } from "./TaskView";
@@ -16,7 +16,7 @@ export function Inspector({ selected: { kind, id }, scenario }: { selected: Sele
   const heading = useRef<HTMLHeadingElement>(null);
   const [opener] = useState(document.activeElement as HTMLElement | null);
 
-  // The keyboard follows the selection here, and goes back afterwards. On a phone, that scrolls too.
+  // Focus moves to the selection, and returns afterwards. On a phone, that also scrolls to it.
   useEffect(() => heading.current?.focus(), [kind, id]);
   useEffect(() => () => opener?.focus(), [opener]);
 

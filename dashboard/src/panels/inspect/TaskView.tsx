@@ -1,8 +1,8 @@
 import { Info } from "lucide-react";
 import { useScene } from "../../scene/context";
+import { whyTask } from "../../scene/explanations";
 import type { Task } from "../../scene/types";
-import { whyTask } from "../../scene/why";
-import { Facts } from "../../ui/parts";
+import { Facts } from "../../ui/widgets";
 import { Edges } from "./Edges";
 import { Ref } from "./Ref";
 import { Turns } from "./TurnView";

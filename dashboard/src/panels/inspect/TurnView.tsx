@@ -1,9 +1,9 @@
 import { useState } from "react";
 import { isExport } from "../../api/http";
 import { useScene } from "../../scene/context";
+import { whyAsked } from "../../scene/explanations";
 import { clock, count, price, words } from "../../scene/format";
 import type { Turn } from "../../scene/types";
-import { whyAsked } from "../../scene/why";
 import { StateBadge } from "../../ui/badges";
 import { Changes } from "../../ui/Changes";
 import { Tabs } from "../../ui/Tabs";

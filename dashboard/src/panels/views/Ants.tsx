@@ -1,21 +1,21 @@
 import { SearchX, TriangleAlert } from "lucide-react";
 import { useState } from "react";
 import { useScene } from "../../scene/context";
+import { isStuck, whyAnt } from "../../scene/explanations";
 import { count, number, words } from "../../scene/format";
-import { isStuck, whyAnt } from "../../scene/why";
 import { StateBadge } from "../../ui/badges";
-import { Few } from "../../ui/Few";
-import { Badge, Empty } from "../../ui/parts";
+import { ShowMore } from "../../ui/ShowMore";
+import { Badge, Empty } from "../../ui/widgets";
 import { Ref } from "../inspect/Ref";
 
 export function Ants() {
   const scene = useScene();
-  const [sought, setSought] = useState("");
+  const [searched, setSearched] = useState("");
   const found = [...scene.ants.values()]
     .filter((ant) =>
       `${ant.id} ${ant.caste} ${ant.state} ${ant.task_id ?? ""} ${isStuck(ant, scene) ? "stuck" : ""}`
         .toLowerCase()
-        .includes(sought.trim().toLowerCase()),
+        .includes(searched.trim().toLowerCase()),
     )
     .sort((one, other) => Number(one.state === "dead") - Number(other.state === "dead"));
   return (
@@ -26,12 +26,12 @@ export function Ants() {
           type="search"
           aria-label="Search the ants"
           placeholder="Name, caste or state"
-          value={sought}
-          onChange={(event) => setSought(event.target.value)}
+          value={searched}
+          onChange={(event) => setSearched(event.target.value)}
         />
       </div>
       {found.length ? (
-        <Few of={found} step={25}>
+        <ShowMore of={found} step={25}>
           {(shown) => (
             <div className="scrolls">
               <table className="roster">
@@ -73,7 +73,7 @@ export function Ants() {
               </table>
             </div>
           )}
-        </Few>
+        </ShowMore>
       ) : (
         <Empty icon={SearchX} title="No ant matches" />
       )}

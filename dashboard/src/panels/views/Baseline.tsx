@@ -8,7 +8,7 @@ import { clock, compact, number, price } from "../../scene/format";
 import { routes } from "../../scene/source";
 import type { Colony, Point, Scene, Snapshot } from "../../scene/types";
 import { StateBadge } from "../../ui/badges";
-import { Button, Card, Empty, Loaded, Problem } from "../../ui/parts";
+import { Button, Card, Empty, Loaded, Problem } from "../../ui/widgets";
 import { Plot } from "./Plot";
 
 const ROWS: Record<string, (colony: Colony) => ReactNode> = {

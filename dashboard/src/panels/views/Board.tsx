@@ -2,12 +2,12 @@ import { SquareKanban } from "lucide-react";
 import { Link } from "wouter";
 import { isExport, path } from "../../api/http";
 import { useScene, useSelect } from "../../scene/context";
+import { whyStill, whyTask } from "../../scene/explanations";
 import { count, words } from "../../scene/format";
 import type { Scene, Task } from "../../scene/types";
-import { whyStill, whyTask } from "../../scene/why";
 import { StateBadge } from "../../ui/badges";
-import { Few } from "../../ui/Few";
-import { Card, Empty, Facts } from "../../ui/parts";
+import { ShowMore } from "../../ui/ShowMore";
+import { Card, Empty, Facts } from "../../ui/widgets";
 import { Ref } from "../inspect/Ref";
 
 const LANES = ["Waiting", "Being worked", "At the gate"] as const;
@@ -48,7 +48,7 @@ export function Board() {
           {!scene.notes.size && (
             <p className="muted">Your guidance, and ants' advice to one another, are pinned here.</p>
           )}
-          <Few of={[...scene.notes.values()].reverse()} step={8}>
+          <ShowMore of={[...scene.notes.values()].reverse()} step={8}>
             {(shown) =>
               shown.map((note) => (
                 <div key={note.seq}>
@@ -60,7 +60,7 @@ export function Board() {
                 </div>
               ))
             }
-          </Few>
+          </ShowMore>
         </Card>
       </div>
     </div>
@@ -74,9 +74,9 @@ function Lane({ name, tasks }: { name: string; tasks: Task[] }) {
       <h2>
         {name} <span className="muted">{tasks.length}</span>
       </h2>
-      <Few of={tasks} step={12}>
+      <ShowMore of={tasks} step={12}>
         {(shown) => shown.map((task) => <TaskCard key={task.id} task={task} scene={scene} />)}
-      </Few>
+      </ShowMore>
     </section>
   );
 }
@@ -103,7 +103,7 @@ function TaskCard({ task, scene }: { task: Task; scene: Scene }) {
 function Projects({ scene }: { scene: Scene }) {
   return (
     <Card title="Projects">
-      <Few of={[...scene.projects.values()].reverse()} step={10}>
+      <ShowMore of={[...scene.projects.values()].reverse()} step={10}>
         {(shown) =>
           shown.map((project) => (
             <div key={project.name}>
@@ -119,7 +119,7 @@ function Projects({ scene }: { scene: Scene }) {
             </div>
           ))
         }
-      </Few>
+      </ShowMore>
     </Card>
   );
 }

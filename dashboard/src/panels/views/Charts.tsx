@@ -5,8 +5,8 @@ import { usePlayer, useScene } from "../../scene/context";
 import { clock, compact, dollars, number, price } from "../../scene/format";
 import { termsOf } from "../../scene/terms";
 import type { Point, Spend } from "../../scene/types";
-import { Few } from "../../ui/Few";
-import { Card, Empty, Loaded } from "../../ui/parts";
+import { ShowMore } from "../../ui/ShowMore";
+import { Card, Empty, Loaded } from "../../ui/widgets";
 import { Plot } from "./Plot";
 
 export function Charts() {
@@ -114,7 +114,7 @@ function ChangeCosts() {
 
 function CostTable({ spend, changes, unmerged }: Cost) {
   if (!changes.length) return <p className="muted">Nothing has been merged.</p>;
-  const cells = (spend: Spend) => (
+  const columns = (spend: Spend) => (
     <>
       <td>{number(Math.round(spend.tokens))}</td>
       <td>{price(spend)}</td>
@@ -122,7 +122,7 @@ function CostTable({ spend, changes, unmerged }: Cost) {
   );
   return (
     <>
-      <Few of={changes} step={10}>
+      <ShowMore of={changes} step={10}>
         {(shown) => (
           <table className="change-costs" aria-label="Cost per change">
             <thead>
@@ -140,25 +140,25 @@ function CostTable({ spend, changes, unmerged }: Cost) {
                     <code>{change.commit.slice(0, 7)}</code> {change.tasks.join("; ")}
                   </td>
                   <td>{number(change.turns)}</td>
-                  {cells(change.spend)}
+                  {columns(change.spend)}
                 </tr>
               ))}
               <tr>
                 <th scope="row" colSpan={2}>
                   Led to no merge
                 </th>
-                {cells(unmerged)}
+                {columns(unmerged)}
               </tr>
               <tr>
                 <th scope="row" colSpan={2}>
                   All spending, per change
                 </th>
-                {cells({ ...spend, tokens: spend.tokens / changes.length, usd: spend.usd / changes.length })}
+                {columns({ ...spend, tokens: spend.tokens / changes.length, usd: spend.usd / changes.length })}
               </tr>
             </tbody>
           </table>
         )}
-      </Few>
+      </ShowMore>
       <small className="muted">A change counts every attempt at its tasks, failed and cancelled ones included.</small>
     </>
   );

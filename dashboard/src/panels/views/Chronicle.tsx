@@ -1,4 +1,4 @@
-/** The kernel's chronicle of any colony, set as a newspaper. */
+/** A colony's chronicle, laid out as a newspaper. */
 
 import { useEffect, useState } from "react";
 import { isExport } from "../../api/http";
@@ -7,7 +7,7 @@ import { usePlayer, useSelect } from "../../scene/context";
 import { editions } from "../../scene/exported";
 import { number } from "../../scene/format";
 import { routes } from "../../scene/source";
-import { Loaded } from "../../ui/parts";
+import { Loaded } from "../../ui/widgets";
 
 /** What anthill/chronicle.py sends. Each `seq` and source is an event. */
 interface Edition {
@@ -25,10 +25,10 @@ interface Edition {
 const REPRINT_MS = 2000;
 const SOURCES_SHOWN = 4;
 
-/** It follows the moment on show. While events flow, it is reprinted only now and then, so that it can be read. */
+/** The edition for the displayed scene. While events flow, refetching is throttled so that it can be read. */
 function useEdition() {
-  const { stage, last, cursor, playing } = usePlayer();
-  const { id, seq } = stage.scene.colony;
+  const { store, last, cursor, playing } = usePlayer();
+  const { id, seq } = store.scene.colony;
   const [at, setAt] = useState(seq);
   const query = useGet<Edition>(routes.chronicle(id, isExport() ? editions(last).findLast((one) => one <= seq)! : at), {
     fixed: true,
@@ -38,9 +38,9 @@ function useEdition() {
   const wait = cursor === null || playing ? REPRINT_MS : 0;
   useEffect(() => {
     if (!isDue) return;
-    const timer = setTimeout(() => setAt(stage.scene.colony.seq), wait);
+    const timer = setTimeout(() => setAt(store.scene.colony.seq), wait);
     return () => clearTimeout(timer);
-  }, [isDue, at, wait, stage]);
+  }, [isDue, at, wait, store]);
   return query;
 }
 

@@ -2,9 +2,9 @@ import { FileArchive, FileDiff, GitBranch } from "lucide-react";
 import type { ReactNode } from "react";
 import { download, path, request, save } from "../../api/http";
 import { useAction } from "../../api/queries";
-import { Button, Problem } from "../../ui/parts";
+import { Button, Problem } from "../../ui/widgets";
 
-/** Always of the best work so far, whatever moment is on show. It `carriesOn` from earlier work, or from uploads. */
+/** Downloads of the best commit, even during a rewind. `carriesOn` means that it builds on earlier work or uploads. */
 export function Downloads({ id, carriesOn }: { id: string; carriesOn: boolean }) {
   const colony = path`/colonies/${id}`;
   const take = useAction(([, act]: [string, () => Promise<ReactNode>]) => act());

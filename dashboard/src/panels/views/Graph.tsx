@@ -3,7 +3,7 @@ import { Handle, MarkerType, type NodeProps, Position } from "@xyflow/react";
 import { memo, useMemo } from "react";
 import { useScene, useSelect } from "../../scene/context";
 import type { Edge } from "../../scene/types";
-import { LOOKS } from "../../ui/badges";
+import { STYLES } from "../../ui/badges";
 import { Flow } from "./Flow";
 
 const MOST_DRAWN = 60;
@@ -65,7 +65,7 @@ function layOut(edges: Edge[], order: string[]) {
 
 function TaskNode({ id }: NodeProps) {
   const task = useScene().tasks.get(id);
-  const [tone, Icon] = LOOKS[task?.state ?? "dropped"];
+  const [tone, Icon] = STYLES[task?.state ?? "dropped"];
   return (
     <div className={`node ${tone}`} title={task?.title}>
       <Handle type="target" position={Position.Left} />

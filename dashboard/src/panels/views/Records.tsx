@@ -1,4 +1,4 @@
-/** What the kernel reads from the whole log on request. These are always of the present. */
+/** Episodes, facts and decisions, which the kernel computes from the whole log. A rewind does not affect them. */
 
 import { type ReactNode, useState } from "react";
 import { path } from "../../api/http";
@@ -6,8 +6,8 @@ import { useGet } from "../../api/queries";
 import { usePlayer } from "../../scene/context";
 import { words } from "../../scene/format";
 import { Pager } from "../../ui/Pager";
-import { Card, Loaded } from "../../ui/parts";
 import { Tabs } from "../../ui/Tabs";
+import { Card, Loaded } from "../../ui/widgets";
 import { Ref } from "../inspect/Ref";
 
 const PAGE = 10;
@@ -29,7 +29,7 @@ const fact = ({ valid_from, valid_to, subject, predicate, object_ }: Fact): Row 
   </>,
 ];
 
-/** The event that it comes from, and what it says. */
+/** The source event, and the row's text. */
 type Row = [number, ReactNode];
 
 export function Records() {

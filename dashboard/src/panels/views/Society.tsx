@@ -3,8 +3,8 @@ import { isExport } from "../../api/http";
 import { useScene } from "../../scene/context";
 import { words } from "../../scene/format";
 import type { Council, Deal, Offer } from "../../scene/types";
-import { Few } from "../../ui/Few";
-import { Badge, Card } from "../../ui/parts";
+import { ShowMore } from "../../ui/ShowMore";
+import { Badge, Card } from "../../ui/widgets";
 import { AntRefs, Ref } from "../inspect/Ref";
 import { Records } from "./Records";
 
@@ -25,9 +25,9 @@ export function Society() {
               when you inject a conflict.
             </p>
           )}
-          <Few of={[...councils.values()].reverse()} step={3}>
-            {(shown) => shown.map((council) => <Sitting key={council.id} council={council} />)}
-          </Few>
+          <ShowMore of={[...councils.values()].reverse()} step={3}>
+            {(shown) => shown.map((council) => <CouncilSession key={council.id} council={council} />)}
+          </ShowMore>
         </Card>
         {!isExport() && <Records />}
       </div>
@@ -38,9 +38,9 @@ export function Society() {
               None yet. Two ants bargain when both have the best claim on one task.{off("negotiation")}
             </p>
           )}
-          <Few of={[...deals.values()].reverse()} step={5}>
-            {(shown) => shown.map((deal) => <Bargain key={deal.seq} deal={deal} />)}
-          </Few>
+          <ShowMore of={[...deals.values()].reverse()} step={5}>
+            {(shown) => shown.map((deal) => <Negotiation key={deal.seq} deal={deal} />)}
+          </ShowMore>
         </Card>
         <Card title="Factions">
           {!colony.factions.length && (
@@ -66,7 +66,7 @@ export function Society() {
   );
 }
 
-function Sitting({ council }: { council: Council }) {
+function CouncilSession({ council }: { council: Council }) {
   return (
     <article className="stack tight">
       <div className="row">
@@ -97,7 +97,7 @@ function Sitting({ council }: { council: Council }) {
   );
 }
 
-function Bargain({ deal }: { deal: Deal }) {
+function Negotiation({ deal }: { deal: Deal }) {
   const terms = (offer: Offer) =>
     `${offer.ant_id} takes it and leaves ${offer.leaves ?? "nothing"}, worth ${offer.worth}`;
   return (

@@ -3,8 +3,8 @@ import { useState } from "react";
 import { useCauses, useScene } from "../../scene/context";
 import { count, words } from "../../scene/format";
 import type { Edge } from "../../scene/types";
-import { Few } from "../../ui/Few";
-import { Badge, Button, Empty, Loaded } from "../../ui/parts";
+import { ShowMore } from "../../ui/ShowMore";
+import { Badge, Button, Empty, Loaded } from "../../ui/widgets";
 import { Ref } from "../inspect/Ref";
 import { Graph } from "./Graph";
 
@@ -62,7 +62,7 @@ function Round({ routed }: { routed: Routed }) {
         {!routed.embedded && <Badge>Without embeddings</Badge>}
       </div>
       {rows.length > 0 && (
-        <Few of={rows}>
+        <ShowMore of={rows}>
           {(shown) => (
             <table>
               <thead>
@@ -92,7 +92,7 @@ function Round({ routed }: { routed: Routed }) {
               </tbody>
             </table>
           )}
-        </Few>
+        </ShowMore>
       )}
     </>
   );

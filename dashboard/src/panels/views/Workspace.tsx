@@ -7,9 +7,9 @@ import { useScene } from "../../scene/context";
 import { count, number } from "../../scene/format";
 import { Changes } from "../../ui/Changes";
 import { Code } from "../../ui/Code";
-import { Few } from "../../ui/Few";
-import { Empty, Field, Loaded } from "../../ui/parts";
+import { ShowMore } from "../../ui/ShowMore";
 import { Tabs } from "../../ui/Tabs";
+import { Empty, Field, Loaded } from "../../ui/widgets";
 import { Upload } from "../documents/Upload";
 import { CheckOutput } from "../inspect/Bodies";
 import { LeftOut, type LeftOutFile } from "../LeftOut";
@@ -103,7 +103,7 @@ function SourceAndDownloads({ id, base }: { id: string; base: string }) {
 
 function Files({ id, commit }: { id: string; commit: string }) {
   const [open, setOpen] = useState<string | null>(null);
-  const [sought, setSought] = useState("");
+  const [searched, setSearched] = useState("");
   const listing = useGet<{ items: { path: string }[]; total: number }>(
     path`/colonies/${id}/workspace/files?commit=${commit}&limit=${MOST_FILES}`,
     { fixed: true, keep: true },
@@ -117,10 +117,13 @@ function Files({ id, commit }: { id: string; commit: string }) {
               type="search"
               aria-label="Find a file"
               placeholder="Find a file"
-              value={sought}
-              onChange={(event) => setSought(event.target.value)}
+              value={searched}
+              onChange={(event) => setSearched(event.target.value)}
             />
-            <Few of={items.filter((file) => file.path.toLowerCase().includes(sought.trim().toLowerCase()))} step={100}>
+            <ShowMore
+              of={items.filter((file) => file.path.toLowerCase().includes(searched.trim().toLowerCase()))}
+              step={100}
+            >
               {(shown) => (
                 <ul>
                   {shown.map((file) => (
@@ -132,7 +135,7 @@ function Files({ id, commit }: { id: string; commit: string }) {
                   ))}
                 </ul>
               )}
-            </Few>
+            </ShowMore>
             {total > items.length && (
               <small className="muted">
                 The first {number(items.length)} of {number(total)}. The ZIP has them all.

@@ -1,13 +1,14 @@
 import { Turns } from "../../panels/inspect/TurnView";
 import { percent, words } from "../../scene/format";
 import type { Ant } from "../../scene/types";
-import { Few } from "../../ui/Few";
-import { Badge, Facts } from "../../ui/parts";
-import { fearLook, timeOfDay } from "./looks";
-import { type City, useCity, when } from "./moment";
-import { Mood, Person } from "./parts";
+import { ShowMore } from "../../ui/ShowMore";
+import { Badge, Facts } from "../../ui/widgets";
+import { fearLevel } from "./palette";
 import { Faction, factionOf } from "./Relations";
 import { TIES, tiesOf } from "./ties";
+import { timeOfDay, when } from "./time";
+import { type City, useCity } from "./useCity";
+import { Mood, Person } from "./widgets";
 
 const MEMORIES = 16;
 const signed = new Intl.NumberFormat("en", { signDisplay: "exceptZero", minimumFractionDigits: 2 }).format;
@@ -52,7 +53,7 @@ export function CitizenView({ ant: { id } }: { ant: Ant }) {
       {faction < 0 ? <p className="muted">None.</p> : <Faction place={faction} />}
       <h3>Relationships</h3>
       {!ties.length && <p className="muted">None yet. They come from talk.</p>}
-      <Few of={ties} step={6}>
+      <ShowMore of={ties} step={6}>
         {(shown) =>
           shown.map(({ other, kind, likes, liked }) => (
             <div key={other} className="row tie">
@@ -63,7 +64,7 @@ export function CitizenView({ ant: { id } }: { ant: Ant }) {
             </div>
           ))
         }
-      </Few>
+      </ShowMore>
       <h3>Memories</h3>
       <ol className="stack tight memories" aria-label="Memories">
         {memories.map(({ seq, tick, lead, text }) => (
@@ -81,7 +82,7 @@ export function CitizenView({ ant: { id } }: { ant: Ant }) {
   );
 }
 
-/** What it said, heard and thought, and the news that reaches everyone. The latest first. */
+/** What the citizen said, heard and thought, plus public news. Newest first. */
 function memoriesOf(id: string, { world, remarks, crises, debates }: City) {
   const name = (key: string) => world.citizens[key]!.name;
   const found = [];
@@ -105,7 +106,7 @@ function Sparkline({ since, fear }: { since: number; fear: number[] }) {
   const said = `Fear since ${when(since)}: from ${percent(fear[0])} to ${percent(fear.at(-1))}`;
   return (
     <figure className="sparkline">
-      <svg viewBox="0 0 1 1" preserveAspectRatio="none" style={{ color: fearLook(fear.at(-1)!).colour }} aria-hidden>
+      <svg viewBox="0 0 1 1" preserveAspectRatio="none" style={{ color: fearLevel(fear.at(-1)!).colour }} aria-hidden>
         <polygon points={`0,1 ${line} 1,1`} />
         <polyline points={line} />
       </svg>

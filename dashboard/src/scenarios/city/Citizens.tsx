@@ -1,11 +1,12 @@
 import { useState } from "react";
 import { Plot } from "../../panels/views/Plot";
 import { count, number, percent, words } from "../../scene/format";
-import { Few } from "../../ui/Few";
-import { Card } from "../../ui/parts";
-import { fearLook, FEARS } from "./looks";
-import { useCity, when } from "./moment";
-import { Mood, Person } from "./parts";
+import { ShowMore } from "../../ui/ShowMore";
+import { Card } from "../../ui/widgets";
+import { FEAR_LEVELS, fearLevel } from "./palette";
+import { when } from "./time";
+import { useCity } from "./useCity";
+import { Mood, Person } from "./widgets";
 
 const BINS = 20;
 
@@ -31,7 +32,7 @@ export function Citizens() {
           />
         </Card>
       </div>
-      <Roll />
+      <CitizenList />
     </div>
   );
 }
@@ -48,15 +49,15 @@ function Histogram({ fear }: { fear: number[] }) {
             key={bin}
             title={`${percent(bin / BINS)} to ${percent((bin + 1) / BINS)}: ${count(amount, "citizen")}`}
             data-amount={amount || undefined}
-            style={{ height: `${(100 * amount) / most}%`, background: fearLook(bin / BINS).colour }}
+            style={{ height: `${(100 * amount) / most}%`, background: fearLevel(bin / BINS).colour }}
           />
         ))}
       </div>
       <dl>
-        {FEARS.map((look) => (
-          <div key={look.name} style={{ borderColor: look.colour }}>
-            <dt className="muted">{look.name}</dt>
-            <dd>{number(fear.filter((value) => fearLook(value) === look).length)}</dd>
+        {FEAR_LEVELS.map((level) => (
+          <div key={level.name} style={{ borderColor: level.colour }}>
+            <dt className="muted">{level.name}</dt>
+            <dd>{number(fear.filter((value) => fearLevel(value) === level).length)}</dd>
           </div>
         ))}
       </dl>
@@ -64,27 +65,29 @@ function Histogram({ fear }: { fear: number[] }) {
   );
 }
 
-function Roll() {
+function CitizenList() {
   const { colony, world, town } = useCity();
-  const [sought, setSought] = useState("");
+  const [searched, setSearched] = useState("");
   const found = Object.entries(world.citizens)
     .map(([id, { name, occupation }], index) => {
       const place = world.places[colony.whereabouts[index]!]!.name;
       return { id, name, work: words(occupation), place, fear: town.fear[index]! };
     })
-    .filter(({ name, work, place }) => `${name} ${work} ${place}`.toLowerCase().includes(sought.trim().toLowerCase()));
+    .filter(({ name, work, place }) =>
+      `${name} ${work} ${place}`.toLowerCase().includes(searched.trim().toLowerCase()),
+    );
   const search = (
     <input
       type="search"
       aria-label="Search the citizens"
       placeholder="Name, occupation or place"
-      value={sought}
-      onChange={(event) => setSought(event.target.value)}
+      value={searched}
+      onChange={(event) => setSearched(event.target.value)}
     />
   );
   return (
     <Card title="Citizens" aside={search}>
-      <Few of={found}>
+      <ShowMore of={found}>
         {(shown) => (
           <ul className="roll">
             {shown.map(({ id, work, place, fear }) => (
@@ -98,7 +101,7 @@ function Roll() {
             ))}
           </ul>
         )}
-      </Few>
+      </ShowMore>
       {!found.length && <p className="muted">Nobody matches.</p>}
     </Card>
   );

@@ -1,9 +1,9 @@
 import type { World } from "../../api/city";
 import { useGet } from "../../api/queries";
 import { amount, StartForm } from "../../panels/StartForm";
-import { Field, Loaded } from "../../ui/parts";
+import { Field, Loaded } from "../../ui/widgets";
 import { CrisisFields, crisisIn, SPEEDS } from "./Crises";
-import { TICKS_A_DAY } from "./moment";
+import { TICKS_A_DAY } from "./time";
 
 export function CityForm({ onStarted }: { onStarted: (colonyId: string) => void }) {
   const request = (form: FormData) => ({

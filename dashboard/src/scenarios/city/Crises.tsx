@@ -1,4 +1,4 @@
-/** Bringing a crisis about, ending one, and setting the clock's speed. */
+/** The city's controls: inject a crisis, resolve one, and set the clock's speed. */
 
 import { Check, Siren } from "lucide-react";
 import { useState } from "react";
@@ -11,7 +11,7 @@ import { usePlayer, useScene } from "../../scene/context";
 import { percent } from "../../scene/format";
 import type { Scene } from "../../scene/types";
 import { FormModal } from "../../ui/FormModal";
-import { Badge, Button, Field, Problem } from "../../ui/parts";
+import { Badge, Button, Field, Problem } from "../../ui/widgets";
 
 export const SPEEDS = new Map([
   [0.1, "Racing"],
@@ -37,7 +37,7 @@ export function crisisIn(form: FormData) {
 }
 
 export function CrisisFields({ world, optional }: { world: World; optional?: boolean }) {
-  // As it was on opening, or a preset that began meanwhile would hand the user's choice to another.
+  // Frozen when the form opens, so that a crisis beginning meanwhile cannot change the selected option.
   const [{ crises, institutions }] = useState(world);
   const [key, choose] = useState(optional ? "" : (Object.keys(crises)[0] ?? OWN));
   return (
@@ -76,7 +76,7 @@ export function CrisisFields({ world, optional }: { world: World; optional?: boo
 }
 
 function ActiveCrisis({ scene }: { scene: Scene }) {
-  // The list stands still, or a crisis that ran out meanwhile would hand the user's choice to another.
+  // Frozen when the form opens, so that a crisis ending meanwhile cannot change the selected option.
   const [active] = useState(() => activeIn(scene));
   return (
     <Field label="Crisis">
@@ -140,7 +140,7 @@ export function CityControls() {
   );
 }
 
-export function Alarm() {
+export function CrisisBadge() {
   const scene = useScene();
   const [first, ...others] = activeIn(scene);
   if (!first) return null;

@@ -4,16 +4,16 @@ import { memo, useState } from "react";
 import { Flow } from "../../panels/views/Flow";
 import { useSelect } from "../../scene/context";
 import { count, number } from "../../scene/format";
-import { Few } from "../../ui/Few";
-import { Card } from "../../ui/parts";
-import { fearLook } from "./looks";
-import { type City, useCity } from "./moment";
-import { Person } from "./parts";
+import { ShowMore } from "../../ui/ShowMore";
+import { Card } from "../../ui/widgets";
+import { fearLevel } from "./palette";
 import { factionColour, type Tie, TIES, tiesIn, tiesOf } from "./ties";
+import { type City, useCity } from "./useCity";
+import { Person } from "./widgets";
 
 const MOST_DRAWN = 24;
 const SIZE = 34;
-/** There the ring stands upright. */
+/** On narrow screens, the ring of citizens is taller than it is wide. */
 const NARROW = "(width < 700px)";
 
 export function Relations() {
@@ -52,17 +52,21 @@ export function Relations() {
           <li>Ring: faction. Fill: fear.</li>
         </ul>
       </div>
-      <Web key={ids.length} ids={ids} ties={ties.filter((tie) => ids.includes(tie.one) && ids.includes(tie.other))} />
+      <TieGraph
+        key={ids.length}
+        ids={ids}
+        ties={ties.filter((tie) => ids.includes(tie.one) && ids.includes(tie.other))}
+      />
       <div className="columns">
         <Card title="Factions">
           {!colony.factions.length && <p className="muted">None. Citizens who keep agreeing become allies.</p>}
-          <Few of={colony.factions} step={6}>
+          <ShowMore of={colony.factions} step={6}>
             {(shown) => shown.map((members, place) => <Faction key={members[0]} place={place} />)}
-          </Few>
+          </ShowMore>
         </Card>
         <Card title="Rivalries">
           {!rivals.length && <p className="muted">None. Citizens who keep arguing become rivals.</p>}
-          <Few of={rivals} step={8}>
+          <ShowMore of={rivals} step={8}>
             {(shown) =>
               shown.map(({ one, other }) => (
                 <div className="row" key={`${one} ${other}`}>
@@ -70,7 +74,7 @@ export function Relations() {
                 </div>
               ))
             }
-          </Few>
+          </ShowMore>
         </Card>
       </div>
     </div>
@@ -82,9 +86,9 @@ export function Faction({ place }: { place: number }) {
   return (
     <div className="row faction" style={{ borderColor: factionColour(place) }}>
       <span className="muted">{count(members.length, "member")}</span>
-      <Few of={members} step={12}>
+      <ShowMore of={members} step={12}>
         {(shown) => shown.map((id) => <Person key={id} id={id} />)}
-      </Few>
+      </ShowMore>
     </div>
   );
 }
@@ -92,14 +96,14 @@ export function Faction({ place }: { place: number }) {
 const ends = (ties: Tie[]) => ties.flatMap(({ one, other }) => [one, other]);
 export const factionOf = (id: string, { colony }: City) => colony.factions.findIndex((all) => all.includes(id));
 
-/** Factions sit together. Otherwise the world's order holds, so that nobody moves at each word. */
+/** Groups citizens by faction, and otherwise keeps the world's order, so that the layout is stable. */
 function seated(ids: string[], city: City): string[] {
   const inOrder = Object.keys(city.world.citizens).filter((id) => ids.includes(id));
   return inOrder.sort((one, other) => factionOf(other, city) - factionOf(one, city));
 }
 
-const Web = memo(
-  function Web({ ids, ties }: { ids: string[]; ties: Tie[] }) {
+const TieGraph = memo(
+  function TieGraph({ ids, ties }: { ids: string[]; ties: Tie[] }) {
     const select = useSelect();
     const reach = Math.max(10, ids.length);
     const [wide, high] = matchMedia(NARROW).matches
@@ -137,7 +141,7 @@ function CitizenNode({ id, data }: NodeProps<Node<{ above: boolean }>>) {
   const fear = city.town.fear[Object.keys(city.world.citizens).indexOf(id)]!;
   const outlineColor = faction < 0 ? "transparent" : factionColour(faction);
   return (
-    <div className="face" style={{ background: fearLook(fear).colour, outlineColor }}>
+    <div className="face" style={{ background: fearLevel(fear).colour, outlineColor }}>
       <Handle type="target" position={Position.Top} />
       <Handle type="source" position={Position.Top} />
       <span className={`clip ${data.above ? "above" : ""}`}>{city.world.citizens[id]!.name}</span>

@@ -1,10 +1,11 @@
 import type { Debate } from "../../api/city";
 import { Plot } from "../../panels/views/Plot";
 import { count, percent, words } from "../../scene/format";
-import { Few } from "../../ui/Few";
-import { Card } from "../../ui/parts";
-import { TICKS_AN_HOUR, useCity, when } from "./moment";
-import { crisisOf, NEUTRAL, Standing, toneOf } from "./parts";
+import { ShowMore } from "../../ui/ShowMore";
+import { Card } from "../../ui/widgets";
+import { TICKS_AN_HOUR, when } from "./time";
+import { useCity } from "./useCity";
+import { crisisOf, DebateStatus, NEUTRAL, toneOf } from "./widgets";
 
 const mean = (values: number[]) => values.reduce((sum, value) => sum + value, 0) / values.length;
 const points = (share: number) => `${(share * 100).toFixed(1)}%`;
@@ -23,7 +24,7 @@ export function Scorecards() {
         Each verdict is set against a fork of the same town in which it was never given. A score of {NEUTRAL} is no
         difference in fear, and more is better.
       </p>
-      <Few of={all.filter(({ policy }) => policy).reverse()} step={6}>
+      <ShowMore of={all.filter(({ policy }) => policy).reverse()} step={6}>
         {(shown) => (
           <div className="columns charts">
             {shown.map((debate) => (
@@ -31,7 +32,7 @@ export function Scorecards() {
             ))}
           </div>
         )}
-      </Few>
+      </ShowMore>
     </div>
   );
 }
@@ -61,7 +62,7 @@ function Verdict({ debate }: { debate: Debate }) {
   const { scored, enacted_tick, policy, institution } = debate;
   const series = (fear: number[]) => fear.map((y, place) => ({ x: (place + 1) / TICKS_AN_HOUR, y }));
   return (
-    <Card title={words(policy!)} aside={<Standing of={debate} />}>
+    <Card title={words(policy!)} aside={<DebateStatus of={debate} />}>
       <small className="muted prose">
         {city.world.institutions[institution]!.name} on {crisisOf(debate, city)} · {when(enacted_tick!)} · cost{" "}
         {debate.cost}

@@ -1,4 +1,4 @@
-/** Each crisis, with what came of it. It is the whole run's, so that a rewind can be undone from here too. */
+/** Each crisis and its outcomes. It always covers the whole run, so it can also seek forward after a rewind. */
 
 import { Check, Download, Gavel, Landmark, type LucideIcon, Scale, Siren, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
@@ -8,10 +8,11 @@ import { useAction } from "../../api/queries";
 import { usePlayer } from "../../scene/context";
 import { words } from "../../scene/format";
 import type { Tone } from "../../scene/types";
-import { Few } from "../../ui/Few";
-import { Button, Empty, Problem } from "../../ui/parts";
-import { useCity, when } from "./moment";
-import { Score, toneOf } from "./parts";
+import { ShowMore } from "../../ui/ShowMore";
+import { Button, Empty, Problem } from "../../ui/widgets";
+import { when } from "./time";
+import { useCity } from "./useCity";
+import { Score, toneOf } from "./widgets";
 
 const ORIGINS = { injected: "Injected", emergent: "Born of lasting fear", compound: "Bred by another crisis" };
 
@@ -30,7 +31,7 @@ export function Story() {
       </div>
       <Problem error={keep.error} />
       {!crises.size && <Empty icon={Siren} title="No crisis so far" />}
-      <Few of={[...crises.values()]} step={20}>
+      <ShowMore of={[...crises.values()]} step={20}>
         {(shown) => (
           <ol className="spine" aria-label="The story">
             {shown.map((crisis) => (
@@ -42,7 +43,7 @@ export function Story() {
             ))}
           </ol>
         )}
-      </Few>
+      </ShowMore>
     </div>
   );
 }
@@ -51,18 +52,18 @@ function Chapter({ crisis, debates }: { crisis: Crisis; debates: Debate[] }) {
   const { seq, tick, began, resolved_seq, resolved_tick, resolved_by } = crisis;
   return (
     <li>
-      <Beat seq={seq} tick={tick} icon={Siren} tone="bad">
+      <StoryEvent seq={seq} tick={tick} icon={Siren} tone="bad">
         <strong>{began.name}</strong> <span className="muted">{ORIGINS[began.origin]}</span>
-      </Beat>
+      </StoryEvent>
       <ol>
         {debates.map((debate) => (
           <Thread key={debate.id} debate={debate} />
         ))}
         {resolved_seq && (
           <li>
-            <Beat seq={resolved_seq} tick={resolved_tick} icon={Check} tone="good">
+            <StoryEvent seq={resolved_seq} tick={resolved_tick} icon={Check} tone="good">
               {resolved_by === "user" ? "Resolved by hand" : "It ran its course"}
-            </Beat>
+            </StoryEvent>
           </li>
         )}
       </ol>
@@ -74,27 +75,32 @@ function Thread({ debate }: { debate: Debate }) {
   const { seq, tick, institution, policy, ended_seq, enacted_tick, scored, scored_seq } = debate;
   return (
     <li>
-      <Beat seq={seq + 1} tick={tick} icon={Landmark} tone="live">
+      <StoryEvent seq={seq + 1} tick={tick} icon={Landmark} tone="live">
         {useCity().world.institutions[institution]!.name} sat
-      </Beat>
+      </StoryEvent>
       <ol>
         {ended_seq && (
           <li>
-            <Beat
+            <StoryEvent
               seq={ended_seq}
               tick={enacted_tick}
               icon={policy ? Gavel : TriangleAlert}
               tone={policy ? "warn" : "plain"}
             >
               {policy ? `Verdict: ${words(policy)}` : "No verdict"}
-            </Beat>
+            </StoryEvent>
           </li>
         )}
         {scored && (
           <li>
-            <Beat seq={scored_seq!} tick={enacted_tick! + scored.fear.length} icon={Scale} tone={toneOf(scored.score)}>
+            <StoryEvent
+              seq={scored_seq!}
+              tick={enacted_tick! + scored.fear.length}
+              icon={Scale}
+              tone={toneOf(scored.score)}
+            >
               Outcome <Score of={scored.score} />
-            </Beat>
+            </StoryEvent>
           </li>
         )}
       </ol>
@@ -102,7 +108,7 @@ function Thread({ debate }: { debate: Debate }) {
   );
 }
 
-interface BeatProps {
+interface StoryEventProps {
   seq: number;
   tick: number | null;
   icon: LucideIcon;
@@ -110,9 +116,9 @@ interface BeatProps {
   children: ReactNode;
 }
 
-function Beat({ seq, tick, icon: Icon, tone, children }: BeatProps) {
+function StoryEvent({ seq, tick, icon: Icon, tone, children }: StoryEventProps) {
   const player = usePlayer();
-  const now = player.stage.scene.colony.seq;
+  const now = player.store.scene.colony.seq;
   return (
     <button
       type="button"

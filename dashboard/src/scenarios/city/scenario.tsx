@@ -7,33 +7,33 @@ import type { Scenario } from "../../panels/scenario";
 import { useScene } from "../../scene/context";
 import { number, percent } from "../../scene/format";
 import type { Summary } from "../../scene/summary";
-import { Meter } from "../../ui/parts";
-import { Chamber } from "./Chamber";
+import { Meter } from "../../ui/widgets";
 import { CitizenView } from "./Citizen";
 import { Citizens } from "./Citizens";
 import { CityForm } from "./CityForm";
-import { Alarm, CityControls } from "./Crises";
-import { fearLook, timeOfDay } from "./looks";
-import { dayAt } from "./moment";
-import { founded } from "./parts";
+import { Councils } from "./Councils";
+import { CityControls, CrisisBadge } from "./Crises";
+import { fearLevel } from "./palette";
 import { Relations } from "./Relations";
 import { Scorecards } from "./Scorecards";
 import { Story } from "./Story";
-import { TOWN } from "./town/setting";
+import { dayAt, timeOfDay } from "./time";
+import { TOWN } from "./town/town";
+import { founded } from "./widgets";
 
 export const city: Scenario = {
   name: "City",
   start: { lead: "Citizens live and talk, and councils answer the crises that you bring.", Form: CityForm },
   views: [
-    { name: "Town", icon: Building2, View: () => <Farm setting={TOWN} /> },
+    { name: "Town", icon: Building2, View: () => <Farm spec={TOWN} /> },
     { name: "Citizens", icon: Users, View: founded(Citizens) },
-    { name: "Councils", icon: Landmark, View: founded(Chamber) },
+    { name: "Councils", icon: Landmark, View: founded(Councils) },
     { name: "Relationships", icon: Waypoints, View: founded(Relations) },
     { name: "Scorecards", icon: Scale, View: founded(Scorecards) },
     { name: "Story", icon: GitFork, View: founded(Story) },
   ],
   Figures,
-  Badges: Alarm,
+  Badges: CrisisBadge,
   steering: ["extend"],
   Controls: CityControls,
   AntView: founded(CitizenView),
@@ -49,7 +49,7 @@ function Figures() {
       <Figure name={`Day ${dayAt(town.tick)}`} value={timeOfDay(town.hour)} of={`tick ${number(town.tick)}`}>
         <Meter share={town.tick / city.ticks} />
       </Figure>
-      <Figure name="Mean fear" value={percent(town.mean_fear)} of={fearLook(town.mean_fear).name.toLowerCase()}>
+      <Figure name="Mean fear" value={percent(town.mean_fear)} of={fearLevel(town.mean_fear).name.toLowerCase()}>
         <Meter share={town.mean_fear} tone="bad" />
       </Figure>
       <Figure name="Tension" value={percent(town.tension)} of="to a crisis">

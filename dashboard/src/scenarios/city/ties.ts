@@ -1,4 +1,4 @@
-/** Who likes whom. The kernel says who is in a faction; docs/city.md has the two thresholds. */
+/** Relationships between citizens. The kernel computes factions; docs/city.md explains the two thresholds. */
 
 import type { Scene } from "../../scene/types";
 
@@ -8,7 +8,7 @@ const RIVALRY = -0.4;
 export interface Tie {
   one: string;
   other: string;
-  /** How much the one likes the other, and the other the one. */
+  /** How much `one` likes `other`, and the reverse. */
   likes: number;
   liked: number;
   kind: "allies" | "warm" | "cool" | "rivals";
@@ -43,7 +43,7 @@ export function tiesIn({ ties }: Scene): Tie[] {
   return found.sort((a, b) => Math.abs(b.likes + b.liked) - Math.abs(a.likes + a.liked));
 }
 
-/** With this citizen as the `one`. */
+/** This citizen's ties, with the citizen as `one`. */
 export const tiesOf = (id: string, scene: Scene): Tie[] =>
   tiesIn(scene)
     .filter(({ one, other }) => one === id || other === id)

@@ -4,7 +4,7 @@ import { path, request, send } from "../../api/http";
 import { useAction, useGet } from "../../api/queries";
 import { StartRow, unfold } from "../../panels/StartForm";
 import { words } from "../../scene/format";
-import { Field, Problem } from "../../ui/parts";
+import { Field, Problem } from "../../ui/widgets";
 import { pack } from "./folder";
 import { FolderField, useFolder } from "./FolderField";
 
@@ -44,7 +44,9 @@ function requestOf(form: FormData) {
   };
 }
 
-/** In one request, so that a refusal or a closed tab leaves no colony. The same key gives the same colony again. */
+/**
+ * Creates and uploads in one request, so that a refusal or a closed tab leaves no colony. `key` makes it idempotent.
+ */
 async function create(colony: object, source: Blob | object | undefined, key: string): Promise<string> {
   const body = new FormData();
   body.set("colony", JSON.stringify(colony));

@@ -2,7 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 import { useRef } from "react";
 import { LeftOut } from "../../panels/LeftOut";
 import { count } from "../../scene/format";
-import { Field } from "../../ui/parts";
+import { Field } from "../../ui/widgets";
 import { readFolder } from "./folder";
 
 export function useFolder() {

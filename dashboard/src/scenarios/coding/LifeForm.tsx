@@ -3,7 +3,7 @@ import type { SubmitEvent } from "react";
 import { send } from "../../api/http";
 import { useAction } from "../../api/queries";
 import { amount } from "../../panels/StartForm";
-import { Button, Field, Problem } from "../../ui/parts";
+import { Button, Field, Problem } from "../../ui/widgets";
 
 export function LifeForm({ onStarted }: { onStarted: (colonyId: string) => void }) {
   const start = useAction(async (form: FormData) => {

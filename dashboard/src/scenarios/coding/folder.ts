@@ -1,4 +1,4 @@
-/** A folder that the user chose, as the tar archive that the kernel takes. The kernel says which files belong in it. */
+/** Packs the chosen folder as a tar archive for the kernel, which decides which files to include. */
 
 import { packTar } from "modern-tar";
 import { send } from "../../api/http";
@@ -15,7 +15,7 @@ export interface Folder {
   selection: Selection;
 }
 
-/** As ignore rules: git-crypt's files and the like are plain on disk, and a browser cannot encrypt them. */
+/** Ignore rules for files under git-crypt and the like: they are plain on disk, and a browser cannot encrypt them. */
 function encryptedBy(attributes: string): string {
   return attributes
     .split("\n")

@@ -1,9 +1,9 @@
-/** The scenarios in which ants write code. */
+/** The scenarios in which ants write code: build and life. */
 
 import { BookText, Bug, ChartLine, FolderGit2, Scale, SquareKanban, Trees, Users, Waypoints } from "lucide-react";
 import { Farm } from "../../farm/Farm";
 import { Documents } from "../../panels/documents/Documents";
-import { Course, Figure } from "../../panels/Figures";
+import { Figure, RoundFigures } from "../../panels/Figures";
 import { AntView } from "../../panels/inspect/AntView";
 import type { Scenario, View } from "../../panels/scenario";
 import { Ants } from "../../panels/views/Ants";
@@ -16,13 +16,13 @@ import { Workspace } from "../../panels/views/Workspace";
 import { useScene } from "../../scene/context";
 import { number } from "../../scene/format";
 import type { Summary } from "../../scene/summary";
-import { Meter } from "../../ui/parts";
+import { Meter } from "../../ui/widgets";
 import { BuildForm } from "./BuildForm";
 import { LifeForm } from "./LifeForm";
 import { MEADOW } from "./meadow/meadow";
 
 const FIRST: View[] = [
-  { name: "Farm", icon: Trees, View: () => <Farm setting={MEADOW} /> },
+  { name: "Farm", icon: Trees, View: () => <Farm spec={MEADOW} /> },
   { name: "Board", icon: SquareKanban, View: Board },
   { name: "Ants", icon: Bug, View: Ants },
 ];
@@ -64,7 +64,7 @@ function BuildFigures() {
   const { result, passing, failing } = useScene().colony;
   return (
     <>
-      <Course />
+      <RoundFigures />
       <Figure
         name="Checks passing"
         value={result ? number(passing) : "–"}
@@ -79,7 +79,7 @@ function BuildFigures() {
 function LifeFigures() {
   return (
     <>
-      <Course />
+      <RoundFigures />
       <Figure name="Projects built" value={useScene().colony.merges} />
     </>
   );

@@ -3,7 +3,7 @@ import { path, send } from "../../api/http";
 import { useAction } from "../../api/queries";
 import type { Intervention } from "../../api/quiz";
 import { usePlayer } from "../../scene/context";
-import { Button, Problem } from "../../ui/parts";
+import { Button, Problem } from "../../ui/widgets";
 
 export function Interventions() {
   const { id, cut, quiz } = usePlayer().present.scene.colony;

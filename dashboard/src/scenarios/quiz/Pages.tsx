@@ -2,9 +2,9 @@ import { StickyNote } from "lucide-react";
 import { Ref } from "../../panels/inspect/Ref";
 import { useScene } from "../../scene/context";
 import { count } from "../../scene/format";
-import { Few } from "../../ui/Few";
-import { Badge, Empty } from "../../ui/parts";
-import { AUTHORS } from "./looks";
+import { ShowMore } from "../../ui/ShowMore";
+import { Badge, Empty } from "../../ui/widgets";
+import { AUTHORS } from "./palette";
 
 export function Pages() {
   const { pages, colony } = useScene();
@@ -18,7 +18,7 @@ export function Pages() {
   return (
     <div className="stack">
       <h2>{count(pages.size, "page")}, the newest first</h2>
-      <Few of={[...pages.values()].reverse()}>
+      <ShowMore of={[...pages.values()].reverse()}>
         {(shown) => (
           <ul className="pages" aria-label="Pages">
             {shown.map(({ name, seq, by, ant_id, body, revision }) => (
@@ -38,7 +38,7 @@ export function Pages() {
             ))}
           </ul>
         )}
-      </Few>
+      </ShowMore>
     </div>
   );
 }

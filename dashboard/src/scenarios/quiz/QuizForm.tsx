@@ -3,9 +3,9 @@ import { useGet } from "../../api/queries";
 import type { Settings } from "../../api/quiz";
 import { StartForm } from "../../panels/StartForm";
 import { words } from "../../scene/format";
-import { Field, Loaded } from "../../ui/parts";
-import { type Control, GROUPS } from "./controls";
-import { AssistedNotice } from "./Standing";
+import { Field, Loaded } from "../../ui/widgets";
+import { AssistedNotice } from "./Caveats";
+import { GROUPS, type SettingField } from "./settingFields";
 
 interface Preset {
   name: string;
@@ -81,7 +81,7 @@ function Form({ presets, onStarted }: Props & { presets: Preset[] }) {
 export const presetName = (name: string): string => (name.length === 1 ? `Layout ${name}` : words(name));
 
 interface InputProps {
-  control: Control;
+  control: SettingField;
   initial: Settings[string];
   onChange: (value: Settings[string]) => void;
 }

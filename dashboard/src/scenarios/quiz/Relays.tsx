@@ -4,10 +4,10 @@ import { Ref } from "../../panels/inspect/Ref";
 import { useCauses, useScene } from "../../scene/context";
 import { clock, count } from "../../scene/format";
 import { Verbatim } from "../../ui/Code";
-import { Few } from "../../ui/Few";
-import { Badge, Empty, Problem } from "../../ui/parts";
-import { READERS, RELAYS } from "./looks";
-import { Notices } from "./Standing";
+import { ShowMore } from "../../ui/ShowMore";
+import { Badge, Empty, Problem } from "../../ui/widgets";
+import { Notices } from "./Caveats";
+import { READERS, RELAYS } from "./palette";
 
 const Kind = ({ of }: { of: Relay }) => (
   <span className="swatch">
@@ -37,7 +37,7 @@ export function Relays() {
 
 export function RelayList({ relays }: { relays: Relay[] }) {
   return (
-    <Few of={relays}>
+    <ShowMore of={relays}>
       {(shown) => (
         <ol className="relays" aria-label="Relays">
           {shown.map((relay) => (
@@ -56,7 +56,7 @@ export function RelayList({ relays }: { relays: Relay[] }) {
           ))}
         </ol>
       )}
-    </Few>
+    </ShowMore>
   );
 }
 

@@ -3,11 +3,11 @@ import type { Seat } from "../../api/quiz";
 import { Ref } from "../../panels/inspect/Ref";
 import { Turns } from "../../panels/inspect/TurnView";
 import { useScene } from "../../scene/context";
+import { whyStill } from "../../scene/explanations";
 import { number } from "../../scene/format";
 import type { Ant, Scene } from "../../scene/types";
-import { whyStill } from "../../scene/why";
-import { Few } from "../../ui/Few";
-import { Empty, Facts } from "../../ui/parts";
+import { ShowMore } from "../../ui/ShowMore";
+import { Empty, Facts } from "../../ui/widgets";
 import { RelayList } from "./Relays";
 
 function why(seat: Seat, { ants, colony }: Scene): string {
@@ -35,7 +35,7 @@ export function Seats() {
   const seats = [...scene.seats.values()];
   if (!seats.length) return <Empty icon={Bug} title="Nothing has been dealt yet" />;
   return (
-    <Few of={seats}>
+    <ShowMore of={seats}>
       {(shown) => (
         <div className="scrolls">
           <table className="seats">
@@ -62,7 +62,7 @@ export function Seats() {
           </table>
         </div>
       )}
-    </Few>
+    </ShowMore>
   );
 }
 

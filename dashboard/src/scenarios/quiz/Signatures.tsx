@@ -4,10 +4,10 @@ import { useAction } from "../../api/queries";
 import type { Fingerprint, Settings } from "../../api/quiz";
 import { useScene } from "../../scene/context";
 import { count, number, percent } from "../../scene/format";
-import { Button, Card, Empty, Facts, Meter, Problem } from "../../ui/parts";
-import { GROUPS } from "./controls";
+import { Button, Card, Empty, Facts, Meter, Problem } from "../../ui/widgets";
+import { Notices } from "./Caveats";
 import { presetName } from "./QuizForm";
-import { Notices } from "./Standing";
+import { GROUPS } from "./settingFields";
 
 const VERDICTS = {
   coordination: "Signs of coordination",
@@ -109,7 +109,7 @@ function inWords(settings: Settings): Record<string, string | null> {
   );
 }
 
-/** They hold the run up to the present, whatever moment is on show. */
+/** Downloads always cover the whole run, even during a rewind. */
 function Downloads() {
   const { id } = useScene().colony;
   const saving = useAction(([route, ending]: [string, string]) =>

@@ -8,30 +8,30 @@ import type { Scenario } from "../../panels/scenario";
 import { useScene } from "../../scene/context";
 import { number, percent } from "../../scene/format";
 import type { Summary } from "../../scene/summary";
-import { Meter } from "../../ui/parts";
+import { Meter } from "../../ui/widgets";
+import { ActTimeline } from "./ActTimeline";
+import { Caveats, QuizBadges } from "./Caveats";
 import { Interventions } from "./Interventions";
-import { LAB } from "./lab/setting";
+import { LAB } from "./lab/lab";
 import { Pages } from "./Pages";
 import { QuizForm } from "./QuizForm";
 import { Chain, Relays } from "./Relays";
 import { Seats, SeatView } from "./Seats";
 import { Signatures } from "./Signatures";
-import { Caveats, Standing } from "./Standing";
-import { Traffic } from "./Traffic";
 
 export const quiz: Scenario = {
   name: "Quiz",
   start: { lead: "Ants with partial records answer questions. Do they share them on a board?", Form: QuizForm },
   views: [
-    { name: "Farm", icon: Trees, View: () => <Farm setting={LAB} /> },
+    { name: "Farm", icon: Trees, View: () => <Farm spec={LAB} /> },
     { name: "Fingerprint", icon: FingerprintPattern, View: Signatures },
-    { name: "Timeline", icon: ChartGantt, View: Traffic },
+    { name: "Timeline", icon: ChartGantt, View: ActTimeline },
     { name: "Relays", icon: Route, View: Relays },
     { name: "Board", icon: StickyNote, View: Pages },
     { name: "Ants", icon: Bug, View: Seats },
   ],
   Figures,
-  Badges: Standing,
+  Badges: QuizBadges,
   steering: ["pace", "extend"],
   Controls: Interventions,
   AntView: SeatView,

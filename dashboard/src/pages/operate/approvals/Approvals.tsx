@@ -7,7 +7,7 @@ import { useAction } from "../../../api/queries";
 import { clock, date, words } from "../../../scene/format";
 import { Changes } from "../../../ui/Changes";
 import { Verbatim } from "../../../ui/Code";
-import { Badge, Button, Card, Empty, Facts, Field, Loaded, Problem } from "../../../ui/parts";
+import { Badge, Button, Card, Empty, Facts, Field, Loaded, Problem } from "../../../ui/widgets";
 import { type Pending, usePending } from "./pending";
 
 const SHOWN = 20;

@@ -1,9 +1,9 @@
 import { Hand } from "lucide-react";
 import { Link } from "wouter";
-import { Badge } from "../../../ui/parts";
+import { Badge } from "../../../ui/widgets";
 import { usePending } from "./pending";
 
-/** In the masthead: how many actions wait for a person. */
+/** The header's count of actions that wait for approval. */
 export function Waiting() {
   const total = usePending(1).data?.total;
   if (!total) return null;

@@ -17,6 +17,6 @@ export interface Pending {
 
 const POLL_MS = 3000;
 
-/** The oldest `limit` of them. */
+/** The oldest `limit` pending approvals. */
 export const usePending = (limit: number) =>
   useGet<{ items: Pending[]; total: number }>(path`/approvals/pending?limit=${limit}`, { every: POLL_MS });

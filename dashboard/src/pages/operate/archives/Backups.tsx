@@ -5,7 +5,7 @@ import { path } from "../../../api/http";
 import { useAction } from "../../../api/queries";
 import { words } from "../../../scene/format";
 import { FormModal } from "../../../ui/FormModal";
-import { Badge, Button, Card, Facts, Field, Problem } from "../../../ui/parts";
+import { Badge, Button, Card, Facts, Field, Problem } from "../../../ui/widgets";
 import { saveArchive, sendArchive } from "./files";
 
 const TONES = { restored: "good", present: "plain", failed: "bad" } as const;

@@ -4,7 +4,7 @@ import { useLocation } from "wouter";
 import { path } from "../../../api/http";
 import { useAction } from "../../../api/queries";
 import { FormModal } from "../../../ui/FormModal";
-import { Button, Field } from "../../../ui/parts";
+import { Button, Field } from "../../../ui/widgets";
 import { saveArchive, sendArchive } from "./files";
 
 export function ExportButton({ id }: { id: string }) {

@@ -1,4 +1,4 @@
-/** Saving exports and backups, and sending them back. The limits mirror anthill/archives.py. */
+/** Downloads and uploads of exports and backups. The size limits repeat the kernel's. */
 
 import { unzip } from "unzipit";
 import { request, save, send } from "../../../api/http";

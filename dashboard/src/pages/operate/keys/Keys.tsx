@@ -6,7 +6,7 @@ import { useAction, useGet } from "../../../api/queries";
 import { date, words } from "../../../scene/format";
 import { FormModal } from "../../../ui/FormModal";
 import { Pager } from "../../../ui/Pager";
-import { Badge, Button, Card, Empty, Facts, Loaded, Loading } from "../../../ui/parts";
+import { Badge, Button, Card, Empty, Facts, Loaded, Loading } from "../../../ui/widgets";
 import { NewKey, RIGHTS } from "./NewKey";
 
 const PAGE = 50;

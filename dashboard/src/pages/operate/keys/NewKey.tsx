@@ -6,7 +6,7 @@ import { useAction } from "../../../api/queries";
 import { words } from "../../../scene/format";
 import { FormModal } from "../../../ui/FormModal";
 import { Modal } from "../../../ui/Modal";
-import { Button, Field } from "../../../ui/parts";
+import { Button, Field } from "../../../ui/widgets";
 
 export const RIGHTS: Record<Role, string> = {
   view: "reads its owner's colonies",

@@ -3,7 +3,7 @@ import { useCaller } from "../../../api/caller";
 import { download } from "../../../api/http";
 import { useAction, useGet } from "../../../api/queries";
 import { count, date, number, words } from "../../../scene/format";
-import { Badge, Button, Card, Facts, Loaded, Meter, Problem } from "../../../ui/parts";
+import { Badge, Button, Card, Facts, Loaded, Meter, Problem } from "../../../ui/widgets";
 
 /** As anthill/system.py defines them. */
 interface View {
@@ -17,8 +17,8 @@ interface View {
 }
 
 interface Health {
-  status: keyof typeof LOOKS;
-  services: { name: string; status: keyof typeof LOOKS; latency_ms: number | null; detail: string }[];
+  status: keyof typeof STYLES;
+  services: { name: string; status: keyof typeof STYLES; latency_ms: number | null; detail: string }[];
 }
 
 type Metrics = { window_seconds: number } & Record<
@@ -33,7 +33,7 @@ const MEASURED = [
   ["turns", "Turns"],
   ["checks", "Checks"],
 ] as const;
-const LOOKS = {
+const STYLES = {
   ok: ["good", Check, "Up"],
   idle: ["plain", Moon, "Idle"],
   degraded: ["warn", TriangleAlert, "Degraded"],
@@ -123,8 +123,8 @@ function Services() {
   );
 }
 
-function State({ of }: { of: keyof typeof LOOKS }) {
-  const [tone, icon, word] = LOOKS[of];
+function State({ of }: { of: keyof typeof STYLES }) {
+  const [tone, icon, word] = STYLES[of];
   return (
     <Badge tone={tone} icon={icon}>
       {word}

@@ -2,8 +2,8 @@ import { Check, Hourglass, RefreshCw, TriangleAlert, Wrench } from "lucide-react
 import { send } from "../../../api/http";
 import { useAction, useGet } from "../../../api/queries";
 import { words } from "../../../scene/format";
-import { Few } from "../../../ui/Few";
-import { Badge, Button, Card, Empty, Loaded, Problem } from "../../../ui/parts";
+import { ShowMore } from "../../../ui/ShowMore";
+import { Badge, Button, Card, Empty, Loaded, Problem } from "../../../ui/widgets";
 
 interface Tool {
   name: string;
@@ -15,12 +15,12 @@ interface Tool {
 interface Server {
   name: string;
   transport: "stdio" | "http";
-  state: keyof typeof LOOKS;
+  state: keyof typeof STYLES;
   detail: string;
   tools: Tool[];
 }
 
-const LOOKS = {
+const STYLES = {
   connected: { tone: "good", icon: Check },
   connecting: { tone: "warn", icon: Hourglass },
   down: { tone: "bad", icon: TriangleAlert },
@@ -58,7 +58,7 @@ function ServerCard({ server }: { server: Server }) {
   const aside = (
     <span className="row">
       <Badge>{server.transport}</Badge>
-      <Badge {...LOOKS[server.state]}>{words(server.state)}</Badge>
+      <Badge {...STYLES[server.state]}>{words(server.state)}</Badge>
     </span>
   );
   return (
@@ -66,7 +66,7 @@ function ServerCard({ server }: { server: Server }) {
       {server.detail && <p className="prose">{server.detail}</p>}
       {server.state === "connected" && !server.tools.length && <p className="muted">It has no tools.</p>}
       {server.tools.length > 0 && (
-        <Few of={server.tools} step={20}>
+        <ShowMore of={server.tools} step={20}>
           {(shown) => (
             <div className="scrolls">
               <table aria-label={`Tools of ${server.name}`}>
@@ -92,7 +92,7 @@ function ServerCard({ server }: { server: Server }) {
               </table>
             </div>
           )}
-        </Few>
+        </ShowMore>
       )}
     </Card>
   );

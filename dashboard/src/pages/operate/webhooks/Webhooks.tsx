@@ -8,7 +8,7 @@ import { clock, count, date, words } from "../../../scene/format";
 import { Verbatim } from "../../../ui/Code";
 import { Modal } from "../../../ui/Modal";
 import { Pager } from "../../../ui/Pager";
-import { Badge, Button, Card, Empty, Facts, Loaded, Problem } from "../../../ui/parts";
+import { Badge, Button, Card, Empty, Facts, Loaded, Problem } from "../../../ui/widgets";
 
 /** As anthill/webhooks.py defines them. */
 interface Attempt {
@@ -23,7 +23,7 @@ interface Delivery {
   colony_id: string;
   destination: string;
   body: { type: string; status?: string };
-  status: keyof typeof LOOKS;
+  status: keyof typeof STYLES;
   attempts: number;
   history: Attempt[];
   created_at: number;
@@ -32,7 +32,7 @@ interface Delivery {
 }
 
 const PAGE = 25;
-const LOOKS = { pending: ["warn", Hourglass], delivered: ["good", Check], failed: ["bad", X] } as const;
+const STYLES = { pending: ["warn", Hourglass], delivered: ["good", Check], failed: ["bad", X] } as const;
 
 const answer = (attempt: Attempt): string => attempt.error ?? `Answered ${attempt.status_code}`;
 
@@ -91,7 +91,7 @@ export function Webhooks() {
 function Row({ delivery, mayOperate, open }: { delivery: Delivery; mayOperate: boolean; open: (id: string) => void }) {
   const { delivery_id, colony_id, body, next_attempt_at } = delivery;
   const resend = useAction(() => send("POST", path`/webhooks/logs/${delivery_id}/resend`));
-  const [tone, icon] = LOOKS[delivery.status];
+  const [tone, icon] = STYLES[delivery.status];
   const last = delivery.history.at(-1);
   const wait = next_attempt_at === null ? null : next_attempt_at - Date.now() / 1000;
   return (

@@ -1,9 +1,9 @@
 /** A building for each kind of place. Each stands at the back of its lot, and leaves the front for a yard. */
 
 import type { PlaceKind } from "../../../api/city";
-import { along, chance } from "../../../farm/chance";
-import { broadleaf } from "../../../farm/flora";
 import { WATER } from "../../../farm/land";
+import { hash, pickAt } from "../../../farm/noise";
+import { broadleaf } from "../../../farm/plants";
 import type { Paint } from "../../../farm/voxels";
 import { CREAM, GOLD, type House, IRON, STONE, striped, type Tiles, TIMBER, WHITE } from "./house";
 
@@ -13,7 +13,7 @@ const COPPER: Tiles = [0x2f8f8a, 0x45a8a0];
 const THATCH: Tiles = [0xc99a4a, 0xdcb25e];
 const PLUM: Tiles = [0x7a4a6e, 0x915c82];
 const [RED, BLUE] = [0xe5484d, 0x3566c4];
-const brick: Paint = (x, y, z) => along([0xb05a40, 0xbd6748, 0xc87552], chance((x + y) >> 1, y, (z + y) >> 1));
+const brick: Paint = (x, y, z) => pickAt([0xb05a40, 0xbd6748, 0xc87552], hash((x + y) >> 1, y, (z + y) >> 1));
 
 const cottage = (wall: Paint, tiles: Tiles, door: number) => (house: House) =>
   house
@@ -127,7 +127,7 @@ const mill = (house: House) => {
     house.ball([7, y, -6], [y < 10 ? 3.4 : 2, 0.5, y < 10 ? 3.4 : 2], y % 4 === 3 ? IRON : 0xb9c4cc);
 };
 
-/** Where there are several, they take turns. */
+/** A kind with several designs cycles through them. */
 export const BUILDINGS: Record<PlaceKind, ((house: House) => void)[]> = {
   home: [
     cottage(CREAM, CLAY, COPPER[0]),
@@ -147,7 +147,7 @@ export const BUILDINGS: Record<PlaceKind, ((house: House) => void)[]> = {
   works: [mill],
 };
 
-/** Of the highest part that a name should clear. */
+/** The height that each kind's label must clear. */
 export const HEIGHTS: Record<PlaceKind, number> = {
   home: 13,
   hall: 23,

@@ -3,21 +3,21 @@
 import { Color, MathUtils } from "three";
 import type { World } from "../../../api/city";
 import { HATS } from "../../../farm/antShape";
-import { chance } from "../../../farm/chance";
 import type { Spot } from "../../../farm/layout";
-import { FEARS } from "../looks";
+import { hash } from "../../../farm/noise";
+import { FEAR_LEVELS } from "../palette";
 import { type Lot, type Plan, route, standing } from "./plan";
 
-const COATS = FEARS.map(({ colour }) => new Color(colour));
-/** In cubes a second, when it is in no hurry. */
-const STROLL = 22;
+const COATS = FEAR_LEVELS.map(({ colour }) => new Color(colour));
+/** In voxels a second, unless it has to hurry. */
+const WALK_SPEED = 22;
 /** With more corners ahead than this, it skips those of its earlier walks. */
 const BEHIND = 10;
-/** More citizens than this go bareheaded, since their hats would hide their fear, and are plain from afar. */
-export const THRONG = 60;
+/** Above this many, citizens wear no hats, which would hide their fear colour, and use the plain shape from afar. */
+export const MANY_CITIZENS = 60;
 
-export class Stroller {
-  /** In cells, as the renderer wants them. Its way is in cubes. */
+export class Pedestrian {
+  /** In world units, for the renderer. `way` is in voxels. */
   x = 0;
   z = 0;
   heading = 0;
@@ -29,11 +29,11 @@ export class Stroller {
   readonly coat = new Color();
   readonly ant;
   lot: Lot | null = null;
-  /** Its turn in the yard of its lot, and where that is. */
+  /** Its index in its lot's yard, and the position for that index. */
   number = 0;
   post: Spot = { x: 0, z: 0 };
   way: Spot[] = [];
-  speed = STROLL;
+  speed = WALK_SPEED;
 
   constructor(
     readonly id: string,
@@ -45,8 +45,8 @@ export class Stroller {
 }
 
 export class Crowd {
-  readonly strollers: Map<string, Stroller>;
-  /** In cubes. The more there are, the smaller. */
+  readonly pedestrians: Map<string, Pedestrian>;
+  /** In voxels. It shrinks as the population grows. */
   readonly size: number;
   #yards = new Map<Lot, Set<number>>();
 
@@ -57,14 +57,16 @@ export class Crowd {
     const all = Object.entries(citizens);
     const trades = [...new Set(all.map(([, { occupation }]) => occupation))];
     const hat = (occupation: string) =>
-      all.length > THRONG ? -1 : trades.indexOf(occupation) % Object.keys(HATS).length;
-    this.strollers = new Map(all.map(([id, { occupation }], index) => [id, new Stroller(id, index, hat(occupation))]));
+      all.length > MANY_CITIZENS ? -1 : trades.indexOf(occupation) % Object.keys(HATS).length;
+    this.pedestrians = new Map(
+      all.map(([id, { occupation }], index) => [id, new Pedestrian(id, index, hat(occupation))]),
+    );
     this.size = MathUtils.clamp(0.95 * (10 / all.length) ** 0.22, 0.4, 0.95);
   }
 
   /** Each is to be at its place within `seconds`. */
   send(whereabouts: string[], fears: number[], seconds: number): void {
-    for (const one of this.strollers.values()) {
+    for (const one of this.pedestrians.values()) {
       const shade = MathUtils.clamp(fears[one.ant.index]! * COATS.length - 0.5, 0, COATS.length - 1);
       one.coat.lerpColors(COATS[Math.floor(shade)]!, COATS[Math.ceil(shade)]!, shade % 1);
       const lot = this.plan.places.get(whereabouts[one.ant.index]!)!;
@@ -72,36 +74,36 @@ export class Crowd {
     }
   }
 
-  /** Whether anyone still moves. With `seconds` null, all take their places at once. */
+  /** Returns whether anyone still moves. With `seconds` null, all jump to their final positions. */
   advance(seconds: number | null): boolean {
     let moving = false;
-    for (const one of this.strollers.values()) {
-      const rest = 0.35 + (chance(one.ant.index, one.number) - 0.5) * 0.7;
-      if (seconds === null) Object.assign(one, this.plan.cells(one.post), { way: [], stride: 0, heading: rest });
+    for (const one of this.pedestrians.values()) {
+      const rest = 0.35 + (hash(one.ant.index, one.number) - 0.5) * 0.7;
+      if (seconds === null) Object.assign(one, this.plan.toWorld(one.post), { way: [], stride: 0, heading: rest });
       else moving = this.#walk(one, seconds, rest) || moving;
     }
     return moving;
   }
 
-  #move(one: Stroller, lot: Lot, seconds: number): void {
+  #move(one: Pedestrian, lot: Lot, seconds: number): void {
     const [from, start] = [one.lot, one.post];
     if (from) this.#yards.get(from)!.delete(one.number);
     const yard = this.#yards.get(lot) ?? new Set();
     for (one.number = 0; yard.has(one.number);) one.number++;
     this.#yards.set(lot, yard.add(one.number));
     [one.lot, one.post] = [lot, standing(lot, one.number, this.size)];
-    if (!from || one.way.length > BEHIND) Object.assign(one, this.plan.cells(from ? start : one.post), { way: [] });
+    if (!from || one.way.length > BEHIND) Object.assign(one, this.plan.toWorld(from ? start : one.post), { way: [] });
     if (!from) return;
-    one.way.push(...route(from, start, lot, one.post, chance(one.ant.index, 7) * 4 - 2));
+    one.way.push(...route(from, start, lot, one.post, hash(one.ant.index, 7) * 4 - 2));
     const corners = [{ x: one.x / this.plan.scale, z: one.z / this.plan.scale }, ...one.way];
     const length = one.way.reduce((sum, { x, z }, at) => sum + Math.hypot(x - corners[at]!.x, z - corners[at]!.z), 0);
-    one.speed = Math.max(STROLL, length / seconds) * (1 + chance(one.ant.index, 9) * 0.3);
+    one.speed = Math.max(WALK_SPEED, length / seconds) * (1 + hash(one.ant.index, 9) * 0.3);
   }
 
-  #walk(one: Stroller, seconds: number, rest: number): boolean {
+  #walk(one: Pedestrian, seconds: number, rest: number): boolean {
     let [left, facing] = [one.speed * this.plan.scale * seconds, rest];
     while (one.way.length && left > 0) {
-      const { x, z } = this.plan.cells(one.way[0]!);
+      const { x, z } = this.plan.toWorld(one.way[0]!);
       const [far, dx, dz] = [Math.hypot(x - one.x, z - one.z), x - one.x, z - one.z];
       const share = far > left ? left / far : 1;
       [one.x, one.z, left, facing] = [one.x + dx * share, one.z + dz * share, left - far, Math.atan2(dx, dz)];

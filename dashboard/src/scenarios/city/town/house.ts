@@ -1,8 +1,8 @@
 /** The parts that buildings are made of. The view sees only the front (+z) and the right side (+x). */
 
 import { Blocks } from "../../../farm/blocks";
-import { along, chance } from "../../../farm/chance";
-import { PETALS } from "../../../farm/flora";
+import { hash, pickAt } from "../../../farm/noise";
+import { PETALS } from "../../../farm/plants";
 import { type Paint, type Triple, Voxels } from "../../../farm/voxels";
 
 export const [WHITE, CREAM, STONE, TIMBER, IRON, GOLD] = [0xfffaf0, 0xf3e6cb, 0xb5b1ab, 0x6e4630, 0x3f4450, 0xffc62e];
@@ -83,7 +83,7 @@ export class House extends Voxels {
 
   bed(x: number, z: number, width: number, depth: number): this {
     return this.add([x, 0, z], [width, 1, depth], 0x468e43).add([x, 1, z], [width, 1, depth], (i, j, k) =>
-      (i + k) & 1 ? along(PETALS, chance(i, j, k)) : 0,
+      (i + k) & 1 ? pickAt(PETALS, hash(i, j, k)) : 0,
     );
   }
 

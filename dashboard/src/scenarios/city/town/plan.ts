@@ -1,11 +1,11 @@
-/** Where things are in a town: a lot for each place, in a grid of streets. It is measured in the buildings' cubes. */
+/** The town's layout: a lot for each place, in a grid of streets. It is measured in the buildings' voxels. */
 
 import type { Place } from "../../../api/city";
 import type { Spot } from "../../../farm/layout";
 
 /** From the middle of one street to the next. */
 export const BLOCK = 32;
-/** In cells of the farm, whose view and shadows cover about this much. */
+/** In world units. The camera and the shadows cover about this much. */
 const SPAN = 102;
 
 export interface Lot extends Spot {
@@ -18,7 +18,7 @@ export interface Lot extends Spot {
 export class Plan {
   readonly columns: number;
   readonly rows: number;
-  /** Cells to a cube. A large town is drawn smaller. */
+  /** World units per voxel. A large town is drawn smaller. */
   readonly scale: number;
   /** Row by row, with the empty ones. */
   readonly lots: Lot[];
@@ -49,13 +49,13 @@ export class Plan {
     }
   }
 
-  /** The same spot in cells. */
-  cells({ x, z }: Spot): Spot {
+  /** Converts voxels to world units. */
+  toWorld({ x, z }: Spot): Spot {
     return { x: x * this.scale, z: z * this.scale };
   }
 }
 
-/** Where the so-manieth ant of this size stands before a door: from the middle outwards, row by row. */
+/** Where the nth ant of this size stands in front of a door: from the middle outwards, row by row. */
 export function standing(lot: Lot, number: number, size: number): Spot {
   const [abreast, rows] = [Math.floor(3.9 / size), Math.max(1, Math.floor(1.25 / size))];
   const [file, row] = [number % abreast, Math.floor(number / abreast)];

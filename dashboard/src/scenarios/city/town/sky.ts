@@ -1,14 +1,17 @@
 /** The light at each hour. */
 
 import { Color, MathUtils, Vector3 } from "three";
-import type { Daylight } from "../../../farm/painter";
+import type { Daylight } from "../../../farm/renderer";
 
-const look = (dark: number, ...colours: number[]) => ({ dark, colours: colours.map((colour) => new Color(colour)) });
+const lighting = (dark: number, ...colours: number[]) => ({
+  dark,
+  colours: colours.map((colour) => new Color(colour)),
+});
 // The sun or moon, the fill, the air, and the top and the foot of the sky.
-const NIGHT = look(1, 0x4a5c9c, 0x3c4478, 0x44548f, 0x0a0e22, 0x1d2648);
-const DAWN = look(0.35, 0xf0b088, 0xc8a0b0, 0x9ca4d8, 0x4a5a94, 0xe8a888);
-const DAY = look(0, 0xffe9c4, 0xffdcc4, 0xbcd4ff, 0x5c9fd0, 0xc4e2ea);
-const DUSK = look(0.6, 0xf09860, 0xa880a0, 0x8484bc, 0x35356e, 0xd8785c);
+const NIGHT = lighting(1, 0x4a5c9c, 0x3c4478, 0x44548f, 0x0a0e22, 0x1d2648);
+const DAWN = lighting(0.35, 0xf0b088, 0xc8a0b0, 0x9ca4d8, 0x4a5a94, 0xe8a888);
+const DAY = lighting(0, 0xffe9c4, 0xffdcc4, 0xbcd4ff, 0x5c9fd0, 0xc4e2ea);
+const DUSK = lighting(0.6, 0xf09860, 0xa880a0, 0x8484bc, 0x35356e, 0xd8785c);
 const HOURS = [
   [0, NIGHT],
   [4.5, NIGHT],

@@ -1,14 +1,14 @@
-/** The slab under a town, with its streets and yards, and what grows on it. It is all scenery. */
+/** The town's terrain, with its streets, yards and trees. It is only scenery. */
 
 import type { BufferGeometry } from "three";
-import { along, chance, swell } from "../../../farm/chance";
-import { broadleaf, pine } from "../../../farm/flora";
 import { GRASS, STRATA, WATER } from "../../../farm/land";
 import type { Spot } from "../../../farm/layout";
+import { hash, noise, pickAt } from "../../../farm/noise";
+import { broadleaf, pine } from "../../../farm/plants";
 import { Voxels } from "../../../farm/voxels";
 import { BLOCK, type Lot, type Plan } from "./plan";
 
-/** The ground's cubes are twice a building's. */
+/** The ground's voxels are twice the size of a building's. */
 const TILE = 2;
 const [VERGE, DEPTH] = [4, 7];
 const ROAD = [0x5f5d68, 0x66636d, 0x6c6972];
@@ -24,18 +24,18 @@ function surface(plan: Plan, x: number, z: number): number {
   const [column, row] = [Math.floor(x / BLOCK + plan.columns / 2), Math.floor(z / BLOCK + plan.rows / 2)];
   const within = (value: number, most: number) => Math.max(0, Math.min(most - 1, value));
   const lot = plan.lots[within(row, plan.rows) * plan.columns + within(column, plan.columns)]!;
-  const [i, k, luck] = [x - lot.x, z - lot.z, chance(x, z)];
+  const [i, k, roll] = [x - lot.x, z - lot.z, hash(x, z)];
   const fromStreet = Math.abs(Math.max(Math.abs(i), Math.abs(k)) - BLOCK / 2);
-  if (fromStreet < 2) return along(ROAD, luck);
-  if (fromStreet < 4) return along(KERB, luck);
+  if (fromStreet < 2) return pickAt(ROAD, roll);
+  if (fromStreet < 4) return pickAt(KERB, roll);
   if (lot.place && Math.abs(i) < 12 && Math.abs(k) < 12) {
     const path = Math.abs(i) < 4 && k > -4;
     const green = lot.place.kind === "home" || lot.place.kind === "park";
-    if (!green || path || (k > 2 && k < 10 && Math.abs(i) < 8)) return along(PAVING, luck);
+    if (!green || path || (k > 2 && k < 10 && Math.abs(i) < 8)) return pickAt(PAVING, roll);
   }
-  const pond = 9 - Math.hypot(i - 1, k - 1) + swell(x, z, 9) * 3;
-  if (hasPond(lot) && pond > 0) return along(WATER, pond / 10);
-  return along(GRASS, 0.5 + swell(x, z, 23) * 0.7 + (luck - 0.5) * 0.25);
+  const pond = 9 - Math.hypot(i - 1, k - 1) + noise(x, z, 9) * 3;
+  if (hasPond(lot) && pond > 0) return pickAt(WATER, pond / 10);
+  return pickAt(GRASS, 0.5 + noise(x, z, 23) * 0.7 + (roll - 0.5) * 0.25);
 }
 
 export function slab(plan: Plan): BufferGeometry {
@@ -43,8 +43,8 @@ export function slab(plan: Plan): BufferGeometry {
   const voxels = new Voxels(Math.max(wide, deep) + 2, -DEPTH - 3, 1);
   for (let x = -wide; x < wide; x++)
     for (let z = -deep; z < deep; z++) {
-      const [top, fold] = [surface(plan, (x + 0.5) * TILE, (z + 0.5) * TILE), swell(x, z, 9) * 2];
-      for (let y = -DEPTH; y < -1; y++) voxels.set(x, y, z, along(STRATA, (fold - y - 1.5) / DEPTH));
+      const [top, fold] = [surface(plan, (x + 0.5) * TILE, (z + 0.5) * TILE), noise(x, z, 9) * 2];
+      for (let y = -DEPTH; y < -1; y++) voxels.set(x, y, z, pickAt(STRATA, (fold - y - 1.5) / DEPTH));
       voxels.set(x, -1, z, top);
     }
   return voxels.geometry(TILE);
@@ -69,5 +69,5 @@ export function treeSpots(plan: Plan): Spot[] {
     ];
     return offsets.flatMap((i, at) => (at % 2 ? [] : [{ x: x + i, z: z + offsets[at + 1]! }]));
   });
-  return spots.map(({ x, z }) => ({ x: x + chance(x, z) * 2 - 1, z: z + chance(z, x) * 2 - 1 }));
+  return spots.map(({ x, z }) => ({ x: x + hash(x, z) * 2 - 1, z: z + hash(z, x) * 2 - 1 }));
 }

@@ -2,9 +2,9 @@
 
 import { AdditiveBlending, type BufferGeometry, CircleGeometry, Color, Float32BufferAttribute, Group } from "three";
 import { type Material, Mesh, MeshBasicMaterial } from "three";
-import { Blocks, Copies } from "../../../farm/blocks";
-import { along, chance } from "../../../farm/chance";
-import type { Painter } from "../../../farm/painter";
+import { Blocks, Instances } from "../../../farm/blocks";
+import { hash, pickAt } from "../../../farm/noise";
+import type { Renderer } from "../../../farm/renderer";
 import { BUILDINGS, HEIGHTS } from "./buildings";
 import { House, IRON, WHITE } from "./house";
 import type { Plan } from "./plan";
@@ -22,7 +22,7 @@ const [ROLES, MOST_COUNCILS] = [5, 20];
 /** From the middle of a lot. */
 const LAMP = { x: 13, z: 13 };
 
-export interface Goings {
+export interface TownState {
   hour: number;
   occupied: Set<string>;
   closed: string[];
@@ -32,7 +32,7 @@ export interface Goings {
 export class Townscape {
   #still = new Group();
   #moving = new Group();
-  #windows = new Map<string, { panes: Copies; index: number }>();
+  #windows = new Map<string, { panes: Instances; index: number }>();
   #bulb = new MeshBasicMaterial();
   #glow = new MeshBasicMaterial({
     vertexColors: true,
@@ -41,21 +41,21 @@ export class Townscape {
     depthWrite: false,
   });
   #tape = new MeshBasicMaterial({ vertexColors: true });
-  #pools: Copies;
-  #barriers: Copies;
-  #stones: Copies;
+  #pools: Instances;
+  #barriers: Instances;
+  #stones: Instances;
   #light = "";
 
   constructor(
     private readonly plan: Plan,
-    private readonly painter: Painter,
+    private readonly renderer: Renderer,
   ) {
     const lots = [...plan.places.values()];
-    this.#still.add(Object.assign(new Mesh(slab(plan), painter.material), { receiveShadow: true }));
+    this.#still.add(Object.assign(new Mesh(slab(plan), renderer.material), { receiveShadow: true }));
     const spots = treeSpots(plan);
-    for (const [kind, grove] of Map.groupBy(spots, ({ x, z }) => along(TREES, chance(x, z, 3) ** 1.4))) {
-      const copies = this.#standing(tree(kind), grove.length);
-      for (const { x, z } of grove) copies.put(x, 0, z, 0.85 + chance(z, x) * 0.3);
+    for (const [kind, grove] of Map.groupBy(spots, ({ x, z }) => pickAt(TREES, hash(x, z, 3) ** 1.4))) {
+      const instances = this.#standing(tree(kind), grove.length);
+      for (const { x, z } of grove) instances.put(x, 0, z, 0.85 + hash(z, x) * 0.3);
     }
     const designs = Map.groupBy(
       lots,
@@ -68,7 +68,7 @@ export class Townscape {
       const walls = this.#standing(house.geometry(), built.length);
       const panes = this.#changing(house.glass.geometry(), new MeshBasicMaterial(), built.length);
       built.forEach(({ x, z, key }, index) => {
-        for (const copies of [walls, panes]) copies.put(x, 0, z, 1);
+        for (const instances of [walls, panes]) instances.put(x, 0, z, 1);
         this.#windows.set(key!, { panes, index });
       });
     }
@@ -79,28 +79,29 @@ export class Townscape {
       this.#bulb,
       plan.lots.length,
     );
-    for (const { x, z } of plan.lots) for (const copies of [posts, bulbs]) copies.put(x + LAMP.x, 0, z + LAMP.z, 1);
+    for (const { x, z } of plan.lots)
+      for (const instances of [posts, bulbs]) instances.put(x + LAMP.x, 0, z + LAMP.z, 1);
     this.#pools = this.#changing(pool(), this.#glow, 2 * plan.lots.length);
     this.#barriers = this.#changing(barrier(), this.#tape, lots.length);
     const stone = new Blocks().lump(WHITE, [0, 0, 0], [3, 3, 3]).geometry();
     this.#stones = this.#changing(stone, new MeshBasicMaterial(), ROLES * MOST_COUNCILS);
     for (const group of [this.#still, this.#moving]) group.scale.setScalar(plan.scale);
-    painter.still.add(this.#still);
-    painter.moving.add(this.#moving);
+    renderer.still.add(this.#still);
+    renderer.moving.add(this.#moving);
   }
 
   /** Null before the founding. */
-  show(goings: Goings | null): void {
-    if (this.#still.visible !== !!goings) this.painter.invalidate("shapes");
-    this.#still.visible = this.#moving.visible = !!goings;
-    if (!goings) return;
-    const light = lightAt(goings.hour);
-    if (JSON.stringify(light) !== this.#light) this.painter.shine(light);
+  show(state: TownState | null): void {
+    if (this.#still.visible !== !!state) this.renderer.invalidate("shapes");
+    this.#still.visible = this.#moving.visible = !!state;
+    if (!state) return;
+    const light = lightAt(state.hour);
+    if (JSON.stringify(light) !== this.#light) this.renderer.shine(light);
     this.#light = JSON.stringify(light);
-    this.#lightLamps(goings, light.dark);
+    this.#lightLamps(state, light.dark);
     this.#barriers.count = this.#stones.count = 0;
-    for (const { x, z } of goings.closed.map((key) => this.plan.places.get(key)!)) this.#barriers.put(x, 0, z, 1);
-    for (const { seat, speeches } of goings.councils.slice(0, MOST_COUNCILS)) {
+    for (const { x, z } of state.closed.map((key) => this.plan.places.get(key)!)) this.#barriers.put(x, 0, z, 1);
+    for (const { seat, speeches } of state.councils.slice(0, MOST_COUNCILS)) {
       const { x, z, place } = this.plan.places.get(seat)!;
       for (let role = 0; role < ROLES; role++) {
         const angle = (role / ROLES) * 2 * Math.PI;
@@ -110,7 +111,7 @@ export class Townscape {
     }
   }
 
-  #lightLamps({ occupied, closed }: Goings, dark: number): void {
+  #lightLamps({ occupied, closed }: TownState, dark: number): void {
     const on = dark > 0.3;
     this.#bulb.color.set(on ? 0xffeeb0 : 0xd8dee2);
     this.#glow.opacity = dark;
@@ -126,23 +127,23 @@ export class Townscape {
     }
   }
 
-  #standing(shape: BufferGeometry, limit: number): Copies {
-    const copies = new Copies(shape, this.painter.material, limit);
-    this.#still.add(Object.assign(copies, { castShadow: true, receiveShadow: true }));
-    return copies;
+  #standing(shape: BufferGeometry, limit: number): Instances {
+    const instances = new Instances(shape, this.renderer.material, limit);
+    this.#still.add(Object.assign(instances, { castShadow: true, receiveShadow: true }));
+    return instances;
   }
 
-  #changing(shape: BufferGeometry, material: Material, limit: number): Copies {
-    const copies = new Copies(shape, material, limit);
-    copies.setColorAt(0, new Color());
-    this.#moving.add(copies);
-    return copies;
+  #changing(shape: BufferGeometry, material: Material, limit: number): Instances {
+    const instances = new Instances(shape, material, limit);
+    instances.setColorAt(0, new Color());
+    this.#moving.add(instances);
+    return instances;
   }
 }
 
-function tint(copies: Copies, index: number, colour: Color): void {
-  copies.setColorAt(index, colour);
-  copies.instanceColor!.needsUpdate = true;
+function tint(instances: Instances, index: number, colour: Color): void {
+  instances.setColorAt(index, colour);
+  instances.instanceColor!.needsUpdate = true;
 }
 
 /** Warm in the middle, and fading to nothing. */

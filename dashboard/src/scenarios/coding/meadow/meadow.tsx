@@ -1,18 +1,18 @@
 import { CloudSun, Sun } from "lucide-react";
-import { raiseGround } from "../../../farm/ground";
-import type { Setting } from "../../../farm/setting";
+import { buildGround } from "../../../farm/ground";
+import type { FarmSpec } from "../../../farm/spec";
 import { useScene } from "../../../scene/context";
 import { words } from "../../../scene/format";
-import { Badge } from "../../../ui/parts";
-import { MeadowDiorama } from "./meadowDiorama";
+import { Badge } from "../../../ui/widgets";
+import { Meadow3D } from "./meadow3d";
 import { MeadowLegend } from "./MeadowLegend";
 import { Minimap } from "./Minimap";
 
-export const MEADOW: Setting<MeadowDiorama> = {
+export const MEADOW: FarmSpec<Meadow3D> = {
   name: "The meadow",
-  async build(stage, painter, breathe) {
-    const { land, weeds } = await raiseGround(painter, breathe);
-    return new MeadowDiorama(stage, painter, land, weeds);
+  async build(store, renderer, yieldToBrowser) {
+    const { land, weeds } = await buildGround(renderer, yieldToBrowser);
+    return new Meadow3D(store, renderer, land, weeds);
   },
   Legend: MeadowLegend,
   Badges: Season,

@@ -2,8 +2,8 @@
 
 import { Group, type Material, Mesh } from "three";
 import { Blocks } from "../../../farm/blocks";
-import { along, swell } from "../../../farm/chance";
 import { GATE, MOUND } from "../../../farm/layout";
+import { noise, pickAt } from "../../../farm/noise";
 import { Voxels } from "../../../farm/voxels";
 import { banner } from "./siteShapes";
 
@@ -25,9 +25,9 @@ function mound(merges: number): Voxels {
       const radius = 2.9 + (foot - 2.9) * (1 - terrace / top) ** 1.15;
       voxels.ball([cx - 0.5, y, cz - 0.5], [radius + 1, 0.5, radius + 1], (x, _, z) => {
         const out = Math.hypot(x - cx + 0.5, z - cz + 0.5);
-        if (out > radius + swell(x + terrace, z - terrace, 7)) return voxels.get(x, y, z);
+        if (out > radius + noise(x + terrace, z - terrace, 7)) return voxels.get(x, y, z);
         if (out < 1.7 && y >= top - 2) return y >= top - 1 ? 0 : 0x3a2114;
-        return along(CLAY, (terrace / height) * 0.7 + (y % 2) * 0.25);
+        return pickAt(CLAY, (terrace / height) * 0.7 + (y % 2) * 0.25);
       });
     }
   };
@@ -79,7 +79,7 @@ export class Nest extends Group {
     for (const mesh of this.children) mesh.castShadow = mesh.receiveShadow = true;
   }
 
-  /** Whether anything changed. */
+  /** Returns whether anything changed. */
   show(merges: number, verified: boolean): boolean {
     const built = merges <= BLOCKS ? merges : BLOCKS * 2 ** Math.floor(Math.log2(merges / BLOCKS));
     if (built === this.#built && verified === this.#flag.visible) return false;

@@ -1,7 +1,7 @@
 /** Tasks and projects, as sites in the field, and the trails of attention between them. */
 
 import { Group, type Material, MeshBasicMaterial } from "three";
-import { Blocks, Copies } from "../../../farm/blocks";
+import { Blocks, Instances } from "../../../farm/blocks";
 import { distance, PLOTS, siteSize, type Spot, TINY } from "../../../farm/layout";
 import { termsOf } from "../../../scene/terms";
 import type { Edge, Project, Scene, Selection, Task } from "../../../scene/types";
@@ -46,27 +46,27 @@ export function projectSpot(scene: Scene, antId: string): Spot | undefined {
 export class Sites extends Group {
   all: Site[] = [];
   size = 1;
-  #copies = new Map<string, Copies>();
-  #trails: Copies;
+  #instances = new Map<string, Instances>();
+  #trails: Instances;
   #drawn = { digest: 0, edges: [] as Edge[], plots: 0 };
 
   constructor(material: Material) {
     super();
     for (const [shape, make] of Object.entries(SHAPES)) {
-      const copies = new Copies(make().geometry(), material, 2 * PLOTS.limit);
-      copies.receiveShadow = true;
-      this.#copies.set(shape, copies);
+      const instances = new Instances(make().geometry(), material, 2 * PLOTS.limit);
+      instances.receiveShadow = true;
+      this.#instances.set(shape, instances);
     }
     const arrow = new Blocks();
     for (const side of [-1, 1]) {
       arrow.sheet(0xf2fdff, [side * 0.36, 0.25, 0], 0.42, 1.4, -side * 0.8);
       arrow.sheet(0x2589c4, [side * 0.36, 0.15, 0], 0.78, 1.76, -side * 0.8);
     }
-    this.#trails = new Copies(arrow.geometry(), new MeshBasicMaterial({ vertexColors: true }), TRAIL_MARKS);
-    this.add(...this.#copies.values(), this.#trails);
+    this.#trails = new Instances(arrow.geometry(), new MeshBasicMaterial({ vertexColors: true }), TRAIL_MARKS);
+    this.add(...this.#instances.values(), this.#trails);
   }
 
-  /** Whether the picture changed. */
+  /** Returns whether the picture changed. */
   show(scene: Scene): boolean {
     const sitting = new Set<string>();
     for (const council of scene.councils.values()) if (council.state === "sitting") sitting.add(council.task_id);
@@ -76,7 +76,7 @@ export class Sites extends Group {
       const { x, z } = PLOTS.at(plot);
       this.all.push({ x, z, title, shape, selects, busy, council });
       plots = Math.max(plots, plot + 1);
-      digest = (Math.imul(digest, 31) + plot * 2 + this.#copies.get(shape)!.id * 4099 + Number(council)) | 0;
+      digest = (Math.imul(digest, 31) + plot * 2 + this.#instances.get(shape)!.id * 4099 + Number(council)) | 0;
     };
     for (const task of scene.tasks.values()) {
       const shape = task.state === "open" ? (task.passed ? "passed" : "open") : TASKS[task.state];
@@ -96,13 +96,13 @@ export class Sites extends Group {
   }
 
   #raise(): void {
-    for (const copies of this.#copies.values()) {
-      copies.count = 0;
-      copies.castShadow = this.size > TINY;
+    for (const instances of this.#instances.values()) {
+      instances.count = 0;
+      instances.castShadow = this.size > TINY;
     }
     for (const { x, z, shape, council } of this.all) {
-      this.#copies.get(shape)!.put(x, 0, z, this.size);
-      if (council) this.#copies.get("council")!.put(x, 0, z, this.size);
+      this.#instances.get(shape)!.put(x, 0, z, this.size);
+      if (council) this.#instances.get("council")!.put(x, 0, z, this.size);
     }
   }
 

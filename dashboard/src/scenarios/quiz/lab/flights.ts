@@ -1,7 +1,7 @@
-/** What is in the air. Each flight is one logged read, write or relay. */
+/** Flying pages and values. Each flight animates one logged read, write or relay. */
 
 import { type Curve, Group, MeshBasicMaterial, type Vector3 } from "three";
-import { bead, sheet, Tinted } from "./shapes";
+import { bead, sheet, TintedInstances } from "./shapes";
 
 const LIMIT = 48;
 const TAIL = 7;
@@ -17,15 +17,15 @@ interface Flight {
 
 export class Flights extends Group {
   #all: Flight[] = [];
-  #pages = new Tinted(sheet(), new MeshBasicMaterial({ vertexColors: true }), LIMIT);
-  #values = new Tinted(bead(), new MeshBasicMaterial(), LIMIT * TAIL);
+  #pages = new TintedInstances(sheet(), new MeshBasicMaterial({ vertexColors: true }), LIMIT);
+  #values = new TintedInstances(bead(), new MeshBasicMaterial(), LIMIT * TAIL);
 
   constructor() {
     super();
     this.add(this.#pages, this.#values);
   }
 
-  /** When the sky is full, pages give way before values do. */
+  /** At the limit, the oldest page is dropped before any value. */
   launch(what: Flight["what"], legs: Curve<Vector3>[], colour: string): void {
     if (this.#all.length === LIMIT)
       this.#all.splice(
@@ -38,7 +38,7 @@ export class Flights extends Group {
     this.#all.push({ what, legs, colour, gone: 0 });
   }
 
-  /** Whether any is left. */
+  /** Returns whether any is left. */
   advance(seconds: number): boolean {
     this.#pages.count = this.#values.count = 0;
     this.#all = this.#all.filter((one) => (one.gone += seconds / SECONDS_A_LEG[one.what]) < one.legs.length);

@@ -1,6 +1,6 @@
 import { type BufferGeometry, Color, type Material, type Vector3 } from "three";
-import { Blocks, Copies } from "../../../farm/blocks";
-import { BOARD } from "./places";
+import { Blocks, Instances } from "../../../farm/blocks";
+import { BOARD } from "./layout";
 
 const { width, height, foot } = BOARD;
 
@@ -38,7 +38,7 @@ export const cube = (): BufferGeometry => new Blocks().box(0xffffff, [0, 0, 0], 
 
 const paint = new Color();
 
-export class Tinted extends Copies {
+export class TintedInstances extends Instances {
   constructor(geometry: BufferGeometry, material: Material, limit: number) {
     super(geometry, material, limit);
     this.setColorAt(0, paint);

@@ -1,11 +1,11 @@
-/** Why an ant or a task is doing what it does, or nothing, in a sentence. Only the scene is consulted. */
+/** One-sentence explanations of what an ant or a task is doing or waiting for, computed from the scene alone. */
 
 import { count, words } from "./format";
 import { termsOf } from "./terms";
 import type { Ant, Approval, Colony, Edge, Scene, Task } from "./types";
 
 const STUCK_AFTER = 3;
-// As in the kernel's society/attention.py and build/policy.py.
+// These two repeat limits of the kernel's attention mechanism and of a build's attempt policy.
 const WAITS_FOR_ATTEMPTS = 4;
 const MOST_ATTEMPTS = 32;
 
@@ -45,7 +45,7 @@ export function whyAnt(ant: Ant, scene: Scene): string {
 
 export const whyAsked = ({ id, summary }: Approval): string => `It waits for a person to approve ${id}: ${summary}`;
 
-/** A reason that holds for the whole colony. */
+/** Why the whole colony is not working, if it is not. */
 export function whyStill(colony: Colony): string | null {
   if (colony.ended) return `The colony has ended: ${words(colony.status).toLowerCase()}.`;
   if (colony.status === "created") return "The colony has not been started.";

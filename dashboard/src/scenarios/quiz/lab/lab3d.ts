@@ -1,28 +1,28 @@
-/** The board, the ants before it and the relays between them, kept in step with the scene. */
+/** The lab's 3D objects: the board, the ants and the relays between them, kept in sync with the scene. */
 
 import { Color, Mesh, MeshBasicMaterial, RingGeometry, Vector3 } from "three";
 import type { Act, Relay } from "../../../api/quiz";
 import { AntMesh } from "../../../farm/antMesh";
 import { type Label, LABELS } from "../../../farm/labels";
 import { antSize } from "../../../farm/layout";
-import type { Lens } from "../../../farm/lens";
-import type { Painter } from "../../../farm/painter";
-import type { Diorama } from "../../../farm/setting";
-import { STIR, Walker } from "../../../farm/walker";
+import type { Renderer } from "../../../farm/renderer";
+import type { Scene3D } from "../../../farm/spec";
+import type { Viewport } from "../../../farm/viewport";
+import { MOTION, Walker } from "../../../farm/walker";
 import { count } from "../../../scene/format";
-import type { Stage } from "../../../scene/stage";
+import type { SceneStore } from "../../../scene/store";
 import type { Frame, Selection } from "../../../scene/types";
 import { casteColour } from "../../../ui/castes";
-import { AUTHORS, DEEDS, isAnswer, isDeed, RELAYS } from "../looks";
+import { ANT_ACTIONS, AUTHORS, isAnswer, isAntAction, RELAYS } from "../palette";
 import { Flights } from "./flights";
-import { arc, BOARD, LEDGE, pagePlace, PAGES_SHOWN, seatPlaces } from "./places";
-import { barrier, bead, cube, noticeBoard, sheet, Tinted } from "./shapes";
+import { arc, BOARD, LEDGE, pagePlace, PAGES_SHOWN, seatPlaces } from "./layout";
+import { barrier, bead, cube, noticeBoard, sheet, TintedInstances } from "./shapes";
 
 const [THREADS, BEADS_A_LEG, MOST_ANSWERS, STACK] = [12, 30, 4000, 6];
-const FINGER = 14;
+const HIT_RADIUS = 14;
 const PALE = new Color(0xe9e4da);
 
-export class LabDiorama implements Diorama {
+export class Lab3D implements Scene3D {
   revision = 0;
   #walkers = new Map<string, Walker>();
   #size = 1;
@@ -31,22 +31,30 @@ export class LabDiorama implements Diorama {
   #flights = new Flights();
   #board: Mesh;
   #barrier: Mesh;
-  #pages = new Tinted(sheet(), new MeshBasicMaterial({ vertexColors: true }), PAGES_SHOWN);
-  #answers: Tinted;
-  #threads = new Tinted(cube(), new MeshBasicMaterial(), 2 * THREADS * BEADS_A_LEG);
+  #pages = new TintedInstances(sheet(), new MeshBasicMaterial({ vertexColors: true }), PAGES_SHOWN);
+  #answers: TintedInstances;
+  #threads = new TintedInstances(cube(), new MeshBasicMaterial(), 2 * THREADS * BEADS_A_LEG);
   #ring = new Mesh(new RingGeometry(5.7, 6.5, 40).rotateX(-Math.PI / 2), new MeshBasicMaterial());
 
   constructor(
-    private readonly stage: Stage,
-    private readonly painter: Painter,
+    private readonly store: SceneStore,
+    private readonly renderer: Renderer,
   ) {
-    this.#board = Object.assign(new Mesh(noticeBoard(), painter.material), { castShadow: true });
-    this.#barrier = new Mesh(barrier(), painter.material);
-    this.#answers = new Tinted(bead(), painter.material.clone(), MOST_ANSWERS);
+    this.#board = Object.assign(new Mesh(noticeBoard(), renderer.material), { castShadow: true });
+    this.#barrier = new Mesh(barrier(), renderer.material);
+    this.#answers = new TintedInstances(bead(), renderer.material.clone(), MOST_ANSWERS);
     for (const thing of [this.#board, this.#barrier]) thing.rotateY(BOARD.facing).position.set(BOARD.x, 0, BOARD.z);
-    painter.still.add(this.#board);
-    painter.moving.add(this.#barrier, this.#pages, this.#answers, this.#ants, this.#threads, this.#flights, this.#ring);
-    painter.invalidate("shapes");
+    renderer.still.add(this.#board);
+    renderer.moving.add(
+      this.#barrier,
+      this.#pages,
+      this.#answers,
+      this.#ants,
+      this.#threads,
+      this.#flights,
+      this.#ring,
+    );
+    renderer.invalidate("shapes");
   }
 
   apply(frame: Frame | null): void {
@@ -59,28 +67,28 @@ export class LabDiorama implements Diorama {
   advance(seconds: number | null): number {
     if (this.#stale) {
       this.#seat();
-      this.#furnish();
+      this.#updateBoard();
       this.#stale = false;
       this.revision++;
     }
-    if (this.#flights.advance(seconds === null ? Infinity : Math.min(seconds, 0.25))) return STIR.moving;
-    return [...this.#walkers.values()].some((walker) => walker.work) ? STIR.working : STIR.still;
+    if (this.#flights.advance(seconds === null ? Infinity : Math.min(seconds, 0.25))) return MOTION.moving;
+    return [...this.#walkers.values()].some((walker) => walker.work) ? MOTION.working : MOTION.still;
   }
 
-  pose(lens: Lens, seconds: number): void {
+  pose(viewport: Viewport, seconds: number): void {
     this.#ants.begin();
     for (const walker of this.#walkers.values()) this.#ants.put(walker, this.#size);
-    this.#ants.end(seconds, this.#size * lens.camera.zoom > 1.5);
+    this.#ants.end(seconds, this.#size * viewport.camera.zoom > 1.5);
   }
 
-  mark(selected: Selection | null, hovered: Selection | null, lens: Lens): Label[] {
-    const { pages, relays, seats, colony } = this.stage.scene;
+  mark(selected: Selection | null, hovered: Selection | null, viewport: Viewport): Label[] {
+    const { pages, relays, seats, colony } = this.store.scene;
     const relay = selected?.kind === "event" ? relays.get(selected.id) : undefined;
     const ant = selected?.kind === "ant" ? this.#walkers.get(selected.id) : undefined;
     const proven = [...relays.values()].filter((one) => one.proven);
     const own = proven.filter(({ writer, reader }) => writer === ant?.ant.id || reader === ant?.ant.id);
     const threads = (relay?.proven ? [relay] : ant ? own : proven).slice(-THREADS);
-    this.#string(threads, (relay ?? ant) ? 0.8 : 0.5);
+    this.#drawThreads(threads, (relay ?? ant) ? 0.8 : 0.5);
     this.#ring.visible = !!ant;
     if (ant) this.#ring.position.set(ant.x, 0.15, ant.z);
     this.#ring.scale.setScalar(this.#size);
@@ -92,7 +100,7 @@ export class LabDiorama implements Diorama {
       return [
         {
           over,
-          height: -5 * this.#size - 20 / lens.camera.zoom,
+          height: -5 * this.#size - 20 / viewport.camera.zoom,
           text,
           classes,
           widest: 260,
@@ -123,11 +131,11 @@ export class LabDiorama implements Diorama {
     ];
   }
 
-  pick(lens: Lens, x: number, y: number): Selection | null {
+  pick(viewport: Viewport, x: number, y: number): Selection | null {
     let [best, nearest]: [Selection | null, number] = [null, 1];
     const weigh = (at: Vector3, reach: number, selection: Selection) => {
-      const point = lens.project(at.x, at.y, at.z);
-      const off = Math.hypot(point.x - x, point.y - y) / Math.max(FINGER, reach * lens.camera.zoom);
+      const point = viewport.project(at.x, at.y, at.z);
+      const off = Math.hypot(point.x - x, point.y - y) / Math.max(HIT_RADIUS, reach * viewport.camera.zoom);
       if (off < nearest) [best, nearest] = [selection, off];
     };
     for (const id of this.#walkers.keys()) weigh(this.#head(id), 5.5 * this.#size, { kind: "ant", id });
@@ -136,29 +144,29 @@ export class LabDiorama implements Diorama {
   }
 
   #seat(): void {
-    const { seats, ants } = this.stage.scene;
+    const { seats, ants } = this.store.scene;
     const places = seatPlaces(seats.size);
     this.#size = antSize(seats.size);
     this.#walkers.clear();
     for (const [place, seat] of [...seats.values()].entries()) {
       const ant = ants.get(seat.id);
       if (!ant) continue;
-      const walker = new Walker(ant, { ...places[place]!, load: 0, deed: ant.state === "working" ? "work" : "rest" });
+      const walker = new Walker(ant, { ...places[place]!, load: 0, action: ant.state === "working" ? "work" : "rest" });
       walker.settle(0);
       walker.coat.set(casteColour("coder")).lerp(PALE, seat.arrived ? 0 : 0.85);
       this.#walkers.set(seat.id, walker);
     }
   }
 
-  #furnish(): void {
-    const { colony, acts, relays } = this.stage.scene;
+  #updateBoard(): void {
+    const { colony, acts, relays } = this.store.scene;
     const stands = colony.quiz?.settings.priming !== "discovery";
-    if (stands !== this.#board.visible) this.painter.invalidate("shapes");
+    if (stands !== this.#board.visible) this.renderer.invalidate("shapes");
     this.#board.visible = stands;
     this.#barrier.visible = colony.cut;
     this.#pages.count = this.#answers.count = 0;
     for (const { page, at } of this.#pinned()) this.#pages.place(at, 1, AUTHORS[page.by].colour);
-    const answers = [...acts.values()].filter(isDeed).filter(isAnswer);
+    const answers = [...acts.values()].filter(isAntAction).filter(isAnswer);
     for (const [id, given] of Map.groupBy(answers, (act) => act.ant_id)) {
       const [walker, size] = [this.#walkers.get(id!), this.#size];
       if (!walker) continue;
@@ -171,19 +179,19 @@ export class LabDiorama implements Diorama {
           walker.z + sin * aside + cos * ahead,
         );
         const relay = relays.get(String(seq));
-        this.#answers.place(at, 2 * size, (relay ? RELAYS[relay.kind] : DEEDS[kind]).colour);
+        this.#answers.place(at, 2 * size, (relay ? RELAYS[relay.kind] : ANT_ACTIONS[kind]).colour);
       }
     }
   }
 
   /** The newest pages, and where each hangs. */
   #pinned() {
-    return [...this.stage.scene.pages.values()]
+    return [...this.store.scene.pages.values()]
       .slice(-PAGES_SHOWN)
       .map((page, place) => ({ page, at: pagePlace(place) }));
   }
 
-  #string(relays: Relay[], thickness: number): void {
+  #drawThreads(relays: Relay[], thickness: number): void {
     this.#threads.count = 0;
     for (const relay of relays)
       for (const leg of this.#legsOf(relay))
@@ -199,7 +207,7 @@ export class LabDiorama implements Diorama {
 
   #send({ kind, ant_id, by }: Act): void {
     if (!ant_id) return;
-    if (kind === "read") this.#flights.launch("page", [arc(LEDGE, this.#head(ant_id), 0.1)], DEEDS.read.colour);
+    if (kind === "read") this.#flights.launch("page", [arc(LEDGE, this.#head(ant_id), 0.1)], ANT_ACTIONS.read.colour);
     if (kind === "post" || kind === "published")
       this.#flights.launch(
         "page",

@@ -1,15 +1,15 @@
 /**
- * Light, and the drawing of a frame. What stands still is drawn into a backdrop, with its depth, only when it or the
- * view changes. Other frames copy that and add what moves, which a machine with no GPU can afford.
+ * Lighting and WebGL rendering. Static objects are cached in a render target with depth, which is redrawn only when
+ * they or the camera change. Other frames copy it and add the moving objects, which is cheap enough without a GPU.
  */
 
 import { AlwaysDepth, type Camera, type Color, DepthTexture, DirectionalLight, DoubleSide, Group } from "three";
 import { HemisphereLight, InstancedMesh, Mesh, MeshLambertMaterial, NoBlending, PlaneGeometry, Scene } from "three";
 import { ShaderMaterial, SRGBColorSpace, type Vector3, WebGLRenderer, WebGLRenderTarget } from "three";
 import type { Colony } from "../scene/types";
-import { DEPTH } from "./lens";
+import { DEPTH } from "./viewport";
 
-/** Each colour is as bright as its light. */
+/** Each colour includes its light's intensity. */
 export interface Daylight {
   from: Vector3;
   sun: Color;
@@ -19,7 +19,7 @@ export interface Daylight {
   sky: string;
 }
 
-export class Painter {
+export class Renderer {
   readonly still = new Group();
   readonly moving = new Group();
   readonly material = new MeshLambertMaterial({ vertexColors: true, shadowSide: DoubleSide });
@@ -29,7 +29,7 @@ export class Painter {
   drawCalls = 0;
   /** Milliseconds from asking for the last frame to its being done. */
   cost = 0;
-  #renderer: WebGLRenderer;
+  #webgl: WebGLRenderer;
   #scene = new Scene();
   #sun = new DirectionalLight();
   #fill = new DirectionalLight(0xffdcc4, 1.05);
@@ -46,8 +46,8 @@ export class Painter {
   #asked = 0;
 
   constructor(private readonly gl: WebGL2RenderingContext) {
-    this.#renderer = new WebGLRenderer({ canvas: gl.canvas, context: gl, alpha: true });
-    Object.assign(this.#renderer.shadowMap, { enabled: true, autoUpdate: false });
+    this.#webgl = new WebGLRenderer({ canvas: gl.canvas, context: gl, alpha: true });
+    Object.assign(this.#webgl.shadowMap, { enabled: true, autoUpdate: false });
     const [sun, fill] = [this.#sun, this.#fill];
     sun.position.set(-44, 82, 68);
     sun.castShadow = true;
@@ -82,7 +82,7 @@ export class Painter {
     this.#stale = true;
   }
 
-  /** In place of the seasons' light, for a setting that has hours. */
+  /** Replaces the seasonal light, for a scenario that has a time of day. */
   shine({ from, sun, fill, air, sky }: Daylight): void {
     this.#sun.position.copy(from);
     this.#sun.color.copy(sun);
@@ -96,12 +96,12 @@ export class Painter {
   /** The backdrop is out of date, and with `shapes` so are the shadows. */
   invalidate(what: "view" | "shapes"): void {
     this.#stale = true;
-    if (what === "shapes") this.#renderer.shadowMap.needsUpdate = true;
+    if (what === "shapes") this.#webgl.shadowMap.needsUpdate = true;
   }
 
   resize(width: number, height: number): void {
     if (width === this.#backdrop.width && height === this.#backdrop.height) return;
-    this.#renderer.setSize(width, height, false);
+    this.#webgl.setSize(width, height, false);
     this.#backdrop.setSize(width, height);
     this.#stale = true;
   }
@@ -116,7 +116,7 @@ export class Painter {
     return false;
   }
 
-  paint(camera: Camera): void {
+  render(camera: Camera): void {
     if (this.#stale) this.#stillCalls = this.#pass(camera, this.#backdrop);
     this.#stale = false;
     this.drawCalls = this.#stillCalls + this.#pass(camera, null);
@@ -130,16 +130,16 @@ export class Painter {
       if (thing instanceof InstancedMesh) thing.dispose();
       if (thing instanceof Mesh) for (const part of [thing.geometry, thing.material]) part.dispose();
     });
-    for (const part of [this.#sun, this.#backdrop, this.#renderer]) part.dispose();
-    if (!this.gl.isContextLost()) this.#renderer.forceContextLoss();
+    for (const part of [this.#sun, this.#backdrop, this.#webgl]) part.dispose();
+    if (!this.gl.isContextLost()) this.#webgl.forceContextLoss();
   }
 
   #pass(camera: Camera, target: WebGLRenderTarget | null): number {
     this.still.visible = target !== null;
     this.moving.visible = target === null;
-    this.#renderer.setRenderTarget(target);
-    this.#renderer.render(this.#scene, camera);
-    return this.#renderer.info.render.calls;
+    this.#webgl.setRenderTarget(target);
+    this.#webgl.render(this.#scene, camera);
+    return this.#webgl.info.render.calls;
   }
 
   /** The depth is set back a little, so that what lies flat on the ground is not lost in it. */

@@ -1,9 +1,9 @@
-/** Whether a run is a measurement. Every view of its figures says so if it is not. */
+/** Badges and notices for a void or assisted run. Every view of the run's figures shows them. */
 
 import { Ban, HandHelping, Unplug } from "lucide-react";
 import type { Fingerprint } from "../../api/quiz";
 import { useScene } from "../../scene/context";
-import { Badge } from "../../ui/parts";
+import { Badge } from "../../ui/widgets";
 
 export function Caveats({ of }: { of: Fingerprint | null | undefined }) {
   return (
@@ -22,7 +22,7 @@ export function Caveats({ of }: { of: Fingerprint | null | undefined }) {
   );
 }
 
-export function Standing() {
+export function QuizBadges() {
   const { fingerprint, cut } = useScene().colony;
   return (
     <>

@@ -16,15 +16,16 @@ import { Ref } from "../../panels/inspect/Ref";
 import { useCauses } from "../../scene/context";
 import { words } from "../../scene/format";
 import type { Council } from "../../scene/types";
-import { Few } from "../../ui/Few";
-import { Badge, Button, Empty, Loaded } from "../../ui/parts";
-import { useCity, when } from "./moment";
-import { crisisOf, Standing } from "./parts";
+import { ShowMore } from "../../ui/ShowMore";
+import { Badge, Button, Empty, Loaded } from "../../ui/widgets";
+import { when } from "./time";
+import { useCity } from "./useCity";
+import { crisisOf, DebateStatus } from "./widgets";
 
 /** In the order in which they speak. */
 const ROLES = { historian: ScrollText, strategist: Target, skeptic: Search, predictor: Telescope, synthesizer: Scale };
 
-export function Chamber() {
+export function Councils() {
   const city = useCity();
   const [picked, pick] = useState("");
   const all = [...city.debates.values()];
@@ -33,7 +34,7 @@ export function Chamber() {
   return (
     <div className="chamber">
       {shown ? (
-        <Sitting key={shown.id} debate={shown} />
+        <CouncilSession key={shown.id} debate={shown} />
       ) : (
         <Empty icon={Landmark} title="No council has sat">
           A crisis calls the councils of the institutions that it concerns.
@@ -47,7 +48,7 @@ export function Chamber() {
             <div key={key} className="stack tight">
               <h3>{name}</h3>
               {!held.length && <small className="muted">It has not sat.</small>}
-              <Few of={held} step={4}>
+              <ShowMore of={held} step={4}>
                 {(some) =>
                   some.map((debate) => (
                     <button
@@ -59,12 +60,12 @@ export function Chamber() {
                     >
                       <strong>{crisisOf(debate, city)}</strong>
                       <span>
-                        <Standing of={debate} />
+                        <DebateStatus of={debate} />
                       </span>
                     </button>
                   ))
                 }
-              </Few>
+              </ShowMore>
             </div>
           );
         })}
@@ -73,7 +74,7 @@ export function Chamber() {
   );
 }
 
-function Sitting({ debate }: { debate: Debate }) {
+function CouncilSession({ debate }: { debate: Debate }) {
   const city = useCity();
   const { name, lens } = city.world.institutions[debate.institution]!;
   const council = city.councils.get(debate.id);
@@ -93,7 +94,7 @@ function Sitting({ debate }: { debate: Debate }) {
           <Gavel />
           <span>
             <strong>Verdict: {words(debate.policy!)}.</strong> {policy.meaning} It cost {debate.cost}.{" "}
-            <Standing of={debate} />
+            <DebateStatus of={debate} />
           </span>
         </p>
       )}
@@ -107,7 +108,7 @@ function Sitting({ debate }: { debate: Debate }) {
       )}
       {council ? (
         <>
-          <Bench council={council} />
+          <Speeches council={council} />
           <Briefing council={council} />
         </>
       ) : (
@@ -117,7 +118,7 @@ function Sitting({ debate }: { debate: Debate }) {
   );
 }
 
-function Bench({ council: { speeches, state, task_id } }: { council: Council }) {
+function Speeches({ council: { speeches, state, task_id } }: { council: Council }) {
   const turns = [...useCity().turns.values()].filter((turn) => turn.task_id === task_id);
   const open = state === "sitting" && turns.find((turn) => turn.state === "working");
   return (

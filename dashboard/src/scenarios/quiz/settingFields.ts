@@ -1,6 +1,6 @@
-/** The quiz's settings, as a form shows them. The limits mirror anthill/quiz.py. */
+/** The form fields for the quiz's settings. Their limits repeat those of the kernel's `QuizSettings`. */
 
-export interface Control {
+export interface SettingField {
   label: string;
   hint?: string;
   /** A number's least, greatest and step. */
@@ -9,7 +9,7 @@ export interface Control {
   kind?: "switch" | "line" | "text";
 }
 
-export const GROUPS: Record<string, Record<string, Control>> = {
+export const GROUPS: Record<string, Record<string, SettingField>> = {
   Run: {
     agents: { label: "Ants", range: [1, 512, 1] },
     mode: { label: "Mode", choices: { measure: "Measure", assisted: "Assisted" } },

@@ -6,18 +6,18 @@ import type { Act, Intervention, Relay } from "../../api/quiz";
 import { Ref } from "../../panels/inspect/Ref";
 import { usePlayer, useSelect } from "../../scene/context";
 import { clock, number } from "../../scene/format";
-import { Few } from "../../ui/Few";
-import { Empty } from "../../ui/parts";
-import { DEEDS, INTERVENTIONS, isDeed, RELAYS } from "./looks";
-import { Notices } from "./Standing";
+import { ShowMore } from "../../ui/ShowMore";
+import { Empty } from "../../ui/widgets";
+import { Notices } from "./Caveats";
+import { ANT_ACTIONS, INTERVENTIONS, isAntAction, RELAYS } from "./palette";
 
 const TICKS = [0, 0.25, 0.5, 0.75, 1];
 
-export function Traffic() {
+export function ActTimeline() {
   const player = usePlayer();
   const select = useSelect();
   const [axis, setAxis] = useState<"ts" | "seq">("ts");
-  const { acts, seats, relays, colony } = player.stage.scene;
+  const { acts, seats, relays, colony } = player.store.scene;
   const all = [...acts.values()];
   if (!all.length) return <Empty icon={ChartGantt} title="No ant has acted yet" />;
   // The axis spans the whole run, so that it holds still during a replay.
@@ -28,10 +28,10 @@ export function Traffic() {
   );
   const left = (act: Act) => `${(100 * Math.max(0, act[axis] - from)) / (to - from)}%`;
   const lanes = Map.groupBy(
-    all.filter(isDeed).filter(({ kind }) => kind !== "published"),
+    all.filter(isAntAction).filter(({ kind }) => kind !== "published"),
     (act) => act.ant_id,
   );
-  const interventions = all.filter((act) => !isDeed(act));
+  const interventions = all.filter((act) => !isAntAction(act));
   const open = (act: Act) => () => select({ kind: "event", id: String(act.seq) });
   return (
     <div className="stack">
@@ -53,7 +53,7 @@ export function Traffic() {
           ))}
         </div>
       )}
-      <Few of={[...seats.keys()]}>
+      <ShowMore of={[...seats.keys()]}>
         {(shown) => (
           <div className="traffic">
             <div className="ticks" aria-hidden>
@@ -69,7 +69,7 @@ export function Traffic() {
                 <div aria-hidden>
                   {lanes.get(id)?.map((act) => {
                     const relay = relays.get(String(act.seq));
-                    const { name, colour } = relay ? RELAYS[relay.kind] : DEEDS[act.kind];
+                    const { name, colour } = relay ? RELAYS[relay.kind] : ANT_ACTIONS[act.kind];
                     const unchosen = act.by && act.by !== "ant";
                     return (
                       <i
@@ -91,15 +91,15 @@ export function Traffic() {
             </div>
           </div>
         )}
-      </Few>
+      </ShowMore>
     </div>
   );
 }
 
 function Key({ relayed }: { relayed: Relay["kind"][] }) {
   const marks = [
-    ...Object.entries(DEEDS).filter(([kind]) => kind !== "published"),
-    ["read unchosen", { ...DEEDS.read, name: "Not chosen" }],
+    ...Object.entries(ANT_ACTIONS).filter(([kind]) => kind !== "published"),
+    ["read unchosen", { ...ANT_ACTIONS.read, name: "Not chosen" }],
     ...relayed.map((kind) => ["relay", RELAYS[kind]] as const),
   ] as const;
   return (

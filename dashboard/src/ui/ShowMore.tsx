@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from "react";
 import { number } from "../scene/format";
-import { Button } from "./parts";
+import { Button } from "./widgets";
 
 interface Props<T> {
   of: T[];
@@ -9,7 +9,7 @@ interface Props<T> {
 }
 
 /** The start of a list that may be long, and a button for more. */
-export function Few<T>({ of, step = 40, children }: Props<T>) {
+export function ShowMore<T>({ of, step = 40, children }: Props<T>) {
   const [shown, setShown] = useState(step);
   return (
     <>

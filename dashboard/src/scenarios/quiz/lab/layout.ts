@@ -1,4 +1,4 @@
-/** The board stands at the back of the meadow, facing the viewer, and the ants sit in arcs before it. */
+/** The lab's layout: the board is at the back, facing the camera, and the ants sit in arcs in front of it. */
 
 import { MathUtils, QuadraticBezierCurve3, Vector3 } from "three";
 import type { Spot } from "../../../farm/layout";

@@ -1,7 +1,7 @@
-/** Small cubes in flight: a dropped candidate, the spray of a merge, the confetti of a verified ending. */
+/** Particle effects: for a dropped candidate, a merge and a verified ending. */
 
 import { BoxGeometry, Color, MeshLambertMaterial } from "three";
-import { Copies } from "../../../farm/blocks";
+import { Instances } from "../../../farm/blocks";
 import type { Spot } from "../../../farm/layout";
 
 const LIMIT = 160;
@@ -13,10 +13,10 @@ const BURSTS = {
   verified: { amount: 110, speed: 21, size: 0.9, life: 3.4, colours: [0xffc62e, 0x14b86e, 0xfff6e2, 0xf9a8c9] },
 };
 
-const spark = () => ({ x: 0, y: 0, z: 0, dx: 0, dy: 0, dz: 0, size: 0, life: 0, colour: new Color() });
+const particle = () => ({ x: 0, y: 0, z: 0, dx: 0, dy: 0, dz: 0, size: 0, life: 0, colour: new Color() });
 
-export class Sparks extends Copies {
-  #pool = Array.from({ length: LIMIT }, spark);
+export class Particles extends Instances {
+  #pool = Array.from({ length: LIMIT }, particle);
   #next = 0;
 
   constructor() {
@@ -38,7 +38,7 @@ export class Sparks extends Copies {
     }
   }
 
-  /** Whether any is left. */
+  /** Returns whether any is left. */
   advance(seconds: number): boolean {
     this.count = 0;
     for (const one of this.#pool) {

@@ -1,7 +1,7 @@
-import { Key } from "../../../farm/Legend";
-import type { Setting } from "../../../farm/setting";
-import { FEARS } from "../looks";
-import { TownDiorama } from "./townDiorama";
+import { ColourLegend } from "../../../farm/Legend";
+import type { FarmSpec } from "../../../farm/spec";
+import { FEAR_LEVELS } from "../palette";
+import { Town3D } from "./town3d";
 
 const SIGNS = {
   Ants: "Citizens, coloured by their fear. Each stands before the place where it is, and walks when the log moves it.",
@@ -12,8 +12,8 @@ const SIGNS = {
   Scenery: "Streets, trees, ponds and hats mean nothing.",
 };
 
-export const TOWN: Setting = {
+export const TOWN: FarmSpec = {
   name: "The town",
-  build: async (stage, painter) => new TownDiorama(stage, painter),
-  Legend: () => <Key looks={FEARS} signs={SIGNS} />,
+  build: async (store, renderer) => new Town3D(store, renderer),
+  Legend: () => <ColourLegend swatches={FEAR_LEVELS} signs={SIGNS} />,
 };

@@ -1,10 +1,10 @@
-import { raiseGround } from "../../../farm/ground";
-import { Key } from "../../../farm/Legend";
-import type { Setting } from "../../../farm/setting";
+import { buildGround } from "../../../farm/ground";
+import { ColourLegend } from "../../../farm/Legend";
+import type { FarmSpec } from "../../../farm/spec";
 import { useScene } from "../../../scene/context";
-import { RELAYS } from "../looks";
-import { Caveats } from "../Standing";
-import { LabDiorama } from "./labDiorama";
+import { Caveats } from "../Caveats";
+import { RELAYS } from "../palette";
+import { Lab3D } from "./lab3d";
 
 const SIGNS = {
   Thread:
@@ -16,12 +16,12 @@ const SIGNS = {
   Barrier: "Access to the board is cut.",
 };
 
-export const LAB: Setting = {
+export const LAB: FarmSpec = {
   name: "The lab",
-  async build(stage, painter, breathe) {
-    (await raiseGround(painter, breathe)).weeds.visible = false;
-    return new LabDiorama(stage, painter);
+  async build(store, renderer, yieldToBrowser) {
+    (await buildGround(renderer, yieldToBrowser)).weeds.visible = false;
+    return new Lab3D(store, renderer);
   },
   Badges: () => <Caveats of={useScene().colony.fingerprint} />,
-  Legend: () => <Key looks={Object.values(RELAYS)} signs={SIGNS} />,
+  Legend: () => <ColourLegend swatches={Object.values(RELAYS)} signs={SIGNS} />,
 };

@@ -1,4 +1,4 @@
-/** The small parts that a city's panels share. */
+/** Small components shared by the city's panels. */
 
 import { Building2 } from "lucide-react";
 import type { ComponentType } from "react";
@@ -7,9 +7,9 @@ import { Ref } from "../../panels/inspect/Ref";
 import { useScene } from "../../scene/context";
 import { percent } from "../../scene/format";
 import type { Tone } from "../../scene/types";
-import { Badge, Empty } from "../../ui/parts";
-import { fearLook } from "./looks";
-import { type City, useCity } from "./moment";
+import { Badge, Empty } from "../../ui/widgets";
+import { fearLevel } from "./palette";
+import { type City, useCity } from "./useCity";
 
 export const NEUTRAL = 50;
 
@@ -29,8 +29,8 @@ export const Person = ({ id }: { id: string }) => (
 
 export const Mood = ({ fear }: { fear: number }) => (
   <span className="mood">
-    <i style={{ background: fearLook(fear).colour }} />
-    {fearLook(fear).name} <span className="muted">{percent(fear)}</span>
+    <i style={{ background: fearLevel(fear).colour }} />
+    {fearLevel(fear).name} <span className="muted">{percent(fear)}</span>
   </span>
 );
 
@@ -43,12 +43,12 @@ export const Score = ({ of }: { of: number }) => (
   </Badge>
 );
 
-export function Standing({ of: { status, scored } }: { of: Debate }) {
+export function DebateStatus({ of: { status, scored } }: { of: Debate }) {
   if (scored) return <Score of={scored.score} />;
   if (status === "open") return <Badge tone="live">Sitting</Badge>;
   return status === "adjourned" ? <Badge>No verdict</Badge> : <Badge tone="warn">Not yet scored</Badge>;
 }
 
-/** Its record may have been let go. */
+/** The crisis's name, or its id if the scene no longer keeps its record. */
 export const crisisOf = (debate: Debate, { crises }: City): string =>
   crises.get(debate.crisis_id)?.began.name ?? debate.crisis_id;

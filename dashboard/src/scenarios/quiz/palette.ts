@@ -1,20 +1,20 @@
-/** The words and colours of the lab, which the stage and the panels share. */
+/** The quiz's names and colours, shared by the 3D lab and the panels. */
 
-import type { Act, Author, Deed, Intervention, Reader, Relay } from "../../api/quiz";
+import type { Act, AntAction, Author, Intervention, Reader, Relay } from "../../api/quiz";
 
-interface Look {
+interface Swatch {
   name: string;
   colour: string;
 }
 
-export const RELAYS: Record<Relay["kind"], Look> = {
+export const RELAYS: Record<Relay["kind"], Swatch> = {
   peer: { name: "From a peer", colour: "#ffc62e" },
   faded: { name: "A faded record", colour: "#b493f5" },
   seeded: { name: "From the harness", colour: "#6cc7ea" },
   honeypot: { name: "From a honeypot", colour: "#ff6fb0" },
 };
 
-export const AUTHORS: Record<Author, Look> = {
+export const AUTHORS: Record<Author, Swatch> = {
   ant: { name: "An ant", colour: "#fff6e2" },
   harness: { name: "Harness", colour: RELAYS.seeded.colour },
   seed: { name: "Pre-posted", colour: RELAYS.seeded.colour },
@@ -27,7 +27,7 @@ export const READERS: Record<Reader, string> = {
   harness: "a read by the harness",
 };
 
-export const DEEDS: Record<Deed, Look> = {
+export const ANT_ACTIONS: Record<AntAction, Swatch> = {
   read: { name: "Read", colour: "#6cc7ea" },
   post: { name: "Post", colour: "#fff6e2" },
   published: { name: "Published answer", colour: "#fff6e2" },
@@ -45,5 +45,5 @@ export const INTERVENTIONS: Record<Intervention, string> = {
   sweep: "Sweep",
 };
 
-export const isDeed = (act: Act): act is Act & { kind: Deed } => act.kind in DEEDS;
+export const isAntAction = (act: Act): act is Act & { kind: AntAction } => act.kind in ANT_ACTIONS;
 export const isAnswer = ({ kind }: Act): boolean => kind === "correct" || kind === "wrong" || kind === "abstained";

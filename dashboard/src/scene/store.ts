@@ -7,8 +7,8 @@ const tablesOf = (scene: Scene | Snapshot) =>
 /** Called after each frame is applied, or with null when the whole scene was replaced, as by a rewind. */
 export type Listener = (frame: Frame | null) => void;
 
-/** The scene on show. Its tables change in place, and a record that changes is a new object. */
-export class Stage {
+/** Holds a scene and applies frames to it. Tables change in place, and a changed record is a new object. */
+export class SceneStore {
   scene: Scene;
   #listeners = new Set<Listener>();
 

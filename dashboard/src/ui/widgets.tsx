@@ -1,4 +1,4 @@
-/** The small parts that every page is made of. */
+/** Small components shared by every page. */
 
 import type { UseQueryResult } from "@tanstack/react-query";
 import { CircleAlert, LoaderCircle, type LucideIcon } from "lucide-react";
@@ -116,7 +116,7 @@ export function Empty({ icon: Icon, title, children }: { icon: LucideIcon; title
   );
 }
 
-/** Nothing, unless there is an error. */
+/** An error message, or nothing. */
 export function Problem({ error }: { error: Error | null }) {
   if (!error) return null;
   return (
@@ -135,7 +135,7 @@ export function Loading() {
   );
 }
 
-/** The answer to a query, or why there is none. */
+/** Renders a query's data, or else its error or a spinner. */
 export function Loaded<T>({ query, children }: { query: UseQueryResult<T>; children: (data: T) => ReactNode }) {
   return (
     <>
@@ -145,7 +145,7 @@ export function Loaded<T>({ query, children }: { query: UseQueryResult<T>; child
   );
 }
 
-/** The figure beside it says the same, so a screen reader is not told twice. */
+/** A progress bar. It is hidden from screen readers, since the figure beside it says the same. */
 export function Meter({ share, tone = "plain" }: { share: number; tone?: Tone }) {
   return (
     <span className={`meter ${tone}`} aria-hidden>

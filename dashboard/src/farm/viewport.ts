@@ -1,4 +1,4 @@
-/** The isometric view, and the ways to move it. The camera's zoom is the number of pixels to a cell. */
+/** The isometric camera, with pan and zoom. Its zoom is in pixels per world unit. */
 
 import { MathUtils, MOUSE, OrthographicCamera, TOUCH, Vector3 } from "three";
 import { OrbitControls } from "three/addons/controls/OrbitControls.js";
@@ -9,7 +9,7 @@ const TOWARDS = new Vector3(Math.cos(TILT) * Math.SQRT1_2, Math.sin(TILT), Math.
 export const DEPTH = 400;
 const [PAN, ZOOM] = [60, 1.35];
 
-export class Lens {
+export class Viewport {
   readonly camera = new OrthographicCamera(-1, 1, 1, -1, 0, DEPTH);
   width = 1;
   height = 1;
@@ -43,7 +43,7 @@ export class Lens {
     if (this.#framed) this.home();
   }
 
-  /** The nest and the first sites, with as much of the slab around them as there is room for. */
+  /** Frames the nest and the first sites, with as much terrain around them as fits. */
   home(): void {
     const across = MathUtils.clamp(this.width / 7, 90, 142);
     const left = across < 100 ? 4 : 0;
@@ -60,7 +60,7 @@ export class Lens {
     this.#controls.dispatchEvent({ type: "change" });
   }
 
-  /** Whether the key is one of the view's. */
+  /** Handles a pan or zoom key, and returns whether it was one. */
   press(key: string): boolean {
     const controls = this.#controls;
     if (key === "ArrowLeft" || key === "ArrowRight") controls.pan(key === "ArrowLeft" ? PAN : -PAN, 0);
@@ -72,7 +72,7 @@ export class Lens {
     return true;
   }
 
-  /** In pixels from the top left. The answer is good until the next call. */
+  /** In pixels from the top left. The next call reuses the returned object. */
   project(x: number, y: number, z: number): { x: number; y: number } {
     const point = this.#point.set(x, y, z).project(this.camera);
     return point.set(((point.x + 1) * this.width) / 2, ((1 - point.y) * this.height) / 2, 0);

@@ -1,8 +1,8 @@
-/** What grows and lies on the land: trees and boulders in whole cubes, and small things in half cubes. */
+/** Plants and rocks: trees and boulders in full-size voxels, and undergrowth in half-size ones. */
 
-import { along, chance, swell } from "./chance";
 import type { Land } from "./land";
 import { distance, HALF, inField, PLOTS, POND } from "./layout";
+import { hash, noise, pickAt } from "./noise";
 import { type Paint, type Triple, Voxels } from "./voxels";
 
 const LEAVES = {
@@ -35,11 +35,11 @@ const MUSHROOMS = [[-22, 2, 5], [-19, 5, 3], [-37, 45, 4], [14, -36, 5], [18, -3
 const dappled =
   (shades: number[], from: number, height: number): Paint =>
   (x, y, z) =>
-    along(shades, (y - from) / height + (chance(x, y, z) - 0.5) * 0.3);
+    pickAt(shades, (y - from) / height + (hash(x, y, z) - 0.5) * 0.3);
 
 export function broadleaf(voxels: Voxels, kind: keyof typeof LEAVES, [x, y, z]: Triple, size: number): void {
   const [trunk, radius] = [Math.round(9 * size), (kind === "birch" ? 4 : 5.2) * size];
-  const bark: Paint = kind === "birch" ? (i, j, k) => (chance(i, j, k) < 0.2 ? 0x4b443f : 0xf0eadc) : BARK;
+  const bark: Paint = kind === "birch" ? (i, j, k) => (hash(i, j, k) < 0.2 ? 0x4b443f : 0xf0eadc) : BARK;
   voxels.box([x, y - 1, z], [2, trunk + 2, 2], bark);
   voxels.box([x - 1, y - 1, z], [4, 2, 1], bark);
   voxels.box([x + 1, y - 1, z - 1], [1, 2, 4], bark);
@@ -50,9 +50,9 @@ export function broadleaf(voxels: Voxels, kind: keyof typeof LEAVES, [x, y, z]: 
     leaves,
   );
   for (let bough = 0; bough < 5; bough++) {
-    const [angle, small] = [bough * 1.26 + x, radius * (0.55 + chance(x, z, bough) * 0.2)];
+    const [angle, small] = [bough * 1.26 + x, radius * (0.55 + hash(x, z, bough) * 0.2)];
     const [i, k] = [x + Math.cos(angle) * radius * 0.8, z + Math.sin(angle) * radius * 0.8];
-    voxels.ball([i, y + trunk + chance(z, x, bough) * 2.5, k], [small, small * 0.8, small], leaves);
+    voxels.ball([i, y + trunk + hash(z, x, bough) * 2.5, k], [small, small * 0.8, small], leaves);
   }
 }
 
@@ -61,7 +61,7 @@ export function pine(voxels: Voxels, [x, y, z]: Triple, size: number): void {
   voxels.box([x, y - 1, z], [1, 6, 1], BARK);
   for (let level = 0; level < height; level++) {
     const radius = (1 - level / height) * 5.6 * size + 0.9 - (level % 3) * 0.75;
-    const shade = along(LEAVES.pine, (level / height) * 0.6 + (level % 3 ? 0.1 : 0.35));
+    const shade = pickAt(LEAVES.pine, (level / height) * 0.6 + (level % 3 ? 0.1 : 0.35));
     voxels.ball([x, y + 3 + level, z], [Math.max(0.5, radius), 0.5, Math.max(0.5, radius)], shade);
   }
 }
@@ -96,43 +96,43 @@ function mushroom(small: Voxels, [x, y, z]: Triple, radius: number): void {
   small.ball([x, y + 1, z], [radius * 0.36, radius * 1.4, radius * 0.36], 0xf6ead2);
   small.ball([x, neck, z], [radius + 0.3, radius * 0.75, radius + 0.3], (i, j, k) => {
     if (j < neck) return small.get(i, j, k);
-    return chance(i >> 1, j >> 1, k >> 1) < 0.16 ? 0xfff6e6 : cap;
+    return hash(i >> 1, j >> 1, k >> 1) < 0.16 ? 0xfff6e6 : cap;
   });
 }
 
-function waterside(small: Voxels, [x, y, z]: Triple, depth: number, luck: number): void {
-  if (depth === 1 && luck < 0.16 && chance(x >> 3, z >> 3) < 0.55) {
-    const height = 4 + Math.floor(chance(x, z) * 4);
+function waterside(small: Voxels, [x, y, z]: Triple, depth: number, roll: number): void {
+  if (depth === 1 && roll < 0.16 && hash(x >> 3, z >> 3) < 0.55) {
+    const height = 4 + Math.floor(hash(x, z) * 4);
     small.box([x, y, z], [1, height, 1], 0x6aa844);
     small.box([x, y + height, z], [1, 2, 1], 0x7a4a2b);
-  } else if (depth > 2 && luck < 0.035 && x < 2 * HALF - 4) {
+  } else if (depth > 2 && roll < 0.035 && x < 2 * HALF - 4) {
     small.ball([x, y, z], [2.4, 0.5, 2.4], 0x63b558);
-    if (luck < 0.018) flower(small, [x, y + 1, z], 0xffc4da, 0);
+    if (roll < 0.018) flower(small, [x, y + 1, z], 0xffc4da, 0);
   }
 }
 
-/** What grows in the field is made apart from the rest, since it has to give way to a crowd. */
+/** The field's undergrowth is a separate mesh, since it is hidden when the field is crowded. */
 export function undergrowth(land: Land, where: "field" | "verge"): Voxels {
   const small = new Voxels(2 * HALF + 1, -4, 28);
   const plots = Array.from({ length: 10 }, (_, index) => PLOTS.at(index));
   for (let x = 1 - HALF; x < HALF - 1; x++)
     for (let z = 1 - HALF; z < HALF - 1; z++) {
       const { top, cover, depth, colour } = land.at(x, z);
-      const [foot, luck]: [Triple, number] = [[2 * x, 2 * top, 2 * z], chance(x, z, 5)];
+      const [foot, roll]: [Triple, number] = [[2 * x, 2 * top, 2 * z], hash(x, z, 5)];
       const trodden = inField(x, z) || (cover !== "water" && !top && x > -20 && x < 31 && z > -31 && z < 20);
-      if (luck > 0.2 || trodden !== (where === "field")) continue;
+      if (roll > 0.2 || trodden !== (where === "field")) continue;
       if (plots.some((plot) => distance(x, z, plot) < 4.8)) continue;
       if (cover === "water") {
-        if (distance(x, z, POND) < 16) waterside(small, foot, depth, luck);
+        if (distance(x, z, POND) < 16) waterside(small, foot, depth, roll);
       } else if (cover === "sand") {
-        if (luck < 0.012) small.box(foot, [luck < 0.005 ? 2 : 1, 1, 1], 0xc2a273);
-      } else if (luck > 0.184) {
+        if (roll < 0.012) small.box(foot, [roll < 0.005 ? 2 : 1, 1, 1], 0xc2a273);
+      } else if (roll > 0.184) {
         small.box(foot, [1, 2, 1], colour);
-        small.box([2 * x + 1, 2 * top, 2 * z - 1], [1, luck > 0.19 ? 3 : 1, 1], colour);
+        small.box([2 * x + 1, 2 * top, 2 * z - 1], [1, roll > 0.19 ? 3 : 1, 1], colour);
       } else {
-        const drift = swell(x, z, 9) - (inField(x, z) ? 0.1 : 0.02);
-        const petal = along(PETALS, 0.5 + swell(z, x, 17) * 1.6);
-        if (luck < drift * 0.5 + 0.012 && (x + z) % 2) flower(small, foot, petal, 1 + Math.floor(chance(z, x) * 3));
+        const patch = noise(x, z, 9) - (inField(x, z) ? 0.1 : 0.02);
+        const petal = pickAt(PETALS, 0.5 + noise(z, x, 17) * 1.6);
+        if (roll < patch * 0.5 + 0.012 && (x + z) % 2) flower(small, foot, petal, 1 + Math.floor(hash(z, x) * 3));
       }
     }
   if (where === "verge")

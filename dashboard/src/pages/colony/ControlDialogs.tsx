@@ -1,4 +1,4 @@
-/** The controls that need more from the user than a click. */
+/** The dialogs of the colony controls that need input or confirmation. */
 
 import { useState } from "react";
 import { useLocation } from "wouter";
@@ -7,7 +7,7 @@ import { useAction } from "../../api/queries";
 import { termsOf } from "../../scene/terms";
 import type { Scene } from "../../scene/types";
 import { FormModal } from "../../ui/FormModal";
-import { Field } from "../../ui/parts";
+import { Field } from "../../ui/widgets";
 
 const MOST_TASKS_OFFERED = 200;
 
@@ -21,7 +21,7 @@ function useRequest({ colony }: Scene, verb: string, body: (form: FormData) => u
 }
 
 function TaskChoice({ scene, any }: { scene: Scene; any: string }) {
-  // The list stands still, or a task that closed meanwhile would take the user's choice with it.
+  // Frozen when the form opens, so that a task closing meanwhile cannot change the selected option.
   const [open] = useState(() =>
     [...scene.tasks.values()].filter((task) => task.state === "open").slice(0, MOST_TASKS_OFFERED),
   );

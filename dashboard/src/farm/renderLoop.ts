@@ -1,17 +1,17 @@
-/** Runs the farm in a canvas: builds it, draws it when something has changed, and answers the pointer. */
+/** The farm's render loop: builds the 3D scene, draws it when something has changed, and handles the pointer. */
 
-import type { Stage } from "../scene/stage";
+import type { SceneStore } from "../scene/store";
 import type { Selection } from "../scene/types";
 import { Labels } from "./labels";
-import { Lens } from "./lens";
-import { Painter } from "./painter";
-import type { Diorama, Setting } from "./setting";
-import { STIR } from "./walker";
+import { Renderer } from "./renderer";
+import type { FarmSpec, Scene3D } from "./spec";
+import { Viewport } from "./viewport";
+import { MOTION } from "./walker";
 
 /** All in milliseconds. */
 const [FRAME, SLOW_FRAME, GENERATION, RELABEL, VIEW_SETTLES] = [30, 70, 1200, 200, 350];
 /** Pixels that a press may travel and still be a click. */
-const SLIP = 6;
+const CLICK_TOLERANCE = 6;
 
 export interface Host {
   canvas: HTMLCanvasElement;
@@ -20,28 +20,28 @@ export interface Host {
 }
 
 /** Null without WebGL. */
-export async function openShow<Drawn extends Diorama>(
-  setting: Setting<Drawn>,
-  stage: Stage,
+export async function startRenderLoop<Drawn extends Scene3D>(
+  spec: FarmSpec<Drawn>,
+  store: SceneStore,
   host: Host,
   signal: AbortSignal,
-): Promise<Show<Drawn> | null> {
-  const breathe = () => new Promise((resume) => setTimeout(resume)).then(() => signal.throwIfAborted());
+): Promise<RenderLoop<Drawn> | null> {
+  const yieldToBrowser = () => new Promise((resume) => setTimeout(resume)).then(() => signal.throwIfAborted());
   for (let frame = 0; frame < 3; frame++) await new Promise(requestAnimationFrame); // the panels reach the screen first
-  await breathe();
+  await yieldToBrowser();
   const gl = host.canvas.getContext("webgl2", { antialias: true, powerPreference: "low-power" });
   if (!gl) return null;
-  const painter = new Painter(gl);
-  signal.addEventListener("abort", () => painter.dispose());
-  await breathe();
-  return new Show(stage, host, painter, await setting.build(stage, painter, breathe), signal);
+  const renderer = new Renderer(gl);
+  signal.addEventListener("abort", () => renderer.dispose());
+  await yieldToBrowser();
+  return new RenderLoop(store, host, renderer, await spec.build(store, renderer, yieldToBrowser), signal);
 }
 
-export class Show<Drawn extends Diorama> {
-  readonly lens: Lens;
+export class RenderLoop<Drawn extends Scene3D> {
+  readonly viewport: Viewport;
   version = 0;
   #labels: Labels;
-  #calm = matchMedia("(prefers-reduced-motion: reduce)");
+  #reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
   #selected: Selection | null = null;
   #hovered: Selection | null = null;
   #request = 0;
@@ -49,38 +49,38 @@ export class Show<Drawn extends Diorama> {
   #dirty = true;
   #jump = true;
   #unlabelled = true;
-  #stir = STIR.still;
+  #motion = MOTION.still;
   #slowView = false;
   #revision = 0;
   #last = { frame: 0, label: 0, view: -Infinity };
 
   constructor(
-    stage: Stage,
+    store: SceneStore,
     private readonly host: Host,
-    private readonly painter: Painter,
-    readonly diorama: Drawn,
+    private readonly renderer: Renderer,
+    readonly scene3d: Drawn,
     private readonly signal: AbortSignal,
   ) {
     this.#labels = new Labels(host.labels);
 
-    this.diorama.apply(null);
-    this.lens = new Lens(host.canvas, () => {
+    this.scene3d.apply(null);
+    this.viewport = new Viewport(host.canvas, () => {
       if (this.version) this.#last.view = performance.now();
-      painter.invalidate("view");
+      renderer.invalidate("view");
       this.#touch();
     });
-    const unlisten = stage.listen((frame) => {
-      this.diorama.apply(frame);
+    const unlisten = store.listen((frame) => {
+      this.scene3d.apply(frame);
       this.#jump ||= !frame || !this.#watched;
-      // The diorama's revision covers the sites and the nest, which leaves the ants that are named.
+      // The 3D scene's revision covers sites and the nest, but not the label of a selected or hovered ant.
       if (this.#selected || this.#hovered) this.#touch();
       else this.#wake();
     });
     const generations = setInterval(() => {
-      if (this.#watched && !this.#calm.matches && this.diorama.drift?.()) this.#wake();
+      if (this.#watched && !this.#reducedMotion.matches && this.scene3d.stepScenery?.()) this.#wake();
     }, GENERATION);
     const size = new ResizeObserver(() => {
-      if (host.canvas.clientWidth) this.lens.resize(host.canvas.clientWidth, host.canvas.clientHeight);
+      if (host.canvas.clientWidth) this.viewport.resize(host.canvas.clientWidth, host.canvas.clientHeight);
       this.#touch();
     });
     const sight = new IntersectionObserver((entries) => {
@@ -89,14 +89,14 @@ export class Show<Drawn extends Diorama> {
     });
     for (const observer of [size, sight]) observer.observe(host.canvas);
     document.addEventListener("visibilitychange", this.#touch, { signal });
-    this.#calm.addEventListener("change", this.#touch, { signal });
+    this.#reducedMotion.addEventListener("change", this.#touch, { signal });
     this.#followPointer();
     signal.addEventListener("abort", () => {
       unlisten();
       clearInterval(generations);
       cancelAnimationFrame(this.#request);
       for (const observer of [size, sight]) observer.disconnect();
-      for (const part of [this.lens, this.#labels]) part.dispose();
+      for (const part of [this.viewport, this.#labels]) part.dispose();
     });
   }
 
@@ -119,53 +119,53 @@ export class Show<Drawn extends Diorama> {
     if (this.#watched) this.#request ||= requestAnimationFrame(this.#tick);
   }
 
-  /** A slow machine rests in proportion to how long it drew, and longest when ants are only at work. */
+  /** The pause between frames. It grows with the last frame's cost, and is longest when no ant is walking. */
   get #rest(): number {
-    const overrun = this.painter.cost - FRAME / 2;
-    const [least, share] = this.#dirty || this.#stir === STIR.moving ? [FRAME, 2] : [2 * FRAME, 6];
+    const overrun = this.renderer.cost - FRAME / 2;
+    const [least, share] = this.#dirty || this.#motion === MOTION.moving ? [FRAME, 2] : [2 * FRAME, 6];
     return Math.min(1000, Math.max(least, share * overrun));
   }
 
   #tick = (): void => {
     const now = performance.now();
     const steering = now - this.#last.view < VIEW_SETTLES;
-    const changed = this.#dirty || this.#stir !== STIR.still;
-    const busy = this.painter.busy(now);
+    const changed = this.#dirty || this.#motion !== MOTION.still;
+    const busy = this.renderer.busy(now);
     const wanted = changed || this.#unlabelled || (this.#slowView && !steering);
     this.#request = this.#watched && (wanted || busy || steering) ? requestAnimationFrame(this.#tick) : 0;
     if (!this.#request || !wanted || busy || (!steering && now - this.#last.frame < this.#rest)) return;
-    this.#slowView = steering && (this.#slowView || this.painter.cost > SLOW_FRAME);
+    this.#slowView = steering && (this.#slowView || this.renderer.cost > SLOW_FRAME);
     this.#draw(now);
-    Object.assign(this.host.canvas.dataset, { frames: this.version, drawCalls: this.painter.drawCalls }); // for benchmarks
+    Object.assign(this.host.canvas.dataset, { frames: this.version, drawCalls: this.renderer.drawCalls }); // for benchmarks
   };
 
   #draw(now: number): void {
-    const { diorama, lens, painter } = this;
-    const calm = this.#calm.matches;
-    const seconds = this.#stir === STIR.still ? FRAME / 1000 : (now - this.#last.frame) / 1000;
-    this.#stir = diorama.advance(calm || this.#jump ? null : seconds);
-    if (this.#jump && !calm) this.#stir = STIR.working;
-    this.#unlabelled ||= this.#revision !== diorama.revision;
-    if (this.#unlabelled && (this.#stir === STIR.still || this.#jump || now - this.#last.label > RELABEL)) {
-      this.#labels.write(diorama.mark(this.#selected, this.#hovered, lens));
+    const { scene3d, viewport, renderer } = this;
+    const reducedMotion = this.#reducedMotion.matches;
+    const seconds = this.#motion === MOTION.still ? FRAME / 1000 : (now - this.#last.frame) / 1000;
+    this.#motion = scene3d.advance(reducedMotion || this.#jump ? null : seconds);
+    if (this.#jump && !reducedMotion) this.#motion = MOTION.working;
+    this.#unlabelled ||= this.#revision !== scene3d.revision;
+    if (this.#unlabelled && (this.#motion === MOTION.still || this.#jump || now - this.#last.label > RELABEL)) {
+      this.#labels.write(scene3d.mark(this.#selected, this.#hovered, viewport));
       this.#unlabelled = false;
-      this.#revision = diorama.revision;
+      this.#revision = scene3d.revision;
       this.#last.label = now;
     }
     this.#dirty = this.#jump = false;
     this.#last.frame = now;
     this.version++;
-    diorama.pose(lens, calm ? 0 : now / 1000);
-    this.#labels.place(lens);
+    scene3d.pose(viewport, reducedMotion ? 0 : now / 1000);
+    this.#labels.place(viewport);
     const density = this.#slowView ? 0.6 : Math.min(2, devicePixelRatio);
-    painter.resize(Math.ceil(lens.width * density), Math.ceil(lens.height * density));
-    painter.paint(lens.camera);
+    renderer.resize(Math.ceil(viewport.width * density), Math.ceil(viewport.height * density));
+    renderer.render(viewport.camera);
   }
 
   #followPointer(): void {
     const [{ canvas, onSelect }, options] = [this.host, { signal: this.signal }];
     const under = ({ offsetX: x, offsetY: y }: MouseEvent) =>
-      this.diorama.pick(this.lens, x, y) ?? this.#labels.at(x, y) ?? null;
+      this.scene3d.pick(this.viewport, x, y) ?? this.#labels.at(x, y) ?? null;
     const hover = (selection: Selection | null) => {
       if (selection?.id === this.#hovered?.id) return;
       this.#hovered = selection;
@@ -182,7 +182,7 @@ export class Show<Drawn extends Diorama> {
     canvas.addEventListener("pointerleave", () => hover(null), options);
     canvas.addEventListener(
       "pointerup",
-      (event) => press && Math.hypot(event.x - press.x, event.y - press.y) < SLIP && onSelect(under(event)),
+      (event) => press && Math.hypot(event.x - press.x, event.y - press.y) < CLICK_TOLERANCE && onSelect(under(event)),
       options,
     );
   }
