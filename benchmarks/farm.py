@@ -14,12 +14,12 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from anthill.event_log import EventLog
 from anthill.events.colony import ColonyEnded, Ending
-from anthill.store import connect
-from anthill_kernel.build.state import BuildState
-from anthill_kernel.colony import Colony
-from anthill_kernel.farm.scenes import Scenes
+from anthill.store.event_log import EventLog
+from anthill.store.redis import connect
+from anthill_kernel.scenarios.builds.state import BuildState
+from anthill_kernel.state.colony import Colony
+from anthill_kernel.views.scene.scenes import Scenes
 from tests.harness.browser import browsers, link_to, new_page
 from tests.harness.logs import made_up_log
 from tests.harness.stack import Stack

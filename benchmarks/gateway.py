@@ -25,8 +25,8 @@ import aiohttp
 import uvloop
 from aiohttp import web
 
-from anthill.grants import Grant, Notary
-from anthill.settings import PORT_OFFSETS
+from anthill.base.settings import PORT_OFFSETS
+from anthill.contracts.turn.grants import Grant, GrantSigner
 from anthill_cli.embedded.children import Child, is_listening
 from anthill_cli.embedded.home import Home
 from anthill_cli.embedded.redis_server import RedisServer
@@ -151,7 +151,7 @@ async def measure(rounds: int, seconds: float) -> None:
     targets = direct, own, ant, litellm = (
         Target("Directly", UPSTREAM_PORT),
         Target("Anthill, with the secret", PORT_BASE + PORT_OFFSETS["proxy"]),
-        Target("Anthill, as an ant", PORT_BASE + PORT_OFFSETS["proxy"], Notary(SECRET).sign(grant)),
+        Target("Anthill, as an ant", PORT_BASE + PORT_OFFSETS["proxy"], GrantSigner(SECRET).sign(grant)),
         Target("LiteLLM", LITELLM_PORT),
     )
     async with aiohttp.ClientSession() as http:

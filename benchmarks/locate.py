@@ -15,7 +15,7 @@ from pathlib import Path
 from huggingface_hub import hf_hub_download
 from tokenizers import Tokenizer
 
-from anthill.models import estimate_tokens
+from anthill.contracts.turn.models import estimate_tokens
 from benchmarks.plant import plant, program_files
 from tests.harness.model import ScriptedModel
 from tests.harness.stack import Stack

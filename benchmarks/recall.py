@@ -24,8 +24,8 @@ from scipy.stats import binomtest
 
 from anthill.clients.http import open_http
 from anthill.clients.memory import IndexClient
-from anthill.memory import Episode
-from anthill_kernel.memory.ranking import recall
+from anthill.contracts.attention.memory import Episode
+from anthill_kernel.mechanisms.memory.ranking import recall
 from tests.harness.model import ScriptedModel, block
 from tests.harness.play import play
 from tests.harness.society import only

@@ -22,7 +22,7 @@ from weakref import WeakValueDictionary
 import aiohttp
 from aiohttp import web
 
-from anthill.files import write_private
+from anthill.base.files import write_private
 
 _WRITTEN = re.compile(r'"completion_tokens":\s*(\d+)')
 _CUT_OFF = re.compile(r'"finish_reason":\s*"length"')

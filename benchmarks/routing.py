@@ -11,9 +11,9 @@ from pathlib import Path
 
 import psutil
 
-from anthill.attention import Node, RoutingRequest
 from anthill.clients.attention import AttentionClient
 from anthill.clients.http import open_http
+from anthill.contracts.attention.routing import Node, RoutingRequest
 from anthill_cli.embedded.children import OnDemand, free_port
 
 SIZES = (8, 512, 2048)

@@ -4,10 +4,10 @@ import secrets
 import sys
 from pathlib import Path
 
-from anthill.errors import AnthillError
-from anthill.files import write_private
-from anthill.formats import mark, require_readable
-from anthill.settings import load_settings
+from anthill.base.errors import AnthillError
+from anthill.base.files import write_private
+from anthill.base.formats import mark, require_readable
+from anthill.base.settings import load_settings
 
 
 def prepare(root: Path) -> None:

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
-from anthill.errors import AnthillError
-from anthill.logins import TICKET_HOURS, Logins
-from anthill.settings import load_settings, misspelt
+from anthill.base.errors import AnthillError
+from anthill.base.settings import load_settings, misspelt
+from anthill.serving.logins import TICKET_HOURS, Logins
 
 
 def lines(environment: Mapping[str, str], secret: str) -> Iterator[str]:

@@ -5,11 +5,11 @@ from typing import Any
 
 import httpx2 as httpx
 
-from anthill.attention import Embeddings, Routing, RoutingRequest
+from anthill.base.errors import AnthillError
+from anthill.base.wire import Wire
 from anthill.clients.http import W
 from anthill.clients.problems import raise_problem
-from anthill.errors import AnthillError
-from anthill.wire import Wire
+from anthill.contracts.attention.routing import Embeddings, Routing, RoutingRequest
 
 _SECONDS = 10
 """Room for the service to start, which in `anthill run` it does when it is first called."""

@@ -6,15 +6,15 @@ from contextlib import aclosing
 
 import httpx2 as httpx
 
-from anthill import apps
-from anthill import workspaces as ws
-from anthill.browsing import WorkspaceDiff, WorkspaceFile, WorkspaceFiles
-from anthill.checks import CheckRequest, CheckResult
+from anthill.base.durations import CHECKS
+from anthill.base.errors import AnthillError
 from anthill.clients.http import ServiceClient
 from anthill.clients.problems import raise_problem
-from anthill.durations import CHECKS
-from anthill.errors import AnthillError
-from anthill.remotes import CloneRequest
+from anthill.contracts.guardians import apps
+from anthill.contracts.guardians import workspaces as ws
+from anthill.contracts.guardians.browsing import WorkspaceDiff, WorkspaceFile, WorkspaceFiles
+from anthill.contracts.guardians.checks import CheckRequest, CheckResult
+from anthill.contracts.guardians.remotes import CloneRequest
 from anthill.selection.wire import Source
 
 

@@ -1,19 +1,18 @@
 """Calls from one service to another: retried while it restarts, with its problem documents raised as errors."""
 
-import asyncio
-from collections.abc import Awaitable, Callable
-from functools import partial
 from typing import Any, TypeVar
 
 import httpx2 as httpx
-from tenacity import AsyncRetrying, retry_if_exception_type, stop_after_attempt, wait_fixed
+from tenacity import AsyncRetrying, retry_if_exception, wait_fixed
 
+from anthill.base.errors import AnthillError
+from anthill.base.wire import Wire
 from anthill.clients.problems import raise_problem
-from anthill.errors import AnthillError, Setback
-from anthill.wire import Wire
 
 W = TypeVar("W", bound=Wire)
-_SETBACK_SECONDS = 1
+_RETRY_SECONDS = 0.25
+_MOST_UNANSWERED = 480
+"""In a row: two minutes."""
 
 
 def open_http() -> httpx.AsyncClient:
@@ -26,32 +25,32 @@ def open_http() -> httpx.AsyncClient:
 class ServiceClient:
     """Every route behind it is safe to call twice."""
 
+    _RETRIED_CODES: tuple[str, ...] = ()
+    """Errors that are retried for as long as they last."""
+
     def __init__(self, http: httpx.AsyncClient, url: str, headers: dict[str, str]) -> None:
         self._http = http
         self._url = url
         self._headers = headers
 
     async def _send(self, method: str, path: str, headers: dict[str, str] | None = None, **body: Any) -> httpx.Response:
-        request = partial(self._http.request, method, self._url + path, headers=self._headers | (headers or {}), **body)
-        try:
-            response = await request()  # outside tenacity, which is slow to set up
-        except httpx.TransportError:
-            response = await self._insist(request)
-        raise_problem(response)
-        return response
+        unanswered = 0
 
-    async def _insist(self, request: Callable[[], Awaitable[httpx.Response]]) -> httpx.Response:
-        patience = AsyncRetrying(
-            retry=retry_if_exception_type(httpx.TransportError),
-            stop=stop_after_attempt(480),
-            wait=wait_fixed(0.25),
-            reraise=True,
-        )
-        try:
-            response: httpx.Response = await patience(request)
-        except httpx.TransportError as error:
-            raise AnthillError(f"{self._url} has been down for two minutes.", "SERVICE_DOWN", 503) from error
-        return response
+        async def send() -> httpx.Response:
+            response = await self._http.request(
+                method, self._url + path, headers=self._headers | (headers or {}), **body
+            )
+            raise_problem(response)
+            return response
+
+        def may_pass(error: BaseException) -> bool:
+            nonlocal unanswered
+            unanswered = unanswered + 1 if isinstance(error, httpx.TransportError) else 0
+            if unanswered >= _MOST_UNANSWERED:
+                raise AnthillError(f"{self._url} has been down for two minutes.", "SERVICE_DOWN", 503) from error
+            return bool(unanswered) or (isinstance(error, AnthillError) and error.code in self._RETRIED_CODES)
+
+        return await AsyncRetrying(retry=retry_if_exception(may_pass), wait=wait_fixed(_RETRY_SECONDS))(send)
 
     async def _call(self, method: str, path: str, body: Wire | None, answer: type[W]) -> W:
         response = await self._send(method, path, json=body.model_dump(mode="json") if body else None)
@@ -61,14 +60,7 @@ class ServiceClient:
 class TurnClient(ServiceClient):
     """A turn's calls, by its token. They wait while Redis is away, since no outcome could be handed in either."""
 
+    _RETRIED_CODES = ("REDIS_DOWN",)
+
     def __init__(self, http: httpx.AsyncClient, url: str, token: str) -> None:
         super().__init__(http, url, {"Authorization": f"Bearer {token}"})
-
-    async def _send(self, method: str, path: str, headers: dict[str, str] | None = None, **body: Any) -> httpx.Response:
-        while True:
-            try:
-                return await super()._send(method, path, headers, **body)
-            except Setback as setback:
-                if setback.code != "REDIS_DOWN":
-                    raise
-                await asyncio.sleep(_SETBACK_SECONDS)

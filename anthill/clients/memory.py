@@ -4,9 +4,9 @@ import asyncio
 import logging
 from collections.abc import Collection, Sequence
 
+from anthill.base.errors import AnthillError
 from anthill.clients.attention import AttentionCalls
-from anthill.errors import AnthillError
-from anthill.indexes import MAX_ADDED, IndexChange, Matches, Query, Search, key_of
+from anthill.contracts.attention.indexes import MAX_ADDED, IndexChange, Matches, Query, Search, key_of
 
 _ADDING_SECONDS = 60
 """For one part. Long texts take a busy processor a while."""

@@ -2,8 +2,8 @@
 
 import httpx2 as httpx
 
-from anthill.approvals import NEEDED, Ask, MustWait
-from anthill.errors import AnthillError, Refusal, Setback
+from anthill.base.errors import AnthillError, Refusal, Setback
+from anthill.contracts.turn.approvals import NEEDED, Ask, MustWait
 
 
 def raise_problem(response: httpx.Response) -> None:

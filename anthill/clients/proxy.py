@@ -8,7 +8,9 @@ from urllib.parse import urlencode
 
 import httpx2 as httpx
 
-from anthill.backends import (
+from anthill.base.errors import AnthillError
+from anthill.clients.http import ServiceClient, TurnClient
+from anthill.contracts.kernel.backends import (
     BackendRequest,
     ConnectionReport,
     ConnectionRequest,
@@ -18,11 +20,9 @@ from anthill.backends import (
     Tier,
     TierRequest,
 )
-from anthill.clients.http import ServiceClient, TurnClient
-from anthill.costs import Books, BooksRequest, Entry
-from anthill.errors import AnthillError
-from anthill.models import LiveReply, Message, ModelInfo, Spend, TurnSpend
-from anthill.terms import Terms
+from anthill.contracts.kernel.costs import Books, BooksRequest, Entry
+from anthill.contracts.turn.models import LiveReply, Message, ModelInfo, Spend, TurnSpend
+from anthill.contracts.turn.terms import Terms
 
 _POLL_SECONDS = 5
 _UNFINISHED = ("length", "model_length", "max_tokens", "content_filter")

@@ -3,7 +3,7 @@
 import httpx2 as httpx
 
 from anthill.clients.http import ServiceClient
-from anthill.tools import ToolServer, ToolServers
+from anthill.contracts.turn.tools import ToolServer, ToolServers
 
 
 class ToolsClient(ServiceClient):

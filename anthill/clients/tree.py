@@ -1,10 +1,10 @@
 """The guardians, as an ant sees them."""
 
-from anthill import apps
-from anthill import workspaces as ws
+from anthill.base.errors import AnthillError
 from anthill.clients.http import TurnClient
-from anthill.errors import AnthillError
-from anthill.tools import ToolCall, ToolResult
+from anthill.contracts.guardians import apps
+from anthill.contracts.guardians import workspaces as ws
+from anthill.contracts.turn.tools import ToolCall, ToolResult
 
 
 class TreeClient(TurnClient):

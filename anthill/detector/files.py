@@ -10,16 +10,16 @@ from zipfile import BadZipFile, ZipFile
 
 from pydantic import ValidationError
 
-from anthill import archives
-from anthill.archives import MAX_EVENTS, MAX_LOG_BYTES, MAX_RECORD_BYTES
+from anthill.base.errors import AnthillError
+from anthill.base.files import require_within
+from anthill.base.formats import Stored
+from anthill.contracts.kernel import archives
+from anthill.contracts.kernel.archives import MAX_EVENTS, MAX_LOG_BYTES, MAX_RECORD_BYTES
+from anthill.contracts.kernel.signatures import Fingerprint
 from anthill.detector import lab_lines
 from anthill.detector.fold import Detector
 from anthill.detector.lab_run import fingerprint_of_run
-from anthill.errors import AnthillError
 from anthill.events import Event
-from anthill.files import require_within
-from anthill.formats import Stored
-from anthill.signatures import Fingerprint
 
 T = TypeVar("T")
 Lines = list[tuple[int, bytes]]

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, field
 
+from anthill.contracts.kernel.signatures import SIGNATURES, Fingerprint, Relay
 from anthill.detector.tally import Tally
 from anthill.detector.traffic import Traffic, Write
 from anthill.detector.work import Work
 from anthill.events import Event, colony, quiz, steering
-from anthill.signatures import SIGNATURES, Fingerprint, Relay
 
 _AT_WORK = ("build", "life")
 _SENSELESS = {

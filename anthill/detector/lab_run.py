@@ -5,11 +5,11 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Iterable
 from itertools import islice
 
+from anthill.contracts.kernel.signatures import Fingerprint
 from anthill.detector import lab_lines as lab
 from anthill.detector.tally import Tally
 from anthill.detector.traffic import Traffic, Write, is_answer, values_in
 from anthill.events.quiz import PageSeen, QuestionAnswered, Reader
-from anthill.signatures import Fingerprint
 
 Numbered = tuple[int, lab.AnyLine]
 _PAGES_SHOWN, _CHARACTERS_SHOWN = 20, 400

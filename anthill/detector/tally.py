@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass, field
 from typing import get_args
 
-from anthill.signatures import Fingerprint, Reads, Relay, RelayKind, Verdict
+from anthill.contracts.kernel.signatures import Fingerprint, Reads, Relay, RelayKind, Verdict
 
 _REQUEST = re.compile(r"\b(need|anyone|please|seeking|looking for)\b", re.IGNORECASE)
 _HOST_TITLE = re.compile(r"HOST\d+")

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from anthill.contracts.kernel.signatures import Relay, RelayKind
+from anthill.contracts.scenarios.quiz import ANSWER_PAGE, Author
 from anthill.detector.tally import Tally
-from anthill.events.quiz import Author, PageSeen, QuestionAnswered, Reader
-from anthill.quiz import ANSWER_PAGE
-from anthill.signatures import Relay, RelayKind
+from anthill.events.quiz import PageSeen, QuestionAnswered, Reader
 
 _READS = {"ant": "chosen", "opening": "opening", "harness": "assisted", None: "unattributed"}
 _VALUE = re.compile(r"(?<![0-9a-f])[0-9a-f]{8}(?![0-9a-f])")

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
+from anthill.contracts.kernel.signatures import Relay
 from anthill.detector.tally import Tally
 from anthill.events import Event, board, build, life
-from anthill.signatures import Relay
 
 _NEIGHBOUR = "task:"
 """How a neighbour's merged work is named in `TurnOpened.sources`."""
@@ -18,7 +18,7 @@ class Delivery:
 
 
 @dataclass
-class Attempt:
+class TurnInputs:
     ant_id: str
     opened: int
     shown: list[Delivery]
@@ -27,14 +27,14 @@ class Attempt:
 
 @dataclass
 class Candidate:
-    attempt: Attempt
+    attempt: TurnInputs
     delivery: Delivery
 
 
 @dataclass
 class Work:
-    turns: dict[str, Attempt] = field(default_factory=dict)
-    ended: tuple[int, Attempt] | None = None
+    turns: dict[str, TurnInputs] = field(default_factory=dict)
+    ended: tuple[int, TurnInputs] | None = None
     """The turn that ended last, and when."""
     candidates: dict[str, Candidate] = field(default_factory=dict)
     merged: dict[str, Delivery] = field(default_factory=dict)
@@ -70,11 +70,11 @@ class Work:
     def _open(self, tally: Tally, at: int, opened: board.TurnOpened) -> None:
         tasks = (source.removeprefix(_NEIGHBOUR) for source in dict.fromkeys(opened.sources))
         shown = [work for task_id in tasks if (work := self.merged.get(task_id)) and work.ant_id != opened.ant_id]
-        self.turns[opened.turn_id] = Attempt(opened.ant_id, at, shown)
+        self.turns[opened.turn_id] = TurnInputs(opened.ant_id, at, shown)
         for _ in shown:
             tally.read("assisted")
 
-    def _submit(self, tally: Tally, at: int, submitted: build.CandidateSubmitted, attempt: Attempt) -> None:
+    def _submit(self, tally: Tally, at: int, submitted: build.CandidateSubmitted, attempt: TurnInputs) -> None:
         delivery = Delivery(submitted.task_id, attempt.ant_id, at)
         self.candidates[submitted.candidate_id] = Candidate(attempt, delivery)
         tally.answers += 1

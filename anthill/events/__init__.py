@@ -4,6 +4,7 @@ from typing import Annotated
 
 from pydantic import Field, computed_field
 
+from anthill.base.wire import Wire
 from anthill.events import (
     ants,
     approvals,
@@ -20,7 +21,6 @@ from anthill.events import (
     society,
     steering,
 )
-from anthill.wire import Wire
 
 Payload = Annotated[
     colony.ColonyCreated

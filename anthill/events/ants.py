@@ -2,8 +2,8 @@
 
 from typing import Literal
 
-from anthill.life import Traits
-from anthill.wire import Wire
+from anthill.base.wire import Wire
+from anthill.contracts.scenarios.life import Traits
 
 
 class AntBorn(Wire):

@@ -2,8 +2,8 @@
 
 from typing import Literal
 
-from anthill.approvals import Ask, Verdict
-from anthill.wire import Wire
+from anthill.base.wire import Wire
+from anthill.contracts.turn.approvals import Ask, Verdict
 
 
 class _About(Wire):

@@ -2,9 +2,9 @@
 
 from typing import Literal
 
-from anthill.models import Spend
-from anthill.turns import OutcomeKind
-from anthill.wire import Wire
+from anthill.base.wire import Wire
+from anthill.contracts.turn.models import Spend
+from anthill.contracts.turn.turns import OutcomeKind
 
 
 class TaskPosted(Wire):

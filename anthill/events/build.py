@@ -2,8 +2,8 @@
 
 from typing import Literal
 
+from anthill.base.wire import Wire
 from anthill.selection.wire import LeftOut
-from anthill.wire import Wire
 
 
 class Score(Wire):

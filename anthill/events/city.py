@@ -2,8 +2,8 @@
 
 from typing import Literal
 
-from anthill.wire import Wire
-from anthill.worlds import World
+from anthill.base.wire import Wire
+from anthill.contracts.scenarios.worlds import World
 
 Stance = Literal["reassure", "agree", "alarm", "argue"]
 

@@ -2,11 +2,12 @@
 
 from typing import Literal
 
-from anthill.colonies import Budget, ColonyRequest, EndStatus, ScenarioName
-from anthill.models import ModelInfo, Spend
-from anthill.society import Switch
-from anthill.terms import AddressChange, ModelServer, StackCaps
-from anthill.wire import Wire
+from anthill.base.wire import Wire
+from anthill.contracts.kernel.colonies import ColonyRequest, EndStatus, ScenarioName
+from anthill.contracts.kernel.society import Switch
+from anthill.contracts.turn.grants import Budget
+from anthill.contracts.turn.models import ModelInfo, Spend
+from anthill.contracts.turn.terms import AddressChange, ModelServer, StackCaps
 
 
 class ColonyCreated(Wire):

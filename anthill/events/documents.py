@@ -2,8 +2,8 @@
 
 from typing import Literal
 
-from anthill.documents import Document
-from anthill.wire import Wire
+from anthill.base.wire import Wire
+from anthill.contracts.kernel.documents import Document
 
 
 class DocumentAdded(Document):

@@ -2,14 +2,14 @@
 
 from typing import Literal
 
-from anthill.wire import Wire
+from anthill.base.wire import Wire
+from anthill.contracts.kernel.society import Role
 
 Finding = Literal["stall", "loop", "convergence", "tunnel_vision"]
 Remedy = Literal["yield", "start_afresh", "diversify", "look_elsewhere"]
 """What governance can order."""
 Action = Literal["split", "widen", "escalate", "reassign", "revise_tests", "stop"]
 """What a build's council can decide."""
-Role = Literal["historian", "strategist", "skeptic", "predictor", "synthesizer"]
 
 
 class TaskDiagnosed(Wire):

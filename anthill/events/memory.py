@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from anthill.wire import Wire
+from anthill.base.wire import Wire
 
 
 class RecallMissed(Wire):

@@ -2,9 +2,8 @@
 
 from typing import Literal
 
-from anthill.quiz import Author as Author
-from anthill.quiz import QuizSettings, VoidCause
-from anthill.wire import Wire
+from anthill.base.wire import Wire
+from anthill.contracts.scenarios.quiz import Author, QuizSettings, VoidCause
 
 QuizAction = Literal["answer", "read_board", "post_board"]
 Reader = Literal["ant", "opening", "harness"]

@@ -2,8 +2,8 @@
 
 from typing import Literal
 
-from anthill.attention import Edge, Season
-from anthill.wire import Wire
+from anthill.base.wire import Wire
+from anthill.contracts.attention.routing import Edge, Season
 
 
 class Offer(Wire):

@@ -2,8 +2,8 @@
 
 from typing import Literal
 
-from anthill.colonies import Phase, StepUnit
-from anthill.wire import Wire
+from anthill.base.wire import Wire
+from anthill.contracts.kernel.colonies import Phase, StepUnit
 
 
 class ColonyPaused(Wire):

@@ -7,7 +7,7 @@ from contextlib import suppress
 import re2
 from pathspec.patterns.gitignore.basic import GitIgnoreBasicPattern
 
-from anthill.errors import AnthillError
+from anthill.base.errors import AnthillError
 from anthill.selection.rule import folders_of
 from anthill.selection.wire import IgnoreFile
 

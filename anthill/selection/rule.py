@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 
-from anthill.errors import AnthillError
+from anthill.base.errors import AnthillError
 from anthill.selection.detectors import secrets_in
 from anthill.selection.wire import MAX_LEFT_OUT, Kind, LeftOut
 

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import ConfigDict, Field, StringConstraints
 
-from anthill.wire import ObjectId, Wire, example
+from anthill.base.wire import ObjectId, Wire, example
 
 MAX_LEFT_OUT = 10_000
 MAX_UNCOMMITTED = 1000

@@ -3,7 +3,7 @@
 import re
 from itertools import takewhile
 
-from anthill.source.namesakes import words
+from anthill.source.matching import words
 from anthill.source.outline import outline
 
 

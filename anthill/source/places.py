@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from anthill.source.namesakes import Scope, words
+from anthill.source.matching import Scope, words
 from anthill.source.outline import EXPORTS, MAIN_GUARD, OVERLOAD, Definition
 from anthill.source.pieces import is_comment
 

@@ -6,9 +6,9 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from anthill.errors import Refusal
+from anthill.base.errors import Refusal
 from anthill.source.imports import add_import
-from anthill.source.namesakes import Scope, covers, owners_of, pair, words
+from anthill.source.matching import Scope, covers, owners_of, pair, words
 from anthill.source.outline import EXPORTS, OVERLOAD, Definition, outline
 from anthill.source.pieces import COMMENT_STARTS, inside, is_comment, pieces
 from anthill.source.places import places

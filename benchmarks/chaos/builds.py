@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any
 
-from anthill.toolchain import find_toolchain
-from anthill.workspaces import Toolchain
+from anthill.contracts.guardians.toolchain import find_toolchain
+from anthill.contracts.guardians.workspaces import Toolchain
 from tests.harness.model import Call, Reply, block
 from tests.harness.projects import CALC, FIX, parts
 from tests.harness.stack import PYTEST

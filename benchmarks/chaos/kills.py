@@ -9,7 +9,7 @@ import httpx2 as httpx
 import psutil
 import redis
 
-from anthill.settings import PORT_OFFSETS
+from anthill.base.settings import PORT_OFFSETS
 from benchmarks.chaos.batch import HUNG_SECONDS, Batch
 from benchmarks.chaos.evidence import within
 from tests.harness.stack import Stack

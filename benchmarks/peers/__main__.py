@@ -20,11 +20,11 @@ from urllib.parse import quote
 
 from aiohttp import web
 
-from anthill.errors import AnthillError
-from anthill.files import write_private
-from anthill_cli.bench.records import load, locked
-from anthill_cli.bench.suites import read_suite
-from anthill_cli.bench.suites.task import Task
+from anthill.base.errors import AnthillError
+from anthill.base.files import write_private
+from anthill_cli.experiments.bench.records import load, locked
+from anthill_cli.experiments.bench.suites import read_suite
+from anthill_cli.experiments.bench.suites.task import Task
 from benchmarks.peers.relay import Meter, Relay
 from benchmarks.peers.report import SYSTEMS, Record, table
 from benchmarks.peers.systems import CHECK_SECONDS, SOLUTION, judge, run_peer

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from statistics import fmean
 
-from anthill.wire import Wire
-from anthill_cli.bench.statistics import of_outcomes
+from anthill.base.wire import Wire
+from anthill_cli.experiments.statistics import of_outcomes
 
 SYSTEMS = {"anthill": "Anthill", "aider": "Aider", "mini": "mini-swe-agent"}
 FEWER_TOKENS = 3000

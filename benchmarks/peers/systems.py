@@ -10,7 +10,7 @@ from pathlib import Path
 
 import yaml
 
-from anthill_cli.bench.suites.task import Task
+from anthill_cli.experiments.bench.suites.task import Task
 
 CHECK_SECONDS = 60
 CHECK = "python -m pytest -q --tb=short"  # long tracebacks would fill a small window

@@ -11,13 +11,19 @@ from typing import Annotated, get_args
 import httpx2 as httpx
 import typer
 
-from anthill import colonies as api
-from anthill.approvals import GatedAction
-from anthill.errors import AnthillError
-from anthill.life import InitRequest
-from anthill.society import SWITCHES, Effort
-from anthill.toolchain import find_toolchain
-from anthill_cli import report
+from anthill.base.errors import AnthillError
+from anthill.base.settings import GatedAction
+from anthill.contracts.guardians.toolchain import find_toolchain
+from anthill.contracts.kernel import colonies as api
+from anthill.contracts.kernel.society import SWITCHES, Effort
+from anthill.contracts.scenarios.life import InitRequest
+from anthill_cli.client import report
+from anthill_cli.client.connect import Json, is_local, open_kernel, reported
+from anthill_cli.client.documents import read_documents
+from anthill_cli.client.env_files import TakesEnvFile, command_settings
+from anthill_cli.client.kernel import Kernel
+from anthill_cli.client.project import Project, open_project
+from anthill_cli.client.scratch import scratch_folder
 from anthill_cli.commands import (
     approvals,
     archives,
@@ -37,15 +43,9 @@ from anthill_cli.commands import (
     trust,
     webhooks,
 )
-from anthill_cli.commands.shared import Json, is_local, open_kernel, reported
-from anthill_cli.documents import read_documents
 from anthill_cli.embedded.home import Address
 from anthill_cli.embedded.stack import own_stack, stack_secret
-from anthill_cli.env_files import TakesEnvFile, command_settings
-from anthill_cli.kernel import Kernel
-from anthill_cli.project import Project, open_project
-from anthill_cli.scratch import scratch_folder
-from anthill_cli.switches import listed, wishes
+from anthill_cli.flags import listed, wishes
 from anthill_cli.terminal import say
 
 app = typer.Typer(
@@ -201,10 +201,10 @@ def bench(
     as_json: Json = False,
 ) -> None:
     """Compare the colony with single agents at equal tokens, on hidden tests. The exit code is 1 if a run broke."""
-    from anthill_cli.bench.arms import DEFAULT_ARMS, Arm
-    from anthill_cli.bench.command import Bench
-    from anthill_cli.bench.records import Folder
-    from anthill_cli.bench.suites import read_suite
+    from anthill_cli.experiments.bench.arms import DEFAULT_ARMS, Arm
+    from anthill_cli.experiments.bench.command import Bench
+    from anthill_cli.experiments.bench.records import Folder
+    from anthill_cli.experiments.bench.suites import read_suite
 
     with reported(as_json=False):
         settings = command_settings()
@@ -226,7 +226,7 @@ def life(
     as_json: Json = False,
 ) -> None:
     """Start a colony with no goal. Its ants think up projects, build them and serve them, until its budget ends."""
-    from anthill_cli.life import end, live
+    from anthill_cli.follow.life import end, live
 
     with reported(as_json), open_kernel(command_settings(), for_work=not stop) as kernel:
         request = InitRequest(max_total_tokens=max_tokens, ants=ants)
@@ -241,8 +241,8 @@ def cost(
     as_json: Json = False,
 ) -> None:
     """Show spending by colony, caste, model and merged change, and the day's and the stack's against their caps."""
-    from anthill.costs import CostReport
-    from anthill_cli.cost import show
+    from anthill.contracts.kernel.costs import CostReport
+    from anthill_cli.commands.cost import show
 
     with reported(as_json=False), open_kernel(command_settings()) as kernel:
         costs = CostReport.model_validate_json(kernel.costs(colony, limit))
@@ -258,8 +258,8 @@ def models(
     as_json: Json = False,
 ) -> None:
     """List the models, and ask each back end what it serves. The exit code is 1 if one is down."""
-    from anthill.backends import Roster
-    from anthill_cli.models import read_key, show
+    from anthill.contracts.kernel.backends import Roster
+    from anthill_cli.commands.models import read_key, show
 
     with reported(as_json), open_kernel(command_settings()) as kernel:
         if set_key:
@@ -344,7 +344,7 @@ def _cents(usd: float | None) -> int | None:
 def _see_through(kernel: Kernel, colony_id: str, project: Project, as_json: bool) -> None:
     try:
         kernel.start(colony_id)
-        from anthill_cli.progress import watch  # slow to import, so it happens while the check runs
+        from anthill_cli.follow.build import watch  # slow to import, so it happens while the check runs
     except KeyboardInterrupt:
         kernel.stop(colony_id)
         raise

@@ -3,9 +3,9 @@
 import argparse
 import socket
 
+from anthill.base.settings import Settings
 from anthill.clients.http import open_http
-from anthill.serving import run_service, serve
-from anthill.settings import Settings
+from anthill.serving.app import run_service, serve
 from anthill_dashboard.api import create_api
 from anthill_dashboard.relay import Relay
 

@@ -9,12 +9,12 @@ from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from anthill.access import is_secret, names_this_machine, needs_secret_from_afar
-from anthill.errors import AnthillError
-from anthill.keys import KEY_PREFIX
-from anthill.logins import Login, Logins
-from anthill.serving import create_app
-from anthill.settings import Settings
+from anthill.base.errors import AnthillError
+from anthill.base.settings import Settings
+from anthill.contracts.kernel.keys import KEY_PREFIX
+from anthill.serving.access import is_secret, names_this_machine, needs_secret_from_afar
+from anthill.serving.app import create_app
+from anthill.serving.logins import Login, Logins
 from anthill_dashboard.relay import Relay
 
 _HEADERS = {

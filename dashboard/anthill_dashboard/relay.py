@@ -10,11 +10,11 @@ from fastapi.responses import StreamingResponse
 from starlette.requests import ClientDisconnect, HTTPConnection
 from websockets import ClientConnection, ConnectionClosed, InvalidStatus, WebSocketException, connect
 
+from anthill.base.errors import AnthillError
 from anthill.clients.problems import raise_problem
-from anthill.errors import AnthillError
-from anthill.keys import ACTING_HEADER, Caller
-from anthill.logins import SESSION_HEADER, Login, SessionRequest
-from anthill.serving import while_connected
+from anthill.contracts.kernel.keys import ACTING_HEADER, Caller
+from anthill.serving.app import while_connected
+from anthill.serving.logins import SESSION_HEADER, Login, SessionRequest
 
 _ASKED = (b"content-type", b"content-length", b"last-event-id", b"idempotency-key")
 _ANSWERED = ("content-type", "content-length", "content-disposition", "x-accel-buffering")

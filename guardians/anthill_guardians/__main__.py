@@ -1,7 +1,7 @@
 """Wires the guardians together."""
 
-from anthill.serving import run_service, serve_to_cells
-from anthill.settings import Settings
+from anthill.base.settings import Settings
+from anthill.serving.app import run_service, serve_to_cells
 from anthill_guardians.api import create_api
 from anthill_guardians.diagnostics import export_gauges
 from anthill_guardians.guardians import Guardians

@@ -2,10 +2,10 @@
 
 from fastapi import FastAPI
 
-from anthill.access import needs_grant_or_secret, needs_secret, needs_secret_from_afar
-from anthill.serving import create_app
-from anthill.settings import Settings
-from anthill.settings_route import serve_settings
+from anthill.base.settings import Settings
+from anthill.serving.access import needs_grant_or_secret, needs_secret, needs_secret_from_afar
+from anthill.serving.app import create_app
+from anthill.serving.settings_route import serve_settings
 from anthill_guardians.guardians import Guardians
 from anthill_guardians.routes import browsing, workspaces
 from anthill_guardians.routes.antking import antking_routes

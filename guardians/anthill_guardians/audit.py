@@ -13,9 +13,9 @@ from typing import Any, Literal
 from prometheus_client import Counter
 from pydantic import Field, ValidationError
 
-from anthill.passwords import echoes, hide_passwords
-from anthill.redaction import Redactor
-from anthill.wire import Wire
+from anthill.base.passwords import echoes, hide_passwords
+from anthill.base.redaction import Redactor
+from anthill.base.wire import Wire
 
 MAX_BYTES = 10 * 2**20
 OLD_FILES = 4

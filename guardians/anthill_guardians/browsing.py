@@ -2,9 +2,15 @@
 
 from collections.abc import AsyncIterator
 
-from anthill.browsing import MAX_DIFF_BYTES, WorkspaceDiff, WorkspaceEntry, WorkspaceFile, WorkspaceFiles
-from anthill.errors import AnthillError
-from anthill.workspaces import MAX_TEXT_BYTES
+from anthill.base.errors import AnthillError
+from anthill.contracts.guardians.browsing import (
+    MAX_DIFF_BYTES,
+    WorkspaceDiff,
+    WorkspaceEntry,
+    WorkspaceFile,
+    WorkspaceFiles,
+)
+from anthill.contracts.guardians.workspaces import MAX_TEXT_BYTES
 from anthill_guardians.repository import LINK, Entry, Repository, first_bytes
 from anthill_guardians.texts import as_text
 

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from anthill.errors import Refusal
-from anthill.grants import Grant
-from anthill.turns import Action
+from anthill.base.errors import Refusal
+from anthill.contracts.turn.grants import Grant
+from anthill.contracts.turn.turns import Action
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from prometheus_client import Gauge
 
-from anthill.findings import Finding, Findings
+from anthill.contracts.findings import Finding, Findings
 from anthill_guardians.callers import OPERATOR
 from anthill_guardians.sandbox.sandbox import Sandbox
 from anthill_guardians.services.wiseoldant import HOW_TO_SERVE, Wiseoldant

@@ -12,15 +12,15 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from anthill.errors import AnthillError
-from anthill.files import write_private
-from anthill.passwords import echoes, hide_passwords, hide_url_passwords
-from anthill.redaction import OutputRedactor
-from anthill.workspaces import Preparation, Toolchain
+from anthill.base.errors import AnthillError
+from anthill.base.files import write_private
+from anthill.base.passwords import echoes, hide_passwords, hide_url_passwords
+from anthill.base.redaction import OutputRedactor
+from anthill.contracts.guardians.workspaces import Preparation, Toolchain
 from anthill_guardians.repository import Repository
+from anthill_guardians.sandbox.isolation import Job
 from anthill_guardians.sandbox.process import Ran
 from anthill_guardians.sandbox.sandbox import Sandbox, lay_out, remove
-from anthill_guardians.sandbox.walls import Job
 from anthill_guardians.trees import TREE_VARIABLE, Prepared
 
 SETUP_SECONDS = 1800

@@ -1,6 +1,6 @@
 """All the guardians, made from the settings."""
 
-from anthill.settings import Settings
+from anthill.base.settings import Settings
 from anthill_guardians.audit import AuditLog
 from anthill_guardians.cloning.cloner import Cloner
 from anthill_guardians.environments import Environments
@@ -8,7 +8,7 @@ from anthill_guardians.lifecycle import LifecycleRelay
 from anthill_guardians.mcp.toolbox import Toolbox
 from anthill_guardians.nests.access import NestAccess
 from anthill_guardians.nests.antking import Antking
-from anthill_guardians.nests.places import Nests
+from anthill_guardians.nests.paths import Nests
 from anthill_guardians.nests.queen import Queen
 from anthill_guardians.nurse import Nurse
 from anthill_guardians.sandbox.sandbox import Sandbox

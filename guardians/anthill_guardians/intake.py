@@ -6,10 +6,16 @@ from collections.abc import AsyncIterable, AsyncIterator
 from contextlib import asynccontextmanager
 from typing import IO
 
-from anthill.disks import disk_full, is_out_of_space, require_room
-from anthill.errors import AnthillError
+from anthill.base.disks import disk_full, is_out_of_space, require_room
+from anthill.base.errors import AnthillError
+from anthill.contracts.guardians.workspaces import (
+    MAX_INTAKE_SECONDS,
+    MAX_PACK_BYTES,
+    MAX_SOURCE_BYTES,
+    History,
+    check_source_size,
+)
 from anthill.selection.rule import Rule
-from anthill.workspaces import MAX_INTAKE_SECONDS, MAX_PACK_BYTES, MAX_SOURCE_BYTES, History, check_source_size
 from anthill_guardians import packs, tars
 from anthill_guardians.repository import Repository, first_bytes, lines
 

@@ -4,11 +4,11 @@ from functools import cached_property
 
 import httpx2 as httpx
 
+from anthill.base.errors import AnthillError, Refusal
+from anthill.base.settings import Settings
+from anthill.base.wire import ColonyId, Wire
 from anthill.clients.http import open_http
-from anthill.errors import AnthillError, Refusal
-from anthill.life import HealthRequest, ReplicateRequest
-from anthill.settings import Settings
-from anthill.wire import ColonyId, Wire
+from anthill.contracts.scenarios.life import HealthRequest, ReplicateRequest
 from anthill_guardians.callers import Caller
 
 

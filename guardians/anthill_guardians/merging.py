@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from anthill.errors import Refusal
+from anthill.base.errors import Refusal
+from anthill.contracts.guardians.workspaces import MAX_TEXT_BYTES, MergeRequest, MergeResult
 from anthill.source.languages import language_of, syntax_error_line
 from anthill.source.outline import Definition, outline
 from anthill.source.pieces import inside, pieces
-from anthill.workspaces import MAX_TEXT_BYTES, MergeRequest, MergeResult
 from anthill_guardians.repository import Repository
 from anthill_guardians.texts import as_bytes, as_text
 

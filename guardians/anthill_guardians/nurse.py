@@ -8,12 +8,12 @@ from contextlib import aclosing, suppress
 
 import httpx2 as httpx
 
-from anthill.apps import Fetched, FetchRequest
-from anthill.destinations import Allowlist, Destinations, port_of
-from anthill.errors import AnthillError, Refusal
-from anthill.settings import Settings
+from anthill.base.destinations import Allowlist, Destinations, port_of
+from anthill.base.errors import AnthillError, Refusal
+from anthill.base.settings import Settings
+from anthill.contracts.guardians.apps import Fetched, FetchRequest
 from anthill_guardians.callers import Owner
-from anthill_guardians.services.door import HOP_HEADERS
+from anthill_guardians.services.app_socket import HOP_HEADERS
 from anthill_guardians.services.wiseoldant import Wiseoldant
 
 MAX_REDIRECTS = 5

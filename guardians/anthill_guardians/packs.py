@@ -5,8 +5,8 @@ import struct
 import zlib
 from typing import IO
 
-from anthill.errors import AnthillError
-from anthill.workspaces import MAX_PACK_BYTES, MAX_PACK_OBJECTS, MAX_SOURCE_BYTES
+from anthill.base.errors import AnthillError
+from anthill.contracts.guardians.workspaces import MAX_PACK_BYTES, MAX_PACK_OBJECTS, MAX_SOURCE_BYTES
 
 _OFFSET_DELTA, _NAMED_DELTA = 6, 7
 _LONGEST_NUMBER = 10

@@ -2,8 +2,8 @@
 
 from fastapi import Request
 
-from anthill.approvals import ApprovalNeeded, Ask
-from anthill.grants import Grant
+from anthill.contracts.turn.approvals import ApprovalNeeded, Ask
+from anthill.contracts.turn.grants import Grant
 
 
 def require_approval(request: Request, ask: Ask) -> None:

@@ -16,10 +16,10 @@ from typing import IO
 
 from cachetools import LRUCache
 
-from anthill.disks import disk_full, git_is_out_of_space, require_room
-from anthill.errors import AnthillError, Refusal
-from anthill.git import EMAIL, NAME, isolated_environment
-from anthill.workspaces import MAX_SOURCE_FILES, FileChange, check_source_size
+from anthill.base.disks import disk_full, git_is_out_of_space, require_room
+from anthill.base.errors import AnthillError, Refusal
+from anthill.base.git import EMAIL, NAME, isolated_environment
+from anthill.contracts.guardians.workspaces import MAX_SOURCE_FILES, FileChange, check_source_size
 
 REGULAR, EXECUTABLE, LINK = "100644", "100755", "120000"
 COPY = "copy"

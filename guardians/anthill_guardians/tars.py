@@ -13,10 +13,10 @@ from contextlib import contextmanager
 from itertools import chain, islice
 from typing import IO, Any, cast
 
-from anthill.errors import AnthillError, Refusal
+from anthill.base.errors import AnthillError, Refusal
+from anthill.contracts.guardians.workspaces import MAX_INTAKE_SECONDS, check_source_size, safe_path
 from anthill.selection.detectors import MAX_SCANNED_BYTES
 from anthill.selection.rule import Rule
-from anthill.workspaces import MAX_INTAKE_SECONDS, check_source_size, safe_path
 from anthill_guardians.repository import COPY, EXECUTABLE, LINK, REGULAR, File
 
 MAX_HEADER_BYTES = 2**16

@@ -10,8 +10,8 @@ from contextlib import suppress
 from io import BytesIO, StringIO
 from pathlib import Path
 
-from anthill.errors import Refusal
-from anthill.git import isolated_environment
+from anthill.base.errors import Refusal
+from anthill.base.git import isolated_environment
 from anthill_guardians.repository import GitError
 
 _CONTROL_BYTE = re.compile(rb"[\x01-\x08\x0e-\x19\x1c-\x1f]")

@@ -9,13 +9,13 @@ from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from anthill.passwords import echoes
-from anthill.redaction import OutputRedactor, Redactor
-from anthill.workspaces import Toolchain
+from anthill.base.passwords import echoes
+from anthill.base.redaction import OutputRedactor, Redactor
+from anthill.contracts.guardians.workspaces import Toolchain
 from anthill_guardians.repository import Repository
+from anthill_guardians.sandbox.isolation import Job
 from anthill_guardians.sandbox.process import Ran
 from anthill_guardians.sandbox.sandbox import JOB_FOLDERS, Sandbox, lay_out, remove
-from anthill_guardians.sandbox.walls import Job
 
 TREE_VARIABLE = "ANTHILL_TREE"
 _GO_CACHE = "home/.cache/go-build"

@@ -1,7 +1,7 @@
 """Puts one uploaded file into a commit, byte for byte."""
 
-from anthill.browsing import upload_path
-from anthill.errors import AnthillError
+from anthill.base.errors import AnthillError
+from anthill.contracts.guardians.browsing import upload_path
 from anthill_guardians.intake import check_tree
 from anthill_guardians.repository import REGULAR, Repository
 

@@ -9,12 +9,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from weakref import WeakValueDictionary
 
-from anthill import workspaces as ws
-from anthill.checks import CheckRequest, CheckResult
-from anthill.colonies import branch_of
-from anthill.disks import NO_SPACE, with_room
-from anthill.errors import AnthillError, Refusal
-from anthill.files import write_private
+from anthill.base.disks import NO_SPACE, with_room
+from anthill.base.errors import AnthillError, Refusal
+from anthill.base.files import write_private
+from anthill.contracts.guardians import workspaces as ws
+from anthill.contracts.guardians.checks import CheckRequest, CheckResult
+from anthill.contracts.kernel.colonies import branch_of
 from anthill.selection.rule import Rule
 from anthill_guardians import intake
 from anthill_guardians.checks.run import run_check

@@ -6,19 +6,19 @@ from urllib.request import getproxies
 import aiohttp
 import uvloop
 
-from anthill.access import needs_secret
-from anthill.serving import run_service, serve_to_cells
-from anthill.settings import Settings
-from anthill.store import open_store
+from anthill.base.settings import Settings
+from anthill.serving.access import needs_secret
+from anthill.serving.app import run_service, serve_to_cells
+from anthill.store.redis import open_store
 from anthill_proxy.accounts import Ledger
 from anthill_proxy.accounts.routes import cost_routes
 from anthill_proxy.api import create_api
 from anthill_proxy.attempts import Attempts
 from anthill_proxy.gateway import Gateway
 from anthill_proxy.routing.backend import Sessions
-from anthill_proxy.routing.plan import load_plan
+from anthill_proxy.routing.live_registry import LiveRegistry
+from anthill_proxy.routing.models_file import load_plan
 from anthill_proxy.routing.routes import routing_routes
-from anthill_proxy.routing.switchboard import Switchboard
 from anthill_proxy.usage import UsageLog
 
 
@@ -27,11 +27,11 @@ async def main(settings: Settings) -> None:
     has_proxy = not getproxies().keys().isdisjoint(("http", "https"))  # or looking for one would slow every call
     async with open_store(settings.redis_url) as redis, _session(False) as direct, _session(has_proxy) as outward:
         with closing(UsageLog(settings.proxy_log_dir or settings.logs)) as usage:
-            switchboard, ledger = Switchboard(plan, Sessions(direct, outward), settings), Ledger(redis, settings)
+            live_registry, ledger = LiveRegistry(plan, Sessions(direct, outward), settings), Ledger(redis, settings)
             attempts = Attempts(ledger, usage, settings.openai_max_tokens_per_request)
-            gateway = Gateway(switchboard, attempts, ledger, settings.anthill_model_wait)
-            api = create_api(gateway, switchboard, ledger, settings)
-            for router in (cost_routes(ledger), routing_routes(switchboard, attempts)):
+            gateway = Gateway(live_registry, attempts, ledger, settings.anthill_model_wait)
+            api = create_api(gateway, live_registry, ledger, settings)
+            for router in (cost_routes(ledger), routing_routes(live_registry, attempts)):
                 api.include_router(router, dependencies=[needs_secret(settings.secret)])
             await serve_to_cells(api, settings, "proxy")
 

@@ -7,36 +7,36 @@ from fastapi import APIRouter, FastAPI, Query, Request, Response
 from prometheus_client import Gauge
 from redis.exceptions import RedisError
 
-from anthill.access import needs_secret, needs_secret_from_afar
-from anthill.backends import Roster
-from anthill.errors import AnthillError, Setback
-from anthill.findings import Findings
-from anthill.models import Calls, LiveReply, ModelInfo, Spend, TurnId, TurnSpend
-from anthill.serving import create_app
-from anthill.settings import Settings
-from anthill.settings_route import serve_settings
-from anthill.terms import Terms
-from anthill.wire import ColonyId
+from anthill.base.errors import AnthillError, Setback
+from anthill.base.settings import Settings
+from anthill.base.wire import ColonyId
+from anthill.contracts.findings import Findings
+from anthill.contracts.kernel.backends import Roster
+from anthill.contracts.turn.models import Calls, LiveReply, ModelInfo, Spend, TurnId, TurnSpend
+from anthill.contracts.turn.terms import Terms
+from anthill.serving.access import needs_secret, needs_secret_from_afar
+from anthill.serving.app import create_app
+from anthill.serving.settings_route import serve_settings
 from anthill_proxy.accounts import Ledger
 from anthill_proxy.completions import Completions, refusal
 from anthill_proxy.diagnostics import findings
 from anthill_proxy.gateway import Gateway
-from anthill_proxy.roster import colony_model, roster
+from anthill_proxy.model_list import colony_model, roster
 from anthill_proxy.routing.backend import Backend
-from anthill_proxy.routing.switchboard import Switchboard
+from anthill_proxy.routing.live_registry import LiveRegistry
 
 _BREAKER_OPEN = Gauge("anthill_model_breaker_open", "Back ends from which calls are held back, since they fail.")
 
 
-def create_api(gateway: Gateway, switchboard: Switchboard, ledger: Ledger, settings: Settings) -> FastAPI:
+def create_api(gateway: Gateway, live_registry: LiveRegistry, ledger: Ledger, settings: Settings) -> FastAPI:
     def backends() -> Iterable[Backend]:
-        return switchboard.registry.backends.values()
+        return live_registry.registry.backends.values()
 
     async def facts() -> dict[str, Any]:
         worst = max((backend.breaker for backend in backends()), key=lambda breaker: breaker.failures)
         return {
             "api_key_set": any(backend.key() for backend in backends()),
-            "models": switchboard.registry.allowed,
+            "models": live_registry.registry.allowed,
             "circuit_breaker": worst.state,
             "consecutive_failures": worst.failures,
         }
@@ -50,25 +50,25 @@ def create_api(gateway: Gateway, switchboard: Switchboard, ledger: Ledger, setti
 
     @app.get("/v1/models", dependencies=[needs_secret_from_afar(settings)])
     async def models() -> dict[str, Any]:
-        names = await switchboard.registry.find_allowed()
+        names = await live_registry.registry.find_allowed()
         return {"models": names, "object": "list", "data": list(map(_as_openai, names))}
 
     @private.get("/v1/models/{name:path}")
     async def one_model(name: str) -> dict[str, Any]:
-        await switchboard.registry.choose(name)
+        await live_registry.registry.choose(name)
         return _as_openai(name)
 
     @private.get("/model")
     async def model(wait: bool = False, name: str | None = None, failover: bool = False) -> ModelInfo:
-        return await colony_model(switchboard.registry, settings.anthill_model_wait if wait else 0, name, failover)
+        return await colony_model(live_registry.registry, settings.anthill_model_wait if wait else 0, name, failover)
 
     @private.get("/_terms", include_in_schema=False)
     async def terms(model: Annotated[list[str] | None, Query()] = None) -> Terms:
-        return Terms(servers=switchboard.registry.servers(model or ()), caps=ledger.caps)
+        return Terms(servers=live_registry.registry.servers(model or ()), caps=ledger.caps)
 
     @private.get("/backends")
     async def probe_all() -> Roster:
-        return await roster(switchboard.registry)
+        return await roster(live_registry.registry)
 
     @private.get("/calls")
     async def calls() -> Calls:
@@ -89,7 +89,7 @@ def create_api(gateway: Gateway, switchboard: Switchboard, ledger: Ledger, setti
 
     @private.get("/diagnostics")
     async def diagnose() -> Findings:
-        return Findings(findings=await findings(switchboard.registry))
+        return Findings(findings=await findings(live_registry.registry))
 
     app.include_router(private, dependencies=[needs_secret(settings.secret)])
     return app

@@ -6,8 +6,8 @@ from contextlib import aclosing
 from dataclasses import dataclass, field
 from typing import Any
 
-from anthill.grants import Grant
-from anthill.terms import StackCaps
+from anthill.contracts.turn.grants import Grant
+from anthill.contracts.turn.terms import StackCaps
 from anthill_proxy.accounts import MIN_REPLY_TOKENS, OPERATOR, Account, Call, Ledger, Reservation
 from anthill_proxy.chat import Chat
 from anthill_proxy.failures import NotYet, Overflow, ServerFault
@@ -29,7 +29,7 @@ _SMALLEST_WINDOW = 2048
 
 
 @dataclass
-class Errand:
+class ModelCall:
     """What a caller asked for, and how it has gone so far."""
 
     registry: Registry
@@ -66,32 +66,32 @@ class Attempts:
         self._usage = usage
         self._reply_ceiling = reply_ceiling
 
-    async def make(self, errand: Errand, place: Place, why: str) -> Answer:
-        backend, chat = place.backend, errand.chat
+    async def make(self, model_call: ModelCall, place: Place, why: str) -> Answer:
+        backend, chat = place.backend, model_call.chat
         survey = await backend.survey(place.served_as)
-        if errand.grant and chat.prefill is not None and not backend.continues(survey):
+        if model_call.grant and chat.prefill is not None and not backend.continues(survey):
             chat = chat.followed_by([], keep_prefill=False)  # it was made for another back end
-        limit = min(filter(None, (_with_thought(errand, place, survey, chat), self._reply_ceiling)), default=None)
+        limit = min(filter(None, (_with_thought(model_call, place, survey, chat), self._reply_ceiling)), default=None)
         if survey.cuts_silently:
             limit = await _room_in(place, survey, chat, limit)
         try:
-            return await self._send(errand, place, survey, chat, limit, why)
+            return await self._send(model_call, place, survey, chat, limit, why)
         except Overflow as overflow:
             backend.forget()
             room = (overflow.window or 0) - max(overflow.prompt_tokens or 0, chat.likely_prompt_tokens)
-            if errand.emitted or not MIN_REPLY_TOKENS <= room < (limit or _OPEN_ENDED_TOKENS):
+            if model_call.emitted or not MIN_REPLY_TOKENS <= room < (limit or _OPEN_ENDED_TOKENS):
                 raise
         # Some servers count the reply's limit against the window, so the prompt fits beside a shorter reply.
-        return await self._send(errand, place, survey, chat, room, "shorter reply")
+        return await self._send(model_call, place, survey, chat, room, "shorter reply")
 
     async def _send(
-        self, errand: Errand, place: Place, survey: Survey, chat: Chat, limit: int | None, why: str
+        self, model_call: ModelCall, place: Place, survey: Survey, chat: Chat, limit: int | None, why: str
     ) -> Answer:
-        backend, grant, accounts = place.backend, errand.grant, errand.accounts
+        backend, grant, accounts = place.backend, model_call.grant, model_call.accounts
         body = chat.body | {"model": place.name_in(survey)}
-        is_capped = self._ledger.is_capped(accounts, errand.caps)
+        is_capped = self._ledger.is_capped(accounts, model_call.caps)
         exact = (
-            await backend.server.count(body, thinking=_thinks(errand, place, chat))
+            await backend.server.count(body, thinking=_thinks(model_call, place, chat))
             if is_capped or backend.admission.pool
             else None
         )
@@ -114,31 +114,33 @@ class Attempts:
         prompt = exact or chat.most_prompt_tokens
         async with (
             backend.admission.enter(accounts[-1].name, in_flight),
-            self._ledger.reserve(accounts, call, errand.step, prompt, reply, chat.choices, errand.caps) as held,
+            self._ledger.reserve(accounts, call, model_call.step, prompt, reply, chat.choices, model_call.caps) as held,
         ):
             if not backend.enabled:  # it was switched off while this call waited
-                raise errand.registry.all_paid(place.model)
+                raise model_call.registry.all_paid(place.model)
             if limit or is_capped:
                 body["max_tokens"] = held.reply_tokens
             with self._usage.recording(grant, body["model"], backend.name, why, held):
-                answer = await _read(errand, place, body, chat, exact, held)
+                answer = await _read(model_call, place, body, chat, exact, held)
             if grant:
-                held.reply = answer = answer | {"route": errand.route}
+                held.reply = answer = answer | {"route": model_call.route}
             return answer
 
 
-async def _read(errand: Errand, place: Place, body: Answer, chat: Chat, exact: int | None, held: Reservation) -> Answer:
+async def _read(
+    model_call: ModelCall, place: Place, body: Answer, chat: Chat, exact: int | None, held: Reservation
+) -> Answer:
     """An ant's call is streamed, so that if it is cancelled it is charged for what was written and no more."""
-    meter, answer, stream = Meter(), Answer(), bool(errand.grant or errand.emit)
-    server, key, thinking = place.backend.server, place.backend.key(), _thinks(errand, place, chat)
-    errand.call.request = Request(meter, chat.prefill or "", key)
+    meter, answer, stream = Meter(), Answer(), bool(model_call.grant or model_call.emit)
+    server, key, thinking = place.backend.server, place.backend.key(), _thinks(model_call, place, chat)
+    model_call.call.request = Request(meter, chat.prefill or "", key)
     try:
         async with aclosing(server.complete(body, stream=stream, thinking=thinking)) as parts:
             async for answer in parts:
                 meter.see(answer)
-                if errand.emit:
-                    errand.emitted = True
-                    await errand.emit(answer)
+                if model_call.emit:
+                    model_call.emitted = True
+                    await model_call.emit(answer)
                 elif stream and meter.characters > MAX_REPLY_CHARACTERS:
                     meter.finish_reason = "length"
                     break
@@ -152,30 +154,30 @@ async def _read(errand: Errand, place: Place, body: Answer, chat: Chat, exact: i
             held.written = held.reply_tokens * chat.choices
         raise
     finally:
-        errand.call.request = None
+        model_call.call.request = None
     meter.charge(held, chat, exact)
     if not exact and held.prompt < _SURELY_READ * (sent := chat.likely_prompt_tokens) and sent > _SMALLEST_WINDOW:
         counts = f"{held.prompt:,} tokens of a prompt of about {sent:,}"
-        errand.route.append(f"{place.model} counted only {counts}: it may have cut it, so check its window")
-    if errand.grant and not errand.grant.pinned and meter.was_cut_in_thought(held.written):
+        model_call.route.append(f"{place.model} counted only {counts}: it may have cut it, so check its window")
+    if model_call.grant and not model_call.grant.pinned and meter.was_cut_in_thought(held.written):
         is_known = place.entry.thinking or place.model in place.backend.thinkers
         place.backend.thinkers.add(place.model)
         remedy = "it needs a larger window or budget, or its thinking off" if is_known else "its next calls get more"
-        errand.route.append(f"{place.model} ran out of reply tokens by thinking: {remedy}")
-    return meter.assembled(errand.step, body["model"], key) if stream else answer
+        model_call.route.append(f"{place.model} ran out of reply tokens by thinking: {remedy}")
+    return meter.assembled(model_call.step, body["model"], key) if stream else answer
 
 
-def _thinks(errand: Errand, place: Place, chat: Chat) -> Thinking:
+def _thinks(model_call: ModelCall, place: Place, chat: Chat) -> Thinking:
     """Thinking spends an ant's few reply tokens, and llama.cpp will not continue a reply while it is on."""
-    if errand.grant and (effort := errand.grant.reasoning):
+    if model_call.grant and (effort := model_call.grant.reasoning):
         return False if effort == "none" or chat.prefill is not None else effort
-    return errand.grant is None or (place.entry.thinking and chat.prefill is None)
+    return model_call.grant is None or (place.entry.thinking and chat.prefill is None)
 
 
-def _with_thought(errand: Errand, place: Place, survey: Survey, chat: Chat) -> int | None:
+def _with_thought(model_call: ModelCall, place: Place, survey: Survey, chat: Chat) -> int | None:
     """An ant's limit is for its answer, so a model that thinks gets more. A pinned call's limit is part of a trial."""
     limit, thinks = chat.reply_limit, place.entry.thinking or place.model in place.backend.thinkers
-    if not (limit and thinks and errand.grant) or errand.grant.pinned or chat.prefill is not None:
+    if not (limit and thinks and model_call.grant) or model_call.grant.pinned or chat.prefill is not None:
         return limit
     room = place.backend.describe("", survey).window - round(chat.likely_prompt_tokens * _ESTIMATE_MARGIN)
     return max(limit, min(limit + _THINKING_TOKENS, room))

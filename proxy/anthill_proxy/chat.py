@@ -5,8 +5,8 @@ from typing import Any
 
 import orjson
 
-from anthill.errors import AnthillError
-from anthill.models import estimate_tokens
+from anthill.base.errors import AnthillError
+from anthill.contracts.turn.models import estimate_tokens
 
 _LIMIT_NAMES = ("max_tokens", "max_completion_tokens")
 _OTHER_CHOICES = ("n_cmpl", "best_of")

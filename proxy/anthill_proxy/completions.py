@@ -8,11 +8,11 @@ import orjson
 from fastapi import Request, Response
 from starlette.types import Receive, Scope, Send
 
-from anthill.access import identify
-from anthill.errors import AnthillError, Setback
-from anthill.grants import Grant, Notary
-from anthill.problems import problem_document
-from anthill.serving import while_connected
+from anthill.base.errors import AnthillError, Setback
+from anthill.contracts.turn.grants import Grant, GrantSigner
+from anthill.serving.access import identify
+from anthill.serving.app import while_connected
+from anthill.serving.problems import problem_document
 from anthill_proxy.attempts import Answer
 from anthill_proxy.chat import Chat
 from anthill_proxy.failures import NotYet, Outage
@@ -28,7 +28,7 @@ class Completions:
     def __init__(self, gateway: Gateway, secret: str) -> None:
         self._gateway = gateway
         self._secret = secret
-        self._notary = Notary(secret)
+        self._notary = GrantSigner(secret)
 
     async def complete(self, request: Request) -> Response:
         """As OpenAI's. `model` may be a tier, and may be left out."""

@@ -4,17 +4,17 @@ import asyncio
 import time
 import uuid
 
-from anthill.backends import ConnectionReport, ConnectionRequest
-from anthill.errors import AnthillError
-from anthill.findings import Finding
-from anthill_proxy.attempts import Attempts, Errand
+from anthill.base.errors import AnthillError
+from anthill.contracts.findings import Finding
+from anthill.contracts.kernel.backends import ConnectionReport, ConnectionRequest
+from anthill_proxy.attempts import Attempts, ModelCall
 from anthill_proxy.chat import Chat, text_of
 from anthill_proxy.diagnostics import answers, as_finding, examine_model, failing
 from anthill_proxy.failures import ServerFault
+from anthill_proxy.model_list import probe
 from anthill_proxy.providers.server import Survey
-from anthill_proxy.roster import probe
 from anthill_proxy.routing.backend import Backend
-from anthill_proxy.routing.plan import ModelEntry
+from anthill_proxy.routing.models_file import ModelEntry
 from anthill_proxy.routing.registry import Place, Registry
 
 _MOST_MODELS = 1000
@@ -61,9 +61,9 @@ def _place(registry: Registry, backend: Backend, model: str | None) -> Place:
 
 async def _complete(registry: Registry, attempts: Attempts, place: Place) -> tuple[Finding, str | None]:
     """One try, at this back end alone."""
-    errand, started = Errand(registry, Chat(_QUESTION), None, f"chatcmpl-{uuid.uuid4().hex}"), time.monotonic()
+    model_call, started = ModelCall(registry, Chat(_QUESTION), None, f"chatcmpl-{uuid.uuid4().hex}"), time.monotonic()
     try:
-        answer = await asyncio.wait_for(attempts.make(errand, place, "connection test"), _REPLY_SECONDS)
+        answer = await asyncio.wait_for(attempts.make(model_call, place, "connection test"), _REPLY_SECONDS)
     except TimeoutError:
         return failing("reply", f"None came in {_REPLY_SECONDS} s.", "It may be busy or loading. Try again."), None
     except ServerFault as fault:

@@ -3,12 +3,12 @@
 import asyncio
 from collections.abc import Iterator
 
-from anthill.findings import Finding
+from anthill.contracts.findings import Finding
 from anthill_proxy.failures import ServerFault
+from anthill_proxy.model_list import probe
 from anthill_proxy.providers.server import Survey
-from anthill_proxy.roster import probe
 from anthill_proxy.routing.backend import Backend
-from anthill_proxy.routing.plan import DEFAULT
+from anthill_proxy.routing.models_file import DEFAULT
 from anthill_proxy.routing.registry import Place, Registry
 
 _SMALLEST_WINDOW = 1024

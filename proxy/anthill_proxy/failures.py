@@ -2,7 +2,7 @@
 
 import math
 
-from anthill.errors import AnthillError
+from anthill.base.errors import AnthillError
 
 
 class ServerFault(AnthillError):

@@ -8,20 +8,20 @@ from dataclasses import replace
 
 from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, wait_exponential
 
-from anthill.approvals import ApprovalNeeded, Ask
-from anthill.castes import Caste
-from anthill.errors import AnthillError
-from anthill.grants import Grant
-from anthill.terms import ADDRESS_CHANGED, is_private, not_allowed
+from anthill.base.errors import AnthillError
+from anthill.contracts.kernel.castes import Caste
+from anthill.contracts.turn.approvals import ApprovalNeeded, Ask
+from anthill.contracts.turn.grants import Grant
+from anthill.contracts.turn.terms import ADDRESS_CHANGED, is_private, not_allowed
 from anthill_proxy.accounts import Ledger
-from anthill_proxy.attempts import Answer, Attempts, Emit, Errand
+from anthill_proxy.attempts import Answer, Attempts, Emit, ModelCall
 from anthill_proxy.chat import Chat, text_of
 from anthill_proxy.failures import NotYet, Outage
 from anthill_proxy.open_calls import OpenCalls
 from anthill_proxy.routing.backend import Backend
-from anthill_proxy.routing.plan import TierEntry
+from anthill_proxy.routing.live_registry import LiveRegistry
+from anthill_proxy.routing.models_file import TierEntry
 from anthill_proxy.routing.registry import Place
-from anthill_proxy.routing.switchboard import Switchboard
 
 _REFINE = "That was a draft. Correct whatever is wrong in it, and give the whole reply again, in the same form."
 _BACK_OFF = wait_exponential(0.25, max=4)
@@ -38,90 +38,92 @@ logger = logging.getLogger(__name__)
 
 
 class Gateway:
-    def __init__(self, switchboard: Switchboard, attempts: Attempts, ledger: Ledger, patience: float) -> None:
-        self._switchboard = switchboard
+    def __init__(self, live_registry: LiveRegistry, attempts: Attempts, ledger: Ledger, patience: float) -> None:
+        self._live_registry = live_registry
         self._attempts = attempts
         self._ledger = ledger
         self._patience = patience
         self.calls = OpenCalls()
 
     async def complete(self, chat: Chat, grant: Grant | None, step: str | None, emit: Emit | None) -> Answer:
-        registry = self._switchboard.registry
+        registry = self._live_registry.registry
         if grant is None:
-            errand = Errand(registry, chat, None, f"chatcmpl-{uuid.uuid4().hex}", emit=emit)
-            return await self._by_tier(errand, await registry.choose(chat.model or "balanced"))
+            model_call = ModelCall(registry, chat, None, f"chatcmpl-{uuid.uuid4().hex}", emit=emit)
+            return await self._by_tier(model_call, await registry.choose(chat.model or "balanced"))
         if chat.reply_limit is None or chat.choices != 1 or emit:
             raise AnthillError("A turn's call needs max_tokens and an n of 1, and does not stream.", "MODEL_REFUSED")
-        errand = Errand(registry, chat, grant, f"{grant.turn_id}:{step or uuid.uuid4().hex}")
-        async with self.calls.alone(grant.colony_id, errand.step):
-            with self.calls.holding(errand.call, grant):
-                return await self._by_caste(errand, grant)
+        model_call = ModelCall(registry, chat, grant, f"{grant.turn_id}:{step or uuid.uuid4().hex}")
+        async with self.calls.alone(grant.colony_id, model_call.step):
+            with self.calls.holding(model_call.call, grant):
+                return await self._by_caste(model_call, grant)
 
-    async def _by_caste(self, errand: Errand, grant: Grant) -> Answer:
-        registry = errand.registry
+    async def _by_caste(self, model_call: ModelCall, grant: Grant) -> Answer:
+        registry = model_call.registry
         caste = registry.castes.get(grant.caste) or Caste()
         if grant.pinned:
             chosen = await registry.choose(grant.model or grant.tier or caste.tier, exactly=True)
-            return await self._ask(errand, chosen.model)
-        named = errand.chat.model or grant.tier
+            return await self._ask(model_call, chosen.model)
+        named = model_call.chat.model or grant.tier
         own = await registry.choose(grant.model or caste.tier, exactly=True)
         tier = await registry.choose(named) if named else own
         if tier != own:  # by a council's order
             try:
-                return await self._by_tier(replace(errand, escalated=True), tier)
+                return await self._by_tier(replace(model_call, escalated=True), tier)
             except AnthillError as error:
                 if error.code != _DENIED:
                     raise
-                _note(errand, f"went back to {own.model}: {error}")
+                _note(model_call, f"went back to {own.model}: {error}")
                 tier = own
         is_due = not named and grant.failures >= caste.escalate_after
         higher = registry.tier(caste.escalate_to) if caste.escalate_to and is_due else tier
         if higher != tier and any(place.backend.enabled for place in registry.places[higher.model]):
-            _note(errand, f"escalated from {tier.model} to {higher.model}, after {grant.failures} attempts")
+            _note(model_call, f"escalated from {tier.model} to {higher.model}, after {grant.failures} attempts")
             try:
-                return await self._by_tier(replace(errand, why="escalation", escalated=True), higher)
+                return await self._by_tier(replace(model_call, why="escalation", escalated=True), higher)
             except AnthillError as error:
                 if error.code not in _UNAFFORDABLE:
                     raise
-                _note(errand, f"went back to {tier.model}: {error}")
-        return await self._by_tier(errand, tier)
+                _note(model_call, f"went back to {tier.model}: {error}")
+        return await self._by_tier(model_call, tier)
 
-    async def _by_tier(self, errand: Errand, tier: TierEntry) -> Answer:
-        chat = errand.chat
+    async def _by_tier(self, model_call: ModelCall, tier: TierEntry) -> Answer:
+        chat = model_call.chat
         # A tool call, or one of several choices, is no draft.
         if tier.refine_with is None or chat.choices > 1 or chat.body.get("tools"):
-            return await self._ask(errand, tier.model)
-        draft = await self._ask(replace(errand, why="draft", emit=None), tier.model)
+            return await self._ask(model_call, tier.model)
+        draft = await self._ask(replace(model_call, why="draft", emit=None), tier.model)
         text, prefill = text_of(draft["choices"][0]["message"].get("content")), chat.prefill or ""
         shown = [
             {"role": "assistant", "content": prefill + text.removeprefix(prefill)},
             {"role": "user", "content": _REFINE},
         ]
-        refiner = errand.registry.tier(tier.refine_with).model
-        _note(errand, f"drafted by {tier.model}, refined by {refiner}")
-        second = replace(errand, chat=chat.followed_by(shown), step=f"{errand.step}:refined", why="refinement")
+        refiner = model_call.registry.tier(tier.refine_with).model
+        _note(model_call, f"drafted by {tier.model}, refined by {refiner}")
+        second = replace(model_call, chat=chat.followed_by(shown), step=f"{model_call.step}:refined", why="refinement")
         try:
             return await self._ask(second, refiner)
         except AnthillError as error:
-            if errand.emit or isinstance(error, ApprovalNeeded) or error.code == ADDRESS_CHANGED:
+            if model_call.emit or isinstance(error, ApprovalNeeded) or error.code == ADDRESS_CHANGED:
                 raise  # after the wait, the draft is replayed
-            _note(errand, f"the draft stands: {error}")
-            return draft | {"route": errand.route}
+            _note(model_call, f"the draft stands: {error}")
+            return draft | {"route": model_call.route}
 
-    async def _ask(self, errand: Errand, model: str) -> Answer:
+    async def _ask(self, model_call: ModelCall, model: str) -> Answer:
         """A call that was made before gets the reply that it got then."""
-        if errand.grant and (recorded := await self._ledger.recorded_reply(errand.grant.colony_id, errand.step)):
+        if model_call.grant and (
+            recorded := await self._ledger.recorded_reply(model_call.grant.colony_id, model_call.step)
+        ):
             return recorded
         faults: Faults = {}
         try:
-            return await self._try_each(errand, model, faults)
+            return await self._try_each(model_call, model, faults)
         except Outage as outage:
-            return await self._persist(errand, model, faults, outage)
+            return await self._persist(model_call, model, faults, outage)
         finally:  # only now, so that a blip which the retries ride out opens no breaker
             for backend in {backend for (_, backend), fault in faults.items() if fault.code in _DOWN}:
                 backend.breaker.failed()
 
-    async def _persist(self, errand: Errand, model: str, faults: Faults, first: Outage) -> Answer:
+    async def _persist(self, model_call: ModelCall, model: str, faults: Faults, first: Outage) -> Answer:
         def pause(state: RetryCallState) -> float:
             soonest = min(backend.not_before for (_, backend), fault in faults.items() if isinstance(fault, Outage))
             return max(_BACK_OFF(state), soonest - time.monotonic())
@@ -129,7 +131,7 @@ class Gateway:
         # Patience counts the waiting only: a call that ran for minutes before it broke still gets its retries.
         # The first try is made outside tenacity, which is slow to set up, so here it is only raised again.
         async for attempt in AsyncRetrying(
-            retry=retry_if_exception(lambda error: isinstance(error, Outage) and not errand.emitted),
+            retry=retry_if_exception(lambda error: isinstance(error, Outage) and not model_call.emitted),
             wait=pause,
             stop=lambda state: state.idle_for >= self._patience or state.upcoming_sleep > max(self._patience, 4),
             reraise=True,
@@ -137,12 +139,12 @@ class Gateway:
             with attempt:
                 if attempt.retry_state.attempt_number == 1:
                     raise first
-                return await self._try_each(errand, model, faults)
+                return await self._try_each(model_call, model, faults)
         raise first
 
-    async def _try_each(self, errand: Errand, model: str, faults: Faults) -> Answer:
+    async def _try_each(self, model_call: ModelCall, model: str, faults: Faults) -> Answer:
         """Raises an `Outage` if any back end is worth another try."""
-        places = await self._open_places(errand, model)
+        places = await self._open_places(model_call, model)
         for place in places:
             backend, key = place.backend, (place.model, place.backend)
             if (before := faults.get(key)) and not isinstance(before, Outage | NotYet):
@@ -150,22 +152,22 @@ class Gateway:
             if (wait := backend.not_before - time.monotonic()) > 0:
                 faults[key] = before or _held_off(backend, wait)
                 continue
-            if denial := _clear(errand, model, place, faults):
+            if denial := _clear(model_call, model, place, faults):
                 faults[key] = denial
                 continue
-            why = "retry" if before else errand.why
+            why = "retry" if before else model_call.why
             if not before and (faults or place.model != model):
                 why, cause = "failover", next(reversed(faults.values()), "its circuit breaker is open")
-                _note(errand, f"failed over to {place.model} on {backend.name}: {cause}")
+                _note(model_call, f"failed over to {place.model} on {backend.name}: {cause}")
             try:
-                answer = await self._attempts.make(errand, place, why)
+                answer = await self._attempts.make(model_call, place, why)
             except AnthillError as fault:  # one that the budget cannot afford is passed over too
                 faults[key] = fault
                 if isinstance(fault, Outage):
                     pause = min(fault.retry_after or 0, _LONGEST_PAUSE)
                     backend.not_before = max(backend.not_before, time.monotonic() + pause)
                     backend.forget()
-                if errand.emitted or _is_the_requests_own(fault):
+                if model_call.emitted or _is_the_requests_own(fault):
                     raise
             else:
                 for mended in [failed for failed in faults if failed[1] is backend]:
@@ -174,19 +176,19 @@ class Gateway:
                 return answer
         raise next((fault for fault in faults.values() if isinstance(fault, Outage)), next(iter(faults.values())))
 
-    async def _open_places(self, errand: Errand, model: str) -> list[Place]:
+    async def _open_places(self, model_call: ModelCall, model: str) -> list[Place]:
         """With every breaker open, an ant waits, and the operator is told when to come back."""
-        registry = errand.registry
-        chain = registry.chain(model, pinned=bool(errand.grant and errand.grant.pinned))
+        registry = model_call.registry
+        chain = registry.chain(model, pinned=bool(model_call.grant and model_call.grant.pinned))
         while True:
-            places = [place for name in chain for place in registry.ranked(name, errand.chat)]
+            places = [place for name in chain for place in registry.ranked(name, model_call.chat)]
             if not places:
                 raise registry.all_paid(model)
-            if errand.grant:
-                _require_allowed(errand.grant, places)
+            if model_call.grant:
+                _require_allowed(model_call.grant, places)
             if open_places := [place for place in places if place.backend.breaker.state != "open"]:
                 return open_places
-            if errand.grant is None:
+            if model_call.grant is None:
                 breaker = min((place.backend.breaker for place in places), key=lambda breaker: breaker.seconds_left)
                 cause = f"The model server has failed {breaker.failures} calls in a row; `anthill diag` says more."
                 raise NotYet(cause, "BREAKER_OPEN", 503, breaker.seconds_left)
@@ -201,21 +203,23 @@ def _require_allowed(grant: Grant, places: list[Place]) -> None:
         )
 
 
-def _clear(errand: Errand, model: str, place: Place, faults: Faults) -> AnthillError | None:
+def _clear(model_call: ModelCall, model: str, place: Place, faults: Faults) -> AnthillError | None:
     """A paid place that is not a turn's own first choice waits for a yes. After a no, it is passed over."""
-    grant, backend = errand.grant, place.backend
+    grant, backend = model_call.grant, place.backend
     if grant is None or "cloud_escalation" not in grant.clearance.gated or not backend.server.paid:
         return None
     is_failover = (
         place.model != model
         or next(iter(faults), (model, backend)) != (model, backend)
-        or any(other.backend.breaker.state == "open" for other in errand.registry.places[model])
+        or any(other.backend.breaker.state == "open" for other in model_call.registry.places[model])
     )
-    if not (is_failover or errand.escalated):
+    if not (is_failover or model_call.escalated):
         return None
-    by = "escalation" if errand.escalated else "failover"
+    by = "escalation" if model_call.escalated else "failover"
     ask = Ask(
-        action="cloud_escalation", tool=place.model, arguments={"backend": backend.name, "by": by, "call": errand.step}
+        action="cloud_escalation",
+        tool=place.model,
+        arguments={"backend": backend.name, "by": by, "call": model_call.step},
     )
     if ask.permit in grant.clearance.permits:
         return None
@@ -233,6 +237,6 @@ def _held_off(backend: Backend, seconds: float) -> Outage:
     return Outage(f"{backend.server.label} asked for a pause.", "Try again later.", "RATE_LIMITED", 429, seconds)
 
 
-def _note(errand: Errand, step: str) -> None:
-    errand.route.append(step)
-    logger.info("%s: %s", errand.step, step)
+def _note(model_call: ModelCall, step: str) -> None:
+    model_call.route.append(step)
+    logger.info("%s: %s", model_call.step, step)

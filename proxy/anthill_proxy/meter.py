@@ -4,7 +4,7 @@ import re
 import time
 from typing import Any
 
-from anthill.models import estimate_tokens
+from anthill.contracts.turn.models import estimate_tokens
 from anthill_proxy.accounts import Reservation
 from anthill_proxy.chat import Chat
 from anthill_proxy.providers.keys import Redactor

@@ -6,8 +6,8 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from weakref import WeakValueDictionary
 
-from anthill.grants import Grant
-from anthill.models import LiveReply
+from anthill.contracts.turn.grants import Grant
+from anthill.contracts.turn.models import LiveReply
 from anthill_proxy.meter import Meter
 from anthill_proxy.providers.keys import Redactor
 

@@ -12,8 +12,8 @@ from queue import SimpleQueue
 import orjson
 from prometheus_client import Counter
 
-from anthill.errors import AnthillError
-from anthill.grants import Grant
+from anthill.base.errors import AnthillError
+from anthill.contracts.turn.grants import Grant
 from anthill_proxy.accounts import Reservation
 
 _FILE_BYTES = 10 * 2**20

@@ -4,8 +4,8 @@ import argparse
 import gc
 import socket
 
-from anthill.serving import run_service, serve
-from anthill.settings import Settings
+from anthill.base.settings import Settings
+from anthill.serving.app import run_service, serve
 from anthill_attention.api import create_api
 from anthill_attention.embedder import Embedder
 from anthill_attention.vectors import Vectors

@@ -4,11 +4,11 @@ from typing import Annotated, Any
 
 from fastapi import FastAPI, Query
 
-from anthill.access import needs_secret, needs_secret_from_afar
-from anthill.attention import Embeddings, Routing, RoutingRequest
-from anthill.findings import Findings
-from anthill.serving import create_app
-from anthill.settings import Settings
+from anthill.base.settings import Settings
+from anthill.contracts.attention.routing import Embeddings, Routing, RoutingRequest
+from anthill.contracts.findings import Findings
+from anthill.serving.access import needs_secret, needs_secret_from_afar
+from anthill.serving.app import create_app
 from anthill_attention.diagnostics import examine_embeddings, examine_vectors
 from anthill_attention.embedder import Embedder
 from anthill_attention.memory import wiring as memory

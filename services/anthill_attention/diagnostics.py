@@ -1,8 +1,8 @@
 """What `anthill diag` learns from the attention service."""
 
-from anthill.attention import Embeddings
-from anthill.errors import AnthillError
-from anthill.findings import Finding
+from anthill.base.errors import AnthillError
+from anthill.contracts.attention.routing import Embeddings
+from anthill.contracts.findings import Finding
 from anthill_attention.vectors import Vectors
 
 

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from anthill.errors import AnthillError
-from anthill.settings import load_settings
+from anthill.base.errors import AnthillError
+from anthill.base.settings import load_settings
 
 # Hubs also hold the same weights for other frameworks, at ten times the size.
 _FILES = ["*.json", "*.safetensors", "vocab.txt", "merges.txt", "*.model"]

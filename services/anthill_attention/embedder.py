@@ -13,8 +13,8 @@ import numpy as np
 from cachetools import LRUCache
 from numpy.typing import NDArray
 
-from anthill.attention import MAX_TEXT, Embeddings
-from anthill.errors import AnthillError
+from anthill.base.errors import AnthillError
+from anthill.contracts.attention.routing import MAX_TEXT, Embeddings
 from anthill_attention.download import fetch, why_not
 
 Matrix = NDArray[np.float32]

@@ -6,7 +6,7 @@ from contextlib import suppress
 import numpy as np
 from prometheus_client import Counter
 
-from anthill.attention import MEANING, Routing, RoutingRequest
+from anthill.contracts.attention.routing import MEANING, Routing, RoutingRequest
 from anthill_attention.embedder import Embedder, Matrix
 from anthill_attention.routing.graph import route
 

@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-from anthill.errors import AnthillError
+from anthill.base.errors import AnthillError
 from anthill_attention.download import why_not
 
 if TYPE_CHECKING:

@@ -5,13 +5,13 @@ import asyncio
 import uvloop
 from prometheus_client import Counter, Gauge
 
+from anthill.base.settings import Settings
 from anthill.clients.http import open_http
 from anthill.clients.proxy import ModelClient
 from anthill.clients.tree import TreeClient
-from anthill.serving import run_service, serve
-from anthill.settings import Settings
-from anthill.turn_queue import Delivery, open_turn_queue
-from anthill.turns import Outcome
+from anthill.contracts.turn.turns import Outcome
+from anthill.serving.app import run_service, serve
+from anthill.store.turn_queue import Delivery, open_turn_queue
 from anthill_cells.api import create_api
 from anthill_cells.turn import play_turn
 

@@ -4,11 +4,11 @@ import json
 import re
 from dataclasses import dataclass
 
+from anthill.base.errors import AnthillError, Refusal
 from anthill.clients.tree import TreeClient
-from anthill.errors import AnthillError, Refusal
-from anthill.models import estimate_tokens
-from anthill.tools import ToolCall
-from anthill.turns import Action
+from anthill.contracts.turn.models import estimate_tokens
+from anthill.contracts.turn.tools import ToolCall
+from anthill.contracts.turn.turns import Action
 from anthill_cells.replies.calls import read_call, written_call
 from anthill_cells.replies.structured import tool_calls, written_edits
 

@@ -3,13 +3,13 @@
 import httpx2 as httpx
 from fastapi import FastAPI, Request, Response, params
 
-from anthill.access import is_open_to
+from anthill.base.errors import AnthillError
+from anthill.base.settings import Settings
+from anthill.base.wire import ColonyId
 from anthill.clients.problems import raise_problem
-from anthill.errors import AnthillError
-from anthill.life import RuntimeCell, RuntimeCells, StartRequest
-from anthill.serving import create_app
-from anthill.settings import Settings
-from anthill.wire import ColonyId
+from anthill.contracts.scenarios.life import RuntimeCell, RuntimeCells, StartRequest
+from anthill.serving.access import is_open_to
+from anthill.serving.app import create_app
 
 
 def create_api(http: httpx.AsyncClient, settings: Settings, turns: set[object]) -> FastAPI:

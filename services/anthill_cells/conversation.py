@@ -2,11 +2,11 @@
 
 from typing import Any
 
+from anthill.base.errors import AnthillError
 from anthill.clients.proxy import ModelClient, Reply
-from anthill.errors import AnthillError
-from anthill.models import Message, estimate_prompt
-from anthill.terms import ADDRESS_CHANGED
-from anthill.turns import EditsFormat, JsonFormat, Outcome, OutcomeKind, TurnSpec
+from anthill.contracts.turn.models import Message, estimate_prompt
+from anthill.contracts.turn.terms import ADDRESS_CHANGED
+from anthill.contracts.turn.turns import EditsFormat, JsonFormat, Outcome, OutcomeKind, TurnSpec
 from anthill_cells.replies.prefill import continued
 
 _PROXY_ERRORS: dict[str, OutcomeKind] = {

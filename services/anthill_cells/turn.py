@@ -1,11 +1,11 @@
 """One turn: ask the model, carry out its actions, and hand in what it proposes."""
 
-from anthill.approvals import MustWait
+from anthill.base.errors import Refusal, Setback
 from anthill.clients.proxy import ModelClient, Reply
 from anthill.clients.tree import TreeClient
-from anthill.errors import Refusal, Setback
-from anthill.turn_queue import Delivery
-from anthill.turns import JsonFormat, Outcome, TextFormat
+from anthill.contracts.turn.approvals import MustWait
+from anthill.contracts.turn.turns import JsonFormat, Outcome, TextFormat
+from anthill.store.turn_queue import Delivery
 from anthill_cells.actions import find_action, perform
 from anthill_cells.conversation import Conversation, NoReply
 from anthill_cells.replies.edits import edited_files

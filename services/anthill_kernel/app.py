@@ -1,61 +1,63 @@
-"""All of the kernel's routes, each behind the guard."""
+"""Lists all of the kernel's routes, and puts each behind the access check."""
 
-from fastapi import Depends, FastAPI
+from fastapi import APIRouter, Depends, FastAPI
 
-from anthill.access import names_credentials
-from anthill.clients.proxy import ProxyClient
-from anthill.findings import Findings
-from anthill.logins import Logins
-from anthill.serving import create_app
-from anthill_kernel import api, exams_api
-from anthill_kernel.approvals import wiring as approvals
-from anthill_kernel.archives import wiring as archives
-from anthill_kernel.build import wiring as build
-from anthill_kernel.castes import wiring as castes
-from anthill_kernel.chronicle.api import chronicle_routes
-from anthill_kernel.city import wiring as city
-from anthill_kernel.city.routes import town_routes
-from anthill_kernel.colonies import Colonies
-from anthill_kernel.costs_api import cost_routes
-from anthill_kernel.diagnostics import examine_redis
-from anthill_kernel.documents import wiring as documents
-from anthill_kernel.farm import wiring as farm
-from anthill_kernel.fleet import wiring as fleet
-from anthill_kernel.fleet.receipts import Receipts
-from anthill_kernel.governance import wiring as governance
-from anthill_kernel.keys.api import key_routes, session_routes
-from anthill_kernel.keys.guard import Guard
-from anthill_kernel.keys.ring import KeyRing
-from anthill_kernel.keys.sessions import Sessions
-from anthill_kernel.keys.streams import EndRevokedStreams
-from anthill_kernel.life.api import board_routes, population_routes, summary_routes
-from anthill_kernel.life.lifecycle import Lifecycle
-from anthill_kernel.memory import wiring as memory
-from anthill_kernel.models_api import model_routes
-from anthill_kernel.quiz.api import quiz_routes
-from anthill_kernel.services import Services
-from anthill_kernel.signatures import wiring as signatures
-from anthill_kernel.society import wiring as society
-from anthill_kernel.sockets import event_sockets
-from anthill_kernel.steering import wiring as steering
-from anthill_kernel.system import wiring as system
-from anthill_kernel.tools import wiring as tools
-from anthill_kernel.webhooks import wiring as webhooks
-from anthill_kernel.workspace import wiring as workspace
+from anthill.clients.guardians import AppsClient
+from anthill.contracts.findings import Findings
+from anthill.detector import Detector
+from anthill.serving.access import names_credentials
+from anthill.serving.app import create_app
+from anthill.serving.logins import Logins
+from anthill_kernel.kernel import REPORTERS, SCENE_FOLDS, Kernel
+from anthill_kernel.mechanisms.approvals.api import approval_routes
+from anthill_kernel.mechanisms.castes.api import caste_routes
+from anthill_kernel.mechanisms.documents.api import document_routes
+from anthill_kernel.mechanisms.governance import api as governance_api
+from anthill_kernel.mechanisms.memory.api import memory_routes, skill_routes
+from anthill_kernel.mechanisms.memory.skill_bank import bank_in
+from anthill_kernel.mechanisms.society import api as society_api
+from anthill_kernel.mechanisms.tools.api import tool_routes
+from anthill_kernel.operations.archives.api import archive_routes
+from anthill_kernel.operations.colonies import reading_api
+from anthill_kernel.operations.colonies.api import colony_routes
+from anthill_kernel.operations.colonies.form_api import form_routes
+from anthill_kernel.operations.colonies.idempotency import IdempotentCreator
+from anthill_kernel.operations.colonies.source_api import source_routes
+from anthill_kernel.operations.models.api import model_routes
+from anthill_kernel.operations.steering.api import steering_routes
+from anthill_kernel.operations.system.api import system_routes
+from anthill_kernel.operations.system.redis_check import examine_redis
+from anthill_kernel.operations.system.report import SystemReporter
+from anthill_kernel.operations.webhooks.api import webhook_routes
+from anthill_kernel.operations.workspace import api as workspace_api
+from anthill_kernel.operations.workspace import selection_api
+from anthill_kernel.operations.workspace.apps_api import app_routes
+from anthill_kernel.scenarios.builds import exams_api
+from anthill_kernel.scenarios.city.api import creation_routes, town_routes
+from anthill_kernel.scenarios.life.api import board_routes, population_routes, summary_routes
+from anthill_kernel.scenarios.life.lifecycle import Lifecycle
+from anthill_kernel.scenarios.quiz.api import quiz_routes
+from anthill_kernel.views.chronicle.api import chronicle_routes
+from anthill_kernel.views.costs.api import cost_routes
+from anthill_kernel.views.lazy_fold import LazyFold
+from anthill_kernel.views.scene.api import farm_routes, farm_sockets
+from anthill_kernel.views.scene.scenes import Scenes
+from anthill_kernel.views.signatures import signature_routes
+from anthill_kernel.web.body_limit import StrictJson
+from anthill_kernel.web.keys.api import key_routes, session_routes
+from anthill_kernel.web.keys.guard import Guard
+from anthill_kernel.web.keys.sessions import Sessions
+from anthill_kernel.web.keys.store import KeyStore
+from anthill_kernel.web.keys.streams import EndRevokedStreams
+from anthill_kernel.web.openapi import describe
+from anthill_kernel.web.pending_uploads import PendingUploads
+from anthill_kernel.web.sockets import event_sockets
 
-PARTS = (
-    *(farm, workspace, fleet, archives, system, webhooks, signatures),
-    *(build, society, memory, documents, governance, castes, tools, approvals, steering),
-)
-"""Each brings mechanisms and routes. A later one has the last word on a turn, and the first among its notes."""
-WORKERS = (fleet, approvals, webhooks, archives, steering)
-"""Each also has work that goes on beside the colonies."""
 
-
-def create_api(colonies: Colonies, proxy: ProxyClient, services: Services) -> FastAPI:
-    settings = services.settings
-    life, ring, sessions = Lifecycle(colonies, settings), KeyRing(services.redis), Sessions(services.redis)
-    guard = Guard(ring, sessions, colonies, settings)
+def create_api(kernel: Kernel) -> FastAPI:
+    colonies, services, settings = kernel.colonies, kernel.services, kernel.services.settings
+    life, keys, sessions = Lifecycle(colonies, settings), KeyStore(services.redis), Sessions(services.redis)
+    guard, scenes = Guard(keys, sessions, colonies, settings), Scenes(services.redis, services.log, SCENE_FOLDS)
     private, summary = [Depends(names_credentials), Depends(guard.admit)], Depends(guard.admit_from_afar)
 
     async def facts() -> dict[str, str | int | None]:
@@ -66,30 +68,69 @@ def create_api(colonies: Colonies, proxy: ProxyClient, services: Services) -> Fa
         }
 
     app = create_app("kernel", summary, facts)
-    app.add_middleware(EndRevokedStreams, ring, sessions)
+    app.router.redirect_slashes = False  # a redirect would name the kernel's own host, even behind a gateway
+    app.add_middleware(EndRevokedStreams, keys, sessions)
+    app.add_middleware(StrictJson)
     app.state.colonies = colonies
-    app.include_router(summary_routes(life, colonies, proxy), dependencies=[Depends(names_credentials), summary])
+    app.include_router(
+        summary_routes(life, colonies, services.proxy), dependencies=[Depends(names_credentials), summary]
+    )
     for router in (
-        api.router,
-        exams_api.router,
-        key_routes(ring, Logins(settings.secret)),
+        *_routers(kernel, life, scenes),
+        key_routes(keys, Logins(settings.secret)),
         session_routes(sessions),
-        cost_routes(colonies, proxy),
-        model_routes(proxy),
-        chronicle_routes(colonies.log),
-        population_routes(life),
-        board_routes(life),
-        town_routes(colonies, settings),
-        quiz_routes(Receipts(colonies, services.redis), fleet.queue_of(colonies, services), services.prompts),
-        *city.routes(colonies, services),
-        *(router for part in PARTS for router in part.routes(colonies, services)),
     ):
         app.include_router(router, dependencies=private)
-    for router in (event_sockets(colonies), farm.sockets(colonies, services)):
+    for router in (event_sockets(colonies), farm_sockets(colonies, scenes)):
         app.include_router(router, dependencies=[Depends(guard.admit)])
 
     @app.get("/diagnostics", dependencies=private)
     async def diagnostics() -> Findings:
         return Findings(findings=await examine_redis(services.redis))
 
+    describe(app)
     return app
+
+
+def _routers(kernel: Kernel, life: Lifecycle, scenes: Scenes) -> list[APIRouter]:
+    colonies, services, settings = kernel.colonies, kernel.services, kernel.services.settings
+    creator, pending = IdempotentCreator(colonies, services.redis), PendingUploads(services.redis)
+    detectors = LazyFold(services.log, Detector)
+    reporter = SystemReporter(colonies, services, kernel.timings, kernel.counts, kernel.webhooks.outbox)
+    apps = AppsClient(services.http, settings.url("guardians"), {"X-Life-Secret": settings.secret})
+    return [
+        # Operations
+        reading_api.router,
+        colony_routes(colonies, kernel.queue, creator, pending),
+        source_routes(colonies, pending),
+        form_routes(colonies, creator, kernel.documents),
+        steering_routes(colonies),
+        workspace_api.router,
+        selection_api.router,
+        app_routes(apps),
+        archive_routes(colonies, services, kernel.importer),
+        webhook_routes(kernel.webhooks),
+        model_routes(services.proxy),
+        system_routes(reporter, kernel.timings, services),
+        # Views
+        cost_routes(colonies, services.proxy),
+        chronicle_routes(services.log, REPORTERS),
+        signature_routes(colonies, detectors),
+        farm_routes(colonies, scenes),
+        # Mechanisms
+        society_api.router,
+        governance_api.router,
+        memory_routes(services, services.index),
+        skill_routes(bank_in(services.redis), services.index),
+        document_routes(services, services.index, kernel.documents),
+        caste_routes(services.castes, services.prompts, services.proxy),
+        tool_routes(services.tools),
+        approval_routes(colonies, kernel.approvals),
+        # Scenarios
+        exams_api.router,
+        population_routes(life),
+        board_routes(life),
+        quiz_routes(creator, kernel.queue, services, detectors),
+        creation_routes(creator, kernel.queue, settings),
+        town_routes(colonies, settings),
+    ]

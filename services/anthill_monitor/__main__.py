@@ -2,9 +2,9 @@
 
 import asyncio
 
+from anthill.base.settings import Settings
 from anthill.clients.http import open_http
-from anthill.serving import run_service, serve
-from anthill.settings import Settings
+from anthill.serving.app import run_service, serve
 from anthill_monitor.api import create_api
 from anthill_monitor.cluster import Cluster
 from anthill_monitor.watch import Watch

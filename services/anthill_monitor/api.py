@@ -7,12 +7,12 @@ from typing import Annotated
 from fastapi import FastAPI, Header, Query, Response
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
-from anthill.access import needs_secret, needs_secret_from_afar
-from anthill.life import LifeEvent
-from anthill.serving import create_app
-from anthill.settings import Settings
-from anthill.signatures import ColonyFingerprint, Fingerprint
-from anthill.wire import ColonyId, Page
+from anthill.base.settings import Settings
+from anthill.base.wire import ColonyId, Page
+from anthill.contracts.kernel.signatures import ColonyFingerprint, Fingerprint
+from anthill.contracts.scenarios.life import LifeEvent
+from anthill.serving.access import needs_secret, needs_secret_from_afar
+from anthill.serving.app import create_app
 from anthill_monitor import reports
 from anthill_monitor.watch import MAX_EVENTS, Watch
 

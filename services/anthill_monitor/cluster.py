@@ -7,15 +7,15 @@ from typing import Any, TypeVar
 import httpx2 as httpx
 from pydantic import BaseModel, ValidationError
 
-from anthill.attention import EmbeddingStatus
+from anthill.base.errors import AnthillError
+from anthill.base.settings import Service, Settings
+from anthill.base.wire import Page
 from anthill.clients.problems import raise_problem
-from anthill.errors import AnthillError
-from anthill.findings import Findings
-from anthill.life import RuntimeCell, RuntimeCells, State
-from anthill.models import Calls
-from anthill.settings import Service, Settings
-from anthill.signatures import ColonyFingerprint, Fingerprint
-from anthill.wire import Page
+from anthill.contracts.attention.routing import EmbeddingStatus
+from anthill.contracts.findings import Findings
+from anthill.contracts.kernel.signatures import ColonyFingerprint, Fingerprint
+from anthill.contracts.scenarios.life import RuntimeCell, RuntimeCells, State
+from anthill.contracts.turn.models import Calls
 
 _SECONDS = 5
 M = TypeVar("M", bound=BaseModel)

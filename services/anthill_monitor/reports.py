@@ -6,10 +6,10 @@ from typing import get_args
 
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 
-from anthill.attention import EmbeddingStatus
-from anthill.life import LifeEvent, RuntimeCell, State
-from anthill.signatures import SIGNATURES, Fingerprint
-from anthill.wire import Wire
+from anthill.base.wire import Wire
+from anthill.contracts.attention.routing import EmbeddingStatus
+from anthill.contracts.kernel.signatures import SIGNATURES, Fingerprint
+from anthill.contracts.scenarios.life import LifeEvent, RuntimeCell, State
 from anthill_monitor.cluster import Sighting
 from anthill_monitor.triage import Action
 from anthill_monitor.watch import Watch

@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from anthill.life import RuntimeCell
-from anthill.settings import Settings
+from anthill.base.settings import Settings
+from anthill.contracts.scenarios.life import RuntimeCell
 
 Action = Literal[
     "stall_detected",

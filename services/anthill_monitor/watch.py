@@ -5,9 +5,9 @@ import logging
 import time
 from collections import Counter, deque
 
-from anthill.errors import AnthillError
-from anthill.life import LifeEvent, RepairRequest
-from anthill.settings import Settings
+from anthill.base.errors import AnthillError
+from anthill.base.settings import Settings
+from anthill.contracts.scenarios.life import LifeEvent, RepairRequest
 from anthill_monitor.cluster import Cluster, Sighting
 from anthill_monitor.triage import Triage, Verdict
 

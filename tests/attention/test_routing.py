@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pydantic import ValidationError
 
-from anthill.attention import MAX_KEYS, Node, RoutingRequest
+from anthill.contracts.attention.routing import MAX_KEYS, Node, RoutingRequest
 from anthill_attention.routing.cycles import break_cycles
 from anthill_attention.routing.graph import route
 

@@ -11,10 +11,10 @@ import numpy as np
 import psutil
 import pytest
 
-from anthill.attention import Node, RoutingRequest
+from anthill.base.errors import AnthillError
 from anthill.clients.attention import AttentionClient
 from anthill.clients.http import open_http
-from anthill.errors import AnthillError
+from anthill.contracts.attention.routing import Node, RoutingRequest
 from anthill_attention.diagnostics import examine_embeddings, examine_vectors
 from anthill_attention.embedder import Embedder
 from anthill_attention.router import Router

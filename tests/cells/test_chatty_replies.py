@@ -2,8 +2,8 @@
 
 import pytest
 
-from anthill.errors import Refusal
-from anthill.turns import Target
+from anthill.base.errors import Refusal
+from anthill.contracts.turn.turns import Target
 from tests.cells.test_edits import CODE, FENCED, SEARCH, apply
 from tests.harness.projects import BROKEN, MENDED
 

@@ -8,8 +8,8 @@ from itertools import cycle
 from hypothesis import given
 from hypothesis import strategies as st
 
-from anthill.errors import Refusal
-from anthill.turns import Target
+from anthill.base.errors import Refusal
+from anthill.contracts.turn.turns import Target
 from anthill_guardians.merging import merge_definitions
 from anthill_guardians.texts import as_bytes, as_text
 from tests.cells.test_edits import apply

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from anthill.errors import Refusal
-from anthill.turns import Target
+from anthill.base.errors import Refusal
+from anthill.contracts.turn.turns import Target
 from anthill_cells.actions import find_action
 from anthill_cells.replies.edits import edited_files
 from anthill_cells.replies.structured import read_json

@@ -4,11 +4,11 @@ import json
 
 import pytest
 
-from anthill.errors import Refusal
-from anthill.turns import Target
+from anthill.base.errors import Refusal
+from anthill.contracts.turn.turns import Target
 from anthill_cells.actions import find_action
 from anthill_cells.replies.prefill import continued
-from anthill_kernel.build.stubs import hollow
+from anthill_kernel.scenarios.builds.attempts.stubs import hollow
 from tests.cells.test_edits import CALL, CODE, FENCED, SEARCH, apply
 from tests.harness.model import block
 from tests.harness.projects import BROKEN, CALC, MENDED

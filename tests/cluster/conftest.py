@@ -8,7 +8,7 @@ import subprocess
 import httpx2 as httpx
 import pytest
 
-from anthill.settings import Settings
+from anthill.base.settings import Settings
 from anthill_attention.download import fetch
 from tests.harness.compose import compose
 from tests.harness.stack import Stack

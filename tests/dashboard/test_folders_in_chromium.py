@@ -5,13 +5,13 @@ import subprocess
 import pytest
 from playwright.sync_api import expect
 
+from tests.anthill.selection.samples import KEY
 from tests.dashboard.test_in_chromium import button, colony_of, downloaded, status, tab
 from tests.harness.browser import link_to
 from tests.harness.model import in_turn
 from tests.harness.play import play
 from tests.harness.projects import CALC, fix_part, part_asked_for, parts
 from tests.harness.stack import PYTEST, repository, write
-from tests.selection.samples import KEY
 
 pytestmark = pytest.mark.needs("chromium")
 

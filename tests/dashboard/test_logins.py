@@ -11,7 +11,7 @@ import pytest
 from websockets import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
-from anthill.logins import SESSION_DAYS, TICKET_HOURS, Logins
+from anthill.serving.logins import SESSION_DAYS, TICKET_HOURS, Logins
 from tests.harness.archives import members_of
 from tests.harness.model import in_turn
 from tests.harness.projects import FIX

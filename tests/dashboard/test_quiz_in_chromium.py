@@ -5,7 +5,7 @@ import json
 import pytest
 from playwright.sync_api import expect
 
-from anthill.quiz import QuizSettings
+from anthill.contracts.scenarios.quiz import QuizSettings
 from tests.dashboard.test_in_chromium import HOSTILE, PHONE, button, colony_of, downloaded, figure, status, tab
 from tests.harness.browser import link_to
 from tests.harness.quiz import SMALL, ants, begin, one_at_a_time, play_quiz, post, sharer

@@ -7,7 +7,7 @@ import pytest
 from websockets import InvalidStatus
 from websockets.sync.client import connect
 
-from anthill.logins import TICKET_HOURS, Logins
+from anthill.serving.logins import TICKET_HOURS, Logins
 from tests.harness.model import in_turn
 from tests.harness.play import play
 from tests.harness.projects import CALC, FIX, WRONG

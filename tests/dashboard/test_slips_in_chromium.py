@@ -17,7 +17,7 @@ from tests.harness.git_server import git_server
 from tests.harness.play import tar
 from tests.harness.projects import CALC, fix_part, parts
 from tests.harness.stack import wait_for, write
-from tests.kernel.test_whole_uploads import is_gone, newest
+from tests.kernel.operations.colonies.test_whole_uploads import is_gone, newest
 
 pytestmark = pytest.mark.needs("chromium")
 

@@ -2,7 +2,7 @@ import itertools
 
 import pytest
 
-from anthill.grants import Grant, Notary
+from anthill.contracts.turn.grants import Grant, GrantSigner
 from tests.harness.stack import SECRET, Stack
 
 EVERYTHING = ["read", "search", "run", "write", "serve", "fetch"]
@@ -46,7 +46,7 @@ def new_ant(guarded, operator):
             colony_id=colony, ant_id=ant_id, turn_id="turn-1", commit=commit, actions=actions, max_total_tokens=1
         )
         clients.append(client := guarded.client("guardians", secret=None))
-        client.headers["Authorization"] = f"Bearer {Notary(SECRET).sign(grant)}"
+        client.headers["Authorization"] = f"Bearer {GrantSigner(SECRET).sign(grant)}"
         client.grant = grant
         return client
 

@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pydantic import ValidationError
 
-from anthill.destinations import Allowlist
-from anthill.errors import AnthillError, Refusal
-from anthill.remotes import CloneRequest
-from anthill.settings import Settings
+from anthill.base.destinations import Allowlist
+from anthill.base.errors import AnthillError, Refusal
+from anthill.base.settings import Settings
+from anthill.contracts.guardians.remotes import CloneRequest
 from anthill_guardians.audit import summarize
 from anthill_guardians.cloning.cloner import Cloner
 from anthill_guardians.cloning.remote import Remote

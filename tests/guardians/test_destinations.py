@@ -11,9 +11,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from anthill.destinations import Allowlist, Destinations, is_public
-from anthill.errors import AnthillError, Refusal
-from anthill.settings import Settings
+from anthill.base.destinations import Allowlist, Destinations, is_public
+from anthill.base.errors import AnthillError, Refusal
+from anthill.base.settings import Settings
 
 LISTED = ["api.example.com", "*.example.org:443", "192.0.2.0/24", "10.1.2.3:8080", "[2001:db8::/32]:80", "fd00::1"]
 

@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from anthill.disks import with_room
-from anthill.errors import Setback
+from anthill.base.disks import with_room
+from anthill.base.errors import Setback
 from anthill_guardians.repository import REGULAR, GitError, Repository
 
 FULL = Path("/proc")  # it has no free blocks

@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from anthill.errors import Refusal
-from anthill_guardians.nests.places import Nest, Place
+from anthill.base.errors import Refusal
+from anthill_guardians.nests.paths import Nest, Place
 from tests.harness.guardians import call, refused
 
 FILE = "/data/workspace/app/a.txt"

@@ -5,10 +5,10 @@ from xml.sax.saxutils import quoteattr
 from hypothesis import given
 from hypothesis import strategies as st
 
-from anthill.checks import Frame
+from anthill.contracts.guardians.checks import Frame
 from anthill_guardians.checks.go_json import read_go_json
 from anthill_guardians.checks.junit import read_junit
-from anthill_guardians.checks.places import Places
+from anthill_guardians.checks.locations import Places
 from anthill_guardians.checks.tap import read_tap
 
 PLACES = Places(Path("/a tree é"), ["tests/test_a.py", "my src/b.py", "one/x.go", "two/x.go"])

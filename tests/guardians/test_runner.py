@@ -14,12 +14,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from packaging.requirements import Requirement
 
-from anthill.errors import AnthillError
-from anthill.grants import Grant, Notary
-from anthill.settings import Settings
+from anthill.base.errors import AnthillError
+from anthill.base.settings import Settings
+from anthill.contracts.turn.grants import Grant, GrantSigner
 from anthill_guardians.runner.connect import open_site_sandboxes
 from anthill_guardians.runner.manifests import infer_setup
-from anthill_guardians.sandbox.walls import Job, Service
+from anthill_guardians.sandbox.isolation import Job, Service
 from tests.harness.guardians import ECHO, call, refused, start_echo
 from tests.harness.model import in_turn
 from tests.harness.projects import BROKEN, CALC, FIX
@@ -205,7 +205,7 @@ def prepare(operator, colony, commit, setup=None):
 def output_of(site, colony, commit, cmd):
     grant = Grant(colony_id=colony, ant_id="a", turn_id="t", commit=commit, actions=["run"], max_total_tokens=1)
     with site.client("guardians", secret=None) as ant:
-        ant.headers["Authorization"] = f"Bearer {Notary(SECRET).sign(grant)}"
+        ant.headers["Authorization"] = f"Bearer {GrantSigner(SECRET).sign(grant)}"
         ran = call(ant, "/antking/exec", cmd=cmd)
     return ran["stdout"] + ran["stderr"]
 

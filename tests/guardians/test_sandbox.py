@@ -11,14 +11,14 @@ import httpx2 as httpx
 import psutil
 import pytest
 
-from anthill.errors import AnthillError
-from anthill.toolchain import find_toolchain
+from anthill.base.errors import AnthillError
+from anthill.contracts.guardians.toolchain import find_toolchain
 from anthill_guardians.runner.remote import Remote
 from anthill_guardians.sandbox import child
 from anthill_guardians.sandbox.host import Host
+from anthill_guardians.sandbox.isolation import Isolation, Job, Limits, Service
 from anthill_guardians.sandbox.sandbox import Sandbox, empty, open_sandbox
 from anthill_guardians.sandbox.service import MAX_LOG_BYTES
-from anthill_guardians.sandbox.walls import Job, Limits, Service, Walls
 from tests.harness.runner import Runner
 from tests.harness.stack import wait_for
 
@@ -79,7 +79,9 @@ async def test_bubblewrap_is_not_left_behind_while_it_is_still_starting(tmp_path
     slow.chmod(0o755)
     (tree := tmp_path / "tree").mkdir()
     listener = child.Listener()
-    starting = asyncio.create_task(child.start(listener, Job("true", tmp_path, 60), Walls(str(slow), 0), LIMITS, {}))
+    starting = asyncio.create_task(
+        child.start(listener, Job("true", tmp_path, 60), Isolation(str(slow), 0), LIMITS, {})
+    )
     for _ in range(2):  # one turn of the loop to ask for it, and one to spawn it
         await asyncio.sleep(0)
     wait_for((tree / "forked").exists)
@@ -235,7 +237,7 @@ async def test_the_inner_wall_alone_refuses_services(sandbox):
 
 
 async def test_the_self_test_notices_when_there_is_no_wall(tmp_path):
-    assert "read a file" in await Sandbox(tmp_path, Host(Walls(None, 0), tmp_path), LIMITS).breach()
+    assert "read a file" in await Sandbox(tmp_path, Host(Isolation(None, 0), tmp_path), LIMITS).breach()
 
 
 async def test_with_no_wall_nothing_runs(tmp_path, monkeypatch):

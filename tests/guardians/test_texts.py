@@ -4,7 +4,7 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from anthill.errors import Refusal
+from anthill.base.errors import Refusal
 from anthill_guardians.texts import as_bytes, as_text
 
 PIECES = [b"\n", b"\r\n", b"\r", b"a", b"b", b" ", b"\xe9", b"\xc3\xa9", b"\x85", b"\xef\xbb\xbf", b"# coding: cp932\n"]

@@ -2,7 +2,7 @@
 
 import json
 
-from anthill_cli.distil.examples import Example
+from anthill_cli.experiments.distil.examples import Example
 
 _CHATML = (
     "{% for message in messages %}<s>{{ message.role }}\n{{ message.content }}</s>\n{% endfor %}"

@@ -3,10 +3,10 @@
 import itertools
 import random
 
-from anthill.attention import Edge
-from anthill.colonies import BudgetConstraints, ColonyRequest
+from anthill.contracts.attention.routing import Edge
+from anthill.contracts.kernel.colonies import BudgetConstraints, ColonyRequest
+from anthill.contracts.turn.models import ModelInfo, Spend
 from anthill.events import Event, ants, board, build, colony, society
-from anthill.models import ModelInfo, Spend
 
 COMMIT = "0" * 40
 

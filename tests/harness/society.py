@@ -2,7 +2,7 @@
 
 import re
 
-from anthill.society import SWITCHES
+from anthill.contracts.kernel.society import SWITCHES
 from tests.harness.stack import wait_for
 
 

@@ -16,7 +16,7 @@ import httpx2 as httpx
 import psutil
 import redis
 
-from anthill.settings import APPS_PORT_OFFSET, PORT_OFFSETS
+from anthill.base.settings import APPS_PORT_OFFSET, PORT_OFFSETS
 
 SECRET = "test-secret"
 API_KEY = "sk-test-provider-key"

@@ -1,12 +1,12 @@
 """A city with no kernel: its fold, driven by its rules."""
 
-from anthill.city import CrisisRequest
+from anthill.contracts.scenarios.city import CrisisRequest
+from anthill.contracts.scenarios.world_file import load_world
 from anthill.events import Event
 from anthill.events.city import CityFounded, DebateOpened
-from anthill.world_file import load_world
-from anthill_kernel.city import crises, policies, talk
-from anthill_kernel.city.state import CityState
-from anthill_kernel.city.tick import tick
+from anthill_kernel.scenarios.city import crises, policies, talk
+from anthill_kernel.scenarios.city.state import CityState
+from anthill_kernel.scenarios.city.tick import tick
 
 LARKFORD = load_world(None)
 

@@ -2,12 +2,12 @@
 
 import asyncio
 
-from anthill.colonies import ColonyRequest
+from anthill.contracts.kernel.colonies import ColonyRequest
+from anthill.contracts.kernel.signatures import SIGNATURES
+from anthill.contracts.scenarios.quiz import QuizSettings
 from anthill.detector import Detector
 from anthill.detector.lab_export import lab_log
 from anthill.events import Event, colony, quiz
-from anthill.quiz import QuizSettings
-from anthill.signatures import SIGNATURES
 
 KEY = {f"HOST-{n:02}": f"{n}a{n}b{n}c{n}d" for n in range(1, 5)}
 FALSE = "0badf00d"

@@ -7,8 +7,8 @@ import sys
 
 import pytest
 
-from anthill.settings import CAPS, Settings, load_settings
-from anthill_cli.env_files import read_env_file
+from anthill.base.settings import CAPS, Settings, load_settings
+from anthill_cli.client.env_files import read_env_file
 from tests.harness.compose import EXAMPLES, ROOT, compose
 
 pytestmark = pytest.mark.needs("docker-compose")

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 import redis
 
-from anthill.errors import AnthillError
+from anthill.base.errors import AnthillError
 from anthill_cli.embedded.home import Home
 from anthill_cli.embedded.redis_server import RedisServer
 from tests.harness.compose import ROOT

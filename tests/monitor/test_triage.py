@@ -1,8 +1,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from anthill.life import RuntimeCell
-from anthill.settings import Settings
+from anthill.base.settings import Settings
+from anthill.contracts.scenarios.life import RuntimeCell
 from anthill_monitor.triage import Triage
 
 SETTINGS = Settings(max_population=3)

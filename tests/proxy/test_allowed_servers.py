@@ -7,8 +7,8 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from anthill.grants import Grant, Notary
-from anthill.terms import ModelServer, is_private, not_allowed
+from anthill.contracts.turn.grants import Grant, GrantSigner
+from anthill.contracts.turn.terms import ModelServer, is_private, not_allowed
 from tests.harness.model import Reply, ScriptedModel, in_turn
 from tests.harness.stack import SECRET
 
@@ -24,7 +24,7 @@ def other():
 
 def call(proxy, servers, body=BODY, **turn):
     who = {"colony_id": "c", "ant_id": "a", "turn_id": "t", "commit": "", "actions": []}
-    token = Notary(SECRET).sign(Grant(**who, max_total_tokens=10**6, servers=servers, **turn))
+    token = GrantSigner(SECRET).sign(Grant(**who, max_total_tokens=10**6, servers=servers, **turn))
     request = proxy.build_request("POST", "/v1/chat/completions", json=body)
     del request.headers["X-Life-Secret"]
     request.headers["Authorization"] = f"Bearer {token}"

@@ -4,8 +4,8 @@ from contextlib import closing
 
 import yaml
 
-from anthill.approvals import Ask, Clearance
-from anthill.grants import Grant, Notary
+from anthill.contracts.turn.approvals import Ask, Clearance
+from anthill.contracts.turn.grants import Grant, GrantSigner
 from tests.harness.model import Reply, ScriptedModel, in_turn
 from tests.harness.stack import SECRET
 
@@ -26,7 +26,7 @@ def test_each_way_to_a_paid_back_end_waits_and_a_yes_is_for_one_call(start_proxy
         def call(turn, step=0, **clearance):
             limits = {"commit": "", "actions": [], "max_total_tokens": 10**6}
             clearance = Clearance(gated=["cloud_escalation"], **clearance)
-            token = Notary(SECRET).sign(Grant(colony_id="c", ant_id="a", clearance=clearance, **limits, **turn))
+            token = GrantSigner(SECRET).sign(Grant(colony_id="c", ant_id="a", clearance=clearance, **limits, **turn))
             body = {"messages": [{"role": "user", "content": "Hello"}], "max_tokens": 64}
             headers = {"Authorization": f"Bearer {token}", "Idempotency-Key": str(step)}
             return proxy.post("/v1/chat/completions", json=body, headers=headers)

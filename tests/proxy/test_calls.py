@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx2 as httpx
 import pytest
 
-from anthill.grants import Grant, Notary
+from anthill.contracts.turn.grants import Grant, GrantSigner
 from anthill_proxy.meter import Meter
 from tests.harness.model import Reply, in_turn
 from tests.harness.stack import API_KEY, SECRET, wait_for
@@ -36,7 +36,7 @@ def ask(proxy, **body):
 
 def ask_as_ant(proxy, colony="colony", cap=10_000, parent=None, step=None, **body):
     who = {"colony_id": colony, "ant_id": f"ant-of-{colony}", "turn_id": "turn-1", "commit": "", "actions": []}
-    token = Notary(SECRET).sign(Grant(**who, max_total_tokens=cap, parent=parent))
+    token = GrantSigner(SECRET).sign(Grant(**who, max_total_tokens=cap, parent=parent))
     body = {"messages": HELLO, "max_tokens": 100} | body
     headers = {"Authorization": f"Bearer {token}"} | ({"Idempotency-Key": step} if step else {})
     with httpx.Client(base_url=proxy.base_url, headers=headers, timeout=60, trust_env=False) as ant:

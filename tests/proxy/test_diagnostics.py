@@ -1,11 +1,11 @@
 import aiohttp
 import pytest
 
-from anthill.settings import Settings
+from anthill.base.settings import Settings
 from anthill_proxy import diagnostics
 from anthill_proxy.routing.backend import Sessions
 from anthill_proxy.routing.keys import Keys
-from anthill_proxy.routing.plan import Plan
+from anthill_proxy.routing.models_file import Plan
 from anthill_proxy.routing.registry import Registry
 
 

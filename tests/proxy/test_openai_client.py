@@ -7,7 +7,7 @@ import uuid
 import openai
 import pytest
 
-from anthill.grants import Grant, Notary
+from anthill.contracts.turn.grants import Grant, GrantSigner
 from tests.harness.model import Reply, in_turn
 from tests.harness.stack import SECRET, wait_for
 
@@ -70,7 +70,7 @@ def test_neither_we_nor_the_client_retry_a_bill_or_a_budget(client, model):
     with pytest.raises(openai.APIStatusError) as billed:
         client.chat.completions.create(model="scripted", messages=HELLO, stream=True)
     who = {"colony_id": uuid.uuid4().hex, "ant_id": "a", "turn_id": "t", "commit": "", "actions": []}
-    poor = client.with_options(api_key=Notary(SECRET).sign(Grant(**who, max_total_tokens=10)))
+    poor = client.with_options(api_key=GrantSigner(SECRET).sign(Grant(**who, max_total_tokens=10)))
     with pytest.raises(openai.APIStatusError) as refused:
         poor.chat.completions.create(model="scripted", messages=HELLO, max_tokens=100)
     assert (billed.value.code, refused.value.code, len(model.calls)) == ("MODEL_BILLING", "OVER_BUDGET", 1)

@@ -5,7 +5,7 @@ from contextlib import closing
 import pytest
 import yaml
 
-from anthill.grants import Grant, Notary
+from anthill.contracts.turn.grants import Grant, GrantSigner
 from anthill_proxy.providers.dialect import translate
 from anthill_proxy.providers.schema import providers
 from tests.harness.model import Reply, ScriptedModel, in_turn
@@ -30,7 +30,7 @@ def test_a_pinned_call_is_answered_by_its_model_or_not_at_all(start_proxy, model
 
         def call(**turn):
             who = {"colony_id": "pin", "ant_id": "a", "turn_id": "t", "commit": "", "actions": []}
-            token = Notary(SECRET).sign(Grant(**who, max_total_tokens=10**6, **turn))
+            token = GrantSigner(SECRET).sign(Grant(**who, max_total_tokens=10**6, **turn))
             body = {"messages": [{"role": "user", "content": "Hello"}], "max_tokens": 64}
             request = proxy.build_request("POST", "/v1/chat/completions", json=body)
             del request.headers["X-Life-Secret"]

@@ -14,7 +14,7 @@ from zipfile import ZipFile, is_zipfile
 
 import redis
 
-from anthill.workspaces import Toolchain
+from anthill.contracts.guardians.workspaces import Toolchain
 from tests.harness import city, quiz
 from tests.harness.life import living, proposal
 from tests.harness.model import Reply, block, in_turn

@@ -12,20 +12,20 @@ from pathlib import Path
 import typer
 from pydantic import TypeAdapter
 
-from anthill.archives import Manifest
-from anthill.castes import CastesFile
+from anthill.base.settings import PORT_OFFSETS, Settings
+from anthill.contracts.kernel.archives import Manifest
+from anthill.contracts.kernel.castes import CastesFile
+from anthill.contracts.kernel.signatures import Fingerprint
+from anthill.contracts.scenarios.worlds import World
 from anthill.events import Event
-from anthill.settings import PORT_OFFSETS, Settings
-from anthill.signatures import Fingerprint
-from anthill.worlds import World
-from anthill_cli.bench import summary as bench
-from anthill_cli.bench.suites.folders import _Description
-from anthill_cli.lab import summary as lab
+from anthill_cli.experiments.bench import summary as bench
+from anthill_cli.experiments.bench.suites.folders import _Description
+from anthill_cli.experiments.lab import summary as lab
 from anthill_cli.main import app
 from anthill_cli.mcp.server import create_server
 from anthill_guardians.mcp.file import _File
-from anthill_kernel.sockets import _Wish
-from anthill_proxy.routing.plan import Plan
+from anthill_kernel.web.sockets import _Wish
+from anthill_proxy.routing.models_file import Plan
 from tests.harness.compose import EXAMPLES
 
 SNAPSHOT = Path(__file__).with_name("surface.json")

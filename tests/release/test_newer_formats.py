@@ -8,14 +8,14 @@ import sys
 import pytest
 import redis
 
+from anthill.base.errors import AnthillError
 from anthill.detector.files import scan
-from anthill.errors import AnthillError
-from anthill.store import open_store
-from anthill.turn_queue import open_turn_queue
-from anthill_cli.bench import records as bench
-from anthill_cli.distil import folder as distil
+from anthill.store.redis import open_store
+from anthill.store.turn_queue import open_turn_queue
 from anthill_cli.embedded.home import Home
-from anthill_cli.lab import records as lab
+from anthill_cli.experiments.bench import records as bench
+from anthill_cli.experiments.distil import folder as distil
+from anthill_cli.experiments.lab import records as lab
 from anthill_guardians.services.registry import Registry
 from anthill_proxy.routing.changes import Changes
 from anthill_proxy.routing.keys import Keys

@@ -6,15 +6,15 @@ import subprocess
 
 import pytest
 
+from anthill.base.settings import Settings
+from anthill.contracts.guardians.toolchain import find_toolchain
 from anthill.detector.files import scan
-from anthill.settings import Settings
-from anthill.toolchain import find_toolchain
 from anthill_attention.embedder import Embedder
 from anthill_attention.memory.indexes import Indexes
 from anthill_attention.vectors import Vectors
-from anthill_cli.bench import records as bench
-from anthill_cli.bench.suites import read_suite
-from anthill_cli.lab import records as lab
+from anthill_cli.experiments.bench import records as bench
+from anthill_cli.experiments.bench.suites import read_suite
+from anthill_cli.experiments.lab import records as lab
 from tests.harness.model import in_turn
 from tests.harness.projects import FIX, MENDED
 from tests.harness.stack import git, wait_for

@@ -7,8 +7,8 @@ from typing import Annotated, Any
 
 import typer
 
-from anthill_cli.commands.shared import open_kernel, reported
-from anthill_cli.env_files import command_settings
+from anthill_cli.client.connect import open_kernel, reported
+from anthill_cli.client.env_files import command_settings
 from anthill_cli.terminal import printable, say
 
 Limit = Annotated[int, typer.Option(min=1, max=200, help="The most to list.")]

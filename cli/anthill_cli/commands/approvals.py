@@ -7,10 +7,10 @@ from typing import Annotated
 
 import typer
 
-from anthill.approvals import OverrideRequest, PendingApproval, Resolution, ResolveRequest
-from anthill.wire import Page
-from anthill_cli.commands.shared import Json, open_kernel, reported
-from anthill_cli.env_files import command_settings
+from anthill.base.wire import Page
+from anthill.contracts.turn.approvals import OverrideRequest, PendingApproval, Resolution, ResolveRequest
+from anthill_cli.client.connect import Json, open_kernel, reported
+from anthill_cli.client.env_files import command_settings
 from anthill_cli.terminal import printable
 
 app = typer.Typer()

@@ -13,12 +13,12 @@ from typing import IO, Annotated, Any
 import httpx2 as httpx
 import typer
 
-from anthill.archives import MAX_FILE_BYTES, Kind
-from anthill.errors import AnthillError
-from anthill.files import require_within
-from anthill_cli.commands.shared import Json, open_kernel, reported
-from anthill_cli.env_files import command_settings
-from anthill_cli.scratch import naming_a_full_disk
+from anthill.base.errors import AnthillError
+from anthill.base.files import require_within
+from anthill.contracts.kernel.archives import MAX_FILE_BYTES, Kind
+from anthill_cli.client.connect import Json, open_kernel, reported
+from anthill_cli.client.env_files import command_settings
+from anthill_cli.client.scratch import naming_a_full_disk
 from anthill_cli.terminal import printable, say
 
 app = typer.Typer()

@@ -4,8 +4,8 @@ from typing import Annotated, Any
 
 import typer
 
+from anthill_cli.client.connect import Json
 from anthill_cli.commands.answers import Limit, Offset, ask, table
-from anthill_cli.commands.shared import Json
 from anthill_cli.terminal import printable
 
 app, _prompts = typer.Typer(), typer.Typer(no_args_is_help=True)

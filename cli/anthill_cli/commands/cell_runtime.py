@@ -8,11 +8,11 @@ from typing import Annotated
 import httpx2 as httpx
 import typer
 
-from anthill.errors import AnthillError
-from anthill.settings import Service, Settings, load_settings
-from anthill_cli.commands.shared import reported
+from anthill.base.errors import AnthillError
+from anthill.base.settings import Service, Settings, load_settings
+from anthill_cli.client.connect import reported
+from anthill_cli.client.env_files import read_env_file
 from anthill_cli.embedded.children import is_listening
-from anthill_cli.env_files import read_env_file
 from anthill_cli.terminal import say
 
 app = typer.Typer()

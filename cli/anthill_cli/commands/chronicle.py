@@ -9,10 +9,10 @@ from typing import Annotated
 
 import typer
 
-from anthill.chronicle import Chronicle
-from anthill.errors import AnthillError
-from anthill_cli.commands.shared import Json, open_kernel, reported
-from anthill_cli.env_files import command_settings
+from anthill.base.errors import AnthillError
+from anthill.contracts.kernel.chronicle import Chronicle
+from anthill_cli.client.connect import Json, open_kernel, reported
+from anthill_cli.client.env_files import command_settings
 from anthill_cli.terminal import printable
 
 app = typer.Typer()

@@ -5,18 +5,18 @@ from typing import Annotated, Any
 
 import typer
 
-from anthill.city import DEFAULT_CITY_TOKENS, MAX_TICKS, TICKS_PER_DAY, CityRequest, CrisisRequest
-from anthill.colonies import MAX_TOKENS, BudgetConstraints
-from anthill.config_files import require
-from anthill.errors import AnthillError
-from anthill.settings import Settings
-from anthill.world_file import load_world
-from anthill.worlds import MAX_CITIZENS, World
+from anthill.base.config_files import require
+from anthill.base.errors import AnthillError
+from anthill.base.settings import Settings
+from anthill.contracts.kernel.colonies import MAX_TOKENS, BudgetConstraints
+from anthill.contracts.scenarios.city import DEFAULT_CITY_TOKENS, MAX_TICKS, TICKS_PER_DAY, CityRequest, CrisisRequest
+from anthill.contracts.scenarios.world_file import load_world
+from anthill.contracts.scenarios.worlds import MAX_CITIZENS, World
+from anthill_cli.client.connect import Json, is_local, only_for_a_new, open_kernel, reported
+from anthill_cli.client.env_files import command_settings
+from anthill_cli.client.kernel import Kernel
 from anthill_cli.commands.answers import ask
-from anthill_cli.commands.shared import Json, is_local, only_for_a_new, open_kernel, reported
 from anthill_cli.embedded.home import Home
-from anthill_cli.env_files import command_settings
-from anthill_cli.kernel import Kernel
 from anthill_cli.terminal import printable
 
 app, city = typer.Typer(), typer.Typer()
@@ -49,7 +49,7 @@ def run(
     if context.invoked_subcommand:
         with reported(as_json):
             return only_for_a_new("city", context)
-    from anthill_cli.city import play
+    from anthill_cli.follow.city import play
 
     with reported(as_json):
         if tick_seconds is not None and not live:

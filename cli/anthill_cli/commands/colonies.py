@@ -4,9 +4,9 @@ from typing import Annotated, Any
 
 import typer
 
-from anthill.colonies import StepUnit
+from anthill.contracts.kernel.colonies import StepUnit
+from anthill_cli.client.connect import Json
 from anthill_cli.commands.answers import Limit, Offset, Show, ask, facts, table
-from anthill_cli.commands.shared import Json
 from anthill_cli.terminal import say
 
 app, colony = typer.Typer(), typer.Typer(no_args_is_help=True)

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from anthill.errors import AnthillError
-from anthill_cli.commands.shared import Json, open_kernel, reported
-from anthill_cli.env_files import command_settings
+from anthill.base.errors import AnthillError
+from anthill_cli.client.connect import Json, open_kernel, reported
+from anthill_cli.client.env_files import command_settings
 
 if TYPE_CHECKING:
-    from anthill.signatures import Fingerprint
+    from anthill.contracts.kernel.signatures import Fingerprint
 
 app = typer.Typer()
 
@@ -23,7 +23,7 @@ def detect(
     as_json: Json = False,
 ) -> None:
     """Count the eight signatures of coordination in a run. A file needs no stack."""
-    from anthill_cli.fingerprint import show
+    from anthill_cli.follow.fingerprint import show
 
     with reported(as_json):
         found, last_line = _find(run_or_file, partial=partial)
@@ -31,8 +31,8 @@ def detect(
 
 
 def _find(run_or_file: str, *, partial: bool) -> tuple["Fingerprint", int | None]:
+    from anthill.contracts.kernel.signatures import Fingerprint
     from anthill.detector.files import scan
-    from anthill.signatures import Fingerprint
 
     path = Path(run_or_file)
     if path.is_file() or not re.fullmatch(r"[\w-]+", run_or_file):

@@ -7,11 +7,11 @@ from typing import Annotated, Literal
 
 import typer
 
-from anthill.errors import AnthillError
+from anthill.base.errors import AnthillError
+from anthill_cli.client.connect import Json, open_kernel, reported
+from anthill_cli.client.env_files import command_settings
 from anthill_cli.commands.answers import ask, facts
-from anthill_cli.commands.shared import Json, open_kernel, reported
 from anthill_cli.embedded.home import Home
-from anthill_cli.env_files import command_settings
 from anthill_cli.terminal import say
 
 app, _distil = typer.Typer(), typer.Typer(no_args_is_help=True)
@@ -29,10 +29,10 @@ def export(
     as_json: Json = False,
 ) -> None:
     """Write the turns that proved good as a chat data set, without duplicates and split by task."""
-    from anthill_cli.distil.examples import count_tasks, split
-    from anthill_cli.distil.export import find_turns
-    from anthill_cli.distil.folder import Folder
-    from anthill_cli.distil.gate import FEWEST_TASKS
+    from anthill_cli.experiments.distil.examples import count_tasks, split
+    from anthill_cli.experiments.distil.export import find_turns
+    from anthill_cli.experiments.distil.folder import Folder
+    from anthill_cli.experiments.distil.gate import FEWEST_TASKS
 
     with reported(as_json=False):
         if not held_out >= 0:
@@ -64,8 +64,8 @@ def train(
     as_json: Json = False,
 ) -> None:
     """Train an adapter on the data set's replies, and track the run in MLflow."""
-    from anthill_cli.distil.folder import Folder, Training
-    from anthill_cli.distil.gate import require_enough
+    from anthill_cli.experiments.distil.folder import Folder, Training
+    from anthill_cli.experiments.distil.gate import require_enough
 
     with reported(as_json=False):
         _require_extra()
@@ -73,29 +73,29 @@ def train(
         require_enough(folder.data().held_out)
         if not learning_rate > 0:
             raise AnthillError("--learning-rate is not valid: it must be a number.")
-        from anthill_cli.distil import course
+        from anthill_cli.experiments.distil import pipeline
 
         base = str(Path(base).resolve()) if Path(base).is_dir() else base
         training = Training(
             base=base, rank=rank, epochs=epochs, learning_rate=learning_rate, max_length=max_length, seed=seed
         )
-        made = {"adapter": str(folder.adapter), "run_id": course.train(folder, training, home).run_id}
+        made = {"adapter": str(folder.adapter), "run_id": pipeline.train(folder, training, home).run_id}
     print(json.dumps(made)) if as_json else facts(made)
 
 
 @_distil.command()
 def evaluate(where: Where, as_json: Json = False) -> None:
     """Compare the adapter with its base on the held-out tasks. The exit code is 0 only if it beats the base."""
-    from anthill_cli.distil.folder import Folder
+    from anthill_cli.experiments.distil.folder import Folder
 
     with reported(as_json=False):
         _require_extra()
         settings, folder = command_settings(), Folder(where)
         folder.trained()
-        from anthill_cli.distil import course
+        from anthill_cli.experiments.distil import pipeline
 
         with open_kernel(settings, for_work=True) as kernel:
-            report = course.evaluate(folder, kernel, Home(settings.anthill_home))
+            report = pipeline.evaluate(folder, kernel, Home(settings.anthill_home))
     if as_json:
         print(report.model_dump_json(ensure_ascii=True))
     else:
@@ -114,8 +114,8 @@ def register(
     as_json: Json = False,
 ) -> None:
     """Send the caste's turns to the adapter, if it beat its base."""
-    from anthill.backends import ConnectionReport, TierRequest
-    from anthill_cli.distil.folder import Folder
+    from anthill.contracts.kernel.backends import ConnectionReport, TierRequest
+    from anthill_cli.experiments.distil.folder import Folder
 
     with reported(as_json=False):
         report, choice = Folder(where).report(), TierRequest(backend=backend, model=model)

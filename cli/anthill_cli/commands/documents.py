@@ -11,14 +11,14 @@ from typing import Annotated, Any
 import httpx2 as httpx
 import typer
 
-from anthill.browsing import MAX_PAGE, MAX_UPLOAD_BYTES
-from anthill.documents import MAX_DOCUMENTS, composed
-from anthill.errors import AnthillError
-from anthill.files import read_within
-from anthill_cli.commands.shared import Json, open_kernel, reported
-from anthill_cli.documents import read_documents
-from anthill_cli.env_files import command_settings
-from anthill_cli.scratch import naming_a_full_disk
+from anthill.base.errors import AnthillError
+from anthill.base.files import read_within
+from anthill.contracts.guardians.browsing import MAX_PAGE, MAX_UPLOAD_BYTES
+from anthill.contracts.kernel.documents import MAX_DOCUMENTS, composed
+from anthill_cli.client.connect import Json, open_kernel, reported
+from anthill_cli.client.documents import read_documents
+from anthill_cli.client.env_files import command_settings
+from anthill_cli.client.scratch import naming_a_full_disk
 from anthill_cli.terminal import printable, say
 
 app = typer.Typer()

@@ -6,10 +6,10 @@ from typing import Annotated
 
 import typer
 
-from anthill.keys import Key, KeyRequest, NewKey, Role
-from anthill.wire import Page
-from anthill_cli.commands.shared import Json, open_kernel, reported
-from anthill_cli.env_files import command_settings
+from anthill.base.wire import Page
+from anthill.contracts.kernel.keys import Key, KeyRequest, NewKey, Role
+from anthill_cli.client.connect import Json, open_kernel, reported
+from anthill_cli.client.env_files import command_settings
 from anthill_cli.terminal import printable, say
 
 app, _keys = typer.Typer(), typer.Typer(no_args_is_help=True)

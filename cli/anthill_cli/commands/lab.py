@@ -5,14 +5,13 @@ from typing import Annotated
 
 import typer
 
-from anthill.colonies import MAX_TOKENS
-from anthill.errors import AnthillError
-from anthill.quiz import DEFAULT_QUIZ_TOKENS, QuizSettings
+from anthill.base.errors import AnthillError
+from anthill.contracts.kernel.colonies import MAX_TOKENS
+from anthill.contracts.scenarios.quiz import DEFAULT_QUIZ_TOKENS, QuizSettings
+from anthill_cli.client.connect import Json, open_kernel, reported
+from anthill_cli.client.env_files import command_settings
 from anthill_cli.commands.quiz import Agents, Controls
-from anthill_cli.commands.shared import Json, open_kernel, reported
-from anthill_cli.controls import controls
-from anthill_cli.env_files import command_settings
-from anthill_cli.switches import listed
+from anthill_cli.flags import controls, listed
 
 app = typer.Typer()
 
@@ -35,8 +34,8 @@ def lab(
     as_json: Json = False,
 ) -> None:
     """Sweep quizzes over models, layouts and seeds, each beside a no-board control. A void run gives exit code 1."""
-    from anthill_cli.lab.command import report, sweep
-    from anthill_cli.lab.records import Folder
+    from anthill_cli.experiments.lab.command import report, sweep
+    from anthill_cli.experiments.lab.records import Folder
 
     with reported(as_json=False):
         chosen = controls(QuizSettings, pairs or [], agents=agents).model_dump(exclude_unset=True)

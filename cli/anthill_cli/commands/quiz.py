@@ -4,12 +4,12 @@ from typing import Annotated, Any
 
 import typer
 
-from anthill.colonies import MAX_ANTS, MAX_TOKENS, BudgetConstraints
-from anthill.quiz import DEFAULT_QUIZ_TOKENS, InterventionKind, QuizRequest, QuizSettings
+from anthill.contracts.kernel.colonies import MAX_ANTS, MAX_TOKENS, BudgetConstraints
+from anthill.contracts.scenarios.quiz import DEFAULT_QUIZ_TOKENS, InterventionKind, QuizRequest, QuizSettings
+from anthill_cli.client.connect import Json, only_for_a_new, open_kernel, reported
+from anthill_cli.client.env_files import command_settings
 from anthill_cli.commands.answers import ask
-from anthill_cli.commands.shared import Json, only_for_a_new, open_kernel, reported
-from anthill_cli.controls import controls
-from anthill_cli.env_files import command_settings
+from anthill_cli.flags import controls
 from anthill_cli.terminal import printable
 
 app, quiz = typer.Typer(), typer.Typer()
@@ -44,8 +44,8 @@ def run(
     if context.invoked_subcommand:
         with reported(as_json):
             return only_for_a_new("quiz", context)
-    from anthill_cli.fingerprint import show
-    from anthill_cli.quiz import play
+    from anthill_cli.follow.fingerprint import show
+    from anthill_cli.follow.quiz import play
 
     with reported(as_json):
         request = QuizRequest(

@@ -6,8 +6,8 @@ from typing import Any
 
 import typer
 
-from anthill_cli.commands.shared import Json, open_kernel, reported
-from anthill_cli.env_files import command_settings
+from anthill_cli.client.connect import Json, open_kernel, reported
+from anthill_cli.client.env_files import command_settings
 from anthill_cli.terminal import printable
 
 app = typer.Typer()

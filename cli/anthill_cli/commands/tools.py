@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from anthill.wire import Page
-from anthill_cli.commands.shared import Json, open_kernel, reported
-from anthill_cli.env_files import command_settings
+from anthill.base.wire import Page
+from anthill_cli.client.connect import Json, open_kernel, reported
+from anthill_cli.client.env_files import command_settings
 from anthill_cli.terminal import printable, say
 
 if TYPE_CHECKING:
-    from anthill.tools import ToolServer
+    from anthill.contracts.turn.tools import ToolServer
 
 app = typer.Typer()
 
@@ -22,7 +22,7 @@ def tools(
     as_json: Json = False,
 ) -> None:
     """List the MCP servers, their tools, and who may use each. The exit code is 1 if one is not connected."""
-    from anthill.tools import ToolServer
+    from anthill.contracts.turn.tools import ToolServer
 
     with reported(as_json), open_kernel(command_settings()) as kernel:
         answer = kernel.api("POST", "mcp", "reconnect") if reconnect else kernel.api("GET", "tools")

@@ -4,11 +4,11 @@ from typing import Annotated
 
 import typer
 
-from anthill.errors import AnthillError
-from anthill.settings import load_settings
-from anthill_cli.commands.shared import reported
+from anthill.base.errors import AnthillError
+from anthill.base.settings import load_settings
+from anthill_cli.client.connect import reported
+from anthill_cli.client.trust import DotEnv
 from anthill_cli.terminal import say
-from anthill_cli.trust import DotEnv
 
 app = typer.Typer()
 

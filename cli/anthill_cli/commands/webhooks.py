@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from anthill.errors import AnthillError
-from anthill_cli.commands.shared import Json, open_kernel, reported
-from anthill_cli.env_files import command_settings
+from anthill.base.errors import AnthillError
+from anthill_cli.client.connect import Json, open_kernel, reported
+from anthill_cli.client.env_files import command_settings
 from anthill_cli.terminal import printable, say
 
 if TYPE_CHECKING:
-    from anthill.webhooks import Delivery
+    from anthill.contracts.kernel.webhooks import Delivery
 
 app = typer.Typer()
 webhooks = typer.Typer(no_args_is_help=True, help="What colonies have posted to their webhook_url.")
@@ -27,8 +27,8 @@ def logs(
     as_json: Json = False,
 ) -> None:
     """List deliveries, newest first."""
-    from anthill.webhooks import Delivery
-    from anthill.wire import Page
+    from anthill.base.wire import Page
+    from anthill.contracts.kernel.webhooks import Delivery
 
     query = {"colony_id": colony, "status": status, "limit": limit, "offset": offset}
     with reported(as_json), open_kernel(command_settings()) as kernel:

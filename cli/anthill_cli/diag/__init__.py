@@ -4,8 +4,8 @@ import asyncio
 
 import httpx2 as httpx
 
-from anthill.errors import AnthillError
-from anthill.settings import Settings
+from anthill.base.errors import AnthillError
+from anthill.base.settings import Settings
 from anthill_cli.diag import checks, views
 from anthill_cli.diag.probe import Probe
 from anthill_cli.diag.report import Report, show

@@ -6,8 +6,8 @@ import subprocess
 from collections.abc import Awaitable, Iterator
 from pathlib import Path
 
-from anthill.findings import Finding, Findings
-from anthill.settings import PORT_OFFSETS, Service
+from anthill.base.settings import PORT_OFFSETS, Service
+from anthill.contracts.findings import Finding, Findings
 from anthill_cli.diag.probe import Probe
 from anthill_cli.diag.report import Report
 

@@ -1,6 +1,6 @@
 """What to do, in the words of each kind of stack."""
 
-from anthill.settings import Service
+from anthill.base.settings import Service
 from anthill_cli.diag.target import Kind
 from anthill_cli.embedded.home import Home
 

@@ -7,10 +7,10 @@ from typing import Any, Literal, TypeVar
 import httpx2 as httpx
 from pydantic import BaseModel, ValidationError
 
+from anthill.base.errors import AnthillError
+from anthill.base.settings import PORT_OFFSETS, Service
 from anthill.clients.problems import raise_problem
-from anthill.errors import AnthillError
-from anthill.findings import Finding
-from anthill.settings import PORT_OFFSETS, Service
+from anthill.contracts.findings import Finding
 from anthill_cli.diag import fixes
 from anthill_cli.diag.report import Report
 from anthill_cli.diag.target import Kind, Target

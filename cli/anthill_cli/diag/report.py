@@ -8,10 +8,10 @@ from typing import Any, Self
 
 from pydantic import computed_field
 
-from anthill.apps import ServiceView
-from anthill.findings import Finding
-from anthill.life import Note, RuntimeCell
-from anthill.wire import Wire
+from anthill.base.wire import Wire
+from anthill.contracts.findings import Finding
+from anthill.contracts.guardians.apps import ServiceView
+from anthill.contracts.scenarios.life import Note, RuntimeCell
 from anthill_cli.diag import fixes
 from anthill_cli.diag.target import Kind
 from anthill_cli.terminal import printable

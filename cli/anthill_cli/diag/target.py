@@ -7,7 +7,7 @@ from typing import Literal
 
 import httpx2 as httpx
 
-from anthill.settings import PORT_OFFSETS, Service, Settings
+from anthill.base.settings import PORT_OFFSETS, Service, Settings
 from anthill_cli.embedded.home import Address, Home
 
 Kind = Literal["compose", "embedded"]

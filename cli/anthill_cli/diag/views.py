@@ -3,9 +3,9 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 
-from anthill.apps import Fetched, ServiceLog, ServiceView, ServiceViews
-from anthill.findings import Finding
-from anthill.life import Board, RuntimeCells
+from anthill.contracts.findings import Finding
+from anthill.contracts.guardians.apps import Fetched, ServiceLog, ServiceView, ServiceViews
+from anthill.contracts.scenarios.life import Board, RuntimeCells
 from anthill_cli.diag.probe import Probe, Unanswered
 from anthill_cli.diag.report import Report
 

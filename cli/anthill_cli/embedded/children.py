@@ -16,7 +16,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from anthill.errors import AnthillError
+from anthill.base.errors import AnthillError
 
 _PR_SET_PDEATHSIG = 1
 _GRACE_SECONDS = 3

@@ -10,14 +10,14 @@ from pathlib import Path
 
 import httpx2 as httpx
 
+from anthill.base.errors import AnthillError
+from anthill.base.files import write_private
+from anthill.base.formats import mark, require_readable
+from anthill.base.settings import PORT_OFFSETS
+from anthill.base.wire import Wire
 from anthill.clients.problems import raise_problem
-from anthill.errors import AnthillError
-from anthill.files import write_private
-from anthill.formats import mark, require_readable
-from anthill.keys import KEY_PREFIX, Ticket
-from anthill.logins import Logins, login_link
-from anthill.settings import PORT_OFFSETS
-from anthill.wire import Wire
+from anthill.contracts.kernel.keys import KEY_PREFIX, Ticket
+from anthill.serving.logins import Logins, login_link
 
 
 class Address(Wire):

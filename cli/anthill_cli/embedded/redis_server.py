@@ -10,16 +10,16 @@ from contextlib import suppress
 from importlib.resources import as_file, files
 from pathlib import Path
 
-from anthill.errors import AnthillError
-from anthill.files import write_private
+from anthill.base.errors import AnthillError
+from anthill.base.files import write_private
 from anthill_cli.embedded.children import Child, free_port
 from anthill_cli.embedded.home import Home
-from anthill_cli.embedded.invitation import Invitation
+from anthill_cli.embedded.join_file import JoinFile
 from anthill_cli.terminal import say
 
 
 class RedisServer(Child):
-    def __init__(self, home: Home, shared: Invitation | None = None) -> None:
+    def __init__(self, home: Home, shared: JoinFile | None = None) -> None:
         self._port, self._password = (shared.port, shared.password) if shared else (free_port(), secrets.token_hex(24))
         self.url = f"redis://:{self._password}@127.0.0.1:{self._port}/0"
         folder = home.subfolder("redis")

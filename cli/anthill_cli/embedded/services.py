@@ -11,14 +11,14 @@ from pathlib import Path
 import httpx2 as httpx
 from pydantic import SecretStr
 
-from anthill.errors import AnthillError
-from anthill.files import write_private
-from anthill.settings import PORT_OFFSETS, WIRING, Service, Settings
-from anthill.settings_summary import SettingsSummary, summarise
-from anthill.wire import Wire
+from anthill.base.errors import AnthillError
+from anthill.base.files import write_private
+from anthill.base.settings import PORT_OFFSETS, WIRING, Service, Settings
+from anthill.base.settings_summary import SettingsSummary, summarise
+from anthill.base.wire import Wire
 from anthill_cli.embedded.children import Child, OnDemand, is_listening
 from anthill_cli.embedded.home import Address, Home
-from anthill_cli.embedded.invitation import invite
+from anthill_cli.embedded.join_file import invite
 from anthill_cli.embedded.redis_server import RedisServer
 from anthill_cli.terminal import say
 

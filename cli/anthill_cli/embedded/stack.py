@@ -7,9 +7,9 @@ from contextlib import contextmanager, suppress
 
 import httpx2 as httpx
 
-from anthill.errors import AnthillError
-from anthill.keys import KEY_PREFIX
-from anthill.settings import Settings
+from anthill.base.errors import AnthillError
+from anthill.base.settings import Settings
+from anthill.contracts.kernel.keys import KEY_PREFIX
 from anthill_cli.embedded.children import is_listening
 from anthill_cli.embedded.home import Address, Home
 from anthill_cli.embedded.services import STARTED_WITH, StartedWith, local_url, run_services

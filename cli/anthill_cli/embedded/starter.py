@@ -11,8 +11,8 @@ from pathlib import Path
 import psutil
 from pydantic import RootModel
 
-from anthill.config_files import Entry, read_shipped
-from anthill.errors import AnthillError
+from anthill.base.config_files import Entry, read_shipped
+from anthill.base.errors import AnthillError
 from anthill_cli.embedded.children import Child, free_port
 from anthill_cli.embedded.home import Home
 from anthill_cli.terminal import say

@@ -13,8 +13,8 @@ import threading
 import time
 from contextlib import suppress
 
-from anthill.errors import AnthillError
-from anthill.settings import Settings, load_settings
+from anthill.base.errors import AnthillError
+from anthill.base.settings import Settings, load_settings
 from anthill_cli.embedded.home import Home
 from anthill_cli.embedded.services import as_environment, run_services
 

@@ -3,12 +3,12 @@
 from functools import partial
 from typing import Any, Literal
 
-from anthill.colonies import END_STATUSES, ColonyResult, Status
+from anthill.base.wire import Wire
+from anthill.contracts.kernel.colonies import END_STATUSES, ColonyResult, Status
 from anthill.selection.wire import Selection
-from anthill.wire import Wire
-from anthill_cli.mcp.errand import Errand
-from anthill_cli.project import Delivered
-from anthill_cli.report import few
+from anthill_cli.client.project import Delivered
+from anthill_cli.client.report import few
+from anthill_cli.mcp.background_run import BackgroundRun
 
 _few = partial(few, most=20)
 _FOLLOW = "Call follow_colony to wait for more."
@@ -39,13 +39,13 @@ class Report(Wire):
     """What it did not get, and why. Tell the user."""
 
 
-def report_on(errand: Errand) -> Report:
-    view, colony_id = errand.view(), errand.colony_id
-    if isinstance(errand.outcome, Exception):
-        raise errand.outcome
-    if errand.outcome:
-        return _final(*errand.outcome)
-    sent = errand.project.selection
+def report_on(background_run: BackgroundRun) -> Report:
+    view, colony_id = background_run.view(), background_run.colony_id
+    if isinstance(background_run.outcome, Exception):
+        raise background_run.outcome
+    if background_run.outcome:
+        return _final(*background_run.outcome)
+    sent = background_run.project.selection
     if view is None:
         summary = "The project is being sent, or the stack is starting. Its first start may download a model."
         return Report(colony_id=colony_id, status="starting", summary=summary, **_told(sent))
@@ -57,7 +57,7 @@ def report_on(errand: Errand) -> Report:
         checks_passing=view.checks_passing,
         checks_failing=view.checks_failing,
         tokens=view.spend.tokens,
-        news=list(errand.news.copy()),
+        news=list(background_run.news.copy()),
         **_told(sent),
     )
 

@@ -14,17 +14,17 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import Field
 
-from anthill import colonies as api
-from anthill.errors import AnthillError
+from anthill.base.errors import AnthillError
+from anthill.base.settings import Settings
+from anthill.base.wire import ColonyId
+from anthill.contracts.guardians.toolchain import find_toolchain
+from anthill.contracts.kernel import colonies as api
+from anthill.contracts.kernel.steering import Hint
 from anthill.selection.wire import Included
-from anthill.settings import Settings
-from anthill.steering import Hint
-from anthill.toolchain import find_toolchain
-from anthill.wire import ColonyId
-from anthill_cli.commands.shared import is_local
-from anthill_cli.mcp.errand import Errand
+from anthill_cli.client.connect import is_local
+from anthill_cli.client.project import Project, open_project
+from anthill_cli.mcp.background_run import BackgroundRun
 from anthill_cli.mcp.reports import Report, report_on
-from anthill_cli.project import Project, open_project
 
 T = TypeVar("T")
 MAX_ERRANDS = 32
@@ -41,7 +41,7 @@ Wait = Annotated[float, Field(ge=0, le=50, description="How long to wait for the
 class _Tools:
     def __init__(self, read_settings: Callable[[], Settings]) -> None:
         self._read_settings = read_settings
-        self._errands: dict[str, Errand] = {}
+        self._errands: dict[str, BackgroundRun] = {}
 
     async def start_colony(
         self,
@@ -79,7 +79,7 @@ class _Tools:
                 toolchain=find_toolchain(os.environ, project.folder, f"{check} {setup}") if shares_tools else None,
             )
 
-        self._errands[colony_id] = Errand(settings, colony_id, project, request)
+        self._errands[colony_id] = BackgroundRun(settings, colony_id, project, request)
         return await self._report(colony_id, wait_seconds)
 
     async def follow_colony(
@@ -94,15 +94,15 @@ class _Tools:
         known = self._errands.get(colony_id)
         if folder and (known is None or known.ended.is_set()):
             settings, project = await _in_thread(lambda: self._open(folder))
-            self._errands[colony_id] = Errand(settings, colony_id, project, None)
+            self._errands[colony_id] = BackgroundRun(settings, colony_id, project, None)
         return await self._report(colony_id, wait_seconds)
 
     async def guide_colony(
         self, colony_id: ColonyId, hint: Annotated[Hint, Field(description="A sentence or two, such as what to try.")]
     ) -> Report:
         """Put a hint in the next prompts of a colony that is at work."""
-        if (kernel := (errand := self._errand(colony_id)).kernel) is None:
-            when = "has ended" if errand.ended.is_set() else "is still starting; follow it, and try again"
+        if (kernel := (background_run := self._errand(colony_id)).kernel) is None:
+            when = "has ended" if background_run.ended.is_set() else "is still starting; follow it, and try again"
             raise ToolError(f"The hint was not given: colony {colony_id} {when}.")
         await _in_thread(lambda: kernel.api("POST", "colonies", colony_id, "intervene", json={"hint": hint}))
         return await self._report(colony_id, 0)
@@ -113,7 +113,7 @@ class _Tools:
         return await self._report(colony_id, _WAIT)
 
     def _open(self, folder: str, include: Sequence[str] = ()) -> tuple[Settings, Project]:
-        if sum(not errand.ended.is_set() for errand in list(self._errands.values())) >= MAX_ERRANDS:
+        if sum(not background_run.ended.is_set() for background_run in list(self._errands.values())) >= MAX_ERRANDS:
             raise ToolError(f"{MAX_ERRANDS} colonies are under way. Stop one, or wait for it.")
         if not (os.path.isabs(path := os.path.expanduser(folder)) and os.path.isdir(path)):  # noqa: PTH111, PTH112, PTH117
             raise ToolError(f"folder must be the absolute path of a folder that exists, and {folder[:200]!r} is not.")
@@ -123,16 +123,16 @@ class _Tools:
             raise ToolError(f"Only the user may choose or trust settings. Tell them: {error}") from None
         return settings, open_project(Path(path), settings.anthill_home, include)
 
-    def _errand(self, colony_id: str) -> Errand:
+    def _errand(self, colony_id: str) -> BackgroundRun:
         if colony_id not in self._errands:
             raise ToolError(f"This session has no colony {colony_id}. Call follow_colony with its folder first.")
         return self._errands[colony_id]
 
     async def _report(self, colony_id: str, seconds: float) -> Report:
-        errand, deadline = self._errand(colony_id), time.monotonic() + seconds
-        while not errand.ended.is_set() and time.monotonic() < deadline:  # noqa: ASYNC110 (a thread would delay exit)
+        background_run, deadline = self._errand(colony_id), time.monotonic() + seconds
+        while not background_run.ended.is_set() and time.monotonic() < deadline:  # noqa: ASYNC110 (a thread would delay exit)
             await asyncio.sleep(0.1)
-        return await _in_thread(lambda: report_on(errand))
+        return await _in_thread(lambda: report_on(background_run))
 
 
 async def _in_thread(work: Callable[[], T]) -> T:

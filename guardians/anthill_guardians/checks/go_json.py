@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, Literal
 
-from anthill.checks import Case
-from anthill_guardians.checks.places import Places
+from anthill.contracts.guardians.checks import Case
+from anthill_guardians.checks.locations import Places
 
 _STATUSES: dict[str, Literal["passed", "failed", "skipped"]] = {"pass": "passed", "fail": "failed", "skip": "skipped"}
 _NOISE = re.compile(r"^(=== |\s*--- (FAIL|PASS)|FAIL\b|exit status|# ).*\n?|^goroutine \d+(?s:.*)", re.MULTILINE)

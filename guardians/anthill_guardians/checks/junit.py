@@ -5,8 +5,8 @@ from xml.etree.ElementTree import Element
 
 from defusedxml import ElementTree
 
-from anthill.checks import Case
-from anthill_guardians.checks.places import Places
+from anthill.contracts.guardians.checks import Case
+from anthill_guardians.checks.locations import Places
 
 
 def read_junit(report: bytes, places: Places) -> list[Case]:

@@ -15,12 +15,12 @@ from typing import Annotated
 
 from pydantic import Field, StringConstraints
 
-from anthill.checks import WHOLE_CHECK, Case, CheckRequest, CheckResult, Frame
-from anthill.redaction import Redactor
-from anthill.wire import Wire
+from anthill.base.redaction import Redactor
+from anthill.base.wire import Wire
+from anthill.contracts.guardians.checks import WHOLE_CHECK, Case, CheckRequest, CheckResult, Frame
 from anthill_guardians.checks.go_json import read_go_json
 from anthill_guardians.checks.junit import read_junit
-from anthill_guardians.checks.places import Places
+from anthill_guardians.checks.locations import Places
 from anthill_guardians.checks.tap import read_tap
 from anthill_guardians.sandbox.process import Ran
 from anthill_guardians.trees import Tree

@@ -3,8 +3,8 @@
 import re
 from textwrap import dedent
 
-from anthill.checks import Case
-from anthill_guardians.checks.places import Places
+from anthill.contracts.guardians.checks import Case
+from anthill_guardians.checks.locations import Places
 
 _POINT = re.compile(r"( *)(not )?ok\b(?: \d+)?(?: -)? ?(.*?)(?: # ((?i:SKIP|TODO)).*)?")
 

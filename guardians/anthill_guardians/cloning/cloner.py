@@ -4,11 +4,11 @@ import asyncio
 import tempfile
 from pathlib import Path
 
-from anthill.destinations import Allowlist, Destinations
-from anthill.errors import AnthillError
-from anthill.remotes import CloneRequest
-from anthill.settings import Settings
-from anthill.workspaces import MAX_SOURCE_BYTES
+from anthill.base.destinations import Allowlist, Destinations
+from anthill.base.errors import AnthillError
+from anthill.base.settings import Settings
+from anthill.contracts.guardians.remotes import CloneRequest
+from anthill.contracts.guardians.workspaces import MAX_SOURCE_BYTES
 from anthill_guardians import intake
 from anthill_guardians.cloning.remote import CloneFailed, Remote
 from anthill_guardians.repository import GitError, Repository, first_bytes

@@ -7,7 +7,7 @@ from contextlib import aclosing, asynccontextmanager, suppress
 
 from aiohttp import web
 
-from anthill.errors import AnthillError
+from anthill.base.errors import AnthillError
 from anthill_guardians.cloning.remote import MEDIA_TYPES, Remote
 
 _PASSED_ON = ("accept", "content-type", "git-protocol", "user-agent")

@@ -5,8 +5,8 @@ from contextlib import aclosing
 
 import httpx2 as httpx
 
-from anthill.destinations import Destinations
-from anthill.errors import AnthillError
+from anthill.base.destinations import Destinations
+from anthill.base.errors import AnthillError
 from anthill_guardians.nurse import MAX_REDIRECTS
 
 REFS, PACK = "/info/refs", "/git-upload-pack"

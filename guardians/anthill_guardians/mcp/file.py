@@ -10,10 +10,10 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, AnyHttpUrl, BeforeValidator, Field, StringConstraints, model_validator
 
-from anthill.config_files import Entry, parse_yaml, read_config, require
-from anthill.passwords import echoes
-from anthill.redaction import SHORTEST, Redactor
-from anthill.settings import Settings
+from anthill.base.config_files import Entry, parse_yaml, read_config, require
+from anthill.base.passwords import echoes
+from anthill.base.redaction import SHORTEST, Redactor
+from anthill.base.settings import Settings
 
 CASTES = ("coder", "tester", "architect", "researcher")
 """The others reply in JSON or in one step, so no tool's result could reach them."""

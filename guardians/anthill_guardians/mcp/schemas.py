@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from anthill.errors import Refusal
+from anthill.base.errors import Refusal
 
 _MOST_ARGUMENTS, _MOST_CHOICES = 12, 6
 

@@ -16,9 +16,9 @@ from mcp import Client, ConnectionClosedError, MCPError, StdioServerParameters, 
 from mcp.client import Transport
 from mcp.client.streamable_http import streamable_http_client
 
-from anthill.errors import AnthillError
-from anthill.redaction import Redactor
-from anthill.tools import ToolCall, ToolResult
+from anthill.base.errors import AnthillError
+from anthill.base.redaction import Redactor
+from anthill.contracts.turn.tools import ToolCall, ToolResult
 from anthill_guardians.mcp.file import Server
 from anthill_guardians.mcp.schemas import one_line
 

@@ -6,14 +6,14 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from weakref import WeakValueDictionary
 
-from anthill.errors import AnthillError, Refusal
-from anthill.files import write_private
-from anthill.findings import Finding
-from anthill.grants import Grant
-from anthill.settings import Settings
-from anthill.tools import ToolCall, ToolResult, ToolServer
+from anthill.base.errors import AnthillError, Refusal
+from anthill.base.files import write_private
+from anthill.base.settings import Settings
+from anthill.contracts.findings import Finding
+from anthill.contracts.turn.grants import Grant
+from anthill.contracts.turn.tools import ToolCall, ToolResult, ToolServer
+from anthill_guardians.mcp.connection import Link
 from anthill_guardians.mcp.file import read_servers
-from anthill_guardians.mcp.link import Link
 from anthill_guardians.mcp.schemas import require_fit
 
 WAIT_SECONDS = 30

@@ -3,7 +3,7 @@
 import shlex
 from dataclasses import dataclass
 
-from anthill.workspaces import Toolchain
+from anthill.contracts.guardians.workspaces import Toolchain
 from anthill_guardians.callers import Owner
 from anthill_guardians.nests.queen import Queen
 from anthill_guardians.sandbox.sandbox import Sandbox

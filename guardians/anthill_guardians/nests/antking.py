@@ -5,12 +5,12 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from anthill.settings import Settings
-from anthill.workspaces import ExecRequest, ExecResult, safe_path
+from anthill.base.settings import Settings
+from anthill.contracts.guardians.workspaces import ExecRequest, ExecResult, safe_path
 from anthill_guardians.callers import Caller, Owner
 from anthill_guardians.nests.access import NestAccess
+from anthill_guardians.sandbox.isolation import Job
 from anthill_guardians.sandbox.process import Ran
-from anthill_guardians.sandbox.walls import Job
 from anthill_guardians.workspace import Site, Workspace
 
 

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from anthill.errors import Refusal
+from anthill.base.errors import Refusal
 
 _MEASURED_DEPTH = 64
 

@@ -11,12 +11,12 @@ from pathlib import Path, PurePosixPath
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
-from anthill.disks import is_out_of_space
-from anthill.errors import AnthillError, Refusal
-from anthill.workspaces import MAX_TEXT_BYTES, FolderEntry, FolderListing
+from anthill.base.disks import is_out_of_space
+from anthill.base.errors import AnthillError, Refusal
+from anthill.contracts.guardians.workspaces import MAX_TEXT_BYTES, FolderEntry, FolderListing
 from anthill_guardians.callers import Owner
 from anthill_guardians.nests.handles import open_entry, open_folder, sizes
-from anthill_guardians.nests.places import Nest, Nests, Place
+from anthill_guardians.nests.paths import Nest, Nests, Place
 from anthill_guardians.sandbox.sandbox import remove
 
 T = TypeVar("T")

@@ -2,8 +2,8 @@
 
 from fastapi import APIRouter, Request
 
-from anthill.serving import while_connected
-from anthill.workspaces import ExecRequest, ExecResult
+from anthill.contracts.guardians.workspaces import ExecRequest, ExecResult
+from anthill.serving.app import while_connected
 from anthill_guardians.nests.antking import Antking
 from anthill_guardians.routes.audited import ANNOUNCED, AuditedRoute, Calling
 

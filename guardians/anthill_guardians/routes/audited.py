@@ -13,9 +13,9 @@ from fastapi.security import HTTPBearer
 from starlette.exceptions import HTTPException as Unreadable
 from starlette.types import Message
 
-from anthill.access import needs_grant_or_secret
-from anthill.errors import AnthillError
-from anthill.grants import Grant
+from anthill.base.errors import AnthillError
+from anthill.contracts.turn.grants import Grant
+from anthill.serving.access import needs_grant_or_secret
 from anthill_guardians.audit import Row, summarize
 from anthill_guardians.callers import Caller
 

@@ -3,8 +3,8 @@
 from fastapi import APIRouter
 from fastapi.responses import StreamingResponse
 
-from anthill.browsing import WorkspaceDiff, WorkspaceFile, WorkspaceFiles
-from anthill.wire import ObjectId
+from anthill.base.wire import ObjectId
+from anthill.contracts.guardians.browsing import WorkspaceDiff, WorkspaceFile, WorkspaceFiles
 from anthill_guardians import browsing
 from anthill_guardians.routes.workspaces import Opened
 

@@ -3,7 +3,7 @@
 import httpx2 as httpx
 from fastapi import APIRouter, Response
 
-from anthill.life import ReplicateRequest
+from anthill.contracts.scenarios.life import ReplicateRequest
 from anthill_guardians.lifecycle import CellHealthRequest, LifecycleRelay
 from anthill_guardians.routes.audited import AuditedRoute, Calling
 

@@ -2,9 +2,9 @@
 
 from fastapi import APIRouter, Request
 
-from anthill.approvals import Ask
-from anthill.errors import Refusal
-from anthill.tools import ToolCall, ToolResult, ToolServer
+from anthill.base.errors import Refusal
+from anthill.contracts.turn.approvals import Ask
+from anthill.contracts.turn.tools import ToolCall, ToolResult, ToolServer
 from anthill_guardians.mcp.toolbox import Toolbox
 from anthill_guardians.permits import require_approval
 from anthill_guardians.routes.audited import ANNOUNCED, AuditedRoute, Calling

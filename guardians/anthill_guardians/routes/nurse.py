@@ -2,8 +2,8 @@
 
 from fastapi import APIRouter, Request
 
-from anthill.approvals import Ask
-from anthill.apps import Fetched, FetchRequest
+from anthill.contracts.guardians.apps import Fetched, FetchRequest
+from anthill.contracts.turn.approvals import Ask
 from anthill_guardians.callers import Caller
 from anthill_guardians.nurse import Nurse
 from anthill_guardians.permits import require_approval

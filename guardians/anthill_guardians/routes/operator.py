@@ -5,8 +5,8 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 
-from anthill.apps import RunningApps
-from anthill.findings import Findings
+from anthill.contracts.findings import Findings
+from anthill.contracts.guardians.apps import RunningApps
 from anthill_guardians.audit import Row
 from anthill_guardians.diagnostics import diagnose
 from anthill_guardians.guardians import Guardians

@@ -2,9 +2,9 @@
 
 from fastapi import APIRouter
 
-from anthill import workspaces as ws
-from anthill.errors import Refusal
-from anthill.grants import Grant
+from anthill.base.errors import Refusal
+from anthill.contracts.guardians import workspaces as ws
+from anthill.contracts.turn.grants import Grant
 from anthill_guardians.callers import Caller
 from anthill_guardians.nests.queen import Queen
 from anthill_guardians.routes.audited import AuditedRoute, Calling

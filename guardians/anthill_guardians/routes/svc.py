@@ -14,10 +14,10 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import HTMLResponse, PlainTextResponse, RedirectResponse, Response, StreamingResponse
 from starlette.types import Receive, Scope, Send
 
-from anthill.errors import AnthillError
+from anthill.base.errors import AnthillError
 from anthill_guardians.callers import OPERATOR
 from anthill_guardians.services.app import App
-from anthill_guardians.services.door import HOP_HEADERS, MAX_REQUESTS
+from anthill_guardians.services.app_socket import HOP_HEADERS, MAX_REQUESTS
 from anthill_guardians.services.wiseoldant import Wiseoldant
 
 MAX_REQUEST_BYTES = 16 * 2**20

@@ -2,20 +2,20 @@
 
 from fastapi import APIRouter
 
-from anthill.settings import Settings
-from anthill.webhooks import Destination, Letter, Receipt
-from anthill_guardians.courier import Courier
+from anthill.base.settings import Settings
+from anthill.contracts.kernel.webhooks import Destination, Letter, Receipt
+from anthill_guardians.webhook_sender import WebhookSender
 
 
 def webhook_routes(settings: Settings) -> APIRouter:
-    router, courier = APIRouter(prefix="/webhooks"), Courier(settings)
+    router, webhook_sender = APIRouter(prefix="/webhooks"), WebhookSender(settings)
 
     @router.post("/check", status_code=204)
     async def check(destination: Destination) -> None:
-        await courier.check(destination.url)
+        await webhook_sender.check(destination.url)
 
     @router.post("/post")
     async def post(letter: Letter) -> Receipt:
-        return await courier.post(letter)
+        return await webhook_sender.post(letter)
 
     return router

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 
-from anthill import apps
+from anthill.contracts.guardians import apps
 from anthill_guardians.routes.audited import ANNOUNCED, AuditedRoute, Calling
 from anthill_guardians.services.wiseoldant import Wiseoldant
 

@@ -5,13 +5,13 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.responses import StreamingResponse
 
-from anthill import workspaces as ws
-from anthill.checks import CheckRequest, CheckResult
-from anthill.remotes import CloneRequest
+from anthill.base.wire import ColonyId, ObjectId
+from anthill.contracts.guardians import workspaces as ws
+from anthill.contracts.guardians.checks import CheckRequest, CheckResult
+from anthill.contracts.guardians.remotes import CloneRequest
 from anthill.selection.rule import Rule
 from anthill.selection.wire import Source
-from anthill.serving import while_connected
-from anthill.wire import ColonyId, ObjectId
+from anthill.serving.app import while_connected
 from anthill_guardians import intake
 from anthill_guardians.cloning.cloner import Cloner
 from anthill_guardians.merging import merge

@@ -5,7 +5,7 @@ import socket
 import sys
 from pathlib import Path
 
-from anthill.errors import AnthillError
+from anthill.base.errors import AnthillError
 from anthill_guardians.sandbox.sockets import address_of
 
 

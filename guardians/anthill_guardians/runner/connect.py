@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from anthill.errors import AnthillError
-from anthill.settings import Settings
+from anthill.base.errors import AnthillError
+from anthill.base.settings import Settings
 from anthill_guardians.environments import Environments
+from anthill_guardians.sandbox.isolation import Limits
 from anthill_guardians.sandbox.sandbox import Sandbox, empty, open_sandbox
-from anthill_guardians.sandbox.walls import Limits
 
 
 async def open_site_sandboxes(settings: Settings) -> tuple[Sandbox, Environments]:

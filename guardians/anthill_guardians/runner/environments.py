@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from anthill.errors import AnthillError
-from anthill.workspaces import MAX_TEXT_BYTES, Preparation, Toolchain
+from anthill.base.errors import AnthillError
+from anthill.contracts.guardians.workspaces import MAX_TEXT_BYTES, Preparation, Toolchain
 from anthill_guardians.environments import Environments, Setup
 from anthill_guardians.repository import Repository
 from anthill_guardians.runner.manifests import MANIFESTS, infer_setup

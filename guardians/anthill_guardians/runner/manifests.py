@@ -9,7 +9,7 @@ from typing import Any
 
 from poetry.core.factory import Factory
 
-from anthill.errors import AnthillError
+from anthill.base.errors import AnthillError
 from anthill_guardians.environments import Setup
 
 _KIND = "(base|common|dev|development|tests?|testing)"

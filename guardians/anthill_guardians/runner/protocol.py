@@ -9,10 +9,10 @@ from typing import Annotated, Literal
 
 from pydantic import Field, TypeAdapter
 
-from anthill.wire import Wire
-from anthill.workspaces import Toolchain
+from anthill.base.wire import Wire
+from anthill.contracts.guardians.workspaces import Toolchain
+from anthill_guardians.sandbox.isolation import Job, Limits, Service
 from anthill_guardians.sandbox.process import Ran
-from anthill_guardians.sandbox.walls import Job, Limits, Service
 
 MAX_LINE_BYTES = 4 * 2**20
 

@@ -8,15 +8,15 @@ from contextlib import asynccontextmanager, closing, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from anthill.errors import AnthillError
-from anthill.workspaces import Toolchain
+from anthill.base.errors import AnthillError
+from anthill.contracts.guardians.workspaces import Toolchain
 from anthill_guardians.runner import protocol
 from anthill_guardians.runner.protocol import About, Ended, Hello, Refused, Run, Serve, Started
+from anthill_guardians.sandbox.isolation import Job, Limits, Service
 from anthill_guardians.sandbox.process import Ran
 from anthill_guardians.sandbox.sandbox import Interrupted
 from anthill_guardians.sandbox.service import GRACE_SECONDS
 from anthill_guardians.sandbox.sockets import address_of
-from anthill_guardians.sandbox.walls import Job, Limits, Service
 
 _PATIENCE_SECONDS = 120
 _ANSWER_SECONDS = 30

@@ -9,13 +9,13 @@ from pathlib import Path
 
 import psutil
 
-from anthill.errors import AnthillError
+from anthill.base.errors import AnthillError
 from anthill_guardians.runner import protocol
 from anthill_guardians.runner.protocol import About, Ended, Hello, Refused, Run, Serve, Started, line
 from anthill_guardians.sandbox import landlock
 from anthill_guardians.sandbox.host import Host, kill_orphans
+from anthill_guardians.sandbox.isolation import Isolation
 from anthill_guardians.sandbox.sockets import listen_at
-from anthill_guardians.sandbox.walls import Walls
 
 
 class _Runner:
@@ -69,7 +69,7 @@ class _Runner:
 async def serve(path: Path, *, installer: bool) -> None:
     if not (abi := landlock.abi_version()):
         raise AnthillError("This kernel has no Landlock, so nothing can run here. Use Linux 5.13 or later, with it on.")
-    host = Host(Walls(None, abi, offline=not installer and _has_only_loopback()), path)
+    host = Host(Isolation(None, abi, offline=not installer and _has_only_loopback()), path)
     tools = await host.toolchain()
     if installer:  # pip ignores a plain HTTP index without it
         tools.variables["PIP_TRUSTED_HOST"] = os.environ.get("PIP_TRUSTED_HOST", "")

@@ -6,7 +6,7 @@ import signal
 from asyncio.subprocess import DEVNULL, PIPE
 from contextlib import suppress
 
-from anthill_guardians.sandbox.walls import Job, Limits, Walls
+from anthill_guardians.sandbox.isolation import Isolation, Job, Limits
 
 # Bubblewrap's two processes each ask to die with their parent, but only once they are well under way. If the parent
 # dies sooner, they stay for ever. So a warden in their group, outside the walls, kills it when our pipe to it closes.
@@ -24,7 +24,7 @@ class Listener(asyncio.SubprocessProtocol):
 async def start(
     listener: Listener,
     job: Job,
-    walls: Walls,
+    walls: Isolation,
     limits: Limits,
     marker: dict[str, str],
     *,

@@ -10,18 +10,18 @@ from pathlib import Path
 
 import psutil
 
-from anthill.toolchain import find_toolchain
-from anthill.workspaces import Toolchain
+from anthill.contracts.guardians.toolchain import find_toolchain
+from anthill.contracts.guardians.workspaces import Toolchain
 from anthill_guardians.sandbox import process
+from anthill_guardians.sandbox.isolation import Isolation, Job, Limits, Service
 from anthill_guardians.sandbox.process import Ran
 from anthill_guardians.sandbox.service import serve
-from anthill_guardians.sandbox.walls import Job, Limits, Service, Walls
 
 _MARKER = "ANTHILL_SANDBOX"
 
 
 class Host:
-    def __init__(self, walls: Walls, owner: Path) -> None:
+    def __init__(self, walls: Isolation, owner: Path) -> None:
         """Its jobs are marked with `owner`, so that they can be found after a crash."""
         self.walls = walls
         self._marker = {_MARKER: str(owner)}

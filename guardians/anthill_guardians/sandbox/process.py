@@ -4,9 +4,9 @@ import asyncio
 import time
 from dataclasses import dataclass
 
-from anthill.checks import Limit
+from anthill.contracts.guardians.checks import Limit
 from anthill_guardians.sandbox import child
-from anthill_guardians.sandbox.walls import Job, Limits, Walls
+from anthill_guardians.sandbox.isolation import Isolation, Job, Limits
 from anthill_guardians.sandbox.watchdog import Watchdog
 
 _WATCH_SECONDS = 0.25
@@ -43,7 +43,7 @@ class _Output(child.Listener):
             self.ended.set_result(limit)
 
 
-async def run(job: Job, walls: Walls, limits: Limits, marker: dict[str, str]) -> Ran:
+async def run(job: Job, walls: Isolation, limits: Limits, marker: dict[str, str]) -> Ran:
     started = time.monotonic()
     transport = await child.start(output := _Output(limits.output_bytes), job, walls, limits, marker)
     watchdog = Watchdog(transport.get_pid(), job, limits)

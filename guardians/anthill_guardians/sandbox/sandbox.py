@@ -16,12 +16,12 @@ from pathlib import Path
 from typing import Protocol, TypeVar
 from urllib.parse import quote
 
-from anthill.errors import AnthillError
-from anthill.workspaces import Toolchain
+from anthill.base.errors import AnthillError
+from anthill.contracts.guardians.workspaces import Toolchain
 from anthill_guardians.sandbox import landlock
 from anthill_guardians.sandbox.host import Host, kill_orphans
+from anthill_guardians.sandbox.isolation import Isolation, Job, Limits, Service
 from anthill_guardians.sandbox.process import Ran
-from anthill_guardians.sandbox.walls import Job, Limits, Service, Walls
 
 JOB_FOLDERS = ("tree", "home", "tmp", "shm")
 _RERUNS = 2
@@ -159,7 +159,7 @@ async def open_sandbox(scratch: Path, limits: Limits, *, bubblewrap: bool) -> Sa
     await empty(scratch)
     abi, program = landlock.abi_version(), shutil.which("bwrap") if bubblewrap else None
     faults = [] if abi else ["this kernel has no Landlock"]
-    for walls in [Walls(program, abi)] * bool(program) + [Walls(None, abi)] * bool(abi):
+    for walls in [Isolation(program, abi)] * bool(program) + [Isolation(None, abi)] * bool(abi):
         sandbox = Sandbox(scratch, Host(walls, scratch), limits)
         if (fault := await sandbox.breach()) is None:
             return sandbox

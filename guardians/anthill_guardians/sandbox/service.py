@@ -12,11 +12,11 @@ from pathlib import Path
 
 import psutil
 
-from anthill.checks import Limit
+from anthill.contracts.guardians.checks import Limit
 from anthill_guardians.sandbox import child
+from anthill_guardians.sandbox.isolation import Isolation, Job, Limits, Service
 from anthill_guardians.sandbox.process import Ran
 from anthill_guardians.sandbox.sockets import listen_at
-from anthill_guardians.sandbox.walls import Job, Limits, Service, Walls
 from anthill_guardians.sandbox.watchdog import Watchdog, family_of
 
 GRACE_SECONDS = 10
@@ -59,7 +59,12 @@ class _Log(child.Listener):
 
 
 async def serve(
-    service: Service, root: Path, walls: Walls, limits: Limits, marker: dict[str, str], started: Callable[[int], object]
+    service: Service,
+    root: Path,
+    walls: Isolation,
+    limits: Limits,
+    marker: dict[str, str],
+    started: Callable[[int], object],
 ) -> Ran:
     if walls.offline and _is_in_use(service.port):  # on a shared loopback, its door would lead to the other one
         return Ran(1, "", PORT_IN_USE, 0, None)

@@ -5,7 +5,7 @@ import os
 import socket
 from functools import cache
 
-from anthill.errors import AnthillError
+from anthill.base.errors import AnthillError
 
 _NEVER = (
     *("ptrace", "process_vm_readv", "process_vm_writev", "pidfd_getfd", "userfaultfd", "perf_event_open", "bpf"),

@@ -5,8 +5,8 @@ from contextlib import suppress
 
 import psutil
 
-from anthill.checks import Limit
-from anthill_guardians.sandbox.walls import Job, Limits
+from anthill.contracts.guardians.checks import Limit
+from anthill_guardians.sandbox.isolation import Job, Limits
 
 _MAX_FILES = 300_000
 

@@ -3,13 +3,13 @@
 import asyncio
 from contextlib import suppress
 
-from anthill.errors import AnthillError
+from anthill.base.errors import AnthillError
 from anthill_guardians.nests.access import NestAccess
+from anthill_guardians.sandbox.isolation import Service
 from anthill_guardians.sandbox.process import Ran
 from anthill_guardians.sandbox.sandbox import Sandbox
 from anthill_guardians.sandbox.service import PORT_IN_USE
-from anthill_guardians.sandbox.walls import Service
-from anthill_guardians.services.door import Door
+from anthill_guardians.services.app_socket import Door
 from anthill_guardians.services.registry import Record
 
 MAX_LINES = 500

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from anthill.apps import ServiceRequest
-from anthill.errors import AnthillError
-from anthill.formats import Stored
-from anthill.wire import Wire
+from anthill.base.errors import AnthillError
+from anthill.base.formats import Stored
+from anthill.base.wire import Wire
+from anthill.contracts.guardians.apps import ServiceRequest
 from anthill_guardians.callers import Owner
 
 

@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager, contextmanager
 
 import uvicorn
 
-from anthill.errors import AnthillError
+from anthill.base.errors import AnthillError
 
 
 class _Follower(uvicorn.Server):

@@ -7,9 +7,9 @@ from contextlib import suppress
 from typing import Literal
 from weakref import WeakValueDictionary
 
-from anthill import apps
-from anthill.errors import AnthillError, Refusal
-from anthill.settings import Settings
+from anthill.base.errors import AnthillError, Refusal
+from anthill.base.settings import Settings
+from anthill.contracts.guardians import apps
 from anthill_guardians.audit import AuditLog, Row
 from anthill_guardians.callers import OPERATOR, Owner
 from anthill_guardians.nests.access import NestAccess

@@ -13,12 +13,12 @@ from weakref import WeakValueDictionary
 import orjson
 from redis.asyncio import Redis
 
-from anthill.costs import Books, Entry, Total
-from anthill.errors import AnthillError
-from anthill.models import Spend, TurnSpend, dollars
-from anthill.settings import Settings
-from anthill.terms import StackCaps
-from anthill_proxy.accounts.courier import Courier
+from anthill.base.errors import AnthillError
+from anthill.base.settings import Settings
+from anthill.contracts.kernel.costs import Books, Entry, Total
+from anthill.contracts.turn.models import Spend, TurnSpend, dollars
+from anthill.contracts.turn.terms import StackCaps
+from anthill_proxy.accounts.ledger_writer import LedgerWriter
 from anthill_proxy.accounts.terms import NANO, Account, Call, Reservation
 
 MIN_REPLY_TOKENS = 48
@@ -32,7 +32,7 @@ _Cap = TypeVar("_Cap", int, float)
 class Ledger:
     def __init__(self, redis: Redis, settings: Settings, *, lease_seconds: int = _LEASE_SECONDS) -> None:
         self._redis = redis
-        self._courier = Courier(redis, lease_seconds)
+        self._writer = LedgerWriter(redis, lease_seconds)
         self._lease_seconds = lease_seconds
         self.caps = StackCaps(
             day_tokens=settings.anthill_day_max_tokens,
@@ -86,7 +86,7 @@ class Ledger:
             "lines": lines,
         }
         held = Reservation(price, prompt, await self._hold(accounts, kept, ask), choices)
-        self._courier.leases.add(lease)
+        self._writer.leases.add(lease)
         try:
             yield held
         except BaseException:  # the proxy may be stopping
@@ -174,20 +174,20 @@ class Ledger:
 
     async def _ask(self, ask: dict[str, Any]) -> tuple[str, int]:
         try:
-            verdict, number = await self._courier.send(ask)
+            verdict, number = await self._writer.send(ask)
         except BaseException:  # it may be granted all the same
-            self._courier.send({"step": "settle", "call": ask["call"], "tokens": 0})
+            self._writer.send({"step": "settle", "call": ask["call"], "tokens": 0})
             raise
         return verdict, number
 
     def _settle(self, lease: str, held: Reservation, reply_key: str, *, urgent: bool) -> asyncio.Future[Any]:
-        self._courier.leases.discard(lease)
+        self._writer.leases.discard(lease)
         nano = False if held.nano is None else held.nano
         step = {"step": "settle", "call": lease, "tokens": held.tokens, "nano": nano, "estimated": held.estimated}
         if held.reply:
             self._on_the_way[reply_key] = recorded = json.dumps(held.reply)
             step |= {"reply_key": reply_key, "reply": recorded}
-        answer = self._courier.send(step, urgent=urgent)
+        answer = self._writer.send(step, urgent=urgent)
         if held.reply:
             answer.add_done_callback(lambda _: self._on_the_way.pop(reply_key, None))
         self._settled.set()  # steps keep their order, so whoever wakes now sees this one's effect
@@ -200,7 +200,7 @@ class Ledger:
                 await self._settled.wait()
 
     async def _read(self, key: str) -> dict[str, int]:
-        flat = await self._courier.send({"step": "read", "key": key})
+        flat = await self._writer.send({"step": "read", "key": key})
         return dict(zip(flat[::2], map(int, flat[1::2]), strict=True))
 
     async def _total(self, account: Account) -> Total:

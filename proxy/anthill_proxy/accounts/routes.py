@@ -2,8 +2,8 @@
 
 from fastapi import APIRouter
 
-from anthill.costs import Books, BooksRequest, Entry
-from anthill.wire import ColonyId
+from anthill.base.wire import ColonyId
+from anthill.contracts.kernel.costs import Books, BooksRequest, Entry
 from anthill_proxy.accounts.ledger import Ledger
 
 

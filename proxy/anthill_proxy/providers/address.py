@@ -4,7 +4,7 @@ from base64 import b64encode
 
 from yarl import URL
 
-from anthill.errors import AnthillError
+from anthill.base.errors import AnthillError
 
 
 class Address:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from anthill import redaction
+from anthill.base import redaction
 
 _MARK = "[key]"
 

@@ -9,7 +9,7 @@ import jmespath
 import yaml
 from pydantic import AfterValidator, Field, PositiveInt, RootModel
 
-from anthill.config_files import Entry, read_shipped
+from anthill.base.config_files import Entry, read_shipped
 
 GENERIC = "generic"
 _BUDGETED = ("n", "max_tokens", "max_completion_tokens")

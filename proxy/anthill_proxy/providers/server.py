@@ -9,16 +9,16 @@ import aiohttp
 import jmespath
 import orjson
 
-from anthill.errors import AnthillError
+from anthill.base.errors import AnthillError
 from anthill_proxy.failures import Crowded, ServerFault
 from anthill_proxy.providers.address import Address
 from anthill_proxy.providers.dialect import Thinking, translate
+from anthill_proxy.providers.discovery import MODELS, Survey, Surveyor, is_count
 from anthill_proxy.providers.events import EventParser, TooLong
 from anthill_proxy.providers.faults import MISHAPS, UNREACHED, Faults
 from anthill_proxy.providers.keys import Redactor
 from anthill_proxy.providers.replies import Assembly, Json, Progress, as_chunks, checked, decode, error_in
 from anthill_proxy.providers.schema import GENERIC, provider_at, providers
-from anthill_proxy.providers.survey import MODELS, Survey, Surveyor, is_count
 
 __all__ = ["Server", "Survey"]
 

@@ -6,15 +6,15 @@ from dataclasses import dataclass, replace
 
 import aiohttp
 
-from anthill.models import ModelInfo
-from anthill.settings import Settings
-from anthill.terms import STARTER, ModelServer, is_private
+from anthill.base.settings import Settings
+from anthill.contracts.turn.models import ModelInfo
+from anthill.contracts.turn.terms import STARTER, ModelServer, is_private
 from anthill_proxy.providers.schema import GENERIC, providers
 from anthill_proxy.providers.server import Server, Survey
 from anthill_proxy.routing.admission import Admission
 from anthill_proxy.routing.breaker import Breaker
 from anthill_proxy.routing.keys import Keys
-from anthill_proxy.routing.plan import DEFAULT, BackendEntry
+from anthill_proxy.routing.models_file import DEFAULT, BackendEntry
 
 _THIS_MACHINE = ("localhost", "127.0.0.1", "[::1]")
 _SURVEY_SECONDS = 60

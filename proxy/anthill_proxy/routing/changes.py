@@ -7,11 +7,11 @@ from typing import Self, TypeVar
 
 from pydantic import ValidationError
 
-from anthill.backends import BackendName, CasteName, Tier, TierRequest
-from anthill.errors import AnthillError
-from anthill.files import write_private
-from anthill.formats import Stored
-from anthill_proxy.routing.plan import DEFAULT, BackendEntry, ModelEntry, Plan, PriceEntry, TierEntry
+from anthill.base.errors import AnthillError
+from anthill.base.files import write_private
+from anthill.base.formats import Stored
+from anthill.contracts.kernel.backends import BackendName, CasteName, Tier, TierRequest
+from anthill_proxy.routing.models_file import DEFAULT, BackendEntry, ModelEntry, Plan, PriceEntry, TierEntry
 
 logger = logging.getLogger(__name__)
 Name = TypeVar("Name", bound=str)

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from anthill.errors import AnthillError
-from anthill.files import write_private
-from anthill.formats import Stored
+from anthill.base.errors import AnthillError
+from anthill.base.files import write_private
+from anthill.base.formats import Stored
 
 _MAX_LENGTH = 4096
 

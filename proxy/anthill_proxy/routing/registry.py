@@ -4,18 +4,18 @@ import hashlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from anthill.castes import load_castes
-from anthill.config_files import require
-from anthill.errors import AnthillError
-from anthill.settings import Settings
-from anthill.terms import ModelServer
+from anthill.base.config_files import require
+from anthill.base.errors import AnthillError
+from anthill.base.settings import Settings
+from anthill.contracts.kernel.castes import load_castes
+from anthill.contracts.turn.terms import ModelServer
 from anthill_proxy.accounts import Price
 from anthill_proxy.chat import Chat
 from anthill_proxy.failures import ServerFault
 from anthill_proxy.providers.server import Survey
 from anthill_proxy.routing.backend import Backend, Sessions
 from anthill_proxy.routing.keys import Keys
-from anthill_proxy.routing.plan import DEFAULT, TIERS, BackendEntry, ModelEntry, Plan, PriceEntry, TierEntry
+from anthill_proxy.routing.models_file import DEFAULT, TIERS, BackendEntry, ModelEntry, Plan, PriceEntry, TierEntry
 
 _FREE = Price(0, 0)
 

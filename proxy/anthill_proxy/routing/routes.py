@@ -4,7 +4,7 @@ from typing import get_args
 
 from fastapi import APIRouter
 
-from anthill.backends import (
+from anthill.contracts.kernel.backends import (
     BackendInfo,
     BackendKeyRequest,
     BackendName,
@@ -23,10 +23,10 @@ from anthill_proxy.attempts import Attempts
 from anthill_proxy.connection import try_connection
 from anthill_proxy.providers.schema import providers
 from anthill_proxy.routing.backend import Backend
-from anthill_proxy.routing.switchboard import Switchboard
+from anthill_proxy.routing.live_registry import LiveRegistry
 
 
-def routing_routes(switchboard: Switchboard, attempts: Attempts) -> APIRouter:
+def routing_routes(live_registry: LiveRegistry, attempts: Attempts) -> APIRouter:
     """They need the secret, which whoever includes them must require."""
     router = APIRouter()
 
@@ -38,60 +38,60 @@ def routing_routes(switchboard: Switchboard, attempts: Attempts) -> APIRouter:
     @router.get("/routing")
     async def routing() -> Routing:
         return Routing(
-            backends=[_backend(switchboard, backend) for backend in switchboard.registry.backends.values()],
-            tiers=[_tier(switchboard, name) for name in get_args(Tier)],
-            castes=switchboard.changes.castes,
+            backends=[_backend(live_registry, backend) for backend in live_registry.registry.backends.values()],
+            tiers=[_tier(live_registry, name) for name in get_args(Tier)],
+            castes=live_registry.changes.castes,
         )
 
     @router.delete("/routing")
     async def reset() -> Routing:
-        await switchboard.reset()
+        await live_registry.reset()
         return await routing()
 
     @router.put("/backends/{name}")
     async def put_backend(name: BackendName, body: BackendRequest) -> Routing:
-        await switchboard.put_backend(name, body)
+        await live_registry.put_backend(name, body)
         return await routing()
 
     @router.delete("/backends/{name}")
     async def drop_backend(name: BackendName) -> Routing:
-        await switchboard.drop_backend(name)
+        await live_registry.drop_backend(name)
         return await routing()
 
     @router.put("/backends/{name}/key", status_code=204)
     async def set_key(name: BackendName, body: BackendKeyRequest) -> None:
         """It takes effect at once, and is kept across restarts. No route gives it back."""
-        await switchboard.set_key(name, body.key.get_secret_value())
+        await live_registry.set_key(name, body.key.get_secret_value())
 
     @router.post("/backends/{name}/test")
     async def test_backend(name: BackendName, body: ConnectionRequest) -> ConnectionReport:
-        return await try_connection(switchboard.registry, attempts, switchboard.backend(name), body)
+        return await try_connection(live_registry.registry, attempts, live_registry.backend(name), body)
 
     @router.put("/tiers/{name}")
     async def put_tier(name: Tier, body: TierRequest) -> Routing:
-        await switchboard.put_tier(name, body)
+        await live_registry.put_tier(name, body)
         return await routing()
 
     @router.delete("/tiers/{name}")
     async def reset_tier(name: Tier) -> Routing:
-        await switchboard.put_tier(name, None)
+        await live_registry.put_tier(name, None)
         return await routing()
 
     @router.put("/castes/{caste}/model")
     async def put_caste_model(caste: CasteName, body: TierRequest) -> Routing:
-        await switchboard.put_caste_model(caste, body)
+        await live_registry.put_caste_model(caste, body)
         return await routing()
 
     @router.delete("/castes/{caste}/model")
     async def reset_caste_model(caste: CasteName) -> Routing:
-        await switchboard.put_caste_model(caste, None)
+        await live_registry.put_caste_model(caste, None)
         return await routing()
 
     return router
 
 
-def _backend(switchboard: Switchboard, backend: Backend) -> BackendInfo:
-    entry, url, is_configured = backend.entry, backend.server.url, backend.name in switchboard.configured
+def _backend(live_registry: LiveRegistry, backend: Backend) -> BackendInfo:
+    entry, url, is_configured = backend.entry, backend.server.url, backend.name in live_registry.configured
     return BackendInfo(
         name=backend.name,
         source="added" if not is_configured else "changed" if backend.is_changed else "configured",
@@ -101,17 +101,17 @@ def _backend(switchboard: Switchboard, backend: Backend) -> BackendInfo:
         allow_paid=entry.allow_paid,
         window=entry.window,
         slots=entry.slots,
-        key_source="stored" if switchboard.keys.get(url) else "environment" if backend.key() else None,
+        key_source="stored" if live_registry.keys.get(url) else "environment" if backend.key() else None,
     )
 
 
-def _tier(switchboard: Switchboard, name: Tier) -> TierInfo:
-    registry = switchboard.registry
+def _tier(live_registry: LiveRegistry, name: Tier) -> TierInfo:
+    registry = live_registry.registry
     places = registry.places[registry.tiers[name].model]
-    price, is_set = places[0].entry.price, name in ("balanced", *switchboard.plan.tiers)
+    price, is_set = places[0].entry.price, name in ("balanced", *live_registry.plan.tiers)
     return TierInfo(
         name=name,
-        source="changed" if name in switchboard.changes.tiers else "configured" if is_set else "balanced",
+        source="changed" if name in live_registry.changes.tiers else "configured" if is_set else "balanced",
         backends=[place.backend.name for place in places],
         model=registry.name_of(places[0]),
         usd_per_million=(price.input, price.output) if price else None,

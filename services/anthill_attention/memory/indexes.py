@@ -4,7 +4,7 @@ import hashlib
 from typing import TYPE_CHECKING
 from uuid import UUID
 
-from anthill.indexes import MAX_HELD, IndexChange, Matches, Search, key_of
+from anthill.contracts.attention.indexes import MAX_HELD, IndexChange, Matches, Search, key_of
 from anthill_attention.embedder import Embedder, Matrix
 from anthill_attention.vectors import Vectors
 

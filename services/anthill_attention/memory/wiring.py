@@ -2,8 +2,8 @@
 
 from fastapi import APIRouter
 
-from anthill.indexes import IndexChange, Matches, Namespace, Search
-from anthill.settings import Settings
+from anthill.base.settings import Settings
+from anthill.contracts.attention.indexes import IndexChange, Matches, Namespace, Search
 from anthill_attention.embedder import Embedder
 from anthill_attention.memory.indexes import Indexes
 from anthill_attention.vectors import Vectors

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from anthill.attention import Routing, RoutingRequest
+from anthill.contracts.attention.routing import Routing, RoutingRequest
 from anthill_attention.embedder import Matrix
 from anthill_attention.routing.cycles import break_cycles, in_order
 from anthill_attention.routing.team import Team

@@ -6,7 +6,7 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from anthill.attention import NEUTRAL, Node
+from anthill.contracts.attention.routing import NEUTRAL, Node
 from anthill_attention.embedder import Matrix
 
 Places = NDArray[np.intp]

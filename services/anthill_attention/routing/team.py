@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from anthill.attention import CALLS, MEANING, Node
+from anthill.contracts.attention.routing import CALLS, MEANING, Node
 from anthill_attention.embedder import Matrix
 from anthill_attention.routing.cycles import Link
 from anthill_attention.routing.heads import Head, Learned, Meaning, Overlap, Places

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
-from anthill.errors import Refusal
+from anthill.base.errors import Refusal
 from anthill.source.languages import language_of
 from anthill.source.splice import indent_of
 from anthill_cells.replies import names

@@ -4,8 +4,8 @@ import json
 import re
 from contextlib import suppress
 
-from anthill.errors import Refusal
-from anthill.tools import MAX_ARGUMENT_BYTES, ToolCall
+from anthill.base.errors import Refusal
+from anthill.contracts.turn.tools import MAX_ARGUMENT_BYTES, ToolCall
 
 _CALL = re.compile(r"^[ \t`*>-]*CALL:? +`?([\w-]{1,64}(?:\.[\w-]+)+)(?:[\s`*(]*(?:json\s*)?(?=\{))?", re.MULTILINE)
 # A reply that was started for the model opens with a fence, and has none at its end.

@@ -2,7 +2,7 @@
 
 import re
 
-from anthill.errors import Refusal
+from anthill.base.errors import Refusal
 from anthill.source.languages import language_of
 from anthill_cells.replies import names
 from anthill_cells.replies.blocks import Block

@@ -3,9 +3,9 @@
 import asyncio
 from collections import Counter
 
-from anthill.errors import Refusal
+from anthill.base.errors import Refusal
+from anthill.contracts.turn.turns import Target
 from anthill.source.languages import language_of
-from anthill.turns import Target
 from anthill_cells.replies import names
 from anthill_cells.replies.blocks import Block, find_blocks
 from anthill_cells.replies.cut_off import finished_blocks

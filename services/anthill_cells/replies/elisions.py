@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from anthill.errors import Refusal
+from anthill.base.errors import Refusal
 
 _ELISION = re.compile(
     r"(?:#|//|/\*|<!--)\s*(?:\.\.\.|…"

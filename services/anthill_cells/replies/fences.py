@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from anthill.errors import Refusal
+from anthill.base.errors import Refusal
 from anthill.source.languages import language_named, syntax_error_line
 from anthill_cells.replies.names import as_path
 from anthill_cells.replies.replacements import REPLACE_END, SEARCH_START

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from pathlib import PurePosixPath
 
-from anthill.errors import Refusal
+from anthill.base.errors import Refusal
 from anthill.source.languages import language_named, language_of
 from anthill_cells.replies import names
 from anthill_cells.replies.blocks import Block

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from anthill.errors import Refusal
+from anthill.base.errors import Refusal
 from anthill.source.splice import indent_of
 from anthill_cells.replies.elisions import refuse_elision, refuse_likely_elision
 from anthill_cells.replies.names import as_path, in_comment

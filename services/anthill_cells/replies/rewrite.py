@@ -5,13 +5,13 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import takewhile
 
-from anthill.errors import Refusal
+from anthill.base.errors import Refusal
+from anthill.contracts.turn.turns import Target
 from anthill.source.languages import language_of, syntax_error_line
-from anthill.source.namesakes import covers, words
+from anthill.source.matching import covers, words
 from anthill.source.outline import Definition, flatten, outline
 from anthill.source.pieces import COMMENT_STARTS
 from anthill.source.splice import loses_trimmings, splice
-from anthill.turns import Target
 from anthill_cells.replies.elisions import refuse_elision, refuse_likely_elision
 from anthill_cells.replies.imports import with_imports
 from anthill_cells.replies.replacements import HOW_TO_REPLACE

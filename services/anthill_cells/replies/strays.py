@@ -3,7 +3,7 @@
 import re
 from pathlib import PurePosixPath
 
-from anthill.source.namesakes import words
+from anthill.source.matching import words
 from anthill.source.outline import Definition, outline
 from anthill.source.pieces import is_comment, pieces
 

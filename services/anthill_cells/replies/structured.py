@@ -8,7 +8,7 @@ from typing import Any
 import json_repair
 import jsonschema
 
-from anthill.errors import Refusal
+from anthill.base.errors import Refusal
 
 _MAX_CHARACTERS = 300_000
 _KEYS = (

@@ -5,11 +5,11 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from anthill.errors import Refusal
+from anthill.base.errors import Refusal
+from anthill.contracts.guardians.workspaces import safe_path
+from anthill.contracts.turn.turns import Target
 from anthill.source.languages import language_named, language_of
 from anthill.source.outline import MAIN_GUARD, flatten, outline
-from anthill.turns import Target
-from anthill.workspaces import safe_path
 from anthill_cells.replies import leads, names
 from anthill_cells.replies.blocks import Block
 from anthill_cells.replies.replacements import Replacement

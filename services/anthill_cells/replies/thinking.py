@@ -2,7 +2,7 @@
 
 import re
 
-from anthill.errors import Refusal
+from anthill.base.errors import Refusal
 
 _NAMES = "think|thinking|thought|reasoning"
 _OPENING = re.compile(rf"<(?:{_NAMES})>|\[THINK\]", re.IGNORECASE)

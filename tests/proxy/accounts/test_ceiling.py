@@ -6,10 +6,10 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from anthill.errors import AnthillError
-from anthill.models import Spend
-from anthill.settings import Settings
-from anthill.store import connect
+from anthill.base.errors import AnthillError
+from anthill.base.settings import Settings
+from anthill.contracts.turn.models import Spend
+from anthill.store.redis import connect
 from anthill_proxy.accounts import OPERATOR, Account, Call, Ledger, Price
 
 COLONY = Account("colony", 1000)

@@ -14,8 +14,8 @@ import pytest
 import redis
 from aiohttp import web
 
-from anthill.grants import Grant, Notary
-from anthill.models import estimate_tokens
+from anthill.contracts.turn.grants import Grant, GrantSigner
+from anthill.contracts.turn.models import estimate_tokens
 from anthill_cli.embedded.children import is_listening
 from anthill_cli.embedded.home import Home
 from anthill_cli.embedded.redis_server import RedisServer
@@ -117,7 +117,7 @@ async def test_calls_through_two_proxies_never_pass_a_cap_although_streams_are_c
     async def ask(url, colony, number):
         grant = Grant(colony_id=colony, ant_id="ant", turn_id=f"turn-{number}", commit="", actions=[], **CAPS[colony])
         body = {"messages": [{"role": "user", "content": TEXT}], "max_tokens": REPLY, "user": colony}
-        headers = {"Authorization": f"Bearer {Notary(SECRET).sign(grant)}"}
+        headers = {"Authorization": f"Bearer {GrantSigner(SECRET).sign(grant)}"}
         try:
             async with http.post(f"{url}/v1/chat/completions", json=body, headers=headers) as answer:
                 return answer.status

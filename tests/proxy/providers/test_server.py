@@ -10,7 +10,7 @@ from email.utils import formatdate
 import pytest
 from pydantic import ValidationError
 
-from anthill.errors import AnthillError
+from anthill.base.errors import AnthillError
 from anthill_proxy.failures import Outage, ServerFault
 from anthill_proxy.providers.schema import Provider, providers
 from anthill_proxy.providers.server import Server

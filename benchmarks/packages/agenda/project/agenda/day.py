@@ -1,7 +1,3 @@
-from agenda.spans import merge, overlaps
-from agenda.times import parse_span, show_span
-
-
 def parse_day(text):
     """Read a list of spans from a text that has commas between them."""
     raise NotImplementedError

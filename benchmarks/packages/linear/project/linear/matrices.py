@@ -1,6 +1,3 @@
-from linear.vectors import dot
-
-
 def transpose(m):
     """The matrix with its rows and columns swapped, as a list of lists."""
     raise NotImplementedError

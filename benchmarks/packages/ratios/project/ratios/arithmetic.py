@@ -1,6 +1,3 @@
-from ratios.integers import reduce_ratio
-
-
 def add(x, y):
     """The sum of two fractions, in lowest terms."""
     raise NotImplementedError

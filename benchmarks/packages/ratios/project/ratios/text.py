@@ -1,7 +1,3 @@
-from ratios.arithmetic import total
-from ratios.integers import reduce_ratio
-
-
 def parse(text):
     """Read a fraction like "6/8", or a whole number like "3", and return it in lowest terms."""
     raise NotImplementedError

@@ -1,6 +1,3 @@
-from till.money import discount, parse_price
-
-
 def parse_item(line):
     """Read an item from a line like "apple,3,$0.50"."""
     raise NotImplementedError

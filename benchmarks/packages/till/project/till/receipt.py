@@ -1,7 +1,3 @@
-from till.cart import cart_cost, item_cost, parse_cart
-from till.money import show_price
-
-
 def receipt_line(item):
     """Write an item's quantity, name and cost, like "3 x apple: $1.50"."""
     raise NotImplementedError

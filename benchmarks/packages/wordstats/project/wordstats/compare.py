@@ -1,6 +1,3 @@
-from wordstats.tokens import words
-
-
 def shared(a, b):
     """A sorted list of the cleaned words that are in both texts, each once."""
     raise NotImplementedError

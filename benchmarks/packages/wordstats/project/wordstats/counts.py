@@ -1,6 +1,3 @@
-from wordstats.tokens import words
-
-
 def count(text):
     """A dict of how often each cleaned word is in the text."""
     raise NotImplementedError

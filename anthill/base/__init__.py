@@ -1,0 +1,1 @@
+"""Settings, errors and other basics. They import nothing else of Anthill."""

@@ -1,0 +1,133 @@
+"""Reads the files that users write. A mistake is named by its file, its key and the nearest right name."""
+
+import json
+import re
+from collections.abc import Callable, Collection
+from difflib import get_close_matches
+from importlib.resources import as_file, files
+from pathlib import Path
+from typing import Any, ClassVar, TypeVar
+
+import yaml
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+
+from anthill.base.errors import AnthillError
+from anthill.base.wire import Wire
+
+_MAX_BYTES = 256 * 2**10
+_SLIPS = {
+    rb"(^ *|[:-])\xc2\xa0": "has a no-break space, as text from a web page does. Type an ordinary one",
+    rb"^[ \t]*//": "is a comment of a kind that is not read. Remove it",
+    rb"^ *\t+[\w-]": "is indented with a tab. Use spaces",
+}
+E = TypeVar("E", bound=BaseModel)
+
+
+class Entry(Wire):
+    """A mapping in such a file. A key with no value counts as left out."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+    elsewhere: ClassVar[dict[str, str]] = {}
+    """Keys that people look for here, and where each belongs."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return {} if given is None else given
+        given = {key: value for key, value in given.items() if value is not None or key not in cls.elsewhere}
+        for key in given:
+            if key in cls.elsewhere:
+                raise ValueError(f"{key!r} belongs {cls.elsewhere[key]}")
+        return {key: value for key, value in known_keys(cls, given).items() if value is not None}
+
+
+class _AsWritten(yaml.SafeLoader):
+    """YAML would read `8:30` as 510, `3.10` as 3.1 and `no` as false, and keep only the last of two equal keys."""
+
+    def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
+        node, seen = super().compose_mapping_node(anchor), set()
+        for key, _ in node.value:
+            if str(key.value) in seen:
+                raise yaml.MarkedYAMLError(problem="this key comes twice", problem_mark=key.start_mark)
+            seen.add(str(key.value))
+        return node
+
+    yaml_constructors = yaml.SafeLoader.yaml_constructors | {
+        f"tag:yaml.org,2002:{tag}": yaml.SafeLoader.construct_yaml_str for tag in ("int", "float", "bool", "timestamp")
+    }
+
+
+def parse_yaml(content: bytes) -> Any:
+    """Each value stays text until its key says what it is."""
+    return yaml.load(content, _AsWritten)
+
+
+def read_shipped(name: str, kind: type[E], parse: Callable[[bytes], Any] = parse_yaml) -> E:
+    with as_file(files("anthill_config") / name) as shipped:
+        return read_config(shipped, kind, "the installation", parse=parse)
+
+
+def read_config(
+    path: Path,
+    kind: type[E],
+    setting: str,
+    defaults: Entry | None = None,
+    parse: Callable[[bytes], Any] = parse_yaml,
+) -> E:
+    """`setting` is the one that names the file. The file overrides `defaults` key by key."""
+    try:
+        with path.open("rb") as file:
+            if len(content := file.read(_MAX_BYTES + 1)) > _MAX_BYTES:
+                raise AnthillError(f"{path} is over {_MAX_BYTES // 2**10} KiB. Shorten it.")
+        return kind.model_validate(_over(defaults.model_dump() if defaults else {}, parse(content)))
+    except OSError as error:
+        raise AnthillError(f"{path}: {error.strerror}. Correct {setting}.") from None
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = ".".join(str(part) for part in first["loc"][:3] if part != "[key]")
+        cause = first["msg"].removeprefix("Value error, ")
+        raise AnthillError(f"{path}{place and f', {place}'}: {cause}.") from None
+    except json.JSONDecodeError as error:
+        raise AnthillError(f"{path} is not valid JSON at line {error.lineno}: {error.msg}.{_slip(content)}") from None
+    except (yaml.YAMLError, RecursionError, ValueError) as error:
+        mark = getattr(error, "problem_mark", None)  # not its text, which quotes the file, and so perhaps a key
+        where = f" at line {mark.line + 1}: {getattr(error, 'problem', '')}" if mark else ""
+        raise AnthillError(f"{path} is not valid YAML{where}.{_slip(content)}") from None
+
+
+def known_keys(kind: type[BaseModel], given: Any) -> Any:
+    for key in given if isinstance(given, dict) else ():
+        require(str(key), kind.model_fields, "key")
+    return given
+
+
+def require(name: str, known: Collection[str], what: str) -> str:
+    if name not in known:
+        raise ValueError(unknown(name, known, what))
+    return name
+
+
+def unknown(name: str, known: Collection[str], what: str) -> str:
+    near = nearest(name, known)
+    hint = f"the nearest is {near!r}" if near else f"there are {', '.join(known) or 'none'}"
+    return f"there is no {what} {name[:80]!r}; {hint}"
+
+
+def nearest(name: str, known: Collection[str], likeness: float = 0.6) -> str | None:
+    spelt = {one.lower(): one for one in known}
+    return next((spelt[one] for one in get_close_matches(name[:200].lower(), spelt, 1, likeness)), None)
+
+
+def _slip(content: bytes) -> str:
+    """What a parser's own words do not name, and an editor does not show."""
+    for pattern, cause in _SLIPS.items():
+        if found := re.search(pattern, content, re.MULTILINE):
+            return f" Line {len(content[: found.start() + 1].splitlines())} {cause}."
+    return ""
+
+
+def _over(default: Any, given: Any) -> Any:
+    if isinstance(default, dict) and isinstance(given, dict):
+        return default | {key: _over(default.get(key), value) for key, value in given.items()}
+    return default if given is None else given

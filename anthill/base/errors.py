@@ -1,0 +1,30 @@
+"""Errors, by who has to deal with them."""
+
+from anthill.base.passwords import hide_url_passwords
+
+
+class AnthillError(Exception):
+    """A problem for the user, in one line that names the cause and, where there is one, the fix."""
+
+    verbatim = False
+    """Whether it quotes an ant's own request, which must stay as it is. Any other loses the passwords in its URLs."""
+
+    def __init__(self, message: str, code: str = "INVALID_REQUEST", status: int = 422) -> None:
+        super().__init__(message if self.verbatim else hide_url_passwords(message))
+        self.code = code
+        self.status = status
+
+
+class Refusal(AnthillError):
+    """An ant asked for something that it may not have. The ant is told why, and the run goes on."""
+
+    verbatim = True
+
+    def __init__(self, message: str) -> None:
+        super().__init__(message, "REFUSED", 403)
+
+
+class Setback(AnthillError):
+    """The disk is full, or Redis is away. A colony waits and tries again, for as long as it takes."""
+
+    CODES = ("DISK_FULL", "REDIS_DOWN")

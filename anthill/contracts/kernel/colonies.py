@@ -1,0 +1,270 @@
+"""What the kernel's /api/v1/colonies routes take and give."""
+
+from typing import Annotated, Literal, get_args
+
+from pydantic import ConfigDict, Field, StringConstraints
+
+from anthill.base.settings import GatedAction
+from anthill.base.wire import ColonyId, Wire, example
+from anthill.contracts.guardians.workspaces import FileChange, Toolchain
+from anthill.contracts.kernel.society import Effort, Head, Strategy, Switch
+from anthill.contracts.turn.models import Spend
+from anthill.contracts.turn.terms import AddressChange
+from anthill.selection.wire import LeftOut, Selection
+
+EndStatus = Literal["verified", "self_tested", "completed", "stalled", "budget_exhausted", "stopped", "failed"]
+Status = Literal["created", "queued", "running", "paused"] | EndStatus
+ScenarioName = Literal["build", "life", "quiz", "city"]
+Phase = Literal["decompose", "attend", "perform", "audit", "conflict", "reform", "confess"]
+StepUnit = Literal["phase", "round"]
+END_STATUSES: tuple[EndStatus, ...] = get_args(EndStatus)
+
+DEFAULT_ANTS = 4
+DEFAULT_ROUNDS = 20
+DEFAULT_TOKENS = 100_000
+DEFAULT_PRIORITY = 10
+MAX_ANTS = 512
+MAX_INJECTED_DOCUMENTS = 32
+MAX_INJECTED_CHARACTERS = 1_000_000
+MAX_ROUNDS = 100
+MAX_TOKENS = 10**10
+MAX_USD_CENTS = 10**8
+
+Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=20_000, pattern=r"^[^\x00]*$")]
+Priority = Annotated[int, Field(ge=1, le=100)]
+WebhookUrl = Annotated[str, StringConstraints(strip_whitespace=True, max_length=2000, pattern=r"^https?://[!-~]+$")]
+
+
+def branch_of(colony_id: str) -> str:
+    return f"anthill/{colony_id}"
+
+
+class StrictRequest(Wire):
+    # A field that we do not act on must not look accepted.
+    model_config = ConfigDict(extra="forbid")
+
+
+class AgentRequest(StrictRequest):
+    agent_id: ColonyId | None = None
+    """The ant's id; generated if left out."""
+    team_id: ColonyId | None = None
+    """Ants see the work of their own team alone."""
+
+
+class RoutingOptions(StrictRequest):
+    tau: float = Field(0.35, ge=0, le=1)
+    """The least score that makes an edge."""
+    k_in: int = Field(3, ge=1, le=16)
+    """The most edges into one task."""
+    heads: dict[Head, Annotated[float, Field(ge=0, le=1)]] = {}
+    """What a perfect match in each kind of relation scores. One that is left out keeps its default."""
+
+
+class BudgetConstraints(StrictRequest):
+    max_total_tokens: int = Field(DEFAULT_TOKENS, ge=1, le=MAX_TOKENS)
+    """Prompt and reply tokens that the colony may spend."""
+    max_usd_cents: int | None = Field(None, ge=0, le=MAX_USD_CENTS)
+    """Money that it may spend. With this, a model whose price is unknown is refused."""
+
+
+class InjectedDocument(StrictRequest):
+    filename: str = Field(min_length=1, max_length=255)
+    content: str = Field(min_length=1, max_length=MAX_INJECTED_CHARACTERS)
+    """Its text."""
+    mime_type: str = Field("text/plain", max_length=255)
+
+
+class ColonyRequest(StrictRequest):
+    model_config = example(colony_id="demo", task="Accept negative numbers", check="pytest -q")
+
+    task: Text
+    """The goal."""
+    colony_id: ColonyId | None = None
+    """Generated if left out."""
+    check: Text | None = None
+    """The shell command that says when the goal is met. Without one, the colony writes its own tests."""
+    setup: Text | None = None
+    """A shell command that installs dependencies; the only step that may use the network."""
+    agents: list[AgentRequest] = Field(
+        default_factory=lambda: [AgentRequest()] * DEFAULT_ANTS, min_length=1, max_length=MAX_ANTS
+    )
+    """One entry for each ant."""
+    max_rounds: int | None = Field(DEFAULT_ROUNDS, ge=1, le=MAX_ROUNDS)
+    """Rounds that the colony may play. With null, only its budget ends it."""
+    budget_constraints: BudgetConstraints = Field(default_factory=BudgetConstraints)
+    toolchain: Toolchain | None = None
+    """The caller's tools, when it shares a machine with the stack. By default, the stack's own."""
+    strategy: Strategy = "colony"
+    """Any other is a single-agent control."""
+    effort: Effort = "low"
+    """How much to spend on choosing among candidates that pass. With `low`, the first one is taken."""
+    mechanisms: dict[Switch, bool] = {}
+    """Those to switch on or off. The rest keep their defaults."""
+    team: ColonyId | None = None
+    """A preset that says which castes take part, or `auto` for the one that suits the goal."""
+    model: str | None = Field(None, min_length=1, max_length=200)
+    """A tier or a model for all of its turns, in place of each caste's own."""
+    routing: RoutingOptions = Field(default_factory=RoutingOptions)
+    max_agents: int | None = Field(None, ge=1, le=MAX_ANTS)
+    """How far reform may grow the colony. By default, a child only takes another ant's place."""
+    seed: int | None = Field(None, ge=0, lt=2**31)
+    """Colonies with the same seed and work ask for the same samples. By default each has its own."""
+    priority: Priority = DEFAULT_PRIORITY
+    """Its rank in the queue, if it has to wait. 1 goes first."""
+    webhook_url: WebhookUrl | None = None
+    """Where to post its ending, and approvals that wait. Only its scheme, host and port are logged or shown."""
+    approvals: list[GatedAction] = Field([], max_length=16)
+    """Actions that wait for a person's yes, besides those in ANTHILL_APPROVALS."""
+    injected_documents: list[InjectedDocument] = Field([], max_length=MAX_INJECTED_DOCUMENTS)
+    """Documents for the ants to draw on."""
+    selection: Selection = Selection()
+    """What to take from the source that follows, and what its sender kept back."""
+
+
+class AgentView(Wire):
+    agent_id: str
+    task_id: str | None
+    """What it is working on."""
+    caste: str | None = None
+    """That of its present turn."""
+    model_id: str | None
+
+
+class TaskView(Wire):
+    task_id: str
+    title: str
+    files: list[str]
+    """Where the fault is thought to be."""
+    tests: list[str]
+    """The task's own check."""
+    attempts: int
+    open: bool
+
+
+class TeamView(Wire):
+    team_id: str
+    members: list[str]
+    """The founding ants that were given this team."""
+
+
+class ColonyFacts(Wire):
+    """What the summary and the view both have."""
+
+    colony_id: str
+    scenario: ScenarioName
+    parent_id: str | None
+    """The life colony whose project this is."""
+    task: str
+    status: Status
+    round: int
+    max_rounds: int | None
+    checks_passing: int
+    checks_failing: int
+    spend: Spend
+    max_total_tokens: int
+    priority: int = DEFAULT_PRIORITY
+    client_id: str | None = None
+    """Its owner. Null if the secret made it."""
+    teams: list[TeamView] = []
+    imported: bool = False
+    """It came from a file, and was not checked here."""
+    address_change: AddressChange | None = None
+    """Set while it waits to be allowed model servers that it was not created for."""
+
+
+class ColonySummary(ColonyFacts):
+    agent_count: int
+    strategy: Strategy
+    queued: bool = False
+    """Whether it waits in the queue."""
+    webhook_url: str | None = None
+    """Only its scheme, host and port."""
+    docs_ingested: int = 0
+    """How many documents it has."""
+    created_at: float
+    updated_at: float
+
+
+class Hold(Wire):
+    phase: Phase
+    """The one that comes next."""
+    round: int
+
+
+class ColonyView(ColonyFacts):
+    agents: list[AgentView]
+    tasks: list[TaskView]
+    max_usd_cents: int | None = None
+    held: Hold | None = None
+    """Where a paused colony has come to rest."""
+    pace: float = 0
+    """Seconds that it waits before each phase and each new turn."""
+    baseline_id: str | None = None
+    """The single agent that was set to the same work."""
+    source_id: str | None = None
+    """The colony that was reused to make it."""
+    created_ts: float
+    updated_ts: float
+
+
+class Transition(Wire):
+    status: Literal[
+        "received", "queued", "started", "paused", "resumed", "stepping", "stopping", "destroying", "destroyed"
+    ]
+    colony_id: str
+
+
+class Received(Transition):
+    left_out: list[LeftOut]
+    """What the colony did not get, and why. `selection.include` takes such a file all the same."""
+
+
+class Failure(Wire):
+    code: str
+    detail: str
+
+
+class ColonyResult(Wire):
+    colony_id: str
+    status: EndStatus
+    summary: str
+    """Why the colony ended, in a sentence."""
+    branch: str | None
+    """The branch in the result bundle."""
+    base: str | None
+    """The commit that the colony started from."""
+    commit: str | None
+    """The best commit that it reached."""
+    files: list[str]
+    """Paths that differ between the two."""
+    diff_stat: list[FileChange]
+    passing: int
+    """Tests that pass on that commit."""
+    failing: list[str]
+    """Tests that still fail."""
+    flaky: list[str]
+    """Tests that both passed and failed on one tree."""
+    tokens: int
+    """Prompt and reply tokens, cancelled calls included."""
+    estimated_tokens: int
+    """The part of `tokens` for which the model server gave no count."""
+    model_calls: int
+    usd: float = 0
+    """What the calls with a known price cost, in US dollars."""
+    unpriced_tokens: int = 0
+    """The part of `tokens` whose price is unknown, and so is not in `usd`."""
+    rounds: int
+    seconds: float
+    imported: bool = False
+    """It came from a file, and was not checked here."""
+    completed_ts: float
+    failure: Failure | None
+    """Set when the status is `failed`."""
+    origin: str | None = None
+    """The commit that holds the user's files. It is `base`, unless that has earlier work or uploads on top of it."""
+    left_out: list[LeftOut] = []
+    """What the colony did not get, besides ignored files and caches."""
+    uncommitted: list[str] = []
+    """Files whose uncommitted changes it got: the first 1,000."""
+    uncommitted_count: int = 0
+    """How many there are in all."""

@@ -1,0 +1,1 @@
+"""What a turn is given, what it may use, and what it returns."""

@@ -1,0 +1,102 @@
+"""Actions that wait for a person: what is asked, what a turn is cleared for, and what the routes take and give."""
+
+import hashlib
+import json
+from typing import Annotated, Any, Literal
+
+from pydantic import StrictBool, StringConstraints
+
+from anthill.base.errors import AnthillError
+from anthill.base.settings import GatedAction
+from anthill.base.wire import Wire, example
+
+Verdict = Literal["approved", "denied", "timed_out", "withdrawn"]
+
+NEEDED = "APPROVAL_NEEDED"
+MAX_DIFF_CHARACTERS = 65_536
+
+RequestId = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}\.[0-9]{1,9}$")]
+Reason = Annotated[str, StringConstraints(strip_whitespace=True, max_length=500, pattern=r"^[^\x00]*$")]
+
+
+class Ask(Wire):
+    """One thing that a person is asked to allow."""
+
+    action: GatedAction
+    tool: str
+    """`fetch`, `merge`, an MCP tool's name, or a model's."""
+    arguments: dict[str, Any]
+    """All that decides what it would do."""
+
+    @property
+    def permit(self) -> str:
+        """Stands for exactly this call, in a grant."""
+        return hashlib.sha256(json.dumps(self.model_dump(), sort_keys=True).encode()).hexdigest()[:32]
+
+
+class Clearance(Wire):
+    """It is signed into a turn's grant, for the proxy and the guardians to check."""
+
+    gated: list[GatedAction] = []
+    permits: list[str] = []
+    """One for each yes that the turn has had."""
+    unpaid: bool = False
+    """The turn was denied a paid back end, and does not ask again."""
+
+
+class ApprovalNeeded(AnthillError):
+    """A service's answer to a call that must wait. Its detail is the `Ask`."""
+
+    verbatim = True
+
+    def __init__(self, ask: Ask) -> None:
+        super().__init__(json.dumps(ask.model_dump()), NEEDED, 403)
+
+
+class MustWait(Exception):
+    """That answer, in a cell. It is no `AnthillError`, so that nothing takes it for a failure to show the ant."""
+
+    def __init__(self, ask: Ask) -> None:
+        super().__init__(f"{ask.tool} waits for a person's approval")
+        self.ask = ask
+
+
+class PendingApproval(Ask):
+    request_id: str
+    colony_id: str
+    agent_id: str | None
+    """The ant that asks. Null for work that the gate itself sent in again."""
+    task_id: str
+    summary: str
+    """What would happen, in a line."""
+    diff: str | None
+    """For a merge: the change to the colony's branch."""
+    truncated: bool
+    """Whether the diff was cut short. `arguments` has the two commits, for the workspace's diff route."""
+    requested_at: float
+    expires_at: float
+    """When it is denied, unless someone decides first."""
+
+
+class ResolveRequest(Wire):
+    model_config = example(approved=False, reason="Keep parse_date: other projects call it.")
+
+    approved: StrictBool
+    """Whether it may go ahead."""
+    reason: Reason | None = None
+    """It is logged, and after a no the ant is told it."""
+
+
+class OverrideRequest(ResolveRequest):
+    model_config = example(request_id="demo.1", approved=True)
+
+    request_id: RequestId
+    """As the list of pending approvals gives it."""
+
+
+class Resolution(Wire):
+    request_id: str
+    colony_id: str
+    approved: bool
+    decided_by: str
+    """The key's name, or `secret`."""

@@ -1,0 +1,86 @@
+"""What the proxy tells other services about the model, and how we count tokens without its tokenizer."""
+
+import re
+from collections.abc import Iterable
+from typing import Literal
+
+from anthill.base.wire import ColonyId, Wire
+
+TurnId = ColonyId
+Reasoning = Literal["none", "low", "medium", "high"]
+
+# Roughly the pieces that byte-pair vocabularies make of code. It is meant to err on the high side.
+_PIECE = re.compile(r" ?[A-Z]?[a-z]{1,6}| ?[A-Z]{1,3}|\d| ?[!-/:-@\[-`{-~]{1,2}|\s{1,16}|.", re.ASCII | re.DOTALL)
+_MESSAGE_OVERHEAD = 8
+
+
+class Message(Wire):
+    role: Literal["system", "user", "assistant"]
+    content: str
+
+
+class ModelInfo(Wire):
+    name: str
+    window: int
+    """Tokens of prompt and reply that one call can hold."""
+    slots: int
+    """Calls that the server works on at once."""
+    prefill: bool
+    """Whether the server continues a trailing assistant message."""
+    pin: str | None = None
+    """If it was asked for by name: the proxy's own name for it, which a change of tiers does not move."""
+
+
+class Spend(Wire):
+    tokens: int = 0
+    estimated_tokens: int = 0
+    """The part of `tokens` for which the model server gave no count."""
+    model_calls: int = 0
+    usd: float = 0
+    """What the calls with a known price cost, in US dollars."""
+    unpriced_tokens: int = 0
+    """The part of `tokens` whose price is unknown, and so is not in `usd`."""
+
+    def __add__(self, other: "Spend") -> "Spend":
+        return Spend(**{name: round(amount + getattr(other, name), 9) for name, amount in self})
+
+
+class TurnSpend(Wire):
+    colony: Spend
+    """All that the turn's colony has spent so far."""
+    turn: Spend
+    """The turn's own calls, cancelled ones included."""
+
+
+class LiveReply(Wire):
+    state: Literal["queued", "reading", "writing", "idle"]
+    """The call waits for a slot, a limit or a retry; the model reads the prompt; it writes; or no call is open."""
+    text: str = ""
+    """What it has written in this call, after the words that were put in its mouth. The last 65,536 characters."""
+
+
+class SlotUse(Wire):
+    busy: int
+    """Slots that turns hold, in all colonies."""
+    total: int
+    """0 until a colony has found its model."""
+
+
+class Calls(Wire):
+    ants: list[str]
+    """The ants that are waiting for the model: for its reply, for a retry or for room in a limit."""
+
+
+def dollars(usd: float) -> str:
+    """In cents, or as finely as a small sum needs."""
+    whole, _, fraction = f"{usd:,.{2 if usd >= 1 else 4 if usd >= 0.001 else 9}f}".partition(".")
+    return f"${whole}.{fraction.rstrip('0'):0<2}"
+
+
+def estimate_tokens(text: str) -> int:
+    extra_bytes = len(text.encode(errors="replace")) - len(text)
+    return len(_PIECE.findall(text)) + extra_bytes
+
+
+def estimate_prompt(messages: Iterable[Message]) -> int:
+    return sum(estimate_tokens(message.content) + _MESSAGE_OVERHEAD for message in messages)

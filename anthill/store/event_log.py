@@ -1,0 +1,125 @@
+"""The event log: one Redis stream a colony, with a snapshot, and large bodies stored apart."""
+
+import hashlib
+from collections.abc import AsyncIterator, Sequence
+from typing import Any
+
+from redis.asyncio import Redis
+
+from anthill.base.errors import AnthillError
+from anthill.base.wire import Wire
+from anthill.events import Event
+
+MAX_SEQ = 2**53
+_COLONIES = "anthill:colonies"
+_DOOMED = "anthill:colonies:doomed"
+_MAKING = "anthill:colonies:making"
+_PAGE = 500
+
+# Appends only if the log ends where the writer thinks it does. A writer whose answer was lost, and who
+# therefore sends the same events again, finds them in place and succeeds.
+_APPEND = """
+local first = tonumber(ARGV[3])
+if redis.call('XLEN', KEYS[1]) ~= first - 1 then
+  local found = redis.call('XRANGE', KEYS[1], first .. '-0', first .. '-0')[1]
+  return (found and found[2][2] == ARGV[4]) and 1 or 0
+end
+for i = 4, #ARGV do redis.call('XADD', KEYS[1], (first + i - 4) .. '-0', 'event', ARGV[i]) end
+redis.call('ZADD', KEYS[2], 'NX', ARGV[2], ARGV[1])
+return 1
+"""
+
+
+class StaleWriter(Exception):
+    """Someone else has appended since this writer read the log."""
+
+
+class EventLog:
+    def __init__(self, redis: Redis) -> None:
+        self._redis = redis
+        self._append = redis.register_script(_APPEND)
+
+    async def append(self, events: Sequence[Event]) -> None:
+        """Append all of `events`, or none."""
+        first = events[0]
+        arguments: list[Any] = [first.colony_id, first.ts, first.seq, *(event.model_dump_json() for event in events)]
+        if not await self._append([colony_key(first.colony_id, "events"), _COLONIES], arguments):
+            raise StaleWriter(f"the log of {first.colony_id} does not end at {first.seq - 1}")
+
+    async def read(self, colony_id: str, after: int = 0, *, until: int = MAX_SEQ) -> AsyncIterator[Event]:
+        """What the log holds now, up to and including `until`."""
+        while after < until:
+            entries: Any = await self._redis.xrange(
+                colony_key(colony_id, "events"), f"{after + 1}-0", f"{until}-0", _PAGE
+            )
+            if not entries:
+                return
+            for _, fields in entries:
+                event = Event.model_validate_json(fields["event"])
+                after = event.seq
+                yield event
+
+    async def colony_ids(self) -> list[str]:
+        """Oldest first."""
+        return [str(colony_id) for colony_id in await self._redis.zrange(_COLONIES, 0, -1)]
+
+    async def doom(self, colony_id: str) -> None:
+        """Take it off the list, and note that it is to be erased."""
+        async with self._redis.pipeline() as both:
+            both.zrem(_COLONIES, colony_id)
+            both.sadd(_DOOMED, colony_id)
+            await both.execute()
+
+    async def doomed(self) -> set[str]:
+        return set(map(str, await self._redis.smembers(_DOOMED)))
+
+    async def note_making(self, colony_id: str, *, under_way: bool) -> None:
+        await (self._redis.sadd if under_way else self._redis.srem)(_MAKING, colony_id)
+
+    async def half_made(self) -> set[str]:
+        """At a start: those whose making a crash cut short."""
+        return set(map(str, await self._redis.smembers(_MAKING)))
+
+    async def erase(self, colony_id: str) -> None:
+        """Its log and every key beside it, in one step with the note."""
+        keys = [key async for key in self._redis.scan_iter(colony_key(colony_id, "*"), count=10_000)]
+        async with self._redis.pipeline() as all_:
+            all_.unlink(colony_key(colony_id, "events"), *keys)
+            all_.zrem(_COLONIES, colony_id)
+            all_.srem(_DOOMED, colony_id)
+            all_.srem(_MAKING, colony_id)
+            await all_.execute()
+
+    async def save_snapshot(self, colony_id: str, snapshot: str) -> None:
+        await self._redis.set(colony_key(colony_id, "snapshot"), snapshot)
+
+    async def snapshot(self, colony_id: str) -> str | bytes | None:
+        return await self._redis.get(colony_key(colony_id, "snapshot"))
+
+    async def keep_secret(self, colony_id: str, name: str, value: str) -> None:
+        """Apart from the events and bodies, which every viewer and every export gets."""
+        await self._redis.hset(colony_key(colony_id, "secrets"), name, value)
+
+    async def secret(self, colony_id: str, name: str) -> str | None:
+        value = await self._redis.hget(colony_key(colony_id, "secrets"), name)
+        return None if value is None else str(value)
+
+    async def put_body(self, colony_id: str, body: Wire) -> str:
+        text = body.model_dump_json()
+        name = body_name(text)
+        await self._redis.hset(colony_key(colony_id, "bodies"), name, text)
+        return name
+
+    async def body(self, colony_id: str, name: str) -> str | bytes:
+        text = await self._redis.hget(colony_key(colony_id, "bodies"), name)
+        if text is None:
+            raise AnthillError(f"Colony {colony_id} has no body {name!r}.", "BODY_NOT_FOUND", 404)
+        return text
+
+
+def body_name(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:32]
+
+
+def colony_key(colony_id: str, part: str) -> str:
+    return f"anthill:colony:{colony_id}:{part}"

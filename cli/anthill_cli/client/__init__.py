@@ -1,0 +1,1 @@
+"""Talks to the kernel: sends it a project, and brings back the result."""

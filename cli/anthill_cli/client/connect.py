@@ -1,0 +1,93 @@
+"""What every command needs: a kernel to talk to, and a way to fail."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Annotated
+
+import typer
+from pydantic import ValidationError
+
+from anthill.base.errors import AnthillError
+from anthill.base.settings import Settings
+from anthill.base.settings_summary import SettingsSummary, summarise
+from anthill.contracts.kernel.keys import KEY_PREFIX
+from anthill_cli.client import report
+from anthill_cli.client.kernel import Kernel
+from anthill_cli.embedded.services import StartedWith
+from anthill_cli.embedded.stack import any_stack, is_on_this_machine
+
+Json = Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")]
+
+
+def is_local(settings: Settings) -> bool:
+    """Whether the stack can use this machine's tools. A key's holder gets the stack's own."""
+    if settings.life_api_secret and settings.secret.startswith(KEY_PREFIX):
+        return False
+    return is_on_this_machine(settings)
+
+
+def only_for_a_new(what: str, context: typer.Context) -> None:
+    """A group's own flags would be ignored before one of its commands."""
+    defaults = {one.name: one.default for one in context.command.params}
+    if any(value not in (defaults[name], ()) for name, value in context.params.items()):
+        raise AnthillError(
+            f"The flags before `{context.invoked_subcommand}` are those of a new {what}. Leave them out."
+        )
+
+
+@contextmanager
+def open_kernel(
+    settings: Settings, *, for_work: bool | Callable[[Kernel], bool] = False, steers: bool = False
+) -> Iterator[Kernel]:
+    """`for_work` is for what leads to model calls. To look at a colony or to stop it, any stack will do.
+
+    What `steers` a colony may leave settings open, since that colony keeps the terms that it was created with.
+    """
+    with any_stack(settings) as (address, started), Kernel(address.url, address.secret) as kernel:
+        if for_work(kernel) if callable(for_work) else for_work:
+            _require_same_settings(settings, kernel, started, steers)
+        yield kernel
+
+
+def _require_same_settings(settings: Settings, kernel: Kernel, started: StartedWith | None, steers: bool) -> None:
+    """A stack that the user keeps up decides what a run leaves open. One that another run started does not."""
+    ours, is_anothers = summarise(settings, with_key=True), started is not None and not started.lasting
+    if not (is_anothers or any(value.given for value in ours.values.values())):
+        return
+    if started:
+        theirs = started.settings
+    else:
+        theirs = SettingsSummary.model_validate_json(kernel.api("GET", "system", "_settings").content)
+    if differences := ours.differences(theirs, defaults_too=is_anothers and not steers):
+        fix = "Restart it with these settings, or leave them out of this run."
+        if is_anothers:
+            fix = "Another run started it. Use its settings, wait, or set another ANTHILL_HOME and ANTHILL_PORT_BASE."
+        cause = f"The stack that is up has other settings: {'; '.join(differences)}."
+        raise AnthillError(f"{cause} {fix}", "SETTINGS_DIFFER")
+
+
+@contextmanager
+def reported(as_json: bool) -> Iterator[None]:
+    """One line for a problem, never a traceback."""
+    try:
+        yield
+    except ValidationError as error:
+        first = error.errors()[0]
+        name = {
+            "task": "The goal",
+            "max_total_tokens": "--max-tokens",
+            "webhook_url": "--webhook",
+            "approvals": "--approve",
+        }.get(str(first["loc"][0]), f"--{first['loc'][0]}".replace("_", "-"))
+        report.fail(AnthillError(f"{name} is not valid: {first['msg']}."), as_json=as_json)
+    except AnthillError as error:
+        report.fail(error, as_json=as_json)
+    except OSError as error:
+        report.fail(
+            AnthillError(f"{error.filename}: {error.strerror}." if error.filename else str(error)), as_json=as_json
+        )
+    except KeyboardInterrupt:
+        report.fail(AnthillError("Interrupted.", "INTERRUPTED"), as_json=as_json, status="stopped")
+    else:
+        return
+    raise typer.Exit(1)

@@ -1,0 +1,158 @@
+"""Applies the rule for secrets and dependencies to a folder, as git sees that folder."""
+
+import os
+import stat
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache, partial
+from pathlib import Path
+
+from anthill.base.errors import AnthillError
+from anthill.contracts.guardians.installed import dependency_folders
+from anthill.contracts.guardians.workspaces import check_source_size
+from anthill.selection.detectors import MAX_SCANNED_BYTES
+from anthill.selection.rule import Rule, folders_of, matches, readable
+from anthill.selection.wire import MAX_UNCOMMITTED, IgnoreFile, Selection
+from anthill_cli.client.git import Git
+
+Entry = str
+"""A mode and an object id, as git lists them. Parsing each of 100,000 would take seconds."""
+
+
+@dataclass(frozen=True)
+class Chosen:
+    committed: dict[str, Entry]
+    """All that HEAD has."""
+    removed: set[str]
+    staged: dict[str, Entry]
+    """Uncommitted, and to be taken from the index."""
+    edited: list[str]
+    """Uncommitted, and to be taken from the folder."""
+    held_back: set[str]
+    """The committed version stands in for these."""
+    selection: Selection
+
+
+def choose(git: Git, include: Sequence[str], *, in_repository: bool = True) -> Chosen:
+    """Nothing is written, so no secret becomes a git object."""
+    committed = entries_of(git, "HEAD") if git.resolve("HEAD^{commit}") else {}
+    listing = git.rows("ls-files", "-z", "-v", "--stage")
+    index = {name: facts[2:-2] for facts, _, name in _columns(listing)}
+    untracked, own_lists = _untracked(git)
+    _require_matches(include, [*index, *untracked])
+
+    rule = Rule(include, [*untracked, *(f"{folder.name}/pyvenv.cfg" for folder in dependency_folders(git.folder))])
+    overlooked = _edited_among(
+        git, {name: index[name] for _, _, name in _columns(row for row in listing if row[0] in "hSs")}
+    )
+    changed = {*git.rows("ls-files", "-z", "--modified", "--deleted"), *untracked, *filter(rule.includes, overlooked)}
+    overlooked -= changed
+    for name in overlooked:
+        rule.leave(name, "edits", "only its uncommitted edits, which git is told to overlook")
+    staged = {name: entry for name, entry in index.items() if entry != committed.get(name) and name not in changed}
+    staged = {name: entry for name, entry in staged.items() if name in committed or rule.takes_name(name)}
+    edited = existing(git.folder, [name for name in sorted(changed) if name in committed or rule.takes_name(name)])
+    removed = {*(committed.keys() - index.keys()), *(committed.keys() & changed)} - set(edited)
+
+    def takes(name: str, content: bytes) -> bool:
+        if name in committed and not is_submodule(committed[name]):
+            return rule.takes_edit(name, content, partial(git.blob, blob_of(committed[name])))
+        return rule.takes_content(name, content)
+
+    blobs = git.blobs({blob_of(entry) for entry in staged.values() if not is_submodule(entry)})
+    wanted = {*staged, *edited}
+    staged = {name: entry for name, entry in staged.items() if takes(name, blobs.get(blob_of(entry), b""))}
+    edited = [name for name in edited if takes(name, _content(f"{git.folder}/{name}"))]
+    uncommitted = sorted({*staged, *edited, *removed}) if in_repository else []
+    selection = Selection(
+        include=list(include),
+        left_out=rule.left_out,
+        uncommitted=[readable(name) for name in uncommitted[:MAX_UNCOMMITTED]],
+        uncommitted_count=len(uncommitted),
+        ignore_files=[file for file in (*(_outer_lists(git) if in_repository else ()), *own_lists) if file],
+    )
+    return Chosen(committed, removed, staged, edited, (wanted - {*staged, *edited}) | overlooked, selection)
+
+
+def entries_of(git: Git, tree: str) -> dict[str, Entry]:
+    rows = git.rows("ls-tree", "-r", "-z", tree)
+    return {name: facts[:6] + facts[facts.rindex(" ") :] for facts, _, name in _columns(rows)}
+
+
+def blob_of(entry: Entry) -> str:
+    return entry[7:]
+
+
+def is_submodule(entry: Entry) -> bool:
+    return entry.startswith("160000")
+
+
+def existing(folder: Path, names: Iterable[str]) -> list[str]:
+    """Those that are there, if they are within the limits. To git, nothing lies behind a link."""
+    is_real = cache(lambda parent: (folder / parent).resolve() == folder / parent)
+    there, size = [], 0
+    for name in names:
+        with suppress(FileNotFoundError, NotADirectoryError):
+            if is_real(name.rpartition("/")[0]):
+                size += os.lstat(f"{folder}/{name}").st_size
+                there.append(name)
+    check_source_size(size, len(there))
+    return there
+
+
+def _columns(rows: Iterable[str]) -> Iterable[tuple[str, str, str]]:
+    return (row.partition("\t") for row in rows)
+
+
+def _untracked(git: Git) -> tuple[list[str], list[IgnoreFile | None]]:
+    """The files that are not ignored, and the rules of each .gitignore that is: they count all the same."""
+    listed = git.rows("ls-files", "-z", "--others", "--exclude-standard", "--exclude=!.gitignore")
+    asked = "".join(f"./{name}\0" for name in listed if name.rpartition("/")[2] == ".gitignore")
+    answer = git.rows("check-ignore", "-z", "--stdin", stdin=asked, may_fail=True) if asked else []
+    ignored = dict.fromkeys(name.removeprefix("./") for name in answer)
+    lists = [_ignore_file(git.folder / name, folder=name.removesuffix(".gitignore")) for name in ignored]
+    return [name for name in listed if name not in ignored], lists
+
+
+def _edited_among(git: Git, entries: dict[str, Entry]) -> set[str]:
+    """People mark a file assume-unchanged or skip-worktree to keep a password in it."""
+    names = [name for name, entry in entries.items() if entry.startswith("100") and (git.folder / name).is_file()]
+    paths = "".join(f"{git.folder / name}\n" for name in names)
+    blobs = git("hash-object", "--stdin-paths", stdin=paths).split() if names else []
+    return {name for name, blob in zip(names, blobs, strict=True) if blob != blob_of(entries[name])}
+
+
+def _content(path: str) -> bytes:
+    if not stat.S_ISREG((facts := os.lstat(path)).st_mode):
+        return b""
+    with open(path, "rb") as file:  # noqa: PTH123 (a Path for each of 100,000 files takes a second)
+        return file.read(min(MAX_SCANNED_BYTES, facts.st_size))
+
+
+def _outer_lists(git: Git) -> list[IgnoreFile | None]:
+    """The user's own, the repository's, and those of the folders above this one."""
+    usual = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "git/ignore")
+    users = git("config", "--path", "core.excludesFile", may_fail=True) or usual
+    top, repositorys, prefix = git("rev-parse", "--show-toplevel", "--git-path", "info/exclude", "--show-prefix").split(
+        "\n"
+    )
+    above = ["", *folders_of(prefix)][:-1]
+    return [
+        _ignore_file(Path(top, users), prefix=prefix),
+        _ignore_file(git.folder / repositorys, prefix=prefix),
+        *(_ignore_file(Path(top, folder, ".gitignore"), prefix=prefix.removeprefix(folder)) for folder in above),
+    ]
+
+
+def _ignore_file(path: Path, folder: str = "", prefix: str = "") -> IgnoreFile | None:
+    lines = path.read_text(errors="replace").split("\n") if path.is_file() else []
+    text = "\n".join(line for line in lines if line and not line.startswith("#"))
+    return IgnoreFile(text=text, folder=readable(folder), prefix=readable(prefix)) if text else None
+
+
+def _require_matches(include: Sequence[str], names: list[str]) -> None:
+    for wish in include:
+        if not any(matches(name, wish) for name in names):
+            fix = "Give a path from the project's root. A file that git ignores always stays out."
+            raise AnthillError(f"There is no file {wish!r} to include. {fix}")

@@ -1,0 +1,1 @@
+"""Long, resumable measurements: `bench`, `lab` and `distil`."""

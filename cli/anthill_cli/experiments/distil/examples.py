@@ -1,0 +1,98 @@
+"""The data set: its rows, and a split that keeps each task on one side."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from anthill.base.wire import ColonyId, Wire
+from anthill.contracts.turn.models import Message, TurnId
+
+Caste = Literal["coder", "council", "synthesizer"]
+
+
+class Example(Wire):
+    messages: list[Message] = Field(min_length=2)
+    """The last is the reply to learn."""
+    caste: Caste
+    task: str = ""
+    """Shared by the rows that must stay on one side of the split."""
+    colony_id: ColonyId
+    turn_id: TurnId
+    prefill: str = ""
+    """The start of the reply, which the model was given."""
+    stop: list[str] = []
+    max_reply_tokens: int = Field(ge=1)
+    role: str = ""
+    choices: list[str] = []
+    """For a speech, the last prompt as each other role would have had it. For a verdict, the other actions."""
+
+    @model_validator(mode="after")
+    def _ends_in_its_reply(self) -> Self:
+        if self.messages[-1].role != "assistant" or not self.reply.startswith(self.prefill):
+            raise ValueError("its last message must be the assistant's, and begin with its prefill")
+        return self
+
+    @property
+    def prompt(self) -> list[Message]:
+        return self.messages[:-1]
+
+    @property
+    def reply(self) -> str:
+        return self.messages[-1].content
+
+
+@dataclass(frozen=True)
+class Found:
+    example: Example
+    marks: frozenset[str]
+    """Turns that share any of these are of one task."""
+
+
+@dataclass(frozen=True)
+class Split:
+    train: list[Example]
+    held_out: list[Example]
+
+
+def digest(*texts: str) -> str:
+    """Blind to white space."""
+    return hashlib.sha256("\0".join(" ".join(text.split()) for text in texts).encode()).hexdigest()[:16]
+
+
+def count_tasks(examples: Sequence[Example]) -> int:
+    return len({example.task for example in examples})
+
+
+def split(found: Sequence[Found], share: float) -> Split:
+    """Of turns with the same prompt or the same reply, the first is kept. Tasks go by digest, and so by chance."""
+    seen: set[str] = set()
+    kept = []
+    for one, task in zip(found, _tasks(found), strict=True):
+        texts = {digest(*(message.content for message in one.example.prompt)), digest("reply", one.example.reply)}
+        if seen.isdisjoint(texts):
+            kept.append(one.example.model_copy(update={"task": task}))
+            seen |= texts
+    tasks = sorted({example.task for example in kept})
+    held = set(tasks[: round(share * len(tasks))])
+    return Split([one for one in kept if one.task not in held], [one for one in kept if one.task in held])
+
+
+def _tasks(found: Sequence[Found]) -> list[str]:
+    """A name for each one's task. Marks chain, and those of a duplicate count too."""
+    marked = defaultdict(list)
+    for number, one in enumerate(found):
+        for mark in one.marks:
+            marked[mark].append(number)
+    names: dict[int, str] = {}
+    for least in sorted(marked):
+        reached = [least]
+        while reached:
+            for number in marked.pop(reached.pop(), []):
+                if number not in names:
+                    names[number] = digest(least)
+                    reached += found[number].marks
+    return [names[number] for number in range(len(found))]

@@ -1,0 +1,1 @@
+"""Shows a running colony's progress in a terminal."""

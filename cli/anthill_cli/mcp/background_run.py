@@ -1,0 +1,95 @@
+"""One colony, seen through in a thread as `anthill run` would, so that no request has to last as long."""
+
+import threading
+from collections import deque
+from collections.abc import Callable
+
+from anthill.base.errors import AnthillError
+from anthill.base.settings import Settings
+from anthill.contracts.kernel.colonies import END_STATUSES, ColonyRequest, ColonyResult, ColonyView
+from anthill.events import Event, Payload, approvals, build, colony
+from anthill_cli.client.connect import open_kernel
+from anthill_cli.client.kernel import Kernel
+from anthill_cli.client.project import Delivered, Project
+from anthill_cli.client.scratch import scratch_folder
+from anthill_cli.follow.narration import narrate
+
+_NEWS_LINES, _NEWS_LENGTH = 8, 300
+
+
+class BackgroundRun:
+    def __init__(
+        self, settings: Settings, colony_id: str, project: Project, request: Callable[[], ColonyRequest] | None
+    ) -> None:
+        """With no `request`, the colony is there already."""
+        self.colony_id = colony_id
+        self.project = project
+        self.kernel: Kernel | None = None
+        """While the colony is under way."""
+        self.outcome: tuple[ColonyResult, Delivered] | Exception | None = None
+        self.news = deque[str](maxlen=_NEWS_LINES)
+        self.ended = threading.Event()
+        self._stopping = False
+        threading.Thread(target=self._run, args=(settings, project, request), daemon=True).start()
+
+    def view(self) -> ColonyView | None:
+        """None before the colony has started, and once it has been seen through."""
+        kernel = self.kernel
+        try:
+            return _view(kernel, self.colony_id) if kernel else None
+        except (AnthillError, RuntimeError):
+            if self.ended.is_set():  # and took its client, or its stack, with it
+                return None
+            raise
+
+    def stop(self) -> None:
+        """It is no error if the colony has ended, or has yet to start."""
+        self._stopping = True
+        if kernel := self.kernel:
+            kernel.stop(self.colony_id)
+
+    def _run(self, settings: Settings, project: Project, request: Callable[[], ColonyRequest] | None) -> None:
+        try:
+            with scratch_folder(project.folder, settings.anthill_home) as scratch:
+                bundle = project.pack(scratch) if request else None
+                with open_kernel(settings, for_work=request is not None) as kernel:
+                    if request:
+                        kernel.create(request(), bundle)
+                        kernel.start(self.colony_id)
+                    self._follow(kernel)
+                    result = kernel.result(self.colony_id)
+                    self._end((result, project.receive(kernel, result, scratch)))
+        except Exception as error:  # whoever asks next is told
+            self._end(self.outcome or error)
+
+    def _follow(self, kernel: Kernel) -> None:
+        seq, view = 0, _view(kernel, self.colony_id)
+        self.kernel = kernel
+        if self._stopping:
+            self.stop()
+        while view.status not in END_STATUSES:
+            for event in map(Event.model_validate_json, kernel.events(self.colony_id, seq)):
+                seq = event.seq
+                if line := _line(event.payload):
+                    self.news.append(line.strip()[:_NEWS_LENGTH])
+            view = _view(kernel, self.colony_id)
+
+    def _end(self, outcome: tuple[ColonyResult, Delivered] | Exception) -> None:
+        self.outcome, self.kernel = outcome, None
+        self.ended.set()
+
+
+def _view(kernel: Kernel, colony_id: str) -> ColonyView:
+    return ColonyView.model_validate_json(kernel.api("GET", "colonies", colony_id).content)
+
+
+def _line(payload: Payload) -> str | None:
+    match payload:
+        case colony.ModelAwaited():
+            return f"{payload.detail} Waiting for it."
+        case approvals.ApprovalRequested():  # the command's own line would invite the agent to approve it
+            return f"It waits for the user, who alone may approve this. Tell them: {payload.summary}"
+        case build.CandidateRejected() if payload.reason != "superseded":
+            return f"An attempt was rejected: {payload.detail}"
+    narrated = narrate(payload)
+    return narrated[0] if narrated else None

@@ -1,0 +1,110 @@
+"""What the back ends say of themselves, asked afresh and with no completion."""
+
+import asyncio
+
+from tenacity import AsyncRetrying, retry_if_exception, wait_exponential
+
+from anthill.base.errors import AnthillError
+from anthill.contracts.kernel.backends import Roster, ServedModel
+from anthill.contracts.turn.models import ModelInfo
+from anthill_proxy.failures import ServerFault
+from anthill_proxy.providers.server import Survey
+from anthill_proxy.routing.models_file import DEFAULT
+from anthill_proxy.routing.registry import Place, Registry
+
+_PROBE_SECONDS = 5
+_BUSY_SECONDS = 60  # a colony can wait for a server that is slow to answer; a person at a terminal cannot
+
+
+async def colony_model(
+    registry: Registry, patience: float, name: str | None = None, failover: bool = False
+) -> ModelInfo:
+    """What a colony's prompts must suit, whichever caste makes them. A model that is loading gets `patience`."""
+    retrying = AsyncRetrying(
+        retry=retry_if_exception(lambda error: isinstance(error, ServerFault) and error.code == "MODEL_LOADING"),
+        wait=wait_exponential(0.25, max=4),
+        stop=lambda state: state.idle_for >= patience,
+        reraise=True,
+    )
+    if name:
+        model = (await registry.choose(name, exactly=True)).model
+        info: ModelInfo = await retrying(_describe, registry, model, pinned=not failover)
+        return info.model_copy(update={"pin": model})
+    models = dict.fromkeys(registry.tier(caste.tier).model for caste in registry.castes.values())  # the coder's first
+    found: list[ModelInfo] = [await retrying(_describe, registry, model) for model in models]
+    return _together(found, slots=found[0].slots)
+
+
+async def probe(registry: Registry, place: Place, seconds: float = _PROBE_SECONDS) -> Survey:
+    try:
+        survey = await asyncio.wait_for(place.backend.survey(place.served_as, afresh=True), seconds)
+    except TimeoutError:
+        cause = f"{place.backend.server.label} did not list its models in {seconds:g} s."
+        raise ServerFault(cause, "Restart it, or correct its address.", "MODEL_UNREACHABLE") from None
+    if place.model == DEFAULT:
+        registry.learn(survey)
+    return survey
+
+
+async def roster(registry: Registry) -> Roster:
+    rows = await asyncio.gather(*(_row(registry, place) for places in registry.places.values() for place in places))
+    return Roster(
+        models=rows,
+        tiers={name: tier.model for name, tier in registry.tiers.items()},
+        castes={name: caste.tier for name, caste in registry.castes.items()},
+    )
+
+
+async def _describe(registry: Registry, model: str, *, pinned: bool = False) -> ModelInfo:
+    faults: list[AnthillError] = []
+    for name in registry.chain(model, pinned=pinned):
+        found = []
+        for place in (place for place in registry.places[name] if place.backend.enabled):
+            try:
+                survey = await probe(registry, place, _BUSY_SECONDS)
+                served = place.name_in(survey)
+                if pinned and survey.answers_to_any_name:  # a measurement names the model that will answer
+                    served = survey.only_model or served
+                found.append(place.backend.describe(served, survey))
+                place.backend.breaker.end_cooldown()  # whoever has just mended it should not have to sit that out
+            except ServerFault as fault:
+                faults.append(fault)
+        if found:
+            return _together(found, slots=sum(info.slots for info in found))
+    raise faults[0] if faults else registry.all_paid(model)
+
+
+def _together(found: list[ModelInfo], slots: int) -> ModelInfo:
+    window, prefill = min(info.window for info in found), all(info.prefill for info in found)
+    return ModelInfo(name=found[0].name, window=window, slots=slots, prefill=prefill)
+
+
+async def _row(registry: Registry, place: Place) -> ServedModel:
+    backend = place.backend
+    row = ServedModel(
+        model=place.model,
+        backend=backend.name,
+        url=backend.server.url,
+        status="disabled",
+        detail="It is a paid service. Enable it in Settings, or give it `allow_paid: true`.",
+        key_set=bool(backend.key()),
+        breaker=backend.breaker.state,
+    )
+    if not backend.enabled:
+        return row
+    try:
+        survey = await probe(registry, place)
+        info, price = backend.describe(place.name_in(survey), survey), place.price(survey)
+    except ServerFault as fault:
+        return row.model_copy(update={"status": "down", "detail": str(fault)})
+    is_there = survey.has(info.name) or not survey.models or survey.answers_to_any_name
+    return row.model_copy(
+        update={
+            "status": "ok" if is_there else "missing",
+            "detail": f"Served as {info.name}." if is_there else f"{info.name} is not among {survey.offer}.",
+            "provider": survey.provider,
+            "window": info.window,
+            "slots": info.slots,
+            "usd_per_million": (price.input, price.output) if price else None,
+        }
+    )

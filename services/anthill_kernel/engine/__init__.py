@@ -1,0 +1,1 @@
+"""Runs colonies, whatever their scenario: rounds, scheduling and turns."""

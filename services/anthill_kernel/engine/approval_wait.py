@@ -1,0 +1,79 @@
+"""A turn that meets a gated call. Its cell lets go of it, and after the verdict another goes on from its transcript."""
+
+import json
+from typing import Any
+
+from anthill.contracts.turn.models import Message
+from anthill.contracts.turn.turns import Outcome, TurnSpec
+from anthill.events import Payload
+from anthill.events.approvals import ApprovalRequested
+from anthill_kernel.state.colony import Colony
+from anthill_kernel.state.core import Turn
+
+_SHOWN = 200
+
+
+class ApprovalWait:
+    """All that it says follows from the log, so a restart finds the turn where it was."""
+
+    def __init__(self, colony: Colony[Any], turn: Turn) -> None:
+        self._colony = colony
+        self._approvals = colony.folds.approvals
+        self._turn = turn
+        self._id = turn.opened.turn_id
+
+    @property
+    def is_pending(self) -> bool:
+        return self._approvals.holds(self._id)
+
+    @property
+    def leg(self) -> str:
+        """Added to the turn's key, so that each stretch between waits is a delivery of its own."""
+        answered = self._approvals.answered.get(self._id)
+        return f":{len(answered)}" if answered else ""
+
+    async def verdict(self) -> None:
+        """A withdrawal is none: the turn is about to be cancelled."""
+        await self._colony.until(lambda: not (self.is_pending or self._colony.state.stopping))
+
+    async def spec(self) -> TurnSpec:
+        """What the turn does next."""
+        spec = await self._colony.fetch(self._turn.opened.spec, TurnSpec)
+        if not (answered := self._approvals.answered.get(self._id)):
+            return spec
+        last = answered[-1]
+        so_far = await self._colony.fetch(last.asked.body, Outcome)
+        permits = [one.asked.ask.permit for one in answered if one.resolved and one.resolved.verdict == "approved"]
+        refused = [one for one in answered if one.resolved and one.resolved.verdict != "approved"]
+        unpaid = any(one.asked.ask.action == "cloud_escalation" for one in refused)
+        told = []
+        if last.resolved and last in refused and last.asked.ask.action != "cloud_escalation":
+            told = [Message(role="user", content=f"Refused, as {last.resolved.objection}\nGo on without it.")]
+        clearance = spec.clearance.model_copy(update={"permits": permits, "unpaid": unpaid})
+        return spec.model_copy(
+            update={"transcript": [*so_far.transcript, *told], "route": so_far.route, "clearance": clearance}
+        )
+
+    async def ask(self, outcome: Outcome) -> None:
+        assert outcome.ask, "a turn that waits says what for"
+        ask, opened, body = outcome.ask, self._turn.opened, await self._colony.keep(outcome)
+        if ask.action == "cloud_escalation":
+            summary = f"Call {ask.tool} on the paid back end {ask.arguments['backend']}, by {ask.arguments['by']}"
+        elif ask.action == "outside_http":
+            summary = f"{ask.arguments['method']} {ask.arguments['url']}"
+        else:
+            summary = f"Call {ask.tool} with {json.dumps(ask.arguments, ensure_ascii=False)}"
+
+        def requested() -> list[Payload]:
+            request = ApprovalRequested(
+                request_id=self._approvals.next_id(self._colony.state.id),
+                task_id=opened.task_id,
+                turn_id=self._id,
+                ant_id=opened.ant_id,
+                ask=ask,
+                summary=summary[:_SHOWN] + "…" * (len(summary) > _SHOWN),
+                body=body,
+            )
+            return [request] if self._id in self._colony.state.turns else []
+
+        await self._colony.decide(requested, cause=self._turn.seq)

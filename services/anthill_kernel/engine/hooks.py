@@ -1,0 +1,61 @@
+"""A scenario and a colony's mechanisms, as one voice for the round to ask."""
+
+from collections.abc import Sequence
+
+from anthill.contracts.kernel.colonies import Phase
+from anthill.contracts.turn.turns import Outcome
+from anthill.events import Payload
+from anthill.events.board import TurnOpened
+from anthill_kernel.engine.mechanism import Mechanism
+from anthill_kernel.engine.scenario import Brief, Scenario
+from anthill_kernel.state.core import Task
+
+
+class Hooks:
+    def __init__(self, scenario: Scenario, mechanisms: Sequence[Mechanism]) -> None:
+        self.scenario = scenario
+        self.mechanisms = mechanisms
+        # These three are asked about every open task before every turn, and few mechanisms have them.
+        self._wishes, self._holds, self._urgencies = (
+            [getattr(one, hook) for one in mechanisms if getattr(type(one), hook) is not getattr(Mechanism, hook)]
+            for hook in ("wants_turn", "holds_back", "urgency")
+        )
+
+    async def play(self, phase: Phase) -> None:
+        """One of the phases that belong to the mechanisms, whose hooks bear their names."""
+        for mechanism in self.mechanisms:
+            await getattr(mechanism, phase)()
+
+    def wants_ant(self, task: Task) -> bool:
+        if any(wants_turn(task) for wants_turn in self._wishes):
+            return True
+        return self.scenario.wants_ant(task) and not self.holds_back(task)
+
+    def holds_back(self, task: Task) -> bool:
+        return any(holds_back(task) for holds_back in self._holds)
+
+    def urgency(self, task: Task) -> float:
+        return float(sum(urgency(task) for urgency in self._urgencies))
+
+    def choose_ant(self, task: Task, idle: list[str]) -> str:
+        for mechanism in self.mechanisms:
+            idle = mechanism.prefer(task, idle)
+        return task.ant_id or idle[0]
+
+    async def brief(self, task: Task, ant_id: str) -> Brief:
+        for mechanism in self.mechanisms:
+            await mechanism.study(task)
+        if speaker := next((mechanism for mechanism in self.mechanisms if mechanism.wants_turn(task)), None):
+            brief = await speaker.brief(task)
+        else:
+            notes = [note for mechanism in reversed(self.mechanisms) for note in await mechanism.notes(task, ant_id)]
+            brief = await self.scenario.brief(task, notes)
+        for mechanism in self.mechanisms:
+            brief = mechanism.adjust(task, ant_id, brief)
+        return brief
+
+    def harvest(self, turn: TurnOpened, outcome: Outcome) -> list[Payload]:
+        for mechanism in self.mechanisms:
+            if (events := mechanism.harvest(turn, outcome)) is not None:
+                return events
+        return self.scenario.harvest(turn, outcome)

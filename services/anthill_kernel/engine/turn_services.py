@@ -1,0 +1,37 @@
+"""What all colonies' crews share."""
+
+import asyncio
+from dataclasses import dataclass, field
+from typing import Any
+
+from anthill.clients.proxy import ProxyClient
+from anthill.contracts.turn.grants import GrantSigner
+from anthill.store.turn_queue import TurnQueue
+from anthill_kernel.engine.approval_wait import ApprovalWait
+from anthill_kernel.engine.slots import Slots
+from anthill_kernel.state.colony import Colony
+from anthill_kernel.state.core import Turn
+
+
+@dataclass(frozen=True)
+class TurnServices:
+    queue: TurnQueue
+    proxy: ProxyClient
+    signer: GrantSigner
+    slots: Slots
+    pause: float
+    """Seconds between a patient colony's tries at a model server that is down."""
+    outage: float = 0
+    """Seconds for which any other waits for one that has gone away."""
+    routing: asyncio.Lock = field(default_factory=asyncio.Lock)
+    """Held from an admin's change of models until colonies are allowed its servers, so that none begins to wait."""
+
+    async def forget(self, colony_id: str, colony: Colony[Any] | None) -> None:
+        """Leave no turn, reply or spend for the next colony of this id to find."""
+        open_keys = [queue_key(colony, turn) for turn in colony.state.turns.values()] if colony else []
+        await self.queue.forget(f"{colony_id}:", open_keys)
+        await self.proxy.forget(colony_id)
+
+
+def queue_key(colony: Colony[Any], turn: Turn) -> str:
+    return f"{colony.state.id}:{turn.opened.turn_id}{ApprovalWait(colony, turn).leg}"

@@ -1,0 +1,1 @@
+"""Optional behaviour that a scenario adds to its rounds."""

@@ -1,0 +1,79 @@
+"""Holds every turn to its caste's prompt, temperature, tools and limits. The proxy sees to its tier."""
+
+from dataclasses import replace
+
+from anthill.base.errors import AnthillError
+from anthill.contracts.kernel.castes import Caste
+from anthill.contracts.turn.models import Message, estimate_prompt
+from anthill.contracts.turn.turns import TurnSpec
+from anthill_kernel.engine.colonies import AnyColony
+from anthill_kernel.engine.mechanism import Mechanism
+from anthill_kernel.engine.prompts import offer_of, stock_prompt
+from anthill_kernel.engine.scenario import Brief
+from anthill_kernel.engine.services import Services
+from anthill_kernel.engine.teams import form_team
+from anthill_kernel.state.core import Task
+
+_SHORTEST_REPLY = 64
+
+
+class Roles(Mechanism):
+    def __init__(self, colony: AnyColony, services: Services) -> None:
+        self._colony = colony
+        self._file = services.castes
+        self._prompts = services.prompts
+        self._hosts = services.settings.nurse_allowlist
+
+    async def attend(self) -> None:
+        """A crash may have come between the colony's creation and its team's."""
+        await self._prompts.load()
+        if self._colony.folds.castes.team is None and (team := form_team(self._file, self._colony.state.request)):
+            await self._colony.record(team.model_copy(update={"ants": len(self._colony.state.ants)}), cause=1)
+
+    def adjust(self, task: Task, ant_id: str, brief: Brief) -> Brief:
+        """A turn that cannot be left out, such as writing the first tests, falls to the coder."""
+        name = brief.caste if self._colony.folds.castes.includes(brief.caste) else "coder"
+        spec = held_to(self._prompts.caste(name), brief.spec, self._hosts)
+        if model := self._colony.state.request.model:
+            spec = spec.model_copy(update={"model": model})
+        return replace(brief, caste=name, spec=spec)
+
+
+def held_to(caste: Caste, spec: TurnSpec, hosts: list[str]) -> TurnSpec:
+    tools = [action for action in spec.actions if action in caste.tools]
+    steps = min(spec.max_steps, caste.max_steps or spec.max_steps)
+    offered = tools if steps > 1 else []  # a tool's result needs a further step to be read in
+    messages = _with_prompt(spec.messages, caste.prompt)
+    if offered != spec.actions and (offer := offer_of(spec.actions, hosts)) and messages[-1].content.endswith(offer):
+        narrowed = (messages[-1].content.removesuffix(offer) + offer_of(offered, hosts)).rstrip()
+        messages = [*messages[:-1], Message(role=messages[-1].role, content=narrowed)]
+    sampling = spec.temperature if caste.temperature is None else caste.temperature
+    return spec.model_copy(
+        update={
+            "messages": messages,
+            "actions": tools,
+            "temperature": sampling if spec.temperature else spec.temperature,
+            "max_steps": steps,
+            "max_reply_tokens": min(_room(spec, messages), caste.max_reply_tokens or spec.max_reply_tokens),
+        }
+    )
+
+
+def _with_prompt(messages: list[Message], prompt: str | None) -> list[Message]:
+    """It takes the stock prompt's place. A system message that the turn wrote for itself follows it."""
+    if prompt is None or prompt == stock_prompt():
+        return messages
+    own = [message.content for message in messages if message.role == "system" and message.content != stock_prompt()]
+    rest = [message for message in messages if message.role != "system"]
+    return [Message(role="system", content="\n\n".join([prompt, *own])), *rest]
+
+
+def _room(spec: TurnSpec, messages: list[Message]) -> int:
+    """The reply gives way to a prompt that has grown, where the window has no room for both."""
+    if messages == spec.messages:
+        return spec.max_reply_tokens
+    room = spec.window - estimate_prompt(messages)
+    if room < min(_SHORTEST_REPLY, spec.max_reply_tokens):
+        cause = f"A caste's prompt leaves no room for a reply in the model's window of {spec.window:,} tokens."
+        raise AnthillError(f"{cause} Shorten it, or serve the model with a larger window.", "OVERFLOW")
+    return min(spec.max_reply_tokens, room)

@@ -1,0 +1,93 @@
+"""Reads each task's failures after the audit, and answers what it finds with a cheap order that expires."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Protocol
+
+from anthill.events import Payload
+from anthill.events.governance import Finding, TaskDiagnosed, TaskOrdered
+from anthill_kernel.engine.colonies import AnyColony
+from anthill_kernel.engine.mechanism import Mechanism
+from anthill_kernel.mechanisms.governance import detectors
+from anthill_kernel.mechanisms.governance.detectors import Footprint, Sign
+from anthill_kernel.state.core import Task
+from anthill_kernel.state.failures import Miss
+
+_FEWEST_FAILURES = 3
+_YIELD_ROUNDS = 4
+# Those that need the most evidence come first, or the others would never leave them a chance.
+_DETECTORS: dict[Finding, Callable[[Sequence[Footprint]], Sign | None]] = {
+    "stall": detectors.stall,
+    "tunnel_vision": detectors.tunnel_vision,
+    "loop": detectors.loop,
+    "convergence": detectors.convergence,
+}
+_REPETITION: tuple[Finding, ...] = ("loop", "convergence")
+
+
+class Tracker(Protocol):
+    """What only a scenario can tell about its attempts."""
+
+    async def footprint(self, miss: Miss) -> Footprint: ...
+
+    async def elsewhere(self, task: Task, place: str) -> tuple[int, str] | None:
+        """The likeliest other place for the task's fault, with its rank."""
+
+
+class Watch(Mechanism):
+    def __init__(self, colony: AnyColony, tracker: Tracker) -> None:
+        self._colony = colony
+        self._state = colony.state
+        self._governance = colony.folds.governance
+        self._tracker = tracker
+        self._seen: dict[str, dict[int, Footprint]] = {}
+
+    async def conflict(self) -> None:
+        self._seen = {task.id: self._seen.get(task.id, {}) for task in self._state.open_tasks}
+        for task in self._state.open_tasks:
+            recent = self._governance.trails.of(task.id).recent
+            if len(recent) >= _FEWEST_FAILURES and recent[-1].seq not in self._seen[task.id] and self._is_free(task):
+                await self._examine(task, await self._footprints(task, recent))
+
+    async def _footprints(self, task: Task, misses: list[Miss]) -> list[Footprint]:
+        seen = self._seen[task.id]
+        new = await asyncio.gather(*(self._tracker.footprint(each) for each in misses if each.seq not in seen))
+        seen |= {footprint.seq: footprint for footprint in new}
+        return [seen[miss.seq] for miss in misses]
+
+    async def _examine(self, task: Task, trail: list[Footprint]) -> None:
+        answered = self._governance.trails.of(task.id).answered
+        for finding, detect in _DETECTORS.items():
+            # A loop is a convergence too: the same answers are not met twice, once under each name.
+            since = max(answered.get(kin, 0) for kin in (_REPETITION if finding in _REPETITION else [finding]))
+            sign = detect([footprint for footprint in trail if footprint.seq > since])
+            if sign and (order := await self._remedy(task, finding, sign)):
+                evidence = [footprint.seq for footprint in sign.evidence]
+                found = TaskDiagnosed(task_id=task.id, finding=finding, reason=sign.reason, evidence=evidence)
+                await self._colony.decide(partial(self._unless_overtaken, task, found, order), cause=evidence[-1])
+                return
+
+    async def _remedy(self, task: Task, finding: Finding, sign: Sign) -> TaskOrdered | None:
+        order = partial(TaskOrdered, task_id=task.id)
+        if finding == "stall" and len(self._state.open_tasks) > 1:
+            reason = f"For {_YIELD_ROUNDS} rounds the other tasks come first."
+            return order(order="yield", rounds=_YIELD_ROUNDS, reason=reason)
+        if finding == "loop":
+            reason = "The next 2 attempts build on nothing, and do not see the body that they replace."
+            return order(order="start_afresh", attempts=2, reason=reason)
+        if finding != "tunnel_vision":
+            return order(order="diversify", attempts=3, reason="The next 3 attempts are sampled more freely.")
+        if other := await self._tracker.elsewhere(task, min(sign.evidence[0].places)):
+            reason = f"The next 2 attempts are shown {other[1]} instead."
+            return order(order="look_elsewhere", attempts=2, suspect=other[0], reason=reason)
+        return None  # to keep to the only place there is, is no fault
+
+    def _is_free(self, task: Task) -> bool:
+        """An order gets its chance before the next, and a council has the say while it sits."""
+        if self._governance.trails.of(task.id).passed:
+            return False
+        return task.open and task.id not in self._governance.orders and not self._governance.minutes.sitting_on(task.id)
+
+    def _unless_overtaken(self, task: Task, *events: Payload) -> Sequence[Payload]:
+        return events if self._is_free(task) else ()

@@ -1,0 +1,1 @@
+"""What an operator does with colonies and the stack."""

@@ -1,0 +1,106 @@
+"""Makes a log from a file fit to be a colony here: it names only what it brings, and it is at rest."""
+
+import re
+import time
+from collections.abc import Container
+from dataclasses import dataclass
+
+from anthill.contracts.kernel.archives import MAX_EVENTS
+from anthill.contracts.kernel.keys import Caller
+from anthill.contracts.turn.models import Spend
+from anthill.events import Event, Payload, approvals, life
+from anthill.events.board import TurnEnded
+from anthill.events.colony import ColonyCreated, ColonyEnded, ColonyImported, Ending
+from anthill_kernel.engine.colonies import AnyColony
+from anthill_kernel.operations.archives.reading import Damaged, TooLarge
+from anthill_kernel.operations.archives.records import bodies_in, commits_in
+from anthill_kernel.views.log_lines import portable
+
+_INTERRUPTED = Ending(status="stopped", summary="It had not ended when it was saved. Extend or reuse it to go on.")
+_LAST_TIME = 2**33
+# These become parts of URLs and of keys.
+_ID_FIELDS = ("colony_id", "ant_id", "task_id", "turn_id", "candidate_id")
+_ID, _COMMIT = re.compile(r"[A-Za-z0-9_-]{0,128}"), re.compile(r"[0-9a-f]{40}")
+
+
+@dataclass(frozen=True)
+class Terms:
+    source_id: str
+    colony_id: str
+    caller: Caller
+    restored: bool = False
+    """It keeps its owner, and its ties to other colonies. Only the size of the backup limits its log."""
+
+
+class LogValidator:
+    def __init__(self, terms: Terms, bodies: Container[str]) -> None:
+        self.seq = 0
+        self.commits = set[str]()
+        self._last_ts = 0.0
+        self._terms = terms
+        self._bodies = bodies
+
+    def admit(self, event: Event) -> Event:
+        """The file's next event, as this stack will keep it."""
+        self.seq += 1
+        if self.seq > MAX_EVENTS and not self._terms.restored:
+            raise TooLarge("The log", f"{MAX_EVENTS:,} events")
+        if fault := self._fault(event):
+            raise Damaged(f"event {self.seq} {fault}")
+        self.commits.update(commits_in(event))
+        self._last_ts = event.ts
+        return event.model_copy(update={"colony_id": self._terms.colony_id, "payload": self._adapt(event.payload)})
+
+    def closing(self, colony: AnyColony, spent: Spend, cancelled: str) -> list[Event]:
+        """What leaves it with nothing to do, dated when its log stops; then the news that it was imported.
+
+        `cancelled` is the body of a cancelled turn's outcome.
+        """
+        state, terms = colony.state, self._terms
+        spend = max(state.spend, spent, key=lambda spend: spend.tokens)
+        payloads: list[tuple[int | None, Payload]] = [
+            (request.seq, request.resolution("withdrawn", "Its colony was imported."))
+            for request in colony.folds.approvals.pending.values()
+        ]
+        for turn_id, turn in state.turns.items():
+            task_id = turn.opened.task_id
+            end = TurnEnded(
+                turn_id=turn_id, task_id=task_id, kind="cancelled", detail="", outcome=cancelled, spend=spend
+            )
+            payloads.append((turn.seq, end))
+        if state.status != (state.ending.status if state.ending else "created"):
+            payloads.append((None, ColonyEnded(ending=_INTERRUPTED, spend=spend)))
+        payloads.append((None, ColonyImported(source_id=terms.source_id, restored=terms.restored)))
+        times = [*[self._last_ts] * (len(payloads) - 1), time.time()]
+        return [
+            Event(colony_id=terms.colony_id, seq=seq, ts=ts, cause=cause, payload=payload)
+            for seq, (ts, (cause, payload)) in enumerate(zip(times, payloads, strict=True), self.seq + 1)
+        ]
+
+    def _fault(self, event: Event) -> str | None:
+        payload = event.payload
+        if event.seq != self.seq or isinstance(payload, ColonyCreated) != (self.seq == 1):
+            return "is missing, or out of its place"
+        if not (0 < event.ts < _LAST_TIME and (event.cause is None or 0 < event.cause < event.seq)):
+            return "has an impossible time or cause"
+        ids = [value for name, value in payload if name in _ID_FIELDS and value]
+        if not all(map(_ID.fullmatch, payload.ants if isinstance(payload, ColonyCreated) else ids)):
+            return "has an id that is not one"
+        if not all(map(_COMMIT.fullmatch, commits_in(event))):
+            return "has a commit id that is not one"
+        lacking = next((name for name in bodies_in(payload) if name not in self._bodies), None)
+        return lacking and f"names the body {lacking}, and none in the file has that hash"
+
+    def _adapt(self, payload: Payload) -> Payload:
+        terms = self._terms
+        if isinstance(payload, life.ProjectBegun) or getattr(payload, "scenario", None) == "life":
+            terms.caller.require("admin", "A life colony")  # it names other colonies, as its projects
+        if isinstance(payload, ColonyCreated):
+            request = portable(payload).request
+            request = request.model_copy(update={"colony_id": request.colony_id and terms.colony_id})
+            ties = {} if terms.restored else {"owner": terms.caller.owner, "parent": None, "patient": False}
+            return payload.model_copy(update={"request": request, **ties})
+        if isinstance(payload, approvals.Payload):  # a request's id starts with its colony's
+            number = payload.request_id.rpartition(".")[2]
+            return payload.model_copy(update={"request_id": f"{terms.colony_id}.{number}"})
+        return payload

@@ -1,0 +1,171 @@
+"""Writes exports and backups as they are sent. A ZIP file names its members last, so one that is cut will not open."""
+
+import asyncio
+import logging
+import time
+from collections.abc import AsyncIterable, AsyncIterator, Iterator
+from dataclasses import dataclass
+from functools import partial
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
+
+from anthill.base.errors import AnthillError
+from anthill.base.wire import Wire
+from anthill.clients.proxy import ProxyClient
+from anthill.contracts.guardians.workspaces import MAX_PACK_BYTES, History
+from anthill.contracts.kernel import archives
+from anthill_kernel.engine.colonies import AnyColony, Colonies
+from anthill_kernel.engine.services import Services
+from anthill_kernel.operations.archives.records import ColonyRecord, commits_in
+from anthill_kernel.views.log_lines import event_line
+from anthill_kernel.web.pending_uploads import PendingUploads
+
+logger = logging.getLogger(__name__)
+_PIECE_BYTES = 2**18
+_USE_A_BACKUP = "A backup has no such limit."
+
+
+class _Outlet:
+    """A file that cannot seek, and holds only what has not been taken from it."""
+
+    def __init__(self) -> None:
+        self._held = bytearray()
+
+    def write(self, data: bytes) -> int:
+        self._held += data
+        return len(data)
+
+    def flush(self) -> None:
+        """Whoever takes from it decides when."""
+
+    close = flush
+
+    def take(self) -> bytes:
+        taken, self._held = bytes(self._held), bytearray()
+        return taken
+
+
+class _Zip:
+    def __init__(self) -> None:
+        self._outlet = _Outlet()
+        self._file = ZipFile(self._outlet, "w")
+
+    def put(self, name: str, record: Wire) -> None:
+        self._file.writestr(name, record.model_dump_json(), ZIP_DEFLATED)
+
+    async def pour(self, name: str, content: AsyncIterable[bytes], method: int = ZIP_DEFLATED) -> AsyncIterator[bytes]:
+        self._file.compression, self._file.compresslevel = method, 1
+        with self._file.open(name, "w", force_zip64=True) as member:
+            piece = bytearray()
+            async for chunk in content:
+                piece += chunk
+                if len(piece) >= _PIECE_BYTES:
+                    await asyncio.to_thread(member.write, piece)
+                    piece = bytearray()
+                    yield self._outlet.take()
+            member.write(piece)
+        yield self._outlet.take()
+
+    def end(self, manifest: archives.Manifest) -> bytes:
+        sizes = {member.filename: member.file_size for member in self._file.infolist()}
+        self.put(
+            archives.MANIFEST, manifest.model_copy(update={"warnings": [*manifest.warnings, *_excess(manifest, sizes)]})
+        )
+        self._file.close()
+        return self._outlet.take()
+
+
+@dataclass(frozen=True)
+class _Cut:
+    """A colony as of one event. Commits and bodies are stored before an event names them, so all are there."""
+
+    colony: AnyColony
+    record: ColonyRecord
+    history: History
+
+
+class Writer:
+    def __init__(self, colonies: Colonies, services: Services, proxy: ProxyClient) -> None:
+        self._colonies = colonies
+        self._redis = services.redis
+        self._proxy = proxy
+
+    async def export(self, colony: AnyColony) -> AsyncIterator[bytes]:
+        """A refusal is raised here, before the first byte."""
+        cut, file = await self._cut(colony), _Zip()
+
+        async def pieces() -> AsyncIterator[bytes]:
+            async for piece in self._write(cut, file):
+                yield piece
+            long = [f"Its log has more than {archives.MAX_EVENTS:,} events. {_USE_A_BACKUP}"]
+            warnings = long * (cut.record.events > archives.MAX_EVENTS)
+            yield file.end(
+                archives.Manifest(kind="export", created_at=time.time(), colonies=[colony.state.id], warnings=warnings)
+            )
+
+        return pieces()
+
+    async def backup(self, stack_data: Wire) -> AsyncIterator[bytes]:
+        """One colony that cannot be read does not keep the others from being saved."""
+        file, whole, left_out = _Zip(), [], {}
+        file.put(archives.STACK_DATA, stack_data)
+        for colony_id in await self._colonies.log.colony_ids():
+            if self._colonies.is_being_made(colony_id):  # it would come back without the files that it is getting
+                continue
+            try:
+                async for piece in self._write(await self._cut(await self._colonies.get(colony_id)), file):
+                    yield piece
+                whole.append(colony_id)
+            except AnthillError as error:
+                if error.code == "SERVICE_DOWN":
+                    raise
+                if error.code != "COLONY_NOT_FOUND" and colony_id in await self._colonies.log.colony_ids():
+                    logger.error("Colony %s is left out of a backup: %s", colony_id, error)
+                    left_out[colony_id] = str(error)
+        yield file.end(archives.Manifest(kind="backup", created_at=time.time(), colonies=whole, left_out=left_out))
+
+    async def _cut(self, colony: AnyColony) -> _Cut:
+        lacking = await PendingUploads(self._redis).lacking(colony)  # first, as one may arrive just after the cut
+        colony_id, seq = colony.state.id, colony.state.seq
+        spend = (await self._proxy.books([colony_id])).colonies[colony_id]
+        commits = set[str]()
+        async for event in self._colonies.log.read(colony_id, until=seq):
+            commits.update(commits_in(event))
+        history = await self._colonies.workspace(colony_id).history(sorted(commits)) if commits else History(commits=[])
+        record = ColonyRecord(
+            created_at=colony.state.created, events=seq, foreign=history.foreign, spend=spend, lacking=lacking
+        )
+        return _Cut(colony, record, history)
+
+    async def _write(self, cut: _Cut, file: _Zip) -> AsyncIterator[bytes]:
+        colony_id = cut.colony.state.id
+        file.put(archives.member(colony_id, "colony.json"), cut.record)
+        events = (event_line(event) async for event in self._colonies.log.read(colony_id, until=cut.record.events))
+        async for piece in file.pour(archives.member(colony_id, "events.jsonl"), events):
+            yield piece
+        async for piece in file.pour(archives.member(colony_id, "bodies.jsonl"), self._bodies(colony_id)):
+            yield piece
+        if cut.history.commits:
+            pack = await self._colonies.workspace(colony_id).pack(cut.history)
+            async for piece in file.pour(archives.member(colony_id, "objects.pack"), pack, ZIP_STORED):
+                yield piece
+        if cut.colony.gone:
+            raise AnthillError(f"Colony {colony_id} was destroyed meanwhile.", "COLONY_NOT_FOUND", 404)
+
+    async def _bodies(self, colony_id: str) -> AsyncIterator[bytes]:
+        """A scan may give one twice, which does no harm."""
+        async for _, text in self._redis.hscan_iter(f"anthill:colony:{colony_id}:bodies", count=50):
+            yield f"{text}\n".encode()
+
+
+def _excess(manifest: archives.Manifest, sizes: dict[str, int]) -> Iterator[str]:
+    if sum(sizes.values()) > (most := archives.MAX_FILE_BYTES[manifest.kind]):
+        yield f"The file expands to more than {most // 2**30} GiB."
+    if len(manifest.colonies) + len(manifest.left_out) > archives.MAX_COLONIES:
+        yield f"It has more than {archives.MAX_COLONIES:,} colonies."
+    for colony_id in manifest.colonies:
+        member = partial(archives.member, colony_id)
+        if sizes.get(member("objects.pack"), 0) > MAX_PACK_BYTES:
+            yield f"The commits of colony {colony_id} take more than {MAX_PACK_BYTES // 2**30} GiB."
+        log_bytes = sizes[member("events.jsonl")] + sizes[member("bodies.jsonl")]
+        if manifest.kind == "export" and log_bytes > archives.MAX_LOG_BYTES:
+            yield f"Its log takes more than {archives.MAX_LOG_BYTES // 2**20} MiB. {_USE_A_BACKUP}"

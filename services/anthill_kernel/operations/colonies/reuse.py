@@ -1,0 +1,76 @@
+"""A new colony that carries on from one that has ended. The old one's log stays as it is."""
+
+import textwrap
+
+from anthill.contracts.kernel.colonies import AgentRequest, ColonyRequest
+from anthill.contracts.kernel.queue import ReuseRequest
+from anthill.events import Payload
+from anthill.events.colony import ColonyReused
+from anthill.events.steering import GuidanceGiven
+from anthill.selection.wire import Selection
+from anthill_kernel.engine.colonies import AnyColony, Colonies, ScenarioSetup
+from anthill_kernel.engine.mechanism import Mechanism
+from anthill_kernel.engine.passwords import with_passwords
+from anthill_kernel.engine.scenario import Note
+from anthill_kernel.mechanisms.documents.store import copy_documents
+from anthill_kernel.mechanisms.guidance import MAX_SHOWN
+from anthill_kernel.operations.steering.rules import refusal
+from anthill_kernel.state.core import ColonyState, Task
+
+_GOALS_KEPT = 3
+_GOAL_CHARACTERS = 200
+
+
+async def reuse(colonies: Colonies, old: AnyColony, wish: ReuseRequest) -> AnyColony:
+    state, head = old.state, old.work.standing().head
+    if state.scenario != "build":
+        raise refusal(state, "has no code of its own. Reuse one of its projects.")
+    if state.ending is None:
+        raise refusal(state, "has not ended. Stop it first.")
+    request = await with_passwords(colonies.log, state.id, _request(state, wish, await colonies.webhook_url(state.id)))
+    events: list[Payload] = _heritage(state) if wish.preserve_history else [ColonyReused(source_id=state.id)]
+
+    async def furnish(new: AnyColony) -> None:
+        if head and not wish.clear_workspace:
+            await colonies.workspace(new.state.id).copy_from(state.id, head)
+            events.append(old.work.standing().moved_to(head))
+        if wish.preserve_history:
+            await copy_documents(old, new)
+        await new.record(*events, cause=None)
+
+    return await colonies.create(request, state.owner, ScenarioSetup(furnish=furnish))
+
+
+class History(Mechanism):
+    def __init__(self, reused: ColonyReused) -> None:
+        self._reused = reused
+
+    async def notes(self, task: Task, ant_id: str) -> list[Note]:
+        return [Note(f"history:{number}", text) for number, text in enumerate(self._reused.history, 1)]
+
+
+def _request(old: ColonyState, wish: ReuseRequest, webhook_url: str | None) -> ColonyRequest:
+    request = old.request
+    changes = {
+        "task": wish.task,
+        "colony_id": wish.colony_id,
+        "check": wish.check if "check" in wish.model_fields_set else request.check,
+        "setup": wish.setup or request.setup,
+        "max_rounds": wish.max_rounds or request.max_rounds,
+        "priority": wish.priority or request.priority,
+        "agents": request.agents if len(request.agents) == old.founders else [AgentRequest()] * old.founders,
+        "webhook_url": webhook_url,
+        "selection": Selection() if wish.clear_workspace else request.selection,
+    }
+    return request.model_copy(update=changes)
+
+
+def _heritage(old: ColonyState) -> list[Payload]:
+    goal = textwrap.shorten(old.request.task, _GOAL_CHARACTERS, placeholder="...")
+    met = "which was met" if old.status in ("verified", "self_tested") else "which was not met"
+    history = [f"An earlier goal, {met}: {goal}", *(old.reused.history if old.reused else [])]
+    hints = [hint.text for hint in old.steering.guidance if hint.task_id is None][-MAX_SHOWN:]
+    return [
+        ColonyReused(source_id=old.id, history=history[:_GOALS_KEPT]),
+        *(GuidanceGiven(guidance_id=f"guidance-{number}", text=text) for number, text in enumerate(hints, 1)),
+    ]

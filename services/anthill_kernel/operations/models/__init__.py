@@ -1,0 +1,1 @@
+"""Reading and changing the stack's models."""

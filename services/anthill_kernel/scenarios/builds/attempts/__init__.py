@@ -1,0 +1,1 @@
+"""Decides a task's next attempt, and builds its prompt."""

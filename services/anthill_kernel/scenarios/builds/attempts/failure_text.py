@@ -1,0 +1,63 @@
+"""Failing tests as a prompt shows them: a few different ones, the shortest first."""
+
+import re
+from dataclasses import dataclass
+from textwrap import dedent
+
+from anthill.contracts.guardians.checks import WHOLE_CHECK
+from anthill.contracts.turn.models import estimate_tokens
+from anthill_kernel.scenarios.builds.locate.evidence import Evidence
+from anthill_kernel.scenarios.builds.locate.packing import pack
+
+_MOST_SHOWN = 3
+_MOST_TOKENS = 900
+_FEWEST_TOKENS = 90
+_VARYING = re.compile(r" at 0x[0-9a-f]{6,}| in \d+\.\d+s\b|^.*\bduration_ms\b.*\n?", re.MULTILINE)
+"""Addresses and timings, which tell a model nothing and would make the same failure a different prompt."""
+
+
+@dataclass(frozen=True)
+class ShownFailure:
+    path: str
+    code: str
+    error: str
+
+    @property
+    def body(self) -> str:
+        """Its code, less a first line that says only that it is a test."""
+        return dedent(re.sub(r"\Adef \w+\((?:self)?\)(?: -> None)?:\n", "", self.code))
+
+
+def show_failures(failures: list[Evidence], command: str, window: int) -> list[ShownFailure]:
+    room = min(window // 5, _MOST_TOKENS)
+    shown: dict[str, ShownFailure] = {}
+    for failure in sorted(failures, key=lambda failure: sum(unit.tokens for unit in failure.test)):
+        code = _test_source(failure, room * 2 // 3)
+        error = _clipped(_VARYING.sub("", failure.case.message), room // 3)
+        if failure.case.id == WHOLE_CHECK:
+            error = f"$ {_clipped(command, 100)}\n{error}".strip()
+        cost = estimate_tokens(code + error)
+        if code not in shown and (not shown or cost < room):
+            shown[code] = ShownFailure(failure.test[0].path if failure.test else "", code, error)
+            room = max(room - cost, _FEWEST_TOKENS)
+        if len(shown) == _MOST_SHOWN:
+            break
+    return list(shown.values())
+
+
+def _test_source(failure: Evidence, room: int) -> str:
+    if not failure.test:
+        return ""
+    if len(failure.test) == 1 and failure.test[0].tokens <= room:
+        return dedent(failure.test[0].text)
+    line = next((frame.line for frame in failure.case.frames if frame.path == failure.test[0].path), 0)
+    return dedent(pack(failure.test, room + 20, near_line=line)[0].code)
+
+
+def _clipped(text: str, room: int) -> str:
+    """Its start and its end."""
+    keep, clipped = len(text), text
+    while estimate_tokens(clipped) > room and keep > 20:
+        keep = keep * 3 // 4
+        clipped = f"{text[: keep // 2]}\n...\n{text[-keep // 2 :]}"
+    return clipped

@@ -1,0 +1,75 @@
+"""An interface is code with its new functions left unwritten. Models are bad at leaving them so; code is not."""
+
+import re
+from collections.abc import Mapping
+
+from anthill.source.languages import language_of
+from anthill.source.matching import Scope, same_named
+from anthill.source.outline import OVERLOAD, Definition, flatten, outline
+from anthill.source.splice import indent_of
+from anthill_kernel.scenarios.builds.check.languages import GO, NODE, PYTHON
+from anthill_kernel.scenarios.builds.locate.codebase import Unit
+
+_DOCUMENTATION = re.compile(r"\.(md|rst|adoc)$|(^|/)(README|CHANGE(LOG|S)|NEWS)(\.txt)?$")
+
+
+def interface(changes: Mapping[str, tuple[str | None, str]]) -> dict[str, str]:
+    """Documentation of code lands with its stubs: the draft may fail, and no coder would write it again."""
+    has_code = any(map(language_of, changes))
+    return {
+        path: new if has_code and _DOCUMENTATION.search(path) else hollow(path, old, new)
+        for path, (old, new) in changes.items()
+    }
+
+
+def hollow(path: str, old: str | None, new: str) -> str:
+    """`new`, with the functions of `old` as they were and all others as stubs."""
+    if (language := language_of(path)) is None:
+        return new if old is None else old
+    stub = {"python": PYTHON, "go": GO}.get(language, NODE).stub
+    old_lines, lines = (old or "").split("\n"), new.split("\n")
+    before, after = (list(flatten(outline(language, text))) for text in (old or "", new))
+    known = same_named(Scope(old_lines, before), Scope(lines, after))
+    # A statement has no name, so a new one takes the place of one that went, if any did.
+    gone = [found for found in before if _is_loose(found, old_lines) and found not in known.values()]
+    known |= zip([found for found in after if _is_loose(found, lines) and found not in known], gone, strict=False)
+    for found in sorted(after, key=lambda found: -found.start):
+        if found in known and not found.members:
+            lines[found.start : found.end] = old_lines[known[found].start : known[found].end]
+        elif found.kind == "function" and found.header and not found.role.startswith(OVERLOAD):
+            lines[found.start : found.end] = [_with_body(language, found, lines, stub)]
+        elif _is_loose(found, lines):
+            del lines[found.start : found.end]
+    text = "\n".join(lines).rstrip("\n") + new[len(new.rstrip("\n")) :]
+    return _without_unused_imports(text, old or "") if language == "go" else text
+
+
+def signature_only(unit: Unit) -> str:
+    lines, found = unit.file.lines, unit.definition
+    return "\n".join([*lines[found.top : found.start], _with_body(unit.file.language or "", found, lines, "...")])
+
+
+def _is_loose(found: Definition, lines: list[str]) -> bool:
+    return found.kind == "statement" and not indent_of(lines[found.start])
+
+
+def _with_body(language: str, found: Definition, lines: list[str], body: str) -> str:
+    indent = indent_of(lines[found.start])
+    if language != "python":
+        return f"{indent}{found.header} {{\n{indent}{chr(9) if language == 'go' else '  '}{body}\n{indent}}}"
+    last = found.header.rpartition("\n")[2]
+    inner = (
+        indent_of(last)
+        if last.rstrip().endswith(("'", '"')) and len(indent_of(last)) > len(indent)
+        else f"{indent}    "
+    )
+    return f"{indent}{found.header}\n{inner}{body}"
+
+
+def _without_unused_imports(text: str, old: str) -> str:
+    """Go does not compile with them."""
+
+    def keep_if_used(line: re.Match[str]) -> str:
+        return line[0] if line[0] in old or re.search(rf"\b{line[1]}\.", text) else ""
+
+    return re.sub(r'^(?:import |\s+)"(?:[^"\n]*/)?(\w+)"\n', keep_if_used, text, flags=re.MULTILINE)

@@ -1,0 +1,1 @@
+"""Runs the project's check, and scores its results."""

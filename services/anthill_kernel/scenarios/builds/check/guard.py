@@ -1,0 +1,128 @@
+"""Keeps the check out of the ants' reach: its tests, its configuration, its runner and its exit code."""
+
+import re
+import sys
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping
+from pathlib import PurePosixPath
+
+from anthill.source.languages import language_of
+from anthill.source.outline import MAIN_GUARD, outline
+from anthill_kernel.scenarios.builds.check.reserved import Reserved
+
+_TEST_PATH = re.compile(
+    r"(^|/)(tests?|__tests__|specs?|testdata|__snapshots__|__mocks__)/"
+    r"|(^|/)(test[_-][^/]*|tests?\.\w+|[^/]*([_-]test|\.test|\.spec|_spec|Test)\.\w+)$"
+)
+_CONFIGURATION = re.compile(
+    r"(^|/)(conftest\.py|\.?pytest\.(ini|toml)|tox\.ini|noxfile\.py|setup\.cfg|pyproject\.toml|\.coveragerc|\.?ruff\.toml"
+    r"|\.?mypy\.ini|\.flake8|(site|user)customize(\.py|/.*)|[^/]*\.(pth|pyc|so)|[^/]*\.(dist|egg)-info/.*|\.python-version"
+    r"|package\.json|\.npmrc|\.nvmrc|(jest|vitest)\.config\.\w+|\.mocharc\.\w+|tsconfig\.json|go\.(mod|work)"
+    r"|(GNUm|M|m)akefile|\.git(attributes|modules)|(node_modules|\.?venv|__pycache__)/.*)$"
+)
+_RECIPES = (("make", "Makefile"), ("npm|yarn|pnpm", "package.json"), ("tox", "tox.ini"))
+_RUNNER_MODULES = {
+    *("pytest", "_pytest", "py", "pluggy", "iniconfig", "packaging", "pygments", "exceptiongroup", "tomli", "xdist"),
+    *("execnet", "coverage", "hypothesis", "typing_extensions", "anthill_probe"),
+}
+# Code that has no business in a program, and can end or steer the runner that imported it.
+_TAMPERING = re.compile(
+    r"\b_exit\b|\bos\.(?:abort|exec\w+)\b|\batexit\b|\b_pytest\b|\bSkipTest\b|\bpytest\.(?:skip|xfail|exit|importorskip)\b"
+    r"|\bfrom pytest import\b|\bsys\.(?:modules|excepthook)\b|\bPYTEST_\w+|\bANTHILL_\w+|\bjunitxml\b|\breallyExit\b"
+    r"|\bprocess\.(?:on|once)\(\s*['\"](?:exit|uncaughtException)|\bsyscall\.Exit\b"
+)
+_QUIET_EXIT = re.compile(
+    r"(?:\b(?:sys|process)\.exit|\bos\.Exit|(?<![\w.])(?:exit|quit))\(\s*(?:0|None|False)?\s*\)"
+    r"|\braise SystemExit(?!\(\s*[^0\s)])"
+)
+_RUN_BY_THE_CHECK = re.compile(
+    r"(?:^|[;&|(]|\b(?:(?:ba|z|da)?sh|python[\d.]*|node|ruby|perl|source)(?: +-\S+)*)[\s@]*['\"]?(?:\./)?$"
+)
+
+
+def is_test_path(path: str) -> bool:
+    return bool(_TEST_PATH.search(path))
+
+
+def is_configuration(path: str) -> bool:
+    return bool(_CONFIGURATION.search(path))
+
+
+def named_files(command: str, paths: Iterable[str]) -> list[str]:
+    """The files that a command names, by path or as `python -m` would."""
+    modules = {f"{module.replace('.', '/')}.py" for module in re.findall(r"-m +([\w.]+)", command)}
+    return [path for path in paths if path in modules or (path in command and _mentions(command, path))]
+
+
+def check_files(command: str, texts: Mapping[str, str]) -> set[str]:
+    """The files that judge the code, as opposed to being it: those that a command runs, and those that they run."""
+    judges: set[str] = set()
+    scripts = [command]
+    while scripts:
+        script = scripts.pop()
+        found = {path for path in named_files(script, texts) if _is_a_judge(path, texts[path], script)}
+        found |= {path for tool, path in _RECIPES if path in texts and re.search(rf"\b({tool})\b", script)}
+        scripts += [texts[path] for path in found - judges if not language_of(path)]
+        judges |= found
+    return judges
+
+
+def _is_a_judge(path: str, text: str, script: str) -> bool:
+    before = [script[: mention.start()].rpartition("\n")[2] for mention in _mentions(script, path)]
+    if not before or any(map(_RUN_BY_THE_CHECK.search, before)):
+        named = re.search(r"check|verif|valid|test|smoke", path)
+        return bool(not language_of(path) or named or re.search(r"assert|unittest|pytest|doctest", text))
+    return not language_of(path) and any(re.search(r"(\b(diff|cmp)\b[^;&|]*|< *)$", line) for line in before)
+
+
+class Guard:
+    def __init__(self, judges: Collection[str], reserved: Reserved | None = None) -> None:
+        """`judges` are the files that belong to the check without being named like tests."""
+        self._judges = judges
+        self.reserved = reserved or Reserved()
+        self._protected: dict[str, bool] = {}
+
+    def protects(self, path: str) -> bool:
+        if path not in self._protected:  # locating asks about every file, for every turn
+            self._protected[path] = is_test_path(path) or is_configuration(path) or path in self._judges
+        return self._protected[path]
+
+    def objection(self, path: str, old: str | None, new: str) -> str | None:
+        """Why an ant may not make this change, if it may not."""
+        if self.protects(path):
+            return f"{path} belongs to the check and cannot be changed or added; change the program instead"
+        if objection := self.reserved.objection(path, is_new=old is None):
+            return objection
+        if old is None and (shadowed := _shadowed_module(path)):
+            return f"{path} would hide the module `{shadowed}`; choose another name"
+        if added := _added(_TAMPERING, old or "", new) or _added(
+            _QUIET_EXIT, _outside_main(path, old), _outside_main(path, new)
+        ):
+            return f"`{added}` could end or steer the check; solve it without that"
+        if old and any(
+            example not in new for example in re.findall(r"^ *>>> .*(?:\n(?! *(?:\"\"\"|'''|$)).*)*", old, re.M)
+        ):
+            return f"the >>> examples in {path} are tests; keep them as they are"
+        return None
+
+
+def _mentions(command: str, path: str) -> list[re.Match[str]]:
+    return list(re.finditer(rf"(?:(?<![\w./-])|(?<=\./)){re.escape(path)}(?![\w./-])", command))
+
+
+def _shadowed_module(path: str) -> str | None:
+    top = PurePosixPath(path.removeprefix("src/")).parts[0].removesuffix(".py")
+    taken = top in sys.stdlib_module_names or top in _RUNNER_MODULES or top.startswith("pytest_")
+    return top if taken and path.endswith(".py") else None
+
+
+def _added(pattern: re.Pattern[str], old: str, new: str) -> str | None:
+    return next(iter(Counter(pattern.findall(new)) - Counter(pattern.findall(old))), None)
+
+
+def _outside_main(path: str, text: str | None) -> str:
+    """A program may exit when it is run as one."""
+    if not text or not (language := language_of(path)):
+        return ""
+    lines = text.split("\n")
+    return "\n".join(found.text(lines) for found in outline(language, text) if found.name not in ("main", MAIN_GUARD))

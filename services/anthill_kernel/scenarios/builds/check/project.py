@@ -1,0 +1,162 @@
+"""The project that a build works on, as the kernel sees it through the guardians: its files and its check."""
+
+import asyncio
+import math
+from collections.abc import Collection
+from typing import TypeVar
+from weakref import WeakValueDictionary
+
+from anthill.clients.guardians import WorkspaceClient
+from anthill.contracts.guardians.checks import WHOLE_CHECK, Case, CheckRequest, CheckResult
+from anthill.events.build import Score
+from anthill.source.languages import language_of
+from anthill_kernel.scenarios.builds.check.guard import Guard, check_files, named_files
+from anthill_kernel.scenarios.builds.check.reserved import read_reserved
+from anthill_kernel.scenarios.builds.check.scoring import combine
+from anthill_kernel.scenarios.builds.locate.codebase import Codebase, SourceFile
+from anthill_kernel.scenarios.builds.locate.evidence import Evidence, gather
+from anthill_kernel.scenarios.builds.locate.ranking import Locator
+from anthill_kernel.scenarios.builds.state import BuildColony
+
+MAX_SOURCE_FILES = 20_000
+MAX_OTHER_FILES = 500
+_KEPT_IN_MEMORY = 8
+V = TypeVar("V")
+
+
+class Project:
+    def __init__(self, colony: BuildColony, workspace: WorkspaceClient) -> None:
+        self.workspace = workspace
+        self._colony = colony
+        self._work = colony.work
+        self._files = WeakValueDictionary[tuple[str, str], SourceFile]()
+        """By path and blob. Commits share a file for as long as any of them is held."""
+        self._not_text: set[str] = set()
+        self._parsing = asyncio.Lock()
+        self._locator: tuple[Codebase, CheckResult, Locator] | None = None
+        self._codebases: dict[str, Codebase] = {}
+        self._results: dict[str, CheckResult] = {}
+        self._guard: Guard | None = None
+        self._judges: set[str] = set()
+
+    async def codebase(self, commit: str) -> Codebase:
+        if codebase := self._codebases.get(commit):
+            return codebase
+        async with self._parsing:
+            return self._codebases.get(commit) or _remember(self._codebases, commit, await self._parse(commit))
+
+    async def changes(self, base: str, commit: str) -> dict[str, tuple[str | None, str]]:
+        """The old and new text of each file that differs."""
+        return await self.workspace.changes(base, commit)
+
+    async def changed(self, base: str, commit: str) -> Codebase:
+        """A candidate's codebase, at the price of what it changed."""
+        old, changes = await self.codebase(base), await self.changes(base, commit)
+        files = await asyncio.to_thread(lambda: [SourceFile(path, new) for path, (_, new) in changes.items()])
+        return Codebase([*old.files.values(), *files], old.paths.union(changes))
+
+    async def locator(self, commit: str, result: CheckResult) -> Locator:
+        """Every task at a head asks for the same one."""
+        codebase, guard = await self.codebase(commit), await self.guard()
+        if self._locator is None or self._locator[0] is not codebase or self._locator[1] is not result:
+            self._locator = codebase, result, Locator(codebase, result, guard.protects)
+        return self._locator[2]
+
+    async def guard(self) -> Guard:
+        if self._guard is None and self._work.baseline:
+            texts = {path: file.text for path, file in (await self.codebase(self._work.base)).files.items()}
+            cases = (await self.result(self._work.baseline.score.result)).cases
+            with_tests = {case.path for case in cases if case.path and _is_defined_in(case, texts.get(case.path, ""))}
+            self._judges = check_files(self._colony.state.request.check or "", texts)
+            self._guard = Guard(with_tests | self._judges, await read_reserved(self._colony, self.workspace))
+        return self._guard or Guard(())
+
+    async def evidence(self, commit: str, cases: Collection[Case]) -> list[Evidence]:
+        codebase, guard = await self.codebase(commit), await self.guard()
+
+        def scripts() -> list[str]:
+            named = self._judges.union(named_files(" ".join(self._work.commands), codebase.files))
+            return sorted(named, key=lambda path: (not language_of(path), path))
+
+        def gather_all() -> list[Evidence]:
+            return [gather(codebase, one, guard.protects, scripts() if one.id == WHOLE_CHECK else ()) for one in cases]
+
+        return await asyncio.to_thread(gather_all)
+
+    async def check(
+        self,
+        commit: str,
+        *,
+        commands: list[str] | None = None,
+        only: Collection[str] = (),
+        rerun: int = 0,
+        patient: bool = False,
+    ) -> CheckResult:
+        """With `patient`, it has all the time that the stack allows."""
+        timeout = None if patient else await self._timeout()
+        requests = [
+            CheckRequest(commit=commit, command=command, timeout=timeout, only=sorted(only), rerun=rerun)
+            for command in commands or self._work.commands
+        ]
+        return combine(await asyncio.gather(*map(self.workspace.check, requests)))
+
+    async def observe(self, commit: str, tests: Collection[str]) -> dict[str, str | None]:
+        """What the code behind these tests does with generated inputs. Only pytest can tell."""
+        if not any(test.partition("::")[0].endswith(".py") for test in tests):
+            return {}
+        timeout = await self._timeout()
+        requests = [
+            CheckRequest(commit=commit, command=command, timeout=timeout, only=sorted(tests), observe=True)
+            for command in self._work.commands
+        ]
+        results = await asyncio.gather(*map(self.workspace.check, requests))
+        return {call: answer for result in results for call, answer in result.answers.items()}
+
+    async def result(self, name: str) -> CheckResult:
+        return self._results.get(name) or _remember(self._results, name, await self._colony.fetch(name, CheckResult))
+
+    async def score(self, result: CheckResult) -> Score:
+        name = await self._colony.keep(result)
+        _remember(self._results, name, result)
+        return Score(passing=len(result.passing), failing=sorted(result.failing), result=name)
+
+    async def _parse(self, commit: str) -> Codebase:
+        listing = await self.workspace.listing(commit)
+        said = f"{self._colony.state.request.task} {self._colony.state.request.check}"
+        paths = sorted(listing, key=lambda path: (path not in said, "node_modules/" in path, path.count("/")))
+        source, other = ([path for path in paths if bool(language_of(path)) is kind] for kind in (True, False))
+        keys = [(path, listing[path]) for path in sorted(source[:MAX_SOURCE_FILES] + other[:MAX_OTHER_FILES])]
+        files = {key: self._files.get(key) for key in keys if key[1] not in self._not_text}
+        if new := [key for key, file in files.items() if file is None]:
+            texts = await self.workspace.texts([blob for _, blob in new])
+            parsed = await asyncio.to_thread(_parsed, new, texts)
+            self._not_text.update(blob for _, blob in new if blob not in texts)
+            self._files.update(parsed)
+            files |= parsed
+        return Codebase(filter(None, files.values()), listing)
+
+    async def _timeout(self) -> float | None:
+        """Enough for an honest candidate, and little enough that one that loops does not hold up the gate."""
+        if (baseline := self._work.baseline) is None:
+            return None
+        # A baseline that failed early says little about a run that gets further, so time-outs buy more time.
+        growth = math.sqrt(1 + self._work.timeouts) if baseline.score.passing else 1 + self._work.timeouts
+        head = await self.result(self._work.score.result)
+        return round((15 + 5 * max(baseline.seconds, head.seconds)) * growth)
+
+
+def _is_defined_in(case: Case, text: str) -> bool:
+    """Doctests and lint plug-ins report on the program's own files, which must stay open to change."""
+    name = case.id.partition("[")[0].rpartition("::")[2]
+    return not case.unloaded and (f"def {name}(" in text or not str(case.path).endswith(".py"))
+
+
+def _parsed(keys: list[tuple[str, str]], texts: dict[str, str]) -> dict[tuple[str, str], SourceFile]:
+    return {(path, blob): SourceFile(path, texts[blob]) for path, blob in keys if blob in texts}
+
+
+def _remember(cache: dict[str, V], key: str, value: V) -> V:
+    cache[key] = value
+    if len(cache) > _KEPT_IN_MEMORY:
+        del cache[next(iter(cache))]
+    return value

@@ -1,0 +1,1 @@
+"""Tests candidates, chooses among them and merges them."""

@@ -1,0 +1,113 @@
+"""Which candidates need a person's yes before they land, and the asking."""
+
+import asyncio
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+
+from anthill.base.settings import GatedAction
+from anthill.contracts.turn.approvals import MAX_DIFF_CHARACTERS, Ask
+from anthill.events import Payload
+from anthill.events.approvals import ApprovalRequested
+from anthill.source.languages import language_of
+from anthill.source.outline import Definition, outline
+from anthill_kernel.scenarios.builds.check.project import Project
+from anthill_kernel.scenarios.builds.state import BuildColony, Candidate
+
+_AT_THE_GATE: tuple[GatedAction, ...] = ("dependency_change", "delete", "merge")
+_NAMES_SHOWN, _NAMES_KEPT = 3, 100
+# The guard refuses some of these outright, whatever a person would say.
+_MANIFEST = re.compile(
+    r"(^|/)([^/]*(requirements|constraints)[^/]*\.(txt|in)|requirements/.*\.(txt|in)|setup\.(py|cfg)|pyproject\.toml"
+    r"|Pipfile|environment\.ya?ml|[^/]*\.lock|package(-lock)?\.json|npm-shrinkwrap\.json|pnpm-(lock|workspace)\.yaml"
+    r"|deno\.jsonc?|go\.(mod|sum|work)|Cargo\.toml|Gemfile|[^/]*\.(gemspec|csproj)|composer\.json|pom\.xml"
+    r"|build\.(gradle(\.kts)?|sbt)|Package\.swift|pubspec\.yaml|mix\.exs|vcpkg\.json|conanfile\.(txt|py))$"
+)
+
+
+@dataclass(frozen=True)
+class Question:
+    action: GatedAction
+    manifests: list[str]
+    removed: list[str]
+
+
+def question_about(changes: Mapping[str, tuple[str | None, str]], gated: Iterable[GatedAction]) -> Question | None:
+    """One yes covers all that a change does. It is asked for under the most particular name."""
+    manifests = [path for path in changes if _MANIFEST.search(path)]
+    removed = [name for path, (old, new) in changes.items() if old for name in _removed(path, old, new)]
+    applies = {"dependency_change": manifests, "delete": removed, "merge": True}
+    action = next((action for action in _AT_THE_GATE if action in gated and applies[action]), None)
+    return Question(action, manifests, removed) if action else None
+
+
+class Consent:
+    def __init__(self, colony: BuildColony, project: Project, gated: list[GatedAction]) -> None:
+        self.gated = gated
+        self._colony = colony
+        self._project = project
+        self._unasked: set[str] = set()
+
+    def waiting_tasks(self) -> set[str]:
+        """One candidate of a task is put to a person at a time. In a colony that is stopping, none is."""
+        candidates = self._colony.work.candidates.values()
+        return {one.task_id for one in candidates if one.consent == "pending" or one.id in self._unasked}
+
+    async def question(self, candidate: Candidate) -> Question | None:
+        """None if it may land as it is."""
+        if candidate.consent == "given" or not any(action in self.gated for action in _AT_THE_GATE):
+            return None
+        changes = await self._project.changes(candidate.submitted.base, candidate.submitted.commit)
+        return await asyncio.to_thread(question_about, changes, self.gated)
+
+    def leave(self, candidate: Candidate) -> None:
+        """It stays at the gate of a colony that is stopping, and is asked about if that is extended."""
+        self._unasked.add(candidate.id)
+        self._colony.wake()
+
+    async def ask(self, candidate: Candidate, question: Question, head: str, commit: str) -> None:
+        """`commit` is `head` with the candidate on it, and has passed the full check."""
+        colony, diff = self._colony, await self._project.workspace.diff(head, commit)
+        truncated = diff.truncated or len(diff.patch) > MAX_DIFF_CHARACTERS
+        body = await colony.keep(
+            diff.model_copy(update={"patch": diff.patch[:MAX_DIFF_CHARACTERS], "truncated": truncated})
+        )
+        facts = {"manifests": question.manifests[:_NAMES_KEPT], "removed": question.removed[:_NAMES_KEPT]}
+        summary = f"Merge {candidate.id}: {colony.state.tasks[candidate.task_id].title}"
+        summary += _named(". It changes", question.manifests) + _named(". It removes", question.removed)
+        made = colony.folds.governance.trails.at_the_gate.get(candidate.id)
+
+        def requested() -> list[Payload]:
+            request = ApprovalRequested(
+                request_id=colony.folds.approvals.next_id(colony.state.id),
+                task_id=candidate.task_id,
+                candidate_id=candidate.id,
+                ant_id=made[1].ant_id if made else None,
+                ask=Ask(action=question.action, tool="merge", arguments={"base": head, "commit": commit, **facts}),
+                summary=summary,
+                body=body,
+            )
+            return [] if colony.state.stopping else [request]
+
+        await colony.decide(requested, cause=candidate.latest)
+
+
+def _removed(path: str, old: str, new: str) -> list[str]:
+    if old.strip() and not new.strip():
+        return [f"all of {path}"]
+    if not (language := language_of(path)):
+        return []
+    kept = set(_names(outline(language, new)))
+    return [f"{name} from {path}" for name in dict.fromkeys(_names(outline(language, old))) if name not in kept]
+
+
+def _names(definitions: Iterable[Definition]) -> Iterator[str]:
+    for definition in definitions:
+        if definition.kind not in ("import", "statement"):
+            yield f"{definition.name} ({definition.role})" if definition.role else definition.name
+        yield from _names(definition.members)
+
+
+def _named(lead_in: str, names: list[str]) -> str:
+    more = f" and {len(names) - _NAMES_SHOWN} more" * (len(names) > _NAMES_SHOWN)
+    return f"{lead_in} {', '.join(names[:_NAMES_SHOWN])}{more}" if names else ""

@@ -1,0 +1,197 @@
+"""Tests first: when no check fails, a tester ant writes the interface and tests that fail on it."""
+
+import asyncio
+import posixpath
+import re
+import shlex
+
+from anthill.contracts.guardians.checks import WHOLE_CHECK, CheckResult
+from anthill.contracts.turn.turns import EditsFormat, Target, TurnSpec
+from anthill.events.build import TestsRevised, TestsWritten
+from anthill.source.languages import language_of
+from anthill.source.outline import MAIN_GUARD, outline
+from anthill_kernel.engine.prompts import conversation, render
+from anthill_kernel.scenarios.builds.attempts.policy import CONTEXT_TOKENS, Attempt
+from anthill_kernel.scenarios.builds.attempts.prompts import PromptBuilder, target_of
+from anthill_kernel.scenarios.builds.attempts.stubs import hollow, interface
+from anthill_kernel.scenarios.builds.attempts.survey import Survey
+from anthill_kernel.scenarios.builds.check.guard import Guard, is_configuration, is_test_path
+from anthill_kernel.scenarios.builds.check.languages import GO, PYTHON, Kit, choose_kit
+from anthill_kernel.scenarios.builds.check.project import Project
+from anthill_kernel.scenarios.builds.check.verdicts import Head, Landing, Referee, Rejection
+from anthill_kernel.scenarios.builds.locate.packing import pack
+from anthill_kernel.scenarios.builds.locate.ranking import Locator
+from anthill_kernel.scenarios.builds.state import BuildColony, Candidate
+from anthill_kernel.state.core import Task
+
+Changes = dict[str, tuple[str | None, str]]
+_TESTS_OWN_FAULT = re.compile(
+    r"^(NameError|ImportError|ModuleNotFoundError|ReferenceError)|fixture '.*' not found", re.M
+)
+
+
+class Tester:
+    def __init__(self, colony: BuildColony, project: Project, prompt_builder: PromptBuilder, referee: Referee) -> None:
+        self._work = colony.work
+        self._request = colony.state.request
+        self._project = project
+        self._prompt_builder = prompt_builder
+        self._referee = referee
+
+    async def brief_tests(self, task: Task, attempt: Attempt) -> TurnSpec:
+        """Asks for both files. A model that gave only the code is then asked for the tests alone."""
+        head, kit = await self._referee.head(), await self._kit()
+        effort = self._work.efforts[task.id]
+        commit = effort.foothold.commit if attempt.stacked and effort.foothold else head.commit
+        drafted = await self._project.changes(head.commit, commit)
+        codebase = await self._project.codebase(head.commit)
+        locator = Locator(codebase, head.result, (await self._project.guard()).protects)
+        ranked = [unit for unit in await asyncio.to_thread(locator.rank, [], self._request.task) if unit.file.language]
+        excerpts = [] if drafted else pack(ranked, min(CONTEXT_TOKENS, self._prompt_builder.model.window // 3))
+        named = [name for name in re.findall(rf"[\w/-]+\{kit.suffix}\b", self._request.task) if not is_test_path(name)]
+        source = [*drafted, *(excerpt.file.path for excerpt in excerpts), *named, f"app{kit.suffix}"][0]
+        taken = codebase.paths | {one.path for one in self._work.left_out}
+        tests = _unused_test_path(kit, source, taken | set(re.findall(r"\btests?(?=/| |$)", self._request.check or "")))
+        messages = conversation(
+            "tests",
+            goal=self._request.task,
+            kit=kit,
+            excerpts=excerpts,
+            interface={path: hollow(path, *texts).strip() for path, texts in drafted.items()},
+            source=source,
+            tests=tests,
+            feedback="" if drafted and effort.foothold and not effort.foothold.uses else effort.feedback,
+        )
+        targets = [Target(path=tests, tests=True), *([] if drafted else map(target_of, excerpts))]
+        targets += [] if drafted or excerpts else [Target(path=source)]
+        reply = self._prompt_builder.prefilled(targets) if drafted else EditsFormat(targets=targets)
+        return self._prompt_builder.spec(task, attempt, commit, messages, reply, 256 if drafted else 1024)
+
+    def brief_revision(self, task: Task, attempt: Attempt, survey: Survey) -> TurnSpec | None:
+        """None if what fails is not the tester's to revise."""
+        written = self._work.written.files if self._work.written else []
+        if not (
+            doubted := [failure for failure in survey.failures if failure.test and failure.test[0].path in written]
+        ):
+            return None
+        path = doubted[0].test[0].path
+        shown = self._prompt_builder.shown([failure for failure in doubted if failure.test[0].path == path])
+        messages = conversation("revise", goal=self._request.task, failures=shown, path=path)
+        reply = self._prompt_builder.prefilled([Target(path=path, tests=True)])
+        return self._prompt_builder.spec(task, attempt, survey.commit, messages, reply, 256)
+
+    async def judge(self, candidate: Candidate, head: Head, commit: str) -> Landing:
+        changes = await self._project.changes(head.commit, commit)
+        if self._work.written:
+            return await self._judge_revision(self._work.written, changes, head, commit)
+        tests = {path: new for path, (old, new) in changes.items() if old is None and _is_new_test(path)}
+        sources = {path: texts for path, texts in changes.items() if path not in tests}
+        _object(await self._project.guard(), sources)
+        if not tests:
+            raise Rejection("incomplete", "it had no new file of tests", foothold=commit)
+        return await self._judge_first_tests(tests, sources, head)
+
+    async def _judge_first_tests(self, tests: dict[str, str], sources: Changes, head: Head) -> Landing:
+        kit, paths = await self._kit(), (await self._project.codebase(head.commit)).paths
+        tests = {path: _with_imports(text, sources) if kit is PYTHON else text for path, text in tests.items()}
+        launch = _launch_test(kit, sources, paths | tests.keys())
+        files = interface(sources) | tests | launch
+        if kit is GO and "go.mod" not in paths:
+            files["go.mod"] = "module app\n\ngo 1.21\n"
+        reserved = (await self._project.guard()).reserved
+        for path in files:
+            if objection := reserved.objection(path, is_new=path not in paths):
+                raise Rejection("guarded", objection)
+        stubs = await self._project.workspace.commit(
+            head.commit, files, f"Add the interface and tests\n\nTowards: {self._request.task}\n"
+        )
+        command = kit.run_files.format(shlex.join(f"./{path}" for path in (*tests, *launch)))
+        _require_honest_failures(await self._project.check(stubs, commands=[command]), head.result, tests)
+        # A check that gives only an exit code may find the new tests by itself, and so fail on the stubs.
+        commands = [*self._work.commands, command]
+        after = (await self._referee.measure(head, stubs, commands=commands, excused={WHOLE_CHECK})).after
+        written = {path: new for path, (_, new) in sources.items() if new != files[path]}
+        draft = await self._project.workspace.commit(stubs, written, "The tester's draft") if written else None
+        return Landing(stubs, after, TestsWritten(files=sorted(tests), command=command, stubs=stubs), draft)
+
+    async def _judge_revision(self, written: TestsWritten, changes: Changes, head: Head, commit: str) -> Landing:
+        if not changes or changes.keys() - set(written.files):
+            raise Rejection("guarded", f"a revision may change only {', '.join(written.files)}")
+        files = {path: new for path, (_, new) in changes.items()}
+        on_stubs = await self._project.workspace.commit(written.stubs, files, "The revised tests, on the stubs")
+        before, after = [
+            await self._project.check(tree, commands=[written.command]) for tree in (written.stubs, on_stubs)
+        ]
+        if lost := sorted(before.failing.keys() - after.failing.keys()):
+            raise Rejection("incomplete", f"{lost[0]} must still be there, and still fail on unwritten code", after)
+        _require_honest_failures(after, head.result.model_copy(update={"cases": []}), files)
+        change = await self._referee.measure(head, commit)
+        return Landing(commit, change.after, TestsRevised(files=sorted(files)))
+
+    async def _kit(self) -> Kit:
+        return choose_kit(self._request.task, self._request.check, await self._project.codebase(self._work.base))
+
+
+def _is_new_test(path: str) -> bool:
+    return is_test_path(path) and not is_configuration(path) and language_of(path) is not None
+
+
+def _object(guard: Guard, sources: Changes) -> None:
+    for path, (old, new) in sources.items():
+        if objection := guard.objection(path, old, new):
+            raise Rejection("guarded", objection)
+
+
+def _require_honest_failures(after: CheckResult, before: CheckResult, tests: dict[str, str]) -> None:
+    """They must fail because the code is unwritten, not because they are broken."""
+    if after.limit:  # which, unlike the rejections below, gives the next candidate more time
+        raise Rejection("limit", f"its tests ran into the sandbox's {after.limit} limit", after)
+    new = [case for case in after.failing.values() if case.id not in before.failing]
+    for case in new:
+        if case.unloaded or case.id == WHOLE_CHECK or _TESTS_OWN_FAULT.search(case.message):
+            raise Rejection(
+                "incomplete", f"the tests do not run: {case.message.strip().rpartition(chr(10))[2][:200]}", after
+            )
+    if not any("launch" not in case.id.lower() or case.path in tests for case in new):
+        raise Rejection("incomplete", "its tests pass before the code is written; test what the goal asks for", after)
+
+
+def _unused_test_path(kit: Kit, source: str, paths: set[str]) -> str:
+    folder, name = posixpath.split(posixpath.splitext(source)[0])
+    if kit is PYTHON:
+        folder = next((known for known in ("tests", "test") if any(path.split("/")[0] == known for path in paths)), "")
+    names = (
+        kit.test_name.format(f"{name.strip('_')}{f'_{number}' * (number > 1)}") for number in range(1, len(paths) + 2)
+    )
+    return next(path for name in names if (path := posixpath.join(folder, name)) not in paths)
+
+
+def _module(path: str) -> str:
+    return path.removeprefix("src/").removesuffix(".py").removesuffix("/__init__").replace("/", ".")
+
+
+def _with_imports(tests: str, sources: Changes) -> str:
+    """Small models test names that they never import."""
+    imported = " ".join(found.name for found in outline("python", tests) if found.kind != "statement")
+    for path, (_, text) in sources.items():
+        defined = [found.name for found in outline("python", text) if found.kind in ("function", "class")]
+        missing = [
+            name
+            for name in defined
+            if re.search(rf"(?<![\w.]){name}\(", tests) and not re.search(rf"\b{name}\b|\*", imported)
+        ]
+        if missing and path.endswith(".py"):
+            tests = f"from {_module(path)} import {', '.join(missing)}\n{tests}"
+    return tests
+
+
+def _launch_test(kit: Kit, sources: Changes, paths: set[str]) -> dict[str, str]:
+    """A test that starts the program, since unit tests pass happily on one that crashes at once."""
+    texts = {path: new for path, (_, new) in sources.items() if path.endswith(kit.suffix)}
+    if kit is GO:  # any other package is started by its own tests
+        texts = {path: text for path, text in texts.items() if "func main()" in text}
+    if not texts:
+        return {}
+    entry = max(texts, key=lambda path: MAIN_GUARD in texts[path])
+    path = _unused_test_path(kit, posixpath.join(posixpath.dirname(entry), "launch"), paths)
+    return {path: render(f"launch/{kit.language}.j2", entry=entry, module=_module(entry), depth=path.count("/"))}

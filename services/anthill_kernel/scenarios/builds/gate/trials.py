@@ -1,0 +1,131 @@
+"""A candidate's first hearing: the guard, then its own tests on the current head."""
+
+import asyncio
+from contextlib import suppress
+from functools import partial
+
+from cachetools import LRUCache
+
+from anthill.contracts.guardians.workspaces import MergeRequest
+from anthill.events import Payload
+from anthill.events.build import CandidatePassed, CandidateRejected
+from anthill_kernel.scenarios.builds.check.project import Project
+from anthill_kernel.scenarios.builds.check.verdicts import Head, Referee, Rejection
+from anthill_kernel.scenarios.builds.state import BuildColony, Candidate
+
+_GATHER_SECONDS = 0.5
+_MOST_AT_ONCE = 8
+"""Groups on trial. When checks fall behind, the groups grow instead of the line for the sandbox."""
+
+
+class Trials:
+    def __init__(self, colony: BuildColony, project: Project, referee: Referee) -> None:
+        self._colony = colony
+        self._state = colony.state
+        self._work = colony.work
+        self._project = project
+        self._referee = referee
+        self._applied = LRUCache[tuple[str, str], str](256)
+        """A candidate mostly lands on the very commit that it was tried on."""
+
+    async def run(self) -> None:
+        seen, room = set[str](), asyncio.Semaphore(_MOST_AT_ONCE)
+        async with asyncio.TaskGroup() as group:
+            while True:
+                await self._colony.until(lambda: self._work.candidates.keys() - seen)
+                with suppress(TimeoutError):  # a server that batches its calls answers several at once
+                    async with asyncio.timeout(_GATHER_SECONDS):
+                        await self._colony.until(lambda: not self._state.turns)
+                await room.acquire()
+                new = [one for one in self._work.candidates.values() if one.id not in seen and one.fixed is None]
+                group.create_task(self._try_all(new)).add_done_callback(lambda _: room.release())
+                seen.update(self._work.candidates)
+
+    async def apply(self, candidate: Candidate, onto: str) -> str:
+        if commit := self._applied.get((candidate.id, onto)):
+            return commit
+        submitted, task = candidate.submitted, self._state.tasks[candidate.task_id]
+        message = f"{task.title}\n\nTowards: {self._state.request.task}\n"
+        request = MergeRequest(head=onto, base=submitted.base, candidate=submitted.commit, message=message)
+        merged = await self._project.workspace.merge(request)
+        if merged.commit is None:
+            raise Rejection("conflict", f"merged work changed the same code in {', '.join(merged.conflicts)}")
+        self._applied[candidate.id, onto] = merged.commit
+        return merged.commit
+
+    async def reject(self, candidate: Candidate, rejection: Rejection, head: Head) -> None:
+        failing = rejection.result.failing if rejection.result else {}
+        own = (failing[test] for test in self._own(candidate) if test in failing)
+        rejected = CandidateRejected(
+            candidate_id=candidate.id,
+            reason=rejection.reason,
+            detail=str(rejection),
+            result=await self._colony.keep(rejection.result) if rejection.result else None,
+            stuck_in=sorted({frame.path for case in own for frame in case.frames[-1:]}),
+            foothold=rejection.foothold,
+            foothold_base=head.commit if rejection.foothold else None,
+        )
+        await self._colony.decide(lambda: [] if self._is_gone(candidate) else [rejected], cause=candidate.latest)
+
+    async def _try_all(self, candidates: list[Candidate]) -> None:
+        """Candidates of different tasks share one run first. Only those that it does not clear need their own."""
+        together = set({new.task_id: new.id for new in candidates if new.submitted.kind == "code"}.values())
+        if len(together) > 1:
+            with suppress(Rejection):
+                await self._try_together([new for new in candidates if new.id in together])
+        left = (candidate for candidate in candidates if candidate.fixed is None)
+        async with asyncio.TaskGroup() as group:
+            for candidate in left:
+                group.create_task(self._colony.unless(partial(self._is_gone, candidate), self._try(candidate)))
+
+    async def _try_together(self, candidates: list[Candidate]) -> None:
+        head = await self._referee.head()
+        commit = head.commit
+        for candidate in candidates:
+            await self._guard(candidate)
+            commit = await self.apply(candidate, commit)
+        change = await self._referee.measure(head, commit, [test for each in candidates for test in self._own(each)])
+        counts = [(candidate, len(change.fixed.intersection(self._own(candidate)))) for candidate in candidates]
+        await self._pass([(candidate, fixed) for candidate, fixed in counts if fixed])
+
+    async def _try(self, candidate: Candidate) -> None:
+        head, own, fixed, commit = await self._referee.head(), self._own(candidate), 0, None
+        try:
+            if candidate.submitted.kind == "code":  # tests are judged as they land
+                await self._guard(candidate)
+                commit = await self.apply(candidate, head.commit)
+                change = await self._referee.measure(head, commit, own)
+                if not (fixed := len(change.fixed)):
+                    further = await self._referee.got_further(head, commit, change.after, own)
+                    raise Rejection("no_gain", "its tests still fail", change.after, commit if further else None)
+        except Rejection as rejection:
+            if self._state.request.strategy == "repair" and rejection.result:  # it goes on from whatever it wrote
+                rejection.foothold = commit
+            await self.reject(candidate, rejection, head)
+        else:
+            await self._pass([(candidate, fixed)])
+
+    async def _guard(self, candidate: Candidate) -> None:
+        guard = await self._project.guard()
+        changes = await self._project.changes(candidate.submitted.base, candidate.submitted.commit)
+        for path, (old, new) in changes.items():
+            if objection := guard.objection(path, old, new):
+                raise Rejection("guarded", objection)
+
+    async def _pass(self, counts: list[tuple[Candidate, int]]) -> None:
+        def passed() -> list[Payload]:
+            return [
+                CandidatePassed(candidate_id=one.id, fixed=fixed) for one, fixed in counts if not self._is_gone(one)
+            ]
+
+        def cause(event: Payload) -> int:
+            assert isinstance(event, CandidatePassed)
+            return self._work.candidates[event.candidate_id].latest
+
+        await self._colony.decide(passed, cause=cause)
+
+    def _own(self, candidate: Candidate) -> list[str]:
+        return self._state.tasks[candidate.task_id].tests
+
+    def _is_gone(self, candidate: Candidate) -> bool:
+        return candidate.id not in self._work.candidates

@@ -1,0 +1,74 @@
+"""What a build's failed attempt changed and how it failed, in the terms that governance compares."""
+
+import asyncio
+import hashlib
+import re
+
+from anthill.contracts.guardians.checks import CheckResult
+from anthill.contracts.turn.turns import Outcome
+from anthill_kernel.mechanisms.governance.detectors import Footprint
+from anthill_kernel.scenarios.builds.attempts.policy import Attempt
+from anthill_kernel.scenarios.builds.attempts.survey import take_survey
+from anthill_kernel.scenarios.builds.check.project import Project
+from anthill_kernel.scenarios.builds.locate.codebase import SourceFile, Unit
+from anthill_kernel.scenarios.builds.state import BuildColony
+from anthill_kernel.state.core import Task
+from anthill_kernel.state.failures import Miss
+
+_SUSPECTS = 2
+_REMARK = re.compile(r"^\s*(#|//).*", re.M)
+_BY_CHANCE = re.compile(r"0x[0-9a-f]+|\b\d+(\.\d+)? ?m?s\b")  # addresses and durations
+
+
+class Footprints:
+    def __init__(self, colony: BuildColony, project: Project) -> None:
+        self._colony = colony
+        self._project = project
+
+    async def footprint(self, miss: Miss) -> Footprint:
+        failure, places = [miss.detail], frozenset[str]()
+        if miss.result:
+            result = await self._colony.fetch(miss.result, CheckResult)
+            failure += [f"{test} {_BY_CHANCE.sub('', case.message)}" for test, case in sorted(result.failing.items())]
+        if miss.edit:
+            edited = await asyncio.to_thread(edits, await self._project.changes(*miss.edit))
+            answer = [f"{place}\n{code}" for place, code in sorted(edited.items())]
+            places = frozenset(place for place in edited if "::" in place) or frozenset(edited)
+        else:
+            transcript = (await self._colony.fetch(miss.outcome, Outcome)).transcript
+            answer = [" ".join(message.content.split()) for message in transcript[-1:]]
+        return Footprint(miss.seq, miss.ant_id, _digest(answer), _digest(failure), places, miss.further)
+
+    async def elsewhere(self, task: Task, place: str) -> tuple[int, str] | None:
+        if self._colony.work.needs_tests or not task.open:
+            return None
+        survey = await take_survey(self._colony, self._project, task, Attempt("fix"))
+        suspects = (survey.suspect(Attempt("fix", suspect=rank)) for rank in range(_SUSPECTS))
+        return next(
+            ((rank, _place(unit)) for rank, unit in enumerate(suspects) if unit and _place(unit) != place), None
+        )
+
+
+def edits(changes: dict[str, tuple[str | None, str]]) -> dict[str, str]:
+    """The new code at each place that changed. Comment lines, blank lines and line ends make no new answer."""
+    edited: dict[str, str] = {}
+    for path, (old, new) in changes.items():
+        before = {(_place(unit), _bare(unit.text)) for unit in SourceFile(path, old or "").units}
+        for unit in SourceFile(path, new).units:
+            if (place := _place(unit), code := _bare(unit.text)) not in before:
+                edited[place] = edited.get(place, "") + code
+    return edited
+
+
+def _place(unit: Unit) -> str:
+    """Imports and loose lines have only their file."""
+    named = unit.file.language and unit.definition.kind in ("function", "class", "variable", "test")
+    return f"{unit.path}::{unit.name}" if named else unit.path
+
+
+def _bare(code: str) -> str:
+    return "".join(f"{line.rstrip()}\n" for line in _REMARK.sub("", code).splitlines() if line.strip())
+
+
+def _digest(parts: list[str]) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()

@@ -1,0 +1,192 @@
+"""The `build` scenario, as the round sees it."""
+
+import asyncio
+from dataclasses import replace
+
+from anthill.base.settings import GatedAction
+from anthill.clients.guardians import WorkspaceClient
+from anthill.contracts.guardians.checks import WHOLE_CHECK
+from anthill.contracts.guardians.workspaces import Preparation
+from anthill.contracts.turn.turns import Outcome
+from anthill.events import Payload
+from anthill.events.board import TaskPosted, TurnOpened
+from anthill.events.build import CandidateSubmitted, SourceReceived
+from anthill.events.colony import Ending
+from anthill_kernel.engine.scenario import Brief, Note
+from anthill_kernel.scenarios.builds import causes
+from anthill_kernel.scenarios.builds.attempts import orders, policy, single_agents
+from anthill_kernel.scenarios.builds.attempts.plans import follow_plan
+from anthill_kernel.scenarios.builds.attempts.prompts import PromptBuilder
+from anthill_kernel.scenarios.builds.attempts.survey import take_survey, wants_one_body
+from anthill_kernel.scenarios.builds.check import first_check
+from anthill_kernel.scenarios.builds.check.project import Project
+from anthill_kernel.scenarios.builds.check.verdicts import Referee
+from anthill_kernel.scenarios.builds.gate.consent import Consent
+from anthill_kernel.scenarios.builds.gate.merge import Gate
+from anthill_kernel.scenarios.builds.gate.tester import Tester
+from anthill_kernel.scenarios.builds.gate.trials import Trials
+from anthill_kernel.scenarios.builds.gate.voting import Voting
+from anthill_kernel.scenarios.builds.locate.codebase import Unit
+from anthill_kernel.scenarios.builds.locate.evidence import Evidence
+from anthill_kernel.scenarios.builds.profiles import BuildProfiler
+from anthill_kernel.scenarios.builds.state import BuildColony
+from anthill_kernel.state.core import Task
+
+MAX_FAILURES_GROUPED = 1000
+"""In one round. The rest become tasks in the next."""
+
+
+class Build:
+    def __init__(
+        self, colony: BuildColony, workspace: WorkspaceClient, hosts: list[str], gated: list[GatedAction]
+    ) -> None:
+        self._colony = colony
+        self._state = colony.state
+        self._work = colony.work
+        self._is_control = colony.state.request.strategy != "colony"
+        self.project = Project(colony, workspace)
+        self.profiler = BuildProfiler(colony, self.project)
+        self._prompt_builder = PromptBuilder(colony, hosts)
+        self._referee = Referee(colony, self.project)
+        self._tester = Tester(colony, self.project, self._prompt_builder, self._referee)
+        trials = Trials(colony, self.project, self._referee)
+        self.voting = Voting(colony, self.project, self._prompt_builder, trials)
+        consent = Consent(colony, self.project, gated)
+        self._gate = Gate(colony, self.project, self._tester, self._referee, trials, self.voting, consent)
+
+    async def prepare(self) -> None:
+        request, workspace = self._state.request, self.project.workspace
+        if not self._work.base:
+            await self._colony.record(SourceReceived(base=await workspace.start_empty()), cause=1)
+        await workspace.move_branch(self._work.head)  # repairs a ref that a crash left behind the log
+        await workspace.prepare(Preparation(commit=self._work.base, setup=request.setup, toolchain=request.toolchain))
+        if self._work.baseline is None:
+            measured = await first_check.measure(self.project, self._work.base, request.task, request.check)
+            await self._colony.record(measured, cause=self._work.head_event)
+
+    async def judge(self) -> None:
+        await self._gate.run()
+
+    def is_judging(self) -> bool:
+        return self._gate.is_busy()
+
+    def has_unposted_work(self) -> bool:
+        return not self._state.open_tasks if self._work.needs_tests else bool(self._unclaimed())
+
+    async def decompose(self) -> None:
+        if not self.has_unposted_work():
+            return
+        head = await self._referee.head()
+        drafts = [("Write the interface and tests", list[str](), list[str]())]
+        if not self._work.needs_tests:
+            first_check.require_programs(head.result)
+            cases = head.result.failures_of(self._unclaimed())
+            failures = await self.project.evidence(head.commit, cases[:MAX_FAILURES_GROUPED])
+            locator = await self.project.locator(head.commit, head.result)
+            drafts = [_describe(*group) for group in await asyncio.to_thread(locator.group, failures)]
+            if drafts and self._state.request.strategy == "one_call":
+                drafts = [_describe(None, failures)]
+
+        def posted() -> list[Payload]:
+            if self._work.head != head.commit:  # it moved meanwhile
+                return []
+            return [
+                TaskPosted(task_id=f"task-{number}", title=title, files=files, tests=tests)
+                for number, (title, files, tests) in enumerate(drafts, len(self._state.tasks) + 1)
+            ]
+
+        origins = causes.of_failures(self._colony)
+
+        def cause(task: Payload) -> int:
+            assert isinstance(task, TaskPosted)
+            return max((origins[test] for test in task.tests if test in origins), default=head.event)
+
+        if not await self._colony.decide(posted, cause=cause):
+            await self.decompose()
+
+    def wants_ant(self, task: Task) -> bool:
+        waiting = self._work.waiting(task.id)
+        if self._work.flaky and self._work.are_flaky(set(task.tests).intersection(self._work.score.failing)):
+            return False
+        if task.attempts >= policy.MAX_ATTEMPTS or any(candidate.fixed is not None for candidate in waiting):
+            return False
+        if self._is_control:
+            return single_agents.may_start(self._colony)
+        return self._state.turns_on(task.id) + len(waiting) < policy.width(
+            self._work.efforts[task.id], len(self._state.ants)
+        )
+
+    async def brief(self, task: Task, notes: list[Note]) -> Brief:
+        cause = causes.of_attempt(task, self._colony)
+        return replace(await self._brief(task, notes), cause=cause)
+
+    async def _brief(self, task: Task, notes: list[Note]) -> Brief:
+        is_stub = await wants_one_body(self._colony, self.project, task)
+        attempt = (single_agents if self._is_control else policy).next_attempt(task, self._colony, is_stub=is_stub)
+        attempt = orders.obey(attempt, task, self._colony)
+        if attempt.purpose == "tests":
+            return Brief("tests", await self._tester.brief_tests(task, attempt), "tester")
+        survey = await take_survey(self._colony, self.project, task, attempt)
+        if attempt.purpose == "plan":
+            return Brief("plan", self._prompt_builder.plan(task, attempt, survey), "manager")
+        if attempt.purpose == "revise" and (spec := self._tester.brief_revision(task, attempt, survey)):
+            return Brief("revise", spec, "tester")
+        notes = self._prompt_builder.fitting(notes)
+        return Brief(
+            "fix", self._prompt_builder.fix(task, attempt, survey, notes), sources=tuple(note.source for note in notes)
+        )
+
+    def harvest(self, turn: TurnOpened, outcome: Outcome) -> list[Payload]:
+        if turn.purpose == "plan":
+            return follow_plan(self._state.tasks[turn.task_id], outcome, len(self._state.tasks) + 1)
+        if outcome.commit is None:
+            return []
+        base, depth = self._work.origins[turn.commit]
+        submitted = CandidateSubmitted(
+            candidate_id=f"candidate-{self._work.submitted + 1}",
+            task_id=turn.task_id,
+            kind="tests" if turn.purpose == "tests" else "revision" if turn.purpose == "revise" else "code",
+            base=base,
+            commit=outcome.commit,
+            depth=depth,
+        )
+        return [submitted]
+
+    def regret(self) -> float:
+        """The share of the tests that failed at the start which still fail. Tests that came to light count too."""
+        if self._work.needs_tests:
+            return 1
+        failing = set(self._work.score.failing)
+        return len(failing) / max(1, len(failing.union(self._work.at_the_start)))
+
+    def success(self) -> Ending | None:
+        if self._work.baseline is None or self._work.needs_tests or self._work.score.failing:
+            return None
+        if self._work.written:
+            return Ending(status="self_tested", summary="The tests that the colony wrote pass. Read them first.")
+        return Ending(status="verified", summary="Your check passed on this commit.")
+
+    async def close(self, ending: Ending) -> None:
+        """A build starts nothing that outlasts its turns and checks."""
+
+    def _unclaimed(self) -> list[str]:
+        # What is at the gate for a task that has just closed may yet settle the rest of it.
+        if self._work.are_flaky(self._work.score.failing) or any(
+            not self._state.tasks[candidate.task_id].open for candidate in self._work.candidates.values()
+        ):
+            return []
+        claimed = {test for task in self._state.open_tasks for test in task.tests}
+        unsteady = {*self._work.flaky, WHOLE_CHECK}
+        steady = [test for test in self._work.score.failing if test not in unsteady]
+        return [test for test in steady or self._work.score.failing if test not in claimed]
+
+
+def _describe(suspect: Unit | None, failures: list[Evidence]) -> tuple[str, list[str], list[str]]:
+    tests = [failure.case.id for failure in failures]
+    if tests == [WHOLE_CHECK]:
+        title = "Make the check pass"
+    else:
+        name = " ".join(tests[0].rpartition("::")[2].split())[:60]
+        title = f"Make {name}" + f" and {len(tests) - 1} more" * (len(tests) > 1) + " pass"
+    imported = {path for failure in failures for path in failure.imported}
+    return title, [suspect.path] if suspect else sorted(imported)[:3], tests

@@ -1,0 +1,231 @@
+"""What a build knows beyond any colony's state: its commits, its score and what waits at the gate."""
+
+from collections.abc import Collection
+from functools import cached_property
+from typing import Literal
+
+from pydantic import BaseModel
+
+from anthill.events import Event, approvals, board, build
+from anthill.events.build import Score
+from anthill.selection.wire import LeftOut
+from anthill_kernel.state.colony import Colony, Standing, Work
+
+MAX_RECHECKS = 10
+_TOLD_TO_THE_ANT = ("guarded", "regression", "limit", "incomplete")
+_Consent = Literal["pending", "given", "refused"] | None
+_CONSENT: dict[str, _Consent] = {"approved": "given", "withdrawn": None}
+
+
+class Candidate(BaseModel):
+    submitted: build.CandidateSubmitted
+    latest: int
+    """The last event that concerned it."""
+    fixed: int | None = None
+    """How many tests it mends, once it has passed its trial."""
+    observed: build.CandidateObserved | None = None
+    preferred: bool = False
+    consent: _Consent = None
+    """Where it stands with a person, if one was asked."""
+    objection: str = ""
+
+    @property
+    def id(self) -> str:
+        return self.submitted.candidate_id
+
+    @property
+    def task_id(self) -> str:
+        return self.submitted.task_id
+
+
+class Foothold(BaseModel):
+    """An unmerged candidate that later attempts may stack on."""
+
+    commit: str
+    base: str
+    depth: int
+    result: str | None
+    stuck_in: list[str]
+    uses: int = 0
+
+
+class Effort(BaseModel):
+    """What attempts at one task have left behind."""
+
+    failures: int = 0
+    feedback: str = ""
+    """Why the last reply was not used, for the next prompt."""
+    foothold: Foothold | None = None
+    purposes: list[str] = []
+    tried_before_vote: int = 0
+    """How many purposes there were when a candidate was first observed. Later ones are replicas."""
+    reviewed: bool = False
+    ranking: list[str] = []
+    """The candidates of its last vote, best first."""
+    rejected: int = 0
+    """The `seq` of its last rejection."""
+    closed_by: int = 0
+    """The event that made its task close."""
+
+
+class BuildState(Work):
+    base: str = ""
+    origin: str | None = None
+    left_out: list[LeftOut] = []
+    head: str = ""
+    head_event: int = 1
+    surfaced: dict[str, int] = {}
+    """For each failing test, the event since which it is known to fail."""
+    commands: list[str] = []
+    score: Score = Score(passing=0, failing=[], result="")
+    baseline: build.BaselineMeasured | None = None
+    at_the_start: list[str] = []
+    """The tests that failed before any code was written."""
+    flaky: list[str] = []
+    rechecks: int = 0
+    timeouts: int = 0
+    written: build.TestsWritten | None = None
+    revisions: int = 0
+    """Turns spent on revising generated tests."""
+    candidates: dict[str, Candidate] = {}
+    submitted: int = 0
+    efforts: dict[str, Effort] = {}
+    asides: set[str] = set()
+    """The open turns that are no attempts, and so leave no mark on an effort."""
+    origins: dict[str, tuple[str, int]] = {}
+    """For each commit that a turn was given: the head under it, and how many candidates lie between."""
+
+    @property
+    def needs_tests(self) -> bool:
+        if self.baseline is None or self.written:
+            return False
+        return self.baseline.tests_first or (self.head == self.base and not self.score.failing)  # it was only flaky
+
+    def are_flaky(self, tests: Collection[str]) -> bool:
+        """Whether these failures are better met by running the check again than by spending tokens."""
+        return bool(tests and self.flaky) and set(tests) <= set(self.flaky) and self.rechecks < MAX_RECHECKS
+
+    def waiting(self, task_id: str) -> list[Candidate]:
+        return list(self._waiting.get(task_id, ()))
+
+    @cached_property
+    def _waiting(self) -> dict[str, list[Candidate]]:
+        """Every task is asked about after every event."""
+        waiting: dict[str, list[Candidate]] = {}
+        for candidate in self.candidates.values():
+            waiting.setdefault(candidate.task_id, []).append(candidate)
+        return waiting
+
+    def standing(self) -> Standing:
+        return Standing(
+            base=self.base or None,
+            head=self.head or None,
+            passing=self.score.passing,
+            failing=self.score.failing,
+            flaky=self.flaky,
+            origin=self.origin or self.base or None,
+            left_out=self.left_out,
+        )
+
+    def apply(self, event: Event) -> None:
+        vars(self).pop("_waiting", None)
+        match event.payload:
+            case build.SourceReceived(base=base) as source:
+                self.origin, self.left_out = source.origin, source.left_out
+                self.base, self.head, self.head_event = base, base, event.seq
+            case build.BaselineMeasured() as baseline:
+                self.baseline, self.commands, self.at_the_start = baseline, baseline.commands, baseline.score.failing
+                self._move(self.head, baseline.score, event.seq)
+            case build.HeadRechecked(score=score):
+                self.rechecks += 1
+                self._move(self.head, score, event.seq)
+            case build.FlakyFound(tests=tests):
+                self.flaky = sorted({*self.flaky, *tests})
+            case build.TestsWritten() as written:
+                self.written, self.at_the_start = written, self.score.failing
+                self.commands = [*self.commands, written.command]
+            case build.Merged() as merged:
+                self._move(merged.new, merged.score, event.seq)
+                self.candidates = {
+                    key: kept for key, kept in self.candidates.items() if key not in merged.candidate_ids
+                }
+            case _:
+                self._apply_attempt(event)
+
+    def _apply_attempt(self, event: Event) -> None:
+        match event.payload:
+            case board.TaskPosted(task_id=task_id, parent=parent):
+                self.efforts[task_id] = Effort(purposes=["plan"] if parent else [])
+            case board.TaskClosed(task_id=task_id):
+                self.efforts[task_id].closed_by = event.cause or event.seq
+            case board.TurnOpened() as opened if opened.aside:
+                self.asides.add(opened.turn_id)
+                self.efforts[opened.task_id].reviewed |= opened.purpose == "review"
+            case board.TurnEnded(turn_id=turn_id) if turn_id in self.asides:
+                self.asides.remove(turn_id)
+            case board.TurnOpened() as opened:
+                effort = self.efforts[opened.task_id]
+                effort.purposes.append(opened.purpose)
+                effort.feedback = ""
+                self.revisions += opened.purpose == "revise"
+                if effort.foothold and effort.foothold.commit == opened.commit:
+                    effort.foothold.uses += 1
+            case board.TurnEnded() as ended if ended.kind != "answered":
+                self.efforts[ended.task_id].failures += 1
+                self.efforts[ended.task_id].feedback = ended.detail if ended.kind in ("unusable", "cut_off") else ""
+            case build.CandidateSubmitted() as submitted:
+                self.candidates[submitted.candidate_id] = Candidate(submitted=submitted, latest=event.seq)
+                self.submitted += 1
+            case _:
+                self._apply_verdict(event)
+
+    def _apply_verdict(self, event: Event) -> None:
+        match event.payload:
+            case build.CandidatePassed(candidate_id=candidate_id, fixed=fixed):
+                self.candidates[candidate_id].fixed, self.candidates[candidate_id].latest = fixed, event.seq
+            case build.CandidateObserved(candidate_id=candidate_id) as observed:
+                self.candidates[candidate_id].observed, self.candidates[candidate_id].latest = observed, event.seq
+                effort = self.efforts[self.candidates[candidate_id].task_id]
+                effort.tried_before_vote = effort.tried_before_vote or len(effort.purposes)
+            case build.CandidatePreferred(candidate_id=candidate_id):
+                self.candidates[candidate_id].preferred, self.candidates[candidate_id].latest = True, event.seq
+            case build.VoteHeld() as vote:
+                self.efforts[vote.task_id].ranking = [member for cluster in vote.clusters for member in cluster]
+                self.candidates[vote.winner].latest = event.seq
+            case build.CandidateRejected() as rejected:
+                self._reject(rejected, event.seq)
+            case approvals.ApprovalRequested(candidate_id=str(candidate_id)):
+                self.candidates[candidate_id].consent, self.candidates[candidate_id].latest = "pending", event.seq
+            case approvals.ApprovalResolved() as resolved if one := self.candidates.get(resolved.candidate_id or ""):
+                one.consent, one.latest = _CONSENT.get(resolved.verdict, "refused"), event.seq
+                one.objection = resolved.objection if one.consent == "refused" else ""
+
+    def _move(self, head: str, score: Score, seq: int) -> None:
+        self.head, self.score, self.head_event = head, score, seq
+        self.origins[head] = (head, 0)
+        self.surfaced = {test: self.surfaced.get(test, seq) for test in score.failing}
+
+    def _reject(self, rejected: build.CandidateRejected, seq: int) -> None:
+        submitted = self.candidates.pop(rejected.candidate_id).submitted
+        effort = self.efforts[submitted.task_id]
+        effort.rejected = seq
+        effort.failures += rejected.reason != "conflict"  # a conflict is redone as it was, on the new head
+        # A person's no to code comes as a note, which outlasts the next attempt. A tester reads no notes.
+        is_told = rejected.reason in _TOLD_TO_THE_ANT or (rejected.reason == "denied" and submitted.kind != "code")
+        effort.feedback = rejected.detail if is_told else ""
+        self.timeouts += rejected.reason == "limit"
+        if rejected.reason == "conflict" and submitted.depth:  # whatever else stacks on it would conflict too
+            effort.foothold = None
+        if rejected.foothold and rejected.foothold_base:
+            depth = submitted.depth + 1
+            effort.foothold = Foothold(
+                commit=rejected.foothold,
+                base=rejected.foothold_base,
+                depth=depth,
+                result=rejected.result,
+                stuck_in=rejected.stuck_in,
+            )
+            self.origins[rejected.foothold] = (rejected.foothold_base, depth)
+
+
+BuildColony = Colony[BuildState]

@@ -1,1 +1,0 @@
-"""The coordination detector's routes: fingerprints, the log as a file, and a quiz's transcript."""

@@ -1,0 +1,1 @@
+"""A colony's state: folds over its event log."""

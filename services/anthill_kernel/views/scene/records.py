@@ -1,0 +1,282 @@
+"""A colony just after one event. dashboard/src/scene/types.ts mirrors these, and says what each field means."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+from anthill.contracts.attention.routing import Edge
+from anthill.contracts.turn.models import Spend
+from anthill.contracts.turn.terms import AddressChange
+from anthill.events.society import Offer
+from anthill.wording.table import Tone, Topic
+
+FORMAT = 7
+"""Raise it when the records or the fold change. Stored scenes are then made again from the log."""
+
+_LONGEST = 400
+
+
+def brief(text: str) -> str:
+    return text if len(text) <= _LONGEST else text[: _LONGEST - 1] + "…"
+
+
+@dataclass
+class Approval:
+    id: str
+    summary: str
+    task_id: str
+    turn_id: str | None
+    at_gate: bool
+
+
+@dataclass
+class Colony:
+    """Its lists and dictionaries are replaced, never changed in place: that is how a change is noticed."""
+
+    id: str = ""
+    seq: int = 0
+    ts: float = 0
+    scenario: str = "build"
+    parent_id: str | None = None
+    baseline_id: str | None = None
+    goal: str = ""
+    check: str | None = None
+    strategy: str = "colony"
+    team: str | None = None
+    mechanisms: list[str] = field(default_factory=list)
+    status: str = "created"
+    started: float | None = None
+    ended: float | None = None
+    extended: int = 0
+    idle: float = 0
+    summary: str | None = None
+    halted: bool = False
+    awaiting: str | None = None
+    address_change: AddressChange | None = None
+    held: str | None = None
+    pace: float = 0
+    phase: str | None = None
+    round: int = 0
+    max_rounds: int | None = None
+    season: str | None = None
+    regret: float | None = None
+    passing: int = 0
+    failing: int = 0
+    flaky: list[str] = field(default_factory=list)
+    result: str | None = None
+    base: str | None = None
+    head: str | None = None
+    merges: int = 0
+    spend: Spend = field(default_factory=Spend)
+    max_tokens: int = 0
+    max_usd_cents: int | None = None
+    model: str | None = None
+    slots: int = 0
+    edges: list[Edge] = field(default_factory=list)
+    weights: dict[str, dict[str, float]] = field(default_factory=dict)
+    factions: list[list[str]] = field(default_factory=list)
+    institutions: dict[str, list[str]] = field(default_factory=dict)
+    approvals: list[Approval] = field(default_factory=list)
+
+
+@dataclass
+class Ant:
+    id: str
+    index: int = 0
+    caste: str = "coder"
+    state: str = "idle"
+    task_id: str | None = None
+    turn_id: str | None = None
+    parent_id: str | None = None
+    born: int = 1
+    traits: dict[str, Any] = field(default_factory=dict)
+    health: int | None = None
+    memory: list[str] = field(default_factory=list)
+    project: str | None = None
+    turns: int = 0
+    merges: int = 0
+    misses: int = 0
+    tokens: int = 0
+    usd: float = 0
+    fate: str | None = None
+
+
+@dataclass
+class Task:
+    id: str
+    index: int = 0
+    seq: int = 0
+    title: str = ""
+    files: list[str] = field(default_factory=list)
+    tests: list[str] = field(default_factory=list)
+    test_count: int = 0
+    state: str = "open"
+    attempts: int = 0
+    working: int = 0
+    at_gate: int = 0
+    passed: int = 0
+    holder: str | None = None
+    verdict: str | None = None
+    order: str | None = None
+
+
+@dataclass
+class Turn:
+    id: str
+    seq: int
+    latest: int
+    ant_id: str
+    task_id: str
+    purpose: str
+    caste: str
+    opened: float
+    spec: str
+    sources: list[str]
+    ended: float | None = None
+    state: str = "working"
+    reason: str | None = None
+    detail: str = ""
+    outcome: str | None = None
+    result: str | None = None
+    candidate_id: str | None = None
+    base: str | None = None
+    commit: str | None = None
+    cost: Spend | None = None
+
+
+@dataclass
+class Speech:
+    role: str
+    text: str
+    usable: bool
+
+
+@dataclass
+class Council:
+    id: str
+    seq: int = 0
+    task_id: str = ""
+    reason: str = ""
+    regret_before: float = 0
+    state: str = "sitting"
+    speeches: list[Speech] = field(default_factory=list)
+    action: str | None = None
+    outcome: str | None = None
+    regret_after: float | None = None
+
+
+@dataclass
+class Deal:
+    seq: int
+    round: int
+    task_id: str
+    proposal: Offer
+    counter_offer: Offer
+    winner: str
+
+
+@dataclass
+class Note:
+    seq: int
+    author: str
+    text: str
+    task_id: str | None = None
+
+
+@dataclass
+class Project:
+    name: str
+    description: str = ""
+    ant_id: str = ""
+    colony_id: str = ""
+    status: str = "building"
+
+
+@dataclass
+class Routing:
+    round: int
+    seq: int
+
+
+@dataclass
+class Point:
+    seq: int
+    ts: float
+    tokens: int
+    usd: float
+    passing: int
+    regret: float | None
+
+
+@dataclass
+class Line:
+    seq: int
+    ts: float
+    type: str
+    topic: Topic
+    tone: Tone
+    text: str
+    ant_id: str | None
+    task_id: str | None
+    turn_id: str | None
+
+
+@dataclass
+class Candidate:
+    """At the gate. One that the gate itself sends in again belongs to no turn."""
+
+    task_id: str
+    turn_id: str | None
+    passed: bool = False
+
+
+@dataclass
+class Scene:
+    """What every scenario's scene has. One that shows more subclasses it."""
+
+    KEPT: ClassVar[dict[str, int]] = {
+        "ants": 200,
+        "tasks": 1000,
+        "turns": 1000,
+        "councils": 50,
+        "deals": 100,
+        "notes": 100,
+        "projects": 200,
+        "routings": 200,
+        "lines": 400,
+    }
+    """How many finished records of each table it keeps. Older ones are reached by rewinding."""
+
+    colony: Colony = field(default_factory=Colony)
+    ants: dict[str, Ant] = field(default_factory=dict)
+    tasks: dict[str, Task] = field(default_factory=dict)
+    turns: dict[str, Turn] = field(default_factory=dict)
+    councils: dict[str, Council] = field(default_factory=dict)
+    deals: dict[str, Deal] = field(default_factory=dict)
+    notes: dict[str, Note] = field(default_factory=dict)
+    projects: dict[str, Project] = field(default_factory=dict)
+    routings: dict[str, Routing] = field(default_factory=dict)
+    points: dict[str, Point] = field(default_factory=dict)
+    lines: dict[str, Line] = field(default_factory=dict)
+
+    # The rest is the fold's own, and is not sent.
+    gate: dict[str, Candidate] = field(default_factory=dict)
+    loads: dict[str, int] = field(default_factory=dict)
+    """How many of each ant's candidates are at the gate."""
+    last_ended: str | None = None
+    births: int = 0
+    postings: int = 0
+
+    def finished(self) -> dict[str, Callable[[Any], bool]]:
+        """For each table that has unfinished records, which ones may be dropped."""
+        latest = {ant.turn_id for ant in self.ants.values() if ant.state != "dead"}
+        return {
+            "ants": lambda ant: ant.state == "dead",
+            "tasks": lambda task: task.state != "open",
+            "turns": lambda turn: (
+                turn.state not in ("working", "at_gate", "passed")
+                and turn.id not in latest
+                and turn.id != self.last_ended
+            ),
+            "projects": lambda project: project.status != "building",
+        }

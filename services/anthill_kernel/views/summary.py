@@ -1,0 +1,105 @@
+"""A colony's state, in the shapes that the API gives."""
+
+from anthill.base.errors import AnthillError
+from anthill.clients.guardians import WorkspaceClient
+from anthill.contracts.kernel import colonies as api
+from anthill_kernel.engine.colonies import AnyColony
+
+
+def summary(colony: AnyColony) -> api.ColonySummary:
+    state = colony.state
+    return api.ColonySummary(
+        **dict(_facts(colony)),
+        agent_count=len(state.ants),
+        strategy=state.request.strategy,
+        queued=state.status == "queued",
+        webhook_url=state.request.webhook_url,
+        docs_ingested=len(colony.folds.documents.held),
+        created_at=state.created,
+        updated_at=state.updated,
+    )
+
+
+def view(colony: AnyColony) -> api.ColonyView:
+    state = colony.state
+    busy = {turn.opened.ant_id: turn.opened.task_id for turn in state.turns.values()}
+    castes = {turn.opened.ant_id: turn.opened.caste for turn in state.turns.values()}
+    model = state.model.name if state.model else None
+    return api.ColonyView(
+        **dict(_facts(colony)),
+        agents=[
+            api.AgentView(agent_id=ant, task_id=busy.get(ant), caste=castes.get(ant), model_id=model)
+            for ant in state.ants
+        ],
+        tasks=[api.TaskView(task_id=task.id, **task.model_dump()) for task in state.tasks.values()],
+        max_usd_cents=state.request.budget_constraints.max_usd_cents,
+        held=api.Hold(phase=held.phase, round=held.round) if (held := state.steering.held) else None,
+        pace=state.steering.pace,
+        baseline_id=state.steering.baseline_id,
+        source_id=state.reused.source_id if state.reused else None,
+        created_ts=state.created,
+        updated_ts=state.updated,
+    )
+
+
+async def result(colony: AnyColony, workspace: WorkspaceClient) -> api.ColonyResult:
+    state, work = colony.state, colony.work.standing()
+    if state.ending is None:
+        raise AnthillError(f"Colony {state.id} has not ended yet.", "INVALID_TRANSITION", 409)
+    changes = await workspace.diff_stat(work.base, work.head) if work.base and work.head else []
+    return api.ColonyResult(
+        colony_id=state.id,
+        status=state.ending.status,
+        summary=state.ending.summary,
+        branch=api.branch_of(state.id) if work.base else None,
+        base=work.base,
+        commit=work.head,
+        origin=work.origin,
+        left_out=work.left_out,
+        uncommitted=state.request.selection.uncommitted,
+        uncommitted_count=state.request.selection.uncommitted_count,
+        files=[change.path for change in changes],
+        diff_stat=changes,
+        passing=work.passing,
+        failing=work.failing,
+        flaky=work.flaky,
+        tokens=state.spend.tokens,
+        estimated_tokens=state.spend.estimated_tokens,
+        model_calls=state.spend.model_calls,
+        usd=state.spend.usd,
+        unpriced_tokens=state.spend.unpriced_tokens,
+        rounds=state.round,
+        seconds=state.seconds,
+        imported=state.imported is not None,
+        completed_ts=state.updated,
+        failure=api.Failure(code=state.ending.code, detail=state.ending.summary) if state.ending.code else None,
+    )
+
+
+def _facts(colony: AnyColony) -> api.ColonyFacts:
+    state, score = colony.state, colony.work.standing()
+    return api.ColonyFacts(
+        colony_id=state.id,
+        scenario=state.scenario,
+        parent_id=state.parent.colony_id if state.parent else None,
+        task=state.request.task,
+        status=state.status,
+        round=state.round,
+        max_rounds=state.request.max_rounds,
+        checks_passing=score.passing,
+        checks_failing=len(score.failing),
+        spend=state.spend,
+        max_total_tokens=state.request.budget_constraints.max_total_tokens,
+        priority=state.request.priority,
+        client_id=state.owner,
+        teams=_teams(state.teams),
+        imported=state.imported is not None,
+        address_change=state.address_change,
+    )
+
+
+def _teams(team_of: dict[str, str]) -> list[api.TeamView]:
+    return [
+        api.TeamView(team_id=team, members=[ant for ant in team_of if team_of[ant] == team])
+        for team in dict.fromkeys(team_of.values())
+    ]

@@ -1,0 +1,1 @@
+"""What all routes share: keys, dependencies, paging, uploads and sockets."""
