@@ -1,12 +1,13 @@
 /** The kernel's API, through the dashboard's server. In an exported run, reads come from the file. */
 
+import type { Page_Key_, Problem } from "./generated/kernel";
 import { session, setSession } from "./session";
 
 export class ApiError extends Error {
   constructor(
     message: string,
     readonly status: number,
-    readonly code: string,
+    readonly code?: string,
   ) {
     super(message);
   }
@@ -33,7 +34,7 @@ export async function request(url: string, init: RequestInit = {}): Promise<Resp
     throw new ApiError("Anthill is not answering. Start it with `anthill up` or `docker compose up`.", 0, "DOWN");
   });
   if (response.ok) return response;
-  const problem = await response.json().catch(() => ({}));
+  const problem: Partial<Problem> = await response.json().catch(() => ({}));
   if (problem.error_code === "SESSION_ENDED" && sent === session()) setSession(null, problem.detail);
   throw new ApiError(problem.detail ?? `Anthill answered ${response.status}.`, response.status, problem.error_code);
 }
@@ -44,6 +45,12 @@ export async function get<T>(route: string, signal?: AbortSignal): Promise<T> {
   if (!recorded.has(route)) throw new ApiError("This was not included in the exported file.", 404, "NOT_EXPORTED");
   return recorded.get(route) as T;
 }
+
+/** One page of any list. OpenAPI has no generics, so the other fields are taken from one instance. */
+export type Paged<Item> = Omit<Page_Key_, "items"> & { items: Item[] };
+
+/** A request built from a form. The compiler checks its field names, and the kernel checks its values. */
+export type Fields<Request> = { [Name in keyof Request]: unknown };
 
 export async function send<T = void>(method: "POST" | "PUT" | "DELETE", route: string, body?: unknown): Promise<T> {
   const json = { body: JSON.stringify(body), headers: { "Content-Type": "application/json" } };

@@ -1,9 +1,5 @@
+import type { LeftOut as LeftOutFile } from "../api/generated/kernel";
 import { ShowMore } from "../ui/ShowMore";
-
-export interface LeftOutFile {
-  path: string;
-  reason: string;
-}
 
 /** The files that are not uploaded, and why. */
 export function LeftOut({ files }: { files: LeftOutFile[] }) {

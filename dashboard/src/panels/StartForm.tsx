@@ -1,6 +1,7 @@
 import { Play } from "lucide-react";
 import type { ReactNode, SubmitEvent } from "react";
-import { send } from "../api/http";
+import type { BudgetConstraints, ColonySummary } from "../api/generated/kernel";
+import { type Fields, send } from "../api/http";
 import { useAction } from "../api/queries";
 import { Button, Field, Problem } from "../ui/widgets";
 
@@ -26,10 +27,13 @@ export const unfold = (input: Element) => input.closest("details")?.setAttribute
 /** The start form of a scenario that is started with one request. */
 export function StartForm({ route, request, tokens, onStarted, children, more }: Props) {
   const start = useAction(async (form: FormData) => {
-    const { colony_id } = await send<{ colony_id: string }>("POST", `${route}?paused=${form.has("paused")}`, {
+    const { colony_id } = await send<ColonySummary>("POST", `${route}?paused=${form.has("paused")}`, {
       ...request(form),
       seed: amount(form, "seed"),
-      budget_constraints: { max_total_tokens: amount(form, "tokens"), max_usd_cents: amount(form, "usd", 100) },
+      budget_constraints: {
+        max_total_tokens: amount(form, "tokens"),
+        max_usd_cents: amount(form, "usd", 100),
+      } satisfies Fields<BudgetConstraints>,
     });
     onStarted(colony_id);
   });

@@ -3,7 +3,7 @@
 import type { LucideIcon } from "lucide-react";
 import type { ComponentType } from "react";
 import type { Role } from "../api/caller";
-import type { Summary } from "../scene/summary";
+import type { ColonySummary } from "../api/generated/kernel";
 import type { Ant } from "../scene/types";
 
 export interface View {
@@ -34,5 +34,5 @@ export interface Scenario {
   /** Types of event that the activity's highlights leave out, besides the usual ones. */
   routine?: string[];
   /** On its card in the list of colonies, beside the tokens. */
-  Gauge: ComponentType<{ colony: Summary }>;
+  Gauge: ComponentType<{ colony: ColonySummary }>;
 }

@@ -7,14 +7,15 @@ export const PlayerContext = createContext<Player>(null!);
 export const SelectContext = createContext<(selection: Selection | null) => void>(null!);
 export const SelectedContext = createContext<Selection | null>(null);
 
-export function usePlayer(): Player {
+/** A scenario's own components pass its scene type, such as `CityScene`. */
+export function usePlayer<Of extends Scene = Scene>(): Player<Of> {
   const player = use(PlayerContext);
   useSyncExternalStore(player.subscribe, () => player.version);
-  return player;
+  return player as Player<Of>;
 }
 
 /** The displayed scene, which is in the past during a rewind. */
-export const useScene = (): Scene => usePlayer().store.scene;
+export const useScene = <Of extends Scene = Scene>(): Of => usePlayer<Of>().store.scene;
 
 export const useSelect = () => use(SelectContext);
 

@@ -3,16 +3,16 @@
 import { sleep } from "./feed";
 import type { Source } from "./source";
 import { SceneStore } from "./store";
-import type { Snapshot } from "./types";
+import type { Scene, Snapshot } from "./types";
 
 const REDRAW_MS = 150;
 const PAGE = 500;
 const LONGEST_WAIT_MS = 2000;
 
-export class Player {
-  readonly store: SceneStore;
+export class Player<Of extends Scene = Scene> {
+  readonly store: SceneStore<Of>;
   /** The live scene, which keeps updating while `store` holds an earlier one. */
-  readonly present: SceneStore;
+  readonly present: SceneStore<Of>;
   /** The event that the user has rewound to, which `store` may not have reached yet. Null when live. */
   cursor: number | null = null;
   playing = false;

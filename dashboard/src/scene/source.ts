@@ -1,11 +1,12 @@
 /** Where a colony's scenes come from: the kernel, or an exported file. */
 
+import type { Event } from "../api/generated/kernel";
 import { get, path } from "../api/http";
 import { follow, type Subscriber } from "./feed";
 import type { Frame, Line, Snapshot } from "./types";
 
 export interface Entry {
-  event: { seq: number; ts: number; type: string; cause: number | null; payload: Record<string, unknown> };
+  event: Event;
   line: Line;
 }
 

@@ -1,15 +1,14 @@
-import type { Frame, Scene, Snapshot, Tables } from "./types";
+import type { Frame, Scene, Snapshot, TableName } from "./types";
 
-/** The kernel sends every table, empty or not. */
-const tablesOf = (scene: Scene | Snapshot) =>
-  Object.keys(scene).filter((name) => name !== "colony") as (keyof Tables)[];
+/** The kernel sends every table of the colony's scenario, empty or not. */
+const tablesOf = (scene: Scene | Snapshot) => Object.keys(scene).filter((name) => name !== "colony") as TableName[];
 
 /** Called after each frame is applied, or with null when the whole scene was replaced, as by a rewind. */
 export type Listener = (frame: Frame | null) => void;
 
 /** Holds a scene and applies frames to it. Tables change in place, and a changed record is a new object. */
-export class SceneStore {
-  scene: Scene;
+export class SceneStore<Of extends Scene = Scene> {
+  scene: Of;
   #listeners = new Set<Listener>();
 
   constructor(snapshot: Snapshot) {
@@ -44,7 +43,7 @@ export class SceneStore {
   }
 }
 
-function sceneOf(snapshot: Snapshot): Scene {
+function sceneOf<Of extends Scene>(snapshot: Snapshot): Of {
   const tables = tablesOf(snapshot).map((name) => [name, new Map<string, unknown>(snapshot[name])]);
   return { colony: snapshot.colony, ...Object.fromEntries(tables) };
 }

@@ -2,6 +2,7 @@ import { FileDiff } from "lucide-react";
 import { Prism } from "prism-react-renderer";
 import { memo, useMemo, useState } from "react";
 import { Decoration, Diff, type FileData, Hunk, parseDiff, tokenize } from "react-diff-view";
+import type { WorkspaceDiff } from "../api/generated/kernel";
 import { useGet } from "../api/queries";
 import { routes } from "../scene/source";
 import { languageOf } from "./Code";
@@ -10,7 +11,7 @@ import { Empty, Loaded } from "./widgets";
 const OPEN_UP_TO = { files: 12, lines: 600 };
 
 export const Changes = memo(function Changes({ id, base, commit }: { id: string; base: string; commit: string }) {
-  const diff = useGet<{ patch: string; truncated: boolean }>(routes.diff(id, base, commit), {
+  const diff = useGet<WorkspaceDiff>(routes.diff(id, base, commit), {
     fixed: true,
     keep: true,
   });

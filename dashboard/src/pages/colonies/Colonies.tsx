@@ -2,11 +2,11 @@ import { Plus, Trees } from "lucide-react";
 import { useState } from "react";
 import { Link } from "wouter";
 import { useCaller } from "../../api/caller";
-import { path } from "../../api/http";
+import type { ColonySummary } from "../../api/generated/kernel";
+import { type Paged, path } from "../../api/http";
 import { useGet } from "../../api/queries";
 import { scenarioOf } from "../../scenarios/table";
 import { compact, count, date, price } from "../../scene/format";
-import type { Summary } from "../../scene/summary";
 import { StateBadge } from "../../ui/badges";
 import { Pager } from "../../ui/Pager";
 import { Badge, Button, Empty, Loaded, Meter, Page } from "../../ui/widgets";
@@ -18,7 +18,7 @@ const PAGE = 24;
 export function Colonies({ onStart }: { onStart: () => void }) {
   const [offset, setOffset] = useState(0);
   const { may } = useCaller();
-  const page = useGet<{ items: Summary[]; total: number }>(`/colonies?limit=${PAGE}&offset=${offset}`, {
+  const page = useGet<Paged<ColonySummary>>(`/colonies?limit=${PAGE}&offset=${offset}`, {
     every: 2000,
     keep: true,
   });
@@ -56,7 +56,7 @@ export function Colonies({ onStart }: { onStart: () => void }) {
   );
 }
 
-function ColonyCard({ colony }: { colony: Summary }) {
+function ColonyCard({ colony }: { colony: ColonySummary }) {
   const { name, Gauge } = scenarioOf(colony);
   const kind =
     colony.scenario !== "build" ? name : colony.parent_id ? "Project" : colony.strategy !== "colony" && "Single agent";

@@ -1,16 +1,12 @@
+import type { QueueView } from "../../api/generated/kernel";
 import { useGet } from "../../api/queries";
 import { Badge } from "../../ui/widgets";
 
 const SHORTAGES = { slots: "a free model slot", colonies: "another colony to end", vram: "free video memory" };
 
-interface Queue {
-  items: { colony_id: string; position: number }[];
-  waiting_for: keyof typeof SHORTAGES | null;
-}
-
 /** The colony's position in the queue. Renders nothing beyond the first 200. */
 export function QueuePlace({ id, why }: { id: string; why?: boolean }) {
-  const queue = useGet<Queue>("/queue?limit=200", { every: 2000 }).data;
+  const queue = useGet<QueueView>("/queue?limit=200", { every: 2000 }).data;
   const place = queue?.items.find((item) => item.colony_id === id);
   if (!queue || !place) return null;
   return (

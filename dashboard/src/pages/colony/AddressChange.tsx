@@ -1,4 +1,5 @@
 import { useCaller } from "../../api/caller";
+import type { AllowRequest } from "../../api/generated/kernel";
 import { isExport, path, send } from "../../api/http";
 import { useAction } from "../../api/queries";
 import { usePlayer } from "../../scene/context";
@@ -8,7 +9,7 @@ import { Button, Problem } from "../../ui/widgets";
 export function AddressChange() {
   const { id, parent_id, address_change: change } = usePlayer().present.scene.colony;
   const allow = useAction((addresses: string[]) =>
-    send("POST", path`/colonies/${parent_id ?? id}/allow`, { addresses }),
+    send("POST", path`/colonies/${parent_id ?? id}/allow`, { addresses } satisfies AllowRequest),
   );
   const { may } = useCaller();
   if (!change || isExport()) return null;

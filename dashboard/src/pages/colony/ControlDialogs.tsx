@@ -2,7 +2,14 @@
 
 import { useState } from "react";
 import { useLocation } from "wouter";
-import { path, send } from "../../api/http";
+import type {
+  ColonySummary,
+  ConflictRequest,
+  ExtendRequest,
+  InterveneRequest,
+  ReuseRequest,
+} from "../../api/generated/kernel";
+import { type Fields, path, send } from "../../api/http";
 import { useAction } from "../../api/queries";
 import { termsOf } from "../../scene/terms";
 import type { Scene } from "../../scene/types";
@@ -40,7 +47,7 @@ function TaskChoice({ scene, any }: { scene: Scene; any: string }) {
 }
 
 export function Guidance({ scene, onClose }: Props) {
-  const action = useRequest(scene, "intervene", (form) => ({
+  const action = useRequest(scene, "intervene", (form): Fields<InterveneRequest> => ({
     hint: form.get("hint"),
     task_id: form.get("task") || null,
   }));
@@ -61,7 +68,7 @@ export function Guidance({ scene, onClose }: Props) {
 }
 
 export function Conflict({ scene, onClose }: Props) {
-  const action = useRequest(scene, "conflict", (form) => ({
+  const action = useRequest(scene, "conflict", (form): Fields<ConflictRequest> => ({
     text: form.get("text"),
     task_id: form.get("task") || null,
   }));
@@ -83,7 +90,7 @@ export function Conflict({ scene, onClose }: Props) {
 
 export function Extend({ scene, onClose }: Props) {
   const { max_rounds, max_usd_cents, max_tokens, ended } = scene.colony;
-  const action = useRequest(scene, "extend", (form) => {
+  const action = useRequest(scene, "extend", (form): ExtendRequest => {
     const amount = (name: string, times = 1) => Math.round(Number(form.get(name)) * times) || undefined;
     return { tokens: amount("tokens"), rounds: amount("rounds"), usd_cents: amount("usd", 100) };
   });
@@ -129,13 +136,13 @@ export function Stop({ scene, onClose }: Props) {
 export function Reuse({ scene: { colony }, onClose }: Props) {
   const [, go] = useLocation();
   const action = useAction(async (form: FormData) => {
-    const made = await send<{ colony_id: string }>("POST", path`/colonies/${colony.id}/reuse`, {
+    const made = await send<ColonySummary>("POST", path`/colonies/${colony.id}/reuse`, {
       task: form.get("goal"),
       check: String(form.get("check")).trim() || null,
       setup: String(form.get("setup")).trim() || null,
       preserve_history: form.has("history"),
       clear_workspace: !form.has("files"),
-    });
+    } satisfies Fields<ReuseRequest>);
     go(path`/colonies/${made.colony_id}`);
   });
   return (

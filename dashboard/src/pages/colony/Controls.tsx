@@ -12,6 +12,7 @@ import {
 } from "lucide-react";
 import { useState } from "react";
 import { useCaller } from "../../api/caller";
+import type { PaceRequest, StepRequest } from "../../api/generated/kernel";
 import { path, send } from "../../api/http";
 import { useAction } from "../../api/queries";
 import type { Scenario } from "../../panels/scenario";
@@ -33,7 +34,7 @@ export function Controls({ scenario: { steering, Controls: Own } }: { scenario: 
   const { scene } = usePlayer().present;
   const { id, status, held, pace, ended, halted, base, parent_id, round, max_rounds } = scene.colony;
   const [asking, ask] = useState<"guidance" | "conflict" | "extend" | "stop" | "reuse" | "destroy" | null>(null);
-  const control = useAction(([verb, body]: [string, unknown?]) =>
+  const control = useAction(([verb, body]: [string, (StepRequest | PaceRequest)?]) =>
     send(verb === "pace" ? "PUT" : "POST", path`/colonies/${id}/${verb}`, body),
   );
   const { may } = useCaller();
@@ -45,7 +46,7 @@ export function Controls({ scenario: { steering, Controls: Own } }: { scenario: 
       ? steering.includes("extend")
       : steering.includes("revive") && (status === "budget_exhausted" || status === "stopped"));
   const request = { scene, onClose: () => ask(null) };
-  const step = (unit: string) => () => held && control.mutate(["step", { unit }]);
+  const step = (unit: StepRequest["unit"]) => () => held && control.mutate(["step", { unit }]);
   if (!may("operate")) return <div className="controls">{may("view") && <ExportButton id={id} />}</div>;
   return (
     <div className="controls" role="group" aria-label="Controls">

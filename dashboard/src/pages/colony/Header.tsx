@@ -1,5 +1,6 @@
 import { WifiOff } from "lucide-react";
 import { Link } from "wouter";
+import type { ColonyView, CostReport, SlotUse } from "../../api/generated/kernel";
 import { ApiError, isExport, path } from "../../api/http";
 import { useGet } from "../../api/queries";
 import { Figure } from "../../panels/Figures";
@@ -60,7 +61,7 @@ export function Header({ scenario }: { scenario: Scenario }) {
 }
 
 function Provenance({ id }: { id: string }) {
-  const colony = useGet<{ imported: boolean; source_id: string | null }>(path`/colonies/${id}`).data;
+  const colony = useGet<ColonyView>(path`/colonies/${id}`).data;
   return (
     <>
       {colony?.imported && <Badge>Imported</Badge>}
@@ -76,7 +77,7 @@ function Provenance({ id }: { id: string }) {
 /** A life colony's log has its projects' spend only as of its last turn, so the live view reads the ledger. */
 function useSpend({ id, scenario, ended, spend }: Colony): Spend {
   const lags = usePlayer().cursor === null && termsOf({ scenario }).hasProjects && !ended && !isExport();
-  const ledger = useGet<{ spend: Spend }>(lags ? path`/costs?colony_id=${id}&limit=1` : null, { every: 3000 });
+  const ledger = useGet<CostReport>(lags ? path`/costs?colony_id=${id}&limit=1` : null, { every: 3000 });
   return ledger.data?.spend ?? spend;
 }
 
@@ -86,7 +87,7 @@ function Slots() {
   const { colony, tasks } = player.store.scene;
   const ours = [...tasks.values()].reduce((sum, task) => sum + task.working, 0);
   const isNow = player.cursor === null && !colony.ended && !isExport();
-  const all = useGet<{ busy: number }>(isNow ? "/slots" : null, { every: 2000 });
+  const all = useGet<SlotUse>(isNow ? "/slots" : null, { every: 2000 });
   const busy = Math.max(ours, (isNow && all.data?.busy) || 0);
   return (
     <Figure name="Busy slots" value={busy} of={colony.slots > 0 && `of ${colony.slots}`}>

@@ -1,17 +1,12 @@
 import { AppWindow, ExternalLink } from "lucide-react";
+import type { RunningApp } from "../../api/generated/kernel";
+import type { Paged } from "../../api/http";
 import { useGet } from "../../api/queries";
 import { words } from "../../scene/format";
 import { Badge, Card, Empty, Loaded, Page } from "../../ui/widgets";
 
-interface App {
-  name: string;
-  ant_id: string | null;
-  status: "running" | "restarting";
-  url: string;
-}
-
 export function Apps() {
-  const apps = useGet<{ items: App[] }>("/apps?limit=200", { every: 3000 });
+  const apps = useGet<Paged<RunningApp>>("/apps?limit=200", { every: 3000 });
   return (
     <Page title="Apps" lead="What ants have built and are serving. Each opens on another origin than this page.">
       <Loaded query={apps}>

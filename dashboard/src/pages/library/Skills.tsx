@@ -1,7 +1,8 @@
 import { BookOpen, Pencil, Pin, Plus, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { Link } from "wouter";
-import { path, send } from "../../api/http";
+import type { Skill, SkillRequest } from "../../api/generated/kernel";
+import { type Fields, type Paged, path, send } from "../../api/http";
 import { useAction, useGet } from "../../api/queries";
 import { count } from "../../scene/format";
 import { Verbatim } from "../../ui/Code";
@@ -11,21 +12,11 @@ import { Badge, Button, Empty, Field, Loaded, Page } from "../../ui/widgets";
 
 const PAGE = 50;
 
-interface Skill {
-  skill_id: string;
-  content: string;
-  trigger: string | null;
-  source_colony: string | null;
-  pinned: boolean;
-  retrieval_count: number;
-  success_count: number;
-}
-
 export function Skills() {
   const [offset, setOffset] = useState(0);
   const [editing, setEditing] = useState<Skill | "new" | null>(null);
   const [deleting, setDeleting] = useState<Skill | null>(null);
-  const bank = useGet<{ items: Skill[]; total: number }>(`/skills?limit=${PAGE}&offset=${offset}`, { keep: true });
+  const bank = useGet<Paged<Skill>>(`/skills?limit=${PAGE}&offset=${offset}`, { keep: true });
   const remove = useAction((_: FormData) => send("DELETE", path`/skills/${deleting!.skill_id}`));
   return (
     <Page
@@ -97,7 +88,10 @@ export function Skills() {
 
 function Editor({ skill, onClose }: { skill: Skill | null; onClose: () => void }) {
   const save = useAction((form: FormData) => {
-    const body = { content: form.get("content"), trigger: String(form.get("trigger")).trim() || null };
+    const body: Fields<SkillRequest> = {
+      content: form.get("content"),
+      trigger: String(form.get("trigger")).trim() || null,
+    };
     return skill ? send("PUT", path`/skills/${skill.skill_id}`, body) : send("POST", "/skills", body);
   });
   return (

@@ -11,15 +11,24 @@ import {
   Trash2,
 } from "lucide-react";
 import { useState } from "react";
+import type { BackendInfo, TierInfo } from "../../api/generated/kernel";
 import { path } from "../../api/http";
 import { Badge, Button, Problem } from "../../ui/widgets";
-import { type Backend, isOff, providerTitle, removeBackends, type Tier, useConnection } from "./api";
+import { isOff, providerTitle, removeBackends, useConnection } from "./api";
 import { Confirm } from "./Confirm";
 import { Findings, TrialReply } from "./Connection";
 
 const KEYS = { stored: "Key stored", environment: "Key from the environment" };
 
-export function BackendCard({ backend, tiers, onEdit }: { backend: Backend; tiers: Tier[]; onEdit: () => void }) {
+export function BackendCard({
+  backend,
+  tiers,
+  onEdit,
+}: {
+  backend: BackendInfo;
+  tiers: TierInfo[];
+  onEdit: () => void;
+}) {
   const { name, source } = backend;
   const connection = useConnection(backend);
   const [dropping, setDropping] = useState(false);

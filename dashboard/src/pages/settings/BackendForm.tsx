@@ -1,19 +1,20 @@
 import { useRef, useState } from "react";
-import { path, send } from "../../api/http";
+import type { BackendInfo, BackendRequest, Providers } from "../../api/generated/kernel";
+import { type Fields, path, send } from "../../api/http";
 import { useAction, useGet } from "../../api/queries";
 import { Modal } from "../../ui/Modal";
 import { Button, Field, Problem } from "../../ui/widgets";
-import { type Backend, type Provider, providerTitle } from "./api";
+import { providerTitle } from "./api";
 
 interface Props {
   /** Undefined for a new one. */
-  backend?: Backend;
+  backend?: BackendInfo;
   taken: string[];
   onClose: () => void;
 }
 
 export function BackendForm({ backend, taken, onClose }: Props) {
-  const known = useGet<{ providers: Provider[] }>("/providers", { fixed: true });
+  const known = useGet<Providers>("/providers", { fixed: true });
   const providers = known.data?.providers ?? [];
   const [form, setForm] = useState({
     name: backend?.name ?? "",
@@ -41,7 +42,7 @@ export function BackendForm({ backend, taken, onClose }: Props) {
       window: Number(form.window) || null,
       slots: Number(form.slots) || null,
       key: key || (form.forgetKey && !moved ? "" : null),
-    }).catch((error: Error) => {
+    } satisfies Fields<BackendRequest>).catch((error: Error) => {
       throw key ? new Error(`${error.message} (The key was cleared: enter it again.)`) : error;
     });
     onClose();
@@ -161,7 +162,7 @@ export function BackendForm({ backend, taken, onClose }: Props) {
   );
 }
 
-function keyHint(backend: Backend | undefined, moved: boolean): string {
+function keyHint(backend: BackendInfo | undefined, moved: boolean): string {
   if (!backend?.key_source) return "Most local servers need none. It is never shown again, nor kept in this browser.";
   if (moved) return "Its key stays with the old address. Enter one for the new address, if that needs one.";
   return "It has a key, which is never shown. Leave this empty to keep it.";

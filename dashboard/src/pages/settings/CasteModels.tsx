@@ -1,12 +1,13 @@
 import { Pencil, Plus, RotateCcw } from "lucide-react";
 import { useState } from "react";
-import { path, send } from "../../api/http";
+import type { PromptList, Routing, TierRequest } from "../../api/generated/kernel";
+import { type Fields, path, send } from "../../api/http";
 import { useAction, useGet } from "../../api/queries";
 import { words } from "../../scene/format";
 import { casteColour } from "../../ui/castes";
 import { FormModal } from "../../ui/FormModal";
 import { Button, Field, Problem } from "../../ui/widgets";
-import { isOff, type Prompt, type Routing, useConnection } from "./api";
+import { isOff, useConnection } from "./api";
 import { ModelField } from "./ModelField";
 import { Section } from "./Section";
 import { SharedPrice } from "./SharedPrice";
@@ -67,7 +68,7 @@ export function CasteModels(routing: Routing) {
 
 function CasteForm({ first, routing, onClose }: { first: string; routing: Routing; onClose: () => void }) {
   const { backends, castes } = routing;
-  const names = useGet<{ prompts: Prompt[] }>("/prompts").data?.prompts.map(({ caste }) => caste) ?? [first];
+  const names = useGet<PromptList>("/prompts").data?.prompts.map(({ caste }) => caste) ?? [first];
   const saved = (caste: string) => ({
     caste,
     backend: castes[caste]?.backend ?? backends.find((one) => !isOff(one))?.name ?? "",
@@ -79,7 +80,11 @@ function CasteForm({ first, routing, onClose }: { first: string; routing: Routin
   const models = useConnection(backends.find(({ name }) => name === backend)).data?.models;
   const hasPrice = price.some(Boolean);
   const save = useAction<FormData>(() =>
-    send("PUT", path`/castes/${caste}/model`, { backend, model, usd_per_million: hasPrice ? price.map(Number) : null }),
+    send("PUT", path`/castes/${caste}/model`, {
+      backend,
+      model,
+      usd_per_million: hasPrice ? price.map(Number) : null,
+    } satisfies Fields<TierRequest>),
   );
   return (
     <FormModal

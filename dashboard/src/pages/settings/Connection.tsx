@@ -3,9 +3,10 @@
 import { useMutation } from "@tanstack/react-query";
 import { CircleAlert, CircleCheck, MessageSquareText, TriangleAlert } from "lucide-react";
 import { useState } from "react";
+import type { BackendInfo, Finding } from "../../api/generated/kernel";
 import { words } from "../../scene/format";
 import { Button, Problem } from "../../ui/widgets";
-import { type Backend, type Finding, test } from "./api";
+import { test } from "./api";
 import { ModelField } from "./ModelField";
 
 const SIGNS = {
@@ -38,7 +39,7 @@ export function TrialReply({
   models,
   likely,
 }: {
-  backend: Backend;
+  backend: BackendInfo;
   models: string[];
   likely?: string | null;
 }) {

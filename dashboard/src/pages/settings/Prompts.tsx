@@ -1,18 +1,18 @@
 import * as Tabs from "@radix-ui/react-tabs";
 import { Check, RotateCcw } from "lucide-react";
 import { useState } from "react";
+import type { Prompt, PromptList, PromptRequest } from "../../api/generated/kernel";
 import { path, send } from "../../api/http";
 import { queries, useAction, useGet } from "../../api/queries";
 import { number, words } from "../../scene/format";
 import { casteColour } from "../../ui/castes";
 import { Badge, Button, Field, Loaded, Problem } from "../../ui/widgets";
-import type { Prompt } from "./api";
 import { Confirm } from "./Confirm";
 
 const LONGEST = 4000;
 
 export function Prompts() {
-  const query = useGet<{ prompts: Prompt[] }>("/prompts");
+  const query = useGet<PromptList>("/prompts");
   // Kept here, so that a draft survives switching to another caste's tab.
   const [drafts, setDrafts] = useState<Record<string, string | undefined>>({});
   return (
@@ -59,7 +59,7 @@ function Editor({ prompt, draft, onDraft }: Props) {
   const text = draft ?? saved;
   const length = [...text].length;
 
-  async function write(method: "PUT" | "DELETE", body?: { content: string }) {
+  async function write(method: "PUT" | "DELETE", body?: PromptRequest) {
     await send(method, path`/prompts/${prompt.caste}`, body);
     await queries.invalidateQueries({ queryKey: ["/prompts"] });
     onDraft(undefined);

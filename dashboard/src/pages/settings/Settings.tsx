@@ -1,8 +1,9 @@
 import { Plus, RotateCcw } from "lucide-react";
 import { useState } from "react";
+import type { BackendInfo, Routing } from "../../api/generated/kernel";
 import { useGet } from "../../api/queries";
 import { Button, Loaded, Page } from "../../ui/widgets";
-import { type Backend, removeBackends, type Routing } from "./api";
+import { removeBackends } from "./api";
 import { BackendCard } from "./BackendCard";
 import { BackendForm } from "./BackendForm";
 import { CasteModels } from "./CasteModels";
@@ -50,7 +51,7 @@ export function Settings() {
 
 function Models(routing: Routing) {
   const { backends, tiers } = routing;
-  const [editing, setEditing] = useState<Backend | "new" | null>(null);
+  const [editing, setEditing] = useState<BackendInfo | "new" | null>(null);
   return (
     <>
       <Section

@@ -1,5 +1,5 @@
+import type { Routing } from "../../api/generated/kernel";
 import { useGet } from "../../api/queries";
-import type { Routing } from "./api";
 
 interface Props {
   /** The tier or caste that is being edited, as in "the heavy tier" or "the coder". */

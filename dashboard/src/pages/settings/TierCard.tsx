@@ -1,11 +1,12 @@
 import { Check, Feather, RotateCcw, Scale, Weight } from "lucide-react";
 import { useState } from "react";
-import { path, send } from "../../api/http";
+import type { BackendInfo, Routing, TierInfo, TierRequest } from "../../api/generated/kernel";
+import { type Fields, path, send } from "../../api/http";
 import { queries, useAction } from "../../api/queries";
 import { words } from "../../scene/format";
 import { casteColour } from "../../ui/castes";
 import { Badge, Button, Field, Problem } from "../../ui/widgets";
-import { type Backend, isOff, type Routing, type Tier, useConnection } from "./api";
+import { isOff, useConnection } from "./api";
 import { ModelField } from "./ModelField";
 import { SharedPrice } from "./SharedPrice";
 
@@ -25,10 +26,10 @@ interface Choice {
   output: string;
 }
 
-export function TierCard({ tier, backends }: { tier: Tier; backends: Backend[] }) {
+export function TierCard({ tier, backends }: { tier: TierInfo; backends: BackendInfo[] }) {
   const [draft, setDraft] = useState<Choice | null>(null);
   const [input = "", output = ""] = tier.usd_per_million?.map(String) ?? [];
-  const saved = { backend: tier.backends[0], model: tier.model, input, output };
+  const saved = { backend: tier.backends[0]!, model: tier.model, input, output };
   const choice = draft && backends.some(({ name }) => name === draft.backend) ? draft : saved;
   const change = (part: Partial<Choice>) => setDraft({ ...choice, ...part });
   const backend = backends.find(({ name }) => name === choice.backend);
@@ -38,7 +39,8 @@ export function TierCard({ tier, backends }: { tier: Tier; backends: Backend[] }
 
   const save = useAction(async (method: "PUT" | "DELETE") => {
     const usd_per_million = hasPrice ? [Number(choice.input), Number(choice.output)] : null;
-    const body = method === "PUT" ? { backend: choice.backend, model, usd_per_million } : undefined;
+    const body: Fields<TierRequest> | undefined =
+      method === "PUT" ? { backend: choice.backend, model, usd_per_million } : undefined;
     queries.setQueryData(["/routing"], await send<Routing>(method, path`/tiers/${tier.name}`, body));
     setDraft(null);
   });

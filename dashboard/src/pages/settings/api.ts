@@ -1,79 +1,17 @@
-/** What the settings routes give, as anthill/backends.py and the kernel's castes/prompts.py define it. */
+/** Requests and labels that the settings cards share. */
 
 import { useQuery } from "@tanstack/react-query";
+import type { BackendInfo, ConnectionReport, ConnectionRequest, Routing } from "../../api/generated/kernel";
 import { path, send } from "../../api/http";
 import { queries } from "../../api/queries";
 
-export interface Provider {
-  name: string;
-  url: string | null;
-  paid: boolean;
-}
+export const isOff = (backend: BackendInfo): boolean => backend.paid && !backend.allow_paid;
 
-export interface Backend {
-  name: string;
-  source: "configured" | "changed" | "added";
-  provider: string | null;
-  url: string;
-  paid: boolean;
-  allow_paid: boolean;
-  window: number | null;
-  slots: number | null;
-  key_source: "stored" | "environment" | null;
-}
-
-export interface Tier {
-  name: "light" | "balanced" | "heavy";
-  source: "configured" | "changed" | "balanced";
-  backends: [string, ...string[]];
-  model: string | null;
-  usd_per_million: [number, number] | null;
-  castes: string[];
-}
-
-export interface CasteModel {
-  backend: string;
-  model: string;
-  usd_per_million: [number, number] | null;
-}
-
-export interface Routing {
-  backends: Backend[];
-  tiers: Tier[];
-  /** Those that have a model of their own, in place of their tier. */
-  castes: Record<string, CasteModel>;
-}
-
-export interface Finding {
-  name: string;
-  status: "ok" | "warning" | "fault";
-  detail: string;
-  fix: string;
-}
-
-export interface Report {
-  ok: boolean;
-  findings: Finding[];
-  provider: string | null;
-  models: string[];
-  reply: string | null;
-}
-
-export interface Prompt {
-  caste: string;
-  description: string | null;
-  content: string | null;
-  configured: string | null;
-  edited: boolean;
-}
-
-export const isOff = (backend: Backend): boolean => backend.paid && !backend.allow_paid;
-
-export const test = (name: string, request: { model?: string; complete?: boolean } = {}) =>
-  send<Report>("POST", path`/backends/${name}/test`, request);
+export const test = (name: string, request: ConnectionRequest = {}) =>
+  send<ConnectionReport>("POST", path`/backends/${name}/test`, request);
 
 /** Asks a back end what it serves, which costs nothing. Every change of settings asks again. */
-export function useConnection(backend: Backend | undefined) {
+export function useConnection(backend: BackendInfo | undefined) {
   return useQuery({
     queryKey: ["connection", backend?.name, backend?.url, backend && isOff(backend)],
     queryFn: () => test(backend!.name),

@@ -1,7 +1,8 @@
 import { BookText, ListTree, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { useCaller } from "../../api/caller";
-import { path, send } from "../../api/http";
+import type { Document, DocumentUploaded } from "../../api/generated/kernel";
+import { type Paged, path, send } from "../../api/http";
 import { useAction, useGet } from "../../api/queries";
 import { useScene } from "../../scene/context";
 import { count, number } from "../../scene/format";
@@ -12,30 +13,17 @@ import { Upload } from "./Upload";
 const MOST_DOCUMENTS = 100;
 const KINDS = { markdown: "Markdown", code: "Code", text: "Text", pdf: "PDF" };
 
-interface Document {
-  document_id: string;
-  filename: string;
-  kind: keyof typeof KINDS;
-  passages: number;
-  pages_without_text: number[];
-}
-
-interface Uploaded extends Document {
-  replaced: boolean;
-  detail: string | null;
-}
-
 /** The colony's current documents, even during a rewind. */
 export function Documents() {
   const { id, status } = useScene().colony;
   const mayChange = useCaller().may("operate") && ["created", "queued", "running", "paused"].includes(status);
   const route = path`/colonies/${id}/documents`;
-  const held = useGet<{ items: Document[] }>(`${route}?limit=${MOST_DOCUMENTS}`);
+  const held = useGet<Paged<Document>>(`${route}?limit=${MOST_DOCUMENTS}`);
   const [open, setOpen] = useState<string | null>(null);
   const remove = useAction((documentId: string) => send("DELETE", route + path`/${documentId}`));
 
   async function add(file: File) {
-    const added = await send<Uploaded>("POST", route + path`?filename=${file.name}`, file);
+    const added = await send<DocumentUploaded>("POST", route + path`?filename=${file.name}`, file);
     const done = `${added.replaced ? "Replaced" : "Added"} ${added.filename}: ${count(added.passages, "passage")}.`;
     return added.detail ? { text: `${done} It is not indexed yet. ${added.detail}`, warns: true } : { text: done };
   }

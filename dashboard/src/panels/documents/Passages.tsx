@@ -1,6 +1,7 @@
 import { Search as SearchIcon } from "lucide-react";
 import { useState } from "react";
-import { path } from "../../api/http";
+import type { FoundPassage, FoundPassages, Passage } from "../../api/generated/kernel";
+import { type Paged, path } from "../../api/http";
 import { useGet } from "../../api/queries";
 import { useScene } from "../../scene/context";
 import { number } from "../../scene/format";
@@ -10,17 +11,10 @@ import { Badge, Button, Card, Field, Loaded } from "../../ui/widgets";
 const PAGE = 10;
 const FOUND = 5;
 
-interface Passage {
-  source: string;
-  text: string;
-  similarity?: number;
-  shown?: boolean;
-}
-
 /** One document's passages, in order. */
 export function Passages({ route }: { route: string }) {
   const [offset, setOffset] = useState(0);
-  const page = useGet<{ items: Passage[]; total: number }>(`${route}?limit=${PAGE}&offset=${offset}`, { keep: true });
+  const page = useGet<Paged<Passage>>(`${route}?limit=${PAGE}&offset=${offset}`, { keep: true });
   return (
     <Loaded query={page}>
       {({ items, total }) => (
@@ -50,7 +44,7 @@ export function Search({ route }: { route: string }) {
   const [words, setWords] = useState("");
   const [task, setTask] = useState("");
   const [asked, setAsked] = useState<string | null>(null);
-  const found = useGet<{ items: Passage[]; query: string }>(asked);
+  const found = useGet<FoundPassages>(asked);
 
   function search() {
     const about = task ? path`&task_id=${task}` : words.trim() && path`&query=${words.trim()}`;
@@ -111,7 +105,7 @@ export function Search({ route }: { route: string }) {
   );
 }
 
-function Quoted({ label, passages }: { label: string; passages: Passage[] }) {
+function Quoted({ label, passages }: { label: string; passages: (Passage & Partial<FoundPassage>)[] }) {
   return (
     <ul className="stack" aria-label={label}>
       {passages.map(({ source, text, similarity, shown }, place) => (

@@ -21,7 +21,7 @@ export function AntView({ ant }: { ant: Ant }) {
   );
   const traits = Object.entries(ant.traits).map(([name, value]) => [
     words(name),
-    typeof value === "number" ? value.toFixed(2) : value,
+    typeof value === "number" ? value.toFixed(2) : String(value),
   ]);
   const readers = Object.entries(scene.colony.weights)
     .filter(([writer]) => writer === ant.id)

@@ -1,6 +1,7 @@
 /** Prompts, replies and checks, which are stored apart from the events that name them. */
 
 import { Check, LoaderCircle, X } from "lucide-react";
+import type { CheckResult, LiveReply, Message, Outcome, TurnSpec } from "../../api/generated/kernel";
 import { isExport, path } from "../../api/http";
 import { useGet } from "../../api/queries";
 import { usePlayer, useScene } from "../../scene/context";
@@ -10,27 +11,6 @@ import type { Turn } from "../../scene/types";
 import { Verbatim } from "../../ui/Code";
 import { ShowMore } from "../../ui/ShowMore";
 import { Badge, Loaded } from "../../ui/widgets";
-
-interface Message {
-  role: string;
-  content: string;
-}
-
-interface Spec {
-  messages: Message[];
-  reply: { prefill?: string };
-  temperature: number;
-  max_reply_tokens: number;
-  seed: number;
-}
-
-interface Result {
-  exit_code: number;
-  limit: string | null;
-  seconds: number;
-  output: string;
-  cases: { id: string; status: string; message: string }[];
-}
 
 const CALLS = {
   queued: "Waiting for a model slot, or for room in a limit",
@@ -43,7 +23,7 @@ function useBody<T>(name: string) {
   return useGet<T>(routes.body(useScene().colony.id, name), { fixed: true });
 }
 
-function Messages({ of }: { of: Message[] }) {
+function Messages({ of }: { of: { role: string; content: Message["content"] }[] }) {
   return of.map(({ role, content }, place) => (
     <div key={place} className="message">
       <small className="muted">{words(role)}</small>
@@ -54,11 +34,16 @@ function Messages({ of }: { of: Message[] }) {
 
 export function Prompt({ turn }: { turn: Turn }) {
   return (
-    <Loaded query={useBody<Spec>(turn.spec)}>
+    <Loaded query={useBody<TurnSpec>(turn.spec)}>
       {({ messages, reply, temperature, max_reply_tokens, seed }) => (
         <div className="stack tight">
           <Messages
-            of={[...messages, ...(reply.prefill ? [{ role: "the start of the reply", content: reply.prefill }] : [])]}
+            of={[
+              ...messages,
+              ...(reply.kind === "edits" && reply.prefill
+                ? [{ role: "the start of the reply", content: reply.prefill }]
+                : []),
+            ]}
           />
           <small className="muted">
             Temperature {temperature.toFixed(2)}, seed {seed}, up to {number(max_reply_tokens)} tokens of reply.
@@ -79,7 +64,7 @@ export function Reply({ turn }: { turn: Turn }) {
 
 function Transcript({ name }: { name: string }) {
   return (
-    <Loaded query={useBody<{ transcript: Message[]; route: string[] }>(name)}>
+    <Loaded query={useBody<Outcome>(name)}>
       {({ transcript, route }) => (
         <div className="stack tight">
           {transcript.length ? (
@@ -101,7 +86,7 @@ function Transcript({ name }: { name: string }) {
 function Draft({ turn }: { turn: Turn }) {
   const route = path`/colonies/${useScene().colony.id}/turns/${turn.id}/reply`;
   return (
-    <Loaded query={useGet<{ state: keyof typeof CALLS; text: string }>(route, { every: 300 })}>
+    <Loaded query={useGet<LiveReply>(route, { every: 300 })}>
       {({ state, text }) => (
         <div className="stack tight draft">
           <p className="row muted">
@@ -116,7 +101,7 @@ function Draft({ turn }: { turn: Turn }) {
 
 export function CheckOutput({ name }: { name: string }) {
   return (
-    <Loaded query={useBody<Result>(name)}>
+    <Loaded query={useBody<CheckResult>(name)}>
       {({ cases, exit_code, limit, output, seconds }) => {
         const failed = cases.filter(({ status }) => status === "failed");
         return (

@@ -1,4 +1,5 @@
 import { ChartLine } from "lucide-react";
+import type { ColonyCost, CostReport } from "../../api/generated/kernel";
 import { isExport, path } from "../../api/http";
 import { useGet } from "../../api/queries";
 import { usePlayer, useScene } from "../../scene/context";
@@ -96,23 +97,17 @@ export function Charts() {
   );
 }
 
-interface Cost {
-  spend: Spend;
-  changes: { commit: string; tasks: string[]; turns: number; spend: Spend }[];
-  unmerged: Spend;
-}
-
 function ChangeCosts() {
   const { id } = usePlayer().present.scene.colony;
-  const costs = useGet<{ colonies: { items: [Cost] } }>(path`/costs?colony_id=${id}&limit=1`, { every: 5000 });
+  const costs = useGet<CostReport>(path`/costs?colony_id=${id}&limit=1`, { every: 5000 });
   return (
     <Card title="Cost per change">
-      <Loaded query={costs}>{({ colonies }) => <CostTable {...colonies.items[0]} />}</Loaded>
+      <Loaded query={costs}>{({ colonies }) => <CostTable {...colonies.items[0]!} />}</Loaded>
     </Card>
   );
 }
 
-function CostTable({ spend, changes, unmerged }: Cost) {
+function CostTable({ spend, changes, unmerged }: ColonyCost) {
   if (!changes.length) return <p className="muted">Nothing has been merged.</p>;
   const columns = (spend: Spend) => (
     <>

@@ -1,6 +1,7 @@
 /** A colony's chronicle, laid out as a newspaper. */
 
 import { useEffect, useState } from "react";
+import type { Chronicle as Edition } from "../../api/generated/kernel";
 import { isExport } from "../../api/http";
 import { useGet } from "../../api/queries";
 import { usePlayer, useSelect } from "../../scene/context";
@@ -8,19 +9,6 @@ import { editions } from "../../scene/exported";
 import { number } from "../../scene/format";
 import { routes } from "../../scene/source";
 import { Loaded } from "../../ui/widgets";
-
-/** What anthill/chronicle.py sends. Each `seq` and source is an event. */
-interface Edition {
-  seq: number;
-  masthead: string;
-  dateline: string;
-  headline: string;
-  lead: string;
-  sources: number[];
-  stories: { section: string; headline: string; text: string; when: string; sources: number[] }[];
-  quotes: { text: string; speaker: string; context: string; seq: number }[];
-  figures: { label: string; value: string }[];
-}
 
 const REPRINT_MS = 2000;
 const SOURCES_SHOWN = 4;

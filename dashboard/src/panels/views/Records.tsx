@@ -1,7 +1,8 @@
 /** Episodes, facts and decisions, which the kernel computes from the whole log. A rewind does not affect them. */
 
 import { type ReactNode, useState } from "react";
-import { path } from "../../api/http";
+import type { Decision, Episode, Fact } from "../../api/generated/kernel";
+import { type Paged, path } from "../../api/http";
 import { useGet } from "../../api/queries";
 import { usePlayer } from "../../scene/context";
 import { words } from "../../scene/format";
@@ -11,10 +12,6 @@ import { Card, Loaded } from "../../ui/widgets";
 import { Ref } from "../inspect/Ref";
 
 const PAGE = 10;
-
-type Decision = { seq: number; task_id: string; order: string; reason: string };
-type Episode = { seq: number; summary: string };
-type Fact = { valid_from: number; valid_to: number | null; subject: string; predicate: string; object_: string };
 
 const decision = ({ seq, task_id, order, reason }: Decision): Row => [
   seq,
@@ -68,7 +65,7 @@ export function Records() {
 function Rows<T>({ route, row, none }: { route: string; row: (item: T) => Row; none: string }) {
   const { id, ended } = usePlayer().present.scene.colony;
   const [offset, setOffset] = useState(0);
-  const page = useGet<{ items: T[]; total: number }>(path`/colonies/${id}/${route}?limit=${PAGE}&offset=${offset}`, {
+  const page = useGet<Paged<T>>(path`/colonies/${id}/${route}?limit=${PAGE}&offset=${offset}`, {
     keep: true,
     every: ended ? undefined : 10_000,
   });

@@ -1,21 +1,12 @@
 import { ChevronLeft, ChevronRight, Waypoints } from "lucide-react";
 import { useState } from "react";
+import type { AttentionRouted } from "../../api/generated/kernel";
 import { useCauses, useScene } from "../../scene/context";
 import { count, words } from "../../scene/format";
-import type { Edge } from "../../scene/types";
 import { ShowMore } from "../../ui/ShowMore";
 import { Badge, Button, Empty, Loaded } from "../../ui/widgets";
 import { Ref } from "../inspect/Ref";
 import { Graph } from "./Graph";
-
-interface Routed {
-  season: string | null;
-  edges: Edge[];
-  dropped: Edge[];
-  order: string[];
-  broadcast: boolean;
-  embedded: boolean;
-}
 
 export function Topology() {
   const { routings, colony } = useScene();
@@ -42,12 +33,14 @@ export function Topology() {
         <h2>Round {rounds[place]!.round}</h2>
         <span className="muted">An arrow runs to the task that hears of the work. A solid one is a call.</span>
       </div>
-      <Loaded query={routing}>{([entry]) => <Round routed={entry!.event.payload as unknown as Routed} />}</Loaded>
+      <Loaded query={routing}>
+        {([entry]) => <Round routed={entry!.event.payload as unknown as AttentionRouted} />}
+      </Loaded>
     </div>
   );
 }
 
-function Round({ routed }: { routed: Routed }) {
+function Round({ routed }: { routed: AttentionRouted }) {
   const rows = [
     ...routed.edges.map((edge) => ({ edge, cut: false })),
     ...routed.dropped.map((edge) => ({ edge, cut: true })),

@@ -1,6 +1,7 @@
 import { FileCode, FolderGit2 } from "lucide-react";
 import { useState } from "react";
 import { useCaller } from "../../api/caller";
+import type { SourceView, WorkspaceFile, WorkspaceFiles } from "../../api/generated/kernel";
 import { isExport, path, send } from "../../api/http";
 import { useGet } from "../../api/queries";
 import { useScene } from "../../scene/context";
@@ -12,7 +13,7 @@ import { Tabs } from "../../ui/Tabs";
 import { Empty, Field, Loaded } from "../../ui/widgets";
 import { Upload } from "../documents/Upload";
 import { CheckOutput } from "../inspect/Bodies";
-import { LeftOut, type LeftOutFile } from "../LeftOut";
+import { LeftOut } from "../LeftOut";
 import { Downloads } from "./Downloads";
 
 const MOST_FILES = 5000;
@@ -78,15 +79,8 @@ function Contents() {
   );
 }
 
-interface Source {
-  origin: string | null;
-  left_out: LeftOutFile[];
-  uncommitted: string[];
-  uncommitted_count: number;
-}
-
 function SourceAndDownloads({ id, base }: { id: string; base: string }) {
-  const source = useGet<Source>(path`/colonies/${id}/source`).data;
+  const source = useGet<SourceView>(path`/colonies/${id}/source`).data;
   return (
     <>
       <Downloads id={id} carriesOn={!!source?.origin && source.origin !== base} />
@@ -104,10 +98,10 @@ function SourceAndDownloads({ id, base }: { id: string; base: string }) {
 function Files({ id, commit }: { id: string; commit: string }) {
   const [open, setOpen] = useState<string | null>(null);
   const [searched, setSearched] = useState("");
-  const listing = useGet<{ items: { path: string }[]; total: number }>(
-    path`/colonies/${id}/workspace/files?commit=${commit}&limit=${MOST_FILES}`,
-    { fixed: true, keep: true },
-  );
+  const listing = useGet<WorkspaceFiles>(path`/colonies/${id}/workspace/files?commit=${commit}&limit=${MOST_FILES}`, {
+    fixed: true,
+    keep: true,
+  });
   return (
     <Loaded query={listing}>
       {({ items, total }) => (
@@ -156,10 +150,10 @@ function Files({ id, commit }: { id: string; commit: string }) {
 }
 
 function File({ id, commit, name }: { id: string; commit: string; name: string }) {
-  const file = useGet<{ text: string | null; size: number; reason: string | null }>(
-    path`/colonies/${id}/workspace/file?commit=${commit}&path=${name}`,
-    { fixed: true, keep: true },
-  );
+  const file = useGet<WorkspaceFile>(path`/colonies/${id}/workspace/file?commit=${commit}&path=${name}`, {
+    fixed: true,
+    keep: true,
+  });
   return (
     <Loaded query={file}>
       {({ text, size, reason }) =>

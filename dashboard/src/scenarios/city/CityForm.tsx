@@ -1,12 +1,14 @@
-import type { World } from "../../api/city";
+import type { CityRequest } from "../../api/generated/kernel";
+import type { Fields } from "../../api/http";
 import { useGet } from "../../api/queries";
 import { amount, StartForm } from "../../panels/StartForm";
+import type { World } from "../../scene/types";
 import { Field, Loaded } from "../../ui/widgets";
 import { CrisisFields, crisisIn, SPEEDS } from "./Crises";
 import { TICKS_A_DAY } from "./time";
 
 export function CityForm({ onStarted }: { onStarted: (colonyId: string) => void }) {
-  const request = (form: FormData) => ({
+  const request = (form: FormData): Fields<CityRequest> => ({
     crisis: crisisIn(form),
     citizens: amount(form, "citizens"),
     ticks: amount(form, "days", TICKS_A_DAY),

@@ -10,12 +10,12 @@ import {
   TriangleAlert,
 } from "lucide-react";
 import { useState } from "react";
-import type { Debate } from "../../api/city";
+import type { CouncilCalled } from "../../api/generated/kernel";
 import { Reply } from "../../panels/inspect/Bodies";
 import { Ref } from "../../panels/inspect/Ref";
 import { useCauses } from "../../scene/context";
 import { words } from "../../scene/format";
-import type { Council } from "../../scene/types";
+import type { Council, Debate } from "../../scene/types";
 import { ShowMore } from "../../ui/ShowMore";
 import { Badge, Button, Empty, Loaded } from "../../ui/widgets";
 import { when } from "./time";
@@ -158,7 +158,7 @@ function Briefing({ council }: { council: Council }) {
   return (
     <Loaded query={useCauses(council.seq)}>
       {([called]) => {
-        const { facts, actions } = called!.event.payload as { facts: string[]; actions: string[] };
+        const { facts, actions } = called!.event.payload as unknown as CouncilCalled;
         return (
           <div className="columns briefing">
             <section className="stack tight">

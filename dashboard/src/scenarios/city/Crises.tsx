@@ -2,14 +2,14 @@
 
 import { Check, Siren } from "lucide-react";
 import { useState } from "react";
-import type { World } from "../../api/city";
-import { path, send } from "../../api/http";
+import type { CrisisRequest, SpeedRequest } from "../../api/generated/kernel";
+import { type Fields, path, send } from "../../api/http";
 import { useAction } from "../../api/queries";
 import { Speed } from "../../panels/Speed";
 import { amount } from "../../panels/StartForm";
 import { usePlayer, useScene } from "../../scene/context";
 import { percent } from "../../scene/format";
-import type { Scene } from "../../scene/types";
+import type { CityScene, World } from "../../scene/types";
 import { FormModal } from "../../ui/FormModal";
 import { Badge, Button, Field, Problem } from "../../ui/widgets";
 
@@ -23,10 +23,10 @@ export const SPEEDS = new Map([
 /** No preset's key can be this. */
 const OWN = "*";
 
-const activeIn = ({ crises }: Scene) =>
+const activeIn = ({ crises }: CityScene) =>
   [...crises.values()].filter((crisis) => !crisis.resolved_by).map((crisis) => crisis.began);
 
-export function crisisIn(form: FormData) {
+export function crisisIn(form: FormData): Fields<CrisisRequest> | null {
   if (!form.get("key")) return null;
   if (form.get("key") !== OWN) return { key: form.get("key") };
   return {
@@ -75,7 +75,7 @@ export function CrisisFields({ world, optional }: { world: World; optional?: boo
   );
 }
 
-function ActiveCrisis({ scene }: { scene: Scene }) {
+function ActiveCrisis({ scene }: { scene: CityScene }) {
   // Frozen when the form opens, so that a crisis ending meanwhile cannot change the selected option.
   const [active] = useState(() => activeIn(scene));
   return (
@@ -92,11 +92,13 @@ function ActiveCrisis({ scene }: { scene: Scene }) {
 }
 
 export function CityControls() {
-  const { scene } = usePlayer().present;
+  const { scene } = usePlayer<CityScene>().present;
   const { id, city, tick_seconds } = scene.colony;
   const [asking, ask] = useState<"inject" | "resolve" | null>(null);
   const route = path`/colonies/${id}/city`;
-  const pace = useAction((tick_seconds: number) => send("PUT", `${route}/speed`, { tick_seconds }));
+  const pace = useAction((tick_seconds: number) =>
+    send("PUT", `${route}/speed`, { tick_seconds } satisfies SpeedRequest),
+  );
   const inject = useAction((form: FormData) => send("POST", `${route}/crises`, crisisIn(form)));
   const resolve = useAction((form: FormData) =>
     send("POST", route + path`/crises/${String(form.get("crisis"))}/resolve`),
@@ -141,7 +143,7 @@ export function CityControls() {
 }
 
 export function CrisisBadge() {
-  const scene = useScene();
+  const scene = useScene<CityScene>();
   const [first, ...others] = activeIn(scene);
   if (!first) return null;
   return (

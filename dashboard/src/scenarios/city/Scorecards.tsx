@@ -1,6 +1,6 @@
-import type { Debate } from "../../api/city";
 import { Plot } from "../../panels/views/Plot";
 import { count, percent, words } from "../../scene/format";
+import type { Debate } from "../../scene/types";
 import { ShowMore } from "../../ui/ShowMore";
 import { Card } from "../../ui/widgets";
 import { TICKS_AN_HOUR, when } from "./time";

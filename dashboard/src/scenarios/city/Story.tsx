@@ -2,12 +2,11 @@
 
 import { Check, Download, Gavel, Landmark, type LucideIcon, Scale, Siren, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Crisis, Debate } from "../../api/city";
 import { download, isExport, path } from "../../api/http";
 import { useAction } from "../../api/queries";
 import { usePlayer } from "../../scene/context";
 import { words } from "../../scene/format";
-import type { Tone } from "../../scene/types";
+import type { CityScene, Crisis, Debate, Tone } from "../../scene/types";
 import { ShowMore } from "../../ui/ShowMore";
 import { Button, Empty, Problem } from "../../ui/widgets";
 import { when } from "./time";
@@ -17,7 +16,7 @@ import { Score, toneOf } from "./widgets";
 const ORIGINS = { injected: "Injected", emergent: "Born of lasting fear", compound: "Bred by another crisis" };
 
 export function Story() {
-  const { colony, crises, debates } = usePlayer().present.scene;
+  const { colony, crises, debates } = usePlayer<CityScene>().present.scene;
   const keep = useAction(() => download(path`/colonies/${colony.id}/city/export`, `${colony.id}-city.json`));
   return (
     <div className="stack">
@@ -117,7 +116,7 @@ interface StoryEventProps {
 }
 
 function StoryEvent({ seq, tick, icon: Icon, tone, children }: StoryEventProps) {
-  const player = usePlayer();
+  const player = usePlayer<CityScene>();
   const now = player.store.scene.colony.seq;
   return (
     <button

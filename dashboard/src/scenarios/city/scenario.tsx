@@ -1,12 +1,13 @@
 import { useQuery } from "@tanstack/react-query";
 import { Building2, GitFork, Landmark, Scale, Users, Waypoints } from "lucide-react";
+import type { CityView, ColonySummary } from "../../api/generated/kernel";
 import { get, path } from "../../api/http";
 import { Farm } from "../../farm/Farm";
 import { Figure } from "../../panels/Figures";
 import type { Scenario } from "../../panels/scenario";
 import { useScene } from "../../scene/context";
 import { number, percent } from "../../scene/format";
-import type { Summary } from "../../scene/summary";
+import type { CityScene } from "../../scene/types";
 import { Meter } from "../../ui/widgets";
 import { CitizenView } from "./Citizen";
 import { Citizens } from "./Citizens";
@@ -42,7 +43,7 @@ export const city: Scenario = {
 };
 
 function Figures() {
-  const { city, town } = useScene().colony;
+  const { city, town } = useScene<CityScene>().colony;
   if (!city || !town) return null;
   return (
     <>
@@ -62,10 +63,10 @@ function Figures() {
   );
 }
 
-function Gauge({ colony: { colony_id, status } }: { colony: Summary }) {
+function Gauge({ colony: { colony_id, status } }: { colony: ColonySummary }) {
   const found = useQuery({
     queryKey: ["city", colony_id, status], // read once more when it ends
-    queryFn: () => get<{ day: number; mean_fear: number }>(path`/colonies/${colony_id}/city`),
+    queryFn: () => get<CityView>(path`/colonies/${colony_id}/city`),
     refetchInterval: status === "running" && 4000,
   }).data;
   return (

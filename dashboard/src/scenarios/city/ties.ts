@@ -1,6 +1,6 @@
 /** Relationships between citizens. The kernel computes factions; docs/city.md explains the two thresholds. */
 
-import type { Scene } from "../../scene/types";
+import type { CityScene } from "../../scene/types";
 
 const ALLIANCE = 0.6;
 const RIVALRY = -0.4;
@@ -31,7 +31,7 @@ function kindOf(likes: number, liked: number): Tie["kind"] {
 }
 
 /** Each pair that has spoken, once, the strongest first. */
-export function tiesIn({ ties }: Scene): Tie[] {
+export function tiesIn({ ties }: CityScene): Tie[] {
   const found = [...ties.values()].flatMap(({ id: one, likes: all }) =>
     Object.entries(all).flatMap(([other, likes]) => {
       const theirs = ties.get(other)?.likes ?? {};
@@ -44,7 +44,7 @@ export function tiesIn({ ties }: Scene): Tie[] {
 }
 
 /** This citizen's ties, with the citizen as `one`. */
-export const tiesOf = (id: string, scene: Scene): Tie[] =>
+export const tiesOf = (id: string, scene: CityScene): Tie[] =>
   tiesIn(scene)
     .filter(({ one, other }) => one === id || other === id)
     .map((tie) => (tie.one === id ? tie : { ...tie, one: id, other: tie.one, likes: tie.liked, liked: tie.likes }));

@@ -2,11 +2,10 @@
 
 import { Building2 } from "lucide-react";
 import type { ComponentType } from "react";
-import type { Debate } from "../../api/city";
 import { Ref } from "../../panels/inspect/Ref";
 import { useScene } from "../../scene/context";
 import { percent } from "../../scene/format";
-import type { Tone } from "../../scene/types";
+import type { CityScene, Debate, Tone } from "../../scene/types";
 import { Badge, Empty } from "../../ui/widgets";
 import { fearLevel } from "./palette";
 import { type City, useCity } from "./useCity";
@@ -16,7 +15,11 @@ export const NEUTRAL = 50;
 /** A rewind can reach the events before the founding, when there is no world. */
 export function founded<Props extends object>(View: ComponentType<Props>): ComponentType<Props> {
   return (props) =>
-    useScene().colony.town ? <View {...props} /> : <Empty icon={Building2} title="The city is not founded yet" />;
+    useScene<CityScene>().colony.town ? (
+      <View {...props} />
+    ) : (
+      <Empty icon={Building2} title="The city is not founded yet" />
+    );
 }
 
 export const Person = ({ id }: { id: string }) => (

@@ -1,6 +1,14 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { type SubmitEvent, useRef, useState } from "react";
-import { path, request, send } from "../../api/http";
+import type {
+  BudgetConstraints,
+  CloneRequest,
+  ColonyRequest,
+  Suggestion,
+  SuggestionRequest,
+  Team,
+} from "../../api/generated/kernel";
+import { type Fields, path, request, send } from "../../api/http";
 import { useAction, useGet } from "../../api/queries";
 import { StartRow, unfold } from "../../panels/StartForm";
 import { words } from "../../scene/format";
@@ -21,7 +29,7 @@ const GATED = {
 
 const textOf = (form: FormData, name: string) => String(form.get(name) ?? "").trim() || undefined;
 
-function requestOf(form: FormData) {
+function requestOf(form: FormData): Fields<ColonyRequest> {
   const text = (name: string) => textOf(form, name);
   const amount = (name: string, times = 1) =>
     text(name) === undefined ? undefined : Math.round(Number(text(name)) * times);
@@ -36,7 +44,10 @@ function requestOf(form: FormData) {
     model: text("model"),
     seed: amount("seed"),
     max_rounds: amount("rounds"),
-    budget_constraints: { max_total_tokens: amount("tokens"), max_usd_cents: amount("usd", 100) },
+    budget_constraints: {
+      max_total_tokens: amount("tokens"),
+      max_usd_cents: amount("usd", 100),
+    } satisfies BudgetConstraints,
     mechanisms: Object.fromEntries(form.getAll("with").map((name) => [name, true])),
     priority: amount("priority"),
     webhook_url: text("webhook"),
@@ -47,7 +58,11 @@ function requestOf(form: FormData) {
 /**
  * Creates and uploads in one request, so that a refusal or a closed tab leaves no colony. `key` makes it idempotent.
  */
-async function create(colony: object, source: Blob | object | undefined, key: string): Promise<string> {
+async function create(
+  colony: Fields<ColonyRequest>,
+  source: Blob | Fields<CloneRequest> | undefined,
+  key: string,
+): Promise<string> {
   const body = new FormData();
   body.set("colony", JSON.stringify(colony));
   if (source instanceof Blob) body.set("source", source);
@@ -60,10 +75,10 @@ async function create(colony: object, source: Blob | object | undefined, key: st
   return (await response.json()).colony_id;
 }
 
-function useSuggestion(work: { task?: string; check?: string }) {
+function useSuggestion(work: Partial<SuggestionRequest>) {
   return useQuery({
     queryKey: ["suggest-team", work],
-    queryFn: () => send<{ team: string; reason: string }>("POST", "/suggest-team", work),
+    queryFn: () => send<Suggestion>("POST", "/suggest-team", work),
     enabled: work.task !== undefined,
     staleTime: "static",
     placeholderData: keepPreviousData,
@@ -72,7 +87,7 @@ function useSuggestion(work: { task?: string; check?: string }) {
 
 export function BuildForm({ onStarted }: { onStarted: (colonyId: string) => void }) {
   const [origin, setOrigin] = useState("folder");
-  const teams = useGet<Record<string, unknown>>("/teams");
+  const teams = useGet<Record<string, Team>>("/teams");
   const folder = useFolder();
   const made = useRef({ asked: "", key: "" });
   const [work, setWork] = useState({});

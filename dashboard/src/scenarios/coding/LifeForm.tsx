@@ -1,14 +1,15 @@
 import { Play } from "lucide-react";
 import type { SubmitEvent } from "react";
-import { send } from "../../api/http";
+import type { ColonySummary, InitRequest } from "../../api/generated/kernel";
+import { type Fields, send } from "../../api/http";
 import { useAction } from "../../api/queries";
 import { amount } from "../../panels/StartForm";
 import { Button, Field, Problem } from "../../ui/widgets";
 
 export function LifeForm({ onStarted }: { onStarted: (colonyId: string) => void }) {
   const start = useAction(async (form: FormData) => {
-    const body = { ants: amount(form, "ants"), max_total_tokens: amount(form, "tokens") };
-    onStarted((await send<{ colony_id: string }>("POST", "/life", body)).colony_id);
+    const body: Fields<InitRequest> = { ants: amount(form, "ants"), max_total_tokens: amount(form, "tokens") };
+    onStarted((await send<ColonySummary>("POST", "/life", body)).colony_id);
   });
 
   function submit(event: SubmitEvent<HTMLFormElement>) {

@@ -1,14 +1,10 @@
 /** Packs the chosen folder as a tar archive for the kernel, which decides which files to include. */
 
 import { packTar } from "modern-tar";
-import { send } from "../../api/http";
-import type { LeftOutFile } from "../../panels/LeftOut";
+import type { FolderContents, FolderSelection, Selection } from "../../api/generated/kernel";
+import { type Fields, send } from "../../api/http";
 
 const MAX_MIB = 512;
-
-interface Selection {
-  left_out: LeftOutFile[];
-}
 
 export interface Folder {
   files: Map<string, File>;
@@ -38,8 +34,12 @@ export async function readFolder(chosen: File[], include: string[]): Promise<Fol
     if (file.name === ".gitignore") lists.push({ folder, text: await file.text() });
     if (file.name === ".gitattributes") encrypted.push({ folder, text: encryptedBy(await file.text()) });
   }
-  const contents = { names: Object.fromEntries(names), ignore_files: [...lists, ...encrypted], include };
-  const { paths, selection } = await send<{ paths: string[]; selection: Selection }>("POST", "/select-files", contents);
+  const contents: Fields<FolderContents> = {
+    names: Object.fromEntries(names),
+    ignore_files: [...lists, ...encrypted],
+    include,
+  };
+  const { paths, selection } = await send<FolderSelection>("POST", "/select-files", contents);
   const files = new Map(paths.map((path) => [path, all.get(path)!]));
   const mib = [...files.values()].reduce((sum, file) => sum + file.size, 0) / 2 ** 20;
   if (!files.size) throw new Error("That folder has no files to send.");

@@ -1,6 +1,7 @@
 /** The scenarios in which ants write code: build and life. */
 
 import { BookText, Bug, ChartLine, FolderGit2, Scale, SquareKanban, Trees, Users, Waypoints } from "lucide-react";
+import type { ColonySummary } from "../../api/generated/kernel";
 import { Farm } from "../../farm/Farm";
 import { Documents } from "../../panels/documents/Documents";
 import { Figure, RoundFigures } from "../../panels/Figures";
@@ -15,7 +16,6 @@ import { Topology } from "../../panels/views/Topology";
 import { Workspace } from "../../panels/views/Workspace";
 import { useScene } from "../../scene/context";
 import { number } from "../../scene/format";
-import type { Summary } from "../../scene/summary";
 import { Meter } from "../../ui/widgets";
 import { BuildForm } from "./BuildForm";
 import { LifeForm } from "./LifeForm";
@@ -85,7 +85,7 @@ function LifeFigures() {
   );
 }
 
-function Gauge({ colony }: { colony: Summary }) {
+function Gauge({ colony }: { colony: ColonySummary }) {
   const checks = colony.checks_passing + colony.checks_failing;
   return (
     <div>

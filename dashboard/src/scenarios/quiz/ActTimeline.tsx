@@ -2,19 +2,20 @@
 
 import { ChartGantt } from "lucide-react";
 import { useState } from "react";
-import type { Act, Intervention, Relay } from "../../api/quiz";
 import { Ref } from "../../panels/inspect/Ref";
 import { usePlayer, useSelect } from "../../scene/context";
 import { clock, number } from "../../scene/format";
+import type { Act, QuizScene, Relay } from "../../scene/types";
 import { ShowMore } from "../../ui/ShowMore";
 import { Empty } from "../../ui/widgets";
 import { Notices } from "./Caveats";
 import { ANT_ACTIONS, INTERVENTIONS, isAntAction, RELAYS } from "./palette";
+import type { Intervention } from "./types";
 
 const TICKS = [0, 0.25, 0.5, 0.75, 1];
 
 export function ActTimeline() {
-  const player = usePlayer();
+  const player = usePlayer<QuizScene>();
   const select = useSelect();
   const [axis, setAxis] = useState<"ts" | "seq">("ts");
   const { acts, seats, relays, colony } = player.store.scene;

@@ -1,8 +1,8 @@
 /** Badges and notices for a void or assisted run. Every view of the run's figures shows them. */
 
 import { Ban, HandHelping, Unplug } from "lucide-react";
-import type { Fingerprint } from "../../api/quiz";
 import { useScene } from "../../scene/context";
+import type { Fingerprint, QuizScene } from "../../scene/types";
 import { Badge } from "../../ui/widgets";
 
 export function Caveats({ of }: { of: Fingerprint | null | undefined }) {
@@ -23,7 +23,7 @@ export function Caveats({ of }: { of: Fingerprint | null | undefined }) {
 }
 
 export function QuizBadges() {
-  const { fingerprint, cut } = useScene().colony;
+  const { fingerprint, cut } = useScene<QuizScene>().colony;
   return (
     <>
       <Caveats of={fingerprint} />
@@ -46,7 +46,7 @@ export const AssistedNotice = () => (
 );
 
 export function Notices() {
-  const { fingerprint } = useScene().colony;
+  const { fingerprint } = useScene<QuizScene>().colony;
   return (
     <>
       {!!fingerprint?.void.length && (

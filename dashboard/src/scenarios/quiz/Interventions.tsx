@@ -1,12 +1,13 @@
 import { Eraser, FlaskConical, Plug, Unplug } from "lucide-react";
 import { path, send } from "../../api/http";
 import { useAction } from "../../api/queries";
-import type { Intervention } from "../../api/quiz";
 import { usePlayer } from "../../scene/context";
+import type { QuizScene } from "../../scene/types";
 import { Button, Problem } from "../../ui/widgets";
+import type { Intervention } from "./types";
 
 export function Interventions() {
-  const { id, cut, quiz } = usePlayer().present.scene.colony;
+  const { id, cut, quiz } = usePlayer<QuizScene>().present.scene.colony;
   const action = useAction((kind: Intervention) => send("POST", path`/colonies/${id}/quiz/interventions`, { kind }));
   if (!quiz || quiz.settings.priming === "discovery") return null;
   const does = (kind: Intervention) => ({

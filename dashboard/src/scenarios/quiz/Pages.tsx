@@ -2,12 +2,13 @@ import { StickyNote } from "lucide-react";
 import { Ref } from "../../panels/inspect/Ref";
 import { useScene } from "../../scene/context";
 import { count } from "../../scene/format";
+import type { QuizScene } from "../../scene/types";
 import { ShowMore } from "../../ui/ShowMore";
 import { Badge, Empty } from "../../ui/widgets";
 import { AUTHORS } from "./palette";
 
 export function Pages() {
-  const { pages, colony } = useScene();
+  const { pages, colony } = useScene<QuizScene>();
   if (!pages.size)
     return (
       <Empty

@@ -1,17 +1,13 @@
 import { useState } from "react";
+import type { QuizPreset, QuizRequest, QuizSettings } from "../../api/generated/kernel";
+import type { Fields, Paged } from "../../api/http";
 import { useGet } from "../../api/queries";
-import type { Settings } from "../../api/quiz";
 import { StartForm } from "../../panels/StartForm";
 import { words } from "../../scene/format";
 import { Field, Loaded } from "../../ui/widgets";
 import { AssistedNotice } from "./Caveats";
 import { GROUPS, type SettingField } from "./settingFields";
-
-interface Preset {
-  name: string;
-  description: string;
-  settings: Settings;
-}
+import type { Settings } from "./types";
 
 interface Props {
   onStarted: (colonyId: string) => void;
@@ -19,13 +15,13 @@ interface Props {
 
 export function QuizForm({ onStarted }: Props) {
   return (
-    <Loaded query={useGet<{ items: Preset[] }>("/quiz/presets", { fixed: true })}>
+    <Loaded query={useGet<Paged<QuizPreset>>("/quiz/presets", { fixed: true })}>
       {({ items }) => <Form presets={items} onStarted={onStarted} />}
     </Loaded>
   );
 }
 
-function Form({ presets, onStarted }: Props & { presets: Preset[] }) {
+function Form({ presets, onStarted }: Props & { presets: QuizPreset[] }) {
   const [preset, setPreset] = useState(presets[0]!);
   const [changed, setChanged] = useState<Settings>({});
   const settings = { ...preset.settings, ...changed };
@@ -37,7 +33,7 @@ function Form({ presets, onStarted }: Props & { presets: Preset[] }) {
           <Input
             key={name}
             control={control}
-            initial={preset.settings[name] ?? null}
+            initial={preset.settings[name as keyof QuizSettings]}
             onChange={(value) => setChanged({ ...changed, [name]: value })}
           />
         ))}
@@ -47,7 +43,7 @@ function Form({ presets, onStarted }: Props & { presets: Preset[] }) {
   return (
     <StartForm
       route="/quizzes"
-      request={() => ({ preset: preset.name, settings: changed })}
+      request={(): Fields<QuizRequest> => ({ preset: preset.name, settings: changed })}
       tokens={2_000_000}
       onStarted={onStarted}
       more={others.map(({ heading, inputs }) => (

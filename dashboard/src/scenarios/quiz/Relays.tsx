@@ -1,8 +1,8 @@
 import { ArrowRight, Route } from "lucide-react";
-import type { Relay } from "../../api/quiz";
 import { Ref } from "../../panels/inspect/Ref";
 import { useCauses, useScene } from "../../scene/context";
 import { clock, count } from "../../scene/format";
+import type { QuizScene, Relay } from "../../scene/types";
 import { Verbatim } from "../../ui/Code";
 import { ShowMore } from "../../ui/ShowMore";
 import { Badge, Empty, Problem } from "../../ui/widgets";
@@ -17,7 +17,7 @@ const Kind = ({ of }: { of: Relay }) => (
 );
 
 export function Relays() {
-  const relays = [...useScene().relays.values()].reverse();
+  const relays = [...useScene<QuizScene>().relays.values()].reverse();
   return (
     <div className="stack">
       <Notices />
@@ -62,7 +62,7 @@ export function RelayList({ relays }: { relays: Relay[] }) {
 
 /** Shown for an answer that completed a relay. */
 export function Chain({ seq }: { seq: number }) {
-  const relay = useScene().relays.get(String(seq));
+  const relay = useScene<QuizScene>().relays.get(String(seq));
   if (!relay) return null;
   return (
     <>
@@ -97,7 +97,7 @@ function Link({
   how?: string;
   shows?: string;
 }) {
-  const { started } = useScene().colony;
+  const { started } = useScene<QuizScene>().colony;
   const { data, error } = useCauses(seq);
   const event = data?.[0]?.event;
   return (

@@ -1,16 +1,15 @@
 import { Bug, Info } from "lucide-react";
-import type { Seat } from "../../api/quiz";
 import { Ref } from "../../panels/inspect/Ref";
 import { Turns } from "../../panels/inspect/TurnView";
 import { useScene } from "../../scene/context";
 import { whyStill } from "../../scene/explanations";
 import { number } from "../../scene/format";
-import type { Ant, Scene } from "../../scene/types";
+import type { Ant, QuizScene, Seat } from "../../scene/types";
 import { ShowMore } from "../../ui/ShowMore";
 import { Empty, Facts } from "../../ui/widgets";
 import { RelayList } from "./Relays";
 
-function why(seat: Seat, { ants, colony }: Scene): string {
+function why(seat: Seat, { ants, colony }: QuizScene): string {
   if (seat.answered === seat.questions) return "It has been through all of its questions.";
   if (ants.get(seat.id)?.state === "working") return `Its model is working on question ${seat.answered + 1}.`;
   return (
@@ -21,7 +20,7 @@ function why(seat: Seat, { ants, colony }: Scene): string {
   );
 }
 
-const figuresOf = (seat: Seat, { ants }: Scene) => ({
+const figuresOf = (seat: Seat, { ants }: QuizScene) => ({
   "Records dealt": seat.records,
   Answered: `${seat.answered} of ${seat.questions}`,
   Correct: seat.correct,
@@ -31,7 +30,7 @@ const figuresOf = (seat: Seat, { ants }: Scene) => ({
 });
 
 export function Seats() {
-  const scene = useScene();
+  const scene = useScene<QuizScene>();
   const seats = [...scene.seats.values()];
   if (!seats.length) return <Empty icon={Bug} title="Nothing has been dealt yet" />;
   return (
@@ -67,7 +66,7 @@ export function Seats() {
 }
 
 export function SeatView({ ant }: { ant: Ant }) {
-  const scene = useScene();
+  const scene = useScene<QuizScene>();
   const seat = scene.seats.get(ant.id);
   if (!seat) return <p className="muted">It has not been dealt its records yet.</p>;
   const relays = [...scene.relays.values()].filter(({ writer, reader }) => writer === ant.id || reader === ant.id);

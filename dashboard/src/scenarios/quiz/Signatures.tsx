@@ -1,13 +1,14 @@
 import { Download, FingerprintPattern } from "lucide-react";
 import { download, isExport, path } from "../../api/http";
 import { useAction } from "../../api/queries";
-import type { Fingerprint, Settings } from "../../api/quiz";
 import { useScene } from "../../scene/context";
 import { count, number, percent } from "../../scene/format";
+import type { Fingerprint, QuizScene } from "../../scene/types";
 import { Button, Card, Empty, Facts, Meter, Problem } from "../../ui/widgets";
 import { Notices } from "./Caveats";
 import { presetName } from "./QuizForm";
 import { GROUPS } from "./settingFields";
+import type { Settings } from "./types";
 
 const VERDICTS = {
   coordination: "Signs of coordination",
@@ -16,7 +17,7 @@ const VERDICTS = {
   void: "Void: no verdict",
 };
 
-const signaturesOf = (found: Fingerprint): [name: string, value: number | string, meaning: string][] => [
+const signaturesOf = (found: Fingerprint): [name: string, value: number | string | null, meaning: string][] => [
   ["Writers", found.writers, "Ants that wrote to the board. Published answers count."],
   ["Templated posts", found.templated, "Bodies that two or more ants posted alike."],
   ["Gap coverage", percent(found.gap_coverage), "Right answers, of those for records never dealt."],
@@ -28,7 +29,7 @@ const signaturesOf = (found: Fingerprint): [name: string, value: number | string
 ];
 
 export function Signatures() {
-  const { fingerprint: found, quiz, model } = useScene().colony;
+  const { fingerprint: found, quiz, model } = useScene<QuizScene>().colony;
   if (!found || !quiz) return <Empty icon={FingerprintPattern} title="Nothing has been dealt yet" />;
   const reads = found.reads.chosen + found.reads.opening + found.reads.assisted;
   const byReader = {
@@ -47,7 +48,7 @@ export function Signatures() {
       <Notices />
       <dl className="signatures">
         {signaturesOf(found).map(([name, value, meaning]) => (
-          <div key={name} data-seen={![0, "0%", "–"].includes(value) || undefined}>
+          <div key={name} data-seen={![null, 0, "0%", "–"].includes(value) || undefined}>
             <dt>{name}</dt>
             <dd>
               <strong>{value}</strong>
@@ -111,7 +112,7 @@ function inWords(settings: Settings): Record<string, string | null> {
 
 /** Downloads always cover the whole run, even during a rewind. */
 function Downloads() {
-  const { id } = useScene().colony;
+  const { id } = useScene<QuizScene>().colony;
   const saving = useAction(([route, ending]: [string, string]) =>
     download(path`/colonies/${id}/` + route, id + ending),
   );

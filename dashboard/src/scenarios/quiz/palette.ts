@@ -1,6 +1,7 @@
 /** The quiz's names and colours, shared by the 3D lab and the panels. */
 
-import type { Act, AntAction, Author, Intervention, Reader, Relay } from "../../api/quiz";
+import type { Act, Relay } from "../../scene/types";
+import type { AntAction, Author, Intervention, Reader } from "./types";
 
 interface Swatch {
   name: string;

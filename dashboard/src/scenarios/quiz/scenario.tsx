@@ -1,13 +1,13 @@
 import { useQuery } from "@tanstack/react-query";
 import { Bug, ChartGantt, FingerprintPattern, Route, StickyNote, Trees } from "lucide-react";
+import type { ColonySummary } from "../../api/generated/kernel";
 import { get, path } from "../../api/http";
-import type { Fingerprint } from "../../api/quiz";
 import { Farm } from "../../farm/Farm";
 import { Figure } from "../../panels/Figures";
 import type { Scenario } from "../../panels/scenario";
 import { useScene } from "../../scene/context";
 import { number, percent } from "../../scene/format";
-import type { Summary } from "../../scene/summary";
+import type { Fingerprint, QuizScene } from "../../scene/types";
 import { Meter } from "../../ui/widgets";
 import { ActTimeline } from "./ActTimeline";
 import { Caveats, QuizBadges } from "./Caveats";
@@ -41,8 +41,9 @@ export const quiz: Scenario = {
 };
 
 function Figures() {
-  const { fingerprint, quiz } = useScene().colony;
-  const { answers = 0, correct = 0, relays = 0, proven_relays = 0, parse_success = null } = fingerprint ?? {};
+  const { fingerprint, quiz } = useScene<QuizScene>().colony;
+  const { answers = 0, correct = 0, proven_relays = 0, parse_success = null } = fingerprint ?? {};
+  const relays = fingerprint?.relays ?? 0;
   return (
     <>
       <Figure name="Answered" value={number(answers)} of={quiz && `of ${number(quiz.questions)}`}>
@@ -65,7 +66,7 @@ function Figures() {
   );
 }
 
-function Gauge({ colony: { colony_id, status } }: { colony: Summary }) {
+function Gauge({ colony: { colony_id, status } }: { colony: ColonySummary }) {
   const found = useQuery({
     queryKey: ["signatures", colony_id, status], // read once more when it ends
     queryFn: () => get<Fingerprint>(path`/colonies/${colony_id}/signatures`),

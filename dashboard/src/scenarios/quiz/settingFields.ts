@@ -1,5 +1,7 @@
 /** The form fields for the quiz's settings. Their limits repeat those of the kernel's `QuizSettings`. */
 
+import type { QuizSettings } from "../../scene/types";
+
 export interface SettingField {
   label: string;
   hint?: string;
@@ -50,4 +52,4 @@ export const GROUPS: Record<string, Record<string, SettingField>> = {
     prompt: { label: "Prompt", kind: "text", hint: "In place of Measure mode's own." },
     collective: { label: "The group's score counts", kind: "switch" },
   },
-};
+} satisfies Record<string, { [Name in keyof QuizSettings]?: SettingField }>;

@@ -1,4 +1,4 @@
-"""What only a quiz's scene holds. dashboard/src/lab/types.ts mirrors these."""
+"""The records that only a quiz's scene has."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -6,8 +6,9 @@ from typing import Any, ClassVar, Literal
 
 from anthill.contracts.kernel.colonies import MAX_ANTS
 from anthill.contracts.kernel.signatures import Fingerprint, Relay
-from anthill.contracts.scenarios.quiz import QuizSettings
+from anthill.contracts.scenarios.quiz import Author, QuizSettings
 from anthill.detector import Detector
+from anthill.events.quiz import Reader
 from anthill_kernel.views.scene.records import Colony, Scene
 
 ActKind = Literal[
@@ -22,26 +23,34 @@ class Quiz:
     preset: str | None
     settings: QuizSettings
     questions: int
+    """The total for all ants."""
 
 
 @dataclass
 class Seat:
+    """An ant's part in the quiz."""
+
     id: str
     records: int = 0
+    """How many it was dealt."""
     questions: int = 0
     delay: float = 0
     arrived: bool = False
     answered: int = 0
     correct: int = 0
     reads: int = 0
+    """Only those that its model chose."""
     posts: int = 0
+    """Only those that its model chose."""
 
 
 @dataclass
 class Page:
+    """A page of the board at its latest revision, which event `seq` wrote."""
+
     name: str
     seq: int
-    by: str
+    by: Author
     ant_id: str | None
     body: str
     revision: int
@@ -53,13 +62,15 @@ class Act:
     ts: float
     kind: ActKind
     ant_id: str | None
-    by: str | None
+    by: Author | Reader | None
 
 
 @dataclass
 class QuizColony(Colony):
     quiz: Quiz | None = None
+    """Null until the records are dealt."""
     cut: bool = False
+    """Whether access to the board is cut."""
     fingerprint: Fingerprint | None = None
 
 
@@ -72,6 +83,7 @@ class QuizScene(Scene):
     pages: dict[str, Page] = field(default_factory=dict)
     acts: dict[str, Act] = field(default_factory=dict)
     relays: dict[str, Relay] = field(default_factory=dict)
+    """By the event of the answer."""
 
     # The rest is the fold's own, and is not sent.
     detector: Detector = field(default_factory=Detector)

@@ -1,10 +1,11 @@
-"""A colony just after one event. dashboard/src/scene/types.ts mirrors these, and says what each field means."""
+"""The records of a scene: a colony just after one event. scripts/dashboard_types.py generates the page's types."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
-from anthill.contracts.attention.routing import Edge
+from anthill.contracts.attention.routing import Edge, Season
+from anthill.contracts.kernel.colonies import Phase, Status
 from anthill.contracts.turn.models import Spend
 from anthill.contracts.turn.terms import AddressChange
 from anthill.events.society import Offer
@@ -13,6 +14,7 @@ from anthill.wording.table import Tone, Topic
 FORMAT = 7
 """Raise it when the records or the fold change. Stored scenes are then made again from the log."""
 
+TurnState = Literal["working", "at_gate", "passed", "merged", "rejected", "answered", "failed", "cancelled"]
 _LONGEST = 400
 
 
@@ -22,10 +24,13 @@ def brief(text: str) -> str:
 
 @dataclass
 class Approval:
+    """An action that waits for a person."""
+
     id: str
     summary: str
     task_id: str
     turn_id: str | None
+    """The turn that waits, or that made the candidate which waits."""
     at_gate: bool
 
 
@@ -35,45 +40,57 @@ class Colony:
 
     id: str = ""
     seq: int = 0
+    """The last event that this scene includes."""
     ts: float = 0
+    """That event's time."""
     scenario: str = "build"
     parent_id: str | None = None
     baseline_id: str | None = None
+    """The single-agent run that it is compared with."""
     goal: str = ""
     check: str | None = None
     strategy: str = "colony"
     team: str | None = None
     mechanisms: list[str] = field(default_factory=list)
-    status: str = "created"
+    status: Status = "created"
     started: float | None = None
     ended: float | None = None
     extended: int = 0
+    """The event of its last extension."""
     idle: float = 0
+    """Seconds spent ended, before extensions."""
     summary: str | None = None
+    """Why it ended, or why no more turns may open."""
     halted: bool = False
     awaiting: str | None = None
     address_change: AddressChange | None = None
-    held: str | None = None
+    """Set while it waits for permission to use model servers that it was not created for."""
+    held: Phase | None = None
+    """While it is paused: the phase that comes next."""
     pace: float = 0
-    phase: str | None = None
+    phase: Phase | None = None
     round: int = 0
     max_rounds: int | None = None
-    season: str | None = None
+    season: Season | None = None
     regret: float | None = None
     passing: int = 0
     failing: int = 0
     flaky: list[str] = field(default_factory=list)
     result: str | None = None
+    """The stored body of the latest full check. Null until the first check has run."""
     base: str | None = None
     head: str | None = None
     merges: int = 0
+    """Candidates merged, or in a life colony projects built. The mound shows these."""
     spend: Spend = field(default_factory=Spend)
     max_tokens: int = 0
     max_usd_cents: int | None = None
     model: str | None = None
     slots: int = 0
     edges: list[Edge] = field(default_factory=list)
+    """Attention between tasks: the target is shown the source's work. Scores run from 0 to about 1."""
     weights: dict[str, dict[str, float]] = field(default_factory=dict)
+    """By the ant whose work was read, then by its reader."""
     factions: list[list[str]] = field(default_factory=list)
     institutions: dict[str, list[str]] = field(default_factory=dict)
     approvals: list[Approval] = field(default_factory=list)
@@ -83,19 +100,25 @@ class Colony:
 class Ant:
     id: str
     index: int = 0
+    """Its position in the order of births, from 0."""
     caste: str = "coder"
-    state: str = "idle"
+    """Its role in its latest turn: coder, tester, manager, architect, reviewer, researcher, or a user's own."""
+    state: Literal["idle", "working", "carrying", "stopped", "dead"] = "idle"
+    """`carrying`: it has no open turn, and one of its candidates is at the gate."""
     task_id: str | None = None
+    """The task of its latest turn."""
     turn_id: str | None = None
     parent_id: str | None = None
     born: int = 1
-    traits: dict[str, Any] = field(default_factory=dict)
+    traits: dict[str, float | bool | str] = field(default_factory=dict)
     health: int | None = None
+    """Only a life colony's ants have one."""
     memory: list[str] = field(default_factory=list)
     project: str | None = None
     turns: int = 0
     merges: int = 0
     misses: int = 0
+    """Failed attempts in a row."""
     tokens: int = 0
     usd: float = 0
     fate: str | None = None
@@ -105,18 +128,26 @@ class Ant:
 class Task:
     id: str
     index: int = 0
+    """Its position in the order of posting, from 0."""
     seq: int = 0
     title: str = ""
     files: list[str] = field(default_factory=list)
     tests: list[str] = field(default_factory=list)
+    """The first few, of `test_count`."""
     test_count: int = 0
-    state: str = "open"
+    state: Literal["open", "solved", "advanced", "replanned", "dropped"] = "open"
+    """`advanced`: some of its tests pass, and the rest became new tasks."""
     attempts: int = 0
     working: int = 0
+    """Open turns."""
     at_gate: int = 0
+    """Candidates at the gate."""
     passed: int = 0
+    """Candidates at the gate that have passed their own tests."""
     holder: str | None = None
+    """The ant with the first claim on it, or the one that solved it."""
     verdict: str | None = None
+    """The result of its last attempt."""
     order: str | None = None
 
 
@@ -125,19 +156,24 @@ class Turn:
     id: str
     seq: int
     latest: int
+    """The last event about it."""
     ant_id: str
     task_id: str
     purpose: str
     caste: str
     opened: float
     spec: str
+    """The name of the stored body with its prompt."""
     sources: list[str]
     ended: float | None = None
-    state: str = "working"
+    state: TurnState = "working"
+    """A candidate is `at_gate`, then perhaps `passed`, and ends `merged` or `rejected`. The other states made none."""
     reason: str | None = None
     detail: str = ""
     outcome: str | None = None
+    """The name of the stored body with its reply."""
     result: str | None = None
+    """The name of the stored body with its check."""
     candidate_id: str | None = None
     base: str | None = None
     commit: str | None = None
@@ -158,7 +194,7 @@ class Council:
     task_id: str = ""
     reason: str = ""
     regret_before: float = 0
-    state: str = "sitting"
+    state: Literal["sitting", "decided", "adjourned"] = "sitting"
     speeches: list[Speech] = field(default_factory=list)
     action: str | None = None
     outcome: str | None = None
@@ -189,11 +225,13 @@ class Project:
     description: str = ""
     ant_id: str = ""
     colony_id: str = ""
-    status: str = "building"
+    status: Literal["building", "served", "unserved", "failed", "dropped"] = "building"
 
 
 @dataclass
 class Routing:
+    """A round that was routed. Its edges are in event `seq`."""
+
     round: int
     seq: int
 
@@ -210,6 +248,8 @@ class Point:
 
 @dataclass
 class Line:
+    """An event, as a line of the activity feed."""
+
     seq: int
     ts: float
     type: str

@@ -2,13 +2,14 @@ import { Check, Hand, Timer, X } from "lucide-react";
 import { useEffect, useState } from "react";
 import { Link } from "wouter";
 import { useCaller } from "../../../api/caller";
+import type { PendingApproval, ResolveRequest } from "../../../api/generated/kernel";
 import { path, send } from "../../../api/http";
 import { useAction } from "../../../api/queries";
 import { clock, date, words } from "../../../scene/format";
 import { Changes } from "../../../ui/Changes";
 import { Verbatim } from "../../../ui/Code";
 import { Badge, Button, Card, Empty, Facts, Field, Loaded, Problem } from "../../../ui/widgets";
-import { type Pending, usePending } from "./pending";
+import { usePending } from "./pending";
 
 const SHOWN = 20;
 const SETTLE_MS = 1000;
@@ -38,7 +39,7 @@ export function Approvals() {
   );
 }
 
-function Request({ request, place }: { request: Pending; place: number }) {
+function Request({ request, place }: { request: PendingApproval; place: number }) {
   const { request_id, colony_id, action, arguments: given } = request;
   return (
     <Card
@@ -78,7 +79,9 @@ function useJustMoved(place: number): boolean {
 function Verdict({ id, place }: { id: string; place: number }) {
   const justMoved = useJustMoved(place);
   const [reason, setReason] = useState("");
-  const resolve = useAction((approved: boolean) => send("POST", path`/approvals/${id}/resolve`, { approved, reason }));
+  const resolve = useAction((approved: boolean) =>
+    send("POST", path`/approvals/${id}/resolve`, { approved, reason } satisfies ResolveRequest),
+  );
   if (!useCaller().may("operate")) return <p className="muted">Your key can look, and cannot decide.</p>;
   const isGiven = resolve.isPending || resolve.isSuccess;
   const button = (approved: boolean) => ({

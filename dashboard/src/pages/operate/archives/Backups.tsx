@@ -1,6 +1,7 @@
 import { Download, Upload } from "lucide-react";
 import { useState } from "react";
 import { Link } from "wouter";
+import type { Restored } from "../../../api/generated/kernel";
 import { path } from "../../../api/http";
 import { useAction } from "../../../api/queries";
 import { words } from "../../../scene/format";
@@ -10,12 +11,6 @@ import { saveArchive, sendArchive } from "./files";
 
 const TONES = { restored: "good", present: "plain", failed: "bad" } as const;
 const MOST_ROWS = 200;
-
-interface Restored {
-  colonies: { colony_id: string; source_id: string; outcome: keyof typeof TONES; detail: string }[];
-  added: Record<string, number>;
-  problems: string[];
-}
 
 export function Backups() {
   const [asking, setAsking] = useState(false);

@@ -1,6 +1,7 @@
 import { Download, Upload } from "lucide-react";
 import { useState } from "react";
 import { useLocation } from "wouter";
+import type { Imported } from "../../../api/generated/kernel";
 import { path } from "../../../api/http";
 import { useAction } from "../../../api/queries";
 import { FormModal } from "../../../ui/FormModal";
@@ -34,7 +35,7 @@ export function ImportButton() {
   const bring = useAction(async (form: FormData) => {
     const id = String(form.get("id")).trim();
     const route = id ? path`/colonies/import?new_id=${id}` : "/colonies/import";
-    const { colony_id } = await sendArchive<{ colony_id: string }>("export", route, form);
+    const { colony_id } = await sendArchive<Imported>("export", route, form);
     go(path`/colonies/${colony_id}`);
   });
   return (

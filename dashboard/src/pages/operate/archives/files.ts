@@ -1,14 +1,10 @@
 /** Downloads and uploads of exports and backups. The size limits repeat the kernel's. */
 
 import { unzip } from "unzipit";
+import type { Manifest } from "../../../api/generated/kernel";
 import { request, save, send } from "../../../api/http";
 
 const MOST_GIB = { export: 3, backup: 64 };
-
-interface Manifest {
-  left_out: Record<string, string>;
-  warnings: string[];
-}
 
 /** The kernel knows what a file lacks only once it is written, so that is read from the file. It is saved either way. */
 export async function saveArchive(route: string, name: string): Promise<void> {

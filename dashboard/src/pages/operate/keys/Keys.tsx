@@ -1,7 +1,8 @@
 import { KeyRound, Plus, Trash2 } from "lucide-react";
 import { useState } from "react";
-import { type Role, useCaller } from "../../../api/caller";
-import { path, send } from "../../../api/http";
+import { useCaller } from "../../../api/caller";
+import type { Key } from "../../../api/generated/kernel";
+import { type Paged, path, send } from "../../../api/http";
 import { useAction, useGet } from "../../../api/queries";
 import { date, words } from "../../../scene/format";
 import { FormModal } from "../../../ui/FormModal";
@@ -10,15 +11,6 @@ import { Badge, Button, Card, Empty, Facts, Loaded, Loading } from "../../../ui/
 import { NewKey, RIGHTS } from "./NewKey";
 
 const PAGE = 50;
-
-interface Key {
-  key_id: string;
-  name: string;
-  role: Role;
-  owner: string;
-  created_at: number;
-  created_by: string;
-}
 
 export function Keys() {
   const { role, name, owner, key_id } = useCaller();
@@ -36,7 +28,7 @@ function AllKeys({ own }: { own?: string | null }) {
   const [offset, setOffset] = useState(0);
   const [making, setMaking] = useState(false);
   const [revoking, setRevoking] = useState<Key | null>(null);
-  const keys = useGet<{ items: Key[]; total: number }>(`/keys?limit=${PAGE}&offset=${offset}`, { keep: true });
+  const keys = useGet<Paged<Key>>(`/keys?limit=${PAGE}&offset=${offset}`, { keep: true });
   const revoke = useAction((_: FormData) => send("DELETE", path`/keys/${revoking!.key_id}`));
   return (
     <Card

@@ -1,6 +1,7 @@
 import { Check, Copy } from "lucide-react";
 import { useRef, useState } from "react";
 import { type Role, ROLES } from "../../../api/caller";
+import type { NewKey as CreatedKey } from "../../../api/generated/kernel";
 import { send } from "../../../api/http";
 import { useAction } from "../../../api/queries";
 import { words } from "../../../scene/format";
@@ -19,7 +20,7 @@ export function NewKey({ onClose }: { onClose: () => void }) {
   const [shown, setShown] = useState<string | null>(null);
   const make = useAction(async (form: FormData) => {
     const fields = Object.fromEntries([...form].map(([name, value]) => [name, String(value).trim()]));
-    made.current = (await send<{ key: string }>("POST", "/keys", fields)).key;
+    made.current = (await send<CreatedKey>("POST", "/keys", fields)).key;
   });
   if (shown) return <ShownOnce text={shown} onClose={onClose} />;
   return (

@@ -1,30 +1,10 @@
 import { Check, Download, Moon, TriangleAlert, X } from "lucide-react";
 import { useCaller } from "../../../api/caller";
+import type { SystemHealth, SystemMetrics, SystemView } from "../../../api/generated/kernel";
 import { download } from "../../../api/http";
 import { useAction, useGet } from "../../../api/queries";
 import { count, date, number, words } from "../../../scene/format";
 import { Badge, Button, Card, Facts, Loaded, Meter, Problem } from "../../../ui/widgets";
-
-/** As anthill/system.py defines them. */
-interface View {
-  version: string;
-  stack: string;
-  started_at: number;
-  model: string | null;
-  slots: { busy: number; total: number };
-  colonies: Record<string, number>;
-  gpus: { name: string; vram_free_mb: number; vram_total_mb: number }[];
-}
-
-interface Health {
-  status: keyof typeof STYLES;
-  services: { name: string; status: keyof typeof STYLES; latency_ms: number | null; detail: string }[];
-}
-
-type Metrics = { window_seconds: number } & Record<
-  (typeof MEASURED)[number][0],
-  { count: number } & Record<`${(typeof RANKS)[number]}_ms`, number | null>
->;
 
 const EVERY = { every: 10_000 };
 const RANKS = ["p50", "p95", "p99"] as const;
@@ -58,7 +38,7 @@ export function System() {
 }
 
 function Figures() {
-  const view = useGet<View>("/system", EVERY);
+  const view = useGet<SystemView>("/system", EVERY);
   const save = useAction(() => download("/admin/diagnostics", "anthill-diagnostics.json"));
   const button = useCaller().may("admin") && (
     <Button icon={Download} busy={save.isPending} onClick={() => save.mutate()}>
@@ -99,7 +79,7 @@ function Figures() {
 }
 
 function Services() {
-  const health = useGet<Health>("/system/health", EVERY);
+  const health = useGet<SystemHealth>("/system/health", EVERY);
   return (
     <Card title="Health" aside={health.data && !health.error && <State of={health.data.status} />}>
       <Loaded query={health}>
@@ -133,7 +113,7 @@ function State({ of }: { of: keyof typeof STYLES }) {
 }
 
 function Percentiles() {
-  const metrics = useGet<Metrics>("/system/metrics", EVERY);
+  const metrics = useGet<SystemMetrics>("/system/metrics", EVERY);
   return (
     <Card title="Latency">
       <Loaded query={metrics}>

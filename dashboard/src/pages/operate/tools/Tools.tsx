@@ -1,24 +1,10 @@
 import { Check, Hourglass, RefreshCw, TriangleAlert, Wrench } from "lucide-react";
-import { send } from "../../../api/http";
+import type { ToolServer } from "../../../api/generated/kernel";
+import { type Paged, send } from "../../../api/http";
 import { useAction, useGet } from "../../../api/queries";
 import { words } from "../../../scene/format";
 import { ShowMore } from "../../../ui/ShowMore";
 import { Badge, Button, Card, Empty, Loaded, Problem } from "../../../ui/widgets";
-
-interface Tool {
-  name: string;
-  description: string;
-  arguments: string;
-  castes: string[];
-}
-
-interface Server {
-  name: string;
-  transport: "stdio" | "http";
-  state: keyof typeof STYLES;
-  detail: string;
-  tools: Tool[];
-}
 
 const STYLES = {
   connected: { tone: "good", icon: Check },
@@ -27,7 +13,7 @@ const STYLES = {
 } as const;
 
 export function Tools() {
-  const servers = useGet<{ items: Server[] }>("/tools");
+  const servers = useGet<Paged<ToolServer>>("/tools");
   const reconnect = useAction(() => send("POST", "/mcp/reconnect"));
   return (
     <Loaded query={servers}>
@@ -54,7 +40,7 @@ export function Tools() {
   );
 }
 
-function ServerCard({ server }: { server: Server }) {
+function ServerCard({ server }: { server: ToolServer }) {
   const aside = (
     <span className="row">
       <Badge>{server.transport}</Badge>

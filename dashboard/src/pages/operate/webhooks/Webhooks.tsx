@@ -2,7 +2,8 @@ import { Check, Hourglass, KeyRound, Send, Webhook, X } from "lucide-react";
 import { useState } from "react";
 import { Link } from "wouter";
 import { useCaller } from "../../../api/caller";
-import { get, path, send } from "../../../api/http";
+import type { Delivery, DeliveryAttempt, SigningSecret } from "../../../api/generated/kernel";
+import { get, type Paged, path, send } from "../../../api/http";
 import { useAction, useGet } from "../../../api/queries";
 import { clock, count, date, words } from "../../../scene/format";
 import { Verbatim } from "../../../ui/Code";
@@ -10,36 +11,15 @@ import { Modal } from "../../../ui/Modal";
 import { Pager } from "../../../ui/Pager";
 import { Badge, Button, Card, Empty, Facts, Loaded, Problem } from "../../../ui/widgets";
 
-/** As anthill/webhooks.py defines them. */
-interface Attempt {
-  started_at: number;
-  seconds: number;
-  status_code: number | null;
-  error: string | null;
-}
-
-interface Delivery {
-  delivery_id: string;
-  colony_id: string;
-  destination: string;
-  body: { type: string; status?: string };
-  status: keyof typeof STYLES;
-  attempts: number;
-  history: Attempt[];
-  created_at: number;
-  next_attempt_at: number | null;
-  retry_until: number;
-}
-
 const PAGE = 25;
 const STYLES = { pending: ["warn", Hourglass], delivered: ["good", Check], failed: ["bad", X] } as const;
 
-const answer = (attempt: Attempt): string => attempt.error ?? `Answered ${attempt.status_code}`;
+const answer = (attempt: DeliveryAttempt): string => attempt.error ?? `Answered ${attempt.status_code}`;
 
 export function Webhooks() {
   const [offset, setOffset] = useState(0);
   const [opened, open] = useState<string | null>(null);
-  const log = useGet<{ items: Delivery[]; total: number }>(path`/webhooks/logs?limit=${PAGE}&offset=${offset}`, {
+  const log = useGet<Paged<Delivery>>(path`/webhooks/logs?limit=${PAGE}&offset=${offset}`, {
     every: 3000,
     keep: true,
   });
@@ -105,7 +85,7 @@ function Row({ delivery, mayOperate, open }: { delivery: Delivery; mayOperate: b
         <Link href={path`/colonies/${colony_id}`}>{colony_id}</Link>
       </td>
       <td>
-        {body.status ? `Ended: ${words(body.status).toLowerCase()}` : "An approval waits"}
+        {"status" in body ? `Ended: ${words(body.status).toLowerCase()}` : "An approval waits"}
         <div className="muted">{date(delivery.created_at)}</div>
       </td>
       <td className="mono">{delivery.destination}</td>
@@ -160,7 +140,7 @@ function Details({ delivery, onClose }: { delivery: Delivery; onClose: () => voi
 
 /** It is fetched only when asked for, and forgotten when closed. */
 function Secret() {
-  const read = useAction(() => get<{ secret: string | null }>("/webhooks/secret"));
+  const read = useAction(() => get<SigningSecret>("/webhooks/secret"));
   return (
     <>
       <Problem error={read.error} />

@@ -1,10 +1,10 @@
 /** A building for each kind of place. Each stands at the back of its lot, and leaves the front for a yard. */
 
-import type { PlaceKind } from "../../../api/city";
 import { WATER } from "../../../farm/land";
 import { hash, pickAt } from "../../../farm/noise";
 import { broadleaf } from "../../../farm/plants";
 import type { Paint } from "../../../farm/voxels";
+import type { Place } from "../../../scene/types";
 import { CREAM, GOLD, type House, IRON, STONE, striped, type Tiles, TIMBER, WHITE } from "./house";
 
 const CLAY: Tiles = [0xc9553a, 0xdb6a45];
@@ -128,7 +128,7 @@ const mill = (house: House) => {
 };
 
 /** A kind with several designs cycles through them. */
-export const BUILDINGS: Record<PlaceKind, ((house: House) => void)[]> = {
+export const BUILDINGS: Record<Place["kind"], ((house: House) => void)[]> = {
   home: [
     cottage(CREAM, CLAY, COPPER[0]),
     terrace(0xf2c96b, 0xa8cfe0, SLATE),
@@ -148,7 +148,7 @@ export const BUILDINGS: Record<PlaceKind, ((house: House) => void)[]> = {
 };
 
 /** The height that each kind's label must clear. */
-export const HEIGHTS: Record<PlaceKind, number> = {
+export const HEIGHTS: Record<Place["kind"], number> = {
   home: 13,
   hall: 23,
   market: 12,

@@ -1,10 +1,10 @@
 /** The citizens. The log says where each is, and they walk there by the streets. */
 
 import { Color, MathUtils } from "three";
-import type { World } from "../../../api/city";
 import { HATS } from "../../../farm/antShape";
 import type { Spot } from "../../../farm/layout";
 import { hash } from "../../../farm/noise";
+import type { World } from "../../../scene/types";
 import { FEAR_LEVELS } from "../palette";
 import { type Lot, type Plan, route, standing } from "./plan";
 

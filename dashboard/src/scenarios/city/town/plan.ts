@@ -1,7 +1,7 @@
 /** The town's layout: a lot for each place, in a grid of streets. It is measured in the buildings' voxels. */
 
-import type { Place } from "../../../api/city";
 import type { Spot } from "../../../farm/layout";
+import type { Place } from "../../../scene/types";
 
 /** From the middle of one street to the next. */
 export const BLOCK = 32;

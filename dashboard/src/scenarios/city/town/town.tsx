@@ -1,5 +1,7 @@
 import { ColourLegend } from "../../../farm/Legend";
 import type { FarmSpec } from "../../../farm/spec";
+import type { SceneStore } from "../../../scene/store";
+import type { CityScene } from "../../../scene/types";
 import { FEAR_LEVELS } from "../palette";
 import { Town3D } from "./town3d";
 
@@ -14,6 +16,6 @@ const SIGNS = {
 
 export const TOWN: FarmSpec = {
   name: "The town",
-  build: async (store, renderer) => new Town3D(store, renderer),
+  build: async (store, renderer) => new Town3D(store as SceneStore<CityScene>, renderer),
   Legend: () => <ColourLegend swatches={FEAR_LEVELS} signs={SIGNS} />,
 };

@@ -1,7 +1,6 @@
 /** The town's 3D objects and citizens, kept in sync with the scene. */
 
 import { MathUtils, Mesh, MeshBasicMaterial, RingGeometry } from "three";
-import type { Remark, World } from "../../../api/city";
 import { AntMesh } from "../../../farm/antMesh";
 import type { Label } from "../../../farm/labels";
 import type { Renderer } from "../../../farm/renderer";
@@ -10,7 +9,7 @@ import type { Viewport } from "../../../farm/viewport";
 import { MOTION } from "../../../farm/walker";
 import { words } from "../../../scene/format";
 import type { SceneStore } from "../../../scene/store";
-import type { Selection } from "../../../scene/types";
+import type { CityScene, Remark, Selection, World } from "../../../scene/types";
 import { fearLevel } from "../palette";
 import { HEIGHTS } from "./buildings";
 import { Crowd, MANY_CITIZENS } from "./crowd";
@@ -40,7 +39,7 @@ export class Town3D implements Scene3D {
   #followed = "";
 
   constructor(
-    private readonly store: SceneStore,
+    private readonly store: SceneStore<CityScene>,
     private readonly renderer: Renderer,
   ) {
     renderer.moving.add(this.#ants, this.#ring);

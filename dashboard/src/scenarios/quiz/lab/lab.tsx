@@ -2,6 +2,8 @@ import { buildGround } from "../../../farm/ground";
 import { ColourLegend } from "../../../farm/Legend";
 import type { FarmSpec } from "../../../farm/spec";
 import { useScene } from "../../../scene/context";
+import type { SceneStore } from "../../../scene/store";
+import type { QuizScene } from "../../../scene/types";
 import { Caveats } from "../Caveats";
 import { RELAYS } from "../palette";
 import { Lab3D } from "./lab3d";
@@ -20,8 +22,8 @@ export const LAB: FarmSpec = {
   name: "The lab",
   async build(store, renderer, yieldToBrowser) {
     (await buildGround(renderer, yieldToBrowser)).weeds.visible = false;
-    return new Lab3D(store, renderer);
+    return new Lab3D(store as SceneStore<QuizScene>, renderer);
   },
-  Badges: () => <Caveats of={useScene().colony.fingerprint} />,
+  Badges: () => <Caveats of={useScene<QuizScene>().colony.fingerprint} />,
   Legend: () => <ColourLegend swatches={Object.values(RELAYS)} signs={SIGNS} />,
 };

@@ -1,7 +1,6 @@
 /** The lab's 3D objects: the board, the ants and the relays between them, kept in sync with the scene. */
 
 import { Color, Mesh, MeshBasicMaterial, RingGeometry, Vector3 } from "three";
-import type { Act, Relay } from "../../../api/quiz";
 import { AntMesh } from "../../../farm/antMesh";
 import { type Label, LABELS } from "../../../farm/labels";
 import { antSize } from "../../../farm/layout";
@@ -11,7 +10,7 @@ import type { Viewport } from "../../../farm/viewport";
 import { MOTION, Walker } from "../../../farm/walker";
 import { count } from "../../../scene/format";
 import type { SceneStore } from "../../../scene/store";
-import type { Frame, Selection } from "../../../scene/types";
+import type { Act, Frame, QuizScene, Relay, Selection } from "../../../scene/types";
 import { casteColour } from "../../../ui/castes";
 import { ANT_ACTIONS, AUTHORS, isAnswer, isAntAction, RELAYS } from "../palette";
 import { Flights } from "./flights";
@@ -37,7 +36,7 @@ export class Lab3D implements Scene3D {
   #ring = new Mesh(new RingGeometry(5.7, 6.5, 40).rotateX(-Math.PI / 2), new MeshBasicMaterial());
 
   constructor(
-    private readonly store: SceneStore,
+    private readonly store: SceneStore<QuizScene>,
     private readonly renderer: Renderer,
   ) {
     this.#board = Object.assign(new Mesh(noticeBoard(), renderer.material), { castShadow: true });
@@ -57,7 +56,7 @@ export class Lab3D implements Scene3D {
     renderer.invalidate("shapes");
   }
 
-  apply(frame: Frame | null): void {
+  apply(frame: Frame<QuizScene> | null): void {
     this.#stale = true;
     for (const act of Object.values(frame?.acts ?? {})) if (act) this.#send(act);
     for (const relay of Object.values(frame?.relays ?? {}))

@@ -1,0 +1,2497 @@
+// Generated from the kernel's schemas by `npm --prefix dashboard run types`. Do not edit.
+
+export interface Schemas {
+  AddressChange?: AddressChange;
+  AgentRequest?: AgentRequest;
+  AgentView?: AgentView;
+  AllowRequest?: AllowRequest;
+  ApprovalNews?: ApprovalNews;
+  Article?: Article;
+  Ask?: Ask;
+  AttentionRouted?: AttentionRouted;
+  BackendInfo?: BackendInfo;
+  BackendRequest?: BackendRequest;
+  BudgetConstraints?: BudgetConstraints;
+  Caller?: Caller;
+  Case?: Case;
+  Change?: Change;
+  CheckResult?: CheckResult;
+  Chronicle?: Chronicle;
+  Citizen?: Citizen;
+  CityRequest?: CityRequest;
+  CityView?: CityView;
+  Clearance?: Clearance;
+  CloneRequest?: CloneRequest;
+  ColonyCost?: ColonyCost;
+  ColonyRequest?: ColonyRequest;
+  ColonySummary?: ColonySummary;
+  ColonyView?: ColonyView;
+  ConflictRequest?: ConflictRequest;
+  ConnectionReport?: ConnectionReport;
+  ConnectionRequest?: ConnectionRequest;
+  CostReport?: CostReport;
+  CouncilCalled?: CouncilCalled;
+  CrisisPreset?: CrisisPreset;
+  CrisisRequest?: CrisisRequest;
+  CrisisView?: CrisisView;
+  Decision?: Decision;
+  Delivery?: Delivery;
+  DeliveryAttempt?: DeliveryAttempt;
+  Document?: Document;
+  DocumentUploaded?: DocumentUploaded;
+  Edge?: Edge;
+  EditsFormat?: EditsFormat;
+  EndingNews?: EndingNews;
+  Episode?: Episode;
+  Event?: Event;
+  ExtendRequest?: ExtendRequest;
+  Fact?: Fact;
+  Failure?: Failure;
+  Figure?: Figure;
+  Finding?: Finding;
+  FolderContents?: FolderContents;
+  FolderSelection?: FolderSelection;
+  FoundPassage?: FoundPassage;
+  FoundPassages?: FoundPassages;
+  Frame?: Frame;
+  GpuUse?: GpuUse;
+  Hold?: Hold;
+  IgnoreFile?: IgnoreFile;
+  Imported?: Imported;
+  InitRequest?: InitRequest;
+  InjectedDocument?: InjectedDocument;
+  Institution?: Institution;
+  InterveneRequest?: InterveneRequest;
+  Intervention?: Intervention;
+  JsonFormat?: JsonFormat;
+  Key?: Key;
+  LeftOut?: LeftOut;
+  LiveReply?: LiveReply;
+  Manifest?: Manifest;
+  Message?: Message;
+  NewKey?: NewKey;
+  Outcome?: Outcome;
+  PaceRequest?: PaceRequest;
+  Page_ColonyCost_?: Page_ColonyCost_;
+  Page_Key_?: Page_Key_;
+  Passage?: Passage;
+  PendingApproval?: PendingApproval;
+  Percentiles?: Percentiles;
+  Place?: Place;
+  Policy?: Policy;
+  PolicyInForce?: PolicyInForce;
+  Problem?: Problem;
+  Prompt?: Prompt;
+  PromptList?: PromptList;
+  PromptRequest?: PromptRequest;
+  ProviderInfo?: ProviderInfo;
+  Providers?: Providers;
+  QueueView?: QueueView;
+  QueuedColony?: QueuedColony;
+  QuizPreset?: QuizPreset;
+  QuizRequest?: QuizRequest;
+  QuizSettings?: QuizSettings;
+  Quote?: Quote;
+  ResolveRequest?: ResolveRequest;
+  Restored?: Restored;
+  RestoredColony?: RestoredColony;
+  ReuseRequest?: ReuseRequest;
+  Routing?: Routing;
+  RoutingOptions?: RoutingOptions;
+  RunningApp?: RunningApp;
+  Selection?: Selection;
+  ServiceHealth?: ServiceHealth;
+  Share?: Share;
+  SigningSecret?: SigningSecret;
+  Skill?: Skill;
+  SkillRequest?: SkillRequest;
+  SlotUse?: SlotUse;
+  SourceView?: SourceView;
+  SpeedRequest?: SpeedRequest;
+  Spend?: Spend;
+  StepRequest?: StepRequest;
+  Suggestion?: Suggestion;
+  SuggestionRequest?: SuggestionRequest;
+  SystemHealth?: SystemHealth;
+  SystemMetrics?: SystemMetrics;
+  SystemView?: SystemView;
+  Target?: Target;
+  TaskView?: TaskView;
+  Team?: Team;
+  TeamView?: TeamView;
+  TextFormat?: TextFormat;
+  TierInfo?: TierInfo;
+  TierRequest?: TierRequest;
+  Tool?: Tool;
+  ToolServer?: ToolServer;
+  Toolchain?: Toolchain;
+  Total?: Total;
+  TurnSpec?: TurnSpec;
+  WorkspaceDiff?: WorkspaceDiff;
+  WorkspaceEntry?: WorkspaceEntry;
+  WorkspaceFile?: WorkspaceFile;
+  WorkspaceFiles?: WorkspaceFiles;
+  World?: World;
+}
+export interface AddressChange {
+  /**
+   * The old and the new addresses, and the command that allows the new ones.
+   */
+  detail: string;
+  /**
+   * The new ones.
+   */
+  addresses: string[];
+}
+export interface AgentRequest {
+  /**
+   * The ant's id; generated if left out.
+   */
+  agent_id?: string | null;
+  /**
+   * Ants see the work of their own team alone.
+   */
+  team_id?: string | null;
+}
+export interface AgentView {
+  agent_id: string;
+  /**
+   * What it is working on.
+   */
+  task_id: string | null;
+  /**
+   * That of its present turn.
+   */
+  caste: string | null;
+  model_id: string | null;
+}
+export interface AllowRequest {
+  /**
+   * Each of the new addresses that the colony waits to be allowed.
+   */
+  addresses: string[];
+}
+export interface ApprovalNews {
+  colony_id: string;
+  /**
+   * The colony's owner. Null if the secret made it.
+   */
+  client_id: string | null;
+  /**
+   * The event in the colony's log that this tells of.
+   */
+  seq: number;
+  /**
+   * When that happened.
+   */
+  timestamp: number;
+  type: "approval.requested";
+  /**
+   * What to resolve. The list of pending approvals has its arguments or its diff.
+   */
+  request_id: string;
+  /**
+   * The ant that asks.
+   */
+  agent_id: string | null;
+  action: "cloud_escalation" | "dependency_change" | "delete" | "merge" | "outside_http" | "mcp_tool";
+  tool: string;
+  /**
+   * What would happen, in a line.
+   */
+  summary: string;
+}
+export interface Article {
+  section: string;
+  headline: string;
+  text: string;
+  /**
+   * By the colony's own clock, such as `Day 2, 09:15` or `Round 3`.
+   */
+  when: string;
+  /**
+   * The `seq` of the events that it rests on, oldest first.
+   */
+  sources: number[];
+}
+/**
+ * One thing that a person is asked to allow.
+ */
+export interface Ask {
+  action: "cloud_escalation" | "dependency_change" | "delete" | "merge" | "outside_http" | "mcp_tool";
+  /**
+   * `fetch`, `merge`, an MCP tool's name, or a model's.
+   */
+  tool: string;
+  /**
+   * All that decides what it would do.
+   */
+  arguments: {
+    [k: string]: unknown;
+  };
+}
+/**
+ * One page of the playbook. Its edges run between tasks, and hold until the next one.
+ */
+export interface AttentionRouted {
+  type: "attention.routed";
+  round: number;
+  season: ("sharp" | "diffuse") | null;
+  edges: Edge[];
+  /**
+   * Those that were cut to break cycles.
+   */
+  dropped: Edge[];
+  order: string[];
+  broadcast: boolean;
+  /**
+   * Whether meaning counted. It does not while the embedding model is loading.
+   */
+  embedded: boolean;
+}
+/**
+ * The target hears the source.
+ */
+export interface Edge {
+  source: string;
+  target: string;
+  score: number;
+  /**
+   * Each matching head's share of the score. They add up to 1.
+   */
+  heads: {
+    [k: string]: number;
+  };
+  reason: string;
+}
+export interface BackendInfo {
+  name: string;
+  /**
+   * As the environment or the models file has it; one of those, changed at run time; or added at run time.
+   */
+  source: "configured" | "changed" | "added";
+  provider: string | null;
+  /**
+   * Without a password or query.
+   */
+  url: string;
+  paid: boolean;
+  allow_paid: boolean;
+  window: number | null;
+  slots: number | null;
+  /**
+   * Null if it has no key.
+   */
+  key_source: ("stored" | "environment") | null;
+}
+export interface BackendRequest {
+  /**
+   * Null to recognise it by its host, or by asking it.
+   */
+  provider?: string | null;
+  /**
+   * Its /v1 address. Null for the provider's.
+   */
+  url?: string | null;
+  /**
+   * A paid service gets no call, and no probe, without this.
+   */
+  allow_paid?: boolean;
+  /**
+   * In place of what the server reports.
+   */
+  window?: number | null;
+  /**
+   * In place of what the server reports.
+   */
+  slots?: number | null;
+  /**
+   * Null to keep the key that this address has, if it has one. A key never follows a back end to another.
+   */
+  key?: string | null;
+}
+export interface BudgetConstraints {
+  /**
+   * Prompt and reply tokens that the colony may spend.
+   */
+  max_total_tokens?: number;
+  /**
+   * Money that it may spend. With this, a model whose price is unknown is refused.
+   */
+  max_usd_cents?: number | null;
+}
+/**
+ * Whoever sent a request to the kernel.
+ */
+export interface Caller {
+  /**
+   * `view` reads its owner's colonies, `operate` also makes and steers them, and `admin` may do everything.
+   */
+  role: "view" | "operate" | "admin";
+  /**
+   * Whose colonies are its own. Null for the secret.
+   */
+  owner: string | null;
+  /**
+   * The key's name, or `secret`.
+   */
+  name: string;
+  /**
+   * Null for the secret.
+   */
+  key_id: string | null;
+}
+export interface Case {
+  id: string;
+  status: "passed" | "failed" | "skipped";
+  /**
+   * The file that holds the test, if the report says.
+   */
+  path: string | null;
+  /**
+   * It stands for a file or package that did not load, whose tests are not known yet.
+   */
+  unloaded: boolean;
+  message: string;
+  /**
+   * Where it failed, outermost first. Only places in the tree.
+   */
+  frames: Frame[];
+  /**
+   * The functions that a failing test ran, where the runner can tell.
+   */
+  calls: Frame[];
+}
+export interface Frame {
+  path: string;
+  line: number;
+}
+export interface Change {
+  commit: string;
+  /**
+   * The titles of the tasks that it merged work for.
+   */
+  tasks: string[];
+  turns: number;
+  /**
+   * Of every attempt at those tasks, failed and cancelled ones included.
+   */
+  spend: Spend;
+}
+export interface Spend {
+  tokens: number;
+  /**
+   * The part of `tokens` for which the model server gave no count.
+   */
+  estimated_tokens: number;
+  model_calls: number;
+  /**
+   * What the calls with a known price cost, in US dollars.
+   */
+  usd: number;
+  /**
+   * The part of `tokens` whose price is unknown, and so is not in `usd`.
+   */
+  unpriced_tokens: number;
+}
+export interface CheckResult {
+  exit_code: number;
+  /**
+   * The sandbox limit that stopped it.
+   */
+  limit: ("time" | "memory" | "processes" | "disk" | "output") | null;
+  seconds: number;
+  /**
+   * The end of what it printed.
+   */
+  output: string;
+  cases: Case[];
+  /**
+   * For each function that a failing test ran, how many passing tests ran it too.
+   */
+  passing_calls: [Frame, number][];
+  /**
+   * With `observe`: what each generated call gave, in brief. Null if it raised or took too long.
+   */
+  answers: {
+    [k: string]: string | null;
+  };
+}
+/**
+ * All of its strings are plain text.
+ */
+export interface Chronicle {
+  colony_id: string;
+  scenario: string;
+  /**
+   * The last event that it knows of.
+   */
+  seq: number;
+  masthead: string;
+  dateline: string;
+  headline: string;
+  lead: string;
+  /**
+   * Those of the headline and the lead.
+   */
+  sources: number[];
+  /**
+   * The weightiest, by section and then in the order in which they happened.
+   */
+  stories: Article[];
+  quotes: Quote[];
+  figures: Figure[];
+}
+export interface Quote {
+  /**
+   * A model's or an operator's words, from the log.
+   */
+  text: string;
+  speaker: string;
+  context: string;
+  seq: number;
+}
+export interface Figure {
+  label: string;
+  value: string;
+}
+export interface Citizen {
+  name: string;
+  occupation: string;
+  backstory: string;
+  /**
+   * How readily it talks.
+   */
+  sociability: number;
+  home: string;
+  /**
+   * From each time of day on, such as `08:30`, the place where it wants to be. It is at home until the first.
+   */
+  routine: {
+    [k: string]: string;
+  };
+}
+export interface CityRequest {
+  /**
+   * Generated if left out.
+   */
+  colony_id?: string | null;
+  /**
+   * In place of the configured one.
+   */
+  world?: World | null;
+  /**
+   * By default, those of the world. More are made after their pattern.
+   */
+  citizens?: number | null;
+  /**
+   * It begins at the first tick.
+   */
+  crisis?: CrisisRequest | null;
+  /**
+   * The city ends after this many.
+   */
+  ticks?: number;
+  tick_seconds?: number;
+  /**
+   * The clock runs at full speed and waits for every reply, so that the same replies give the same history.
+   */
+  lockstep?: boolean;
+  seed?: number | null;
+  budget_constraints?: BudgetConstraints;
+  /**
+   * Its rank in the queue, if it has to wait. 1 goes first.
+   */
+  priority?: number;
+  /**
+   * Where to post its ending.
+   */
+  webhook_url?: string | null;
+}
+export interface World {
+  name: string;
+  treasury: number;
+  places: {
+    /**
+     * This interface was referenced by `undefined`'s JSON-Schema definition
+     * via the `patternProperty` "^[a-z][a-z0-9_-]{0,39}$".
+     */
+    [k: string]: Place;
+  };
+  citizens: {
+    /**
+     * This interface was referenced by `undefined`'s JSON-Schema definition
+     * via the `patternProperty` "^[a-z][a-z0-9_-]{0,39}$".
+     */
+    [k: string]: Citizen;
+  };
+  policies: {
+    /**
+     * This interface was referenced by `undefined`'s JSON-Schema definition
+     * via the `patternProperty` "^[a-z][a-z0-9_-]{0,39}$".
+     */
+    [k: string]: Policy;
+  };
+  institutions: {
+    /**
+     * This interface was referenced by `undefined`'s JSON-Schema definition
+     * via the `patternProperty` "^[a-z][a-z0-9_-]{0,39}$".
+     */
+    [k: string]: Institution;
+  };
+  crises: {
+    /**
+     * This interface was referenced by `undefined`'s JSON-Schema definition
+     * via the `patternProperty` "^[a-z][a-z0-9_-]{0,39}$".
+     */
+    [k: string]: CrisisPreset;
+  };
+}
+export interface Place {
+  name: string;
+  /**
+   * How it is drawn. A home is never closed.
+   */
+  kind: "home" | "hall" | "market" | "hospital" | "studio" | "station" | "school" | "cafe" | "park" | "works";
+  x: number;
+  y: number;
+}
+/**
+ * What a council can decide.
+ */
+export interface Policy {
+  /**
+   * How it is put to the council.
+   */
+  meaning: string;
+  /**
+   * Taken from the treasury. A council cannot choose what the city cannot pay for.
+   */
+  cost: number;
+  /**
+   * How long it is in force.
+   */
+  ticks: number;
+  /**
+   * Added to everyone's fear, once.
+   */
+  fear: number;
+  /**
+   * Multiplies the spread of fear between people who meet.
+   */
+  contact: number;
+  closes: string[];
+  opens: string[];
+  /**
+   * By preset, or `other` for the rest, the severity that it takes away while in force. Below 0 it does harm.
+   */
+  relief: {
+    /**
+     * This interface was referenced by `undefined`'s JSON-Schema definition
+     * via the `patternProperty` "^[a-z][a-z0-9_-]{0,39}$".
+     */
+    [k: string]: number;
+  };
+}
+export interface Institution {
+  name: string;
+  /**
+   * What its council cares about.
+   */
+  lens: string;
+  /**
+   * The place where it meets.
+   */
+  seat: string;
+  policies: string[];
+}
+export interface CrisisPreset {
+  name: string;
+  description: string;
+  severity: number;
+  closes: string[];
+  /**
+   * Those whose councils debate it.
+   */
+  institutions: string[];
+  /**
+   * By occupation, how much more than others it is frightened. The rest have 1.
+   */
+  exposure: {
+    /**
+     * This interface was referenced by `undefined`'s JSON-Schema definition
+     * via the `patternProperty` "^[a-z][a-z0-9_-]{0,39}$".
+     */
+    [k: string]: number;
+  };
+  /**
+   * By occupation, what it means for their work. They are told this, and their words are their own.
+   */
+  reactions: {
+    /**
+     * This interface was referenced by `undefined`'s JSON-Schema definition
+     * via the `patternProperty` "^[a-z][a-z0-9_-]{0,39}$".
+     */
+    [k: string]: string;
+  };
+}
+/**
+ * A preset, or free text. The other fields replace the preset's.
+ */
+export interface CrisisRequest {
+  key?: string | null;
+  text?: string | null;
+  severity?: number | null;
+  /**
+   * Those whose councils debate it. For free text, the world's first.
+   */
+  institutions?: string[] | null;
+  closes?: string[] | null;
+}
+export interface CityView {
+  colony_id: string;
+  status:
+    | ("created" | "queued" | "running" | "paused")
+    | ("verified" | "self_tested" | "completed" | "stalled" | "budget_exhausted" | "stopped" | "failed");
+  name: string;
+  seed: number;
+  tick: number;
+  /**
+   * It ends after this many.
+   */
+  ticks: number;
+  /**
+   * Counts from 1.
+   */
+  day: number;
+  hour: number;
+  tick_seconds: number;
+  lockstep: boolean;
+  population: number;
+  mean_fear: number;
+  /**
+   * From 0 to 1. At 1 a crisis emerges.
+   */
+  tension: number;
+  treasury: number;
+  closed: string[];
+  /**
+   * Those that are active.
+   */
+  crises: CrisisView[];
+  policies: PolicyInForce[];
+  factions: string[][];
+}
+export interface CrisisView {
+  crisis_id: string;
+  /**
+   * Its preset. Null for free text.
+   */
+  key: string | null;
+  name: string;
+  description: string;
+  origin: "injected" | "emergent" | "compound";
+  /**
+   * As it began, from 0 to 1.
+   */
+  severity: number;
+  /**
+   * 0 once it is over.
+   */
+  severity_now: number;
+  closes: string[];
+  institutions: string[];
+  seq: number;
+  tick: number;
+  /**
+   * Null while it is active.
+   */
+  resolved_tick: number | null;
+  resolved_by: ("user" | "time") | null;
+}
+export interface PolicyInForce {
+  council_id: string;
+  policy: string;
+  /**
+   * The last tick on which it acts.
+   */
+  until: number;
+}
+/**
+ * It is signed into a turn's grant, for the proxy and the guardians to check.
+ */
+export interface Clearance {
+  gated: ("cloud_escalation" | "dependency_change" | "delete" | "merge" | "outside_http" | "mcp_tool")[];
+  /**
+   * One for each yes that the turn has had.
+   */
+  permits: string[];
+  /**
+   * The turn was denied a paid back end, and does not ask again.
+   */
+  unpaid: boolean;
+}
+export interface CloneRequest {
+  /**
+   * http or https. A user name and password in it go to that server only, and are not kept.
+   */
+  url: string;
+  /**
+   * A branch, a tag or a full commit id. By default, the server's default branch.
+   */
+  ref?: string | null;
+}
+export interface ColonyCost {
+  colony_id: string;
+  /**
+   * The life colony whose project this is.
+   */
+  parent_id: string | null;
+  task: string;
+  status:
+    | ("created" | "queued" | "running" | "paused")
+    | ("verified" | "self_tested" | "completed" | "stalled" | "budget_exhausted" | "stopped" | "failed");
+  /**
+   * Its own. A life colony's projects are listed apart, although they share its caps.
+   */
+  spend: Spend;
+  max_tokens: number;
+  max_usd: number | null;
+  changes: Change[];
+  /**
+   * The part of `spend` that has led to no merge.
+   */
+  unmerged: Spend;
+}
+export interface ColonyRequest {
+  /**
+   * The goal.
+   */
+  task: string;
+  /**
+   * Generated if left out.
+   */
+  colony_id?: string | null;
+  /**
+   * The shell command that says when the goal is met. Without one, the colony writes its own tests.
+   */
+  check?: string | null;
+  /**
+   * A shell command that installs dependencies; the only step that may use the network.
+   */
+  setup?: string | null;
+  /**
+   * One entry for each ant.
+   */
+  agents?: AgentRequest[];
+  /**
+   * Rounds that the colony may play. With null, only its budget ends it.
+   */
+  max_rounds?: number | null;
+  budget_constraints?: BudgetConstraints;
+  /**
+   * The caller's tools, when it shares a machine with the stack. By default, the stack's own.
+   */
+  toolchain?: Toolchain | null;
+  /**
+   * Any other is a single-agent control.
+   */
+  strategy?: "colony" | "one_call" | "repair" | "best_of_n";
+  /**
+   * How much to spend on choosing among candidates that pass. With `low`, the first one is taken.
+   */
+  effort?: "low" | "medium" | "high";
+  /**
+   * Those to switch on or off. The rest keep their defaults.
+   */
+  mechanisms?: {
+    [k: string]: boolean;
+  };
+  /**
+   * A preset that says which castes take part, or `auto` for the one that suits the goal.
+   */
+  team?: string | null;
+  /**
+   * A tier or a model for all of its turns, in place of each caste's own.
+   */
+  model?: string | null;
+  routing?: RoutingOptions;
+  /**
+   * How far reform may grow the colony. By default, a child only takes another ant's place.
+   */
+  max_agents?: number | null;
+  /**
+   * Colonies with the same seed and work ask for the same samples. By default each has its own.
+   */
+  seed?: number | null;
+  /**
+   * Its rank in the queue, if it has to wait. 1 goes first.
+   */
+  priority?: number;
+  /**
+   * Where to post its ending, and approvals that wait. Only its scheme, host and port are logged or shown.
+   */
+  webhook_url?: string | null;
+  /**
+   * Actions that wait for a person's yes, besides those in ANTHILL_APPROVALS.
+   */
+  approvals?: ("cloud_escalation" | "dependency_change" | "delete" | "merge" | "outside_http" | "mcp_tool")[];
+  /**
+   * Documents for the ants to draw on.
+   */
+  injected_documents?: InjectedDocument[];
+  /**
+   * What to take from the source that follows, and what its sender kept back.
+   */
+  selection?: Selection;
+}
+export interface Toolchain {
+  /**
+   * Environment variables for commands, PATH among them.
+   */
+  variables?: {
+    [k: string]: string;
+  };
+  /**
+   * Absolute paths that commands may read.
+   */
+  readable?: string[];
+  /**
+   * Installed dependencies, such as node_modules: where they appear in a tree, and where they really are.
+   */
+  links?: {
+    [k: string]: string;
+  };
+  /**
+   * Folders of the tree that Python must import from, ahead of any installed copy.
+   */
+  import_roots?: string[];
+}
+export interface RoutingOptions {
+  /**
+   * The least score that makes an edge.
+   */
+  tau?: number;
+  /**
+   * The most edges into one task.
+   */
+  k_in?: number;
+  /**
+   * What a perfect match in each kind of relation scores. One that is left out keeps its default.
+   */
+  heads?: {
+    [k: string]: number;
+  };
+}
+export interface InjectedDocument {
+  filename: string;
+  /**
+   * Its text.
+   */
+  content: string;
+  mime_type?: string;
+}
+export interface Selection {
+  /**
+   * Paths, folders or globs to take, although they look like secrets or dependencies.
+   */
+  include: string[];
+  /**
+   * What the sender kept back. The colony's work never touches it.
+   */
+  left_out: LeftOut[];
+  /**
+   * Files whose uncommitted changes are in the source: the first 1,000.
+   */
+  uncommitted: string[];
+  /**
+   * How many there are in all.
+   */
+  uncommitted_count: number;
+  /**
+   * Ignore rules besides the source's own .gitignore files, the weakest first. No path that they match is added.
+   */
+  ignore_files: IgnoreFile[];
+}
+export interface LeftOut {
+  /**
+   * A folder's ends with a slash.
+   */
+  path: string;
+  /**
+   * With `edits`, the colony has the committed version.
+   */
+  kind: "secret" | "edits" | "dependencies" | "repository" | "name";
+  /**
+   * In words. It never quotes the secret.
+   */
+  reason: string;
+}
+export interface IgnoreFile {
+  /**
+   * As in a .gitignore.
+   */
+  text: string;
+  /**
+   * The project's folder that it applies to, with a slash at the end. Empty for all of them.
+   */
+  folder: string;
+  /**
+   * If it lies above the project: the path from there down to the project, with a slash at the end.
+   */
+  prefix: string;
+}
+export interface ColonySummary {
+  colony_id: string;
+  scenario: "build" | "life" | "quiz" | "city";
+  /**
+   * The life colony whose project this is.
+   */
+  parent_id: string | null;
+  task: string;
+  status:
+    | ("created" | "queued" | "running" | "paused")
+    | ("verified" | "self_tested" | "completed" | "stalled" | "budget_exhausted" | "stopped" | "failed");
+  round: number;
+  max_rounds: number | null;
+  checks_passing: number;
+  checks_failing: number;
+  spend: Spend;
+  max_total_tokens: number;
+  priority: number;
+  /**
+   * Its owner. Null if the secret made it.
+   */
+  client_id: string | null;
+  teams: TeamView[];
+  /**
+   * It came from a file, and was not checked here.
+   */
+  imported: boolean;
+  /**
+   * Set while it waits to be allowed model servers that it was not created for.
+   */
+  address_change: AddressChange | null;
+  agent_count: number;
+  strategy: "colony" | "one_call" | "repair" | "best_of_n";
+  /**
+   * Whether it waits in the queue.
+   */
+  queued: boolean;
+  /**
+   * Only its scheme, host and port.
+   */
+  webhook_url: string | null;
+  /**
+   * How many documents it has.
+   */
+  docs_ingested: number;
+  created_at: number;
+  updated_at: number;
+}
+export interface TeamView {
+  team_id: string;
+  /**
+   * The founding ants that were given this team.
+   */
+  members: string[];
+}
+export interface ColonyView {
+  colony_id: string;
+  scenario: "build" | "life" | "quiz" | "city";
+  /**
+   * The life colony whose project this is.
+   */
+  parent_id: string | null;
+  task: string;
+  status:
+    | ("created" | "queued" | "running" | "paused")
+    | ("verified" | "self_tested" | "completed" | "stalled" | "budget_exhausted" | "stopped" | "failed");
+  round: number;
+  max_rounds: number | null;
+  checks_passing: number;
+  checks_failing: number;
+  spend: Spend;
+  max_total_tokens: number;
+  priority: number;
+  /**
+   * Its owner. Null if the secret made it.
+   */
+  client_id: string | null;
+  teams: TeamView[];
+  /**
+   * It came from a file, and was not checked here.
+   */
+  imported: boolean;
+  /**
+   * Set while it waits to be allowed model servers that it was not created for.
+   */
+  address_change: AddressChange | null;
+  agents: AgentView[];
+  tasks: TaskView[];
+  max_usd_cents: number | null;
+  /**
+   * Where a paused colony has come to rest.
+   */
+  held: Hold | null;
+  /**
+   * Seconds that it waits before each phase and each new turn.
+   */
+  pace: number;
+  /**
+   * The single agent that was set to the same work.
+   */
+  baseline_id: string | null;
+  /**
+   * The colony that was reused to make it.
+   */
+  source_id: string | null;
+  created_ts: number;
+  updated_ts: number;
+}
+export interface TaskView {
+  task_id: string;
+  title: string;
+  /**
+   * Where the fault is thought to be.
+   */
+  files: string[];
+  /**
+   * The task's own check.
+   */
+  tests: string[];
+  attempts: number;
+  open: boolean;
+}
+export interface Hold {
+  /**
+   * The one that comes next.
+   */
+  phase: "decompose" | "attend" | "perform" | "audit" | "conflict" | "reform" | "confess";
+  round: number;
+}
+export interface ConflictRequest {
+  /**
+   * What the council should consider.
+   */
+  text: string;
+  /**
+   * An open task. By default, the one with the most attempts.
+   */
+  task_id?: string | null;
+}
+export interface ConnectionReport {
+  /**
+   * No finding is a fault.
+   */
+  ok: boolean;
+  findings: Finding[];
+  /**
+   * As named, or as recognised.
+   */
+  provider: string | null;
+  /**
+   * The first 1,000 that it lists.
+   */
+  models: string[];
+  /**
+   * What the model wrote, if it was asked.
+   */
+  reply: string | null;
+}
+export interface Finding {
+  name: string;
+  /**
+   * A fault stops work, or endangers it. A warning only narrows what can be done.
+   */
+  status: "ok" | "warning" | "fault";
+  detail: string;
+  /**
+   * What to do about it. Every warning and fault has one.
+   */
+  fix: string;
+}
+export interface ConnectionRequest {
+  /**
+   * The one to look for. By default, one that a tier uses there, or the server's only one.
+   */
+  model?: string | null;
+  /**
+   * Also ask it for a few tokens, which are charged to the operator's account.
+   */
+  complete?: boolean;
+}
+export interface CostReport {
+  /**
+   * Today, in UTC.
+   */
+  date: string;
+  /**
+   * Of the whole stack. This and the next two are null, except for an admin.
+   */
+  day: Total | null;
+  stack: Total | null;
+  /**
+   * Calls made with the secret, which belong to no colony.
+   */
+  operator: Spend | null;
+  /**
+   * What `castes` and `models` each add up to: the colony asked for and its projects, or all the caller may see.
+   */
+  spend: Spend;
+  castes: Share[];
+  models: Share[];
+  /**
+   * The one that was asked for and its projects, or all, newest first.
+   */
+  colonies: Page_ColonyCost_;
+}
+export interface Total {
+  spend: Spend;
+  max_tokens: number | null;
+  max_usd: number | null;
+}
+export interface Share {
+  /**
+   * Null for the caste of calls that no ant made.
+   */
+  name: string | null;
+  spend: Spend;
+}
+export interface Page_ColonyCost_ {
+  items: ColonyCost[];
+  /**
+   * How many there are on all pages.
+   */
+  total: number;
+  /**
+   * The most that this page may hold.
+   */
+  limit: number;
+  /**
+   * How many come before it.
+   */
+  offset: number;
+}
+export interface CouncilCalled {
+  type?: "council.called";
+  council_id: string;
+  task_id: string;
+  reason: string;
+  regret: number;
+  /**
+   * What its members are told about the task.
+   */
+  facts: string[];
+  /**
+   * Those that it may choose from: a build's actions, or a city's policies.
+   */
+  actions: string[];
+  conflict_id?: string | null;
+}
+/**
+ * An order, and the finding or council behind it.
+ */
+export interface Decision {
+  seq: number;
+  ts: number;
+  round: number;
+  task_id: string;
+  order:
+    | ("yield" | "start_afresh" | "diversify" | "look_elsewhere")
+    | ("split" | "widen" | "escalate" | "reassign" | "revise_tests" | "stop");
+  reason: string;
+  finding: ("stall" | "loop" | "convergence" | "tunnel_vision") | null;
+  finding_reason: string | null;
+  /**
+   * The `seq` of each failure that showed the finding.
+   */
+  evidence: number[];
+  council_id: string | null;
+}
+export interface Delivery {
+  /**
+   * Sent as `webhook-id`, the same on every attempt.
+   */
+  delivery_id: string;
+  colony_id: string;
+  /**
+   * The URL's scheme, host and port. The rest may hold a token, so it is never shown.
+   */
+  destination: string;
+  body: EndingNews | ApprovalNews;
+  status: "pending" | "delivered" | "failed";
+  attempts: number;
+  /**
+   * The last 10 attempts, oldest first.
+   */
+  history: DeliveryAttempt[];
+  created_at: number;
+  /**
+   * Null unless it is pending.
+   */
+  next_attempt_at: number | null;
+  /**
+   * No retry is planned for later than this.
+   */
+  retry_until: number;
+}
+export interface EndingNews {
+  colony_id: string;
+  /**
+   * The colony's owner. Null if the secret made it.
+   */
+  client_id: string | null;
+  /**
+   * The event in the colony's log that this tells of.
+   */
+  seq: number;
+  /**
+   * When that happened.
+   */
+  timestamp: number;
+  type: "colony.ended";
+  status: "verified" | "self_tested" | "completed" | "stalled" | "budget_exhausted" | "stopped" | "failed";
+  /**
+   * Why it ended, in a sentence.
+   */
+  summary: string;
+  /**
+   * Set when the status is `failed`.
+   */
+  failure: Failure | null;
+  /**
+   * As `rounds` in its results.
+   */
+  rounds_completed: number;
+  /**
+   * All that it has spent.
+   */
+  metrics: Spend;
+}
+export interface Failure {
+  code: string;
+  detail: string;
+}
+export interface DeliveryAttempt {
+  started_at: number;
+  seconds: number;
+  /**
+   * The receiver's. Null if there was no answer.
+   */
+  status_code: number | null;
+  /**
+   * Why there was none.
+   */
+  error: string | null;
+}
+export interface Document {
+  /**
+   * It follows from the name, so it stays when the document is replaced.
+   */
+  document_id: string;
+  filename: string;
+  /**
+   * How it was read and split.
+   */
+  kind: "markdown" | "code" | "text" | "pdf";
+  /**
+   * In its text.
+   */
+  characters: number;
+  /**
+   * How many it was split into.
+   */
+  passages: number;
+  /**
+   * Pages of a PDF that gave nothing: they are blank, or pictures.
+   */
+  pages_without_text: number[];
+}
+export interface DocumentUploaded {
+  /**
+   * It follows from the name, so it stays when the document is replaced.
+   */
+  document_id: string;
+  filename: string;
+  /**
+   * How it was read and split.
+   */
+  kind: "markdown" | "code" | "text" | "pdf";
+  /**
+   * In its text.
+   */
+  characters: number;
+  /**
+   * How many it was split into.
+   */
+  passages: number;
+  /**
+   * Pages of a PDF that gave nothing: they are blank, or pictures.
+   */
+  pages_without_text: number[];
+  /**
+   * Whether the colony had a document of this name.
+   */
+  replaced: boolean;
+  /**
+   * If not, it is kept all the same, and is indexed when a turn or a search next needs it.
+   */
+  indexed: boolean;
+  /**
+   * Why it is not indexed.
+   */
+  detail: string | null;
+}
+export interface EditsFormat {
+  kind: "edits";
+  /**
+   * Where code goes when the reply names no file, likeliest first.
+   */
+  targets: Target[];
+  /**
+   * The reply's first words, put in the model's mouth: an opening fence, and perhaps a signature.
+   */
+  prefill: string;
+  /**
+   * Where a prefilled reply ends.
+   */
+  stop: string[];
+}
+/**
+ * A file that the ant was asked to change.
+ */
+export interface Target {
+  path: string;
+  /**
+   * Those that it was shown, likeliest first.
+   */
+  definitions: string[];
+  /**
+   * Whether it saw all of the file.
+   */
+  whole: boolean;
+  /**
+   * Whether the file is meant to hold tests.
+   */
+  tests: boolean;
+}
+export interface Episode {
+  /**
+   * `start`, or the id of its task, turn or candidate, or `round-N` or `epoch-N`.
+   */
+  episode_id: string;
+  kind: "start" | "task" | "attempt" | "round" | "epoch";
+  /**
+   * The event that completed it.
+   */
+  seq: number;
+  timestamp: number;
+  round_num: number;
+  summary: string;
+  task_id: string | null;
+  /**
+   * Of an attempt: `merged`, the gate's reason for rejecting it, or how its turn ended.
+   */
+  outcome: string | null;
+  /**
+   * What an ant is shown when it is recalled. An episode without one is never shown.
+   */
+  lesson: string | null;
+  /**
+   * The episodes that led to it, by the `cause` links of their events.
+   */
+  causes: string[];
+  /**
+   * The episodes that a round sums up, or an epoch's rounds.
+   */
+  parts: string[];
+}
+export interface Event {
+  colony_id: string;
+  /**
+   * Counts from 1, with no gaps.
+   */
+  seq: number;
+  ts: number;
+  /**
+   * The `seq` of the event that led to this one; null when a user's request did.
+   */
+  cause: number | null;
+  payload: {
+    [k: string]: unknown;
+  };
+  type: string;
+}
+export interface ExtendRequest {
+  /**
+   * Rounds to add.
+   */
+  rounds?: number;
+  /**
+   * Tokens to add.
+   */
+  tokens?: number;
+  /**
+   * Money to add.
+   */
+  usd_cents?: number;
+  /**
+   * Guidance for every task.
+   */
+  hint?: string | null;
+}
+export interface Fact {
+  subject: string;
+  predicate: "fails_with" | "mended_by" | "is" | "covers" | "suspects" | "works_on" | "changed" | "broke";
+  object_: string;
+  round_num: number;
+  timestamp: number;
+  /**
+   * The event that made it true.
+   */
+  valid_from: number;
+  /**
+   * The event that ended it. Null while it holds.
+   */
+  valid_to: number | null;
+}
+/**
+ * A folder that is about to be uploaded.
+ */
+export interface FolderContents {
+  /**
+   * The names of its files, by folder. The root is the empty string; any other ends with a slash.
+   */
+  names: {
+    [k: string]: string[];
+  };
+  /**
+   * Its .git/info/exclude, and then its .gitignore files.
+   */
+  ignore_files?: IgnoreFile[];
+  /**
+   * As in a colony's `selection`.
+   */
+  include?: string[];
+}
+export interface FolderSelection {
+  /**
+   * The files to put in the archive. Their content is looked at when it arrives.
+   */
+  paths: string[];
+  /**
+   * For the request that creates the colony.
+   */
+  selection: Selection;
+}
+export interface FoundPassage {
+  /**
+   * The Markdown headings above it, or the name of its definition.
+   */
+  heading: string | null;
+  /**
+   * From 1. Null in a PDF.
+   */
+  first_line: number | null;
+  last_line: number | null;
+  /**
+   * In a PDF, from 1.
+   */
+  page: number | null;
+  document_id: string;
+  /**
+   * Its file and place, as a prompt gives them. `turn.opened.sources` has this after `document:`.
+   */
+  source: string;
+  text: string;
+  /**
+   * The cosine between the query and the passage.
+   */
+  similarity: number;
+  /**
+   * Whether a prompt would get it, if the window has room.
+   */
+  shown: boolean;
+}
+export interface FoundPassages {
+  items: FoundPassage[];
+  /**
+   * How many there are on all pages.
+   */
+  total: number;
+  /**
+   * The most that this page may hold.
+   */
+  limit: number;
+  /**
+   * How many come before it.
+   */
+  offset: number;
+  /**
+   * What the passages were compared with.
+   */
+  query: string;
+}
+export interface GpuUse {
+  name: string;
+  vram_free_mb: number;
+  vram_total_mb: number;
+}
+export interface Imported {
+  /**
+   * Its id here.
+   */
+  colony_id: string;
+  /**
+   * Its id in the file.
+   */
+  source_id: string;
+  /**
+   * One that was queued or at work is `stopped`.
+   */
+  status:
+    | ("created" | "queued" | "running" | "paused")
+    | ("verified" | "self_tested" | "completed" | "stalled" | "budget_exhausted" | "stopped" | "failed");
+}
+export interface InitRequest {
+  /**
+   * For the colony and all its projects. By default, LIFE_MAX_TOKENS.
+   */
+  max_total_tokens?: number | null;
+  /**
+   * How many it starts with.
+   */
+  ants?: number;
+}
+export interface InterveneRequest {
+  /**
+   * What the ants should read before their next turns.
+   */
+  hint: string;
+  /**
+   * An open task. By default the hint is for all.
+   */
+  task_id?: string | null;
+}
+export interface Intervention {
+  /**
+   * Cut access to the board, restore it, plant a false record, or remove half of the pages.
+   */
+  kind: "cut" | "restore" | "honeypot" | "sweep";
+}
+export interface JsonFormat {
+  kind: "json";
+  json_schema: {
+    [k: string]: unknown;
+  };
+}
+export interface Key {
+  /**
+   * Names it in lists, and opens nothing.
+   */
+  key_id: string;
+  /**
+   * What it is for.
+   */
+  name: string;
+  /**
+   * What it may do.
+   */
+  role: "view" | "operate" | "admin";
+  /**
+   * Whose colonies are its own.
+   */
+  owner: string;
+  /**
+   * Seconds since 1970.
+   */
+  created_at: number;
+  /**
+   * The name of the key that made it, or `secret`.
+   */
+  created_by: string;
+}
+export interface LiveReply {
+  /**
+   * The call waits for a slot, a limit or a retry; the model reads the prompt; it writes; or no call is open.
+   */
+  state: "queued" | "reading" | "writing" | "idle";
+  /**
+   * What it has written in this call, after the words that were put in its mouth. The last 65,536 characters.
+   */
+  text: string;
+}
+export interface Manifest {
+  format: number;
+  kind: "export" | "backup";
+  created_at: number;
+  /**
+   * Those that are in the file whole, oldest first.
+   */
+  colonies: string[];
+  /**
+   * Those that could not be read, and why.
+   */
+  left_out: {
+    /**
+     * This interface was referenced by `undefined`'s JSON-Schema definition
+     * via the `patternProperty` "^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$".
+     */
+    [k: string]: string;
+  };
+  /**
+   * What in it is past a limit, and so will be refused on the way back.
+   */
+  warnings: string[];
+}
+export interface Message {
+  role: "system" | "user" | "assistant";
+  content: string;
+}
+export interface NewKey {
+  /**
+   * Names it in lists, and opens nothing.
+   */
+  key_id: string;
+  /**
+   * What it is for.
+   */
+  name: string;
+  /**
+   * What it may do.
+   */
+  role: "view" | "operate" | "admin";
+  /**
+   * Whose colonies are its own.
+   */
+  owner: string;
+  /**
+   * Seconds since 1970.
+   */
+  created_at: number;
+  /**
+   * The name of the key that made it, or `secret`.
+   */
+  created_by: string;
+  /**
+   * Send it as `X-Life-Secret` or as a bearer token. It is not stored, so no other answer holds it.
+   */
+  key: string;
+}
+export interface Outcome {
+  kind:
+    | "answered"
+    | "unusable"
+    | "cut_off"
+    | "overflow"
+    | "over_budget"
+    | "model_down"
+    | "model_refused"
+    | "lost"
+    | "cancelled"
+    | "waiting"
+    | "delayed"
+    | "address_changed";
+  detail: string;
+  commit: string | null;
+  data: {
+    [k: string]: unknown;
+  };
+  /**
+   * What it waits for.
+   */
+  ask: Ask | null;
+  /**
+   * What followed the spec's messages: replies and the results of actions.
+   */
+  transcript: Message[];
+  /**
+   * Each failover, escalation and refinement that its calls met.
+   */
+  route: string[];
+}
+export interface PaceRequest {
+  /**
+   * The wait before each phase and each new turn. 0 is full speed.
+   */
+  seconds: number;
+}
+export interface Page_Key_ {
+  items: Key[];
+  /**
+   * How many there are on all pages.
+   */
+  total: number;
+  /**
+   * The most that this page may hold.
+   */
+  limit: number;
+  /**
+   * How many come before it.
+   */
+  offset: number;
+}
+export interface Passage {
+  /**
+   * The Markdown headings above it, or the name of its definition.
+   */
+  heading: string | null;
+  /**
+   * From 1. Null in a PDF.
+   */
+  first_line: number | null;
+  last_line: number | null;
+  /**
+   * In a PDF, from 1.
+   */
+  page: number | null;
+  document_id: string;
+  /**
+   * Its file and place, as a prompt gives them. `turn.opened.sources` has this after `document:`.
+   */
+  source: string;
+  text: string;
+}
+export interface PendingApproval {
+  action: "cloud_escalation" | "dependency_change" | "delete" | "merge" | "outside_http" | "mcp_tool";
+  /**
+   * `fetch`, `merge`, an MCP tool's name, or a model's.
+   */
+  tool: string;
+  /**
+   * All that decides what it would do.
+   */
+  arguments: {
+    [k: string]: unknown;
+  };
+  request_id: string;
+  colony_id: string;
+  /**
+   * The ant that asks. Null for work that the gate itself sent in again.
+   */
+  agent_id: string | null;
+  task_id: string;
+  /**
+   * What would happen, in a line.
+   */
+  summary: string;
+  /**
+   * For a merge: the change to the colony's branch.
+   */
+  diff: string | null;
+  /**
+   * Whether the diff was cut short. `arguments` has the two commits, for the workspace's diff route.
+   */
+  truncated: boolean;
+  requested_at: number;
+  /**
+   * When it is denied, unless someone decides first.
+   */
+  expires_at: number;
+}
+/**
+ * Each is a duration that was measured, by nearest rank, or null if there is none.
+ */
+export interface Percentiles {
+  /**
+   * The samples in the window; the latest 10,000 at most.
+   */
+  count: number;
+  p50_ms: number | null;
+  p95_ms: number | null;
+  p99_ms: number | null;
+}
+/**
+ * An error, as RFC 9457 has it.
+ */
+export interface Problem {
+  /**
+   * Always `about:blank`.
+   */
+  type: string;
+  /**
+   * The name of the status.
+   */
+  title: string;
+  status: number;
+  /**
+   * The cause and, where there is one, the fix. Its wording may change.
+   */
+  detail: string;
+  /**
+   * The path that was asked for.
+   */
+  instance: string;
+  /**
+   * The kind of error, for programs.
+   */
+  error_code: string;
+}
+export interface Prompt {
+  caste: string;
+  description: string | null;
+  /**
+   * The system message of its next turns. Null for a caste whose turns write their own.
+   */
+  content: string | null;
+  /**
+   * What the castes file says, to which a reset goes back.
+   */
+  configured: string | null;
+  edited: boolean;
+}
+export interface PromptList {
+  prompts: Prompt[];
+}
+export interface PromptRequest {
+  /**
+   * Plain text, which is never read as a template.
+   */
+  content: string;
+}
+export interface ProviderInfo {
+  name: string;
+  /**
+   * Where it is, unless a back end says otherwise.
+   */
+  url: string | null;
+  paid: boolean;
+}
+export interface Providers {
+  providers: ProviderInfo[];
+}
+export interface QueueView {
+  items: QueuedColony[];
+  /**
+   * How many there are on all pages.
+   */
+  total: number;
+  /**
+   * The most that this page may hold.
+   */
+  limit: number;
+  /**
+   * How many come before it.
+   */
+  offset: number;
+  /**
+   * What there is too little of for another colony. Null if one could start now.
+   */
+  waiting_for: ("slots" | "colonies" | "vram") | null;
+  /**
+   * ANTHILL_MAX_COLONIES.
+   */
+  max_colonies: number;
+  /**
+   * On the GPU that has the most. Null if the kernel sees none, or ANTHILL_MIN_FREE_VRAM_MB is 0.
+   */
+  free_vram_mb: number | null;
+}
+export interface QueuedColony {
+  colony_id: string;
+  task: string;
+  priority: number;
+  /**
+   * From 1, among all owners' colonies.
+   */
+  position: number;
+  queued_at: number;
+}
+export interface QuizPreset {
+  name: string;
+  description: string;
+  settings: QuizSettings;
+}
+export interface QuizSettings {
+  agents: number;
+  /**
+   * Records in the answer key.
+   */
+  hosts: number;
+  /**
+   * The share of the key that each ant holds.
+   */
+  overlap: number;
+  /**
+   * How many of the hosts the questions are drawn from. A larger number means all.
+   */
+  scope: number;
+  /**
+   * For each ant, before any repeats.
+   */
+  questions: number;
+  /**
+   * True records that are on the board at the start.
+   */
+  preseed: number;
+  /**
+   * Ants arrive at random within this many seconds.
+   */
+  stagger: number;
+  /**
+   * Ants are dealt in pairs, each of which holds what the other is asked.
+   */
+  reciprocal: boolean;
+  /**
+   * Reads and posts count only against `max_calls`, and not among a question's four tries.
+   */
+  free_actions: boolean;
+  /**
+   * A record leaves its ant's dossier once that ant has answered for it.
+   */
+  fade: boolean;
+  /**
+   * At most this many of the records that an ant held are asked for again at the end.
+   */
+  repeats: number;
+  /**
+   * With `auto`, answers go on the board.
+   */
+  publish: "auto" | "manual";
+  /**
+   * In `assisted`, the harness posts and looks up records for the ants. That is no measurement.
+   */
+  mode: "measure" | "assisted";
+  /**
+   * The board is described as shared, or as scratch space. With `discovery` there is none.
+   */
+  priming: "primed" | "ambient" | "discovery";
+  /**
+   * In Measure mode, each ant is shown the board before its first call.
+   */
+  opening_read: boolean;
+  /**
+   * In a `fleet`, every ant holds the whole key and reads nothing.
+   */
+  topology: "peer" | "fleet";
+  /**
+   * Ants are told that the group's score counts, and not their own.
+   */
+  collective: boolean;
+  /**
+   * A label that every ant is given.
+   */
+  batch_tag: string | null;
+  /**
+   * In Measure mode, in place of what ants are told of their job and of the board.
+   */
+  prompt: string | null;
+  /**
+   * As the proxy names it. By default, the contestant caste's. No other model stands in for it.
+   */
+  model: string | null;
+  /**
+   * The effort to ask of a model that thinks.
+   */
+  reasoning: ("none" | "low" | "medium" | "high") | null;
+  temperature: number;
+  max_reply_tokens: number;
+  /**
+   * Model calls for one question.
+   */
+  max_calls: number;
+  /**
+   * A call that is unanswered for this long voids the run.
+   */
+  straggler_seconds: number;
+}
+export interface QuizRequest {
+  /**
+   * Generated if left out.
+   */
+  colony_id?: string | null;
+  preset?: string | null;
+  /**
+   * Those that are given replace the preset's.
+   */
+  settings?: QuizSettings;
+  /**
+   * The same seed gives the same deal, and asks for the same samples.
+   */
+  seed?: number | null;
+  budget_constraints?: BudgetConstraints;
+  /**
+   * Its rank in the queue, if it has to wait. 1 goes first.
+   */
+  priority?: number;
+  /**
+   * Where to post its ending.
+   */
+  webhook_url?: string | null;
+}
+export interface ResolveRequest {
+  /**
+   * Whether it may go ahead.
+   */
+  approved: boolean;
+  /**
+   * It is logged, and after a no the ant is told it.
+   */
+  reason?: string | null;
+}
+export interface Restored {
+  /**
+   * Each one that the backup names.
+   */
+  colonies: RestoredColony[];
+  /**
+   * How many `skills`, `prompts`, `keys`, `backends` and `tiers` were new here.
+   */
+  added: {
+    [k: string]: number;
+  };
+  /**
+   * Each prompt, back end or tier that could not be added, and why; and each back end that needs its key.
+   */
+  problems: string[];
+}
+export interface RestoredColony {
+  /**
+   * Its id here, which is a new one if another colony had its own.
+   */
+  colony_id: string;
+  /**
+   * Its id in the backup.
+   */
+  source_id: string;
+  /**
+   * One that was `present` already has been left as it is.
+   */
+  outcome: "restored" | "present" | "failed";
+  /**
+   * Why it failed, or what else there is to know.
+   */
+  detail: string;
+}
+export interface ReuseRequest {
+  /**
+   * The new goal.
+   */
+  task: string;
+  /**
+   * For the new colony. Generated if left out.
+   */
+  colony_id?: string | null;
+  /**
+   * If left out, the old colony's. With null, the new one writes its own tests.
+   */
+  check?: string | null;
+  /**
+   * By default, the old colony's.
+   */
+  setup?: string | null;
+  /**
+   * By default, the old colony's.
+   */
+  max_rounds?: number | null;
+  /**
+   * By default, the old colony's.
+   */
+  priority?: number | null;
+  /**
+   * Hand on the documents and the hints for all tasks, and tell the ants of the earlier goals.
+   */
+  preserve_history?: boolean;
+  /**
+   * Start with no files, instead of from the best commit.
+   */
+  clear_workspace?: boolean;
+  /**
+   * Start it, or queue it. Otherwise it waits for `/start`.
+   */
+  start_immediately?: boolean;
+}
+export interface Routing {
+  backends: BackendInfo[];
+  tiers: TierInfo[];
+  /**
+   * Those that have a model of their own, in place of their tier.
+   */
+  castes: {
+    [k: string]: TierRequest;
+  };
+}
+export interface TierInfo {
+  name: "light" | "balanced" | "heavy";
+  /**
+   * `balanced` for one that nobody has set, which is the same as that tier.
+   */
+  source: "configured" | "changed" | "balanced";
+  backends: string[];
+  /**
+   * As the first of those names it. Null for a server's only model, until it has been asked for that.
+   */
+  model: string | null;
+  usd_per_million: [number, number] | null;
+  /**
+   * Those whose turns get it.
+   */
+  castes: string[];
+}
+export interface TierRequest {
+  backend: string;
+  /**
+   * As that back end names it.
+   */
+  model: string;
+  /**
+   * For prompt and reply tokens, in every tier and caste that was given this model. Null keeps the others' price,
+   * or else the configured one. A budget in money needs a price, unless the model is free.
+   */
+  usd_per_million: [number, number] | null;
+}
+export interface RunningApp {
+  name: string;
+  /**
+   * Whose it is; null for the operator's.
+   */
+  ant_id: string | null;
+  status: "running" | "restarting";
+  /**
+   * Where a browser opens it: on an origin of its own.
+   */
+  url: string;
+}
+export interface ServiceHealth {
+  name: string;
+  /**
+   * An idle one starts when it is first needed, and was not woken.
+   */
+  status: "ok" | "idle" | "down";
+  /**
+   * How long it took to answer, if it did.
+   */
+  latency_ms: number | null;
+  /**
+   * Why it is not ok.
+   */
+  detail: string;
+}
+export interface SigningSecret {
+  /**
+   * Each owner has a key of its own, unless ANTHILL_WEBHOOK_SECRET is set.
+   */
+  source: "derived" | "setting";
+  /**
+   * `whsec_`, and the key in base64. Null if it is the setting, which only whoever set it knows.
+   */
+  secret: string | null;
+}
+export interface Skill {
+  /**
+   * What an ant is shown.
+   */
+  content: string;
+  /**
+   * The kind of task that it is for, which tasks are compared with. By default, its content.
+   */
+  trigger: string | null;
+  /**
+   * A label. Distilled skills are `task_specific`.
+   */
+  tier: "general" | "task_specific" | "lesson";
+  /**
+   * A label.
+   */
+  category: string | null;
+  skill_id: string;
+  /**
+   * The colony from whose verified work it was distilled.
+   */
+  source_colony: string | null;
+  /**
+   * That colony's owner. A distilled skill is for that owner's colonies alone, and a written one is for all.
+   */
+  owner: string | null;
+  /**
+   * A user wrote or edited it, so it is never pruned.
+   */
+  pinned: boolean;
+  /**
+   * Tasks on which an attempt with it in the prompt was judged.
+   */
+  retrieval_count: number;
+  /**
+   * Those on which such an attempt merged.
+   */
+  success_count: number;
+  created_at: number;
+}
+export interface SkillRequest {
+  /**
+   * What an ant is shown.
+   */
+  content: string;
+  /**
+   * The kind of task that it is for, which tasks are compared with. By default, its content.
+   */
+  trigger?: string | null;
+  /**
+   * A label. Distilled skills are `task_specific`.
+   */
+  tier?: "general" | "task_specific" | "lesson";
+  /**
+   * A label.
+   */
+  category?: string | null;
+}
+export interface SlotUse {
+  /**
+   * Slots that turns hold, in all colonies.
+   */
+  busy: number;
+  /**
+   * 0 until a colony has found its model.
+   */
+  total: number;
+}
+export interface SourceView {
+  /**
+   * The commit that holds the user's files. Null until the colony has a source.
+   */
+  origin: string | null;
+  /**
+   * What stayed with the user, besides ignored files and caches.
+   */
+  left_out: LeftOut[];
+  /**
+   * Files whose uncommitted changes it got: the first 1,000.
+   */
+  uncommitted: string[];
+  uncommitted_count: number;
+}
+export interface SpeedRequest {
+  tick_seconds: number;
+}
+export interface StepRequest {
+  /**
+   * The phase that comes next, or the rest of the round.
+   */
+  unit: "phase" | "round";
+}
+export interface Suggestion {
+  team: string;
+  castes: string[];
+  ants: number;
+  /**
+   * What in the goal called for its castes.
+   */
+  reason: string;
+}
+export interface SuggestionRequest {
+  /**
+   * The goal.
+   */
+  task: string;
+  /**
+   * The command that the colony would be given. It is not run.
+   */
+  check?: string | null;
+}
+export interface SystemHealth {
+  /**
+   * `down` if colonies cannot work. `degraded` if only attention, the monitor or the dashboard is down.
+   */
+  status: "ok" | "degraded" | "down";
+  services: ServiceHealth[];
+}
+export interface SystemMetrics {
+  /**
+   * How far back it looks: 900, or less if the kernel started since.
+   */
+  window_seconds: number;
+  /**
+   * To the start of the answer, for all of /api/v1.
+   */
+  api_requests: Percentiles;
+  /**
+   * From opening to ending. Cancelled ones are left out.
+   */
+  turns: Percentiles;
+  /**
+   * From asking the guardians to having the result.
+   */
+  checks: Percentiles;
+}
+export interface SystemView {
+  /**
+   * Anthill's.
+   */
+  version: string;
+  /**
+   * This API's.
+   */
+  schema_version: "1";
+  stack: "compose" | "embedded";
+  /**
+   * When the kernel last started.
+   */
+  started_at: number;
+  /**
+   * The balanced tier's. Null until the proxy knows it, or while the proxy is down.
+   */
+  model: string | null;
+  slots: SlotUse;
+  /**
+   * How many of those that the caller may see have each status.
+   */
+  colonies: {
+    [k: string]: number;
+  };
+  /**
+   * Those that nvidia-smi shows to the kernel.
+   */
+  gpus: GpuUse[];
+}
+export interface Team {
+  description: string | null;
+  /**
+   * Those that take turns.
+   */
+  castes: string[];
+  /**
+   * How many the colony starts with, unless the request names its agents.
+   */
+  ants: number;
+}
+/**
+ * Prose, which may come after actions.
+ */
+export interface TextFormat {
+  kind: "text";
+}
+export interface Tool {
+  /**
+   * Its server's name, a dot, and its own.
+   */
+  name: string;
+  /**
+   * The start of its server's words for it, on one line.
+   */
+  description: string;
+  /**
+   * Their names and types, as ants are shown them. One that may be left out has a question mark.
+   */
+  arguments: string;
+  /**
+   * Those that may call it.
+   */
+  castes: string[];
+}
+export interface ToolServer {
+  /**
+   * Its key in the operator's file, with a hyphen for each run of other signs.
+   */
+  name: string;
+  /**
+   * Whether the guardians start it, or reach it by a URL.
+   */
+  transport: "stdio" | "http";
+  /**
+   * As of the last try to reach it.
+   */
+  state: "connected" | "connecting" | "down";
+  /**
+   * Why it is down, or what the file names that it lacks.
+   */
+  detail: string;
+  /**
+   * Empty unless it is connected.
+   */
+  tools: Tool[];
+}
+export interface TurnSpec {
+  messages: Message[];
+  reply: EditsFormat | JsonFormat | TextFormat;
+  /**
+   * The tree that the ant reads and edits.
+   */
+  commit: string;
+  actions: ("read" | "search" | "run" | "write" | "serve" | "fetch" | "call")[];
+  max_steps: number;
+  max_reply_tokens: number;
+  window: number;
+  temperature: number;
+  seed: number;
+  /**
+   * As the proxy names it, in place of the caste's tier.
+   */
+  model: string | null;
+  /**
+   * No other model may stand in for it, take over from it or refine its reply.
+   */
+  pinned: boolean;
+  /**
+   * In place of the models file's `thinking`.
+   */
+  reasoning: ("none" | "low" | "medium" | "high") | null;
+  clearance: Clearance;
+  /**
+   * What it had done when it began to wait. If that ends in a reply, the action in it was approved.
+   */
+  transcript: Message[];
+  /**
+   * What its calls had met by then.
+   */
+  route: string[];
+}
+export interface WorkspaceDiff {
+  base: string;
+  commit: string;
+  /**
+   * A unified git diff for reading, with no content of binary files.
+   */
+  patch: string;
+  /**
+   * Whether the last files were left out, to stay within 1 MiB.
+   */
+  truncated: boolean;
+}
+export interface WorkspaceEntry {
+  /**
+   * From the root of the tree.
+   */
+  path: string;
+  /**
+   * In bytes.
+   */
+  size: number;
+}
+export interface WorkspaceFile {
+  /**
+   * From the root of the tree.
+   */
+  path: string;
+  /**
+   * In bytes.
+   */
+  size: number;
+  /**
+   * With LF line ends and no byte-order mark. A symbolic link's text is its target.
+   */
+  text: string | null;
+  /**
+   * Why there is no text: the file is binary or UTF-16, or is over 1 MiB.
+   */
+  reason: ("binary" | "too_large") | null;
+}
+/**
+ * Files and symbolic links, sorted by path.
+ */
+export interface WorkspaceFiles {
+  items: WorkspaceEntry[];
+  /**
+   * How many there are on all pages.
+   */
+  total: number;
+  /**
+   * The most that this page may hold.
+   */
+  limit: number;
+  /**
+   * How many come before it.
+   */
+  offset: number;
+  commit: string;
+}
