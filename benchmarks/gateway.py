@@ -190,8 +190,10 @@ def main() -> None:
     if not (given.litellm / "bin/litellm").exists():
         parser.error(f"{given.litellm} has no bin/litellm. Install 'litellm[proxy]' in it.")
     if os.environ.get("GATEWAY_BENCHMARK_ISOLATED") is None:
-        walls = ["bwrap", "--unshare-net", "--die-with-parent", "--dev-bind", "/", "/"]
-        os.execvp("bwrap", [*walls, "--setenv", "GATEWAY_BENCHMARK_ISOLATED", "1", sys.executable, *sys.orig_argv[1:]])
+        isolation = ["bwrap", "--unshare-net", "--die-with-parent", "--dev-bind", "/", "/"]
+        os.execvp(
+            "bwrap", [*isolation, "--setenv", "GATEWAY_BENCHMARK_ISOLATED", "1", sys.executable, *sys.orig_argv[1:]]
+        )
     assert [name for _, name in socket.if_nameindex()] == ["lo"], "this network namespace has a way out"
     asked = [given.litellm / "bin/python", "-c", "import importlib.metadata as m; print(m.version('litellm'))"]
     print(f"LiteLLM {subprocess.check_output(asked, text=True).strip()}, {os.cpu_count()} cores", flush=True)

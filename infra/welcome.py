@@ -20,7 +20,7 @@ def lines(environment: Mapping[str, str], secret: str) -> Iterator[str]:
     yield f"                  (once, in {TICKET_HOURS} hours; `docker compose exec kernel anthill farm` prints more)"
     yield "  Check it:       docker compose run --rm diag"
     yield '  Get the secret: export LIFE_API_SECRET="$(docker compose exec -T kernel anthill secret)"'
-    yield '  Mend a project: anthill run "Make the tests pass" --repo FOLDER --check "pytest -q"'
+    yield '  Fix a project:  anthill run "Make the tests pass" --repo FOLDER --check "pytest -q"'
     yield f'  Start a life:   curl -X POST -H "X-Life-Secret: $LIFE_API_SECRET" http://{host}:8001/init'
     yield f"  Watch it:       curl http://{host}:8005/status"
     yield f"  Its apps:       {environment['ANTHILL_APPS_URL']}/svc/NAME/"

@@ -24,7 +24,7 @@ class SourceReceived(Wire):
     """What stayed with the user, besides ignored files and caches."""
 
 
-class BaselineMeasured(Wire):
+class FirstCheckRan(Wire):
     type: Literal["baseline.measured"] = "baseline.measured"
     commands: list[str]
     score: Score
@@ -144,7 +144,7 @@ class PlanDiscarded(Wire):
 
 Payload = (
     SourceReceived
-    | BaselineMeasured
+    | FirstCheckRan
     | HeadRechecked
     | FlakyFound
     | CandidateSubmitted

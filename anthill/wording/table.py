@@ -69,7 +69,7 @@ WORDING: dict[Topic, dict[str, tuple[Tone, str]]] = {
         "head.rechecked": ("plain", "Checked again: {p.score.passing} passing, {n[failing]} failing"),
         "flaky.found": ("warn", "Flaky: {all[tests]}"),
         "candidate.submitted": ("plain", "{p.candidate_id} for {p.task_id} reached the gate"),
-        "candidate.passed": ("plain", "{p.candidate_id} passed its trial. Tests mended: {p.fixed}"),
+        "candidate.passed": ("plain", "{p.candidate_id} passed its trial. Tests fixed: {p.fixed}"),
         "candidate.observed": ("plain", "{p.candidate_id} was run on generated inputs ({p.inputs})"),
         "candidate.preferred": ("plain", "The reviewer preferred {p.candidate_id}"),
         "vote.held": ("plain", "{p.winner} won the vote on {p.task_id} ({p.reason})"),

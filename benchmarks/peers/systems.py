@@ -106,8 +106,8 @@ async def judge(task: Task, tree: Path) -> bool:
 
 
 async def _walled(tree: Path, command: list[str], *readable: Path) -> tuple[int | None, str]:
-    walls = ["--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"]
-    walls += ["--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp"]
+    isolation = ["--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"]
+    isolation += ["--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp"]
     for path in (
         "/usr",
         "/bin",
@@ -118,9 +118,20 @@ async def _walled(tree: Path, command: list[str], *readable: Path) -> tuple[int 
         sys.base_prefix,
         *map(str, readable),
     ):
-        walls += ["--ro-bind-try", path, path]
+        isolation += ["--ro-bind-try", path, path]
     process = await asyncio.create_subprocess_exec(
-        *("bwrap", *walls, "--bind", tree, "/project", "--chdir", "/project", "prlimit", f"--data={2**32}", *command),
+        *(
+            "bwrap",
+            *isolation,
+            "--bind",
+            tree,
+            "/project",
+            "--chdir",
+            "/project",
+            "prlimit",
+            f"--data={2**32}",
+            *command,
+        ),
         env=_VARIABLES,
         stdin=asyncio.subprocess.DEVNULL,
         stdout=asyncio.subprocess.PIPE,

@@ -27,8 +27,10 @@ def export_gauges(wiseoldant: Wiseoldant, home: Path) -> None:
 
 async def _walls(sandbox: Sandbox) -> Finding:
     if breach := await sandbox.breach():
-        fix = "Restart the guardians, and in Compose the runner. They refuse to start without walls, and say why."
-        return Finding(name="sandbox", status="fault", detail=f"The walls failed their test: {breach}.", fix=fix)
+        fix = "Restart the guardians, and in Compose the runner. They refuse to start without isolation, and say why."
+        return Finding(
+            name="sandbox", status="fault", detail=f"The sandbox failed its isolation test: {breach}.", fix=fix
+        )
     return Finding(name="sandbox", status="ok", detail=sandbox.describe())
 
 

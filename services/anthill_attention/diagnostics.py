@@ -9,7 +9,7 @@ from anthill_attention.vectors import Vectors
 def examine_embeddings(state: Embeddings) -> Finding:
     if state.status != "unavailable":
         return Finding(name="embeddings", status="ok", detail=state.detail)
-    fix = "Mend that, or set ANTHILL_EMBEDDING_MODEL=off. Without embeddings, routing goes by calls and files alone."
+    fix = "Fix that, or set ANTHILL_EMBEDDING_MODEL=off. Without embeddings, routing goes by calls and files alone."
     return Finding(name="embeddings", status="warning", detail=state.detail, fix=fix)
 
 

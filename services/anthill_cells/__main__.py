@@ -13,22 +13,22 @@ from anthill.contracts.turn.turns import Outcome
 from anthill.serving.app import run_service, serve
 from anthill.store.turn_queue import Delivery, open_turn_queue
 from anthill_cells.api import create_api
-from anthill_cells.turn import play_turn
+from anthill_cells.turn import run_turn
 
 _TURNS_AT_ONCE = 64  # they mostly wait; the kernel's slots are the real bound
 
 
 async def main(settings: Settings) -> None:
     turns: set[object] = set()
-    Gauge("anthill_turns_playing", "Turns that this cell runtime is playing.").set_function(turns.__len__)
-    played = Counter("anthill_turns_played", "Turns that this cell runtime played to an outcome.")
+    Gauge("anthill_turns_playing", "Turns that this cell runtime is running.").set_function(turns.__len__)
+    played = Counter("anthill_turns_played", "Turns that this cell runtime ran to an outcome.")
     async with open_http() as http, open_turn_queue(settings.redis_url) as queue, asyncio.TaskGroup() as tasks:
 
         async def play(delivery: Delivery) -> Outcome:
             model = ModelClient(http, settings.url("proxy"), delivery.token)
             turns.add(model)
             try:
-                outcome = await play_turn(delivery, model, TreeClient(http, settings.url("guardians"), delivery.token))
+                outcome = await run_turn(delivery, model, TreeClient(http, settings.url("guardians"), delivery.token))
             finally:
                 turns.discard(model)
             played.inc()

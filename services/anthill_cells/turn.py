@@ -13,7 +13,7 @@ from anthill_cells.replies.structured import read_json
 from anthill_cells.replies.thinking import without_thinking
 
 
-async def play_turn(delivery: Delivery, model: ModelClient, tree: TreeClient) -> Outcome:
+async def run_turn(delivery: Delivery, model: ModelClient, tree: TreeClient) -> Outcome:
     conversation = Conversation(delivery.spec, model)
     try:
         for step in conversation.steps_left():

@@ -15,7 +15,7 @@ from anthill.contracts.turn.turns import EditsFormat, Target, TurnSpec
 from anthill.store.turn_queue import Delivery
 from anthill_cells.actions import Request, find_action
 from anthill_cells.replies.calls import read_call
-from anthill_cells.turn import play_turn
+from anthill_cells.turn import run_turn
 from anthill_guardians.mcp.file import read_servers
 from anthill_guardians.mcp.schemas import require_fit, signature
 from anthill_kernel.engine.scenario import Brief
@@ -126,7 +126,7 @@ async def test_json_is_no_call_if_it_was_cut_off_or_no_tool_was_offered(reply, a
     spec = TurnSpec(messages=[], reply=EditsFormat(targets=[Target(path="a.py")]), commit="", actions=actions, **limits)
     model, tree = AsyncMock(**{"complete.return_value": reply}), AsyncMock()
     tree.read.return_value, tree.propose.return_value = None, "commit"
-    assert (await play_turn(Delivery(spec, "", AsyncMock(), lambda errand: errand), model, tree)).kind == kind
+    assert (await run_turn(Delivery(spec, "", AsyncMock(), lambda errand: errand), model, tree)).kind == kind
     tree.call.assert_not_called()
 
 

@@ -50,7 +50,7 @@ async def test_jobs_and_services_die_with_the_guardians(tmp_path):
 import asyncio
 from anthill.settings import Settings
 from anthill_guardians.runner.connect import open_site_sandboxes
-from anthill_guardians.sandbox.walls import Job, Service
+from anthill_guardians.sandbox.isolation import Job, Service
 async def main():
     sandbox, _ = await open_site_sandboxes(Settings())
     service = Service("trap '' TERM; sleep 600", 3456, sandbox.door("a"), sandbox.log("a"))

@@ -37,19 +37,21 @@ def runner(tmp_path_factory):
         yield runner
 
 
-WITH_LOOPBACK = [pytest.param(walls, marks=pytest.mark.needs("bwrap")) for walls in ("both walls", "runner")]
+WITH_LOOPBACK = [
+    pytest.param(isolation, marks=pytest.mark.needs("bwrap")) for isolation in ("bubblewrap and Landlock", "runner")
+]
 with_loopback = pytest.mark.parametrize("sandbox", WITH_LOOPBACK, indirect=True)
 
 
-@pytest.fixture(params=[*WITH_LOOPBACK, "inner wall"])
+@pytest.fixture(params=[*WITH_LOOPBACK, "Landlock only"])
 async def sandbox(request, tmp_path):
     if request.param == "runner":
         await empty(tmp_path / "trees")
         sandbox = Sandbox(tmp_path / "trees", Remote("runner", request.getfixturevalue("runner").socket), LIMITS)
         assert await sandbox.breach() is None
         return sandbox
-    sandbox = await open_sandbox(tmp_path / "trees", LIMITS, bubblewrap=request.param == "both walls")
-    if request.param == "both walls" and not sandbox.can_serve:
+    sandbox = await open_sandbox(tmp_path / "trees", LIMITS, bubblewrap=request.param == "bubblewrap and Landlock")
+    if request.param == "bubblewrap and Landlock" and not sandbox.can_serve:
         pytest.skip("this host does not let bubblewrap start")
     return sandbox
 
@@ -230,7 +232,7 @@ async def test_a_service_cannot_touch_its_door_or_log_and_its_log_is_bounded(san
     assert service.log.stat().st_size <= MAX_LOG_BYTES and "unread" in service.log.read_text()
 
 
-@pytest.mark.parametrize("sandbox", ["inner wall"], indirect=True)
+@pytest.mark.parametrize("sandbox", ["Landlock only"], indirect=True)
 async def test_the_inner_wall_alone_refuses_services(sandbox):
     with pytest.raises(AnthillError, match="Services cannot run here"):
         await sandbox.serve(Service("true", 3456, sandbox.door("a"), sandbox.log("a")), print)

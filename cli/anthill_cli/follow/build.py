@@ -52,14 +52,14 @@ class _Progress(Story):
                 self._busy, self._tokens = self._busy - 1, max(self._tokens, payload.spend.tokens)
             case build.CandidateSubmitted():
                 self._task_of[payload.candidate_id] = payload.task_id
-            case build.BaselineMeasured() | build.Merged() | build.HeadRechecked():
+            case build.FirstCheckRan() | build.Merged() | build.HeadRechecked():
                 self._score = payload.score
 
     def _line(self, payload: Payload) -> Line | None:
         match payload:
             case colony.ModelFound(model=model):
                 return f"Model: {model.name} (window {model.window:,}, slots {model.slots})", "dim"
-            case build.BaselineMeasured():
+            case build.FirstCheckRan():
                 return f"Baseline: {self._passing()}" + ", so a tester writes tests first" * payload.tests_first, ""
             case board.TaskPosted():
                 return f"{payload.task_id}: {payload.title}" + f" ({', '.join(payload.files)})" * bool(

@@ -46,7 +46,7 @@ class Toolbox:
 
     def findings(self) -> list[Finding]:
         """For the servers that were down when last tried. It starts none."""
-        fix = "Mend it, or its entry in ANTHILL_MCP_SERVERS, and run `anthill tools --reconnect`."
+        fix = "Fix it, or its entry in ANTHILL_MCP_SERVERS, and run `anthill tools --reconnect`."
         return [
             Finding(name=f"mcp {link.name}", status="warning", detail=f"Ants lack its tools. {link.detail}", fix=fix)
             for link in self._links.values()

@@ -36,7 +36,7 @@ class Serve(Wire):
 
 class About(Wire):
     kind: Literal["about"] = "about"
-    walls: str
+    isolation: str
     can_serve: bool
     toolchain: Toolchain
 

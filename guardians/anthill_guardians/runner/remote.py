@@ -26,14 +26,14 @@ class Remote:
     def __init__(self, name: str, path: Path) -> None:
         self._name = name
         self._path = path
-        self._about = About(walls=f"a {name} that has not answered yet", can_serve=False, toolchain=Toolchain())
+        self._about = About(isolation=f"a {name} that has not answered yet", can_serve=False, toolchain=Toolchain())
 
     @property
     def can_serve(self) -> bool:
         return self._about.can_serve
 
     def describe(self) -> str:
-        return self._about.walls
+        return self._about.isolation
 
     async def reach(self, *, wait: bool) -> None:
         deadline = time.monotonic() + _PATIENCE_SECONDS * wait

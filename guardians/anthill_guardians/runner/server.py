@@ -73,10 +73,10 @@ async def serve(path: Path, *, installer: bool) -> None:
     tools = await host.toolchain()
     if installer:  # pip ignores a plain HTTP index without it
         tools.variables["PIP_TRUSTED_HOST"] = os.environ.get("PIP_TRUSTED_HOST", "")
-    walls = host.describe()
+    isolation = host.describe()
     if not (installer or host.can_serve):
-        walls = "a runner that has a network, and so denies every socket. Give it `network_mode: none`"
-    runner = _Runner(host, About(walls=walls, can_serve=host.can_serve, toolchain=tools), installer=installer)
+        isolation = "a runner that has a network, and so denies every socket. Give it `network_mode: none`"
+    runner = _Runner(host, About(isolation=isolation, can_serve=host.can_serve, toolchain=tools), installer=installer)
     await asyncio.to_thread(kill_orphans, path)
     await asyncio.to_thread(path.parent.mkdir, parents=True, exist_ok=True)
     stopping = asyncio.Event()

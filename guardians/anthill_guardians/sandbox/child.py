@@ -24,20 +24,20 @@ class Listener(asyncio.SubprocessProtocol):
 async def start(
     listener: Listener,
     job: Job,
-    walls: Isolation,
+    isolation: Isolation,
     limits: Limits,
     marker: dict[str, str],
     *,
     door: tuple[int, int] | None = None,
     stderr: int = PIPE,
 ) -> asyncio.SubprocessTransport:
-    with walls.around(job, limits, door) as (command, descriptors):
+    with isolation.around(job, limits, door) as (command, descriptors):
         starting = asyncio.create_task(
             asyncio.get_running_loop().subprocess_exec(
                 lambda: listener,
-                *(["/bin/sh", "-c", _WARDEN, "warden"] if walls.bubblewrap else []),
+                *(["/bin/sh", "-c", _WARDEN, "warden"] if isolation.bubblewrap else []),
                 *command,
-                stdin=PIPE if walls.bubblewrap else DEVNULL,
+                stdin=PIPE if isolation.bubblewrap else DEVNULL,
                 stderr=stderr,
                 cwd=job.root / "tree",
                 env=marker,

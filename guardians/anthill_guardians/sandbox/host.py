@@ -21,17 +21,17 @@ _MARKER = "ANTHILL_SANDBOX"
 
 
 class Host:
-    def __init__(self, walls: Isolation, owner: Path) -> None:
+    def __init__(self, isolation: Isolation, owner: Path) -> None:
         """Its jobs are marked with `owner`, so that they can be found after a crash."""
-        self.walls = walls
+        self.isolation = isolation
         self._marker = {_MARKER: str(owner)}
 
     @property
     def can_serve(self) -> bool:
-        return bool(self.walls.bubblewrap) or self.walls.offline
+        return bool(self.isolation.bubblewrap) or self.isolation.offline
 
     def describe(self) -> str:
-        return self.walls.describe()
+        return self.isolation.describe()
 
     async def reach(self, *, wait: bool) -> None:
         """It is always there."""
@@ -40,10 +40,12 @@ class Host:
         return await asyncio.to_thread(find_toolchain, os.environ)
 
     async def run(self, job: Job, limits: Limits) -> Ran:
-        return await process.run(replace(job, variables=job.variables | self._marker), self.walls, limits, self._marker)
+        return await process.run(
+            replace(job, variables=job.variables | self._marker), self.isolation, limits, self._marker
+        )
 
     async def serve(self, service: Service, root: Path, limits: Limits, started: Callable[[int], object]) -> Ran:
-        return await serve(service, root, self.walls, limits, self._marker, started)
+        return await serve(service, root, self.isolation, limits, self._marker, started)
 
 
 def kill_orphans(owner: Path) -> None:

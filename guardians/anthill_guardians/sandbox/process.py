@@ -43,9 +43,9 @@ class _Output(child.Listener):
             self.ended.set_result(limit)
 
 
-async def run(job: Job, walls: Isolation, limits: Limits, marker: dict[str, str]) -> Ran:
+async def run(job: Job, isolation: Isolation, limits: Limits, marker: dict[str, str]) -> Ran:
     started = time.monotonic()
-    transport = await child.start(output := _Output(limits.output_bytes), job, walls, limits, marker)
+    transport = await child.start(output := _Output(limits.output_bytes), job, isolation, limits, marker)
     watchdog = Watchdog(transport.get_pid(), job, limits)
     limit: Limit | None = None
     try:

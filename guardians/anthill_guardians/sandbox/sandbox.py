@@ -159,8 +159,8 @@ async def open_sandbox(scratch: Path, limits: Limits, *, bubblewrap: bool) -> Sa
     await empty(scratch)
     abi, program = landlock.abi_version(), shutil.which("bwrap") if bubblewrap else None
     faults = [] if abi else ["this kernel has no Landlock"]
-    for walls in [Isolation(program, abi)] * bool(program) + [Isolation(None, abi)] * bool(abi):
-        sandbox = Sandbox(scratch, Host(walls, scratch), limits)
+    for isolation in [Isolation(program, abi)] * bool(program) + [Isolation(None, abi)] * bool(abi):
+        sandbox = Sandbox(scratch, Host(isolation, scratch), limits)
         if (fault := await sandbox.breach()) is None:
             return sandbox
         faults.append(fault)

@@ -61,12 +61,12 @@ class _Log(child.Listener):
 async def serve(
     service: Service,
     root: Path,
-    walls: Isolation,
+    isolation: Isolation,
     limits: Limits,
     marker: dict[str, str],
     started: Callable[[int], object],
 ) -> Ran:
-    if walls.offline and _is_in_use(service.port):  # on a shared loopback, its door would lead to the other one
+    if isolation.offline and _is_in_use(service.port):  # on a shared loopback, its door would lead to the other one
         return Ran(1, "", PORT_IN_USE, 0, None)
     began = time.monotonic()
     job = Job(service.command, root, math.inf, service.variables | marker, service.readable, writable=service.writable)
@@ -74,7 +74,7 @@ async def serve(
     log = _Log(service.log)
     with listen_at(service.door) as door:
         transport = await child.start(
-            log, job, walls, limits, marker, door=(door.fileno(), service.port), stderr=asyncio.subprocess.STDOUT
+            log, job, isolation, limits, marker, door=(door.fileno(), service.port), stderr=asyncio.subprocess.STDOUT
         )
     leader = transport.get_pid()
     watchdog = Watchdog(leader, job, limits)
@@ -84,7 +84,7 @@ async def serve(
         while not limit and not (await asyncio.wait([log.exited], timeout=_WATCH_SECONDS))[0]:
             limit = await asyncio.to_thread(watchdog.limit_passed)
     except asyncio.CancelledError:
-        await asyncio.to_thread(_ask_to_stop, leader, spare_leader=bool(walls.bubblewrap))
+        await asyncio.to_thread(_ask_to_stop, leader, spare_leader=bool(isolation.bubblewrap))
         await asyncio.wait([log.exited], timeout=GRACE_SECONDS)
         raise
     finally:

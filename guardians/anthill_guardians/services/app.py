@@ -9,7 +9,7 @@ from anthill_guardians.sandbox.isolation import Service
 from anthill_guardians.sandbox.process import Ran
 from anthill_guardians.sandbox.sandbox import Sandbox
 from anthill_guardians.sandbox.service import PORT_IN_USE
-from anthill_guardians.services.app_socket import Door
+from anthill_guardians.services.app_socket import AppSocket
 from anthill_guardians.services.registry import Record
 
 MAX_LINES = 500
@@ -32,7 +32,7 @@ class App:
         self.record = record
         self.name = record.request.name
         self.path = f"/svc/{self.name}/"
-        self.door = Door(sandbox.door(self.name), record.port)
+        self.door = AppSocket(sandbox.door(self.name), record.port)
         self.pid: int | None = None
         self._sandbox = sandbox
         self._access = access
@@ -45,7 +45,7 @@ class App:
 
     def move_to(self, port: int) -> None:
         self.record = self.record.model_copy(update={"port": port})
-        self.door = Door(self._sandbox.door(self.name), port)
+        self.door = AppSocket(self._sandbox.door(self.name), port)
 
     async def start(self) -> None:
         """Returns once the port answers. Otherwise it raises, and no process is left."""

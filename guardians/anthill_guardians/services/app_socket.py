@@ -12,7 +12,7 @@ HOP_HEADERS = frozenset(
 """They describe one connection, so they are never passed on to the next."""
 
 
-class Door:
+class AppSocket:
     def __init__(self, socket: Path, port: int) -> None:
         self.origin = f"http://localhost:{port}"
         # No connection is kept, since a restart would leave it dead. A door carries no TLS.

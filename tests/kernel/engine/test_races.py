@@ -28,7 +28,7 @@ async def run(redis_url):
     score = build.Score(passing=0, failing=[ONE, TWO], result="")
     async with connect(redis_url) as redis:
         run = await Colony.create(EventLog(redis), "c", created, BuildState)
-        await record(run, build.BaselineMeasured(commands=[], score=score, seconds=0, tests_first=False))
+        await record(run, build.FirstCheckRan(commands=[], score=score, seconds=0, tests_first=False))
         await record(run, *(board.TaskPosted(task_id=test, title="", tests=[test]) for test in score.failing))
         yield run
 

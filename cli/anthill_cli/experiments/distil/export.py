@@ -96,8 +96,8 @@ class _Log:
         """A colony is one task, as its later prompts show its earlier work. So are colonies with a test in common."""
         marks = {digest("colony", self._id)}
         trees = [turn["commit"] for turn in self._opened.values()]
-        for baseline in self._all("baseline.measured"):
-            failing = CheckResult.model_validate_json(self._body(baseline["score"]["result"])).failing
+        for first_check in self._all("baseline.measured"):
+            failing = CheckResult.model_validate_json(self._body(first_check["score"]["result"])).failing
             texts = {path: self._text(path, trees[0]) for path in {case.path for case in failing.values()} if path}
             marks.update(digest("goal", self._goal.casefold(), test) for test in failing or [""])
             marks.update(digest("tests", text) for text in texts.values() if text)

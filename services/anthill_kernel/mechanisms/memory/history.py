@@ -100,7 +100,7 @@ class History:
     async def _take_in(self, event: Event, submits: bool) -> list[str] | None:
         """Returns the episodes that it is part of."""
         match event.payload:
-            case build.BaselineMeasured(score=score):
+            case build.FirstCheckRan(score=score):
                 await self._score(event, score)
                 goal = clipped(self._colony.state.request.task, 300)
                 self._add(event, "start", "start", f"{goal} ({score.passing} passing, {len(score.failing)} failing)")

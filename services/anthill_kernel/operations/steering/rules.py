@@ -57,7 +57,7 @@ def extend(state: ColonyState, more: ExtendRequest) -> list[Payload]:
     if state.is_out_of_budget and state.halt and not (more.tokens or more.usd_cents):
         raise refusal(state, f"needs tokens or usd_cents to go on. {state.halt.summary}")
     if state.ending and state.in_last_round and state.audited and not more.rounds:
-        raise refusal(state, f"has played all {state.round} of its rounds. Add rounds.")
+        raise refusal(state, f"has run all {state.round} of its rounds. Add rounds.")
     extended = ColonyExtended(
         max_rounds=_raised("rounds", request.max_rounds, more.rounds, MAX_ROUNDS),
         max_total_tokens=_total("tokens", budget.max_total_tokens + more.tokens, MAX_TOKENS),
@@ -96,7 +96,7 @@ def _require_extensible(state: ColonyState) -> None:
     if state.ending is None:
         _require_at_work(state)
         if state.halt and not state.is_out_of_budget:
-            raise refusal(state, f"is ending as {state.halt.status}, which no budget mends. {state.halt.summary}")
+            raise refusal(state, f"is ending as {state.halt.status}, which no budget fixes. {state.halt.summary}")
     elif not state.started:
         raise refusal(state, "was stopped in the queue. Reuse it, to queue again.")
     elif state.scenario != "build":

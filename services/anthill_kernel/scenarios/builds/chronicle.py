@@ -119,7 +119,7 @@ class BuildReporter(Reporter):
 
     def _report(self, payload: Payload) -> None:
         match payload:
-            case build.BaselineMeasured(score=score, tests_first=tests_first):
+            case build.FirstCheckRan(score=score, tests_first=tests_first):
                 found = f"The first run of the check had {self._stand(score)}."
                 text = "There was no check to go by, so the colony had to write its own." if tests_first else found
                 self.file("The work", 10, "Work begins", text)

@@ -36,7 +36,7 @@ async def rejudge(
     others = before.failing.keys() - set(colony.state.tasks[turn.task_id].tests)
     if failing := sorted(change.after.failing.keys() - others):
         return failed(f"{failing[0]} fails")
-    return ReplyExamResult(passed=True, detail="") if change.fixed else failed("it mends nothing")
+    return ReplyExamResult(passed=True, detail="") if change.fixed else failed("it fixes nothing")
 
 
 async def _apply(colony: BuildColony, turn_services: TurnServices, turn: TurnOpened, reply: str) -> Outcome:

@@ -60,7 +60,7 @@ class Build:
             await self._colony.record(SourceReceived(base=await workspace.start_empty()), cause=1)
         await workspace.move_branch(self._work.head)  # repairs a ref that a crash left behind the log
         await workspace.prepare(Preparation(commit=self._work.base, setup=request.setup, toolchain=request.toolchain))
-        if self._work.baseline is None:
+        if self._work.first_check is None:
             measured = await first_check.measure(self.project, self._work.base, request.task, request.check)
             await self._colony.record(measured, cause=self._work.head_event)
 
@@ -160,7 +160,7 @@ class Build:
         return len(failing) / max(1, len(failing.union(self._work.at_the_start)))
 
     def success(self) -> Ending | None:
-        if self._work.baseline is None or self._work.needs_tests or self._work.score.failing:
+        if self._work.first_check is None or self._work.needs_tests or self._work.score.failing:
             return None
         if self._work.written:
             return Ending(status="self_tested", summary="The tests that the colony wrote pass. Read them first.")

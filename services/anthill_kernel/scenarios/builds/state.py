@@ -4,7 +4,7 @@ from collections.abc import Collection
 from functools import cached_property
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ConfigDict, Field
 
 from anthill.events import Event, approvals, board, build
 from anthill.events.build import Score
@@ -69,6 +69,8 @@ class Effort(BaseModel):
 
 
 class BuildState(Work):
+    model_config = ConfigDict(serialize_by_alias=True)
+
     base: str = ""
     origin: str | None = None
     left_out: list[LeftOut] = []
@@ -78,7 +80,8 @@ class BuildState(Work):
     """For each failing test, the event since which it is known to fail."""
     commands: list[str] = []
     score: Score = Score(passing=0, failing=[], result="")
-    baseline: build.BaselineMeasured | None = None
+    first_check: build.FirstCheckRan | None = Field(None, alias="baseline")
+    """Stored snapshots have it under the name of its event."""
     at_the_start: list[str] = []
     """The tests that failed before any code was written."""
     flaky: list[str] = []
@@ -97,9 +100,9 @@ class BuildState(Work):
 
     @property
     def needs_tests(self) -> bool:
-        if self.baseline is None or self.written:
+        if self.first_check is None or self.written:
             return False
-        return self.baseline.tests_first or (self.head == self.base and not self.score.failing)  # it was only flaky
+        return self.first_check.tests_first or (self.head == self.base and not self.score.failing)  # it was only flaky
 
     def are_flaky(self, tests: Collection[str]) -> bool:
         """Whether these failures are better met by running the check again than by spending tokens."""
@@ -133,9 +136,13 @@ class BuildState(Work):
             case build.SourceReceived(base=base) as source:
                 self.origin, self.left_out = source.origin, source.left_out
                 self.base, self.head, self.head_event = base, base, event.seq
-            case build.BaselineMeasured() as baseline:
-                self.baseline, self.commands, self.at_the_start = baseline, baseline.commands, baseline.score.failing
-                self._move(self.head, baseline.score, event.seq)
+            case build.FirstCheckRan() as first_check:
+                self.first_check, self.commands, self.at_the_start = (
+                    first_check,
+                    first_check.commands,
+                    first_check.score.failing,
+                )
+                self._move(self.head, first_check.score, event.seq)
             case build.HeadRechecked(score=score):
                 self.rechecks += 1
                 self._move(self.head, score, event.seq)

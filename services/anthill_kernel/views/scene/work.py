@@ -22,7 +22,7 @@ def apply(edit: Editor[Scene], event: Event, line: Line) -> None:
             _open(edit, opened, event)
         case board.TurnEnded() as ended:
             _credit(line, _end(edit, ended, event))
-        case build.BaselineMeasured(score=score) | build.HeadRechecked(score=score):
+        case build.FirstCheckRan(score=score) | build.HeadRechecked(score=score):
             _score(edit, score)
             if edit.colony.regret is None and score.failing:
                 edit.colony.regret = 1

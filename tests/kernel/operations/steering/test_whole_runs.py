@@ -98,7 +98,7 @@ def test_a_colony_is_stepped_through_a_restart_and_reopened_with_a_hint(stack, m
     ]
     colony.post("resume")
     assert (colony.result()["status"], len(model.calls)) == ("budget_exhausted", 2)
-    assert colony.refusal("extend", tokens=5).endswith("has played all 2 of its rounds. Add rounds.")
+    assert colony.refusal("extend", tokens=5).endswith("has run all 2 of its rounds. Add rounds.")
 
     extended = colony.post("extend", rounds=3, hint=HINT)
     assert (extended["new_max_rounds"], extended["new_max_total_tokens"]) == (5, 100_000)

@@ -99,7 +99,7 @@ def replica(task: Task, colony: BuildColony) -> Attempt:
 
 
 def _should_revise(task: Task, effort: Effort, work: BuildState) -> bool:
-    if work.written is None or work.baseline is None or work.revisions >= MAX_REVISIONS:
+    if work.written is None or work.first_check is None or work.revisions >= MAX_REVISIONS:
         return False
-    generated = not set(task.tests) <= set(work.baseline.score.failing)
+    generated = not set(task.tests) <= set(work.first_check.score.failing)
     return generated and effort.failures >= _REVISE_AFTER * (1 + effort.purposes.count("revise"))

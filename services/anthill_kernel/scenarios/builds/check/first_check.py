@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 
 from anthill.base.errors import AnthillError
 from anthill.contracts.guardians.checks import WHOLE_CHECK, CheckResult
-from anthill.events.build import BaselineMeasured
+from anthill.events.build import FirstCheckRan
 from anthill_kernel.scenarios.builds.check.guard import is_test_path
 from anthill_kernel.scenarios.builds.check.languages import choose_kit
 from anthill_kernel.scenarios.builds.check.project import Project
@@ -29,7 +29,7 @@ _NO_TESTS = re.compile(r"no tests ran|Ran 0 tests|reported no test|matched no pa
 _MISSING_MODULE = re.compile(r"No module named '(\w+)'|Cannot find (?:module|package) '(@?\w[\w/-]*)'")
 
 
-async def measure(project: Project, commit: str, goal: str, check: str | None) -> BaselineMeasured:
+async def measure(project: Project, commit: str, goal: str, check: str | None) -> FirstCheckRan:
     codebase = await project.codebase(commit)
     kit = choose_kit(goal, check, codebase)
     commands = [check] if check else [kit.run_all] if any(map(is_test_path, codebase.paths)) else []
@@ -41,7 +41,7 @@ async def measure(project: Project, commit: str, goal: str, check: str | None) -
             commands = [check] if check else []
         elif cause := _cannot_run(result, codebase, goal):
             raise AnthillError(f"The check `{commands[0][:100]}` cannot run: {cause}", "CHECK_CANNOT_RUN")
-    return BaselineMeasured(
+    return FirstCheckRan(
         commands=commands,
         score=await project.score(result),
         seconds=max(result.seconds, kit.first_run_seconds * (not result.cases)),

@@ -63,9 +63,9 @@ class Project:
         return self._locator[2]
 
     async def guard(self) -> Guard:
-        if self._guard is None and self._work.baseline:
+        if self._guard is None and self._work.first_check:
             texts = {path: file.text for path, file in (await self.codebase(self._work.base)).files.items()}
-            cases = (await self.result(self._work.baseline.score.result)).cases
+            cases = (await self.result(self._work.first_check.score.result)).cases
             with_tests = {case.path for case in cases if case.path and _is_defined_in(case, texts.get(case.path, ""))}
             self._judges = check_files(self._colony.state.request.check or "", texts)
             self._guard = Guard(with_tests | self._judges, await read_reserved(self._colony, self.workspace))
@@ -137,12 +137,12 @@ class Project:
 
     async def _timeout(self) -> float | None:
         """Enough for an honest candidate, and little enough that one that loops does not hold up the gate."""
-        if (baseline := self._work.baseline) is None:
+        if (first_check := self._work.first_check) is None:
             return None
         # A baseline that failed early says little about a run that gets further, so time-outs buy more time.
-        growth = math.sqrt(1 + self._work.timeouts) if baseline.score.passing else 1 + self._work.timeouts
+        growth = math.sqrt(1 + self._work.timeouts) if first_check.score.passing else 1 + self._work.timeouts
         head = await self.result(self._work.score.result)
-        return round((15 + 5 * max(baseline.seconds, head.seconds)) * growth)
+        return round((15 + 5 * max(first_check.seconds, head.seconds)) * growth)
 
 
 def _is_defined_in(case: Case, text: str) -> bool:

@@ -89,7 +89,7 @@ class Referee:
             change.fixed.difference_update(self._work.flaky)  # luck is no gain
         return change
 
-    async def repeat_baseline(self) -> None:
+    async def repeat_first_check(self) -> None:
         """Run the failing tests once more while the first turns are out, so that luck is not taken for a fix.
 
         It only fills idle time: if a candidate is in by then, the candidate gets the processor.

@@ -55,7 +55,7 @@ class Gate:
 
     async def _keep_landing(self) -> None:
         """The only place where the head moves."""
-        await self._referee.repeat_baseline()
+        await self._referee.repeat_first_check()
         while True:
             await self._colony.until(
                 lambda: self._refused() or self._batch() or self._work.are_flaky(self._work.score.failing)
@@ -142,7 +142,7 @@ class Gate:
         change = await self._referee.measure(head, commit)
         owns = (self._state.tasks[candidate.task_id].tests for candidate in batch)
         if not change.fixed or (len(batch) > 1 and not all(change.fixed.intersection(own) for own in owns)):
-            raise Rejection("no_gain", "it mends nothing on the current head", change.after)
+            raise Rejection("no_gain", "it fixes nothing on the current head", change.after)
         return Landing(commit, change.after)
 
     def _aftermath(self, merged: Merged, landed: Sequence[Candidate], landing: Landing) -> list[Payload]:
