@@ -1,4 +1,4 @@
-"""Takes secrets that are known out of what a server or a command says. `anthill.passwords` finds those that are not."""
+"""Takes secrets that are known out of what a server or a command says. `anthill.base.passwords` finds those that are not."""
 
 import re
 from collections.abc import Callable, Iterable

@@ -48,7 +48,7 @@ def _sleeps(process):
 async def test_jobs_and_services_die_with_the_guardians(tmp_path):
     guardians = """
 import asyncio
-from anthill.settings import Settings
+from anthill.base.settings import Settings
 from anthill_guardians.runner.connect import open_site_sandboxes
 from anthill_guardians.sandbox.isolation import Job, Service
 async def main():
