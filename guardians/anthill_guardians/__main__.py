@@ -1,11 +1,11 @@
-"""Wires the guardians together."""
+"""Entry point of the guardians service: wires it together and serves its API and /svc/."""
 
 from anthill.base.settings import Settings
 from anthill.serving.app import run_service, serve_to_cells
 from anthill_guardians.api import create_api
 from anthill_guardians.diagnostics import export_gauges
 from anthill_guardians.guardians import Guardians
-from anthill_guardians.routes.svc import Storefront
+from anthill_guardians.routes.svc import AppGateway
 from anthill_guardians.runner.connect import open_site_sandboxes
 from anthill_guardians.services.server import also_serving
 
@@ -15,8 +15,8 @@ async def main(settings: Settings) -> None:
     guardians.site.sweep()
     await guardians.queen.sweep()
     export_gauges(guardians.wiseoldant, settings.anthill_home)
-    storefront = Storefront(guardians.wiseoldant, settings.secret)
-    async with also_serving(storefront, settings.anthill_listen, settings.apps_port):
+    app_gateway = AppGateway(guardians.wiseoldant, settings.secret)
+    async with also_serving(app_gateway, settings.anthill_listen, settings.apps_port):
         guardians.wiseoldant.restore()
         await serve_to_cells(create_api(guardians, settings), settings, "guardians")
 

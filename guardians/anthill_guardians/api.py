@@ -9,7 +9,7 @@ from anthill.serving.settings_route import serve_settings
 from anthill_guardians.guardians import Guardians
 from anthill_guardians.routes import browsing, workspaces
 from anthill_guardians.routes.antking import antking_routes
-from anthill_guardians.routes.audited import identifies
+from anthill_guardians.routes.audited import identify_caller
 from anthill_guardians.routes.cell import cell_routes
 from anthill_guardians.routes.mcp import call_routes, server_routes
 from anthill_guardians.routes.nurse import nurse_routes
@@ -29,17 +29,17 @@ def create_api(guardians: Guardians, settings: Settings) -> FastAPI:
     serve_settings(app, settings)
     app.state.site, app.state.audit, app.state.cloner = guardians.site, guardians.audit, guardians.cloner
     app.state.find_grant = needs_grant_or_secret(settings.secret).dependency
-    secret_only, ants_too = [needs_secret(settings.secret)], [identifies(settings.secret)]
+    secret_only, secret_or_token = [needs_secret(settings.secret)], [identify_caller(settings.secret)]
     app.include_router(workspaces.changes, dependencies=secret_only)
     app.include_router(workspaces.reads, dependencies=secret_only)
     app.include_router(browsing.router, dependencies=secret_only)
-    app.include_router(queen_routes(guardians.queen, guardians.site), dependencies=ants_too)
-    app.include_router(antking_routes(guardians.antking), dependencies=ants_too)
-    app.include_router(wiseoldant_routes(guardians.wiseoldant), dependencies=ants_too)
-    app.include_router(nurse_routes(guardians.nurse), dependencies=ants_too)
-    app.include_router(call_routes(guardians.toolbox), dependencies=ants_too)
+    app.include_router(queen_routes(guardians.queen, guardians.site), dependencies=secret_or_token)
+    app.include_router(antking_routes(guardians.antking), dependencies=secret_or_token)
+    app.include_router(wiseoldant_routes(guardians.wiseoldant), dependencies=secret_or_token)
+    app.include_router(nurse_routes(guardians.nurse), dependencies=secret_or_token)
+    app.include_router(call_routes(guardians.toolbox), dependencies=secret_or_token)
     app.include_router(server_routes(guardians.toolbox), dependencies=secret_only)
-    app.include_router(cell_routes(guardians.lifecycle), dependencies=ants_too)
+    app.include_router(cell_routes(guardians.lifecycle), dependencies=secret_or_token)
     app.include_router(webhook_routes(settings), dependencies=secret_only)
     app.include_router(operator_routes(guardians, settings.anthill_home), dependencies=secret_only)
     return app

@@ -21,7 +21,7 @@ MAX_BYTES = 10 * 2**20
 OLD_FILES = 4
 MAX_ROW_BYTES = 2048
 _MAX_TEXT, _MAX_NAMES, _MAX_SEARCHED = 500, 20, 20_000
-_KEPT = (
+_LOGGED_FIELDS = (
     *("path", "text", "cmd", "cwd", "timeout", "name", "port", "parent_id", "cell_id", "delta"),
     *("commit", "parent", "head", "base", "candidate", "command", "setup", "ref", "tool"),
 )
@@ -48,7 +48,7 @@ class Row(Wire):
 class AuditLog:
     def __init__(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
-        # Anyone can cause an unknown caller's row, so those are kept where they push out no others.
+        # Anyone can cause a row with an unknown caller, so those go in a file of their own and displace no others.
         self._known, self._unknown = (
             RotatingFileHandler(folder / name, maxBytes=MAX_BYTES, backupCount=OLD_FILES)
             for name in ("guardian_audit.jsonl", "guardian_audit_unknown.jsonl")
@@ -58,10 +58,10 @@ class AuditLog:
         if row.outcome != "begun":
             _OPERATIONS.labels(row.guardian, row.outcome).inc()
         writer = self._unknown if row.caller == "unknown" else self._known
-        writer.handle(logging.makeLogRecord({"msg": _line(row)}))  # nothing is synced, so a thread would cost more
+        writer.handle(logging.makeLogRecord({"msg": _json_line(row)}))  # nothing is synced, so a thread would cost more
 
     async def latest(self, limit: int, cell_id: str | None, *, unknown: bool = False) -> list[Row]:
-        """Oldest first."""
+        """The last `limit` rows, oldest first."""
         file = (self._unknown if unknown else self._known).baseFilename
         return (await asyncio.to_thread(self._newest_first, file, limit, cell_id))[::-1]
 
@@ -72,43 +72,43 @@ class AuditLog:
                 for line in reversed(Path(f"{file}{suffix}").read_bytes().splitlines()):
                     with suppress(ValidationError):  # a line that a full disk cut short
                         if cell_id in (None, (row := Row.model_validate_json(line)).cell_id):
-                            rows.append(_cleared(row))
+                            rows.append(_without_passwords(row))
                     if len(rows) == limit:
                         return rows
         return rows
 
 
-def _cleared(row: Row) -> Row:
-    """Release 0.1.0 wrote commands whole."""
+def _without_passwords(row: Row) -> Row:
+    """Release 0.1.0 logged commands with their passwords, so rows are redacted when read."""
     commands = {name: text for name in ("setup", "command", "cmd") if isinstance(text := row.params.get(name), str)}
     params = row.params | {name: hide_passwords(text) for name, text in commands.items()}
     error = row.error and Redactor(echoes(*commands.values()))(row.error)
     return row.model_copy(update={"params": params, "error": error})
 
 
-def _line(row: Row) -> str:
-    """Its texts are cut ever shorter until it fits."""
+def _json_line(row: Row) -> str:
+    """The row as JSON. Its strings are truncated further and further until it fits in MAX_ROW_BYTES."""
     for limit in (_MAX_TEXT, 250, 100, 30, 5):
-        params = {name: _cut(value, limit) for name, value in row.params.items()}
-        line = json.dumps(row.model_dump() | {"params": params, "error": _cut(row.error, limit)})
+        params = {name: _truncate(value, limit) for name, value in row.params.items()}
+        line = json.dumps(row.model_dump() | {"params": params, "error": _truncate(row.error, limit)})
         if len(line) < MAX_ROW_BYTES:
             break
     return line
 
 
-def _cut(value: Any, limit: int) -> Any:
+def _truncate(value: Any, limit: int) -> Any:
     if isinstance(value, list):
-        return [_cut(item, limit) for item in value[: limit // 10]]
+        return [_truncate(item, limit) for item in value[: limit // 10]]
     return shorten(value, limit) if isinstance(value, str) else value
 
 
 def summarize(body: Any) -> dict[str, Any]:
-    """What may be kept of a request, valid or not. File contents, header values and passwords are left out."""
+    """The loggable fields of a request, valid or not. File contents, header values and passwords are left out."""
     if not isinstance(body, dict):
         return {}
     params: dict[str, Any] = {
-        name: _safe(value) if isinstance(value, str) else value
-        for name in _KEPT
+        name: _redacted(value) if isinstance(value, str) else value
+        for name in _LOGGED_FIELDS
         if isinstance(value := body.get(name), str) or (isinstance(value, int | float) and abs(value) < 1e12)
     }
     for name in _NAMES_ONLY:
@@ -118,14 +118,14 @@ def summarize(body: Any) -> dict[str, Any]:
         params["content_length"] = len(body["content"])
     if isinstance(body.get("arguments"), dict):
         with suppress(RecursionError):
-            params["arguments"] = _safe(json.dumps(body["arguments"], ensure_ascii=False))
+            params["arguments"] = _redacted(json.dumps(body["arguments"], ensure_ascii=False))
     if isinstance(body.get("url"), str):
         params["url"] = shorten(re.sub(r"^([^/]*//)?[^/]*@", r"\1", re.split("[?#]", body["url"], maxsplit=1)[0]))
     return params
 
 
-def _safe(text: str) -> str:
-    """The search reads on past the cut, since what gives a password away may follow it."""
+def _redacted(text: str) -> str:
+    """Hides passwords before truncating, since the text that identifies a password may come after the cut."""
     return shorten(hide_passwords(text[:_MAX_SEARCHED]))
 
 

@@ -1,4 +1,4 @@
-"""Shows a colony's commits to people. Its repository holds no other colony's objects."""
+"""Read-only views of a colony's commits: files, diffs and zip archives. Each colony has its own repository."""
 
 from collections.abc import AsyncIterator
 
@@ -48,7 +48,7 @@ async def archive(repository: Repository, commit: str) -> AsyncIterator[bytes]:
 
 
 async def _entries(repository: Repository, commit: str) -> dict[str, Entry]:
-    """Without submodules, whose files are not here."""
+    """The commit's files and links. Submodules are left out, since their files are not in the repository."""
     await _require(repository, commit)
     return {
         path: entry for path, entry in (await repository.entries(commit)).items() if entry.is_file or entry.mode == LINK

@@ -1,4 +1,4 @@
-"""Who is asking: an ant, by its turn's token, or the operator, by the secret."""
+"""The caller of a route: an ant, identified by its turn's token, or the operator, identified by the secret."""
 
 from dataclasses import dataclass
 
@@ -9,7 +9,7 @@ from anthill.contracts.turn.turns import Action
 
 @dataclass(frozen=True)
 class Owner:
-    """Whose a nest or a service is. Both ids are None for the operator."""
+    """The owner of a nest or a service. Both ids are None for the operator."""
 
     colony_id: str | None = None
     cell_id: str | None = None

@@ -1,4 +1,4 @@
-"""How the guardians are doing: findings for `anthill diag`, and gauges for Prometheus."""
+"""The guardians' health: findings for `anthill diag`, and gauges for Prometheus."""
 
 import asyncio
 import shutil
@@ -15,7 +15,7 @@ _LOW_DISK, _NO_DISK = 2 * 2**30, 200 * 2**20
 
 
 async def diagnose(sandbox: Sandbox, home: Path) -> Findings:
-    return Findings(findings=[await _walls(sandbox), _serving(sandbox), await asyncio.to_thread(_disk, home)])
+    return Findings(findings=[await _isolation(sandbox), _serving(sandbox), await asyncio.to_thread(_disk, home)])
 
 
 def export_gauges(wiseoldant: Wiseoldant, home: Path) -> None:
@@ -25,7 +25,7 @@ def export_gauges(wiseoldant: Wiseoldant, home: Path) -> None:
     Gauge("anthill_disk_free_bytes", "Free space under ANTHILL_HOME.").set_function(lambda: _free(home))
 
 
-async def _walls(sandbox: Sandbox) -> Finding:
+async def _isolation(sandbox: Sandbox) -> Finding:
     if breach := await sandbox.breach():
         fix = "Restart the guardians, and in Compose the runner. They refuse to start without isolation, and say why."
         return Finding(

@@ -1,4 +1,4 @@
-"""A colony's toolchain: the caller's own, or what its set-up command installed on top of that."""
+"""Builds and caches a colony's toolchain: the caller's own, plus whatever the set-up command installs."""
 
 import asyncio
 import hashlib
@@ -20,7 +20,7 @@ from anthill.contracts.guardians.workspaces import Preparation, Toolchain
 from anthill_guardians.repository import Repository
 from anthill_guardians.sandbox.isolation import Job
 from anthill_guardians.sandbox.process import Ran
-from anthill_guardians.sandbox.sandbox import Sandbox, lay_out, remove
+from anthill_guardians.sandbox.sandbox import Sandbox, make_job_folders, remove
 from anthill_guardians.trees import TREE_VARIABLE, Prepared
 
 SETUP_SECONDS = 1800
@@ -31,7 +31,7 @@ _MANIFEST = re.compile(
     r"|[^/]*[.-]lock(\.json|\.yaml)?|go\.(mod|sum)|Cargo\.toml|requirements/[^/]*|npm-shrinkwrap\.json)"
 )
 _INSTALLED = re.compile(r"node_modules|.*\.egg-info|_*version_*\.py")
-"""What is kept of all that an inferred set-up adds. The rest was built from code that the ants will change."""
+"""The files to keep from an inferred set-up. The rest was built from code that the ants will change."""
 
 
 @dataclass(frozen=True)
@@ -44,8 +44,8 @@ class Setup:
         lines = hide_url_passwords(printed[-_MAX_READ:]).split("\n")  # a requirements file can name such URLs too
         # pip and npm end with advice, and give the cause before it.
         errors = [line.strip() for line in lines if re.match(r"(?i)\s*(npm err|\w*error:(?! subprocess-))", line)]
-        said = " ".join(errors[:2])[:300] or " ".join(lines[-2:])[-300:]
-        cause = f"passed the {ran.limit} limit" if ran.limit else f"exited with {ran.exit_code} ({said})"
+        excerpt = " ".join(errors[:2])[:300] or " ".join(lines[-2:])[-300:]
+        cause = f"passed the {ran.limit} limit" if ran.limit else f"exited with {ran.exit_code} ({excerpt})"
         if not self.inferred:
             return AnthillError(f"The set-up command {cause}. Correct --setup.", "SETUP_FAILED")
         what = f"The set-up that was inferred from the project's manifests, `{hide_passwords(self.command)[:500]}`,"
@@ -80,7 +80,7 @@ class Environments:
             if not record.exists():
                 build = partial(self._build, self._folder / key, repository, commit, setup, tools)
                 try:
-                    built = await self._sandbox.insist(build, build)
+                    built = await self._sandbox.retry_if_interrupted(build, build)
                 except BaseException:
                     await asyncio.shield(remove(self._folder / key))
                     raise
@@ -91,7 +91,7 @@ class Environments:
         self, root: Path, repository: Repository, commit: str, setup: Setup, tools: Toolchain
     ) -> Toolchain:
         await remove(root)
-        lay_out(root)
+        make_job_folders(root)
         tree, venv = root / "tree", root / "venv"
         await repository.export(commit, tree)
         exported = set(await asyncio.to_thread(list, tree.rglob("*")))
@@ -126,7 +126,7 @@ class Environments:
 
 
 def _is_within(path: Path, root: Path) -> bool:
-    """The set-up may have left a link on the way."""
+    """Resolves links, since the set-up may have put one in the path."""
     return path.resolve().is_relative_to(root.resolve())
 
 
@@ -139,14 +139,14 @@ def _added(folder: Path, exported: set[Path]) -> Iterator[Path]:
 
 
 def _remove_sources(exported: set[Path]) -> None:
-    """An editable install points here. With the files gone, it cannot stand in for a candidate's."""
+    """An editable install points at these files. Deleting them keeps them from shadowing a candidate's."""
     for path in exported:
         if path.is_file() and path.resolve() == path:
             path.unlink()
 
 
 def _redirect_finders(root: Path) -> None:
-    """For some layouts, setuptools' editable install is a module that holds full paths. They must lead to each tree."""
+    """For some layouts, setuptools' editable install is a module of absolute paths. Points them at each job's tree."""
     tree = repr(str(root / "tree"))
     for finder in root.glob("venv/lib/*/site-packages/__editable___*_finder.py"):
         if finder.is_file() and _is_within(finder, root):

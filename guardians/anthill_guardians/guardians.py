@@ -1,4 +1,4 @@
-"""All the guardians, made from the settings."""
+"""Builds the guardians and the parts that they share from the settings."""
 
 from anthill.base.settings import Settings
 from anthill_guardians.audit import AuditLog

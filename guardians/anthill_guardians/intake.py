@@ -1,4 +1,4 @@
-"""Takes in what comes from outside: a source, as a git bundle or a tar archive, or an exported colony's commits."""
+"""Validates and imports uploads: a source (a git bundle or a tar archive), or an exported colony's commits."""
 
 import asyncio
 import tempfile
@@ -20,34 +20,34 @@ from anthill_guardians import packs, tars
 from anthill_guardians.repository import Repository, first_bytes, lines
 
 _MAX_BUNDLE_HEADER_BYTES = 4 * 2**20
-_ONE_AT_A_TIME = {"pack.threads": "1"}  # each thread holds a whole object in memory
+_SINGLE_THREAD = {"pack.threads": "1"}  # each thread holds a whole object in memory
 
 
 async def take_in(repository: Repository, upload: AsyncIterable[bytes], rule: Rule | None = None) -> str:
-    """The rule is for an archive. A bundle's files were chosen by whoever committed them."""
-    async with _saved(repository, upload, MAX_SOURCE_BYTES) as file:
+    """Returns the base commit. `rule` filters only a tar archive: a bundle's files were chosen by their committer."""
+    async with _saved_to_file(repository, upload, MAX_SOURCE_BYTES) as file:
         is_bundle = file.read(16) in (b"# v2 git bundle\n", b"# v3 git bundle\n")
         file.seek(0)
         if not is_bundle:
             return await repository.commit(None, tars.files_in(file, rule), "Anthill base: the uploaded folder")
-        async with _in_time():
+        async with _time_limit():
             base = await _unbundle(repository, file)
     repository.mark_foreign(base)
     return base
 
 
 async def take_pack(repository: Repository, upload: AsyncIterable[bytes]) -> None:
-    async with _saved(repository, upload, MAX_PACK_BYTES) as file, _in_time():
+    async with _saved_to_file(repository, upload, MAX_PACK_BYTES) as file, _time_limit():
         await asyncio.to_thread(packs.measure, file)
-        with open(file.name, "rb") as anew:  # noqa: ASYNC230, PTH123  # a buffered file is not where it says
-            await first_bytes(repository.stream("index-pack", "--stdin", config=_ONE_AT_A_TIME, stdin=anew), 2**16)
+        with open(file.name, "rb") as reopened:  # noqa: ASYNC230, PTH123  # buffering moved the first one's offset
+            await first_bytes(repository.stream("index-pack", "--stdin", config=_SINGLE_THREAD, stdin=reopened), 2**16)
 
 
 async def take_history(repository: Repository, history: History) -> None:
-    """Each commit must be whole, and pass as a source would."""
+    """Checks that each commit has all its objects, and passes the same checks as an uploaded source."""
     for commit in history.foreign:
         repository.mark_foreign(commit)
-    async with _in_time():
+    async with _time_limit():
         kinds = await repository.git("cat-file", "--batch-check=%(objecttype)", stdin=lines(history.commits))
         for commit, kind in zip(history.commits, kinds.splitlines(), strict=True):
             if kind != b"commit":
@@ -59,7 +59,7 @@ async def take_history(repository: Repository, history: History) -> None:
 
 
 async def check_tree(repository: Repository, commit: str) -> None:
-    """A symbolic link passes wherever it points: in git it is a line of text, which only the sandbox follows."""
+    """Checks paths and sizes. Any symbolic link passes: in git it is only text, and only the sandbox follows it."""
     await asyncio.to_thread(_check_listing, await repository.listing(commit, "-t"))
 
 
@@ -87,19 +87,19 @@ async def _unbundle(repository: Repository, file: IO[bytes]) -> str:
         raise AnthillError("The git bundle is damaged, or has over 4 MiB of branches. Make it of HEAD alone.")
     file.seek(len(header + found))
     await asyncio.to_thread(packs.measure, file)
-    with repository.quarantine() as apart:
-        unbundling = apart.stream("bundle", "unbundle", file.name, config=_ONE_AT_A_TIME)
+    with repository.quarantine() as quarantine:
+        unbundling = quarantine.stream("bundle", "unbundle", file.name, config=_SINGLE_THREAD)
         heads = (await first_bytes(unbundling, 2 * _MAX_BUNDLE_HEADER_BYTES)).decode(errors="replace").split("\n")
         tips = {name: commit for commit, _, name in (head.partition(" ") for head in heads if head)}
         if "HEAD" not in tips and len(tips) != 1:
             raise AnthillError("The bundle has several branches. Make it with `git bundle create FILE HEAD`.")
         base = tips.get("HEAD") or next(iter(tips.values()))
-        await check_tree(apart, f"{base}^{{commit}}")
+        await check_tree(quarantine, f"{base}^{{commit}}")
     return base
 
 
 @asynccontextmanager
-async def _saved(repository: Repository, upload: AsyncIterable[bytes], limit: int) -> AsyncIterator[IO[bytes]]:
+async def _saved_to_file(repository: Repository, upload: AsyncIterable[bytes], limit: int) -> AsyncIterator[IO[bytes]]:
     try:
         with tempfile.NamedTemporaryFile(dir=repository.folder) as file:
             async for chunk in upload:
@@ -117,7 +117,7 @@ async def _saved(repository: Repository, upload: AsyncIterable[bytes], limit: in
 
 
 @asynccontextmanager
-async def _in_time() -> AsyncIterator[None]:
+async def _time_limit() -> AsyncIterator[None]:
     try:
         async with asyncio.timeout(MAX_INTAKE_SECONDS):
             yield

@@ -1,4 +1,4 @@
-"""Passes a request to replicate, or to change health, on to the kernel, if the caller may make it."""
+"""Forwards replicate and health requests to the kernel, if the caller is allowed to make them."""
 
 from functools import cached_property
 
@@ -24,7 +24,7 @@ class LifecycleRelay:
         if caller.grant:
             if request.parent_id != caller.grant.ant_id:
                 raise Refusal("an ant may replicate only itself")
-            request = ReplicateRequest(parent_id=request.parent_id)  # traits of its choosing would unbound mutation
+            request = ReplicateRequest(parent_id=request.parent_id)  # chosen traits would bypass mutation limits
         return await self._post("/cells/replicate", request)
 
     async def change_health(self, caller: Caller, request: CellHealthRequest) -> httpx.Response:

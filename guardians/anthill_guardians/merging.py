@@ -1,4 +1,4 @@
-"""Applies a candidate's changes to a head that has moved on. Both sides survive, or it is a conflict."""
+"""Three-way merge of a candidate onto a newer head, by lines and then by definitions. No side's change is dropped."""
 
 import asyncio
 from collections import Counter
@@ -14,7 +14,7 @@ from anthill_guardians.repository import Repository
 from anthill_guardians.texts import as_bytes, as_text
 
 _Key = tuple[str, str, int]
-"""A name, a role, and a count among those that have both."""
+"""A section's name, its role, and its occurrence number among sections with that name and role."""
 
 
 class _Section(NamedTuple):

@@ -35,7 +35,7 @@ class Nurse:
     async def fetch(
         self, owner: Owner, method: str, request: FetchRequest, require_approval: Callable[[], None]
     ) -> Fetched:
-        """No person is asked about a URL that the allowlist refuses, and no name is looked up before they say yes."""
+        """Approval is never requested for a URL that the allowlist refuses, and no DNS lookup precedes approval."""
         try:
             self._route(owner, httpx.URL(request.url))
             require_approval()
@@ -69,7 +69,7 @@ class Nurse:
         raise AnthillError(f"The URL redirects more than {MAX_REDIRECTS} times.", "FETCH_FAILED", 502)
 
     def _route(self, owner: Owner, url: httpx.URL) -> tuple[httpx.URL, _Send]:
-        """A service of the colony is reached through its door, and so no local port is opened by that name."""
+        """Picks the transport. A colony's service is reached through its Unix socket, never through a local port."""
         if url.scheme not in ("http", "https") or not url.host or not 0 < port_of(url) < 65_536:
             raise Refusal("a URL must start with http:// or https://, and name a host and a usable port")
         if url.userinfo:
@@ -92,7 +92,7 @@ class Nurse:
             return url, self._destinations.send
         if not app.running:
             raise AnthillError(f"The service {app.name} is not running. See its log.", "FETCH_FAILED", 502)
-        return httpx.URL(app.door.origin + path), app.door.send
+        return httpx.URL(app.socket.origin + path), app.socket.send
 
     async def _read(self, response: httpx.Response) -> Fetched:
         body, limit = bytearray(), self._settings.nurse_max_response
@@ -101,7 +101,7 @@ class Nurse:
             if len(body) > limit:
                 break
         text = body[:limit].decode(errors="replace")
-        with suppress(LookupError, ValueError):  # a charset that is none
+        with suppress(LookupError, ValueError):  # an unknown or invalid charset
             text = body[:limit].decode(response.encoding or "utf-8", "replace").encode(errors="replace").decode()
         return Fetched(
             status_code=response.status_code, headers=dict(response.headers), body=text, truncated=len(body) > limit

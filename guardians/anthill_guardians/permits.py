@@ -1,4 +1,4 @@
-"""Holds back an ant's call until a person has said yes to exactly that call. One yes lets it through once."""
+"""Enforces approvals: a gated call needs a permit for exactly that call, and each permit works once."""
 
 from fastapi import Request
 
@@ -7,7 +7,7 @@ from anthill.contracts.turn.grants import Grant
 
 
 def require_approval(request: Request, ask: Ask) -> None:
-    """Call it last before the effect. A permit is spent on disk, so that no crash lets the effect happen twice."""
+    """Call this just before the effect. A permit is marked as spent on disk, so no crash can repeat the effect."""
     grant: Grant | None = request.state.caller.grant
     if grant is None or ask.action not in grant.clearance.gated:
         return

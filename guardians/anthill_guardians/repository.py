@@ -1,4 +1,4 @@
-"""A colony's bare repository. It stays outside the sandbox, which only ever gets exported trees."""
+"""A colony's bare git repository. It stays outside the sandbox, which only ever gets exported trees."""
 
 import asyncio
 import hashlib
@@ -25,10 +25,10 @@ REGULAR, EXECUTABLE, LINK = "100644", "100755", "120000"
 COPY = "copy"
 """In place of a mode: the content is the path of an earlier file."""
 File = tuple[str, str, bytes | tuple[int, Iterable[bytes]]]
-"""Its path, its mode and its content: whole, or its size and its pieces."""
+"""A file's path, mode and content. The content is bytes, or a size and an iterable of chunks."""
 _TEMPORARY = ("tmp*", "objects/*/tmp_*", "fast_import_crash_*")
 _MAX_LISTING_BYTES = 512 * MAX_SOURCE_FILES
-_KEPT_BYTES, _LARGEST_KEPT, _OVERHEAD = 2**23, 2**20, 100
+_CACHE_BYTES, _MAX_CACHED_BLOB, _OVERHEAD = 2**23, 2**20, 100
 _OBJECT_ID = re.compile("[0-9a-f]{40}")
 
 
@@ -49,13 +49,13 @@ class Entry:
 
 
 class Recent:
-    """What was last read or written, by repository and id. An id's content never changes, and asking git is slow."""
+    """An LRU cache of listings and blobs, by repository and object id. Objects never change, and git is slow to ask."""
 
     def __init__(self) -> None:
         self.entries = LRUCache[tuple[Path, str], Mapping[str, Entry]](
             2 * MAX_SOURCE_FILES, lambda entries: len(entries) + _OVERHEAD
         )
-        self.blobs = LRUCache[tuple[Path, str], bytes](_KEPT_BYTES, lambda content: len(content) + 8 * _OVERHEAD)
+        self.blobs = LRUCache[tuple[Path, str], bytes](_CACHE_BYTES, lambda content: len(content) + 8 * _OVERHEAD)
 
     def clear(self) -> None:
         self.entries.clear()
@@ -65,7 +65,7 @@ class Recent:
 class Repository:
     def __init__(self, folder: Path, recent: Recent | None = None, **variables: str) -> None:
         self.folder = folder
-        self._recent = recent or Recent()
+        self._cache = recent or Recent()
         self._variables = variables
 
     async def git(
@@ -87,7 +87,7 @@ class Repository:
     async def stream(
         self, *arguments: str, config: Mapping[str, str] | None = None, stdin: IO[bytes] | None = None, **env: str
     ) -> AsyncGenerator[bytes]:
-        """For a command that has no bound of its own: it is killed, with its children, when nobody reads on."""
+        """For a git command with unbounded output: it is killed, with its children, when the caller stops reading."""
         for count, (key, value) in enumerate((config or {}).items()):  # not as arguments, which anyone can see
             env |= {f"GIT_CONFIG_KEY_{count}": key, f"GIT_CONFIG_VALUE_{count}": value}
         if not self.folder.exists():
@@ -121,10 +121,10 @@ class Repository:
 
     @contextmanager
     def quarantine(self) -> Iterator["Repository"]:
-        """An empty store for packs, which join this repository only if the block ends well."""
-        with tempfile.TemporaryDirectory(dir=self.folder) as apart:
-            (packs := Path(apart, "pack")).mkdir()
-            yield Repository(self.folder, GIT_OBJECT_DIRECTORY=apart)
+        """An empty object store, whose packs move into this repository only if the block raises nothing."""
+        with tempfile.TemporaryDirectory(dir=self.folder) as store:
+            (packs := Path(store, "pack")).mkdir()
+            yield Repository(self.folder, GIT_OBJECT_DIRECTORY=store)
             for file in (*packs.glob("*.pack"), *packs.glob("*.idx")):  # git sees a pack once it has its index
                 file.rename(self.folder / "objects/pack" / file.name)
 
@@ -135,8 +135,8 @@ class Repository:
                 shutil.rmtree(path) if path.is_dir() else path.unlink()
 
     def mark_foreign(self, commit: str) -> None:
-        """It came from someone's own repository. Its history is not needed, and may not be here."""
-        # Earlier ones stay: this source may yet be refused, and the colony keep the one that it has.
+        """Marks a commit from a user's own repository as shallow: its history is not needed, and may be absent."""
+        # Append, since this source may yet be refused, and the colony then keeps its earlier one.
         with (self.folder / "shallow").open("a") as shallow:
             shallow.write(f"{commit}\n")
 
@@ -151,19 +151,19 @@ class Repository:
         return rows.split(b"\0")[:-1]
 
     async def entries(self, commit: str) -> Mapping[str, Entry]:
-        if (known := self._recent.entries.get((self.folder, commit))) is not None:
+        if (known := self._cache.entries.get((self.folder, commit))) is not None:
             return known
         found = {}
         for row in await self.listing(commit):
             facts, _, path = row.partition(b"\t")
             mode, _, blob, size = facts.decode().split()
             found[path.decode(errors="replace")] = Entry(mode, blob, int(size) if size.isdigit() else 0)
-        self._keep_entries(commit, found)
+        self._cache_entries(commit, found)
         return found
 
     async def read(self, blobs: list[str], limit: int) -> dict[str, bytes]:
         """The blobs that have at most `limit` bytes."""
-        known = {blob: self._recent.blobs.get((self.folder, blob)) for blob in blobs}
+        known = {blob: self._cache.blobs.get((self.folder, blob)) for blob in blobs}
         found = {blob: content for blob, content in known.items() if content is not None and len(content) <= limit}
         if not (unknown := [blob for blob, content in known.items() if content is None]):
             return found
@@ -175,7 +175,7 @@ class Repository:
         for blob, size in wanted:
             at = output.index(b"\n", at) + 1
             found[blob] = output[at : at + size]
-            self._keep_blob(blob, found[blob])
+            self._cache_blob(blob, found[blob])
             at += size + 1
         return found
 
@@ -187,16 +187,16 @@ class Repository:
             return (await self.git("fast-import", "--quiet", stdin=script)).decode().strip()
 
     async def edit(self, parent: str, files: list[tuple[str, str, bytes]], message: str) -> str:
-        """A commit that will be read next, so what is known of it is kept."""
+        """Like `commit`, but also caches the new blobs and listing, since they will be read next."""
         before, commit = await self.entries(parent), await self.commit(parent, files, message)
         written = {}
         for path, mode, content in files:
             blob = hashlib.sha1(b"blob %d\0%b" % (len(content), content), usedforsecurity=False).hexdigest()
             written[path] = Entry(mode, blob, len(content))
-            self._keep_blob(blob, content)
+            self._cache_blob(blob, content)
         # Only git knows what a new path displaces, and a name that was not UTF-8 stands for another.
         if all(path in before and "\N{REPLACEMENT CHARACTER}" not in path for path in written):
-            self._keep_entries(commit, {**before, **written})
+            self._cache_entries(commit, {**before, **written})
         return commit
 
     async def differences(self, base: str, commit: str) -> dict[str, tuple[Entry | None, Entry]]:
@@ -211,14 +211,14 @@ class Repository:
             await self.git("read-tree", "--reset", "-u", commit, stdin=b"", ok=(0,), **places)
 
     async def copy_to(self, other: "Repository", commit: str) -> None:
-        """The commit keeps its id, its history as far as that is here, and its footing on a foreign commit."""
+        """Copies a commit with its id, the history that is here, and the marks on foreign commits under it."""
         packs = other.folder / "objects/pack/pack"
         await self.git("pack-objects", "--quiet", "--revs", packs, stdin=f"{commit}\n".encode())
         for theirs in await self.foreign_under(commit):
             other.mark_foreign(theirs)
 
     async def bundle(self, branch: str) -> bytes:
-        """Without a foreign commit, since whoever sent that has it. It names HEAD too, which `git clone` checks out."""
+        """A git bundle that omits foreign commits, which their sender has. It names HEAD too, for `git clone`."""
         head = (await self.git("rev-parse", "--verify", branch)).decode().strip()
         theirs = await self.foreign_under(head)
         # Not `git bundle create`, which refuses a branch that has not moved from the foreign commit.
@@ -228,7 +228,7 @@ class Repository:
         return "\n".join([*header, "", ""]).encode() + pack
 
     async def pack(self, commits: Iterable[str]) -> AsyncGenerator[bytes]:
-        """All that these commits need, as far down as the foreign ones."""
+        """A pack of every object that these commits need, back to the foreign commits."""
         with tempfile.TemporaryFile(dir=self.folder) as wanted:
             wanted.write(lines(commits))
             wanted.seek(0)
@@ -238,10 +238,10 @@ class Repository:
 
     async def diff_stat(self, base: str, commit: str) -> list[FileChange]:
         rows = (await self.git("diff-tree", "-r", "--numstat", "-z", base, commit)).decode(errors="replace")
-        cells = (row.split("\t", 2) for row in rows.split("\0")[:-1])
+        columns = (row.split("\t", 2) for row in rows.split("\0")[:-1])
         return [
             FileChange(path=path, added=int(added.replace("-", "0")), removed=int(removed.replace("-", "0")))
-            for added, removed, path in cells
+            for added, removed, path in columns
         ]
 
     async def merge_lines(self, versions: Mapping[str, bytes]) -> bytes | None:
@@ -260,13 +260,13 @@ class Repository:
         foreign = set(shallow.read_text().split() if shallow.exists() else [])
         return foreign.intersection((await self.git("rev-list", "--stdin", stdin=lines(commits))).decode().split())
 
-    def _keep_entries(self, commit: str, entries: Mapping[str, Entry]) -> None:
+    def _cache_entries(self, commit: str, entries: Mapping[str, Entry]) -> None:
         if len(entries) <= MAX_SOURCE_FILES and _OBJECT_ID.fullmatch(commit):  # a ref can move
-            self._recent.entries[self.folder, commit] = entries
+            self._cache.entries[self.folder, commit] = entries
 
-    def _keep_blob(self, blob: str, content: bytes) -> None:
-        if len(content) <= _LARGEST_KEPT:
-            self._recent.blobs[self.folder, blob] = content
+    def _cache_blob(self, blob: str, content: bytes) -> None:
+        if len(content) <= _MAX_CACHED_BLOB:
+            self._cache.blobs[self.folder, blob] = content
 
     def _environment(self, env: dict[str, str]) -> dict[str, str]:
         return isolated_environment() | {"GIT_DIR": str(self.folder)} | self._variables | env

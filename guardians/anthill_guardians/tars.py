@@ -1,4 +1,4 @@
-"""Reads an uploaded tar archive once, from front to back. No member touches the disk by its name."""
+"""Validates and streams the files of an uploaded tar archive, in one pass. Nothing is extracted to disk by name."""
 
 import bz2
 import gzip
@@ -26,31 +26,31 @@ _USUAL_HEADER_BYTES = 2048
 _UNPACKERS: dict[bytes, Callable[[IO[bytes]], Any]] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
 
 
-class _Metered:
-    """tarfile reads into memory whatever length a header claims for its extensions. This gives it only its due."""
+class _LimitedReader:
+    """Limits how much tarfile may read, since it loads whatever length a header claims for its extensions."""
 
     def __init__(self, stream: IO[bytes]) -> None:
         self.seek, self.tell, self.seekable = stream.seek, stream.tell, stream.seekable
-        self.due = MAX_HEADER_BYTES
+        self.allowance = MAX_HEADER_BYTES
         self.last = b""
         self._stream = stream
 
     def read(self, size: int) -> bytes:
-        if not 0 <= size <= self.due:
+        if not 0 <= size <= self.allowance:
             raise _header_too_large()
-        self.due -= size
+        self.allowance -= size
         self.last = self._stream.read(size)
         return self.last
 
 
 def files_in(archive: IO[bytes], rule: Rule | None = None) -> Iterator[File]:
-    """Those that the rule takes. Each file's content must be read before the next is asked for."""
-    with _explained():
+    """The files that `rule` accepts. Each file's content must be read before the next file is asked for."""
+    with _friendly_errors():
         yield from _files(archive, rule or Rule())
 
 
 @contextmanager
-def _explained() -> Iterator[None]:
+def _friendly_errors() -> Iterator[None]:
     try:
         yield
     except Refusal as refusal:
@@ -61,7 +61,7 @@ def _explained() -> Iterator[None]:
 
 def _files(archive: IO[bytes], rule: Rule) -> Iterator[File]:
     sizes: dict[str, int | None] = {}
-    """By path. A symbolic link has none."""
+    """File sizes by path. None for a symbolic link."""
     folders, left_out = set[str](), set[str]()
     total = 0
     for count, (member, content) in enumerate(_members(archive), 1):
@@ -96,7 +96,7 @@ def _members(archive: IO[bytes]) -> Iterator[tuple[tarfile.TarInfo, Iterator[byt
     magic = archive.read(6)
     archive.seek(0)
     unpack = next((unpack for start, unpack in _UNPACKERS.items() if magic.startswith(start)), None)
-    stream = _Metered(unpack(archive) if unpack else archive)
+    stream = _LimitedReader(unpack(archive) if unpack else archive)
     deadline, count = time.monotonic() + MAX_INTAKE_SECONDS, 0
     with tarfile.open(fileobj=cast(IO[bytes], stream), mode="r:") as tar:
         while member := tar.next():
@@ -109,16 +109,16 @@ def _members(archive: IO[bytes]) -> Iterator[tuple[tarfile.TarInfo, Iterator[byt
             check_source_size(tar.offset - count * _USUAL_HEADER_BYTES, count)
             if time.monotonic() > deadline:
                 raise AnthillError(f"Reading the archive passed the limit of {MAX_INTAKE_SECONDS} s.", "TOO_LARGE", 413)
-            stream.due = member.size + MAX_HEADER_BYTES
+            stream.allowance = member.size + MAX_HEADER_BYTES
             yield member, _content(stream, member.size)
-            stream.due = MAX_HEADER_BYTES
+            stream.allowance = MAX_HEADER_BYTES
     if stream.last != bytes(tarfile.BLOCKSIZE):  # tarfile takes damage after the first member for the end
         raise EOFError
 
 
-def _content(stream: _Metered, size: int) -> Iterator[bytes]:
+def _content(stream: _LimitedReader, size: int) -> Iterator[bytes]:
     while size:
-        with _explained():
+        with _friendly_errors():
             if not (data := stream.read(min(size, _PIECE_BYTES))):
                 raise EOFError
         size -= len(data)
@@ -143,7 +143,7 @@ def _claim(path: str, files: dict[str, int | None], folders: set[str]) -> None:
 
 
 def _target(path: str, target: str) -> bytes:
-    """A link may climb only at first, through the real folders above it. So no chain of links can leave the tree."""
+    """Allows `..` only at the start of a link's target, and only up to the root, so no chain of links can escape."""
     steps = [step for step in target.split("/") if step not in ("", ".")]
     climbs = steps.count("..")
     if not re.fullmatch(r"[^/\0][^\0]{0,1023}", target) or climbs > path.count("/") or ".." in steps[climbs:]:

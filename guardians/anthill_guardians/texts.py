@@ -1,4 +1,4 @@
-"""Ants see text with LF line ends. A file keeps its encoding, its byte-order mark and each line's own end."""
+"""Converts between file bytes and the LF text that ants see, keeping the encoding, byte-order mark and line ends."""
 
 import re
 import subprocess
@@ -19,7 +19,7 @@ _HUNK = re.compile(rb"^@@ -(\d+),?(\d*) \+\d+,?(\d*) @@", re.MULTILINE)
 
 
 def as_text(content: bytes) -> str | None:
-    """None for a binary file, as which UTF-16 counts."""
+    """None for a binary file. UTF-16 counts as binary."""
     encoding = _known_encoding(content)
     if b"\0" in content or content.startswith((BOM_UTF16_BE, BOM_UTF16_LE)):
         return None
@@ -29,7 +29,7 @@ def as_text(content: bytes) -> str | None:
 
 
 def as_bytes(text: str, like: bytes, path: str) -> bytes:
-    """`text`, as the file that held `like`. Raises `Refusal` if that file cannot hold it."""
+    """Encodes `text` with the encoding and line ends of `like`. Raises `Refusal` if that is impossible."""
     encoding = _known_encoding(like)
     old = like.decode(encoding or "latin-1")
     # Latin-1 gives each byte back as it was, but says nothing of how the real encoding writes a new character.
@@ -65,7 +65,7 @@ def _lines(text: str) -> list[str]:
 
 
 def _with_ends(new: list[str], old: list[str]) -> Iterator[str]:
-    """Each line ends as the line that it is, replaces or follows did."""
+    """Gives each new line the ending of the old line that it matches, replaces or follows."""
     ends = [end for line in old if (end := line[len(line.rstrip("\r\n")) :])] or ["\n"]
     origins = _origins(new, old) if len(set(ends)) > 1 else [0] * len(new)
     for line, origin in zip(new, origins, strict=True):
@@ -75,7 +75,7 @@ def _with_ends(new: list[str], old: list[str]) -> Iterator[str]:
 
 def _origins(new: list[str], old: list[str]) -> list[int]:
     before, after = ([line.rstrip("\r\n") for line in lines] for lines in (old, new))
-    while before and after and before[-1] == after[-1]:  # or a changed line's twin could be taken for it
+    while before and after and before[-1] == after[-1]:  # or diff could match a changed line to a duplicate
         del before[-1], after[-1]
     origins: list[int] = []
     start = 0

@@ -1,4 +1,4 @@
-"""A clean copy of a commit with its toolchain in reach: where checks and ants' commands run."""
+"""A throwaway checkout of a commit, with its toolchain linked in, where checks and ants' commands run."""
 
 import asyncio
 import os
@@ -15,7 +15,7 @@ from anthill.contracts.guardians.workspaces import Toolchain
 from anthill_guardians.repository import Repository
 from anthill_guardians.sandbox.isolation import Job
 from anthill_guardians.sandbox.process import Ran
-from anthill_guardians.sandbox.sandbox import JOB_FOLDERS, Sandbox, lay_out, remove
+from anthill_guardians.sandbox.sandbox import JOB_FOLDERS, Sandbox, make_job_folders, remove
 
 TREE_VARIABLE = "ANTHILL_TREE"
 _GO_CACHE = "home/.cache/go-build"
@@ -23,7 +23,7 @@ _GO_CACHE = "home/.cache/go-build"
 
 class Prepared(Toolchain):
     setup: str = ""
-    """The command that built it. Files that it wrote may hold its passwords."""
+    """The set-up command that built this toolchain. Files that it wrote may hold its passwords."""
 
 
 @dataclass(frozen=True)
@@ -44,22 +44,22 @@ class Tree:
         job = Job(command, self.root, timeout, self.variables | variables, self._tools.readable)
         given = set(os.listdir(self.root)).difference(JOB_FOLDERS)  # noqa: PTH208
 
-        async def afresh() -> Ran:
+        async def rerun() -> Ran:
             for name in set(await asyncio.to_thread(os.listdir, self.root)) - given:
                 await remove(self.root / name)
-            lay_out(self.root)
+            make_job_folders(self.root)
             await self._fill()
             return await self._sandbox.run(job)
 
-        return await self._sandbox.insist(lambda: self._sandbox.run(job), afresh)
+        return await self._sandbox.retry_if_interrupted(lambda: self._sandbox.run(job), rerun)
 
     async def redactor(self, command: str = "") -> Redactor:
-        """For what a command printed here."""
+        """A redactor for the output of a command that ran in this tree."""
         found = echoes(self._tools.setup, command, variables=self._tools.variables)
-        return OutputRedactor([echo for echo in found if not await self._holds(echo)])
+        return OutputRedactor([echo for echo in found if not await self._is_in_commit(echo)])
 
-    async def _holds(self, text: str) -> bool:
-        """Then it is no secret from the ants, and hiding it would garble the names and code that a failure quotes."""
+    async def _is_in_commit(self, text: str) -> bool:
+        """Text in the commit is no secret from the ants, and hiding it would garble the code that a failure quotes."""
         if any(text in path for path in await self._repository.entries(self._commit)):
             return True
         search = ("grep", "-l", "-I", "-F", "-f", "-", self._commit)
@@ -74,23 +74,23 @@ async def clean_tree(
 
         async def fill() -> dict[str, str]:
             await repository.export(commit, root / "tree")
-            return await asyncio.to_thread(_furnish, root, tools, go_cache)
+            return await asyncio.to_thread(_link_toolchain, root, tools, go_cache)
 
         yield Tree(root, await fill(), tools, repository, commit, sandbox, fill)
         # Go takes half a minute to compile its standard library. Later trees get a copy of what the first one built,
         # and so no candidate can plant anything for another.
         if (root / _GO_CACHE).is_dir() and (root / _GO_CACHE).resolve() == root / _GO_CACHE:
-            await asyncio.to_thread(_keep_first, root / _GO_CACHE, go_cache)
+            await asyncio.to_thread(_save_first_cache, root / _GO_CACHE, go_cache)
 
 
-def _keep_first(built: Path, kept: Path) -> None:
-    """In Compose they are on different volumes, so it is moved next to its place before it takes that."""
+def _save_first_cache(built: Path, kept: Path) -> None:
+    """In Compose the two are on different volumes, so the cache is moved beside its target and then renamed."""
     if not kept.exists():
         with suppress(OSError), tempfile.TemporaryDirectory(dir=kept.parent) as beside:  # another tree may be first
             Path(shutil.move(built, f"{beside}/cache")).rename(kept)
 
 
-def _furnish(root: Path, tools: Toolchain, go_cache: Path) -> dict[str, str]:
+def _link_toolchain(root: Path, tools: Toolchain, go_cache: Path) -> dict[str, str]:
     tree = root / "tree"
     for name, target in tools.links.items():
         link = tree / name

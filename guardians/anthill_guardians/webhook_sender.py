@@ -1,4 +1,4 @@
-"""Posts webhooks for the kernel, which has no way out of its own. It keeps nothing, and signs nothing."""
+"""Posts webhooks for the kernel, which has no outside network. Stateless: the kernel signs and retries them."""
 
 import asyncio
 from base64 import b64encode

@@ -1,4 +1,4 @@
-"""One colony's repository, toolchain and check results, and what may be done with them."""
+"""One colony's workspace: its repository, toolchain and cached check results, and the operations on them."""
 
 import asyncio
 import hashlib
@@ -61,7 +61,7 @@ class Workspace:
         self._site.recent.clear()  # its id may be used again
 
     async def adopt(self, colony_id: str) -> None:
-        """Take another workspace's place, in one step. If that one is gone, this was done before."""
+        """Replaces this workspace with that of `colony_id`, by a rename. If that one is gone, this was already done."""
         async with self._site.locks.setdefault(self._folder, asyncio.Lock()):
             if (theirs := self._site.folder / colony_id).exists():
                 await self.destroy()
@@ -128,7 +128,7 @@ class Workspace:
 
     async def check(self, request: CheckRequest) -> CheckResult:
         key = await self.repository.tree_of(request.commit) + request.model_dump_json(exclude={"commit"})
-        # The results that 0.1.0 kept, without the 2, may hold passwords.
+        # The `.2` skips results that release 0.1.0 cached, which may hold passwords.
         cached = self._folder / "checks" / f"{hashlib.sha256(key.encode()).hexdigest()}.2.json"
         async with self._site.locks.setdefault(cached, asyncio.Lock()):
             if cached.exists():
@@ -159,7 +159,7 @@ class Workspace:
 
     @asynccontextmanager
     async def tree(self, commit: str) -> AsyncIterator[Tree]:
-        """Room is measured with the tree gone, so code that fills the disk by itself is still to blame."""
+        """Free space is measured after the tree is removed, so code that fills the disk by itself is still blamed."""
         tools, go_cache = self.toolchain(), self._folder / "go-cache"
         with with_room(self._folder):
             async with clean_tree(self._site.sandbox, self.repository, commit, tools, go_cache) as tree:

@@ -1,4 +1,4 @@
-"""The events that `go test -json` writes."""
+"""Parses the output of `go test -json` into test cases."""
 
 import json
 import re
@@ -15,16 +15,16 @@ _NOISE = re.compile(r"^(=== |\s*--- (FAIL|PASS)|FAIL\b|exit status|# ).*\n?|^gor
 
 
 def read_go_json(stdout: str, stderr: str, places: Places) -> list[Case]:
-    said: defaultdict[tuple[str, str], str] = defaultdict(str)
+    output: defaultdict[tuple[str, str], str] = defaultdict(str)
     actions: dict[tuple[str, str], str] = {}
     for event in _events(stdout):
         key = (str(event.get("Package") or event.get("ImportPath")).partition(" ")[0], str(event.get("Test", "")))
-        said[key] += str(event.get("Output", ""))
+        output[key] += str(event.get("Output", ""))
         if event["Action"] in ("run", *_STATUSES):
             actions[key] = event["Action"]
-        if "FailedBuild" in event:  # perhaps of a package that it imports
-            said[key] = said[str(event["FailedBuild"]).partition(" ")[0], ""]
-    # One that started and never ended was cut short by a crash or an exit.
+        if "FailedBuild" in event:  # the build that failed may be that of an imported package
+            output[key] = output[str(event["FailedBuild"]).partition(" ")[0], ""]
+    # A test that started and never ended was cut short by a crash or an exit.
     statuses = {key: _STATUSES.get(action, "failed") for key, action in actions.items()}
     failed = {key for key, status in statuses.items() if status == "failed"}
     explained = {(package, test.rpartition("/")[0]) for package, test in failed if test}
@@ -32,7 +32,7 @@ def read_go_json(stdout: str, stderr: str, places: Places) -> list[Case]:
     for (package, test), status in statuses.items():
         if (package, test) in explained or not (test or status == "failed"):
             continue
-        text = (said[package, test] + ("" if test else stderr)) if status == "failed" else ""
+        text = (output[package, test] + ("" if test else stderr)) if status == "failed" else ""
         frames = places.frames(text, near=package)
         cases.append(
             Case(

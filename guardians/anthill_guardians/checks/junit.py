@@ -1,4 +1,4 @@
-"""JUnit XML, as pytest and most other runners write it."""
+"""Parses JUnit XML, as pytest and most other test runners write it, into test cases."""
 
 import re
 from xml.etree.ElementTree import Element
@@ -22,15 +22,15 @@ def _case(element: Element, places: Places) -> Case:
     problem = next((child for child in element if child.tag in ("failure", "error")), None)
     skip = element.find("skipped")
     outcome = skip if problem is None else problem
-    said, text = ("", "") if outcome is None else (outcome.get("message", ""), outcome.text or "")
+    message, text = ("", "") if outcome is None else (outcome.get("message", ""), outcome.text or "")
     path, case_id = _identify(owner, name, file, places)
     errors = "\n".join(re.findall(r"^E {1,3}(.*)", text, re.MULTILINE))  # pytest marks the lines that matter
     return Case(
         id=case_id,
         status="passed" if outcome is None else "skipped" if problem is None else "failed",
         path=path,
-        unloaded=said == "collection failure",
-        message=places.message(errors or said or text),
+        unloaded=message == "collection failure",
+        message=places.message(errors or message or text),
         frames=places.frames(text),
     )
 

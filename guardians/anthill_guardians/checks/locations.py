@@ -1,4 +1,4 @@
-"""Finds places in the tree in what a test runner printed."""
+"""Finds file paths and line numbers in a test runner's output, and cleans that output for prompts."""
 
 import re
 from collections import defaultdict
@@ -25,7 +25,7 @@ class Places:
             self._by_name[path.rpartition("/")[2]].append(path)
 
     def relative(self, text: str) -> str:
-        """Without colours or the tree's own location, which differs on every run."""
+        """Strips colour codes and the tree's absolute path, which differs on every run."""
         for prefix in self._prefixes:
             text = text.replace(prefix, "")
         return _ANSI.sub("", text).replace("\0", "")

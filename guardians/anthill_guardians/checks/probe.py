@@ -1,7 +1,7 @@
 """A pytest plug-in that runs inside the sandbox, under the project's own Python, as `anthill_probe`.
 
-It notes which of the project's functions each test runs, which is how a fault is found when no traceback points to
-it, it can narrow a run to given tests, and it can watch what the code does with other inputs than theirs. Results do
+It traces which of the project's functions each test calls, which locates a fault when no traceback points to it. It can
+also narrow a run to given tests, and record what the code returns for generated inputs (witness.py). Test results do
 not come from here: they come from pytest's JUnit report.
 """
 
@@ -19,7 +19,7 @@ from typing import Any, Generator  # noqa: UP035 (the project's Python may be ol
 
 import pytest
 
-_CALLS_WATCHED = 50_000  # for each test, so that a heavy one is hardly slowed
+_MAX_TRACED_CALLS = 50_000  # for each test, so that a heavy one is hardly slowed
 
 
 class Probe:
@@ -55,24 +55,24 @@ class Probe:
     @pytest.hookimpl(hookwrapper=True)
     def pytest_runtest_call(self, item: Any) -> Generator[None, Any, None]:
         seen: dict[int, CodeType] = {}
-        left = _CALLS_WATCHED
+        left = _MAX_TRACED_CALLS
         test_file = str(getattr(item, "path", None) or item.fspath)
 
-        def note(frame: FrameType, event: str, argument: object) -> None:
+        def trace(frame: FrameType, event: str, argument: object) -> None:
             nonlocal left
             seen[id(frame.f_code)] = frame.f_code
             if self._witness and frame.f_back and frame.f_back.f_code.co_filename == test_file:
                 called = frame.f_code.co_filename
                 if called.startswith(self._tree) and called != test_file:
-                    self._witness.see(frame)
+                    self._witness.record_call(frame)
             left -= 1
             if not left:
                 sys.settrace(None)
 
-        if sys.gettrace() is None:  # coverage has the first claim
-            sys.settrace(note)
+        if sys.gettrace() is None:  # do not displace another tracer, such as coverage
+            sys.settrace(trace)
         yield
-        if sys.gettrace() is note:
+        if sys.gettrace() is trace:
             sys.settrace(None)
         own = (code for code in seen.values() if code.co_filename.startswith(self._tree) and code.co_name[0] != "<")
         self._calls = [f"{code.co_filename}:{code.co_firstlineno}" for code in own]
@@ -84,7 +84,7 @@ class Probe:
             (self._root / f"answers-{os.getpid()}.json").write_text(json.dumps({"answers": self._witness.answers()}))
 
     def pytest_unconfigure(self, config: Any) -> None:
-        """Keep a copy: the check may have asked for the report elsewhere, or go on to run pytest again."""
+        """Copies the JUnit report, since the check may have sent it elsewhere, or may run pytest again."""
         with suppress(OSError, TypeError, AttributeError):
             shutil.copyfile(config.option.xmlpath, self._root / f"report-{os.getpid()}.xml")
 
@@ -98,6 +98,6 @@ def pytest_configure(config: Any) -> None:
 
 
 # pytest rewrites the assertions in every plug-in's whole package, and caches the result beside it. The toolchain is
-# read-only, so that would be redone on every run, and can take longer than the tests. We are loaded first.
+# read-only, so that would be redone on every run, and can take longer than the tests. The probe is loaded first.
 for _hook in sys.meta_path:
     getattr(_hook, "_must_rewrite", set()).clear()

@@ -1,4 +1,4 @@
-"""Runs a check so that its runner leaves a report, and reads whichever report it left."""
+"""Runs a check with test reporting switched on, and parses the report (JUnit, Go's JSON or TAP) into a result."""
 
 import asyncio
 import json
@@ -28,13 +28,13 @@ from anthill_guardians.trees import Tree
 _MAX_REPORT_BYTES = 64 * 2**20
 _MUST_REPORT = re.compile(r"\bpytest(?![\w.-])|\bgo\s+test\b|\bnode\b[^|&;]*\s--test(\s|$)")
 _PROBE_FILES = {"probe.py": "__init__.py", "witness.py": "witness.py", "inputs.py": "inputs.py"}
-_MOST_ANSWERS, _LONGEST_ANSWER = 64, 400
-_Brief = Annotated[str, StringConstraints(max_length=_LONGEST_ANSWER)]
-_Naming = Callable[[str], str]
+_MAX_ANSWERS, _MAX_ANSWER_LENGTH = 64, 400
+_AnswerText = Annotated[str, StringConstraints(max_length=_MAX_ANSWER_LENGTH)]
+_Normalizer = Callable[[str], str]
 
 
-class _Witnessed(Wire):
-    answers: dict[_Brief, _Brief | None] = Field(max_length=_MOST_ANSWERS)
+class _AnswersFile(Wire):
+    answers: dict[_AnswerText, _AnswerText | None] = Field(max_length=_MAX_ANSWERS)
 
 
 class _Trace(Wire):
@@ -58,11 +58,11 @@ def _with_reporting(request: CheckRequest) -> str:
 
 def _instrument(tree: Tree, request: CheckRequest) -> dict[str, str]:
     # The probe is offered as an installed plug-in rather than demanded with -p, so a pytest that misses it still runs.
-    about = tree.root / "probe/anthill_probe-1.dist-info"
-    about.mkdir(parents=True)
-    (about / "METADATA").write_text("Metadata-Version: 2.1\nName: anthill-probe\nVersion: 1\n")
-    (about / "entry_points.txt").write_text("[pytest11]\nanthill_probe = anthill_probe\n")
-    (package := about.parent / "anthill_probe").mkdir()
+    dist_info = tree.root / "probe/anthill_probe-1.dist-info"
+    dist_info.mkdir(parents=True)
+    (dist_info / "METADATA").write_text("Metadata-Version: 2.1\nName: anthill-probe\nVersion: 1\n")
+    (dist_info / "entry_points.txt").write_text("[pytest11]\nanthill_probe = anthill_probe\n")
+    (package := dist_info.parent / "anthill_probe").mkdir()
     for source, name in _PROBE_FILES.items():
         shutil.copyfile(Path(__file__).with_name(source), package / name)
     if request.observe:
@@ -72,7 +72,7 @@ def _instrument(tree: Tree, request: CheckRequest) -> dict[str, str]:
     has_reporter = "test-reporter" in request.command or b"test-reporter" in _read(tree.folder / "package.json", tree)
     return {
         "ANTHILL_PROBE": str(tree.root),
-        "PYTHONPATH": f"{about.parent}:{tree.variables['PYTHONPATH']}",
+        "PYTHONPATH": f"{dist_info.parent}:{tree.variables['PYTHONPATH']}",
         "PYTEST_ADDOPTS": shlex.join(pytest_options),
         "NODE_OPTIONS": "" if has_reporter else "--test-reporter=tap",
     }
@@ -81,8 +81,10 @@ def _instrument(tree: Tree, request: CheckRequest) -> dict[str, str]:
 def _result(tree: Tree, command: str, ran: Ran, paths: set[str], redact: Redactor) -> CheckResult:
     places = Places(tree.folder, paths, redact)
     cases = [case for report in _junit_reports(tree, paths) for case in read_junit(_read(report, tree), places)]
-    steady = partial(_steady, tree, redact)
-    cases = _named_once(cases + read_go_json(ran.stdout, ran.stderr, places) + read_tap(ran.stdout, places), steady)
+    normalize = partial(_normalize, tree, redact)
+    cases = _with_unique_ids(
+        cases + read_go_json(ran.stdout, ran.stderr, places) + read_tap(ran.stdout, places), normalize
+    )
     printed = f"{ran.stdout[-100_000:]}\n{ran.stderr[-100_000:]}"
     output = places.message(printed)
     if ran.limit:
@@ -94,7 +96,7 @@ def _result(tree: Tree, command: str, ran: Ran, paths: set[str], redact: Redacto
         cases.append(Case(id=WHOLE_CHECK, status="failed", message=f"It exited with 0 but reported no test.\n{output}"))
     elif not cases:
         cases.append(Case(id=WHOLE_CHECK, status="passed"))
-    cases, passing_calls = _with_traces(tree, cases, places, steady)
+    cases, passing_calls = _with_traces(tree, cases, places, normalize)
     return CheckResult(
         exit_code=ran.exit_code,
         limit=ran.limit,
@@ -102,20 +104,20 @@ def _result(tree: Tree, command: str, ran: Ran, paths: set[str], redact: Redacto
         output=output,
         cases=cases,
         passing_calls=passing_calls,
-        answers=_answers(tree, steady),
+        answers=_answers(tree, normalize),
     )
 
 
-def _answers(tree: Tree, steady: _Naming) -> dict[str, str | None]:
+def _answers(tree: Tree, normalize: _Normalizer) -> dict[str, str | None]:
     answers: dict[str, str | None] = {}
     for file in sorted(tree.root.glob("answers-*.json")):
         with suppress(ValueError):  # code under test can write there too
-            answers |= _Witnessed.model_validate_json(_read(file, tree)).answers
-    return {steady(call): answer and steady(answer) for call, answer in [*answers.items()][:_MOST_ANSWERS]}
+            answers |= _AnswersFile.model_validate_json(_read(file, tree)).answers
+    return {normalize(call): answer and normalize(answer) for call, answer in [*answers.items()][:_MAX_ANSWERS]}
 
 
 def _junit_reports(tree: Tree, paths: set[str]) -> Iterator[Path]:
-    """The one that we asked pytest for, and any XML file that the check wrote."""
+    """The reports requested from pytest, and any XML file that the check wrote."""
     yield from sorted(tree.root.glob("report*.xml"))
     with suppress(RecursionError):
         for folder, _, names in os.walk(tree.folder):
@@ -123,12 +125,12 @@ def _junit_reports(tree: Tree, paths: set[str]) -> Iterator[Path]:
             yield from (path for path in written if str(path.relative_to(tree.folder)) not in paths)
 
 
-def _named_once(cases: list[Case], steady: _Naming) -> list[Case]:
-    """Ids that are the same on every run. pytest may report one test twice; other runners allow two of a name."""
+def _with_unique_ids(cases: list[Case], normalize: _Normalizer) -> list[Case]:
+    """Gives each case a unique, stable id. pytest may report one test twice; other runners allow duplicate names."""
     seen = Counter[str]()
     named: dict[str, Case] = {}
     for case in cases:
-        name = steady(case.id)
+        name = normalize(case.id)
         seen[name] += 1
         if seen[name] > 1 and not str(case.path).endswith(".py"):
             name = f"{name} #{seen[name]}"
@@ -137,13 +139,13 @@ def _named_once(cases: list[Case], steady: _Naming) -> list[Case]:
     return list(named.values())
 
 
-def _steady(tree: Tree, redact: Redactor, test: str) -> str:
-    """A test may have its own absolute path, or a password, among its parameters."""
+def _normalize(tree: Tree, redact: Redactor, test: str) -> str:
+    """Makes a test id stable and safe: its parameters may include the tree's absolute path, or a password."""
     return redact(test.replace(tree.root.name, "sandbox"))
 
 
 def _with_traces(
-    tree: Tree, cases: list[Case], places: Places, steady: _Naming
+    tree: Tree, cases: list[Case], places: Places, normalize: _Normalizer
 ) -> tuple[list[Case], list[tuple[Frame, int]]]:
     frames: dict[str, Frame] = {}
     calls: dict[str, list[Frame]] = {}
@@ -156,14 +158,14 @@ def _with_traces(
                 if path := places.resolve(name):
                     frames[call] = Frame(path=path, line=int(line))
             for test, called in trace.failing.items():
-                calls[steady(test)] = [frames[call] for call in called if call in frames]
+                calls[normalize(test)] = [frames[call] for call in called if call in frames]
             passing.update(trace.passing)
     traced = [case.model_copy(update={"calls": calls[case.id]}) if case.id in calls else case for case in cases]
     return traced, [(frame, passing[call]) for call, frame in sorted(frames.items())]
 
 
 def _read(file: Path, tree: Tree) -> bytes:
-    """The check could have left a link to one of our secrets under this name, or a pipe."""
+    """Reads only a regular file under the job's root: the check could have left a pipe, or a link to a secret."""
     with suppress(OSError):
         if file.is_file() and file.resolve().is_relative_to(tree.root) and file.stat().st_size <= _MAX_REPORT_BYTES:
             return file.read_bytes()

@@ -1,4 +1,4 @@
-"""TAP, as `node --test` writes it."""
+"""Parses TAP, as `node --test` writes it, into test cases."""
 
 import re
 from textwrap import dedent

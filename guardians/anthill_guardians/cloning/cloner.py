@@ -1,4 +1,4 @@
-"""Fetches into a scratch repository, so that a clone which fails leaves a colony's own as it was."""
+"""Clones a git URL into a scratch repository first, so that a failed clone leaves the colony's unchanged."""
 
 import asyncio
 import tempfile
@@ -16,7 +16,7 @@ from anthill_guardians.repository import GitError, Repository, first_bytes
 MAX_SECONDS = 300
 MAX_AT_ONCE = 4
 _FETCH = ("fetch", "--quiet", "--depth=1", "--no-tags", "--no-recurse-submodules", "--", "origin")
-_CAREFULLY = {
+_FETCH_CONFIG = {
     "fetch.fsckObjects": "true",  # refuses paths such as .. and .git
     "fetch.fsck.zeroPaddedFilemode": "ignore",  # harmless, and common in old repositories
     "fetch.unpackLimit": "1",
@@ -32,17 +32,17 @@ class Cloner:
         self._destinations = Destinations(allowlist, settings)
         self._seconds = seconds
         self._max_bytes = max_bytes
-        self._room = asyncio.Semaphore(MAX_AT_ONCE)
+        self._semaphore = asyncio.Semaphore(MAX_AT_ONCE)
 
     async def clone(self, request: CloneRequest, into: Repository) -> str:
-        """The commit, with the id that it has on the server, so that work on top of it fits that repository."""
-        if self._room.locked():
+        """Returns the commit. It keeps the id that it has on the server, so that later commits apply there."""
+        if self._semaphore.locked():
             raise AnthillError(f"{MAX_AT_ONCE} clones are under way. Try again shortly.", "TOO_MANY_CLONES", 429)
         remote = Remote(request.url, self._destinations, self._max_bytes)
         with tempfile.TemporaryDirectory(dir=into.folder, ignore_cleanup_errors=True) as folder:
             scratch = Repository(Path(folder))
             try:
-                async with self._room, asyncio.timeout(self._seconds):
+                async with self._semaphore, asyncio.timeout(self._seconds):
                     base = await _fetch(scratch, remote, request.ref)
                     await intake.check_tree(scratch, base)
             except TimeoutError:
@@ -59,7 +59,7 @@ async def _fetch(scratch: Repository, remote: Remote, ref: str | None) -> str:
     await scratch.create()
     try:
         async with relaying(remote) as origin:
-            fetching = scratch.stream(*_FETCH, ref or "HEAD", config=_CAREFULLY | origin, stdin=None, **_VARIABLES)
+            fetching = scratch.stream(*_FETCH, ref or "HEAD", config=_FETCH_CONFIG | origin, stdin=None, **_VARIABLES)
             await first_bytes(fetching, 2**16)
         return (await scratch.git("rev-parse", "--verify", "FETCH_HEAD^{commit}")).decode().strip()
     except GitError as error:

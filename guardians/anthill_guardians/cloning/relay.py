@@ -1,4 +1,4 @@
-"""Stands in for a git server on loopback. So git sees no URL or password, looks up no name and follows no redirect."""
+"""A loopback relay between git and the server, so git sees no URL or password, does no DNS and follows no redirect."""
 
 import secrets
 import socket
@@ -10,21 +10,21 @@ from aiohttp import web
 from anthill.base.errors import AnthillError
 from anthill_guardians.cloning.remote import MEDIA_TYPES, Remote
 
-_PASSED_ON = ("accept", "content-type", "git-protocol", "user-agent")
+_FORWARDED_HEADERS = ("accept", "content-type", "git-protocol", "user-agent")
 
 
 @asynccontextmanager
 async def relaying(remote: Remote) -> AsyncIterator[dict[str, str]]:
-    """Gives the configuration that makes it git's `origin`. What went wrong on the far side is raised on leaving."""
+    """Yields the git configuration that makes the relay `origin`. An error from the server is raised on exit."""
     token = secrets.token_hex()  # or anyone on this machine could read a private repository meanwhile
     failures: list[AnthillError] = []
 
     async def answer(request: web.BaseRequest) -> web.StreamResponse:
         if request.headers.get("x-relay-token") != token or request.path not in MEDIA_TYPES:
             return web.Response(status=404)
-        headers = {name: request.headers[name] for name in _PASSED_ON if name in request.headers}
+        headers = {name: request.headers[name] for name in _FORWARDED_HEADERS if name in request.headers}
         response = web.StreamResponse(headers={"content-type": MEDIA_TYPES[request.path]})
-        with suppress(ConnectionError):  # git has gone, and says why itself
+        with suppress(ConnectionError):  # git has exited, and reports its own error
             await response.prepare(request)
             try:
                 async with aclosing(remote.ask(request.path, headers, await request.read())) as chunks:
@@ -33,7 +33,7 @@ async def relaying(remote: Remote) -> AsyncIterator[dict[str, str]]:
             except AnthillError as failure:
                 failures.append(failure)
                 if request.transport:
-                    request.transport.abort()  # after a tidy end, git could wait for the rest
+                    request.transport.abort()  # after a clean close, git could wait for more data
         return response
 
     runner = web.ServerRunner(web.Server(answer, handler_cancellation=True), shutdown_timeout=1)

@@ -1,4 +1,4 @@
-"""A git server, reached over smart HTTP. Every request, and each redirect, goes to an address that was checked."""
+"""A client for git's smart HTTP protocol. The address of every request and redirect is checked first."""
 
 from collections.abc import AsyncGenerator, Mapping
 from contextlib import aclosing
@@ -11,8 +11,8 @@ from anthill_guardians.nurse import MAX_REDIRECTS
 
 REFS, PACK = "/info/refs", "/git-upload-pack"
 MEDIA_TYPES = {REFS: "application/x-git-upload-pack-advertisement", PACK: "application/x-git-upload-pack-result"}
-_ASKING_FOR_REFS = f"{REFS}?service=git-upload-pack"
-_PATIENCE = httpx.Timeout(60, connect=15)
+_REFS_REQUEST = f"{REFS}?service=git-upload-pack"
+_TIMEOUT = httpx.Timeout(60, connect=15)
 _NEEDS_PASSWORD = "If it is private, put a user name and a token in the URL: https://user:token@host/path."
 
 
@@ -21,7 +21,7 @@ class CloneFailed(AnthillError):
         super().__init__(message, "CLONE_FAILED", status)
 
 
-class _Checked(httpx.AsyncBaseTransport):
+class _CheckedTransport(httpx.AsyncBaseTransport):
     def __init__(self, destinations: Destinations) -> None:
         self._destinations = destinations
 
@@ -34,7 +34,7 @@ class Remote:
         given = httpx.URL(url)
         self._base = self.name = _without_password(given).rstrip("/")
         self._auth = httpx.BasicAuth(given.username, given.password) if given.userinfo else None
-        self._http = httpx.AsyncClient(transport=_Checked(destinations), timeout=_PATIENCE, trust_env=False)
+        self._http = httpx.AsyncClient(transport=_CheckedTransport(destinations), timeout=_TIMEOUT, trust_env=False)
         self._max_bytes, self._received = max_bytes, 0
 
     async def ask(self, route: str, headers: Mapping[str, str], body: bytes) -> AsyncGenerator[bytes]:
@@ -51,15 +51,15 @@ class Remote:
 
     async def _refs(self, headers: Mapping[str, str]) -> httpx.Response:
         """As in git, only this first request may be redirected, and the later ones go to where it ended."""
-        request = self._http.build_request("GET", self._base + _ASKING_FOR_REFS, headers=headers)
+        request = self._http.build_request("GET", self._base + _REFS_REQUEST, headers=headers)
         for _ in range(MAX_REDIRECTS + 1):
             response = await self._http.send(request, auth=self._auth, stream=True)
             if response.next_request is None:
-                self._base = _without_password(request.url).removesuffix(_ASKING_FOR_REFS)
+                self._base = _without_password(request.url).removesuffix(_REFS_REQUEST)
                 return response
             await response.aclose()
             request = response.next_request
-            if "authorization" not in request.headers:  # httpx takes it off on the way to another origin
+            if "authorization" not in request.headers:  # httpx drops it on a redirect to another origin
                 self._auth = None
         raise CloneFailed(f"{self.name} redirects more than {MAX_REDIRECTS} times.")
 

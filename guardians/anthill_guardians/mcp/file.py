@@ -1,4 +1,4 @@
-"""The operator's list of servers: what an editor's file holds, and who may use each tool."""
+"""Reads the MCP servers file, in the formats that editors use, with the castes that may call each tool."""
 
 import codecs
 import json
@@ -16,10 +16,10 @@ from anthill.base.redaction import SHORTEST, Redactor
 from anthill.base.settings import Settings
 
 CASTES = ("coder", "tester", "architect", "researcher")
-"""The others reply in JSON or in one step, so no tool's result could reach them."""
+"""The castes that can use tools. The others reply in JSON or in one step, so no tool's result could reach them."""
 MAX_SERVERS = 32
-EVERY_OTHER = "*"
-_FOR_EDITORS = ("alwaysAllow", "autoApprove", "autoapprove", "trust", "description")
+WILDCARD = "*"
+_EDITOR_ONLY_KEYS = ("alwaysAllow", "autoApprove", "autoapprove", "trust", "description")
 _SYNONYMS = {"serverUrl": "url", "httpUrl": "url", "transport": "type", "transportType": "type"}
 _TRANSPORTS: dict[str, Literal["stdio", "http"]] = {
     **dict.fromkeys(("stdio", "local"), "stdio"),
@@ -28,7 +28,7 @@ _TRANSPORTS: dict[str, Literal["stdio", "http"]] = {
 _VARIABLE = re.compile(r"\$\{(?:env:)?([^{}]+?)(?::-([^{}]*))?\}")
 
 
-def _filled(text: Any) -> Any:
+def _expand_variables(text: Any) -> Any:
     def value(found: re.Match[str]) -> str:
         name, default = found.groups()
         if name.lower() in Settings.model_fields:
@@ -46,19 +46,19 @@ def _fits_a_header(text: str) -> str:
     return text
 
 
-def _listed(given: Any) -> Any:
+def _as_list(given: Any) -> Any:
     return given.replace(",", " ").split() if isinstance(given, str) else given
 
 
-def _named(tools: Any) -> Any:
-    is_list = isinstance(tools := _listed(tools), list) and all(isinstance(name, str) for name in tools)
+def _as_dict(tools: Any) -> Any:
+    is_list = isinstance(tools := _as_list(tools), list) and all(isinstance(name, str) for name in tools)
     return dict.fromkeys(tools) if is_list else tools
 
 
-_Text = Annotated[str, StringConstraints(pattern=r"^[^\x00]*$"), BeforeValidator(_filled)]
-_HeaderValue = Annotated[str, AfterValidator(_fits_a_header), BeforeValidator(_filled)]
+_Text = Annotated[str, StringConstraints(pattern=r"^[^\x00]*$"), BeforeValidator(_expand_variables)]
+_HeaderValue = Annotated[str, AfterValidator(_fits_a_header), BeforeValidator(_expand_variables)]
 _Caste = Annotated[str, AfterValidator(lambda name: require(name, CASTES, "caste that uses tools named"))]
-_Castes = Annotated[list[_Caste], BeforeValidator(_listed)]
+_Castes = Annotated[list[_Caste], BeforeValidator(_as_list)]
 
 
 class Server(Entry):
@@ -67,29 +67,29 @@ class Server(Entry):
     args: list[_Text] = []
     env: dict[Annotated[str, StringConstraints(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")], _Text] = {}
     cwd: _Text = "."
-    url: Annotated[AnyHttpUrl, BeforeValidator(_filled)] | None = None
+    url: Annotated[AnyHttpUrl, BeforeValidator(_expand_variables)] | None = None
     headers: dict[Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_-]+$")], _HeaderValue] = {}
     disabled: bool = False
     timeout: float = Field(60, gt=0, le=600)
     """Seconds for one call."""
     castes: _Castes = list(CASTES)
-    tools: Annotated[dict[str, _Castes | None], BeforeValidator(_named)] = {EVERY_OTHER: None}
-    """Those that may be used, each by its own castes or else by the server's."""
+    tools: Annotated[dict[str, _Castes | None], BeforeValidator(_as_dict)] = {WILDCARD: None}
+    """The tools that may be used, each with its castes. None means the server's castes."""
 
     @model_validator(mode="before")
     @classmethod
-    def _as_editors_write_it(cls, given: Any) -> Any:
+    def _normalize_editor_keys(cls, given: Any) -> Any:
         if not isinstance(given, dict):
             return given
         if str(given.get("disabled")).lower() == "true":  # the rest may name a variable that is not set
             return {"disabled": True}
         for key in ("castes", "tools"):
-            if key in given and given[key] is None:  # to take it as left out would allow everything
+            if key in given and given[key] is None:  # treating it as missing would allow everything
                 raise ValueError(f"{key} has no value; write [] for none, or leave the key out for all")
-        return {_SYNONYMS.get(key, key): value for key, value in given.items() if key not in _FOR_EDITORS}
+        return {_SYNONYMS.get(key, key): value for key, value in given.items() if key not in _EDITOR_ONLY_KEYS}
 
     @model_validator(mode="after")
-    def _has_one_way_in(self) -> Self:
+    def _has_one_transport(self) -> Self:
         if not self.disabled and bool(self.command) == bool(self.url):
             raise ValueError("a server needs either a command or a url")
         if self.type and _TRANSPORTS[self.type] != self.transport:
@@ -101,7 +101,7 @@ class Server(Entry):
         return "http" if self.url else "stdio"
 
     def castes_of(self, tool: str) -> list[str]:
-        own = self.tools.get(tool, self.tools.get(EVERY_OTHER, []))
+        own = self.tools.get(tool, self.tools.get(WILDCARD, []))
         return self.castes if own is None else own
 
     @property
@@ -109,7 +109,7 @@ class Server(Entry):
         return echoes(shlex.join(self.args), str(self.url or ""), variables=self.env)
 
     def redacted(self, text: str) -> str:
-        """For a server's own words about a failure, which may quote what it was sent."""
+        """Redacts a server's error text, which may quote the secrets that it was sent."""
         private = " ".join([*self.env.values(), *self.headers.values(), str(self.url or "")])
         return Redactor([*re.findall(rf"[^\s/?&=:@]{{{SHORTEST},}}", private), *self.passwords], "***")(text)
 
@@ -118,37 +118,37 @@ class _File(Entry):
     elsewhere = dict.fromkeys(("castes", "tools"), "under a server's name")
     mcpServers: dict[str, Server] = Field({}, max_length=MAX_SERVERS)
     servers: dict[str, Server] = Field({}, max_length=MAX_SERVERS)
-    """VS Code's word for them."""
+    """VS Code's name for `mcpServers`."""
 
     @model_validator(mode="before")
     @classmethod
-    def _among_an_editors_settings(cls, given: Any) -> Any:
+    def _drop_editor_settings(cls, given: Any) -> Any:
         if isinstance(given, dict) and given.keys() & cls.model_fields.keys():
             return {key: value for key, value in given.items() if key in {*cls.model_fields, *cls.elsewhere}}
         return given
 
     @model_validator(mode="after")
     def _names_differ(self) -> Self:
-        names = [_name(key) for key in (*self.mcpServers, *self.servers)]
+        names = [_server_name(key) for key in (*self.mcpServers, *self.servers)]
         if twice := next((name for name in names if names.count(name) > 1), None):
             raise ValueError(f"two servers would be named {twice!r}; rename one")
         return self
 
 
 def read_servers(path: Path | None) -> dict[str, Server]:
-    """Those that are not disabled. Each runs in the file's folder, unless it names another."""
+    """The enabled servers. Each runs in the file's folder, unless it sets `cwd`."""
     if path is None:
         return {}
     file = read_config(path, _File, "ANTHILL_MCP_SERVERS", parse=_parsed)
     return {
-        _name(key): server.model_copy(update={"cwd": str(path.parent / os.path.expanduser(server.cwd))})  # noqa: PTH111
+        _server_name(key): server.model_copy(update={"cwd": str(path.parent / os.path.expanduser(server.cwd))})  # noqa: PTH111
         for key, server in (file.mcpServers | file.servers).items()
         if not server.disabled
     }
 
 
-def _name(key: str) -> str:
-    """An ant writes it before a dot, and it names a log."""
+def _server_name(key: str) -> str:
+    """A name that is safe as the prefix in `server.tool`, and in a log file's name."""
     return re.sub(r"[^\w-]+", "-", key).strip("-")[:64] or "server"
 
 

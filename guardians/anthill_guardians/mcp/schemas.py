@@ -1,23 +1,23 @@
-"""A tool's own account of its arguments: shortened for a prompt, and held against a call."""
+"""An MCP tool's input schema: summarizes it for a prompt, and validates a call's arguments against it."""
 
 import json
 from typing import Any
 
 from anthill.base.errors import Refusal
 
-_MOST_ARGUMENTS, _MOST_CHOICES = 12, 6
+_MAX_ARGUMENTS, _MAX_CHOICES = 12, 6
 
 
 def one_line(text: str, limit: int) -> str:
-    """So that a server's words cannot pose as another line of a prompt."""
-    words = " ".join("".join(sign if sign.isprintable() else " " for sign in text[: 4 * limit]).split())
+    """Flattens and truncates a server's text, so that it cannot pose as another line of a prompt."""
+    words = " ".join("".join(char if char.isprintable() else " " for char in text[: 4 * limit]).split())
     return words if len(words) <= limit else f"{words[: limit - 3]}..."
 
 
 def signature(schema: dict[str, Any]) -> str:
     """Such as `{"query": string, "limit"?: integer}`, with those that are required first."""
     required, properties = _part(schema, "required", list), _part(schema, "properties", dict)
-    names = sorted(properties, key=lambda name: name not in required)[:_MOST_ARGUMENTS]
+    names = sorted(properties, key=lambda name: name not in required)[:_MAX_ARGUMENTS]
     listed = ", ".join(f'"{name}"{"?" * (name not in required)}: {_kind(properties[name], schema)}' for name in names)
     return f"{{{one_line(listed, 400)}}}"
 
@@ -27,7 +27,7 @@ def require_fit(arguments: dict[str, Any], schema: dict[str, Any]) -> None:
     import referencing
 
     try:
-        jsonschema.validate(arguments, schema, registry=referencing.Registry())  # with which no $ref is fetched
+        jsonschema.validate(arguments, schema, registry=referencing.Registry())  # an empty registry fetches no $ref
     except jsonschema.ValidationError as error:
         place = ".".join(map(str, error.absolute_path))
         cause = one_line(f"{place}{': ' * bool(place)}{error.message}", 200)
@@ -41,11 +41,11 @@ def _kind(schema: Any, root: dict[str, Any], depth: int = 3) -> str:
         return "any"
     if reference := _part(schema, "$ref", str):
         return _kind(_part(root, "$defs", dict).get(reference.removeprefix("#/$defs/")), root, depth - 1)
-    if 0 < len(choices := _part(schema, "enum", list)) <= _MOST_CHOICES:
+    if 0 < len(choices := _part(schema, "enum", list)) <= _MAX_CHOICES:
         return "|".join(json.dumps(choice, ensure_ascii=False) for choice in choices)
     if schema.get("type") == "array":
         return f"[{_kind(schema.get('items'), root, depth - 1)}]"
-    options = [option for option in _part(schema, "anyOf", list)[:_MOST_CHOICES] if option != {"type": "null"}]
+    options = [option for option in _part(schema, "anyOf", list)[:_MAX_CHOICES] if option != {"type": "null"}]
     kinds = (
         [_kind(option, root, depth - 1) for option in options] or _part(schema, "type", list) or [schema.get("type")]
     )

@@ -1,1 +1,1 @@
-"""Each ant's lasting folders, and the two guardians that act in them: queen (files) and antking (commands)."""
+"""Nests (each ant's persistent folders), and the two guardians that act in them: queen (files), antking (commands)."""

@@ -1,4 +1,4 @@
-"""What the sandbox is told so that a command runs in its owner's nest."""
+"""Builds the command, variables and folder permissions with which the sandbox runs a command in its owner's nest."""
 
 import shlex
 from dataclasses import dataclass
@@ -26,7 +26,7 @@ class NestAccess:
         self._tools: Toolchain | None = None
 
     async def launch(self, owner: Owner, command: str, cwd: str | None) -> Launch:
-        """Only the roots are granted. The command changes folder behind the walls, where a link can lead nowhere."""
+        """Grants only the nest's roots. The `cd` runs inside the sandbox, so a link in `cwd` cannot lead outside."""
         self._tools = tools = self._tools or await self._sandbox.toolchain()
         nest, folder = self.nests.of(owner), await self._queen.enter(owner, cwd)
         workspace, memory = map(nest.real, nest.roots)
@@ -35,5 +35,5 @@ class NestAccess:
             tools.variables | {"WORKSPACE_DIR": workspace, "MEMORY_DIR": memory, "NO_COLOR": "1"},
             tools.readable,
             [workspace, memory],
-            measured=not nest.holds_all,
+            measured=not nest.is_operators,
         )

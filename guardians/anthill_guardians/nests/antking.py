@@ -1,4 +1,4 @@
-"""Antking: runs one command, in the caller's nest or in a throwaway tree. The walls are the only guard."""
+"""Antking: runs one command, in the caller's nest or in a throwaway tree. Only the sandbox restricts the command."""
 
 import shlex
 from dataclasses import replace
@@ -26,7 +26,7 @@ class Antking:
             attempt = partial(
                 self._in_tree, Workspace(self._site, caller.grant.colony_id), caller.grant.commit, request
             )
-            ran = await self._site.sandbox.insist(attempt, attempt)
+            ran = await self._site.sandbox.retry_if_interrupted(attempt, attempt)
         else:
             ran = await self._in_nest(owner, request)
         return ExecResult(
@@ -56,7 +56,7 @@ class Antking:
                 replace(job, variables=launch.variables, readable=launch.readable, writable=launch.writable)
             )
         nest = self._access.nests.of(owner)
-        return replace(ran, stdout=nest.disguise(ran.stdout), stderr=nest.disguise(ran.stderr))
+        return replace(ran, stdout=nest.to_shown_paths(ran.stdout), stderr=nest.to_shown_paths(ran.stderr))
 
     def _job(self, command: str, root: Path, request: ExecRequest) -> Job:
         longest = min(self._settings.antking_timeout, self._site.check_timeout)

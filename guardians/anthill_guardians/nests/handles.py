@@ -1,4 +1,4 @@
-"""Reaches into a nest one name at a time, by descriptor.
+"""Opens files in a nest one path component at a time, by descriptor, so that a symlink race cannot escape the nest.
 
 A command may swap any name for a link or a pipe at any moment. So each name is pinned with O_PATH and O_NOFOLLOW,
 which follows nothing and waits for nothing, and only what was pinned is then looked at and opened.
@@ -31,7 +31,7 @@ def open_folder(base: Path, parts: Sequence[str], *, create: bool = False) -> It
 
 @contextmanager
 def open_entry(folder: int, name: str, flags: int) -> Iterator[int]:
-    """A regular file, or with O_DIRECTORY a folder. If a command took the owner's rights away, they are put back."""
+    """Opens a regular file, or with O_DIRECTORY a folder. Restores owner permissions that a command removed."""
     with ExitStack() as held:
         pinned = os.open(name, os.O_PATH | os.O_NOFOLLOW, dir_fd=folder)
         held.callback(os.close, pinned)
@@ -40,11 +40,11 @@ def open_entry(folder: int, name: str, flags: int) -> Iterator[int]:
             raise Refusal(f"{name!r} is a link, and links are not followed; name its target")
         if not (stat.S_ISDIR if wants_folder else stat.S_ISREG)(mode):
             raise Refusal(f"{name!r} is not a {'folder' if wants_folder else 'regular file'}")
-        itself = Path(f"/proc/self/fd/{pinned}")
+        proc_path = Path(f"/proc/self/fd/{pinned}")
         needed = stat.S_IRWXU if wants_folder else stat.S_IWUSR if flags & os.O_WRONLY else stat.S_IRUSR
         if mode & needed != needed:
-            itself.chmod(stat.S_IMODE(mode) | needed)
-        opened = os.open(itself, flags)
+            proc_path.chmod(stat.S_IMODE(mode) | needed)
+        opened = os.open(proc_path, flags)
         held.callback(os.close, opened)
         yield opened
 

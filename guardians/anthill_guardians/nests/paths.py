@@ -1,4 +1,4 @@
-"""What a path such as /data/workspace/app.py means to the one who gives it."""
+"""Maps the paths that a caller uses, such as /data/workspace/app.py, to real paths in that caller's nest, and back."""
 
 import posixpath
 import re
@@ -16,9 +16,9 @@ MAX_DEPTH = 32
 @dataclass(frozen=True)
 class Place:
     shown: str
-    """As the caller knows it."""
+    """The path as the caller sees it."""
     root: tuple[str, ...]
-    """The caller's workspace or memory, from the folder that holds all nests."""
+    """The caller's workspace or memory folder, relative to the folder that holds all nests."""
     inside: tuple[str, ...] = ()
 
     @property
@@ -52,8 +52,8 @@ class Nest:
         return self.workspace, self.memory
 
     @property
-    def holds_all(self) -> bool:
-        """It is the operator's. Every ant's nest is inside it, so its size has no limit."""
+    def is_operators(self) -> bool:
+        """The operator's nest contains every ant's nest, so its size has no limit."""
         return len(self.workspace.root) == 1
 
     def find(self, path: str) -> Place:
@@ -72,7 +72,7 @@ class Nest:
         return Place(str(shown), root.root, inside)
 
     def real(self, place: Place) -> str:
-        """For commands, which the walls confine. The guardians themselves never open a nest's files by path."""
+        """The real path, only for sandboxed commands. The guardians themselves never open a nest's files by path."""
         return str(self.folder.joinpath(*place.parts))
 
     def translate(self, command: str) -> str:
@@ -95,8 +95,8 @@ class Nest:
 
         return re.sub(rf"""{names}|['"\\]""", replace, command)
 
-    def disguise(self, output: str) -> str:
-        """The other way round, so that a path that a command prints can be handed to queen."""
+    def to_shown_paths(self, output: str) -> str:
+        """The reverse of `translate`, so that a path that a command prints can be passed to queen."""
         for root in self.roots:
             output = output.replace(self.real(root), root.shown)
         return output

@@ -28,47 +28,47 @@ class Queen:
     def __init__(self, nests: Nests, nest_bytes: int) -> None:
         self.nests = nests
         self._nest_bytes = nest_bytes
-        self._aside = nests.folder / "aside"  # on the nests' file system, and out of every command's reach
+        self._staging = nests.folder / "aside"  # on the nests' file system, and out of every command's reach
         self._locks: WeakValueDictionary[Owner, asyncio.Lock] = WeakValueDictionary()
 
     async def sweep(self) -> None:
         """Clear away what a crash left half written or half deleted."""
-        if self._aside.exists():
-            await remove(self._aside)
+        if self._staging.exists():
+            await remove(self._staging)
 
     async def read(self, owner: Owner, path: str) -> str:
-        return await self._act(owner, path, self._read)
+        return await self._run_in_thread(owner, path, self._read)
 
     async def list(self, owner: Owner, path: str) -> FolderListing:
         roots = [PurePosixPath(root.shown) for root in self.nests.of(owner).roots]
         if names := {root.relative_to(path).parts[0] for root in roots if PurePosixPath(path) in root.parents}:
             return FolderListing(entries=[FolderEntry(name=name, type="dir", size=None) for name in sorted(names)])
-        return await self._act(owner, path, self._list)
+        return await self._run_in_thread(owner, path, self._list)
 
     async def write(self, owner: Owner, path: str, text: str) -> None:
-        await self._change(owner, path, self._write, _encoded(text))
+        await self._run_locked(owner, path, self._write, _encoded(text))
 
     async def append(self, owner: Owner, path: str, text: str) -> None:
-        await self._change(owner, path, self._append, _encoded(text))
+        await self._run_locked(owner, path, self._append, _encoded(text))
 
     async def make_folder(self, owner: Owner, path: str) -> None:
-        await self._change(owner, path, self._make_folder)
+        await self._run_locked(owner, path, self._make_folder)
 
     async def delete(self, owner: Owner, path: str) -> None:
-        await remove(await self._change(owner, path, self._set_aside))
+        await remove(await self._run_locked(owner, path, self._move_to_staging))
 
     async def enter(self, owner: Owner, path: str | None) -> Place:
-        """A command's working folder. Both roots exist afterwards, and no link leads to any of the three.
+        """Resolves a command's working folder and creates both roots. None of the three paths goes through a link.
 
-        A full nest is refused here, since a short command ends before the watchdog's first look.
+        A full nest is refused here, since a short command ends before the watchdog's first measurement.
         """
-        return await self._act(owner, path or self.nests.of(owner).workspace.shown, self._enter)
+        return await self._run_in_thread(owner, path or self.nests.of(owner).workspace.shown, self._enter)
 
-    async def _change(self, owner: Owner, path: str, work: Callable[..., T], *more: Any) -> T:
+    async def _run_locked(self, owner: Owner, path: str, work: Callable[..., T], *more: Any) -> T:
         async with self._locks.setdefault(owner, asyncio.Lock()):
-            return await self._act(owner, path, work, *more)
+            return await self._run_in_thread(owner, path, work, *more)
 
-    async def _act(self, owner: Owner, path: str, work: Callable[..., T], *more: Any) -> T:
+    async def _run_in_thread(self, owner: Owner, path: str, work: Callable[..., T], *more: Any) -> T:
         nest = self.nests.of(owner)
         place = nest.find(path)
         try:
@@ -81,7 +81,10 @@ class Queen:
             raise Refusal(f"{place.shown} cannot be used: {error.strerror}") from None
 
     def _read(self, nest: Nest, place: Place) -> str:
-        with open_folder(nest.folder, _above(place)) as folder, open_entry(folder, place.parts[-1], os.O_RDONLY) as fd:
+        with (
+            open_folder(nest.folder, _parent_parts(place)) as folder,
+            open_entry(folder, place.parts[-1], os.O_RDONLY) as fd,
+        ):
             content = os.read(fd, MAX_TEXT_BYTES + 1)
         _check_size(len(content))
         return content.decode(errors="replace")
@@ -100,16 +103,16 @@ class Queen:
         name, mode, old_size = place.parts[-1], 0o644, 0
         with (
             suppress(FileNotFoundError),
-            open_folder(nest.folder, _above(place)) as folder,
+            open_folder(nest.folder, _parent_parts(place)) as folder,
             open_entry(folder, name, os.O_RDONLY) as old,
         ):
             mode, old_size = os.fstat(old).st_mode & 0o777, os.fstat(old).st_size
         if len(content) >= old_size:
-            self._check_room(nest, len(content) - old_size)
-        self._aside.mkdir(exist_ok=True)
+            self._check_quota(nest, len(content) - old_size)
+        self._staging.mkdir(exist_ok=True)
         with (
-            tempfile.TemporaryDirectory(dir=self._aside) as private,
-            open_folder(nest.folder, _above(place), create=True) as folder,
+            tempfile.TemporaryDirectory(dir=self._staging) as private,
+            open_folder(nest.folder, _parent_parts(place), create=True) as folder,
         ):
             new = Path(private, "new")
             new.write_bytes(content)
@@ -119,31 +122,31 @@ class Queen:
     def _append(self, nest: Nest, place: Place, content: bytes) -> None:
         try:
             with (
-                open_folder(nest.folder, _above(place)) as folder,
+                open_folder(nest.folder, _parent_parts(place)) as folder,
                 open_entry(folder, place.parts[-1], os.O_WRONLY | os.O_APPEND) as fd,
                 os.fdopen(fd, "ab", closefd=False) as file,
             ):
                 _check_size(os.fstat(fd).st_size + len(content))
-                self._check_room(nest, len(content))
+                self._check_quota(nest, len(content))
                 file.write(content)
         except FileNotFoundError:
             self._write(nest, place, content)
 
     def _make_folder(self, nest: Nest, place: Place) -> None:
-        self._check_room(nest, 0)
+        self._check_quota(nest, 0)
         with open_folder(nest.folder, place.parts, create=True):
             pass
 
-    def _set_aside(self, nest: Nest, place: Place) -> Path:
-        """Once it has left the nest, no command can change it while it is being removed."""
+    def _move_to_staging(self, nest: Nest, place: Place) -> Path:
+        """Moves an entry out of the nest, so that no command can change it while it is being removed."""
         if not place.inside:
             raise Refusal(f"{place.shown} itself cannot be deleted; delete what is in it")
         with open_folder(nest.folder, place.parts[:-1]) as folder:
-            # Moving a folder takes the right to write it.
+            # Moving a folder needs write permission on it, which `open_entry` restores.
             with suppress(Refusal), open_entry(folder, place.parts[-1], os.O_RDONLY | os.O_DIRECTORY):
                 pass
-            self._aside.mkdir(exist_ok=True)
-            private = Path(tempfile.mkdtemp(dir=self._aside))
+            self._staging.mkdir(exist_ok=True)
+            private = Path(tempfile.mkdtemp(dir=self._staging))
             os.rename(place.parts[-1], private / "old", src_dir_fd=folder)
         return private
 
@@ -151,11 +154,11 @@ class Queen:
         for wanted in (*nest.roots, place):
             with open_folder(nest.folder, wanted.parts, create=not wanted.inside):
                 pass
-        self._check_room(nest, 0)
+        self._check_quota(nest, 0)
         return place
 
-    def _check_room(self, nest: Nest, needed: int) -> None:
-        if nest.holds_all:
+    def _check_quota(self, nest: Nest, needed: int) -> None:
+        if nest.is_operators:
             return
         entries = 0
         for root in nest.roots:
@@ -169,17 +172,17 @@ class Queen:
                         )
 
 
-def _above(file: Place) -> tuple[str, ...]:
+def _parent_parts(file: Place) -> tuple[str, ...]:
     if not file.inside:
         raise Refusal(f"{file.shown} is a folder; name a file in it")
     return file.parts[:-1]
 
 
-def _entry(name: str, facts: os.stat_result) -> FolderEntry:
+def _entry(name: str, info: os.stat_result) -> FolderEntry:
     return FolderEntry(
         name=os.fsencode(name).decode(errors="replace"),
-        type="dir" if stat.S_ISDIR(facts.st_mode) else "file",
-        size=facts.st_size if stat.S_ISREG(facts.st_mode) else None,
+        type="dir" if stat.S_ISDIR(info.st_mode) else "file",
+        size=info.st_size if stat.S_ISREG(info.st_mode) else None,
     )
 
 

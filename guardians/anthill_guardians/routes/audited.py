@@ -1,4 +1,4 @@
-"""Routes that leave a row in the audit log, however they end, and the caller that the row names."""
+"""A route class that writes an audit row however the request ends, and the dependency that identifies the caller."""
 
 import asyncio
 import json
@@ -10,7 +10,7 @@ from fastapi import Depends, HTTPException, Request, Response, params
 from fastapi.exceptions import RequestValidationError
 from fastapi.routing import APIRoute
 from fastapi.security import HTTPBearer
-from starlette.exceptions import HTTPException as Unreadable
+from starlette.exceptions import HTTPException as StarletteHTTPException
 from starlette.types import Message
 
 from anthill.base.errors import AnthillError
@@ -22,7 +22,7 @@ from anthill_guardians.callers import Caller
 MAX_REQUEST_BYTES = 16 * 2**20
 
 
-def identifies(secret: str) -> params.Depends:
+def identify_caller(secret: str) -> params.Depends:
     async def identify(grant: Annotated[Grant | None, needs_grant_or_secret(secret)], request: Request) -> None:
         request.state.caller = Caller(grant)
 
@@ -34,13 +34,13 @@ async def _caller(request: Request) -> Caller:
     return caller
 
 
-async def _announce(request: Request) -> None:
+async def _record_start(request: Request) -> None:
     await _record(request, await request.body(), {"outcome": "begun"})
 
 
-Calling = Annotated[Caller, Depends(_caller)]
-ANNOUNCED = [Depends(_announce)]
-"""For routes whose effects would outlast the guardians' death: they leave a row beforehand too."""
+CallerDep = Annotated[Caller, Depends(_caller)]
+AUDIT_START = [Depends(_record_start)]
+"""For routes whose effects would outlast a crash of the guardians: writes a `begun` row first."""
 
 
 class AuditedRoute(APIRoute):
@@ -48,27 +48,27 @@ class AuditedRoute(APIRoute):
         handle = super().get_route_handler()
 
         async def audited(request: Request) -> Response:
-            ending: dict[str, Any] = {"outcome": "failed", "error": "It was cut short; see the guardians' log."}
+            outcome: dict[str, Any] = {"outcome": "failed", "error": "It was cut short; see the guardians' log."}
             body = bytearray()
             try:
-                response = await handle(self._copying(request, body) if self.body_field else request)
-                ending = _answered(response)
+                response = await handle(self._capturing_body(request, body) if self.body_field else request)
+                outcome = _response_outcome(response)
                 return response
             except AnthillError as error:
-                ending = _ended(error.status, str(error))
+                outcome = _error_outcome(error.status, str(error))
                 raise
             except RequestValidationError as error:
-                ending = _ended(422, f"The request is not valid: {error.errors()[0]['msg']}")
+                outcome = _error_outcome(422, f"The request is not valid: {error.errors()[0]['msg']}")
                 raise
-            except Unreadable as error:
-                ending = _ended(error.status_code, error.detail)
+            except StarletteHTTPException as error:
+                outcome = _error_outcome(error.status_code, error.detail)
                 raise
             finally:
-                await asyncio.shield(_record(request, body, ending))
+                await asyncio.shield(_record(request, body, outcome))
 
         return audited
 
-    def _copying(self, request: Request, body: bytearray) -> Request:
+    def _capturing_body(self, request: Request, body: bytearray) -> Request:
         async def receive() -> Message:
             message = await request.receive()
             body.extend(message.get("body", b""))
@@ -80,15 +80,15 @@ class AuditedRoute(APIRoute):
         return Request(request.scope, receive)
 
 
-async def _record(request: Request, body: bytes | bytearray, ending: dict[str, Any]) -> None:
+async def _record(request: Request, body: bytes | bytearray, outcome: dict[str, Any]) -> None:
     guardian, *_, operation = request.scope["route"].path.strip("/").split("/")
     who = getattr(request.state, "who", None) or await _who(request)
     params = {} if who["caller"] == "unknown" else summarize(_parsed(body))
-    await request.app.state.audit.record(Row(guardian=guardian, operation=operation, params=params, **who, **ending))
+    await request.app.state.audit.record(Row(guardian=guardian, operation=operation, params=params, **who, **outcome))
 
 
 async def _who(request: Request) -> dict[str, Any]:
-    """From the headers, since a body that cannot be read ends a request before its dependencies run."""
+    """Identifies the caller from the headers if need be: an unreadable body ends a request before dependencies run."""
     if isinstance(caller := getattr(request.state, "caller", None), Caller):
         grant = caller.grant  # its token may have expired since
     else:
@@ -102,17 +102,17 @@ async def _who(request: Request) -> dict[str, Any]:
     return {"caller": "ant", "colony_id": grant.colony_id, "cell_id": grant.ant_id, "turn_id": grant.turn_id}
 
 
-def _answered(response: Response) -> dict[str, Any]:
+def _response_outcome(response: Response) -> dict[str, Any]:
     answer = _parsed(bytes(response.body))
     fields = answer if isinstance(answer, dict) else {}
     if response.status_code >= 400:
-        return _ended(response.status_code, str(fields.get("detail")))
+        return _error_outcome(response.status_code, str(fields.get("detail")))
     if fields.get("replayed"):
         return {"result_status": "replayed"}
     return {"result_status": fields.get("status", fields.get("status_code", fields.get("exit_code")))}
 
 
-def _ended(status: int, error: str) -> dict[str, Any]:
+def _error_outcome(status: int, error: str) -> dict[str, Any]:
     return {"outcome": "refused" if status < 500 else "failed", "error": error}
 
 

@@ -1,4 +1,4 @@
-"""The routes to MCP servers: one for ants, and the kernel's."""
+"""MCP routes: ants call tools, and the kernel lists and reconnects servers."""
 
 from fastapi import APIRouter, Request
 
@@ -7,14 +7,14 @@ from anthill.contracts.turn.approvals import Ask
 from anthill.contracts.turn.tools import ToolCall, ToolResult, ToolServer
 from anthill_guardians.mcp.toolbox import Toolbox
 from anthill_guardians.permits import require_approval
-from anthill_guardians.routes.audited import ANNOUNCED, AuditedRoute, Calling
+from anthill_guardians.routes.audited import AUDIT_START, AuditedRoute, CallerDep
 
 
 def call_routes(toolbox: Toolbox) -> APIRouter:
-    router = APIRouter(prefix="/mcp", route_class=AuditedRoute, dependencies=ANNOUNCED)
+    router = APIRouter(prefix="/mcp", route_class=AuditedRoute, dependencies=AUDIT_START)
 
     @router.post("/call")
-    async def call(body: ToolCall, caller: Calling, request: Request) -> ToolResult:
+    async def call(body: ToolCall, caller: CallerDep, request: Request) -> ToolResult:
         if caller.grant is None:
             raise Refusal("a tool is called with a turn's token, which names the caste")
         ask = Ask(action="mcp_tool", tool=body.tool, arguments=body.arguments)
@@ -28,7 +28,7 @@ def server_routes(toolbox: Toolbox) -> APIRouter:
 
     @router.get("/servers")
     async def servers(fresh: bool = False) -> list[ToolServer]:
-        """Not audited: a colony asks before every turn."""
+        """Lists the MCP servers and their tools. Not audited, since a colony calls it before every turn."""
         return await (toolbox.examine() if fresh else toolbox.known())
 
     @router.post("/reconnect")

@@ -1,4 +1,4 @@
-"""Nurse's routes."""
+"""Nurse's HTTP routes: make a GET or POST request for an ant."""
 
 from fastapi import APIRouter, Request
 
@@ -7,11 +7,11 @@ from anthill.contracts.turn.approvals import Ask
 from anthill_guardians.callers import Caller
 from anthill_guardians.nurse import Nurse
 from anthill_guardians.permits import require_approval
-from anthill_guardians.routes.audited import ANNOUNCED, AuditedRoute, Calling
+from anthill_guardians.routes.audited import AUDIT_START, AuditedRoute, CallerDep
 
 
 def nurse_routes(nurse: Nurse) -> APIRouter:
-    router = APIRouter(prefix="/nurse", route_class=AuditedRoute, dependencies=ANNOUNCED)
+    router = APIRouter(prefix="/nurse", route_class=AuditedRoute, dependencies=AUDIT_START)
 
     async def fetch(method: str, body: FetchRequest, caller: Caller, request: Request) -> Fetched:
         owner, arguments = caller.allowed_to("fetch"), {"method": method, **body.model_dump(exclude_none=True)}
@@ -19,11 +19,11 @@ def nurse_routes(nurse: Nurse) -> APIRouter:
         return await nurse.fetch(owner, method, body, lambda: require_approval(request, ask))
 
     @router.post("/get")
-    async def get(body: FetchRequest, caller: Calling, request: Request) -> Fetched:
+    async def get(body: FetchRequest, caller: CallerDep, request: Request) -> Fetched:
         return await fetch("GET", body, caller, request)
 
     @router.post("/post")
-    async def post(body: FetchRequest, caller: Calling, request: Request) -> Fetched:
+    async def post(body: FetchRequest, caller: CallerDep, request: Request) -> Fetched:
         return await fetch("POST", body, caller, request)
 
     return router

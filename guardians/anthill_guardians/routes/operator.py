@@ -1,4 +1,4 @@
-"""What only the holder of the secret may read."""
+"""Operator routes, which need the secret: the audit log, running apps and diagnostics."""
 
 from pathlib import Path
 from typing import Annotated
@@ -23,7 +23,7 @@ def operator_routes(guardians: Guardians, home: Path) -> APIRouter:
 
     @router.get("/apps")
     async def apps() -> RunningApps:
-        """Not audited: an open dashboard keeps asking, and would push every other row out of the log."""
+        """Lists the running apps. Not audited, since the dashboard polls it and would flood the audit log."""
         return guardians.wiseoldant.running()
 
     @router.get("/diagnostics")

@@ -1,7 +1,8 @@
-"""/svc/<name>/: what ants built, for anyone who can reach its port.
+"""The reverse proxy at /svc/<name>/, which serves ants' apps to anyone who can reach its port.
 
-All apps share that port, and share a host name with everything else on the machine, and cookies know no ports. So each
-page gets an origin of its own from the browser's sandbox, and nothing that would outlast it or reach further is passed.
+All apps share that port, and share a host name with everything else on the machine, and cookies are not scoped by port.
+So a CSP sandbox gives each page an origin of its own, and headers whose effects would outlast the page or reach other
+apps are dropped.
 """
 
 import html
@@ -22,21 +23,21 @@ from anthill_guardians.services.wiseoldant import Wiseoldant
 
 MAX_REQUEST_BYTES = 16 * 2**20
 MAX_RESPONSE_BYTES = 256 * 2**20
-_SILENT_SECONDS = 60
-_TIMEOUTS = {"pool": 5, "connect": 5, "read": _SILENT_SECONDS, "write": _SILENT_SECONDS}
-_KEPT_FROM_APPS = HOP_HEADERS | {"host", "cookie", "x-life-secret", "x-forwarded-prefix"}
-_KEPT_FROM_BROWSERS = HOP_HEADERS | {
+_IDLE_SECONDS = 60
+_TIMEOUTS = {"pool": 5, "connect": 5, "read": _IDLE_SECONDS, "write": _IDLE_SECONDS}
+_DROPPED_REQUEST_HEADERS = HOP_HEADERS | {"host", "cookie", "x-life-secret", "x-forwarded-prefix"}
+_DROPPED_RESPONSE_HEADERS = HOP_HEADERS | {
     *("set-cookie", "clear-site-data", "service-worker-allowed", "strict-transport-security", "alt-svc", "nel"),
     *("date", "server", "access-control-allow-origin", "access-control-allow-credentials"),
 }
-_WALLS = {
+_SANDBOX_HEADERS = {
     "content-security-policy": "sandbox allow-scripts allow-forms allow-modals allow-popups allow-downloads",
-    "access-control-allow-origin": "null",  # such a page's own calls come from that origin
+    "access-control-allow-origin": "null",  # a sandboxed page's own requests have this origin
 }
-_PLAIN = {"content-security-policy": "default-src 'none'", "x-content-type-options": "nosniff"}
+_OWN_PAGE_HEADERS = {"content-security-policy": "default-src 'none'", "x-content-type-options": "nosniff"}
 
 
-class Storefront:
+class AppGateway:
     def __init__(self, wiseoldant: Wiseoldant, secret: str) -> None:
         self._wiseoldant = wiseoldant
         self._secret = secret.encode()
@@ -45,7 +46,7 @@ class Storefront:
         try:
             await self._answer(Request(scope, receive), send)
         except AnthillError as error:
-            await PlainTextResponse(f"{error}\n", error.status, _PLAIN)(scope, receive, send)
+            await PlainTextResponse(f"{error}\n", error.status, _OWN_PAGE_HEADERS)(scope, receive, send)
         except ClientDisconnect:
             return
 
@@ -64,9 +65,9 @@ class Storefront:
             raise AnthillError("Apps may not install service workers.", status=403)
         if request.method == "OPTIONS" and request.headers.get("origin") == "null":
             allowed = {"access-control-allow-methods": "*", "access-control-allow-headers": "*, authorization"}
-            return await Response(None, 204, _WALLS | allowed)(scope, request.receive, send)
-        async with aclosing(await self._ask(app, request, found[2] + query)) as answer:
-            return await _pass_on(app, answer, request, send)
+            return await Response(None, 204, _SANDBOX_HEADERS | allowed)(scope, request.receive, send)
+        async with aclosing(await self._forward(app, request, found[2] + query)) as answer:
+            return await _send_response(app, answer, request, send)
 
     def _index(self) -> Response:
         items = "".join(
@@ -76,9 +77,9 @@ class Storefront:
         )
         listing = f"<ul>\n{items}</ul>" if items else "<p>No app is running.</p>"
         page = f'<!doctype html>\n<html lang="en">\n<title>Anthill apps</title>\n<h1>Apps</h1>\n{listing}\n</html>\n'
-        return HTMLResponse(page, headers=_PLAIN)
+        return HTMLResponse(page, headers=_OWN_PAGE_HEADERS)
 
-    async def _ask(self, app: App, request: Request, target: str) -> httpx.Response:
+    async def _forward(self, app: App, request: Request, target: str) -> httpx.Response:
         if not app.running:
             raise AnthillError(f"{app.name} is not running. `anthill diag logs {app.name}` says why.", status=502)
         _check_size(int(request.headers.get("content-length", 0)))
@@ -86,7 +87,8 @@ class Storefront:
             [
                 (name, value)
                 for name, value in request.headers.raw
-                if name.decode() not in _KEPT_FROM_APPS and not (name == b"authorization" and self._secret in value)
+                if name.decode() not in _DROPPED_REQUEST_HEADERS
+                and not (name == b"authorization" and self._secret in value)
             ]
         )
         headers["x-forwarded-prefix"] = app.path.removesuffix("/")
@@ -95,17 +97,17 @@ class Storefront:
         has_body = "content-length" in request.headers or "transfer-encoding" in request.headers
         forwarded = httpx.Request(
             request.method,
-            app.door.origin,
+            app.socket.origin,
             headers=headers,
             content=_upload(request) if has_body else None,
             extensions={"target": target.encode("latin-1"), "timeout": _TIMEOUTS},
         )
         try:
-            return await app.door.send(forwarded)
+            return await app.socket.send(forwarded)
         except httpx.PoolTimeout:
             raise AnthillError(f"{app.name} has {MAX_REQUESTS} requests open. Try again.", status=503) from None
         except httpx.TimeoutException:
-            raise AnthillError(f"{app.name} did not answer within {_SILENT_SECONDS} s.", status=504) from None
+            raise AnthillError(f"{app.name} did not answer within {_IDLE_SECONDS} s.", status=504) from None
         except httpx.TransportError:
             raise AnthillError(
                 f"{app.name} gave no answer. `anthill diag logs {app.name}` may say why.", status=502
@@ -124,19 +126,19 @@ def _check_size(size: int) -> None:
         raise AnthillError(f"A request to an app may have {MAX_REQUEST_BYTES // 2**20} MiB.", status=413)
 
 
-async def _pass_on(app: App, answer: httpx.Response, request: Request, send: Send) -> None:
+async def _send_response(app: App, answer: httpx.Response, request: Request, send: Send) -> None:
     if not 200 <= answer.status_code < 600:
         raise AnthillError(f"{app.name} answered with status {answer.status_code}, which is not HTTP's.", status=502)
-    response = StreamingResponse(_download(answer), answer.status_code, _WALLS)
+    response = StreamingResponse(_download(answer), answer.status_code, _SANDBOX_HEADERS)
     for raw_name, raw_value in answer.headers.raw:
         name, value = raw_name.decode().lower(), raw_value.decode("latin-1")
         chunked_too = name == "content-length" and "transfer-encoding" in answer.headers
-        if name not in _KEPT_FROM_BROWSERS and not chunked_too:
+        if name not in _DROPPED_RESPONSE_HEADERS and not chunked_too:
             response.headers.append(name, _under_prefix(app, value) if name == "location" else value)
     try:
         await response(request.scope, request.receive, send)
     except httpx.TransportError:
-        return  # The server hangs up on an answer that was left unfinished, so the caller can tell.
+        return  # uvicorn closes the connection of an unfinished response, so the caller can tell.
 
 
 async def _download(answer: httpx.Response) -> AsyncIterator[bytes]:
@@ -147,8 +149,8 @@ async def _download(answer: httpx.Response) -> AsyncIterator[bytes]:
 
 
 def _under_prefix(app: App, location: str) -> str:
-    """An app that redirects to /login means its own."""
-    path = location.removeprefix(app.door.origin)
+    """Rewrites a redirect: an app that redirects to /login means /svc/<name>/login."""
+    path = location.removeprefix(app.socket.origin)
     if not path.startswith("/") or path.startswith("//"):
         return location
     return path if path.startswith(app.path) else app.path + path[1:]

@@ -1,4 +1,4 @@
-"""The kernel's way out, for webhooks."""
+"""Routes through which the kernel, which has no outside network, checks webhook URLs and posts webhooks."""
 
 from fastapi import APIRouter
 

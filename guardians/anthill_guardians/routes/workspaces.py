@@ -1,4 +1,4 @@
-"""The kernel's routes: one colony's repository, environment and checks."""
+"""Routes that the kernel calls for one colony's repository, environment and checks."""
 
 from typing import Annotated
 
@@ -25,123 +25,123 @@ async def _workspace(colony_id: ColonyId, request: Request) -> Workspace:
     return Workspace(request.app.state.site, colony_id)
 
 
-Opened = Annotated[Workspace, Depends(_workspace)]
+WorkspaceDep = Annotated[Workspace, Depends(_workspace)]
 changes = APIRouter(prefix="/workspaces/{colony_id}", route_class=AuditedRoute)
 reads = APIRouter(prefix="/workspaces/{colony_id}")
 
 
 @changes.put("/source")
 async def take_in(
-    workspace: Opened, request: Request, include: Annotated[list[str], Query(default_factory=list)]
+    workspace: WorkspaceDep, request: Request, include: Annotated[list[str], Query(default_factory=list)]
 ) -> Source:
     rule = Rule(include)
     return Source(origin=await workspace.take_in(request.stream(), rule), left_out=rule.left_out)
 
 
 @changes.put("/clone")
-async def clone(workspace: Opened, body: CloneRequest, request: Request) -> ws.Commit:
+async def clone(workspace: WorkspaceDep, body: CloneRequest, request: Request) -> ws.Commit:
     cloner: Cloner = request.app.state.cloner
     await workspace.create()
     return ws.Commit(commit=await while_connected(request, cloner.clone(body, workspace.repository)))
 
 
 @changes.put("/copy")
-async def copy(workspace: Opened, body: ws.CopyRequest) -> None:
+async def copy(workspace: WorkspaceDep, body: ws.CopyRequest) -> None:
     await workspace.copy_from(body.colony_id, body.commit)
 
 
 @changes.put("/empty")
-async def start_empty(workspace: Opened) -> ws.Commit:
+async def start_empty(workspace: WorkspaceDep) -> ws.Commit:
     return ws.Commit(commit=await workspace.take_in(None))
 
 
 @changes.post("/destroy")
-async def destroy(workspace: Opened) -> None:
+async def destroy(workspace: WorkspaceDep) -> None:
     await workspace.destroy()
 
 
 @changes.put("/pack")
-async def take_pack(workspace: Opened, request: Request) -> None:
+async def take_pack(workspace: WorkspaceDep, request: Request) -> None:
     await workspace.create()
     await intake.take_pack(workspace.repository, request.stream())
 
 
 @changes.put("/history")
-async def take_history(workspace: Opened, body: ws.History) -> None:
+async def take_history(workspace: WorkspaceDep, body: ws.History) -> None:
     await intake.take_history(workspace.repository, body)
 
 
 @changes.post("/adopt")
-async def adopt(workspace: Opened, body: ws.AdoptRequest) -> None:
+async def adopt(workspace: WorkspaceDep, body: ws.AdoptRequest) -> None:
     await workspace.adopt(body.colony_id)
 
 
 @changes.put("/environment")
-async def prepare(workspace: Opened, body: ws.Preparation, request: Request) -> None:
+async def prepare(workspace: WorkspaceDep, body: ws.Preparation, request: Request) -> None:
     await while_connected(request, workspace.prepare(body))
 
 
 @reads.get("/commits/{commit}/files")
-async def listing(workspace: Opened, commit: ObjectId) -> ws.Listing:
+async def listing(workspace: WorkspaceDep, commit: ObjectId) -> ws.Listing:
     entries = await workspace.repository.entries(commit)
     return ws.Listing(blobs={path: entry.blob for path, entry in entries.items() if entry.is_file})
 
 
 @reads.get("/diffs/{base}/{commit}/texts")
-async def changed_texts(workspace: Opened, base: ObjectId, commit: ObjectId) -> ws.ChangedTexts:
+async def changed_texts(workspace: WorkspaceDep, base: ObjectId, commit: ObjectId) -> ws.ChangedTexts:
     return ws.ChangedTexts(files=await workspace.changes(base, commit))
 
 
 @reads.post("/texts")
-async def texts(workspace: Opened, body: ws.TextsRequest) -> ws.Texts:
+async def texts(workspace: WorkspaceDep, body: ws.TextsRequest) -> ws.Texts:
     return ws.Texts(texts=await workspace.texts(body.blobs))
 
 
 @changes.post("/commits")
-async def commit(workspace: Opened, body: ws.CommitRequest) -> ws.Commit:
+async def commit(workspace: WorkspaceDep, body: ws.CommitRequest) -> ws.Commit:
     return ws.Commit(commit=await workspace.commit(body.parent, body.files, body.message))
 
 
 @changes.post("/commits/{parent}/file")
-async def upload_file(workspace: Opened, parent: ObjectId, path: str, request: Request) -> ws.Commit:
+async def upload_file(workspace: WorkspaceDep, parent: ObjectId, path: str, request: Request) -> ws.Commit:
     return ws.Commit(commit=await put_file(workspace.repository, parent, path, await request.body()))
 
 
 @changes.post("/merges")
-async def apply(workspace: Opened, body: ws.MergeRequest) -> ws.MergeResult:
+async def apply(workspace: WorkspaceDep, body: ws.MergeRequest) -> ws.MergeResult:
     return await merge(workspace.repository, body)
 
 
 @changes.post("/checks")
-async def check(workspace: Opened, body: CheckRequest, request: Request) -> CheckResult:
+async def check(workspace: WorkspaceDep, body: CheckRequest, request: Request) -> CheckResult:
     return await while_connected(request, workspace.check(body))
 
 
 @changes.put("/branch")
-async def move_branch(workspace: Opened, body: ws.Commit) -> None:
+async def move_branch(workspace: WorkspaceDep, body: ws.Commit) -> None:
     await workspace.move_branch(body.commit)
 
 
 @reads.get("/diffs/{base}/{commit}")
-async def diff_stat(workspace: Opened, base: ObjectId, commit: ObjectId) -> ws.DiffStat:
+async def diff_stat(workspace: WorkspaceDep, base: ObjectId, commit: ObjectId) -> ws.DiffStat:
     return ws.DiffStat(changes=await workspace.repository.diff_stat(base, commit))
 
 
 @reads.get("/diffs/{base}/{commit}/patch")
-async def patch(workspace: Opened, base: ObjectId, commit: ObjectId) -> Response:
+async def patch(workspace: WorkspaceDep, base: ObjectId, commit: ObjectId) -> Response:
     return Response(await workspace.repository.git("diff-tree", "-p", "--binary", base, commit))
 
 
 @reads.get("/bundle")
-async def bundle(workspace: Opened) -> Response:
+async def bundle(workspace: WorkspaceDep) -> Response:
     return Response(await workspace.bundle())
 
 
 @reads.post("/history")
-async def history(workspace: Opened, body: ws.History) -> ws.History:
+async def history(workspace: WorkspaceDep, body: ws.History) -> ws.History:
     return ws.History(commits=body.commits, foreign=sorted(await workspace.repository.foreign_under(*body.commits)))
 
 
 @reads.post("/pack")
-async def pack(workspace: Opened, body: ws.History) -> StreamingResponse:
+async def pack(workspace: WorkspaceDep, body: ws.History) -> StreamingResponse:
     return StreamingResponse(workspace.repository.pack(body.commits))

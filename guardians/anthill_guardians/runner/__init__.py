@@ -1,1 +1,1 @@
-"""The runner: a process with no network and no secrets that runs jobs for the guardians, and their end of it."""
+"""The runner, a process with no network and no secrets that runs the guardians' jobs in Compose, and its client."""

@@ -1,4 +1,4 @@
-"""Opens the sandbox that the settings ask for."""
+"""Opens the sandbox that the settings ask for: on this host, or in the runner."""
 
 from pathlib import Path
 
@@ -30,7 +30,7 @@ async def _open_remote(
     from anthill_guardians.runner.remote import Remote
 
     sandbox = Sandbox(home / "trees", Remote("runner", runner), limits)
-    await sandbox.executor.reach(wait=True)
+    await sandbox.executor.ensure_reachable(wait=True)
     await empty(home / "trees")
     if fault := await sandbox.breach():
         raise AnthillError(f"The runner's sandbox does not work ({fault}). Start it as docker-compose.yml does.")

@@ -1,4 +1,4 @@
-"""Toolchains for the runner: its image's own, and what the installer adds to that."""
+"""Toolchains for the runner: the tools in its image, plus what the installer adds by running the set-up."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""Works out a set-up command from the dependencies that a project's manifests name."""
+"""Infers a set-up command from the dependencies in a project's manifests (Python, Node and Go)."""
 
 import json
 import re
@@ -77,7 +77,7 @@ def _project(files: Mapping[str, str]) -> Iterator[str]:
         yield from _install([], wanted)
         return
     yield from _install(local, listed + wanted)
-    # It may be an application, which cannot be packaged, and is tested from its folder.
+    # The project may be an application that cannot be packaged, and is tested from its folder.
     if (is_built or has_commands) and poetry.get("package-mode") is not False:
         yield f"{{ {pip} --no-deps -e . 2>/dev/null || true; }}"
 
@@ -111,23 +111,23 @@ def _poetry(poetry: dict[str, Any]) -> tuple[list[str], list[str]]:
             else:
                 try:
                     requirement = Factory.create_dependency(name, choice).to_pep_508()
-                except Exception as error:  # it expects a file that has passed Poetry's own checks
+                except Exception as error:  # Poetry assumes that the file passed its own validation
                     raise _cannot_infer(f"the constraint on {name[:80]!r} cannot be read") from error
                 names.append(re.sub(r"\([^()]*\|\| ", "(", requirement))  # pip has no "or", so the last range is taken
     return names, local
 
 
 def _uv_sources(sources: dict[str, Any], requirements: list[str]) -> Iterator[str]:
-    """pip does not read these, and would take whatever has the same name in the registry."""
-    names = {_plain(requirement) for requirement in requirements}
+    """pip ignores `tool.uv.sources`, and would install whatever has the same name in the registry."""
+    names = {_normalized_name(requirement) for requirement in requirements}
     for name, source in sources.items():
-        if _plain(name) in names:
+        if _normalized_name(name) in names:
             if "path" not in _table(source):
                 raise _cannot_infer(f"{name[:80]!r} comes from a source of its own")
             yield from _local(source["path"])
 
 
-def _plain(requirement: str) -> str:
+def _normalized_name(requirement: str) -> str:
     return re.sub(r"[-_.]+", "-", re.sub(r"[^\w.-].*", "", requirement.strip())).lower()
 
 

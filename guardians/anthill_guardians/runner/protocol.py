@@ -1,7 +1,7 @@
-"""What passes over the runner's socket: one order a connection, and its replies, each a line of JSON.
+"""The runner's socket protocol: one request per connection, and its replies, each a line of JSON.
 
-`Ended` is followed by the job's output as it is, since JSON could make that six times as large. Any further byte from
-the guardians cancels the order, and hanging up kills it.
+`Ended` is followed by the job's raw output, since JSON could make that six times as large. Any further byte from the
+guardians cancels the job, and closing the connection kills it.
 """
 
 from pathlib import Path
@@ -58,11 +58,11 @@ class Refused(Wire):
     cause: str
 
 
-Order = Hello | Run | Serve
+Request = Hello | Run | Serve
 Reply = About | Started | Ended | Refused
-ORDER: TypeAdapter[Order] = TypeAdapter(Annotated[Order, Field(discriminator="kind")])
+REQUEST: TypeAdapter[Request] = TypeAdapter(Annotated[Request, Field(discriminator="kind")])
 REPLY: TypeAdapter[Reply] = TypeAdapter(Annotated[Reply, Field(discriminator="kind")])
 
 
-def line(message: Order | Reply) -> bytes:
+def line(message: Request | Reply) -> bytes:
     return message.model_dump_json().encode() + b"\n"

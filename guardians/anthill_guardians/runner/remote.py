@@ -1,4 +1,4 @@
-"""The guardians' end of the socket."""
+"""The guardians' client for the runner: an `Executor` that sends jobs over the runner's Unix socket."""
 
 import asyncio
 import signal
@@ -18,7 +18,7 @@ from anthill_guardians.sandbox.sandbox import Interrupted
 from anthill_guardians.sandbox.service import GRACE_SECONDS
 from anthill_guardians.sandbox.sockets import address_of
 
-_PATIENCE_SECONDS = 120
+_RECONNECT_SECONDS = 120
 _ANSWER_SECONDS = 30
 
 
@@ -35,11 +35,11 @@ class Remote:
     def describe(self) -> str:
         return self._about.isolation
 
-    async def reach(self, *, wait: bool) -> None:
-        deadline = time.monotonic() + _PATIENCE_SECONDS * wait
+    async def ensure_reachable(self, *, wait: bool) -> None:
+        deadline = time.monotonic() + _RECONNECT_SECONDS * wait
         while True:
             with suppress(Interrupted):
-                async with self._ordering(Hello(), _ANSWER_SECONDS) as replies:
+                async with self._request(Hello(), _ANSWER_SECONDS) as replies:
                     about = await self._next(replies)
                 assert isinstance(about, About)
                 self._about = about
@@ -50,34 +50,34 @@ class Remote:
             await asyncio.sleep(0.25)
 
     async def toolchain(self) -> Toolchain:
-        await self.reach(wait=True)
+        await self.ensure_reachable(wait=True)
         return self._about.toolchain
 
     async def run(self, job: Job, limits: Limits) -> Ran:
-        await self.reach(wait=True)
-        async with self._ordering(Run(job=job, limits=limits), job.timeout + _ANSWER_SECONDS) as replies:
+        await self.ensure_reachable(wait=True)
+        async with self._request(Run(job=job, limits=limits), job.timeout + _ANSWER_SECONDS) as replies:
             return await self._outcome(replies, lambda _: None)
 
     async def serve(self, service: Service, root: Path, limits: Limits, started: Callable[[int], object]) -> Ran:
-        await self.reach(wait=True)
+        await self.ensure_reachable(wait=True)
         began = time.monotonic()
-        door = await asyncio.to_thread(service.door.resolve)  # its short path means nothing to another process
+        door = await asyncio.to_thread(service.door.resolve)  # the short path is valid only in this process
         try:
-            async with self._ordering(Serve(service=replace(service, door=door), root=root, limits=limits)) as replies:
+            async with self._request(Serve(service=replace(service, door=door), root=root, limits=limits)) as replies:
                 return await self._outcome(replies, started)
         except Interrupted as error:
             return Ran(-signal.SIGKILL, "", str(error), time.monotonic() - began, None)
 
     @asynccontextmanager
-    async def _ordering(
-        self, order: protocol.Order, seconds: float | None = None
+    async def _request(
+        self, request: protocol.Request, seconds: float | None = None
     ) -> AsyncIterator[asyncio.StreamReader]:
         try:
             with address_of(self._path) as address:
                 reader, writer = await asyncio.open_unix_connection(address, limit=protocol.MAX_LINE_BYTES)
             with closing(writer):
                 async with asyncio.timeout(seconds):
-                    writer.write(protocol.line(order))
+                    writer.write(protocol.line(request))
                     try:
                         yield reader
                     except asyncio.CancelledError:

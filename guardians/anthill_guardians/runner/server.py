@@ -1,4 +1,4 @@
-"""The runner's end of the socket. It keeps nothing: a job lives as long as the connection that ordered it."""
+"""The runner's socket server. It is stateless: a job lives only as long as the connection that requested it."""
 
 import asyncio
 import os
@@ -24,17 +24,17 @@ class _Runner:
         self._about = about
         self._installer = installer
 
-    async def attend(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+    async def handle_connection(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         with closing(writer):
             try:
-                order = protocol.ORDER.validate_json(await reader.readline())
+                request = protocol.REQUEST.validate_json(await reader.readline())
             except (ValueError, ConnectionError):
                 writer.write(line(Refused(cause="it cannot read the order; is it of the same release?")))
                 return
-            work = asyncio.create_task(self._carry_out(order, writer))
+            work = asyncio.create_task(self._execute(request, writer))
             work.add_done_callback(lambda _: writer.close())
             try:
-                with suppress(ConnectionError, asyncio.CancelledError):  # they hung up, or we are stopping
+                with suppress(ConnectionError, asyncio.CancelledError):  # the client left, or we are stopping
                     while await reader.read(1):
                         work.cancel()
             finally:
@@ -42,17 +42,17 @@ class _Runner:
                     work.cancel()
                     await asyncio.wait([work], timeout=0.1)
 
-    async def _carry_out(self, order: protocol.Order, writer: asyncio.StreamWriter) -> None:
+    async def _execute(self, request: protocol.Request, writer: asyncio.StreamWriter) -> None:
         try:
-            match order:
+            match request:
                 case Hello():
                     writer.write(line(self._about))
                     return
                 case Run(job=job) if job.setup == self._installer:
-                    ran = await self._host.run(job, order.limits)
+                    ran = await self._host.run(job, request.limits)
                 case Serve() if self._host.can_serve:
                     ran = await self._host.serve(
-                        order.service, order.root, order.limits, lambda pid: writer.write(line(Started(pid=pid)))
+                        request.service, request.root, request.limits, lambda pid: writer.write(line(Started(pid=pid)))
                     )
                 case _:
                     raise AnthillError("it runs only set-up commands" if self._installer else "it may give no network")
@@ -82,7 +82,9 @@ async def serve(path: Path, *, installer: bool) -> None:
     stopping = asyncio.Event()
     for stop in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(stop, stopping.set)
-    server = await asyncio.start_unix_server(runner.attend, sock=listen_at(path), limit=protocol.MAX_LINE_BYTES)
+    server = await asyncio.start_unix_server(
+        runner.handle_connection, sock=listen_at(path), limit=protocol.MAX_LINE_BYTES
+    )
     with closing(server):  # `asyncio.run` then cancels the jobs
         await stopping.wait()
 

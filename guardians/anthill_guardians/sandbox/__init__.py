@@ -1,1 +1,1 @@
-"""The walls around code that ants wrote."""
+"""The sandbox: isolation (bubblewrap, Landlock, seccomp) and resource limits for code that ants wrote."""

@@ -1,4 +1,4 @@
-"""Starts and ends a job's process group, so that none of it outlives whoever asked for it."""
+"""Starts and kills a job's process group, so that no process of the job outlives the process that started it."""
 
 import asyncio
 import os
@@ -8,9 +8,9 @@ from contextlib import suppress
 
 from anthill_guardians.sandbox.isolation import Isolation, Job, Limits
 
-# Bubblewrap's two processes each ask to die with their parent, but only once they are well under way. If the parent
-# dies sooner, they stay for ever. So a warden in their group, outside the walls, kills it when our pipe to it closes.
-_WARDEN = """{ (trap '' TERM; read _ <&3; kill -KILL 0) >/dev/null 2>&1 & } 3<&0; exec "$@" </dev/null"""
+# Bubblewrap's two processes each ask to die with their parent, but only late in their start-up. If the parent dies
+# sooner, they stay for ever. So a subshell in their group, outside the sandbox, kills the group when our pipe closes.
+_KILL_GROUP_ON_EXIT = """{ (trap '' TERM; read _ <&3; kill -KILL 0) >/dev/null 2>&1 & } 3<&0; exec "$@" </dev/null"""
 
 
 class Listener(asyncio.SubprocessProtocol):
@@ -28,14 +28,14 @@ async def start(
     limits: Limits,
     marker: dict[str, str],
     *,
-    door: tuple[int, int] | None = None,
+    service_socket: tuple[int, int] | None = None,
     stderr: int = PIPE,
 ) -> asyncio.SubprocessTransport:
-    with isolation.around(job, limits, door) as (command, descriptors):
+    with isolation.command_line(job, limits, service_socket) as (command, descriptors):
         starting = asyncio.create_task(
             asyncio.get_running_loop().subprocess_exec(
                 lambda: listener,
-                *(["/bin/sh", "-c", _WARDEN, "warden"] if isolation.bubblewrap else []),
+                *(["/bin/sh", "-c", _KILL_GROUP_ON_EXIT, "warden"] if isolation.bubblewrap else []),
                 *command,
                 stdin=PIPE if isolation.bubblewrap else DEVNULL,
                 stderr=stderr,
@@ -53,7 +53,7 @@ async def start(
 
 
 async def end(transport: asyncio.SubprocessTransport, listener: Listener) -> None:
-    # With bubblewrap, the group holds the namespace's init, which takes the rest with it. Without, none can leave.
+    # With bubblewrap, killing the namespace's init kills the rest. Without it, seccomp keeps all in the group.
     with suppress(ProcessLookupError):
         os.killpg(transport.get_pid(), signal.SIGKILL)
     try:

@@ -1,4 +1,4 @@
-"""Runs jobs as children of this process: in the guardians when they are embedded, and in the runner."""
+"""The `Executor` that runs jobs as children of this process: of the guardians when embedded, or of the runner."""
 
 import asyncio
 import os
@@ -22,7 +22,7 @@ _MARKER = "ANTHILL_SANDBOX"
 
 class Host:
     def __init__(self, isolation: Isolation, owner: Path) -> None:
-        """Its jobs are marked with `owner`, so that they can be found after a crash."""
+        """Jobs carry `owner` in an environment variable, so that `kill_orphans` can find them after a crash."""
         self.isolation = isolation
         self._marker = {_MARKER: str(owner)}
 
@@ -33,8 +33,8 @@ class Host:
     def describe(self) -> str:
         return self.isolation.describe()
 
-    async def reach(self, *, wait: bool) -> None:
-        """It is always there."""
+    async def ensure_reachable(self, *, wait: bool) -> None:
+        """This host is always reachable."""
 
     async def toolchain(self) -> Toolchain:
         return await asyncio.to_thread(find_toolchain, os.environ)

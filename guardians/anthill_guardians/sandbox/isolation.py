@@ -1,4 +1,4 @@
-"""The command line that puts a job behind the walls that this host has. docs/sandbox.md describes them."""
+"""Builds the command line that isolates a job with bubblewrap, Landlock and seccomp. See docs/sandbox.md."""
 
 import marshal
 import os
@@ -40,16 +40,16 @@ class Limits:
 class Job:
     command: str
     root: Path
-    """Its scratch folder. It has tree/, home/, tmp/ and shm/ in it, and the job starts in tree/."""
+    """The job's scratch folder. It has tree/, home/, tmp/ and shm/ in it, and the job starts in tree/."""
     timeout: float
     variables: dict[str, str] = field(default_factory=dict)
     readable: list[str] = field(default_factory=list)
     setup: bool = False
-    """The user's set-up command, which may use the network."""
+    """Whether this is a set-up command, which may use the network."""
     writable: list[str] = field(default_factory=list)
     """Folders besides `root` that it may write."""
     measured: bool = True
-    """Whether those count towards its disk limit."""
+    """Whether the `writable` folders count towards the disk limit."""
     cpu_seconds: int | None = None
     """For all of its processes together. Passing it counts as the time limit."""
     memory_bytes: int | None = None
@@ -59,7 +59,7 @@ class Job:
 @dataclass(frozen=True)
 class Service:
     command: str
-    """It starts in an empty scratch folder."""
+    """The command starts in an empty scratch folder."""
     port: int
     door: Path
     """The Unix socket whose connections are passed to `port` on the service's loopback."""
@@ -73,11 +73,11 @@ class Service:
 @dataclass(frozen=True)
 class Isolation:
     bubblewrap: str | None
-    """The program, if it can start here."""
+    """The path of bwrap, if it works on this host."""
     landlock_abi: int
     """0 if the kernel has no Landlock."""
     offline: bool = False
-    """This is the runner, and it has no network but a loopback, which jobs may therefore use."""
+    """True in the runner, whose only network is a loopback, which jobs may therefore use."""
 
     def describe(self) -> str:
         inner = "Landlock and seccomp" if self.landlock_abi else "seccomp (this kernel has no Landlock)"
@@ -88,17 +88,22 @@ class Isolation:
         return f"{inner} only. Without bubblewrap, checks can open no socket and change no file mode"
 
     @contextmanager
-    def around(
-        self, job: Job, limits: Limits, door: tuple[int, int] | None = None
+    def command_line(
+        self, job: Job, limits: Limits, service_socket: tuple[int, int] | None = None
     ) -> Iterator[tuple[list[str], list[int]]]:
-        """The command line, and the descriptors that it has to inherit. `door` is a listening socket and its port."""
+        """The command line, and the descriptors it must inherit. `service_socket` is a listener and its port."""
         python = Path(sys.executable).resolve()
         our_python = [str(python), str(python.parent.parent / "lib")]
-        readable = [*_SYSTEM, *_public_configuration(), *job.readable, *([*our_python, str(_RELAY)] if door else [])]
+        readable = [
+            *_SYSTEM,
+            *_public_configuration(),
+            *job.readable,
+            *([*our_python, str(_RELAY)] if service_socket else []),
+        ]
         argv = [shutil.which("bash", path=os.defpath) or "/bin/sh", "-c", job.command]
-        if door:
-            argv = [str(python), "-I", "-S", str(_RELAY), *map(str, door), *argv]
-        with ExitStack() as handed_over:
+        if service_socket:
+            argv = [str(python), "-I", "-S", str(_RELAY), *map(str, service_socket), *argv]
+        with ExitStack() as descriptors:
             ruleset = None
             if self.landlock_abi:
                 writable, shared = (
@@ -106,19 +111,26 @@ class Isolation:
                     ["/dev/shm"] if self.offline else [],
                 )
                 ruleset = landlock.create_ruleset(self.landlock_abi, [*readable, *_HARMLESS_PROC], writable, shared)
-                handed_over.callback(os.close, ruleset)
-            plan = handed_over.enter_context(os.fdopen(os.memfd_create("plan"), "w+b", buffering=0))
-            marshal.dump(self._plan(job, argv, limits, ruleset), plan)
-            plan.seek(0)
-            command = [str(python), "-I", "-S", str(_LAUNCHER), str(plan.fileno())]
+                descriptors.callback(os.close, ruleset)
+            config = descriptors.enter_context(os.fdopen(os.memfd_create("plan"), "w+b", buffering=0))
+            marshal.dump(self._launcher_config(job, argv, limits, ruleset), config)
+            config.seek(0)
+            command = [str(python), "-I", "-S", str(_LAUNCHER), str(config.fileno())]
             if self.bubblewrap:
                 command = [self.bubblewrap, *_namespaces(job, [*readable, *our_python, str(_LAUNCHER)]), "--", *command]
-            yield command, [plan.fileno(), *([] if ruleset is None else [ruleset]), *(door[:1] if door else [])]
+            yield (
+                command,
+                [
+                    config.fileno(),
+                    *([] if ruleset is None else [ruleset]),
+                    *(service_socket[:1] if service_socket else []),
+                ],
+            )
 
-    def _plan(self, job: Job, argv: list[str], limits: Limits, ruleset: int | None) -> dict[str, Any]:
+    def _launcher_config(self, job: Job, argv: list[str], limits: Limits, ruleset: int | None) -> dict[str, Any]:
         # These are mounted by bubblewrap, so only the launcher can name them.
         late = {"/proc": landlock.READ, "/dev": landlock.WRITE, "/tmp": landlock.WRITE} if self.bubblewrap else {}
-        # A limit that counts all of the user's threads on some kernels, so the ones that exist now are added to it.
+        # On some kernels RLIMIT_NPROC counts all of the user's threads, so those that exist now are added to it.
         threads = int(Path("/proc/loadavg").read_text().split()[3].partition("/")[2]) + 4 * limits.processes
         signals_scoped = self.landlock_abi >= _SIGNAL_SCOPE_ABI
         return {

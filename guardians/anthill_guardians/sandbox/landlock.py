@@ -13,7 +13,7 @@ READ = AccessFs.READ_FILE | AccessFs.READ_DIR | AccessFs.EXECUTE
 WRITE = ~(AccessFs.MAKE_CHAR | AccessFs.MAKE_BLOCK)
 SHARE = AccessFs.READ_FILE | AccessFs.WRITE_FILE | AccessFs.TRUNCATE | AccessFs.MAKE_REG | AccessFs.REMOVE_FILE
 """For a folder that other jobs use too. It cannot be listed, so their files cannot be found."""
-_OF_A_FILE = AccessFs.READ_FILE | AccessFs.EXECUTE | AccessFs.WRITE_FILE | AccessFs.TRUNCATE
+_FILE_RIGHTS = AccessFs.READ_FILE | AccessFs.EXECUTE | AccessFs.WRITE_FILE | AccessFs.TRUNCATE
 
 
 def abi_version() -> int:
@@ -28,7 +28,7 @@ def supported(abi: int, access: AccessFs) -> int:
 
 
 def create_ruleset(abi: int, readable: Iterable[str], writable: Iterable[str], shared: Iterable[str]) -> int:
-    """A descriptor that the launcher enforces. The network is left to the other wall, or to seccomp."""
+    """Returns a descriptor for the launcher to enforce. The network is restricted by bubblewrap or seccomp instead."""
     handled = landlock.RulesetAttr()
     handled.handled_access_fs, handled.scoped = get_supported_fs(ABIVersion(abi)), get_supported_scope(ABIVersion(abi))
     ruleset = landlock.create_ruleset(handled)
@@ -38,10 +38,10 @@ def create_ruleset(abi: int, readable: Iterable[str], writable: Iterable[str], s
             rule = landlock.PathBeneathAttr()
             rule.parent_fd = os.open(path, os.O_PATH)
             if access == WRITE and os.path.realpath(f"/proc/self/fd/{rule.parent_fd}") != path:
-                os.close(rule.parent_fd)  # a link was put in its way, after whoever asked for it had looked
+                os.close(rule.parent_fd)  # a link was swapped into the path after the caller checked it
                 continue
             is_folder = stat.S_ISDIR(os.fstat(rule.parent_fd).st_mode)
-            rule.allowed_access = supported(abi, access if is_folder else access & _OF_A_FILE)
+            rule.allowed_access = supported(abi, access if is_folder else access & _FILE_RIGHTS)
             landlock.add_rule(ruleset, rule)
             os.close(rule.parent_fd)
     return ruleset

@@ -1,7 +1,7 @@
-"""Raises the inner wall around itself, then becomes the command.
+"""Applies Landlock, seccomp and resource limits to itself, then execs the command.
 
-It starts before every command, as `python -I -S launcher.py`, so the guardian prepares all that it can and this
-imports next to nothing: json, typing or pathlib would each double its time.
+It starts before every command, as `python -I -S launcher.py`, so the guardians prepare all that they can and this
+imports next to nothing: json, typing or pathlib would each double its start-up time.
 """
 
 import ctypes
@@ -29,9 +29,12 @@ def _call(function: str, *arguments: object) -> None:
         raise OSError(ctypes.get_errno(), f"{function}{arguments[:1]} failed")
 
 
-def _give_up_root() -> None:
-    """Root is exempt from the process limit, so become nobody. Keep only its way past file modes: root's tools
-    are in folders that only root may enter, and it is the walls, not modes, that decide what can be reached."""
+def _drop_root() -> None:
+    """Root is exempt from the process limit, so become nobody.
+
+    Only CAP_DAC_OVERRIDE is kept: root's tools are in folders that only root may enter, and the sandbox, not file
+    modes, decides what can be reached.
+    """
     try:
         _call("prctl", _PR_SET_SECUREBITS, _SECBIT_NO_SETUID_FIXUP)
         os.setgroups([])
@@ -59,24 +62,24 @@ def _restrict_calls(program: bytes) -> None:
     _call("prctl", _PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, header)
 
 
-def main(plan: "dict[str, Any]") -> None:
+def main(config: "dict[str, Any]") -> None:
     if os.geteuid() == 0:
-        _give_up_root()
+        _drop_root()
     _call("prctl", _PR_SET_PDEATHSIG, _SIGKILL)
     _call("prctl", _PR_SET_NO_NEW_PRIVS, 1)
-    if plan["ruleset"] is not None:
-        _restrict_files(plan["ruleset"], plan["late_rules"])
-    _restrict_calls(plan["seccomp"])
-    for kind, wanted in plan["rlimits"].items():
+    if config["ruleset"] is not None:
+        _restrict_files(config["ruleset"], config["late_rules"])
+    _restrict_calls(config["seccomp"])
+    for kind, wanted in config["rlimits"].items():
         ceiling = resource.getrlimit(kind)[1]
         limit = wanted if ceiling == resource.RLIM_INFINITY else min(wanted, ceiling)
         resource.setrlimit(kind, (limit, limit))
     for ignored in (_SIGPIPE, _SIGXFSZ):  # Python ignores these, and the command would inherit that
         _call("signal", ignored)
-    os.execve(plan["argv"][0], plan["argv"], plan["variables"])
+    os.execve(config["argv"][0], config["argv"], config["variables"])
 
 
 if __name__ == "__main__":
     with os.fdopen(int(sys.argv[1]), "rb") as file:
-        handed_over = marshal.load(file)
-    main(handed_over)
+        loaded = marshal.load(file)
+    main(loaded)

@@ -1,4 +1,4 @@
-"""Runs one job to its end, or to the first limit that it passes. Nothing that it started outlives it."""
+"""Runs one job until it exits or exceeds a limit. No process that it started outlives it."""
 
 import asyncio
 import time
@@ -22,15 +22,15 @@ class Ran:
 
 
 class _Output(child.Listener):
-    def __init__(self, room: int) -> None:
+    def __init__(self, max_bytes: int) -> None:
         super().__init__()
         self.streams = {1: bytearray(), 2: bytearray()}
         self.ended: asyncio.Future[Limit | None] = asyncio.get_running_loop().create_future()
-        self._room = room
+        self._bytes_left = max_bytes
 
     def pipe_data_received(self, fd: int, data: bytes) -> None:
-        self._room -= len(data)
-        if self._room < 0:
+        self._bytes_left -= len(data)
+        if self._bytes_left < 0:
             self.end("output")
         else:
             self.streams[fd] += data

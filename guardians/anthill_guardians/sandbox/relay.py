@@ -1,6 +1,6 @@
-"""Starts a service, and passes connections from its door to its port: `relay.py DOOR_DESCRIPTOR PORT COMMAND...`.
+"""Starts a service, and relays connections from its Unix socket to its port: `relay.py SOCKET_FD PORT COMMAND...`.
 
-It runs behind the walls, where the service's loopback is, so it has only the standard library.
+It runs inside the sandbox, where the service's loopback is, so it may import only the standard library.
 """
 
 import ctypes
@@ -33,36 +33,36 @@ def _connect(port: int) -> socket.socket:
         return socket.create_connection(("::1", port))
 
 
-def _relay(visitor: socket.socket, port: int, room: threading.Semaphore) -> None:
-    with suppress(OSError, RuntimeError), visitor, _connect(port) as service:
+def _relay(client: socket.socket, port: int, capacity: threading.Semaphore) -> None:
+    with suppress(OSError, RuntimeError), client, _connect(port) as service:
         service.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        replies = threading.Thread(target=_pump, args=(service, visitor), daemon=True)
+        replies = threading.Thread(target=_pump, args=(service, client), daemon=True)
         replies.start()
-        _pump(visitor, service)
+        _pump(client, service)
         replies.join()
-    room.release()
+    capacity.release()
 
 
-def _answer(door: socket.socket, port: int) -> None:
-    room = threading.Semaphore(_MAX_CONNECTIONS)
-    while room.acquire():
-        visitor = door.accept()[0]
+def _accept_loop(listener: socket.socket, port: int) -> None:
+    capacity = threading.Semaphore(_MAX_CONNECTIONS)
+    while capacity.acquire():
+        client = listener.accept()[0]
         try:
-            threading.Thread(target=_relay, args=(visitor, port, room), daemon=True).start()
+            threading.Thread(target=_relay, args=(client, port, capacity), daemon=True).start()
         except RuntimeError:  # the service has used up the threads
-            visitor.close()
-            room.release()
+            client.close()
+            capacity.release()
 
 
 def main(descriptor: int, port: int, command: list[str]) -> int:
-    door, stopping = socket.socket(fileno=descriptor), threading.Event()
-    door.set_inheritable(False)
+    listener, stopping = socket.socket(fileno=descriptor), threading.Event()
+    listener.set_inheritable(False)
     signal.signal(signal.SIGTERM, lambda *_: stopping.set())
     # A shell dies of TERM at once. We adopt what it started, and so can wait for that to finish too.
     ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, *map(ctypes.c_long, (1, 0, 0, 0)))
     service = os.posix_spawn(command[0], command, os.environ, setsigdef=(signal.SIGPIPE, signal.SIGXFSZ))
     threading.stack_size(2**18)  # stacks count towards the memory limit
-    threading.Thread(target=_answer, args=(door, port), daemon=True).start()
+    threading.Thread(target=_accept_loop, args=(listener, port), daemon=True).start()
     code = None
     with suppress(ChildProcessError):
         while code is None or stopping.is_set():

@@ -1,4 +1,4 @@
-"""Runs one service until it exits, passes a limit or is stopped, with its door open and its output in its log."""
+"""Runs one service until it exits, exceeds a limit or is stopped. Opens its Unix socket and writes its log."""
 
 import asyncio
 import errno
@@ -17,7 +17,7 @@ from anthill_guardians.sandbox import child
 from anthill_guardians.sandbox.isolation import Isolation, Job, Limits, Service
 from anthill_guardians.sandbox.process import Ran
 from anthill_guardians.sandbox.sockets import listen_at
-from anthill_guardians.sandbox.watchdog import Watchdog, family_of
+from anthill_guardians.sandbox.watchdog import Watchdog, process_tree
 
 GRACE_SECONDS = 10
 MAX_LOG_BYTES = 2**20
@@ -27,7 +27,7 @@ _LOG_PAUSE_SECONDS = 0.05
 
 
 class _Log(child.Listener):
-    """A service that prints without end is slowed down, to about 1 MB a second, and costs us little."""
+    """Writes a service's log. Endless output is throttled to about 1 MB a second, so it costs us little."""
 
     def __init__(self, file: Path) -> None:
         super().__init__()
@@ -66,15 +66,21 @@ async def serve(
     marker: dict[str, str],
     started: Callable[[int], object],
 ) -> Ran:
-    if isolation.offline and _is_in_use(service.port):  # on a shared loopback, its door would lead to the other one
+    if isolation.offline and _is_in_use(service.port):  # on a shared loopback, it would reach the other listener
         return Ran(1, "", PORT_IN_USE, 0, None)
     began = time.monotonic()
     job = Job(service.command, root, math.inf, service.variables | marker, service.readable, writable=service.writable)
     job = replace(job, measured=service.measured)
     log = _Log(service.log)
-    with listen_at(service.door) as door:
+    with listen_at(service.door) as listener:
         transport = await child.start(
-            log, job, isolation, limits, marker, door=(door.fileno(), service.port), stderr=asyncio.subprocess.STDOUT
+            log,
+            job,
+            isolation,
+            limits,
+            marker,
+            service_socket=(listener.fileno(), service.port),
+            stderr=asyncio.subprocess.STDOUT,
         )
     leader = transport.get_pid()
     watchdog = Watchdog(leader, job, limits)
@@ -103,8 +109,8 @@ def _is_in_use(port: int) -> bool:
 
 
 def _ask_to_stop(leader: int, *, spare_leader: bool) -> None:
-    """Bubblewrap is spared, since its end would kill the rest at once."""
-    for process in family_of(leader):
+    """Sends TERM to the job's processes, but not to bubblewrap, whose exit would kill the rest at once."""
+    for process in process_tree(leader):
         if not (spare_leader and process.pid == leader):
             with suppress(psutil.Error):
                 process.terminate()

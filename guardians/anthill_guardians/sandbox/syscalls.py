@@ -46,7 +46,7 @@ def compile_filter(*, namespaced: bool, offline: bool, signals_scoped: bool, set
         for family in (_AF_ALG, _AF_VSOCK):
             deny("socket", seccomp.Arg(0, seccomp.MASKED_EQ, _LOW_BITS, family))
     else:
-        # Never a Unix socket: Landlock would let it reach the user's, the runner's and the services' doors.
+        # Never a Unix socket: Landlock would let it reach the user's, the runner's and the services' sockets.
         for family in set(range(max(_NETWORK_FAMILIES))).difference(_NETWORK_FAMILIES) if setup or offline else ():
             deny("socket", seccomp.Arg(0, seccomp.EQ, family))
         deny("socket", *([seccomp.Arg(0, seccomp.GT, max(_NETWORK_FAMILIES))] if setup or offline else []))
@@ -56,7 +56,7 @@ def compile_filter(*, namespaced: bool, offline: bool, signals_scoped: bool, set
             deny(name, code=0)  # it does nothing, and says that it worked: otherwise even `shutil.copy` would fail
         for kind in (socket.SOCK_DGRAM, socket.SOCK_RAW):  # such a pair can send anywhere
             deny("socketpair", seccomp.Arg(1, seccomp.MASKED_EQ, 0xF, kind))
-        # A job must be able to stop its children. In the runner, none of the user's processes is there to be hit.
+        # A job must be able to stop its children. The runner has none of the user's processes to signal.
         for name in () if signals_scoped or offline else _SIGNALS:
             deny(name)
         if offline:

@@ -1,4 +1,4 @@
-"""Measures all that a job started against its limits."""
+"""Measures a job's processes, memory, CPU time and disk use against its limits."""
 
 import os
 from contextlib import suppress
@@ -11,16 +11,16 @@ from anthill_guardians.sandbox.isolation import Job, Limits
 _MAX_FILES = 300_000
 
 
-def family_of(leader: int) -> list[psutil.Process]:
-    """Parents come before their children."""
-    family: list[psutil.Process] = []
+def process_tree(leader: int) -> list[psutil.Process]:
+    """The leader, its descendants and its process group. Parents come before their children."""
+    processes: list[psutil.Process] = []
     with suppress(psutil.Error):
-        family = [psutil.Process(leader), *psutil.Process(leader).children(recursive=True)]
+        processes = [psutil.Process(leader), *psutil.Process(leader).children(recursive=True)]
     for pid in psutil.pids():  # without a namespace, orphans are no longer its children
         with suppress(psutil.Error, OSError):
             if os.getpgid(pid) == leader:
-                family.append(psutil.Process(pid))
-    return list(dict.fromkeys(family))
+                processes.append(psutil.Process(pid))
+    return list(dict.fromkeys(processes))
 
 
 class Watchdog:
@@ -31,11 +31,11 @@ class Watchdog:
         self._cpu_seconds = -1.0
 
     def limit_passed(self) -> Limit | None:
-        family = family_of(self._leader)
-        if len(family) > self._limits.processes:
+        processes = process_tree(self._leader)
+        if len(processes) > self._limits.processes:
             return "processes"
         memory, cpu_seconds = 0, 0.0
-        for process in family:
+        for process in processes:
             with suppress(psutil.Error):
                 memory += process.memory_info().rss
                 cpu_seconds += sum(process.cpu_times()[:4])  # with the children that it has waited for
@@ -44,19 +44,19 @@ class Watchdog:
         if self._job.cpu_seconds and cpu_seconds > self._job.cpu_seconds:
             return "time"
         idle, self._cpu_seconds = cpu_seconds == self._cpu_seconds, cpu_seconds
-        if idle:  # it has written nothing, and its folders may be large
+        if idle:  # an idle job has written nothing, and its folders may be slow to measure
             return None
         folders = [str(self._job.root), *(self._job.writable if self._job.measured else [])]
         return "disk" if _are_too_big(folders, self._limits.disk_bytes) else None
 
 
-def _are_too_big(folders: list[str], room: int) -> bool:
+def _are_too_big(folders: list[str], bytes_left: int) -> bool:
     files = 0
-    while folders and room > 0 and files <= _MAX_FILES:
+    while folders and bytes_left > 0 and files <= _MAX_FILES:
         with suppress(OSError), os.scandir(folders.pop()) as entries:  # it is changing under us
             for entry in entries:
                 files += 1
-                room -= entry.stat(follow_symlinks=False).st_blocks * 512
+                bytes_left -= entry.stat(follow_symlinks=False).st_blocks * 512
                 if entry.is_dir(follow_symlinks=False):
                     folders.append(entry.path)
-    return room <= 0 or files > _MAX_FILES
+    return bytes_left <= 0 or files > _MAX_FILES

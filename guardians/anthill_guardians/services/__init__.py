@@ -1,1 +1,1 @@
-"""The HTTP services that ants run: wiseoldant, who keeps them up, and the doors through which they are reached."""
+"""The HTTP services (apps) that ants run: wiseoldant, which supervises them, and the sockets that reach them."""

@@ -1,4 +1,4 @@
-"""One service: its process, its door and its log."""
+"""One service that an ant started: its process, its Unix socket and its log."""
 
 import asyncio
 from contextlib import suppress
@@ -14,7 +14,7 @@ from anthill_guardians.services.registry import Record
 
 MAX_LINES = 500
 _MAX_LINE = 2000
-_KNOCK_SECONDS = 0.05
+_POLL_SECONDS = 0.05
 
 
 class ServiceFailed(AnthillError):
@@ -32,7 +32,7 @@ class App:
         self.record = record
         self.name = record.request.name
         self.path = f"/svc/{self.name}/"
-        self.door = AppSocket(sandbox.door(self.name), record.port)
+        self.socket = AppSocket(sandbox.door(self.name), record.port)
         self.pid: int | None = None
         self._sandbox = sandbox
         self._access = access
@@ -45,12 +45,12 @@ class App:
 
     def move_to(self, port: int) -> None:
         self.record = self.record.model_copy(update={"port": port})
-        self.door = AppSocket(self._sandbox.door(self.name), port)
+        self.socket = AppSocket(self._sandbox.door(self.name), port)
 
     async def start(self) -> None:
         """Returns once the port answers. Otherwise it raises, and no process is left."""
         request, port = self.record.request, self.record.port
-        await self._sandbox.executor.reach(wait=False)  # a runner that is away must not use up the service's time
+        await self._sandbox.executor.ensure_reachable(wait=False)  # a runner outage must not use up the timeout
         launch = await self._access.launch(self.record.owner, request.cmd, request.cwd)
         service = Service(
             launch.command,
@@ -64,22 +64,22 @@ class App:
         )
         self._answered = False
         self._process = asyncio.create_task(self._sandbox.serve(service, self._started))
-        knocking = asyncio.create_task(self._knock())
+        polling = asyncio.create_task(self._wait_for_port())
         try:
-            await asyncio.wait([self._process, knocking], timeout=request.timeout, return_when=asyncio.FIRST_COMPLETED)
-            if not knocking.done():  # the runner may have gone meanwhile
-                await self._sandbox.executor.reach(wait=False)
+            await asyncio.wait([self._process, polling], timeout=request.timeout, return_when=asyncio.FIRST_COMPLETED)
+            if not polling.done():  # the runner may have gone meanwhile
+                await self._sandbox.executor.ensure_reachable(wait=False)
             if self._process.done():
                 if self._process.result().stderr == PORT_IN_USE:
                     raise PortTaken(port)
                 raise ServiceFailed(f"{self.name} {await self.ended()} before it answered on port {port}.")
-            if not knocking.done():
+            if not polling.done():
                 cause = f"{self.name} did not answer HTTP on port {port} within {request.timeout:g} s."
                 raise ServiceFailed(f"{cause} Make it listen on $PORT, or give it a longer timeout.")
-            knocking.result()
+            polling.result()
             self._answered = True
         finally:
-            knocking.cancel()
+            polling.cancel()
             if not self._answered:
                 await self.stop()
 
@@ -88,7 +88,7 @@ class App:
         assert self._process
         ran = await asyncio.shield(self._process)
         ending = f"passed the {ran.limit} limit" if ran.limit else f"exited with code {ran.exit_code}"
-        return f"{ending} ({ran.stderr})" if ran.stderr else ending  # the sandbox's words; the service's are in its log
+        return f"{ending} ({ran.stderr})" if ran.stderr else ending  # from the sandbox; the service writes to its log
 
     async def stop(self) -> None:
         self._answered = False
@@ -102,7 +102,7 @@ class App:
         content = b""
         with suppress(FileNotFoundError):
             content = await asyncio.to_thread(self._sandbox.log(self.name).read_bytes)
-        text = self._access.nests.of(self.record.owner).disguise(content.decode(errors="replace"))
+        text = self._access.nests.of(self.record.owner).to_shown_paths(content.decode(errors="replace"))
         return [line[:_MAX_LINE] for line in text.splitlines()[-min(count, MAX_LINES) :]]
 
     def erase(self) -> None:
@@ -112,6 +112,6 @@ class App:
     def _started(self, pid: int) -> None:
         self.pid = pid
 
-    async def _knock(self) -> None:
-        while not await self.door.answers():  # noqa: ASYNC110 (only asking tells)
-            await asyncio.sleep(_KNOCK_SECONDS)
+    async def _wait_for_port(self) -> None:
+        while not await self.socket.answers():  # noqa: ASYNC110 (there is no event to wait for)
+            await asyncio.sleep(_POLL_SECONDS)

@@ -1,4 +1,4 @@
-"""The services that should be running, on disk, so that they come back after the guardians do."""
+"""Stores the list of services that should be running, so that they are restarted when the guardians restart."""
 
 import asyncio
 import os
@@ -41,9 +41,9 @@ class Registry:
 
     async def save(self, records: list[Record]) -> None:
         # Shielded, so that a caller that is cancelled does not let the next one in while its thread still writes.
-        await asyncio.shield(self._save_in_turn(_Stored(services=records)))
+        await asyncio.shield(self._save_locked(_Stored(services=records)))
 
-    async def _save_in_turn(self, stored: _Stored) -> None:
+    async def _save_locked(self, stored: _Stored) -> None:
         async with self._writing:
             await asyncio.to_thread(self._write, stored)
 

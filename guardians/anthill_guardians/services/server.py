@@ -11,10 +11,10 @@ import uvicorn
 from anthill.base.errors import AnthillError
 
 
-class _Follower(uvicorn.Server):
+class _SecondaryServer(uvicorn.Server):
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
-        """Signals are left to the main server, whose end is the end of the process."""
+        """Signals are left to the main server, since the process exits when that stops."""
         yield
 
 
@@ -28,7 +28,7 @@ async def also_serving(app: Callable[..., Awaitable[None]], host: str, port: int
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     config = uvicorn.Config(app, log_config=None, access_log=False, lifespan="off", ws="none", timeout_keep_alive=120)
     with listener:
-        serving = asyncio.create_task(_Follower(config).serve([listener]))
+        serving = asyncio.create_task(_SecondaryServer(config).serve([listener]))
         try:
             yield
         finally:

@@ -1,4 +1,4 @@
-"""Wiseoldant: starts services, keeps them up, and knows whose they are."""
+"""Wiseoldant: starts ants' services, restarts them when they crash, and tracks their owners and ports."""
 
 import asyncio
 import logging
@@ -20,10 +20,10 @@ from anthill_guardians.services.registry import Record, Registry
 HOW_TO_SERVE = "Install bubblewrap, allow it user namespaces and leave ANTHILL_BUBBLEWRAP on, or use Docker Compose."
 _PORTS = range(3000, 9999)
 _PORT_TRIES = 50
-_PAUSES = (0.25, 0.5, 1, 2, 4)
-"""Before each restart in a row. When they are used up, so is our patience."""
+_RESTART_DELAYS = (0.25, 0.5, 1, 2, 4)
+"""Seconds before each consecutive restart. After the last, the service is given up."""
 _STEADY_SECONDS = 60
-_RUNNER_PAUSE = 2
+_RUNNER_RETRY_SECONDS = 2
 _MAX_GIVEN_UP = 20
 
 logger = logging.getLogger(__name__)
@@ -38,8 +38,8 @@ class Wiseoldant:
         self._registry = Registry(settings.anthill_home / "services")
         self._apps: dict[str, App] = {}
         self._starting: dict[str, App] = {}
-        """They hold a name, a port and a place, and are neither listed nor stored until they answer."""
-        self._keepers: dict[str, asyncio.Task[None]] = {}
+        """Starting services reserve a name and a port and count to the limit, but are not yet listed or stored."""
+        self._supervisors: dict[str, asyncio.Task[None]] = {}
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     def restore(self) -> None:
@@ -48,7 +48,9 @@ class Wiseoldant:
             self._adopt(App(record, self._sandbox, self._access))
 
     async def start(self, owner: Owner, request: apps.ServiceRequest) -> apps.ServiceStarted:
-        await self._sandbox.executor.reach(wait=False)  # before an old one that waits for the runner is removed
+        await self._sandbox.executor.ensure_reachable(
+            wait=False
+        )  # before an old one that waits for the runner is removed
         if not self._sandbox.can_serve:
             cause = "Services need a private network, and this sandbox has none."
             raise AnthillError(f"{cause} {HOW_TO_SERVE}", "CANNOT_SERVE", 501)
@@ -77,18 +79,18 @@ class Wiseoldant:
 
     async def stop(self, owner: Owner, name: str) -> apps.ServiceStopped:
         async with self._locks.setdefault(name, asyncio.Lock()):
-            if app := self._own(owner, name):
+            if app := self._owned_by(owner, name):
                 await self._remove(app)
         return apps.ServiceStopped(name=name, status="stopped" if app and not app.record.given_up else "not_running")
 
     async def log(self, owner: Owner, name: str, lines: int) -> apps.ServiceLog:
-        app = self._own(owner, name)
+        app = self._owned_by(owner, name)
         return apps.ServiceLog(
             name=name, status="ok" if app else "not_found", lines=await app.log(lines) if app else []
         )
 
     def visible_to(self, owner: Owner) -> list[App]:
-        """An ant sees its colony's."""
+        """An ant sees its colony's services, and the operator sees all."""
         return [app for app in self._apps.values() if owner.colony_id in (None, app.record.owner.colony_id)]
 
     def named(self, name: str) -> App | None:
@@ -124,7 +126,7 @@ class Wiseoldant:
     def _started(self, app: App, status: Literal["started", "already_running"]) -> apps.ServiceStarted:
         return apps.ServiceStarted(status=status, **self.view(app).model_dump())
 
-    def _own(self, owner: Owner, name: str) -> App | None:
+    def _owned_by(self, owner: Owner, name: str) -> App | None:
         app = self._apps.get(name)
         if app and owner not in (OPERATOR, app.record.owner):
             raise Refusal(f"the service {name} is someone else's")
@@ -154,38 +156,38 @@ class Wiseoldant:
     def _adopt(self, app: App) -> None:
         self._apps[app.name] = app
         if not app.record.given_up:
-            self._keepers[app.name] = asyncio.create_task(self._keep(app))
+            self._supervisors[app.name] = asyncio.create_task(self._supervise(app))
 
     async def _remove(self, app: App) -> None:
-        if keeper := self._keepers.pop(app.name, None):
-            keeper.cancel()
-            await asyncio.wait([keeper])
+        if supervisor := self._supervisors.pop(app.name, None):
+            supervisor.cancel()
+            await asyncio.wait([supervisor])
         await app.stop()
         del self._apps[app.name]
         app.erase()
         await self._save()
 
-    async def _keep(self, app: App) -> None:
-        pauses = iter(_PAUSES)
+    async def _supervise(self, app: App) -> None:
+        delays = iter(_RESTART_DELAYS)
         while True:
             cause, seconds_up = await self._run(app)
             await app.stop()
             if seconds_up is None:
-                await asyncio.sleep(_RUNNER_PAUSE)
+                await asyncio.sleep(_RUNNER_RETRY_SECONDS)
                 continue
             if seconds_up >= _STEADY_SECONDS:
-                pauses = iter(_PAUSES)
-            if (pause := next(pauses, None)) is None:
+                delays = iter(_RESTART_DELAYS)
+            if (delay := next(delays, None)) is None:
                 break
-            await self._note(app, "restart", cause, restarts=app.record.restarts + 1)
-            await asyncio.sleep(pause)
-        await self._note(app, "give_up", cause, given_up=True)
+            await self._record_failure(app, "restart", cause, restarts=app.record.restarts + 1)
+            await asyncio.sleep(delay)
+        await self._record_failure(app, "give_up", cause, given_up=True)
         given_up = [other for other in self._apps.values() if other.record.given_up and other is not app]
         for oldest in given_up[: -(_MAX_GIVEN_UP - 1)]:
             await self._forget(oldest)
 
     async def _run(self, app: App) -> tuple[str, float | None]:
-        """Why it ended, and how long it was up; None if the runner is to blame."""
+        """Returns why the service ended, and its seconds of uptime, which are None if the runner was down."""
         try:
             if not app.running:
                 await app.start()
@@ -201,7 +203,7 @@ class Wiseoldant:
             if self._apps.get(app.name) is app:
                 await self._remove(app)
 
-    async def _note(self, app: App, operation: str, cause: str, **changes: object) -> None:
+    async def _record_failure(self, app: App, operation: str, cause: str, **changes: object) -> None:
         app.record = app.record.model_copy(update=changes)
         owner = app.record.owner
         row = Row(
