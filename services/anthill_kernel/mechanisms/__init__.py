@@ -1,1 +1,1 @@
-"""Optional behaviour that a scenario adds to its rounds."""
+"""Mechanisms: optional behaviour that hooks into the round. Each scenario's wiring.py lists those that it uses."""

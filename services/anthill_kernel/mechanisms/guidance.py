@@ -1,4 +1,4 @@
-"""Puts the operator's hints at the end of every prompt, whoever wrote it."""
+"""Appends the operator's hints to every prompt, whether a scenario or a mechanism built it."""
 
 from dataclasses import replace
 
@@ -18,7 +18,7 @@ class Guidance(Mechanism):
         self._state = state
 
     def adjust(self, task: Task, ant_id: str, brief: Brief) -> Brief:
-        """The newest come first for room. A hint is shown whole, or is named as left out."""
+        """The newest hints get room first. A hint is shown whole, or is listed as left out."""
         if not (hints := [hint for hint in self._state.steering.guidance if self._is_for(hint, task)]):
             return brief
         spec, shown = brief.spec, list[GuidanceGiven]()
@@ -33,7 +33,7 @@ class Guidance(Mechanism):
         )
 
     def _is_for(self, hint: GuidanceGiven, task: Task) -> bool:
-        """A task that is partly mended, or split, hands its tests on to new ones. Its hints go with them."""
+        """A task that is partly fixed, or split, passes its tests on to new tasks. Its hints go with them."""
         if hint.task_id is None or hint.task_id == task.id:
             return True
         return not set(self._state.tasks[hint.task_id].tests).isdisjoint(task.tests)

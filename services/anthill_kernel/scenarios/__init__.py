@@ -1,1 +1,1 @@
-"""The kinds of colony, one folder each."""
+"""The scenarios (kinds of colony), one folder each. Each folder's wiring.py says what it is made of."""

@@ -1,4 +1,4 @@
-"""What a scenario gives the kernel. Each folder here has one of these, which kernel.py lists."""
+"""`Wiring`: what a scenario provides. To add a scenario, define one in its own folder and list it in kernel.py."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -19,14 +19,14 @@ S = TypeVar("S", bound=Scenario)
 @dataclass(frozen=True)
 class Wiring(Generic[S]):
     state: type[Work]
-    """Its fold over the log."""
+    """The scenario's state, a fold over the event log."""
     scenario: Callable[[Services, AnyColony, Colonies], S]
     mechanisms: Callable[[Services, AnyColony, S], list[Mechanism]]
     """Their order matters: a later one overrides an earlier one's changes to a turn, and its notes come first."""
     scene: SceneFold[Any]
     """What the farm shows."""
     reporter: type[Reporter]
-    """Writes its chronicle."""
+    """Writes the colony's chronicle."""
 
     def kind(self, services: Services) -> Kind:
         return Kind(self.state, partial(self.scenario, services), partial(self.mechanisms, services))

@@ -1,1 +1,1 @@
-"""Actions that wait for a person."""
+"""Approvals: actions that wait for a person to allow or deny them."""

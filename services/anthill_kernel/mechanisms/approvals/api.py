@@ -19,7 +19,7 @@ def approval_routes(colonies: Colonies, resolver: Resolver) -> APIRouter:
     @router.get("/pending")
     @allows("view")
     async def pending(caller: Calling, page: Paging, colony_id: ColonyId | None = None) -> Page[api.PendingApproval]:
-        """What waits for a person, oldest first."""
+        """List the requests that await approval, oldest first."""
         chosen = [await colonies.get(colony_id)] if colony_id else colonies.unfinished
         waiting = [(one, each) for one in chosen if caller.may_see(one.state.owner) for each in resolver.waiting(one)]
         waiting.sort(key=lambda pair: (pair[1].ts, pair[1].seq))
@@ -28,7 +28,7 @@ def approval_routes(colonies: Colonies, resolver: Resolver) -> APIRouter:
     @router.post("/{request_id}/resolve")
     @allows("operate")
     async def resolve(request_id: api.RequestId, body: api.ResolveRequest, caller: Calling) -> api.Resolution:
-        """Say yes or no. A request has one verdict, so a second is a 409."""
+        """Approve or deny a request. It can be decided only once: a second decision gets a 409."""
         return await decide(request_id, body, caller, override=False)
 
     @router.post("/override")

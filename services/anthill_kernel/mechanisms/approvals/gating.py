@@ -1,4 +1,4 @@
-"""Tells each turn's grant what is gated, and later attempts why a change was turned down."""
+"""Marks in each turn which actions need approval, and tells later attempts why a change was denied."""
 
 from dataclasses import replace
 
@@ -30,11 +30,11 @@ class Gating(Mechanism):
 
 
 def gated_actions(colony: AnyColony, settings: Settings) -> list[GatedAction]:
-    """A request can add to the stack's list, and take nothing from it."""
+    """A colony's request can add to the stack's list of gated actions, but not remove from it."""
     return sorted({*settings.anthill_approvals, *colony.state.request.approvals})
 
 
 def gating(colony: AnyColony, settings: Settings) -> list[Mechanism]:
-    """None for a colony that has never had anything gated."""
+    """Empty for a colony that has never had a gated action."""
     gated = gated_actions(colony, settings)
     return [Gating(colony, gated)] if gated or colony.folds.approvals.count else []

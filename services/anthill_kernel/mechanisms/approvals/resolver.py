@@ -1,4 +1,4 @@
-"""How a request gets its one verdict: from a person, from the clock, or because no answer could matter any more."""
+"""Resolves each approval request once: by a person's decision, by time-out, or by withdrawal when it is obsolete."""
 
 import asyncio
 import logging
@@ -25,8 +25,8 @@ class Resolver:
         return request.ts + self._timeout
 
     def waiting(self, colony: AnyColony) -> list[Request]:
-        """Those that a person can still decide."""
-        return [request for request in colony.folds.approvals.pending.values() if not self._lapse(colony, request)]
+        """The requests that a person can still decide."""
+        return [request for request in colony.folds.approvals.pending.values() if not self._expiry(colony, request)]
 
     async def resolve(
         self, colony: AnyColony, request_id: str, answer: ResolveRequest, caller: Caller, *, override: bool = False
@@ -36,8 +36,8 @@ class Resolver:
 
         def resolved() -> list[Payload]:
             request, verdict = approvals.pending.get(request_id), approvals.verdicts.get(request_id)
-            if request and (lapse := self._lapse(colony, request)):  # the next sweep records it
-                verdict = lapse.verdict
+            if request and (expiry := self._expiry(colony, request)):  # the next sweep records it
+                verdict = expiry.verdict
             if verdict:
                 cause = f"Approval {request_id} is decided already: {verdict.replace('_', ' ')}."
                 raise AnthillError(cause, "APPROVAL_DECIDED", 409)
@@ -48,15 +48,15 @@ class Resolver:
         await colony.decide(resolved, cause=None)
 
     async def sweep(self, colony: AnyColony) -> None:
-        """Record what has timed out, or become moot."""
+        """Records the requests that have timed out or become obsolete."""
         for request in list(colony.folds.approvals.pending.values()):
-            await colony.decide(partial(self._lapsed, colony, request), cause=request.moot_since or request.seq)
+            await colony.decide(partial(self._expiry_events, colony, request), cause=request.moot_since or request.seq)
 
-    def _lapsed(self, colony: AnyColony, request: Request) -> list[Payload]:
+    def _expiry_events(self, colony: AnyColony, request: Request) -> list[Payload]:
         is_open = not (request.resolved or colony.state.ending)
-        return [lapse] if is_open and (lapse := self._lapse(colony, request)) else []
+        return [expiry] if is_open and (expiry := self._expiry(colony, request)) else []
 
-    def _lapse(self, colony: AnyColony, request: Request) -> ApprovalResolved | None:
+    def _expiry(self, colony: AnyColony, request: Request) -> ApprovalResolved | None:
         if request.moot_since:
             return _withdrawal(colony, request)
         if time.time() >= self.deadline(request):
@@ -79,8 +79,8 @@ def not_found(request_id: str) -> AnthillError:
 
 
 def _withdrawal(colony: AnyColony, request: Request) -> ApprovalResolved:
-    is_overtaken = request.moot_since and not colony.state.stopping
-    return request.resolution("withdrawn", "Its work was set aside." if is_overtaken else "The colony is ending.")
+    is_obsolete = request.moot_since and not colony.state.stopping
+    return request.resolution("withdrawn", "Its work was set aside." if is_obsolete else "The colony is ending.")
 
 
 async def expire_requests(colonies: Colonies, resolver: Resolver) -> None:

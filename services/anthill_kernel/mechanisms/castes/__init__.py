@@ -1,1 +1,1 @@
-"""Roles: what each may do, and which of them take part."""
+"""Castes: each role's prompt, tools and limits, and which roles are on a colony's team."""

@@ -1,4 +1,4 @@
-"""/api/v1/castes, /prompts, /teams and /suggest-team."""
+"""The public API: /api/v1/castes, /prompts, /teams and /suggest-team."""
 
 from typing import Any
 
@@ -32,7 +32,7 @@ class PromptRequest(Wire):
 
     @field_validator("content", mode="before")
     @classmethod
-    def _as_an_editor_saved_it(cls, content: Any) -> Any:
+    def _normalise_text(cls, content: Any) -> Any:
         return content.removeprefix("\ufeff").replace("\r\n", "\n") if isinstance(content, str) else content
 
 
@@ -42,7 +42,7 @@ class PromptList(Wire):
 
 class CasteView(Caste):
     model: TierRequest | None = None
-    """A model of its own, such as a registered adapter. Its turns get that in place of `tier`."""
+    """The caste's own model, such as a registered adapter. Its turns use that in place of `tier`."""
 
 
 def caste_routes(file: CastesFile, prompts: Prompts, proxy: ProxyClient) -> APIRouter:
@@ -68,7 +68,7 @@ def caste_routes(file: CastesFile, prompts: Prompts, proxy: ProxyClient) -> APIR
 
     @router.put("/prompts/{caste}")
     async def edit_prompt(caste: str, body: PromptRequest) -> Prompt:
-        """It reaches the caste's next turns, in every colony."""
+        """Replace a caste's prompt. The change applies to its next turns, in every colony."""
         return await prompts.edit(caste, body.content)
 
     @router.delete("/prompts/{caste}")
@@ -78,7 +78,7 @@ def caste_routes(file: CastesFile, prompts: Prompts, proxy: ProxyClient) -> APIR
     @router.get("/teams")
     @allows("view")
     async def teams() -> dict[str, Team]:
-        """Each preset by its name."""
+        """Each preset team, by name."""
         return file.teams
 
     @router.post("/suggest-team")

@@ -1,4 +1,4 @@
-"""Holds every turn to its caste's prompt, temperature, tools and limits. The proxy sees to its tier."""
+"""Applies a caste's prompt, temperature, tools and limits to every turn. The proxy applies its tier."""
 
 from dataclasses import replace
 
@@ -25,13 +25,13 @@ class Roles(Mechanism):
         self._hosts = services.settings.nurse_allowlist
 
     async def attend(self) -> None:
-        """A crash may have come between the colony's creation and its team's."""
+        """Forms the team if it is missing, as after a crash between the colony's creation and the team's."""
         await self._prompts.load()
         if self._colony.folds.castes.team is None and (team := form_team(self._file, self._colony.state.request)):
             await self._colony.record(team.model_copy(update={"ants": len(self._colony.state.ants)}), cause=1)
 
     def adjust(self, task: Task, ant_id: str, brief: Brief) -> Brief:
-        """A turn that cannot be left out, such as writing the first tests, falls to the coder."""
+        """If the turn's caste is not on the team, as for the first tests with no tester, the coder takes it."""
         name = brief.caste if self._colony.folds.castes.includes(brief.caste) else "coder"
         spec = held_to(self._prompts.caste(name), brief.spec, self._hosts)
         if model := self._colony.state.request.model:
@@ -54,13 +54,13 @@ def held_to(caste: Caste, spec: TurnSpec, hosts: list[str]) -> TurnSpec:
             "actions": tools,
             "temperature": sampling if spec.temperature else spec.temperature,
             "max_steps": steps,
-            "max_reply_tokens": min(_room(spec, messages), caste.max_reply_tokens or spec.max_reply_tokens),
+            "max_reply_tokens": min(_reply_limit(spec, messages), caste.max_reply_tokens or spec.max_reply_tokens),
         }
     )
 
 
 def _with_prompt(messages: list[Message], prompt: str | None) -> list[Message]:
-    """It takes the stock prompt's place. A system message that the turn wrote for itself follows it."""
+    """Replaces the stock system prompt. A system message that is specific to the turn follows it."""
     if prompt is None or prompt == stock_prompt():
         return messages
     own = [message.content for message in messages if message.role == "system" and message.content != stock_prompt()]
@@ -68,8 +68,8 @@ def _with_prompt(messages: list[Message], prompt: str | None) -> list[Message]:
     return [Message(role="system", content="\n\n".join([prompt, *own])), *rest]
 
 
-def _room(spec: TurnSpec, messages: list[Message]) -> int:
-    """The reply gives way to a prompt that has grown, where the window has no room for both."""
+def _reply_limit(spec: TurnSpec, messages: list[Message]) -> int:
+    """The reply's token limit, lowered if the prompt has grown and the window has no room for both."""
     if messages == spec.messages:
         return spec.max_reply_tokens
     room = spec.window - estimate_prompt(messages)

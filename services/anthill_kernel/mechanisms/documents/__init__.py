@@ -1,1 +1,1 @@
-"""A colony's documents, and their way into prompts."""
+"""Documents: uploading, splitting and indexing them, and putting relevant passages into prompts."""

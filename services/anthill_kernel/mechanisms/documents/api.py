@@ -32,7 +32,7 @@ def document_routes(services: Services, index: IndexClient, intake: Intake) -> A
 
     @router.post("", **upload, responses={429: {"description": "Too many documents are being read."}})
     async def add_document(colony: ColonyDep, filename: _Filename, request: Request) -> api.DocumentUploaded:
-        """Before or while the colony runs. It takes the place of any document with the same name."""
+        """Upload a document, before or while the colony runs. It replaces any document with the same name."""
         store.require_open(colony)
         name = store.name_of(filename)
         async with pending.receiving(colony, f"the document {name}"):
@@ -40,14 +40,14 @@ def document_routes(services: Services, index: IndexClient, intake: Intake) -> A
 
     @router.get("")
     async def list_documents(colony: ColonyDep, page: Paging) -> Page[api.Document]:
-        """Oldest first."""
+        """List the colony's documents, oldest first."""
         return page.of([api.Document(**dict(added)) for added in colony.folds.documents.held.values()])
 
     @router.get("/search")
     async def search_documents(
         colony: ColonyDep, page: Paging, query: _Words = None, task_id: _TaskId = None
     ) -> api.FoundPassages:
-        """Passages, best first. With neither `query` nor `task_id`, they are compared with the goal."""
+        """Search the passages, best first. With neither `query` nor `task_id`, the goal is the query."""
         task = colony.state.tasks.get(task_id or "")
         if query is not None and task_id is not None:
             raise AnthillError("Give `query` or `task_id`, and not both.")
@@ -66,14 +66,14 @@ def document_routes(services: Services, index: IndexClient, intake: Intake) -> A
 
     @router.get("/{document_id}/passages")
     async def list_passages(colony: ColonyDep, document_id: api.DocumentId, page: Paging) -> Page[api.Passage]:
-        """In the document's order."""
+        """List a document's passages, in order."""
         return page.of(await store.passages(colony, store.find(colony, document_id)))
 
     @router.delete("/{document_id}")
     async def remove_document(colony: ColonyDep, document_id: api.DocumentId) -> api.DocumentDeleted:
-        """No later prompt has it. Its text stays in the log until the colony is destroyed."""
+        """Remove a document from later prompts. Its text stays in the log until the colony is destroyed."""
         await store.remove(colony, document_id)
-        if not colony.folds.documents.held:  # so no lookup will come to mend the index
+        if not colony.folds.documents.held:  # so no lookup will run to update the index
             await index.discard(retrieval.namespace_of(colony.state.id))
         return api.DocumentDeleted(document_id=document_id)
 

@@ -1,4 +1,4 @@
-"""From a file's bytes to its text and passages, or to the reason why it has none."""
+"""Extracts the text and passages from an uploaded file, or raises an error that says why it cannot."""
 
 import codecs
 import io
@@ -105,4 +105,4 @@ def _pdf_text(filename: str, content: bytes) -> str:
         raise too_large(f"{filename} expands too far: {limit} ({str(error)[:200]})") from None
     except Exception as error:  # pypdf says that a broken file may raise anything
         raise unreadable(f"{filename} is damaged, or is not a PDF: {str(error)[:200] or repr(error)}.") from None
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")  # a font may give halves of pairs
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")  # a font may give lone surrogates

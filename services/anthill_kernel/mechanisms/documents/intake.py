@@ -1,4 +1,4 @@
-"""Takes a document in: it is read, kept, and then indexed if that can be done soon."""
+"""Handles a document upload: extracts its text, stores it, and indexes it if that is quick enough."""
 
 import asyncio
 
@@ -29,7 +29,7 @@ class Intake:
         return DocumentUploaded(**dict(added), replaced=replaced, indexed=detail is None, detail=detail)
 
     async def inject(self, colony: AnyColony, request: ColonyRequest) -> None:
-        """The documents that came with the request for a colony."""
+        """Adds the documents that came with the request to create the colony."""
         taken = {}
         for document in request.injected_documents:
             name = store.name_of(document.filename)
@@ -43,7 +43,7 @@ class Intake:
             await self._index_now(colony, taken)
 
     async def _index_now(self, colony: AnyColony, added: dict[int, DocumentAdded]) -> str | None:
-        """`added` is by `seq`. Returns why they are not indexed, and records that, if they are not."""
+        """`added` is by `seq`. If indexing fails or is too slow, records the reason and returns it."""
         try:
             async with asyncio.timeout(_INDEXING_SECONDS):
                 await retrieval.search(self._index, colony, "")

@@ -1,4 +1,4 @@
-"""The mechanism: every prompt, whoever wrote it, begins with the passages that are nearest to its task."""
+"""Prepends the document passages most relevant to a task to every prompt, whichever code built it."""
 
 from dataclasses import replace
 
@@ -31,27 +31,27 @@ class DocumentPrompting(Mechanism):
         self._best: dict[str, list[FoundPassage]] = {}
         """By task."""
         self._answers: dict[tuple[str, ...], list[FoundPassage]] = {}
-        """By the query and the documents that there were. Most attempts at a task ask the same."""
+        """Cached by the query and the documents at the time. Most attempts at a task have the same query."""
 
     async def study(self, task: Task) -> None:
         async def best() -> list[FoundPassage]:
             query = await retrieval.query_for(self._colony, task, self._services)
-            question = (query, *(one.document_id + one.body for one in self._fold.held.values()))
-            if question not in self._answers:
+            key = (query, *(one.document_id + one.body for one in self._fold.held.values()))
+            if key not in self._answers:
                 found = (await retrieval.search(self._index, self._colony, query))[: retrieval.MOST_SHOWN]
-                self._answers[question] = [passage for passage in found if passage.similarity >= retrieval.FLOOR]
-            return self._answers[question]
+                self._answers[key] = [passage for passage in found if passage.similarity >= retrieval.FLOOR]
+            return self._answers[key]
 
         self._best[task.id] = await self._index_wait.look_up(task, best) if self._fold.held else []
 
     def adjust(self, task: Task, ant_id: str, brief: Brief) -> Brief:
-        """A passage is shown whole, or is named as left out."""
+        """A passage is shown whole, or is listed as left out."""
         if not (best := self._best.get(task.id)):
             return brief
         spec, shown = brief.spec, list[Passage]()
         for passage in best:
-            if passage.shown and (informed := _informed(brief.spec, [*shown, passage])):
-                spec, shown = informed, [*shown, passage]
+            if passage.shown and (extended := _with_passages(brief.spec, [*shown, passage])):
+                spec, shown = extended, [*shown, passage]
         return replace(
             brief,
             spec=spec,
@@ -68,7 +68,7 @@ class DocumentPrompting(Mechanism):
         return [] if self._fold.missed else [DocumentsMissed(detail=detail)]
 
 
-def _informed(spec: TurnSpec, passages: list[Passage]) -> TurnSpec | None:
+def _with_passages(spec: TurnSpec, passages: list[Passage]) -> TurnSpec | None:
     messages = list(spec.messages)
     first = next(place for place, message in enumerate(messages) if message.role == "user")
     messages[first] = Message(role="user", content=retrieval.quoted(passages) + messages[first].content)

@@ -14,7 +14,7 @@ from anthill.contracts.kernel.documents import DocumentKind
 from anthill_kernel.mechanisms.documents.extracting import Extract, extract, unreadable
 
 _SMALL_BYTES = 2**14
-"""Text that is this short is split sooner than a process starts."""
+"""Text this short is read in a thread: splitting it is faster than starting a process."""
 _MEMORY_BYTES = 512 * 2**20
 _PROCESSOR_SECONDS = 30
 _SECONDS = 120
@@ -30,7 +30,7 @@ class _Refused(Wire):
 
 class Reader:
     def __init__(self) -> None:
-        self._places = asyncio.Semaphore(_AT_ONCE)
+        self._slots = asyncio.Semaphore(_AT_ONCE)
         self._files = 0
 
     async def read(self, filename: str, kind: DocumentKind, content: bytes) -> Extract:
@@ -40,13 +40,13 @@ class Reader:
             raise AnthillError(f"{self._files} documents are being read. Try again soon.", "TOO_MANY_UPLOADS", 429)
         self._files += 1
         try:
-            async with self._places:
-                return await _in_a_child(filename, kind, content)
+            async with self._slots:
+                return await _read_in_subprocess(filename, kind, content)
         finally:
             self._files -= 1
 
 
-async def _in_a_child(filename: str, kind: DocumentKind, content: bytes) -> Extract:
+async def _read_in_subprocess(filename: str, kind: DocumentKind, content: bytes) -> Extract:
     pipe = asyncio.subprocess.PIPE
     child = await asyncio.create_subprocess_exec(sys.executable, "-P", "-m", __name__, stdin=pipe, stdout=pipe)
     answer = b""

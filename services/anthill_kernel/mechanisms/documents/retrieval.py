@@ -1,4 +1,4 @@
-"""Finds the passages that bear on a task. The index holds only vectors, and is mended from the log at each lookup."""
+"""Finds the passages relevant to a task. The index holds only vectors, and is synced with the log at each lookup."""
 
 import asyncio
 from weakref import WeakValueDictionary
@@ -16,7 +16,7 @@ from anthill_kernel.mechanisms.memory.history import history_of
 from anthill_kernel.state.core import Task
 
 FLOOR = 0.2
-"""The least cosine with the task."""
+"""The minimum cosine similarity with the task."""
 MOST_SHOWN = 3
 MOST_TOKENS = 750
 """For the passages in one prompt, and never more than a fifth of the window. Notes have an allowance of their own."""
@@ -29,7 +29,7 @@ def namespace_of(colony_id: str) -> str:
 
 
 async def query_for(colony: AnyColony, task: Task | None, services: Services) -> str:
-    """With no task, or one that is to write the tests, the goal is all that there is to go by."""
+    """With no task, or one that is to write the tests, the query is the goal alone."""
     goal = colony.state.request.task
     if task is None or not task.tests:
         return clipped(goal, MAX_TEXT)

@@ -1,4 +1,4 @@
-"""Cuts a text into passages, along its own structure. Only white space falls between them."""
+"""Splits a text into passages by page, heading or definition. Only white space is dropped between them."""
 
 import re
 from bisect import bisect_right
@@ -11,17 +11,17 @@ from anthill.source.languages import language_of
 from anthill.source.outline import flatten, outline
 
 PASSAGE_TOKENS = 200
-"""The default embedding model reads 256, which leaves room for the headings."""
+"""The default embedding model reads 256 tokens, which leaves room for the headings."""
 PAGE_END = "\f"
 _PASSAGE_CHARACTERS = 1200
 _HEADING_CHARACTERS = 80
 _DEEPEST_INDENT = 64
 _BREAKS = [re.compile(pattern) for pattern in (r"\n[ \t]*\n", r"\n", r"[.!?]\s|\u3002", r"\s")]
-"""Best first."""
+"""Places to split at, best first."""
 _VISIBLE = re.compile(r"\S")
 
 Sections = dict[int, str | None]
-"""The line on which each begins, from 0, and its heading."""
+"""Each section's first line, from 0, and its heading."""
 
 
 class Span(Place):
@@ -48,7 +48,7 @@ def split(text: str, kind: DocumentKind, filename: str) -> Iterator[Span]:
 
 
 def _starts(text: str, separator: str) -> list[int]:
-    """Of each part, and then the end of the text."""
+    """The start offset of each part, and then the end of the text."""
     return [min(at, len(text)) for at in accumulate((len(part) + 1 for part in text.split(separator)), initial=0)]
 
 

@@ -1,4 +1,4 @@
-"""A colony's documents: adding, reading and removing them. The log says which it has, and a body holds each."""
+"""A colony's documents: adding, reading and removing them. The log lists them, and each is stored as a body."""
 
 import hashlib
 import re
@@ -11,7 +11,7 @@ from anthill_kernel.mechanisms.documents.extracting import Extract
 from anthill_kernel.mechanisms.documents.splitting import PAGE_END, Span
 from anthill_kernel.state.colony import Colony
 
-AnyColony = Colony[Any]  # not from colonies.py, which may then import this
+AnyColony = Colony[Any]  # not from colonies.py, which can then import this module
 
 
 def require_open(colony: AnyColony) -> None:
@@ -42,7 +42,7 @@ def find(colony: AnyColony, document_id: str) -> DocumentAdded:
 async def add(
     colony: AnyColony, name: str, kind: api.DocumentKind, extract: Extract, cause: int | None
 ) -> tuple[DocumentAdded, int]:
-    """Returns its event, and that event's `seq`."""
+    """Returns the `document.added` event and its `seq`."""
     others = colony.folds.documents.held
     document_id, seq = id_of(name), 0
 
@@ -85,7 +85,7 @@ async def remove(colony: AnyColony, document_id: str) -> None:
 
 
 async def copy_documents(source: AnyColony, colony: AnyColony) -> None:
-    """For a colony that carries on from another, or is compared with it. Its own documents come first."""
+    """For a colony that continues another, or is compared with it. Its own documents take precedence."""
     for document in list(source.folds.documents.held.values()):
         if document.document_id not in colony.folds.documents.held:
             await add(colony, document.filename, document.kind, await source.fetch(document.body, Extract), cause=1)
@@ -97,14 +97,14 @@ async def passages(colony: AnyColony, document: DocumentAdded) -> list[api.Passa
         api.Passage(
             **span.model_dump(exclude={"start", "end"}),
             document_id=document.document_id,
-            source=f"{document.filename} ({_in_words(span)})",
+            source=f"{document.filename} ({_location(span)})",
             text=extract.text[span.start : span.end],
         )
         for span in extract.spans
     ]
 
 
-def _in_words(span: Span) -> str:
+def _location(span: Span) -> str:
     if span.page:
         return f"page {span.page}"
     lines = (

@@ -1,1 +1,1 @@
-"""Finding work that goes nowhere, and changing its course."""
+"""Governance: detects tasks that make no progress, and redirects them with orders or councils."""

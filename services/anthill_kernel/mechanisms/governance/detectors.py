@@ -1,11 +1,10 @@
-"""The four ways in which failed attempts go nowhere. Each detector reads one task's failures, oldest first."""
+"""Detects stalls, loops, convergence and tunnel vision. Each detector reads one task's failures, oldest first."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from anthill_kernel.state.failures import WINDOW
 
-"""The most failures that any detector looks back over."""
 _REPEATS = 3
 _CONVERGENCE_WINDOW = 6
 _TUNNEL = 5
@@ -14,7 +13,7 @@ _LONGEST_CYCLE = 3
 
 @dataclass(frozen=True)
 class Footprint:
-    """What one failed attempt left behind."""
+    """A summary of one failed attempt."""
 
     seq: int
     ant_id: str
@@ -23,55 +22,57 @@ class Footprint:
     failure: str
     """A fingerprint of how it failed."""
     places: frozenset[str] = frozenset()
-    """What it edited."""
+    """The definitions or files that it edited."""
     further: bool = False
-    """The gate thought it worth building on."""
+    """The gate kept it as a foothold."""
 
 
 @dataclass(frozen=True)
-class Sign:
+class Detection:
     evidence: Sequence[Footprint]
     reason: str
 
 
-def stall(trail: Sequence[Footprint]) -> Sign | None:
+def stall(trail: Sequence[Footprint]) -> Detection | None:
     recent = trail[-WINDOW:]
     if len(recent) < WINDOW or _has_gain(recent):
         return None
     ways = len({step.failure for step in recent})
     how = "all in the same way" if ways == 1 else f"in {ways} ways"
-    return Sign(recent, f"{WINDOW} attempts in a row failed, {how}, and came no nearer.")
+    return Detection(recent, f"{WINDOW} attempts in a row failed, {how}, and came no nearer.")
 
 
-def loop(trail: Sequence[Footprint]) -> Sign | None:
-    """One ant that repeats itself, or answers that go round: A, B, A, B. It must still be going on."""
+def loop(trail: Sequence[Footprint]) -> Detection | None:
+    """One ant that repeats itself, or answers that cycle: A, B, A, B. It must still be going on."""
     recent = trail[-_REPEATS:]
     if len(recent) == _REPEATS and len({(step.ant_id, step.answer) for step in recent}) == 1:
-        return Sign(recent, f"{recent[0].ant_id} gave the same failing answer {_REPEATS} times in a row.")
+        return Detection(recent, f"{recent[0].ant_id} gave the same failing answer {_REPEATS} times in a row.")
     for period in range(2, _LONGEST_CYCLE + 1):
         recent = trail[-2 * period :]
         answers = [step.answer for step in recent]
         if len(set(answers)) == period and answers[:period] == answers[period:]:
-            return Sign(recent, f"The last {len(recent)} attempts went twice round the same {period} failing answers.")
+            return Detection(
+                recent, f"The last {len(recent)} attempts went twice round the same {period} failing answers."
+            )
     return None
 
 
-def convergence(trail: Sequence[Footprint]) -> Sign | None:
+def convergence(trail: Sequence[Footprint]) -> Detection | None:
     recent = trail[-_CONVERGENCE_WINDOW:]
     alike = max(([other for other in recent if other.answer == step.answer] for step in recent), key=len, default=[])
     if len(alike) < _REPEATS:
         return None
     ants = len({step.ant_id for step in alike})
     who = f", by {ants} ants," if ants > 1 else ""
-    return Sign(alike, f"{len(alike)} of the last {len(recent)} attempts{who} gave the same failing answer.")
+    return Detection(alike, f"{len(alike)} of the last {len(recent)} attempts{who} gave the same failing answer.")
 
 
-def tunnel_vision(trail: Sequence[Footprint]) -> Sign | None:
+def tunnel_vision(trail: Sequence[Footprint]) -> Detection | None:
     recent = [step for step in trail[-WINDOW:] if step.places][-_TUNNEL:]
     places = frozenset[str]().union(*(step.places for step in recent))
     if len(recent) < _TUNNEL or len(places) > 1 or _has_gain(recent):
         return None
-    return Sign(recent, f"{_TUNNEL} edits in a row changed only {min(places)}, and gained nothing.")
+    return Detection(recent, f"{_TUNNEL} edits in a row changed only {min(places)}, and gained nothing.")
 
 
 def _has_gain(trail: Sequence[Footprint]) -> bool:

@@ -1,4 +1,4 @@
-"""The orders that mean the same in any scenario: who takes a task, when, and with which model."""
+"""Applies the orders that are the same in any scenario: which ant takes a task, when, and with which model."""
 
 from dataclasses import replace
 
@@ -20,7 +20,7 @@ class Enforcer(Mechanism):
         return -self._yields(task)
 
     def holds_back(self, task: Task) -> bool:
-        if (heir := self._heir(task)) and heir not in self._state.idle_ants:
+        if (assignee := self._assignee(task)) and assignee not in self._state.idle_ants:
             return True
         # Only within a round, and for a task that is being served, so that yielding cannot leave a colony idle.
         if not (self._yields(task) and self._state.in_round and self._others_would_gain()):
@@ -28,8 +28,8 @@ class Enforcer(Mechanism):
         return any(other.attempts_this_round and not self._yields(other) for other in self._state.open_tasks)
 
     def prefer(self, task: Task, ants: list[str]) -> list[str]:
-        heir = self._heir(task)
-        return [heir] if heir in self._state.idle_ants else ants
+        assignee = self._assignee(task)
+        return [assignee] if assignee in self._state.idle_ants else ants
 
     async def notes(self, task: Task, ant_id: str) -> list[Note]:
         order = self._governance.orders.get(task.id)
@@ -48,7 +48,7 @@ class Enforcer(Mechanism):
             return replace(brief, spec=brief.spec.model_copy(update={"temperature": hotter}))
         return brief
 
-    def _heir(self, task: Task) -> str | None:
+    def _assignee(self, task: Task) -> str | None:
         """The ant that the task was reassigned to, while it lives."""
         order = self._governance.orders.get(task.id)
         return order.ant_id if order and order.ant_id in self._state.ants else None
@@ -57,7 +57,7 @@ class Enforcer(Mechanism):
         return self._governance.yielding.get(task.id, -1) >= self._state.round
 
     def _others_would_gain(self) -> bool:
-        """They do if they get its ants, or if tokens will run out before rounds do."""
+        """Other tasks gain if they get the yielding task's ants, or if tokens will run out before rounds do."""
         state, request = self._state, self._state.request
         if request.max_rounds is None or len(state.ants) >= len(state.open_tasks):
             return True

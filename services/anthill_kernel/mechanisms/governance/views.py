@@ -1,4 +1,4 @@
-"""What governance's routes take and give."""
+"""Request and response models of the governance routes, and the functions that build the responses."""
 
 from collections.abc import AsyncIterable
 from statistics import fmean
@@ -47,9 +47,9 @@ class Decision(Wire):
 class TrackRecord(Wire):
     action: str
     verdicts: int
-    """Those that have been measured."""
+    """How many verdicts with this action have been measured."""
     helped: int
-    """Those after which regret was lower."""
+    """How many of them were followed by lower regret."""
     mean_regret_change: float
 
 

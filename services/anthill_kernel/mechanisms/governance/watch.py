@@ -1,4 +1,4 @@
-"""Reads each task's failures after the audit, and answers what it finds with a cheap order that expires."""
+"""Runs the detectors on each task's failures after the audit, and answers a finding with an order that expires."""
 
 import asyncio
 from collections.abc import Callable, Sequence
@@ -10,14 +10,14 @@ from anthill.events.governance import Finding, TaskDiagnosed, TaskOrdered
 from anthill_kernel.engine.colonies import AnyColony
 from anthill_kernel.engine.mechanism import Mechanism
 from anthill_kernel.mechanisms.governance import detectors
-from anthill_kernel.mechanisms.governance.detectors import Footprint, Sign
+from anthill_kernel.mechanisms.governance.detectors import Detection, Footprint
 from anthill_kernel.state.core import Task
 from anthill_kernel.state.failures import Miss
 
 _FEWEST_FAILURES = 3
 _YIELD_ROUNDS = 4
-# Those that need the most evidence come first, or the others would never leave them a chance.
-_DETECTORS: dict[Finding, Callable[[Sequence[Footprint]], Sign | None]] = {
+# Detectors that need the most evidence come first, or the others would always fire before them.
+_DETECTORS: dict[Finding, Callable[[Sequence[Footprint]], Detection | None]] = {
     "stall": detectors.stall,
     "tunnel_vision": detectors.tunnel_vision,
     "loop": detectors.loop,
@@ -27,7 +27,7 @@ _REPETITION: tuple[Finding, ...] = ("loop", "convergence")
 
 
 class Tracker(Protocol):
-    """What only a scenario can tell about its attempts."""
+    """The scenario-specific facts that the detectors need about attempts."""
 
     async def footprint(self, miss: Miss) -> Footprint: ...
 
@@ -47,7 +47,7 @@ class Watch(Mechanism):
         self._seen = {task.id: self._seen.get(task.id, {}) for task in self._state.open_tasks}
         for task in self._state.open_tasks:
             recent = self._governance.trails.of(task.id).recent
-            if len(recent) >= _FEWEST_FAILURES and recent[-1].seq not in self._seen[task.id] and self._is_free(task):
+            if len(recent) >= _FEWEST_FAILURES and recent[-1].seq not in self._seen[task.id] and self._may_order(task):
                 await self._examine(task, await self._footprints(task, recent))
 
     async def _footprints(self, task: Task, misses: list[Miss]) -> list[Footprint]:
@@ -59,16 +59,16 @@ class Watch(Mechanism):
     async def _examine(self, task: Task, trail: list[Footprint]) -> None:
         answered = self._governance.trails.of(task.id).answered
         for finding, detect in _DETECTORS.items():
-            # A loop is a convergence too: the same answers are not met twice, once under each name.
-            since = max(answered.get(kin, 0) for kin in (_REPETITION if finding in _REPETITION else [finding]))
-            sign = detect([footprint for footprint in trail if footprint.seq > since])
-            if sign and (order := await self._remedy(task, finding, sign)):
-                evidence = [footprint.seq for footprint in sign.evidence]
-                found = TaskDiagnosed(task_id=task.id, finding=finding, reason=sign.reason, evidence=evidence)
-                await self._colony.decide(partial(self._unless_overtaken, task, found, order), cause=evidence[-1])
+            # A loop is also a convergence, so an order for either one covers the same answers for both.
+            since = max(answered.get(related, 0) for related in (_REPETITION if finding in _REPETITION else [finding]))
+            detection = detect([footprint for footprint in trail if footprint.seq > since])
+            if detection and (order := await self._remedy(task, finding, detection)):
+                evidence = [footprint.seq for footprint in detection.evidence]
+                found = TaskDiagnosed(task_id=task.id, finding=finding, reason=detection.reason, evidence=evidence)
+                await self._colony.decide(partial(self._if_still_allowed, task, found, order), cause=evidence[-1])
                 return
 
-    async def _remedy(self, task: Task, finding: Finding, sign: Sign) -> TaskOrdered | None:
+    async def _remedy(self, task: Task, finding: Finding, detection: Detection) -> TaskOrdered | None:
         order = partial(TaskOrdered, task_id=task.id)
         if finding == "stall" and len(self._state.open_tasks) > 1:
             reason = f"For {_YIELD_ROUNDS} rounds the other tasks come first."
@@ -78,16 +78,16 @@ class Watch(Mechanism):
             return order(order="start_afresh", attempts=2, reason=reason)
         if finding != "tunnel_vision":
             return order(order="diversify", attempts=3, reason="The next 3 attempts are sampled more freely.")
-        if other := await self._tracker.elsewhere(task, min(sign.evidence[0].places)):
+        if other := await self._tracker.elsewhere(task, min(detection.evidence[0].places)):
             reason = f"The next 2 attempts are shown {other[1]} instead."
             return order(order="look_elsewhere", attempts=2, suspect=other[0], reason=reason)
-        return None  # to keep to the only place there is, is no fault
+        return None  # editing the only suspect is not tunnel vision
 
-    def _is_free(self, task: Task) -> bool:
-        """An order gets its chance before the next, and a council has the say while it sits."""
+    def _may_order(self, task: Task) -> bool:
+        """Whether a new order may be given: not if a candidate has passed, an order is active or a council is open."""
         if self._governance.trails.of(task.id).passed:
             return False
         return task.open and task.id not in self._governance.orders and not self._governance.minutes.sitting_on(task.id)
 
-    def _unless_overtaken(self, task: Task, *events: Payload) -> Sequence[Payload]:
-        return events if self._is_free(task) else ()
+    def _if_still_allowed(self, task: Task, *events: Payload) -> Sequence[Payload]:
+        return events if self._may_order(task) else ()

@@ -1,1 +1,1 @@
-"""What a colony remembers, and the skills that outlive it."""
+"""Memory: a colony's episodes and facts, and the skills that are shared between colonies."""

@@ -25,7 +25,7 @@ def memory_routes(services: Services, index: IndexClient) -> APIRouter:
 
     @router.get("/episodes")
     async def episodes(colony: ColonyDep, page: Paging, kind: api.EpisodeKind | None = None) -> Page[api.Episode]:
-        """Oldest first."""
+        """List the colony's episodes, oldest first."""
         history = await history_of(colony, services)
         return page.of([episode for episode in history.episodes if kind in (None, episode.kind)])
 
@@ -47,7 +47,7 @@ def memory_routes(services: Services, index: IndexClient) -> APIRouter:
         about: Name = None,
         limit: Annotated[int, Query(ge=1, le=200)] = 10,
     ) -> api.Recollection:
-        """With `about`, an episode's id, whatever resembles its causes ranks higher."""
+        """Search the episodes. With `about`, an episode's id, those that resemble its causes rank higher."""
         episodes = (await history_of(colony, services)).episodes
         if about is not None and not any(episode.episode_id == about for episode in episodes):
             raise AnthillError(f"Colony {colony.state.id} has no episode {about!r}.", "EPISODE_NOT_FOUND", 404)
@@ -56,7 +56,7 @@ def memory_routes(services: Services, index: IndexClient) -> APIRouter:
 
     @router.post("/memory/rebuild")
     async def rebuild(colony: ColonyDep) -> api.Rebuilt:
-        """Throw its index away, and make it again from the log."""
+        """Rebuild the colony's memory index from its log."""
         episodes = (await history_of(colony, services)).episodes[-ranking.MAX_EPISODES :]
         await index.open(LOADING_SECONDS)
         summaries = [episode.summary for episode in episodes]
@@ -71,7 +71,7 @@ def skill_routes(bank: SkillBank, index: IndexClient) -> APIRouter:
     @router.get("")
     @allows("view")
     async def list_skills(page: Paging, caller: Calling) -> Page[api.Skill]:
-        """Newest first: those that were written, and those from the caller's own colonies. An admin sees all."""
+        """List skills, newest first: those that users wrote, and those from your own colonies. An admin sees all."""
         return page.of([entry.skill for entry in reversed((await bank.seen_by(caller)).values())])
 
     @router.post("")
@@ -80,7 +80,7 @@ def skill_routes(bank: SkillBank, index: IndexClient) -> APIRouter:
 
     @router.post("/rebuild")
     async def rebuild() -> api.Rebuilt:
-        """Throw the bank's index away, and make it again."""
+        """Rebuild the skill bank's index."""
         await index.open(LOADING_SECONDS)
         triggers = [entry.trigger for entry in (await bank.entries()).values()]
         return api.Rebuilt(indexed=await index.rebuild(skills.NAMESPACE, triggers))

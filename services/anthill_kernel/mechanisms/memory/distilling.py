@@ -1,4 +1,4 @@
-"""Skills from a verified colony: the code that mended each task, as it stands in the final commit."""
+"""Extracts skills from a verified colony: the code that fixed each task, as it is in the final commit."""
 
 from collections.abc import Sequence
 
@@ -17,17 +17,17 @@ _MOST_TOKENS = 160
 
 
 def trigger(goal: str, problem: str) -> str:
-    """Every stub fails alike, which would make any two of them look related."""
+    """The text that a skill is matched by. All stubs raise the same error, so that is left out."""
     return f"{clipped(goal, 300)} {problem.removesuffix(': NotImplementedError')}"
 
 
 def distil(goal: str, attempts: Sequence[PastAttempt], final: Sequence[Edit]) -> list[SkillRequest]:
     """`final` is all that differs between the base and the verified commit. Work that was redone later is left out."""
-    standing = {(edit.path, edit.name): edit.new for edit in final}
+    final_code = {(edit.path, edit.name): edit.new for edit in final}
     skills = []
     for attempt in attempts:
-        stands = all(_stands(edit, standing.get((edit.path, edit.name))) for edit in attempt.edits)
-        if attempt.outcome == "merged" and attempt.edits and stands and (content := _content(attempt.edits)):
+        survives = all(_survives(edit, final_code.get((edit.path, edit.name))) for edit in attempt.edits)
+        if attempt.outcome == "merged" and attempt.edits and survives and (content := _content(attempt.edits)):
             category = language_of(attempt.edits[0].path)
             skills.append(
                 SkillRequest(
@@ -37,7 +37,7 @@ def distil(goal: str, attempts: Sequence[PastAttempt], final: Sequence[Edit]) ->
     return skills[:MOST_FROM_A_COLONY]
 
 
-def _stands(edit: Edit, final: str | None) -> bool:
+def _survives(edit: Edit, final: str | None) -> bool:
     if final is None or edit.name:
         return final == edit.new
     return set(edit.lines()[1]) <= {line.strip() for line in final.split("\n")}  # other tasks add imports too

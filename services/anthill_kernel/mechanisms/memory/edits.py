@@ -1,4 +1,4 @@
-"""What a commit changed, definition by definition, and how to say so in few words."""
+"""Lists what a commit changed, definition by definition, with a one-line summary of each small change."""
 
 import difflib
 from collections.abc import Mapping
@@ -16,7 +16,7 @@ _WIDEST_LINE = 100
 class Edit:
     path: str
     name: str
-    """The definition's. Empty for imports, loose statements and files that we do not parse."""
+    """The function's name. Empty for imports, other statements and files that we do not parse."""
     old: str
     new: str
 
@@ -25,7 +25,7 @@ class Edit:
         return f"`{self.name}` in {self.path}" if self.name else self.path
 
     def lines(self) -> tuple[list[str], list[str]]:
-        """Those that it removed, and those that it added."""
+        """The lines removed, and the lines added."""
         old, new = ([line.strip() for line in text.split("\n") if line.strip()] for text in (self.old, self.new))
         changes = [change for change in difflib.SequenceMatcher(None, old, new).get_opcodes() if change[0] != "equal"]
         return (
@@ -34,7 +34,7 @@ class Edit:
         )
 
     def in_a_line(self) -> str | None:
-        """None if it is too large for that. Half of a change would mislead."""
+        """The edit in one line, or None if it is too large: half of a change would mislead."""
         removed, added = self.lines()
         if max(len(removed), len(added)) > _MOST_LINES or any(len(line) > _WIDEST_LINE for line in removed + added):
             return None

@@ -10,7 +10,7 @@ class Graph:
     def __init__(self) -> None:
         self.facts: list[Fact] = []
         self._holding: dict[Predicate, dict[str, dict[str, int]]] = {}
-        """Where in `facts` those that still hold are, by predicate, subject and object."""
+        """The index in `facts` of each fact that still holds, by predicate, subject and object."""
 
     def subjects(self, predicate: Predicate) -> list[str]:
         return list(self._holding.get(predicate, {}))

@@ -1,4 +1,4 @@
-"""A colony's episodes and facts, read from its log when someone asks. No model is called, and nothing is stored."""
+"""Derives a colony's episodes and facts from its log, on demand. No model is called, and nothing is stored."""
 
 import asyncio
 from collections import Counter
@@ -20,7 +20,7 @@ from anthill_kernel.mechanisms.memory.graph import Graph
 from anthill_kernel.state.colony import Colony
 
 ROUNDS_IN_AN_EPOCH = 5
-_SHOWINGS = 2
+_MAX_TIMES_SHOWN = 2
 _HISTORIES_KEPT = 32
 
 
@@ -53,7 +53,7 @@ class History:
         self._episodes: dict[str, Episode] = {}
         self._candidates: dict[str, PastAttempt] = {}
         self._within: dict[int | None, list[str]] = {}
-        """The episodes that each event is part of. One that is part of none stands for those of its cause."""
+        """The episodes that each event is part of. One that is part of none inherits those of its cause."""
 
     @property
     def episodes(self) -> list[Episode]:
@@ -77,28 +77,28 @@ class History:
         return [*origin[:1], *lines][:most]
 
     def spent(self, task_id: str) -> set[str]:
-        """Sources that its attempts have been shown often enough. One that misleads must not spoil them all."""
+        """Sources that the task's attempts have been shown enough times, so a misleading one cannot spoil them all."""
         turns = (one.turn for one in self.attempts.values() if one.turn and one.task_id == task_id)
         shown = Counter(source for turn in turns for source in turn.sources)
-        return {source for source, count in shown.items() if count >= _SHOWINGS}
+        return {source for source, count in shown.items() if count >= _MAX_TIMES_SHOWN}
 
     async def result(self) -> list[Edit]:
         """All that a build has changed."""
         return await self._edits(self._colony.work.base, self._colony.work.head)
 
     async def catch_up(self) -> None:
-        """It may be cancelled at any await: each event is either taken in whole, or read again."""
+        """It may be cancelled at any await: each event is either applied whole, or read again."""
         async with self._reading:
             events = [event async for event in self._log.read(self._colony.state.id, self._seq)]
             submitting = {event.cause for event in events if isinstance(event.payload, build.CandidateSubmitted)}
             for event in events:
                 await self._colony.reached(event.seq)
-                within = await self._take_in(event, event.seq in submitting)
+                within = await self._apply(event, event.seq in submitting)
                 self._within[event.seq] = self._within.get(event.cause, []) if within is None else within
                 self._seq = event.seq
 
-    async def _take_in(self, event: Event, submits: bool) -> list[str] | None:
-        """Returns the episodes that it is part of."""
+    async def _apply(self, event: Event, submits: bool) -> list[str] | None:
+        """Returns the episodes that the event is part of."""
         match event.payload:
             case build.FirstCheckRan(score=score):
                 await self._score(event, score)
@@ -109,30 +109,30 @@ class History:
                 await self._score(event, score)
             case build.FlakyFound(tests=tests):
                 for test in tests:
-                    self._state(event, test, "is", ["flaky"])
+                    self._set_facts(event, test, "is", ["flaky"])
             case board.TaskPosted() as posted:
                 return [self._post(event, posted)]
             case board.TaskClosed(task_id=task_id):
-                self._state(event, task_id, "covers", [])
-                self._state(event, task_id, "suspects", [])
+                self._set_facts(event, task_id, "covers", [])
+                self._set_facts(event, task_id, "suspects", [])
             case colony.RoundStarted(round=number):
                 self._round = number
                 return []
             case colony.RoundAudited() | colony.ColonyEnded():
-                self._sum_up(event)
+                self._summarise(event)
                 return []  # a round is bookkeeping, and causes nothing
             case _:
-                return await self._take_in_attempt(event, submits)
+                return await self._apply_attempt(event, submits)
         return None
 
-    async def _take_in_attempt(self, event: Event, submits: bool) -> list[str] | None:
+    async def _apply_attempt(self, event: Event, submits: bool) -> list[str] | None:
         match event.payload:
             case board.TurnOpened() as opened if not opened.aside:
                 self._begin(event, opened.turn_id, opened.task_id).turn = opened
-                self._state(event, opened.ant_id, "works_on", [opened.task_id])
+                self._set_facts(event, opened.ant_id, "works_on", [opened.task_id])
                 return [opened.turn_id]
             case board.TurnEnded() as ended if (attempt := self.attempts.get(ended.turn_id)) and attempt.turn:
-                self._state(event, attempt.turn.ant_id, "works_on", [])
+                self._set_facts(event, attempt.turn.ant_id, "works_on", [])
                 if not submits:
                     result = f"No candidate: {clipped(ended.detail, 160) or ended.kind}."
                     self._finish(event, attempt, ended.kind, result)
@@ -150,8 +150,8 @@ class History:
         return None
 
     def _post(self, event: Event, posted: board.TaskPosted) -> str:
-        self._state(event, posted.task_id, "covers", posted.tests)
-        self._state(event, posted.task_id, "suspects", posted.files)
+        self._set_facts(event, posted.task_id, "covers", posted.tests)
+        self._set_facts(event, posted.task_id, "suspects", posted.files)
         summary = self.problem(posted.task_id) + f" ({wording.named(posted.files)})" * bool(posted.files)
         causes = self._within.get(event.cause, [])
         self._add(event, "task", posted.task_id, summary, task_id=posted.task_id, causes=causes)
@@ -180,7 +180,7 @@ class History:
             places = wording.named([edit.place for edit in attempt.edits])
             result = f"A change to {places} broke {wording.short(broken)}: {errors[broken]}."
             lesson = f"{result} That must keep passing."
-            self._state(event, attempt.id, "broke", [broken])
+            self._set_facts(event, attempt.id, "broke", [broken])
         elif own := [errors[test] for test in self._colony.state.tasks[attempt.task_id].tests if test in errors]:
             result = f"Rejected, with: {own[0]}."
         self._finish(event, attempt, rejected.reason, result, lesson)
@@ -191,10 +191,10 @@ class History:
             attempt.edits = await self._edits(*attempt.commits)
         owners = {test: one.id for one in landed for test in self._colony.state.tasks[one.task_id].tests}
         for test in await self._score(event, merged.score):
-            self._state(event, test, "mended_by", [owners[test]] if test in owners else [one.id for one in landed])
+            self._set_facts(event, test, "mended_by", [owners[test]] if test in owners else [one.id for one in landed])
         for attempt in landed:
             places, change = wording.named([edit.place for edit in attempt.edits]), wording.change(attempt.edits)
-            self._state(
+            self._set_facts(
                 event, attempt.id, "changed", [f"{edit.path}::{edit.name}".rstrip(":") for edit in attempt.edits]
             )
             result = f"Mended in {places}" + (f": {change}." if change else ".")
@@ -205,8 +205,8 @@ class History:
         fields = {"task_id": attempt.task_id, "outcome": outcome, "lesson": lesson, "causes": attempt.causes}
         self._add(event, "attempt", attempt.id, f"{attempt.problem}. {result}", **fields)
 
-    def _sum_up(self, event: Event) -> None:
-        """Again at the colony's end, since turns may finish after the last audit."""
+    def _summarise(self, event: Event) -> None:
+        """Summarises the round and the epoch. Runs again at the end, since turns may finish after the last audit."""
         if not self._round:
             return
         self._period(event, "round", self._round, self._round)
@@ -216,10 +216,10 @@ class History:
 
     def _period(self, event: Event, kind: EpisodeKind, number: int, first_round: int) -> None:
         inside = [episode for episode in self._episodes.values() if episode.round_num >= first_round]
-        mended = {
+        fixed = {
             fact.subject: None for fact in self.graph.find(None, "mended_by", None) if fact.round_num >= first_round
         }
-        summary = wording.of_period(f"{kind.title()} {number}", inside, list(mended), self.graph.subjects("fails_with"))
+        summary = wording.of_period(f"{kind.title()} {number}", inside, list(fixed), self.graph.subjects("fails_with"))
         below = ("round",) if kind == "epoch" else ("task", "attempt")
         self._add(
             event, kind, f"{kind}-{number}", summary, parts=[one.episode_id for one in inside if one.kind in below]
@@ -228,10 +228,10 @@ class History:
     async def _score(self, event: Event, score: build.Score) -> list[str]:
         """Returns the tests that no longer fail."""
         errors = await self._errors(score.result)
-        mended = [test for test in self.graph.subjects("fails_with") if test not in errors]
-        for test in (*mended, *errors):
-            self._state(event, test, "fails_with", [errors[test]] if test in errors else [])
-        return mended
+        fixed = [test for test in self.graph.subjects("fails_with") if test not in errors]
+        for test in (*fixed, *errors):
+            self._set_facts(event, test, "fails_with", [errors[test]] if test in errors else [])
+        return fixed
 
     async def _errors(self, body: str) -> dict[str, str]:
         result = await self._colony.fetch(body, CheckResult)
@@ -240,7 +240,7 @@ class History:
     async def _edits(self, base: str, commit: str) -> list[Edit]:
         return await asyncio.to_thread(edits_in, await self._workspace.changes(base, commit))
 
-    def _state(self, event: Event, subject: str, predicate: Predicate, objects: Iterable[str]) -> None:
+    def _set_facts(self, event: Event, subject: str, predicate: Predicate, objects: Iterable[str]) -> None:
         self.graph.state(subject, predicate, objects, event, self._round)
 
     def _add(self, event: Event, kind: EpisodeKind, episode_id: str, summary: str, **fields: Any) -> None:
@@ -257,12 +257,12 @@ class History:
 
 
 async def history_of(of: Colony[Any], services: Services) -> History:
-    """Up to date. It needs no embedder and no switch."""
-    history = _kept(of, services.log, services.workspace)
+    """The colony's history, up to date. It needs no embedding model and no mechanism switched on."""
+    history = _cached_history(of, services.log, services.workspace)
     await history.catch_up()
     return history
 
 
 @lru_cache(_HISTORIES_KEPT)
-def _kept(of: Colony[Any], log: EventLog, workspace: Callable[[str], WorkspaceClient]) -> History:
+def _cached_history(of: Colony[Any], log: EventLog, workspace: Callable[[str], WorkspaceClient]) -> History:
     return History(of, log, workspace(of.state.id))

@@ -1,4 +1,4 @@
-"""How long a colony's turns wait for the index. When that runs out, they go ahead without."""
+"""Limits how long turns wait for the embedding index. After a time-out or an error, they go ahead without it."""
 
 import asyncio
 import time
@@ -12,7 +12,7 @@ from anthill_kernel.engine.colonies import AnyColony
 from anthill_kernel.state.core import Task
 
 LOADING_SECONDS = 180
-"""Once. Whoever waits has asked for a mechanism by name, or has uploaded a document."""
+"""Waited once, for the index to load, and only if the user switched on a mechanism or uploaded a document."""
 _PAUSE_SECONDS = 60
 T = TypeVar("T")
 
@@ -21,7 +21,7 @@ class IndexWait:
     def __init__(
         self, colony: AnyColony, index: IndexClient, seconds: float, missed: Callable[[str], list[Payload]]
     ) -> None:
-        """`seconds` are for one lookup. `missed` is given the cause of a miss, and says what to record of it."""
+        """`seconds` are for one lookup. `missed` is given the cause of a miss, and returns the events to record."""
         self._colony = colony
         self._index = index
         self._seconds = seconds

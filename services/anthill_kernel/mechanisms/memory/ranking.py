@@ -1,4 +1,4 @@
-"""Temporal-causal retrieval, in its additive form: minmax(episodic) + lambda x boost."""
+"""Ranks episodes by temporal-causal retrieval, in its additive form: minmax(episodic) + lambda x boost."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -8,13 +8,13 @@ from anthill.contracts.attention.indexes import MAX_QUERIES, Query
 from anthill.contracts.attention.memory import Episode, Recalled
 
 MAX_EPISODES = 2000
-"""Of a colony, the latest so many are indexed and ranked."""
+"""Only this many of a colony's latest episodes are indexed and ranked."""
 CAUSAL_WEIGHT = 2
 THRESHOLD = 0.6
 """An episode is boosted for a cause only if their cosine is at least this."""
 MAX_DEPTH = 8
 _DECAY = 0.02
-"""For each episode that came after it."""
+"""Recency decay, for each later episode."""
 _IMPORTANCE = {"merged": 0.9, "regression": 0.8, "start": 0.6, "task": 0.6, "round": 0.6, "epoch": 0.6, "no_gain": 0.4}
 _LEAST_IMPORTANCE = 0.2
 
@@ -24,7 +24,7 @@ def namespace_of(colony_id: str) -> str:
 
 
 def ancestors(episodes: Sequence[Episode], about: str) -> list[tuple[Episode, int]]:
-    """Each with its distance, nearest first. The start causes everything, so it tells nothing, and is left out."""
+    """An episode's causes with their depths, nearest first. The start causes everything, so it is left out."""
     by_id = {episode.episode_id: episode for episode in episodes if episode.kind != "start"}
     depths, frontier = {about: 0}, [about] if about in by_id else []
     for depth in range(1, MAX_DEPTH + 1):

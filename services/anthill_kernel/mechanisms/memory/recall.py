@@ -1,4 +1,4 @@
-"""The `memory` mechanism: an ant is told of the one or two episodes that bear most on its task."""
+"""The `memory` mechanism: adds the one or two episodes most relevant to a task to its prompt."""
 
 from anthill.clients.memory import IndexClient
 from anthill.events.colony import Ending
@@ -12,7 +12,7 @@ from anthill_kernel.mechanisms.memory.index_wait import IndexWait
 from anthill_kernel.state.core import Task
 
 FLOOR = 0.5
-"""The least cosine with the task, for an episode that no cause vouches for."""
+"""The minimum cosine similarity with the task, for an episode with no causal boost."""
 
 
 class Memory(Mechanism):
@@ -36,7 +36,7 @@ class Memory(Mechanism):
             fit = [
                 one for one in ranked if one.episode.episode_id in lessons and (one.boost or one.similarity >= FLOOR)
             ]
-            # The boost finds what led to a task, and buries the like failures whose fix can be copied. So, one of each.
+            # The boost favours what led to a task over similar failures whose fix can be copied, so take one of each.
             alike = sorted((one for one in fit if one.similarity >= FLOOR), key=lambda one: -one.similarity)
             chosen = {one.episode.episode_id: one.episode.lesson for one in alike[:1] + fit[:1]}
             return [Note(f"episode:{episode_id}", f"Earlier: {lesson}") for episode_id, lesson in chosen.items()]

@@ -1,4 +1,4 @@
-"""The skill bank, in Redis. The kernel is its only writer, and the index follows from it."""
+"""Stores skills in Redis. The kernel is the only writer, and the embedding index is derived from this store."""
 
 import asyncio
 import secrets
@@ -18,7 +18,7 @@ from anthill.contracts.kernel.keys import Caller
 from anthill.events.memory import SkillsReviewed
 
 _SKILLS, _REVIEWS = "anthill:skills", "anthill:skills:reviews"
-_FAIR_TRIAL = 3
+_MIN_TRIES = 3
 _LEAST_SUCCESS = 0.25
 _SAME_CONTENT = 0.8
 
@@ -26,13 +26,13 @@ _SAME_CONTENT = 0.8
 class Entry(Stored):
     skill: Skill
     compared: bool = False
-    """It has been held against the others by meaning, which has to wait for the embedder."""
+    """Whether it has been checked for near-duplicates, which has to wait for the embedding model."""
 
     @property
     def trigger(self) -> str:
         return self.skill.trigger or self.skill.content
 
-    def but(self, **fields: object) -> "Entry":
+    def with_fields(self, **fields: object) -> "Entry":
         return self.model_copy(update={"skill": self.skill.model_copy(update=fields)})
 
 
@@ -61,19 +61,21 @@ class SkillBank:
 
     async def create(self, request: SkillRequest) -> str:
         async with self._draft() as draft:
-            _refuse_twin(draft.entries, request.content, None)
+            _refuse_duplicate(draft.entries, request.content, None)
             skill_id = _put(draft.entries, request, None, None)
             if skill_id not in draft.entries:
                 raise AnthillError(f"The bank holds {MAX_SKILLS:,} pinned skills. Delete one.", "SKILL_BANK_FULL", 409)
             return skill_id
 
     async def adopt(self, entries: Sequence[Entry]) -> int:
-        """From a backup: those that it lacks, while it has room. Returns how many."""
+        """Restores skills from a backup: those that the bank lacks, while it has room. Returns how many."""
         async with self._draft() as draft:
             before = len(draft.entries)
             for entry in entries:
                 skill = entry.skill
-                is_new = skill.skill_id not in draft.entries and not _twin(draft.entries, skill.content, skill.owner)
+                is_new = skill.skill_id not in draft.entries and not _duplicate_of(
+                    draft.entries, skill.content, skill.owner
+                )
                 if is_new and len(draft.entries) < MAX_SKILLS:
                     draft.entries[skill.skill_id] = Entry(skill=skill)
             return len(draft.entries) - before
@@ -81,15 +83,15 @@ class SkillBank:
     async def edit(self, skill_id: str, request: SkillRequest) -> None:
         async with self._draft() as draft:
             entry = _find(draft.entries, skill_id)
-            _refuse_twin(draft.entries, request.content, entry.skill.owner, skill_id)
-            draft.entries[skill_id] = entry.but(**request.model_dump(exclude_unset=True), pinned=True)
+            _refuse_duplicate(draft.entries, request.content, entry.skill.owner, skill_id)
+            draft.entries[skill_id] = entry.with_fields(**request.model_dump(exclude_unset=True), pinned=True)
 
     async def redact(self, redact: Callable[[str], str]) -> None:
-        """A distilled skill's trigger quotes a failure."""
+        """Redacts the triggers of distilled skills, since they quote failures."""
         async with self._draft() as draft:
             for skill_id, entry in draft.entries.items():
                 if entry.skill.source_colony and (trigger := redact(entry.trigger)) != entry.trigger:
-                    draft.entries[skill_id] = entry.but(trigger=trigger)
+                    draft.entries[skill_id] = entry.with_fields(trigger=trigger)
 
     async def delete(self, skill_id: str) -> None:
         async with self._draft() as draft:
@@ -104,7 +106,7 @@ class SkillBank:
         earlier: int = 0,
         owner: str | None = None,
     ) -> SkillsReviewed:
-        """Take in an ended colony, once. `uses` says for each skill whether it led to a merge on each task.
+        """Updates the bank from an ended colony, once. `uses` says, by skill and task, whether it led to a merge.
 
         A colony that was extended ends again: `earlier` counts its reviews so far.
         """
@@ -116,18 +118,18 @@ class SkillBank:
             for skill_id in uses.keys() & before:
                 skill, outcomes = entries[skill_id].skill, uses[skill_id]
                 tried, helped = skill.retrieval_count + len(outcomes), skill.success_count + sum(outcomes)
-                entries[skill_id] = entries[skill_id].but(retrieval_count=tried, success_count=helped)
-                if not skill.pinned and tried >= _FAIR_TRIAL and helped < _LEAST_SUCCESS * tried:
+                entries[skill_id] = entries[skill_id].with_fields(retrieval_count=tried, success_count=helped)
+                if not skill.pinned and tried >= _MIN_TRIES and helped < _LEAST_SUCCESS * tried:
                     del entries[skill_id]
             for request in new:
-                if not _twin(entries, request.content, owner):
+                if not _duplicate_of(entries, request.content, owner):
                     _put(entries, request, colony_id, owner)
             distilled = [skill_id for skill_id in entries if skill_id not in before]
             draft.reviews[name] = SkillsReviewed(distilled=distilled, pruned=sorted(before - entries.keys()))
             return draft.reviews[name]
 
     async def forget(self, colony_id: str) -> None:
-        """Its skills stay. Its reviews go, or the next colony with its id would count as reviewed."""
+        """Deletes a colony's reviews, or the next colony with its id would count as reviewed. Its skills stay."""
         names = [name for name in await self._redis.hkeys(_REVIEWS) if str(name).partition(":")[0] == colony_id]
         if names:
             await self._redis.hdel(_REVIEWS, *names)
@@ -139,13 +141,13 @@ class SkillBank:
             for skill_id in [skill_id for skill_id in entries if skill_id in near]:
                 entry = entries.pop(skill_id)
                 rivals = (entries[other] for other in near[skill_id] if other in entries and entries[other].compared)
-                if entry.skill.pinned or not any(_stands_in(rival.skill, entry.skill) for rival in rivals):
+                if entry.skill.pinned or not any(_can_replace(rival.skill, entry.skill) for rival in rivals):
                     entries[skill_id] = entry.model_copy(update={"compared": True})
             return entries
 
     @asynccontextmanager
     async def _draft(self) -> AsyncIterator[_Draft]:
-        """What the caller changes in it is written all at once, or not at all."""
+        """A transaction: the caller's changes to the draft are written all at once, or not at all."""
         async with self._writing:
             before = await self.entries()
             yield (draft := _Draft(dict(before)))
@@ -162,7 +164,7 @@ class SkillBank:
 
 @cache
 def bank_in(redis: Redis) -> SkillBank:
-    """The routes and all colonies share one, and so its lock."""
+    """The routes and all colonies share one bank, and so its lock."""
     return SkillBank(redis)
 
 
@@ -177,9 +179,9 @@ def _put(entries: dict[str, Entry], request: SkillRequest, colony_id: str | None
         created_at=time.time(),
     )
     if len(entries) >= MAX_SKILLS:
-        if not (loose := [entry.skill for entry in entries.values() if not entry.skill.pinned]):
+        if not (unpinned := [entry.skill for entry in entries.values() if not entry.skill.pinned]):
             return skill.skill_id
-        del entries[min(loose, key=lambda old: old.success_count).skill_id]
+        del entries[min(unpinned, key=lambda old: old.success_count).skill_id]
     entries[skill.skill_id] = Entry(skill=skill)
     return skill.skill_id
 
@@ -190,16 +192,16 @@ def _find(entries: Mapping[str, Entry], skill_id: str) -> Entry:
     return entries[skill_id]
 
 
-def _twin(entries: Mapping[str, Entry], content: str, owner: str | None) -> str | None:
+def _duplicate_of(entries: Mapping[str, Entry], content: str, owner: str | None) -> str | None:
     words, skills = content.split(), (entry.skill for entry in entries.values() if entry.skill.is_for(owner))
     return next((skill.skill_id for skill in skills if skill.content.split() == words), None)
 
 
-def _refuse_twin(entries: Mapping[str, Entry], content: str, owner: str | None, own: str | None = None) -> None:
-    if (twin := _twin(entries, content, owner)) not in (None, own):
-        raise AnthillError(f"Skill {twin} has this content already.", "SKILL_DUPLICATE", 409)
+def _refuse_duplicate(entries: Mapping[str, Entry], content: str, owner: str | None, own: str | None = None) -> None:
+    if (duplicate := _duplicate_of(entries, content, owner)) not in (None, own):
+        raise AnthillError(f"Skill {duplicate} has this content already.", "SKILL_DUPLICATE", 409)
 
 
-def _stands_in(rival: Skill, skill: Skill) -> bool:
-    likeness = SequenceMatcher(None, skill.content.split(), rival.content.split()).ratio()
-    return rival.is_for(skill.owner) and likeness >= _SAME_CONTENT
+def _can_replace(rival: Skill, skill: Skill) -> bool:
+    similarity = SequenceMatcher(None, skill.content.split(), rival.content.split()).ratio()
+    return rival.is_for(skill.owner) and similarity >= _SAME_CONTENT

@@ -1,4 +1,4 @@
-"""The `skills` mechanism: an ant is shown the skill that is nearest to its task, and the bank learns how that went."""
+"""The `skills` mechanism: adds the skill nearest to a task to its prompt, and records whether it helped."""
 
 import logging
 from collections.abc import Iterable
@@ -81,7 +81,7 @@ class Skills(Mechanism):
         return await self._index_wait.look_up(task, best) if has_any and task.tests else []
 
     async def conclude(self, ending: Ending) -> None:
-        """It needs no embedder, and is in Redis before the colony has ended: the stack may stop right after."""
+        """Updates the bank before the colony ends, with no embedding model: the stack may stop right after."""
         if (fold := self._colony.folds.memory).reviewed:
             return
         try:

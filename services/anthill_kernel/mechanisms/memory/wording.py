@@ -1,4 +1,4 @@
-"""How episodes are put into words. These texts are embedded, so they say what differs and little else."""
+"""Writes the summaries of episodes. These texts are embedded, so they say what differs and little else."""
 
 import re
 from collections import Counter
@@ -11,13 +11,13 @@ from anthill_kernel.mechanisms.memory.edits import Edit
 
 _MOST_NAMED = 3
 _MOST_EDITS = 2
-_TELLING = re.compile(r"^\W*(assert\b|[\w.]*(Error|Exception)\b).*", re.MULTILINE)
+_ERROR_LINE = re.compile(r"^\W*(assert\b|[\w.]*(Error|Exception)\b).*", re.MULTILINE)
 
 
 def gist(message: str) -> str:
-    """The line of a failure's message that says most."""
-    telling = _TELLING.search(message)
-    return clipped(telling[0] if telling else message, 120) or "no message"
+    """The most informative line of a failure's message."""
+    found = _ERROR_LINE.search(message)
+    return clipped(found[0] if found else message, 120) or "no message"
 
 
 def named(names: Sequence[str]) -> str:

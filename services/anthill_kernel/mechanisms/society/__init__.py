@@ -1,1 +1,1 @@
-"""Who sees whose work, who takes which task, and who lives on."""
+"""The society's mechanisms: attention routing, task negotiation, credit weights and selection of ants."""

@@ -1,4 +1,4 @@
-"""Routes that show a colony's ties. See docs/society.md."""
+"""The public API: a colony's topology, negotiations, ants and groups. See docs/society.md."""
 
 from fastapi import APIRouter
 
@@ -38,10 +38,10 @@ class Member(Wire):
 
 class SocietyView(Wire):
     mechanisms: list[str]
-    """Those that are on."""
+    """The mechanisms that are switched on."""
     agents: list[Member]
     weights: dict[str, dict[str, float]]
-    """By the ant whose work was read, then by its reader."""
+    """Learned weights, by the ant whose work was read, then by its reader."""
     factions: list[list[str]]
     institutions: dict[str, list[str]]
 
@@ -68,14 +68,14 @@ async def playbook(colony: ColonyDep, colonies: ColoniesDep, page: Paging) -> Pa
 
 @router.get("/negotiations")
 async def negotiations(colony: ColonyDep, colonies: ColoniesDep, page: Paging) -> Page[TaskNegotiated]:
-    """Oldest first."""
+    """Negotiations over tasks that two ants claimed, oldest first."""
     log = colonies.log.read(colony.state.id, 0)
     return page.of([event.payload async for event in log if isinstance(event.payload, TaskNegotiated)])
 
 
 @router.get("/society")
 async def society(colony: ColonyDep) -> SocietyView:
-    """Its ants, the dead included, and their groups."""
+    """The colony's ants, dead ones included, and their groups."""
     state, ties = colony.state, colony.folds.ties
     agents = [
         Member(

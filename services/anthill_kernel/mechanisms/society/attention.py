@@ -1,4 +1,4 @@
-"""Has each round's tasks routed, and lets the edges decide their order and whose work enters whose prompt."""
+"""The `attention` mechanism: gets edges between tasks from the attention service, to order tasks and share work."""
 
 import time
 from typing import Any
@@ -15,8 +15,8 @@ from anthill_kernel.state.colony import Colony
 from anthill_kernel.state.core import Task
 from anthill_kernel.state.society import SOURCE
 
-PATIENCE = 4
-"""A task waits for one whose code it calls, until that one has had this many attempts."""
+_CALLEE_ATTEMPTS = 4
+"""A task waits for another whose code it calls, until that one has had this many attempts."""
 _PAUSE_SECONDS = 60
 _SEASON_ROUNDS = 4
 _SEASONS: tuple[Season, ...] = ("sharp", "diffuse")
@@ -44,7 +44,7 @@ class Attention(Mechanism):
             event = AttentionRouted(round=number, season=request.season, **dict(await self._client.route(request)))
         except AnthillError as error:
             event = RoutingFailed(round=number, detail=str(error))
-            self._paused_until = time.monotonic() + _PAUSE_SECONDS  # no turn starts while we wait for it
+            self._paused_until = time.monotonic() + _PAUSE_SECONDS  # each failed call delays the round's turns
         await self._colony.record(event, cause=self._ties.round_event)
 
     def holds_back(self, task: Task) -> bool:
@@ -52,11 +52,11 @@ class Attention(Mechanism):
         return any(map(self._is_worth_waiting_for, callees))
 
     def urgency(self, task: Task) -> float:
-        """Earlier in the order goes first, among the tasks that no other mechanism tells apart."""
+        """Tasks earlier in the routing order go first. It is small, so it only breaks ties between mechanisms."""
         return -self._ties.places.get(task.id, 0) / (1 + len(self._ties.places)) / 100
 
     async def notes(self, task: Task, ant_id: str) -> list[Note]:
-        """What it calls, always. Work that merely resembles it costs more, so every other attempt sees the nearest."""
+        """Interfaces that the task calls, always. Similar work costs more, so every other attempt gets one example."""
         interfaces, examples = [], []
         for edge in self._ties.edges.get(task.id, ()):
             work = self._ties.delivered.get(edge.source)
@@ -81,14 +81,14 @@ class Attention(Mechanism):
     def _is_worth_waiting_for(self, task: Task) -> bool:
         if not task.open or self._colony.folds.governance.trails.of(task.id).passed:
             return task.open
-        if task.attempts < PATIENCE and self._scenario.wants_ant(task):
+        if task.attempts < _CALLEE_ATTEMPTS and self._scenario.wants_ant(task):
             return True
         at_the_gate = (work.attempt.task_id == task.id for work in self._ties.candidates.values())
-        return task.attempts <= PATIENCE and (self._state.turns_on(task.id) > 0 or any(at_the_gate))
+        return task.attempts <= _CALLEE_ATTEMPTS and (self._state.turns_on(task.id) > 0 or any(at_the_gate))
 
     def _request(self, board: Board) -> RoutingRequest:
         options, has = self._state.request.routing, self._state.has
-        nodes = [  # merged work first, since in a broadcast a node hears those before it
+        nodes = [  # merged work first, since in a broadcast a node receives from those before it
             self._node(task_id, work.attempt.ant_id, board.delivered[task_id])
             for task_id, work in self._ties.delivered.items()
             if task_id in board.delivered and task_id not in board.open

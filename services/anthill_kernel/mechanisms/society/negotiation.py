@@ -1,4 +1,4 @@
-"""Who holds which task. Ants claim the tasks that are near their merged work, and two claims on one are bargained."""
+"""Assigns tasks to ants. Each claims the tasks nearest to its merged work, and rival claims are negotiated."""
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
@@ -17,7 +17,7 @@ _CLAIM = {"calls": 2, "file": 1}  # for having written what the task calls, and 
 
 
 class Negotiation(Mechanism):
-    """Switched off, it still deals the tasks out in turn, since attention runs between their holders."""
+    """When switched off it still assigns tasks round-robin, since attention needs each task to have a holder."""
 
     def __init__(self, colony: Colony[Any], profiles: Profiles) -> None:
         self._colony = colony
@@ -34,7 +34,7 @@ class Negotiation(Mechanism):
         await self._colony.record(*disputes, allotted, cause=self._ties.round_event)
 
     def prefer(self, task: Task, ants: list[str]) -> list[str]:
-        """Its holder, then ants that hold nothing."""
+        """The task's holder first, then ants that hold no open task."""
         holder = self._ties.holders.get(task.id)
         needed = {ant for task_id, ant in self._ties.holders.items() if self._state.tasks[task_id].open}
         return sorted(ants, key=lambda ant: (ant != holder, ant in needed))
@@ -59,7 +59,7 @@ class Negotiation(Mechanism):
 
 
 def bargain(claims: Claims) -> tuple[dict[str, str], list[TaskNegotiated]]:
-    """Each ant asks for the task on which its claim is best. If that is taken, the deal that is worth more stands."""
+    """Each ant asks for the task on which its claim is best. If that is taken, the deal that is worth more wins."""
     holders: dict[str, str] = {}
     disputes = []
 
@@ -85,8 +85,8 @@ def bargain(claims: Claims) -> tuple[dict[str, str], list[TaskNegotiated]]:
 
 
 def deal(task_ids: Sequence[str], ants: Sequence[str], held: Mapping[str, str]) -> dict[str, str]:
-    """The tasks that nobody claimed go round, beginning with the ants that have none."""
+    """Assigns unclaimed tasks round-robin, beginning with the ants that have none."""
     busy = set(held.values())
-    line = sorted(ants, key=lambda ant: ant in busy)
+    queue = sorted(ants, key=lambda ant: ant in busy)
     rest = (task_id for task_id in task_ids if task_id not in held)
-    return {**held, **{task_id: line[number % len(line)] for number, task_id in enumerate(rest)}}
+    return {**held, **{task_id: queue[number % len(queue)] for number, task_id in enumerate(rest)}}

@@ -1,4 +1,4 @@
-"""What each task needs and offers, asked of the scenario once."""
+"""Caches each task's profile (what it needs and offers), which the scenario's profiler computes."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -8,7 +8,7 @@ from anthill_kernel.state.colony import Colony
 from anthill_kernel.state.core import Task
 
 MAX_OPEN_TASKS = 512
-"""The rest wait for a later round's routing, and meanwhile go on alone."""
+"""The rest wait for a later round's routing, and meanwhile run with no edges."""
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Profiles:
         self._delivered: dict[str, Profile] = {}
 
     async def board(self) -> Board | None:
-        """None while there is nothing to relate, which keeps all of this out of a one-task fix."""
+        """None with no open task or under two in all, so that a one-task fix skips routing and negotiation."""
         tasks, works = self._state.open_tasks[:MAX_OPEN_TASKS], list(self._ties.delivered)
         if not tasks or len(tasks) + len(works) < 2:
             return None

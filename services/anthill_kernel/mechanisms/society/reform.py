@@ -1,4 +1,4 @@
-"""Selection. Each merge earns its ant one child, which takes a free place or that of an ant that is of no use."""
+"""The `reform` mechanism: retunes failing ants, and gives an ant a child per merge, in a free or a weak ant's place."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -17,7 +17,7 @@ MISSES = 4
 """Failed attempts in a row, after which an ant is retuned. After as many again, it may be replaced."""
 ROUNDS_ALONE = 4
 _MUTATION = 0.2
-_CALMEST, _WILDEST = 0.5, 1.5
+_MIN_TEMPERAMENT, _MAX_TEMPERAMENT = 0.5, 1.5
 
 
 class Reform(Mechanism):
@@ -42,14 +42,18 @@ class Reform(Mechanism):
         for ant_id in proven:
             ant = self._ties.ant(ant_id)
             if ant.children < ant.merges:
-                if self._is_full() and not any(map(self._fault, self._state.idle_ants)):
+                if self._is_full() and not any(map(self._reason_to_replace, self._state.idle_ants)):
                     return
                 merge = min(ant.unrewarded, default=ant.latest)
                 await self._colony.decide(lambda: list(self._replicate(ant_id)), cause=merge)  # noqa: B023
 
     def _replicate(self, parent: str) -> Iterator[Payload]:
         if self._is_full():
-            useless = ((ant, reason) for ant in self._state.idle_ants if ant != parent and (reason := self._fault(ant)))
+            useless = (
+                (ant, reason)
+                for ant in self._state.idle_ants
+                if ant != parent and (reason := self._reason_to_replace(ant))
+            )
             if (found := next(useless, None)) is None:
                 return
             yield AntDied(ant_id=found[0], reason=found[1], killed=True)
@@ -60,7 +64,7 @@ class Reform(Mechanism):
     def _is_full(self) -> bool:
         return len(self._state.ants) >= (self._state.request.max_agents or self._state.founders)
 
-    def _fault(self, ant_id: str) -> str | None:
+    def _reason_to_replace(self, ant_id: str) -> str | None:
         ant = self._ties.ant(ant_id)
         if ant.repaired and ant.misses >= MISSES:
             return f"{ant.misses} more attempts failed after it was retuned"
@@ -70,6 +74,6 @@ class Reform(Mechanism):
 
     def _mutated(self, model: str, ant_id: str) -> dict[str, float | bool | str]:
         seed = self._state.request.seed
-        chance = Random(f"{self._state.id if seed is None else seed} {ant_id} {self._ties.ant(ant_id).merges}")
-        temperament = self._ties.ant(model).temperament + chance.uniform(-_MUTATION, _MUTATION)
-        return {"temperament": round(min(_WILDEST, max(_CALMEST, temperament)), 2)}
+        rng = Random(f"{self._state.id if seed is None else seed} {ant_id} {self._ties.ant(ant_id).merges}")
+        temperament = self._ties.ant(model).temperament + rng.uniform(-_MUTATION, _MUTATION)
+        return {"temperament": round(min(_MAX_TEMPERAMENT, max(_MIN_TEMPERAMENT, temperament)), 2)}

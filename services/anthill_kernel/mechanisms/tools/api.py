@@ -1,4 +1,4 @@
-"""/api/v1/tools and /mcp/reconnect."""
+"""The public API: /api/v1/tools and /mcp/reconnect."""
 
 from fastapi import APIRouter
 
@@ -13,12 +13,12 @@ def tool_routes(guardians: ToolsClient) -> APIRouter:
 
     @router.get("/tools")
     async def tools(page: Paging) -> Page[ToolServer]:
-        """Each MCP server, with its tools. All are asked now, which starts those that are programs."""
+        """List each MCP server with its tools. Every server is queried now, which starts those that are programs."""
         return page.of(await guardians.servers(fresh=True))
 
     @router.post("/mcp/reconnect")
     async def reconnect(page: Paging) -> Page[ToolServer]:
-        """Read the file of servers again, and connect to each afresh. Calls that are under way lose their answers."""
+        """Reload the file of MCP servers, and reconnect to each. Calls in progress lose their results."""
         return page.of(await guardians.reconnect())
 
     return router

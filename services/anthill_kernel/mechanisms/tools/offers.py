@@ -1,4 +1,4 @@
-"""Offers a turn the tools that its caste may call."""
+"""Lists in a turn's prompt the MCP tools that its caste may call."""
 
 import re
 from dataclasses import replace
@@ -13,7 +13,7 @@ from anthill_kernel.engine.scenario import Brief
 from anthill_kernel.state.core import Task
 
 MAX_OFFER_TOKENS = 600
-"""And never more than a tenth of the window."""
+"""For the list of tools in one prompt, and never more than a tenth of the window."""
 _MOST_TRIED = 40
 
 
@@ -26,10 +26,15 @@ class Offers(Mechanism):
         self._tools = [tool for server in await self._guardians.servers() for tool in server.tools]
 
     def adjust(self, task: Task, ant_id: str, brief: Brief) -> Brief:
-        """A reply that was started for the model cannot be a call, so every other one gives that up for an offer."""
+        """A prefilled reply cannot be a tool call, so every other attempt drops its prefill and gets the tools."""
         spec, tools = brief.spec, [tool for tool in self._tools if brief.caste in tool.castes]
-        is_started = isinstance(spec.reply, EditsFormat) and spec.reply.prefill
-        if not tools or spec.max_steps < 2 or isinstance(spec.reply, JsonFormat) or (is_started and task.attempts % 2):
+        is_prefilled = isinstance(spec.reply, EditsFormat) and spec.reply.prefill
+        if (
+            not tools
+            or spec.max_steps < 2
+            or isinstance(spec.reply, JsonFormat)
+            or (is_prefilled and task.attempts % 2)
+        ):
             return brief
         return replace(brief, spec=with_offer(spec, tools))
 
@@ -53,7 +58,7 @@ def with_offer(spec: TurnSpec, tools: list[Tool]) -> TurnSpec:
 
 
 def _offer(tools: list[Tool], prompt: str, room: int) -> str:
-    """Those that share the most words with the prompt come first."""
+    """The tools that share the most words with the prompt come first."""
     wanted, offer, shown = _words(prompt), "", list[Tool]()
     for tool in sorted(tools, key=lambda tool: -len(wanted & _words(f"{tool.name} {tool.description}")))[:_MOST_TRIED]:
         if estimate_tokens(longer := render("prompts/calls.j2", tools=[*shown, tool]).strip()) <= room:

@@ -1,4 +1,4 @@
-"""The news of a build: what landed, what was turned away, and what was done about trouble."""
+"""Writes a build's chronicle: merges, rejections, and what governance did about stuck tasks."""
 
 from anthill.events import Event, Payload, board, build, castes, colony, governance, society
 from anthill_kernel.engine.text import clipped
@@ -12,7 +12,7 @@ _ENDINGS = {
     "stopped": "Work is called off",
     "failed": "The colony fails",
 }
-_REFUSALS = {
+_REJECTIONS = {
     "guarded": "touched guarded files",
     "regression": "broke a test that had passed",
     "denied": "was denied by a person",
@@ -32,16 +32,16 @@ class BuildReporter(Reporter):
     def __init__(self, created: colony.ColonyCreated) -> None:
         super().__init__(created)
         self._round = 0
-        self._standing: tuple[int, int, int] | None = None
-        """The tests that pass, those that fail, and the event that says so."""
+        self._score: tuple[int, int, int] | None = None
+        """How many tests pass, how many fail, and the `seq` of the event that says so."""
         self._titles: dict[str, str] = {}
         self._attempts: dict[str, int] = {}
         self._turns: dict[str, str] = {}
         """The ant of each open turn."""
         self._author: tuple[int, str] = 0, ""
-        """Of the turn that ended last."""
+        """The `seq` and the ant of the turn that ended last."""
         self._candidates: dict[str, tuple[str, str]] = {}
-        """The task and the ant of each that is at the gate."""
+        """The task and the ant of each candidate at the gate."""
 
     def when(self) -> str:
         return f"Round {self._round}" if self._round else "Before the first round"
@@ -57,7 +57,7 @@ class BuildReporter(Reporter):
             case build.CandidateSubmitted(candidate_id=candidate, task_id=task):
                 self._candidates[candidate] = task, self._author[1] if event.cause == self._author[0] else ""
             case build.CandidateRejected() as rejected:
-                self._refuse(rejected)
+                self._report_rejection(rejected)
             case board.TaskPosted(task_id=task, title=title):
                 self._titles[task] = clipped(title, 80)
             case board.TaskClosed(task_id=task):
@@ -66,40 +66,40 @@ class BuildReporter(Reporter):
             case colony.RoundStarted(round=number):
                 self._round = number
             case build.Merged() as merged:
-                self._land(merged)
+                self._report_merge(merged)
             case build.HeadRechecked(score=score):
-                self._stand(score)
+                self._update_score(score)
             case other:
-                self._report(other)
-                self._govern(other)
+                self._report_work(other)
+                self._report_governance(other)
 
     def front(self, ending: colony.Ending | None) -> Front:
         goal, changes = f"The goal: {quoted(self.request.task)}", counted(self.tally["merged"], "change")
-        if self._standing is None:
+        if self._score is None:
             headline = _ENDINGS.get(ending.status, "It is over") if ending else "A colony is given its goal"
             return Front(headline, f"{goal} The check has not been measured.", [1])
-        passing, failing, seq = self._standing
+        passing, failing, seq = self._score
         score = f"{passing:,} of {counted(passing + failing, 'test')} passing"
         headline = f"{_ENDINGS.get(ending.status, 'It is over') if ending else 'Work goes on'}, with {score}"
         lead = f"{goal} In {counted(self._round, 'round')} the gate has let in {changes}"
         return Front(headline, f"{lead} and turned away {self.tally['rejected'] or 'none'}.", [1, seq])
 
     def figures(self) -> dict[str, int | str]:
-        tests = {"Tests passing": self._standing[0], "Tests failing": self._standing[1]} if self._standing else {}
+        tests = {"Tests passing": self._score[0], "Tests failing": self._score[1]} if self._score else {}
         changes = {"Changes merged": self.tally["merged"], "Changes turned away": self.tally["rejected"]}
         return {**tests, **changes, "Unusable replies": self.tally["unusable"], "Rounds": self._round}
 
-    def _stand(self, score: build.Score) -> str:
-        self._standing = score.passing, len(score.failing), self.seq
+    def _update_score(self, score: build.Score) -> str:
+        self._score = score.passing, len(score.failing), self.seq
         return f"{counted(score.passing, 'test')} passing and {len(score.failing) or 'none'} failing"
 
     def _title(self, task: str) -> str:
         return f"“{self._titles[task]}”" if task in self._titles else task
 
-    def _land(self, merged: build.Merged) -> None:
+    def _report_merge(self, merged: build.Merged) -> None:
         landed = [self._candidates.pop(candidate, ("a task", "")) for candidate in merged.candidate_ids]
         tasks, ants = ([*dict.fromkeys(filter(None, each))] for each in zip(*landed or [("", "")], strict=True))
-        gain = merged.score.passing - (self._standing[0] if self._standing else 0)
+        gain = merged.score.passing - (self._score[0] if self._score else 0)
         attempts = sum(self._attempts.get(task, 0) for task in tasks)
         self.tally["merged"] += len(landed)
         who = f"{listed(ants)} land{'s' * (len(ants) == 1)}" if ants else "The colony lands"
@@ -107,20 +107,20 @@ class BuildReporter(Reporter):
         effort = f" after {counted(attempts, 'attempt')}" if attempts else ""
         text = f"Work on {listed([*map(self._title, tasks)])} cleared the gate{effort}."
         weight = 6 + min(3, max(0, gain) / 4 + attempts / 10)
-        self.file("The work", weight, f"{who} {what}", f"{text} That left {self._stand(merged.score)}.")
+        self.file("The work", weight, f"{who} {what}", f"{text} That left {self._update_score(merged.score)}.")
 
-    def _refuse(self, rejected: build.CandidateRejected) -> None:
+    def _report_rejection(self, rejected: build.CandidateRejected) -> None:
         task, ant = self._candidates.pop(rejected.candidate_id, ("a task", ""))
         self.tally["rejected"] += 1
-        if fault := _REFUSALS.get(rejected.reason):
+        if fault := _REJECTIONS.get(rejected.reason):
             text = f"It came from {ant or 'an ant'}, for {self._title(task)}. The gate's reason: "
             headline = f"The gate stops a change that {fault}"
             self.file("The gate", 5, headline, text + sentence(rejected.detail), rejected.reason)
 
-    def _report(self, payload: Payload) -> None:
+    def _report_work(self, payload: Payload) -> None:
         match payload:
             case build.FirstCheckRan(score=score, tests_first=tests_first):
-                found = f"The first run of the check had {self._stand(score)}."
+                found = f"The first run of the check had {self._update_score(score)}."
                 text = "There was no check to go by, so the colony had to write its own." if tests_first else found
                 self.file("The work", 10, "Work begins", text)
             case build.TestsWritten(files=files):
@@ -135,7 +135,7 @@ class BuildReporter(Reporter):
             case castes.AdviceGiven(task_id=task, caste=caste, text=text):
                 self.quote(1, text, f"The {caste}", f"advising on {self._title(task)}")
 
-    def _govern(self, payload: Payload) -> None:
+    def _report_governance(self, payload: Payload) -> None:
         match payload:
             case governance.TaskDiagnosed(task_id=task, finding=finding, reason=reason):
                 headline = f"{_FINDINGS[finding]} on {self._title(task)}"

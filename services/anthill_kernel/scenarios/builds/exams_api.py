@@ -1,4 +1,4 @@
-"""Exams of a result, and of a reply. Only a colony that has ended sits one, so that no ant can learn from it."""
+"""Routes that run extra tests on a result, or judge another reply. Only for ended colonies, so no ant can learn."""
 
 from fastapi import APIRouter
 

@@ -1,4 +1,4 @@
-"""Describes a build's tasks and merged changes to the society, from the code alone."""
+"""Describes a build's tasks and merged changes for routing and negotiation, from the code alone."""
 
 import asyncio
 import re
@@ -55,7 +55,7 @@ class BuildProfiler:
 
 
 def _callees(unit: Unit, failures: list[Evidence], codebase: Codebase) -> set[Unit]:
-    """What it or its tests name, or its tests ran."""
+    """The functions that `unit` or its tests name, or that its tests ran."""
     names = {name for match in _MENTION.findall(unit.definition.header) for name in match} | unit.identifiers
     names |= {name for failure in failures for test in failure.test[:1] for name in test.identifiers}
     named = {callee for name in names for callee in codebase.by_name.get(name, ())}

@@ -1,4 +1,4 @@
-"""Judges another reply to a past turn, by the parser, guard and check that judged the first. Nothing is logged."""
+"""Judges another reply to a past turn, with the same parser, guard and check as the original. Nothing is logged."""
 
 import uuid
 
@@ -40,7 +40,7 @@ async def rejudge(
 
 
 async def _apply(colony: BuildColony, turn_services: TurnServices, turn: TurnOpened, reply: str) -> Outcome:
-    """A cell that finds a reply at the end of the transcript takes it, and asks no model."""
+    """Runs the turn with `reply` at the end of its transcript, so the cell parses that and calls no model."""
     changes = {"transcript": [Message(role="assistant", content=reply)], "max_steps": 1, "actions": ["read"]}
     spec = (await colony.fetch(turn.spec, TurnSpec)).model_copy(update=changes)
     grant = Grant(

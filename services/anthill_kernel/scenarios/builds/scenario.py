@@ -1,4 +1,4 @@
-"""The `build` scenario, as the round sees it."""
+"""The `build` scenario's entry points: posts tasks, prepares each turn, and submits its commit to the merge gate."""
 
 import asyncio
 from dataclasses import replace
@@ -17,10 +17,10 @@ from anthill_kernel.scenarios.builds import causes
 from anthill_kernel.scenarios.builds.attempts import orders, policy, single_agents
 from anthill_kernel.scenarios.builds.attempts.plans import follow_plan
 from anthill_kernel.scenarios.builds.attempts.prompts import PromptBuilder
-from anthill_kernel.scenarios.builds.attempts.survey import take_survey, wants_one_body
+from anthill_kernel.scenarios.builds.attempts.survey import is_single_stub, take_survey
 from anthill_kernel.scenarios.builds.check import first_check
 from anthill_kernel.scenarios.builds.check.project import Project
-from anthill_kernel.scenarios.builds.check.verdicts import Referee
+from anthill_kernel.scenarios.builds.check.verdicts import Evaluator
 from anthill_kernel.scenarios.builds.gate.consent import Consent
 from anthill_kernel.scenarios.builds.gate.merge import Gate
 from anthill_kernel.scenarios.builds.gate.tester import Tester
@@ -33,7 +33,7 @@ from anthill_kernel.scenarios.builds.state import BuildColony
 from anthill_kernel.state.core import Task
 
 MAX_FAILURES_GROUPED = 1000
-"""In one round. The rest become tasks in the next."""
+"""Per round. The rest become tasks in the next."""
 
 
 class Build:
@@ -43,16 +43,16 @@ class Build:
         self._colony = colony
         self._state = colony.state
         self._work = colony.work
-        self._is_control = colony.state.request.strategy != "colony"
+        self._is_single_agent = colony.state.request.strategy != "colony"
         self.project = Project(colony, workspace)
         self.profiler = BuildProfiler(colony, self.project)
         self._prompt_builder = PromptBuilder(colony, hosts)
-        self._referee = Referee(colony, self.project)
-        self._tester = Tester(colony, self.project, self._prompt_builder, self._referee)
-        trials = Trials(colony, self.project, self._referee)
+        self._evaluator = Evaluator(colony, self.project)
+        self._tester = Tester(colony, self.project, self._prompt_builder, self._evaluator)
+        trials = Trials(colony, self.project, self._evaluator)
         self.voting = Voting(colony, self.project, self._prompt_builder, trials)
         consent = Consent(colony, self.project, gated)
-        self._gate = Gate(colony, self.project, self._tester, self._referee, trials, self.voting, consent)
+        self._gate = Gate(colony, self.project, self._tester, self._evaluator, trials, self.voting, consent)
 
     async def prepare(self) -> None:
         request, workspace = self._state.request, self.project.workspace
@@ -76,7 +76,7 @@ class Build:
     async def decompose(self) -> None:
         if not self.has_unposted_work():
             return
-        head = await self._referee.head()
+        head = await self._evaluator.head()
         drafts = [("Write the interface and tests", list[str](), list[str]())]
         if not self._work.needs_tests:
             first_check.require_programs(head.result)
@@ -88,7 +88,7 @@ class Build:
                 drafts = [_describe(None, failures)]
 
         def posted() -> list[Payload]:
-            if self._work.head != head.commit:  # it moved meanwhile
+            if self._work.head != head.commit:  # the head moved meanwhile
                 return []
             return [
                 TaskPosted(task_id=f"task-{number}", title=title, files=files, tests=tests)
@@ -110,7 +110,7 @@ class Build:
             return False
         if task.attempts >= policy.MAX_ATTEMPTS or any(candidate.fixed is not None for candidate in waiting):
             return False
-        if self._is_control:
+        if self._is_single_agent:
             return single_agents.may_start(self._colony)
         return self._state.turns_on(task.id) + len(waiting) < policy.width(
             self._work.efforts[task.id], len(self._state.ants)
@@ -121,9 +121,9 @@ class Build:
         return replace(await self._brief(task, notes), cause=cause)
 
     async def _brief(self, task: Task, notes: list[Note]) -> Brief:
-        is_stub = await wants_one_body(self._colony, self.project, task)
-        attempt = (single_agents if self._is_control else policy).next_attempt(task, self._colony, is_stub=is_stub)
-        attempt = orders.obey(attempt, task, self._colony)
+        is_stub = await is_single_stub(self._colony, self.project, task)
+        attempt = (single_agents if self._is_single_agent else policy).next_attempt(task, self._colony, is_stub=is_stub)
+        attempt = orders.apply_order(attempt, task, self._colony)
         if attempt.purpose == "tests":
             return Brief("tests", await self._tester.brief_tests(task, attempt), "tester")
         survey = await take_survey(self._colony, self.project, task, attempt)
@@ -131,7 +131,7 @@ class Build:
             return Brief("plan", self._prompt_builder.plan(task, attempt, survey), "manager")
         if attempt.purpose == "revise" and (spec := self._tester.brief_revision(task, attempt, survey)):
             return Brief("revise", spec, "tester")
-        notes = self._prompt_builder.fitting(notes)
+        notes = self._prompt_builder.notes_that_fit(notes)
         return Brief(
             "fix", self._prompt_builder.fix(task, attempt, survey, notes), sources=tuple(note.source for note in notes)
         )
@@ -153,7 +153,7 @@ class Build:
         return [submitted]
 
     def regret(self) -> float:
-        """The share of the tests that failed at the start which still fail. Tests that came to light count too."""
+        """The share of the tests that failed at the start which still fail. Tests revealed later count too."""
         if self._work.needs_tests:
             return 1
         failing = set(self._work.score.failing)
@@ -170,15 +170,15 @@ class Build:
         """A build starts nothing that outlasts its turns and checks."""
 
     def _unclaimed(self) -> list[str]:
-        # What is at the gate for a task that has just closed may yet settle the rest of it.
+        # A candidate that is still at the gate for a closed task may yet fix that task's remaining tests.
         if self._work.are_flaky(self._work.score.failing) or any(
             not self._state.tasks[candidate.task_id].open for candidate in self._work.candidates.values()
         ):
             return []
         claimed = {test for task in self._state.open_tasks for test in task.tests}
-        unsteady = {*self._work.flaky, WHOLE_CHECK}
-        steady = [test for test in self._work.score.failing if test not in unsteady]
-        return [test for test in steady or self._work.score.failing if test not in claimed]
+        unreliable = {*self._work.flaky, WHOLE_CHECK}
+        reliable = [test for test in self._work.score.failing if test not in unreliable]
+        return [test for test in reliable or self._work.score.failing if test not in claimed]
 
 
 def _describe(suspect: Unit | None, failures: list[Evidence]) -> tuple[str, list[str], list[str]]:

@@ -1,4 +1,4 @@
-"""What a build knows beyond any colony's state: its commits, its score and what waits at the gate."""
+"""A build's state, folded from the event log: commits, score, candidates at the gate and attempts per task."""
 
 from collections.abc import Collection
 from functools import cached_property
@@ -12,7 +12,7 @@ from anthill.selection.wire import LeftOut
 from anthill_kernel.state.colony import Colony, Standing, Work
 
 MAX_RECHECKS = 10
-_TOLD_TO_THE_ANT = ("guarded", "regression", "limit", "incomplete")
+_REASONS_WITH_FEEDBACK = ("guarded", "regression", "limit", "incomplete")
 _Consent = Literal["pending", "given", "refused"] | None
 _CONSENT: dict[str, _Consent] = {"approved": "given", "withdrawn": None}
 
@@ -20,13 +20,13 @@ _CONSENT: dict[str, _Consent] = {"approved": "given", "withdrawn": None}
 class Candidate(BaseModel):
     submitted: build.CandidateSubmitted
     latest: int
-    """The last event that concerned it."""
+    """The `seq` of the last event about this candidate."""
     fixed: int | None = None
-    """How many tests it mends, once it has passed its trial."""
+    """How many tests it fixes, once it has passed its trial."""
     observed: build.CandidateObserved | None = None
     preferred: bool = False
     consent: _Consent = None
-    """Where it stands with a person, if one was asked."""
+    """The state of its approval request, if one was made."""
     objection: str = ""
 
     @property
@@ -50,7 +50,7 @@ class Foothold(BaseModel):
 
 
 class Effort(BaseModel):
-    """What attempts at one task have left behind."""
+    """The record of the attempts at one task."""
 
     failures: int = 0
     feedback: str = ""
@@ -58,7 +58,7 @@ class Effort(BaseModel):
     foothold: Foothold | None = None
     purposes: list[str] = []
     tried_before_vote: int = 0
-    """How many purposes there were when a candidate was first observed. Later ones are replicas."""
+    """How many attempts had begun when a candidate was first observed. Later ones are replicas."""
     reviewed: bool = False
     ranking: list[str] = []
     """The candidates of its last vote, best first."""
@@ -94,7 +94,7 @@ class BuildState(Work):
     submitted: int = 0
     efforts: dict[str, Effort] = {}
     asides: set[str] = set()
-    """The open turns that are no attempts, and so leave no mark on an effort."""
+    """Open turns that are not attempts, and so do not count in an `Effort`."""
     origins: dict[str, tuple[str, int]] = {}
     """For each commit that a turn was given: the head under it, and how many candidates lie between."""
 
@@ -105,7 +105,7 @@ class BuildState(Work):
         return self.first_check.tests_first or (self.head == self.base and not self.score.failing)  # it was only flaky
 
     def are_flaky(self, tests: Collection[str]) -> bool:
-        """Whether these failures are better met by running the check again than by spending tokens."""
+        """Whether all these tests are flaky and rechecks are left, so that rerunning beats spending tokens."""
         return bool(tests and self.flaky) and set(tests) <= set(self.flaky) and self.rechecks < MAX_RECHECKS
 
     def waiting(self, task_id: str) -> list[Candidate]:
@@ -113,7 +113,7 @@ class BuildState(Work):
 
     @cached_property
     def _waiting(self) -> dict[str, list[Candidate]]:
-        """Every task is asked about after every event."""
+        """Candidates by task. Cached, because every task is looked up after every event."""
         waiting: dict[str, list[Candidate]] = {}
         for candidate in self.candidates.values():
             waiting.setdefault(candidate.task_id, []).append(candidate)
@@ -142,17 +142,17 @@ class BuildState(Work):
                     first_check.commands,
                     first_check.score.failing,
                 )
-                self._move(self.head, first_check.score, event.seq)
+                self._move_head(self.head, first_check.score, event.seq)
             case build.HeadRechecked(score=score):
                 self.rechecks += 1
-                self._move(self.head, score, event.seq)
+                self._move_head(self.head, score, event.seq)
             case build.FlakyFound(tests=tests):
                 self.flaky = sorted({*self.flaky, *tests})
             case build.TestsWritten() as written:
                 self.written, self.at_the_start = written, self.score.failing
                 self.commands = [*self.commands, written.command]
             case build.Merged() as merged:
-                self._move(merged.new, merged.score, event.seq)
+                self._move_head(merged.new, merged.score, event.seq)
                 self.candidates = {
                     key: kept for key, kept in self.candidates.items() if key not in merged.candidate_ids
                 }
@@ -207,7 +207,7 @@ class BuildState(Work):
                 one.consent, one.latest = _CONSENT.get(resolved.verdict, "refused"), event.seq
                 one.objection = resolved.objection if one.consent == "refused" else ""
 
-    def _move(self, head: str, score: Score, seq: int) -> None:
+    def _move_head(self, head: str, score: Score, seq: int) -> None:
         self.head, self.score, self.head_event = head, score, seq
         self.origins[head] = (head, 0)
         self.surfaced = {test: self.surfaced.get(test, seq) for test in score.failing}
@@ -217,9 +217,11 @@ class BuildState(Work):
         effort = self.efforts[submitted.task_id]
         effort.rejected = seq
         effort.failures += rejected.reason != "conflict"  # a conflict is redone as it was, on the new head
-        # A person's no to code comes as a note, which outlasts the next attempt. A tester reads no notes.
-        is_told = rejected.reason in _TOLD_TO_THE_ANT or (rejected.reason == "denied" and submitted.kind != "code")
-        effort.feedback = rejected.detail if is_told else ""
+        # A denial of code is shown as a note, which outlasts the next attempt. A tester reads no notes.
+        has_feedback = rejected.reason in _REASONS_WITH_FEEDBACK or (
+            rejected.reason == "denied" and submitted.kind != "code"
+        )
+        effort.feedback = rejected.detail if has_feedback else ""
         self.timeouts += rejected.reason == "limit"
         if rejected.reason == "conflict" and submitted.depth:  # whatever else stacks on it would conflict too
             effort.foothold = None

@@ -1,4 +1,4 @@
-"""What a build is made of: its state, its scenario, its mechanisms and its views."""
+"""Wires up the `build` scenario: its state, its mechanisms and its views."""
 
 from anthill_kernel.engine.colonies import AnyColony, Colonies
 from anthill_kernel.engine.mechanism import Mechanism

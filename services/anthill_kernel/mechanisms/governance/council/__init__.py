@@ -1,1 +1,1 @@
-"""Five short turns that end in a typed verdict. It knows a scenario only by its `Charter`."""
+"""The council: five short turns that end in a typed verdict. A scenario configures it with a `Charter`."""

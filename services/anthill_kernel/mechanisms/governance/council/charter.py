@@ -1,4 +1,4 @@
-"""What a scenario gives a council: its framing, the actions that are open to it, and their effects."""
+"""The protocols that a scenario implements for a council: its prompt, the actions on offer, and their effects."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ class Case:
     facts: list[str]
     """Short sentences, the most telling first."""
     actions: list[str]
-    """Only those that can apply."""
+    """Only the actions that apply to this task."""
 
 
 class Charter(Protocol):
@@ -23,7 +23,7 @@ class Charter(Protocol):
     template: str
     """`prompts/council.j2`, or one that extends it."""
     meanings: Mapping[str, str]
-    """How each action is put to the council."""
+    """How each action is described in the prompt."""
 
     def commit(self) -> str:
         """The tree that a member's turn is given."""
@@ -32,10 +32,10 @@ class Charter(Protocol):
         """The events that carry a verdict out. If it raises an `AnthillError`, the council adjourns."""
 
 
-class Docket(Charter, Protocol):
-    """The charter of a council that is called on a task that goes nowhere."""
+class StuckTaskCharter(Charter, Protocol):
+    """The charter of a council that is called on a stuck task."""
 
     def is_stuck(self, task: Task) -> bool:
-        """Whether a task deserves a council that nobody asked for."""
+        """Whether a task is stuck enough for a council to be called automatically."""
 
     async def case(self, task: Task, *, injected: bool) -> Case: ...

@@ -1,4 +1,4 @@
-"""Calls a council on a task that goes nowhere, one at a time, and measures what came of its verdict."""
+"""Calls a council on a stuck task, one at a time, and measures how regret changed after its verdict."""
 
 from collections.abc import Iterable
 
@@ -7,44 +7,44 @@ from anthill.events.governance import CouncilCalled, CouncilMeasured
 from anthill_kernel.engine.colonies import AnyColony
 from anthill_kernel.engine.scenario import Scenario
 from anthill_kernel.mechanisms.governance.council import speeches
-from anthill_kernel.mechanisms.governance.council.charter import Case, Docket
+from anthill_kernel.mechanisms.governance.council.charter import Case, StuckTaskCharter
 from anthill_kernel.mechanisms.governance.council.turns import CouncilTurns
 from anthill_kernel.state.core import Task
 from anthill_kernel.state.councils import Conflict, Session
 
 _HIGH_REGRET = 0.55
-_PATIENCE = 3
-"""Rounds: without progress before a council, and for its verdict to show."""
+_WAIT_ROUNDS = 3
+"""Rounds without progress before a council is called, and rounds before its verdict is measured."""
 _COOLDOWN = 5
-_MOST_UNASKED = 3
+_MAX_AUTOMATIC = 3
 _TOKENS_NEEDED = 5000
 """For the five turns, and for acting on their verdict."""
 
 
 class Council(CouncilTurns):
-    """With its switch off, it still hears an injected conflict."""
+    """When switched off, it is still called for an injected conflict."""
 
-    def __init__(self, colony: AnyColony, scenario: Scenario, docket: Docket) -> None:
+    def __init__(self, colony: AnyColony, scenario: Scenario, docket: StuckTaskCharter) -> None:
         super().__init__(colony, docket)
         self._governance = colony.folds.governance
         self._scenario = scenario
-        self._docket = docket
+        self._task_charter = docket
 
     async def conflict(self) -> None:
         await self.confess()
         if self._minutes.sittings:
             return
-        if unheard := self._minutes.unheard:
-            named = [task for task in self._state.open_tasks if task.id == unheard[0].task_id]
-            await self._call(named or self._state.open_tasks, unheard[0])
+        if pending := self._minutes.unheard:
+            named = [task for task in self._state.open_tasks if task.id == pending[0].task_id]
+            await self._call(named or self._state.open_tasks, pending[0])
         elif self._state.has("council") and self._is_due():
-            await self._call([task for task in self._state.open_tasks if self._docket.is_stuck(task)], None)
+            await self._call([task for task in self._state.open_tasks if self._task_charter.is_stuck(task)], None)
 
     async def confess(self) -> None:
         for session in self._minutes.sittings:
             if not self._state.tasks[session.task_id].open:
                 await self._adjourn("Its task closed.", session.seq)
-        await self._measure(filter(self._has_had_its_chance, self._unmeasured()))
+        await self._measure(filter(self._is_ready_to_measure, self._unmeasured()))
 
     async def conclude(self, ending: Ending) -> None:
         await super().conclude(ending)
@@ -54,18 +54,18 @@ class Council(CouncilTurns):
         state, sessions = self._state, self._minutes.sessions.values()
         return (
             self._minutes.regret >= _HIGH_REGRET
-            and state.round - self._minutes.progressed >= _PATIENCE
+            and state.round - self._minutes.progressed >= _WAIT_ROUNDS
             and all(state.round - session.round >= _COOLDOWN for session in sessions)
-            and sum(session.conflict_id is None for session in sessions) < _MOST_UNASKED
+            and sum(session.conflict_id is None for session in sessions) < _MAX_AUTOMATIC
             and state.request.budget_constraints.max_total_tokens - state.spend.tokens >= _TOKENS_NEEDED
-            and (state.request.max_rounds is None or state.request.max_rounds - state.round >= _PATIENCE)
+            and (state.request.max_rounds is None or state.request.max_rounds - state.round >= _WAIT_ROUNDS)
         )
 
     async def _call(self, tasks: list[Task], conflict: Conflict | None) -> None:
-        """On the task that was tried most, of those about which there is a choice to make."""
-        on_trial = {session.task_id for session in self._unmeasured()}
-        for task in sorted((task for task in tasks if task.id not in on_trial), key=lambda task: -task.attempts):
-            if len((case := await self._docket.case(task, injected=conflict is not None)).actions) > 1:
+        """Calls a council on the most attempted task that has more than one possible action."""
+        unmeasured = {session.task_id for session in self._unmeasured()}
+        for task in sorted((task for task in tasks if task.id not in unmeasured), key=lambda task: -task.attempts):
+            if len((case := await self._task_charter.case(task, injected=conflict is not None)).actions) > 1:
                 return await self._convene(task, case, conflict)
         return None
 
@@ -89,9 +89,9 @@ class Council(CouncilTurns):
             session for session in self._minutes.sessions.values() if session.action and session.regret_after is None
         ]
 
-    def _has_had_its_chance(self, session: Session) -> bool:
+    def _is_ready_to_measure(self, session: Session) -> bool:
         order = self._governance.orders.get(session.task_id)
-        return self._state.round - session.round >= _PATIENCE and not (order and order.council_id)
+        return self._state.round - session.round >= _WAIT_ROUNDS and not (order and order.council_id)
 
     async def _measure(self, sessions: Iterable[Session]) -> None:
         for session in sessions:

@@ -1,4 +1,4 @@
-"""A member's turn: its prompt, which fits the window, and what its reply amounts to."""
+"""Builds a council member's prompt to fit the window, and parses the reply."""
 
 import zlib
 from collections.abc import Iterator
@@ -21,7 +21,7 @@ _REPLY_TOKENS = 120
 _SPEECH_CHARACTERS = 300
 _RECORDS_SHOWN = 3
 SCALES = (1, 0.5, 0.25, 0.1, 0.02)
-"""Of the lengths to which a prompt's parts are cut, until it fits the window."""
+"""Factors by which a prompt's parts are shortened, tried in turn until it fits the window."""
 
 
 def _next_role(session: Session) -> Role:
@@ -32,7 +32,7 @@ def brief_for(session: Session, minutes: CouncilsState, state: ColonyState, char
     assert state.model, "the model is found before the first round"
     role, window = _next_role(session), state.model.window
     deciding = role == "synthesizer"
-    for messages in _ever_shorter(session, minutes, state, charter):
+    for messages in _prompts_longest_first(session, minutes, state, charter):
         if estimate_prompt(messages) + _REPLY_TOKENS <= window:
             break
     fields: dict[str, Any] = {"action": {"type": "string", "enum": session.actions}} if deciding else {}
@@ -50,7 +50,7 @@ def brief_for(session: Session, minutes: CouncilsState, state: ColonyState, char
     return Brief(PURPOSE, spec, caste="synthesizer" if deciding else "council", aside=True)
 
 
-def hear(session: Session, outcome: Outcome) -> CouncilSpoke:
+def parse_speech(session: Session, outcome: Outcome) -> CouncilSpoke:
     spoke = partial(CouncilSpoke, council_id=session.council_id, role=_next_role(session))
     if outcome.kind != "answered":
         return spoke(usable=False, text=one_line(outcome.detail or outcome.kind))
@@ -59,12 +59,12 @@ def hear(session: Session, outcome: Outcome) -> CouncilSpoke:
 
 
 def one_line(text: str, most: int = _SPEECH_CHARACTERS) -> str:
-    """So that no speaker can pass for another in the next one's prompt, or steer a terminal."""
+    """One printable line, so that a speaker cannot pose as another in the next prompt, or control a terminal."""
     line = " ".join("".join(letter if letter.isprintable() else " " for letter in text).split())
     return line if len(line) <= most else f"{line[: max(most - 3, 0)]}..."
 
 
-def _ever_shorter(
+def _prompts_longest_first(
     session: Session, minutes: CouncilsState, state: ColonyState, charter: Charter
 ) -> Iterator[list[Message]]:
     conflict = minutes.conflicts.get(session.conflict_id or "")

@@ -1,4 +1,4 @@
-"""Gives each council that sits its five turns, and has its verdict carried out. It calls none."""
+"""Runs the five turns of each open council, and enacts its verdict. Calling a council is left to others."""
 
 from anthill.base.errors import AnthillError
 from anthill.contracts.turn.turns import Outcome
@@ -43,7 +43,7 @@ class CouncilTurns(Mechanism):
             return None
         if (session := self._minutes.sitting_on(turn.task_id)) is None:
             return []
-        spoke = speeches.hear(session, outcome)
+        spoke = speeches.parse_speech(session, outcome)
         if spoke.role != "synthesizer":
             return [spoke]
         if not spoke.usable:
@@ -60,7 +60,7 @@ class CouncilTurns(Mechanism):
         await self._adjourn(ENDED, state.halt_event if state.halt else self._minutes.audited or state.seq)
 
     async def _adjourn(self, reason: str, cause: int) -> None:
-        def adjourned() -> list[Payload]:  # asked only now: a stop may have overtaken the writing of its call
+        def adjourned() -> list[Payload]:  # read only now: a stop may have come while the call was being logged
             return [CouncilAdjourned(council_id=one.council_id, reason=reason) for one in self._minutes.sittings]
 
         await self._colony.decide(adjourned, cause=cause)

@@ -1,1 +1,1 @@
-"""Decides a task's next attempt, and builds its prompt."""
+"""Chooses a task's next attempt (policy.py), and builds its prompt (prompts.py)."""

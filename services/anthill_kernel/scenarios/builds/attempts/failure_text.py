@@ -1,4 +1,4 @@
-"""Failing tests as a prompt shows them: a few different ones, the shortest first."""
+"""Formats failing tests for a prompt: a few different ones, the shortest first."""
 
 import re
 from dataclasses import dataclass
@@ -24,7 +24,7 @@ class ShownFailure:
 
     @property
     def body(self) -> str:
-        """Its code, less a first line that says only that it is a test."""
+        """The test's code, without a `def` line that takes no fixtures and so tells the model nothing."""
         return dedent(re.sub(r"\Adef \w+\((?:self)?\)(?: -> None)?:\n", "", self.code))
 
 
@@ -55,7 +55,7 @@ def _test_source(failure: Evidence, room: int) -> str:
 
 
 def _clipped(text: str, room: int) -> str:
-    """Its start and its end."""
+    """Cuts out the middle of the text until it fits in `room` tokens."""
     keep, clipped = len(text), text
     while estimate_tokens(clipped) > room and keep > 20:
         keep = keep * 3 // 4

@@ -1,4 +1,4 @@
-"""What an order from governance or a council means for a build's next attempt."""
+"""Applies an order from governance or a council to a task's next attempt."""
 
 from dataclasses import replace
 
@@ -7,8 +7,8 @@ from anthill_kernel.scenarios.builds.state import BuildColony
 from anthill_kernel.state.core import Task
 
 
-def obey(attempt: Attempt, task: Task, colony: BuildColony) -> Attempt:
-    """Orders that mean the same in any scenario are the enforcer's, and pass through here."""
+def apply_order(attempt: Attempt, task: Task, colony: BuildColony) -> Attempt:
+    """Orders that are not specific to builds leave the attempt as it is: `Enforcer` applies those."""
     order = colony.folds.governance.orders.get(task.id)
     if order is None or attempt.purpose == "tests":
         return attempt

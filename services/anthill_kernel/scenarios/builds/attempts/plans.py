@@ -1,4 +1,4 @@
-"""A plan splits a task that will not yield. It may redirect the work, but it cannot drop a test."""
+"""Splits a stuck task into subtasks by a model's plan. A plan may redirect the work, but cannot drop a test."""
 
 from typing import Any
 
@@ -38,14 +38,14 @@ def follow_plan(task: Task, outcome: Outcome, next_number: int) -> list[Payload]
 def _steps(task: Task, outcome: Outcome) -> list[tuple[str, list[str], list[str]]]:
     if outcome.kind != "answered":
         raise Refusal(outcome.detail)
-    left, steps = list(task.tests), []
+    unassigned, steps = list(task.tests), []
     for step in outcome.data["steps"]:
-        if tests := [test for test in left if test in step["tests"] or test.rpartition("::")[2] in step["tests"]]:
+        if tests := [test for test in unassigned if test in step["tests"] or test.rpartition("::")[2] in step["tests"]]:
             steps.append(
                 (" ".join(step["instruction"].split())[:300], [safe_path(path) for path in step["files"]], tests)
             )
-            left = [test for test in left if test not in tests]
+            unassigned = [test for test in unassigned if test not in tests]
     if not steps:
         raise Refusal("none of its steps names a failing test")
-    steps[0][2].extend(left)
+    steps[0][2].extend(unassigned)
     return steps

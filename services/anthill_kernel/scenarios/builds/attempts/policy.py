@@ -1,7 +1,7 @@
-"""How a colony spends a task's attempts. controls.py has the single agents' ways; nothing else has a strategy.
+"""The attempt policy: chooses each attempt's purpose, temperature and context. Single agents use single_agents.py.
 
-One greedy attempt comes first, so that a small fix costs one call. After it come fresh samples, filtered by the
-check: small models gain more from those than from repairing their own mistakes.
+One greedy attempt comes first, so that a small fix costs one call. After it come fresh samples, filtered by the check:
+small models gain more from those than from repairing their own mistakes.
 """
 
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from anthill_kernel.scenarios.builds.state import BuildColony, BuildState, Effor
 from anthill_kernel.state.core import Task
 
 MAX_ATTEMPTS = 32
-"""On one task, after which it has stalled. Progress makes a new task."""
+"""Per task, after which the task has stalled. Progress creates a new task, with a new count."""
 MAX_DEPTH = 3
 MAX_REVISIONS = 3
 CONTEXT_TOKENS = 2000
@@ -40,26 +40,26 @@ class Attempt:
     purpose: Literal["fix", "tests", "plan", "revise"]
     temperature: float = 0.8
     stacked: bool = False
-    """It starts from the task's foothold, not from the head."""
+    """Start from the task's foothold, not from the head."""
     suspect: int | None = None
-    """Show only this one of the ranked definitions, instead of as many as fit."""
+    """Show only the suspect of this rank, instead of as many definitions as fit."""
     from_scratch: bool = False
     """Hide that definition's body. Small models copy what they see, bug and all."""
     wide: bool = False
     """Show nearby code too, not only what the failures involve."""
     explore: bool = False
-    """Show more of it, and offer the read, search and run actions."""
+    """Show more code, and offer the read, search and run actions."""
     blind: bool = False
-    """Say nothing of why the last reply was not used."""
+    """Leave out the feedback on why the last reply was not used."""
 
 
 def width(effort: Effort, ants: int) -> int:
-    """How many attempts at one task may be under way."""
+    """How many attempts at one task may run at once."""
     return ants if effort.failures else 1
 
 
 def next_attempt(task: Task, colony: BuildColony, *, is_stub: bool) -> Attempt:
-    """`is_stub` says that all of its tests fail for want of one function's body."""
+    """`is_stub`: all of the task's tests fail because one function's body is unwritten."""
     work, effort, team = colony.work, colony.work.efforts[task.id], colony.folds.castes
     foothold = effort.foothold
     can_stack = foothold is not None and foothold.depth <= MAX_DEPTH
@@ -77,7 +77,7 @@ def next_attempt(task: Task, colony: BuildColony, *, is_stub: bool) -> Attempt:
     if can_stack and foothold and foothold.uses < _USES_OF_A_FOOTHOLD and task.attempts % 2:
         return Attempt("fix", temperature=0.8 if foothold.uses else 0, stacked=True)
     samples = task.attempts - 1
-    if is_stub:  # there is nothing to find, but now and then it may need a helper, or to hear what went wrong
+    if is_stub:  # nothing to locate, but one sample in eight gets nearby code and feedback, in case it needs them
         return Attempt("fix", wide=True) if samples % 8 == 7 else Attempt("fix", blind=True)
     first, second = _SUSPECTS[samples // 8 % len(_SUSPECTS)]
     return (
@@ -93,7 +93,7 @@ def next_attempt(task: Task, colony: BuildColony, *, is_stub: bool) -> Attempt:
 
 
 def replica(task: Task, colony: BuildColony) -> Attempt:
-    """Another try at a task that has been passed. It sees nothing of the others, or their agreeing would mean less."""
+    """An extra attempt for a vote. It sees nothing of the other candidates, or agreement would mean less."""
     stacked = any(candidate.submitted.depth for candidate in colony.work.waiting(task.id))
     return Attempt("fix", stacked=stacked, blind=True)
 

@@ -1,4 +1,4 @@
-"""Turns a task and the policy's choice into a prompt that fits the model's window."""
+"""Builds the prompt for an attempt, from the task and the policy's choice, to fit the model's context window."""
 
 import zlib
 from dataclasses import replace
@@ -39,8 +39,8 @@ class PromptBuilder:
         assert self._colony.state.model, "the model is found before the first round"
         return self._colony.state.model
 
-    def fitting(self, notes: list[Note]) -> list[Note]:
-        """Those that the allowance has room for, in their order. A note is shown whole or not at all."""
+    def notes_that_fit(self, notes: list[Note]) -> list[Note]:
+        """The notes that fit their token budget, in order. A note is shown whole or not at all."""
         room, kept = min(policy.NOTE_TOKENS, self.model.window // 10), []
         for note in notes:
             if 0 < (cost := estimate_tokens(note.text.strip())) <= room:
@@ -61,14 +61,16 @@ class PromptBuilder:
             "explore": attempt.explore,
             "hosts": self._hosts[:_HOSTS_SHOWN],
         }
-        bare = estimate_prompt(conversation("fix", **variables, excerpts=[], ask="replace", name="", prefilled=False))
-        budget = min(policy.CONTEXT_TOKENS * (4 if attempt.explore else 1), (self.model.window - bare) // 2)
+        overhead = estimate_prompt(
+            conversation("fix", **variables, excerpts=[], ask="replace", name="", prefilled=False)
+        )
+        budget = min(policy.CONTEXT_TOKENS * (4 if attempt.explore else 1), (self.model.window - overhead) // 2)
         excerpts = pack(_with_surroundings(suspect) if suspect else survey.ranked, budget, near_line=survey.line)
         lead = excerpts[0].units[0] if excerpts and excerpts[0].units else None
         targets = [*([Target(path=new_file)] if new_file else []), *map(target_of, excerpts)]
         reply, ask = EditsFormat(targets=targets), "fix"
         if excerpts and not (excerpts[0].whole or (lead and lead.file.language)):
-            ask = "replace"  # it sees part of a definition, or of a file that has none
+            ask = "replace"  # the model sees part of a definition, or of a file that has none
         elif lead and not lead.file.language:
             ask = "whole"
         elif suspect:
@@ -105,13 +107,13 @@ class PromptBuilder:
         return show_failures(failures, self._colony.work.commands[0], self.model.window)
 
     def prefilled(self, targets: list[Target], suspect: Unit | None = None) -> EditsFormat:
-        """Where the server allows it, start the reply for the model. That leaves little to get wrong."""
-        if not self.model.prefill or targets[0].path.endswith(".md"):  # whose own fences would stop the reply
+        """Prefills the reply, if the server supports it. That leaves the model little to get wrong."""
+        if not self.model.prefill or targets[0].path.endswith(".md"):  # its own fences would stop the reply
             return EditsFormat(targets=targets)
         prefill, stop = fence_for(targets[0].path), ["\n```"]
         if suspect and suspect.file.language == "python":
             indent = indent_of(suspect.file.lines[suspect.definition.start])
-            # With no line end: tokenizers join that to the next line's indentation, so a bare one ends the function.
+            # No trailing newline: tokenizers join it to the next line's indentation, so a bare one ends the function.
             prefill += indent + suspect.definition.header
             stop += [f"\n{indent}def ", "\nclass ", "\n#", "\nassert ", "\nprint("]
             body = "\n".join(["", *suspect.file.lines[suspect.definition.body : suspect.definition.end]])
@@ -131,7 +133,7 @@ class PromptBuilder:
         if room < _MIN_REPLY // 2:
             cause = f"The goal leaves no room for a reply in the model's window of {self.model.window:,} tokens."
             raise AnthillError(f"{cause} Shorten it, or serve the model with a larger window.", "OVERFLOW")
-        # Among replies that mostly fit, one that was cut off was rambling, and more room would only feed the next.
+        # Raise the limit only if half the replies or more were cut off. A rare one was rambling, and needs no more.
         doublings = min(task.cut_offs, 5) if 2 * task.cut_offs >= task.attempts else 0
         wanted = min((reply_tokens + _MIN_REPLY) * 2**doublings, _MAX_REPLY)
         if isinstance(reply, EditsFormat) and "````" in messages[-1].content:  # a fence in the code would end it early
@@ -150,10 +152,10 @@ class PromptBuilder:
         )
 
     def _seed(self, task: Task) -> int:
-        """A task's id depends on which reply came first, so a seeded colony goes by its title."""
+        """A task's id depends on which reply came first, so a seeded colony uses the task's title."""
         state = self._colony.state
-        whose = f"{state.id} {task.id}" if state.request.seed is None else f"{state.request.seed} {task.title}"
-        return zlib.crc32(f"{whose} {task.attempts}".encode()) >> 1
+        source = f"{state.id} {task.id}" if state.request.seed is None else f"{state.request.seed} {task.title}"
+        return zlib.crc32(f"{source} {task.attempts}".encode()) >> 1
 
 
 def target_of(excerpt: Excerpt) -> Target:

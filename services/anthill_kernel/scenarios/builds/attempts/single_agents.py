@@ -1,4 +1,4 @@
-"""The single agents that a colony is measured against. They differ from it only in how they spend attempts."""
+"""Attempt policies of the single-agent baselines. Only the policy sets them apart from a colony."""
 
 from anthill_kernel.scenarios.builds.attempts import policy
 from anthill_kernel.scenarios.builds.attempts.policy import Attempt
@@ -7,7 +7,7 @@ from anthill_kernel.state.core import Task
 
 
 def may_start(colony: BuildColony) -> bool:
-    """One agent makes one attempt at a time, and hears the gate's verdict before the next."""
+    """One agent makes one attempt at a time, and waits for the gate's verdict before the next."""
     called = any("fix" in effort.purposes for effort in colony.work.efforts.values())
     is_over = called and colony.state.request.strategy == "one_call"
     return not (is_over or colony.state.turns or colony.work.candidates)
@@ -23,5 +23,5 @@ def next_attempt(task: Task, colony: BuildColony, *, is_stub: bool) -> Attempt:
 
 
 def replica(task: Task, colony: BuildColony) -> Attempt:
-    """For a single agent that was given voting by name."""
+    """Used only when voting was explicitly switched on for a single agent."""
     return Attempt("fix", blind=True)

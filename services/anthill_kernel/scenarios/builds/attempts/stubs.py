@@ -1,4 +1,4 @@
-"""An interface is code with its new functions left unwritten. Models are bad at leaving them so; code is not."""
+"""Replaces the bodies of new functions with stubs, which models are bad at doing when asked for an interface."""
 
 import re
 from collections.abc import Mapping
@@ -14,7 +14,7 @@ _DOCUMENTATION = re.compile(r"\.(md|rst|adoc)$|(^|/)(README|CHANGE(LOG|S)|NEWS)(
 
 
 def interface(changes: Mapping[str, tuple[str | None, str]]) -> dict[str, str]:
-    """Documentation of code lands with its stubs: the draft may fail, and no coder would write it again."""
+    """The files as stubs. Documentation is kept whole: the draft may fail, and no coder would write it again."""
     has_code = any(map(language_of, changes))
     return {
         path: new if has_code and _DOCUMENTATION.search(path) else hollow(path, old, new)
@@ -31,14 +31,16 @@ def hollow(path: str, old: str | None, new: str) -> str:
     before, after = (list(flatten(outline(language, text))) for text in (old or "", new))
     known = same_named(Scope(old_lines, before), Scope(lines, after))
     # A statement has no name, so a new one takes the place of one that went, if any did.
-    gone = [found for found in before if _is_loose(found, old_lines) and found not in known.values()]
-    known |= zip([found for found in after if _is_loose(found, lines) and found not in known], gone, strict=False)
+    gone = [found for found in before if _is_top_level_statement(found, old_lines) and found not in known.values()]
+    known |= zip(
+        [found for found in after if _is_top_level_statement(found, lines) and found not in known], gone, strict=False
+    )
     for found in sorted(after, key=lambda found: -found.start):
         if found in known and not found.members:
             lines[found.start : found.end] = old_lines[known[found].start : known[found].end]
         elif found.kind == "function" and found.header and not found.role.startswith(OVERLOAD):
             lines[found.start : found.end] = [_with_body(language, found, lines, stub)]
-        elif _is_loose(found, lines):
+        elif _is_top_level_statement(found, lines):
             del lines[found.start : found.end]
     text = "\n".join(lines).rstrip("\n") + new[len(new.rstrip("\n")) :]
     return _without_unused_imports(text, old or "") if language == "go" else text
@@ -49,7 +51,7 @@ def signature_only(unit: Unit) -> str:
     return "\n".join([*lines[found.top : found.start], _with_body(unit.file.language or "", found, lines, "...")])
 
 
-def _is_loose(found: Definition, lines: list[str]) -> bool:
+def _is_top_level_statement(found: Definition, lines: list[str]) -> bool:
     return found.kind == "statement" and not indent_of(lines[found.start])
 
 
@@ -67,7 +69,7 @@ def _with_body(language: str, found: Definition, lines: list[str], body: str) ->
 
 
 def _without_unused_imports(text: str, old: str) -> str:
-    """Go does not compile with them."""
+    """Go does not compile with unused imports."""
 
     def keep_if_used(line: re.Match[str]) -> str:
         return line[0] if line[0] in old or re.search(rf"\b{line[1]}\.", text) else ""

@@ -1,4 +1,4 @@
-"""What code can find out about a task before any model is asked."""
+"""Gathers an attempt's context with no model call: the task's failures, and the ranked suspect definitions."""
 
 import asyncio
 import re
@@ -19,7 +19,7 @@ _FAILURES_WEIGHED = 100
 @dataclass(frozen=True)
 class Survey:
     commit: str
-    """The one that the attempt starts from."""
+    """The commit that the attempt starts from."""
     codebase: Codebase
     failures: list[Evidence]
     ranked: list[Unit]
@@ -27,7 +27,7 @@ class Survey:
 
     @property
     def line(self) -> int:
-        """Where the likeliest file failed, for when its definition is too long to show."""
+        """The failing line in the top-ranked file, for when its definition is too long to show whole."""
         frames = (frame for failure in self.failures for frame in reversed(failure.case.frames))
         return next((frame.line for frame in frames if self.ranked and frame.path == self.ranked[0].path), 0)
 
@@ -76,7 +76,7 @@ async def take_survey(colony: BuildColony, project: Project, task: Task, attempt
     return Survey(commit, codebase, failures, ranked, (await project.guard()).reserved)
 
 
-async def wants_one_body(colony: BuildColony, project: Project, task: Task) -> bool:
+async def is_single_stub(colony: BuildColony, project: Project, task: Task) -> bool:
     commit, name = colony.work.head, colony.work.score.result
     own = [case for case in (await project.result(name)).failing.values() if case.id in task.tests][:_FAILURES_WEIGHED]
     return bool(own) and _share_a_stub(await project.evidence(commit, own))

@@ -1,1 +1,1 @@
-"""Runs the project's check, and scores its results."""
+"""Runs the project's check, compares its results, and guards it against tampering."""

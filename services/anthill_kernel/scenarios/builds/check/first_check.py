@@ -1,4 +1,4 @@
-"""The first run of the check: what fails, what is frozen as passing, and whether it can run at all."""
+"""Runs the first check: finds which tests fail, which must keep passing, and whether the check can run at all."""
 
 import re
 import sys
@@ -50,7 +50,7 @@ async def measure(project: Project, commit: str, goal: str, check: str | None) -
 
 
 def require_programs(result: CheckResult) -> None:
-    """In `a && b`, nobody finds out that b is missing until a passes."""
+    """Raises if a program is missing. In `a && b`, a missing b shows only once a passes."""
     if result.exit_code == 127 and result.failing.keys() == {WHOLE_CHECK} and result.passing:
         raise AnthillError(f"The rest of the check cannot run: {_missing_program(result)}", "CHECK_CANNOT_RUN")
 
@@ -72,7 +72,7 @@ def _cannot_run(result: CheckResult, codebase: Codebase, goal: str) -> str | Non
     if result.limit:
         return f"it passed the sandbox's {result.limit} limit before any change. Narrow it, or raise that limit."
     if result.failing.keys() == {WHOLE_CHECK} and not result.passing:
-        # In a new project, a script that does not exist yet is the work.
+        # In a new project, a script that does not exist yet is what the colony must write.
         missing_script = re.search(r"No such file|No module named (?!pytest)|Cannot find module", result.output)
         to_be_written = not codebase.paths and missing_script
         if result.exit_code in (126, 127) and not to_be_written:
@@ -93,7 +93,7 @@ def _cannot_run(result: CheckResult, codebase: Codebase, goal: str) -> str | Non
 
 
 def _is_dependency(name: str, codebase: Codebase, goal: str, from_program: bool) -> bool:
-    """As opposed to a module that the colony is meant to write."""
+    """Whether a missing module is a dependency, and not one that the colony is meant to write."""
     if any(name in re.split(r"[/.]", path) for path in codebase.paths) or re.search(rf"\b{re.escape(name)}\b", goal):
         return False
     manifests = [

@@ -1,4 +1,4 @@
-"""Keeps the check out of the ants' reach: its tests, its configuration, its runner and its exit code."""
+"""Rejects changes that tamper with the check: its tests, its configuration, its runner or its exit code."""
 
 import re
 import sys
@@ -25,7 +25,7 @@ _RUNNER_MODULES = {
     *("pytest", "_pytest", "py", "pluggy", "iniconfig", "packaging", "pygments", "exceptiongroup", "tomli", "xdist"),
     *("execnet", "coverage", "hypothesis", "typing_extensions", "anthill_probe"),
 }
-# Code that has no business in a program, and can end or steer the runner that imported it.
+# Code that a program does not need, and that can end or manipulate the test runner that imported it.
 _TAMPERING = re.compile(
     r"\b_exit\b|\bos\.(?:abort|exec\w+)\b|\batexit\b|\b_pytest\b|\bSkipTest\b|\bpytest\.(?:skip|xfail|exit|importorskip)\b"
     r"|\bfrom pytest import\b|\bsys\.(?:modules|excepthook)\b|\bPYTEST_\w+|\bANTHILL_\w+|\bjunitxml\b|\breallyExit\b"
@@ -55,19 +55,19 @@ def named_files(command: str, paths: Iterable[str]) -> list[str]:
 
 
 def check_files(command: str, texts: Mapping[str, str]) -> set[str]:
-    """The files that judge the code, as opposed to being it: those that a command runs, and those that they run."""
-    judges: set[str] = set()
+    """The files that are part of the check, not of the program: those that a command runs, and that they run."""
+    check_paths: set[str] = set()
     scripts = [command]
     while scripts:
         script = scripts.pop()
-        found = {path for path in named_files(script, texts) if _is_a_judge(path, texts[path], script)}
+        found = {path for path in named_files(script, texts) if _belongs_to_check(path, texts[path], script)}
         found |= {path for tool, path in _RECIPES if path in texts and re.search(rf"\b({tool})\b", script)}
-        scripts += [texts[path] for path in found - judges if not language_of(path)]
-        judges |= found
-    return judges
+        scripts += [texts[path] for path in found - check_paths if not language_of(path)]
+        check_paths |= found
+    return check_paths
 
 
-def _is_a_judge(path: str, text: str, script: str) -> bool:
+def _belongs_to_check(path: str, text: str, script: str) -> bool:
     before = [script[: mention.start()].rpartition("\n")[2] for mention in _mentions(script, path)]
     if not before or any(map(_RUN_BY_THE_CHECK.search, before)):
         named = re.search(r"check|verif|valid|test|smoke", path)
@@ -76,15 +76,15 @@ def _is_a_judge(path: str, text: str, script: str) -> bool:
 
 
 class Guard:
-    def __init__(self, judges: Collection[str], reserved: Reserved | None = None) -> None:
-        """`judges` are the files that belong to the check without being named like tests."""
-        self._judges = judges
+    def __init__(self, check_paths: Collection[str], reserved: Reserved | None = None) -> None:
+        """`check_paths` are the files that belong to the check without being named like tests."""
+        self._check_paths = check_paths
         self.reserved = reserved or Reserved()
         self._protected: dict[str, bool] = {}
 
     def protects(self, path: str) -> bool:
         if path not in self._protected:  # locating asks about every file, for every turn
-            self._protected[path] = is_test_path(path) or is_configuration(path) or path in self._judges
+            self._protected[path] = is_test_path(path) or is_configuration(path) or path in self._check_paths
         return self._protected[path]
 
     def objection(self, path: str, old: str | None, new: str) -> str | None:
@@ -121,7 +121,7 @@ def _added(pattern: re.Pattern[str], old: str, new: str) -> str | None:
 
 
 def _outside_main(path: str, text: str | None) -> str:
-    """A program may exit when it is run as one."""
+    """The code outside `main`, since a program may exit when it is run as a script."""
     if not text or not (language := language_of(path)):
         return ""
     lines = text.split("\n")

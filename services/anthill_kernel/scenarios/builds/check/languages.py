@@ -1,4 +1,4 @@
-"""What differs by language when a colony writes its own tests."""
+"""Per-language settings (framework, commands, stubs) for a colony that writes its own tests."""
 
 import re
 from collections import Counter
@@ -34,7 +34,7 @@ NODE = Kit(
 )
 GO = Kit("go", "go test", ".go", "{}_test.go", "go test ./...", "go test ./...", 'panic("not implemented")', 30)
 
-_IN_WORDS = {
+_MENTIONS = {
     PYTHON: r"(?i:\bpy(thon|test)?\d?\b)",
     NODE: r"(?i:\b(javascript|node\.?js|npm|node --test|in node|\w+\.js)\b)",
     GO: r"\b([Gg]olang|go test|in Go|Go (program|package|module|function|library)|\w+\.go)\b",
@@ -42,10 +42,10 @@ _IN_WORDS = {
 
 
 def choose_kit(goal: str, check: str | None, codebase: Codebase) -> Kit:
-    """By the check, then the project's files, then the goal."""
+    """Picks the language from the check, or else the project's files, or else the goal."""
     in_check, in_goal = (
-        [kit for kit, said in _IN_WORDS.items() if re.search(said, text)] for text in (check or "", goal)
+        [kit for kit, pattern in _MENTIONS.items() if re.search(pattern, text)] for text in (check or "", goal)
     )
     counts = Counter(file.language for file in codebase.files.values())
-    in_files = sorted((kit for kit in _IN_WORDS if counts[kit.language]), key=lambda kit: -counts[kit.language])
+    in_files = sorted((kit for kit in _MENTIONS if counts[kit.language]), key=lambda kit: -counts[kit.language])
     return [*in_check, *in_files, *in_goal, PYTHON][0]

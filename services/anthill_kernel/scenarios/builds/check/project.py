@@ -1,4 +1,4 @@
-"""The project that a build works on, as the kernel sees it through the guardians: its files and its check."""
+"""Reads a build's files and runs its check through the guardians, with caches of parsed files and results."""
 
 import asyncio
 import math
@@ -37,7 +37,7 @@ class Project:
         self._codebases: dict[str, Codebase] = {}
         self._results: dict[str, CheckResult] = {}
         self._guard: Guard | None = None
-        self._judges: set[str] = set()
+        self._check_paths: set[str] = set()
 
     async def codebase(self, commit: str) -> Codebase:
         if codebase := self._codebases.get(commit):
@@ -50,13 +50,13 @@ class Project:
         return await self.workspace.changes(base, commit)
 
     async def changed(self, base: str, commit: str) -> Codebase:
-        """A candidate's codebase, at the price of what it changed."""
+        """A candidate's codebase. Only the files that it changed are parsed."""
         old, changes = await self.codebase(base), await self.changes(base, commit)
         files = await asyncio.to_thread(lambda: [SourceFile(path, new) for path, (_, new) in changes.items()])
         return Codebase([*old.files.values(), *files], old.paths.union(changes))
 
     async def locator(self, commit: str, result: CheckResult) -> Locator:
-        """Every task at a head asks for the same one."""
+        """Cached, since every task at the same head needs the same locator."""
         codebase, guard = await self.codebase(commit), await self.guard()
         if self._locator is None or self._locator[0] is not codebase or self._locator[1] is not result:
             self._locator = codebase, result, Locator(codebase, result, guard.protects)
@@ -67,15 +67,15 @@ class Project:
             texts = {path: file.text for path, file in (await self.codebase(self._work.base)).files.items()}
             cases = (await self.result(self._work.first_check.score.result)).cases
             with_tests = {case.path for case in cases if case.path and _is_defined_in(case, texts.get(case.path, ""))}
-            self._judges = check_files(self._colony.state.request.check or "", texts)
-            self._guard = Guard(with_tests | self._judges, await read_reserved(self._colony, self.workspace))
+            self._check_paths = check_files(self._colony.state.request.check or "", texts)
+            self._guard = Guard(with_tests | self._check_paths, await read_reserved(self._colony, self.workspace))
         return self._guard or Guard(())
 
     async def evidence(self, commit: str, cases: Collection[Case]) -> list[Evidence]:
         codebase, guard = await self.codebase(commit), await self.guard()
 
         def scripts() -> list[str]:
-            named = self._judges.union(named_files(" ".join(self._work.commands), codebase.files))
+            named = self._check_paths.union(named_files(" ".join(self._work.commands), codebase.files))
             return sorted(named, key=lambda path: (not language_of(path), path))
 
         def gather_all() -> list[Evidence]:
@@ -90,10 +90,10 @@ class Project:
         commands: list[str] | None = None,
         only: Collection[str] = (),
         rerun: int = 0,
-        patient: bool = False,
+        max_timeout: bool = False,
     ) -> CheckResult:
-        """With `patient`, it has all the time that the stack allows."""
-        timeout = None if patient else await self._timeout()
+        """With `max_timeout`, the check gets the longest time that the stack allows."""
+        timeout = None if max_timeout else await self._timeout()
         requests = [
             CheckRequest(commit=commit, command=command, timeout=timeout, only=sorted(only), rerun=rerun)
             for command in commands or self._work.commands
@@ -101,7 +101,7 @@ class Project:
         return combine(await asyncio.gather(*map(self.workspace.check, requests)))
 
     async def observe(self, commit: str, tests: Collection[str]) -> dict[str, str | None]:
-        """What the code behind these tests does with generated inputs. Only pytest can tell."""
+        """What the code behind these tests does with generated inputs. Needs pytest."""
         if not any(test.partition("::")[0].endswith(".py") for test in tests):
             return {}
         timeout = await self._timeout()
@@ -122,8 +122,8 @@ class Project:
 
     async def _parse(self, commit: str) -> Codebase:
         listing = await self.workspace.listing(commit)
-        said = f"{self._colony.state.request.task} {self._colony.state.request.check}"
-        paths = sorted(listing, key=lambda path: (path not in said, "node_modules/" in path, path.count("/")))
+        mentioned = f"{self._colony.state.request.task} {self._colony.state.request.check}"
+        paths = sorted(listing, key=lambda path: (path not in mentioned, "node_modules/" in path, path.count("/")))
         source, other = ([path for path in paths if bool(language_of(path)) is kind] for kind in (True, False))
         keys = [(path, listing[path]) for path in sorted(source[:MAX_SOURCE_FILES] + other[:MAX_OTHER_FILES])]
         files = {key: self._files.get(key) for key in keys if key[1] not in self._not_text}
@@ -136,10 +136,10 @@ class Project:
         return Codebase(filter(None, files.values()), listing)
 
     async def _timeout(self) -> float | None:
-        """Enough for an honest candidate, and little enough that one that loops does not hold up the gate."""
+        """Long enough for a working candidate, and short enough that an endless loop does not block the gate."""
         if (first_check := self._work.first_check) is None:
             return None
-        # A baseline that failed early says little about a run that gets further, so time-outs buy more time.
+        # A first check that failed early says little about a run that gets further, so each time-out adds time.
         growth = math.sqrt(1 + self._work.timeouts) if first_check.score.passing else 1 + self._work.timeouts
         head = await self.result(self._work.score.result)
         return round((15 + 5 * max(first_check.seconds, head.seconds)) * growth)

@@ -1,4 +1,4 @@
-"""The paths that a colony's work must leave alone, since the user may have a file there that the colony never saw."""
+"""Paths that ants may not add or change, since the user may have a file there that the colony never saw."""
 
 import asyncio
 from collections.abc import Iterable
@@ -14,7 +14,7 @@ class Reserved:
     def __init__(self, ignore_files: Iterable[IgnoreFile] = (), left_out: Iterable[LeftOut] = ()) -> None:
         self._rules = IgnoreRules(ignore_files)
         self._left_out = {one.path.removesuffix("/"): one for one in left_out}
-        self._above_them = {folder[:-1] for path in self._left_out for folder in folders_of(path)}
+        self._parent_folders = {folder[:-1] for path in self._left_out for folder in folders_of(path)}
 
     def objection(self, path: str, *, is_new: bool) -> str | None:
         if (found := self._left_out.get(path)) and found.kind == "edits":
@@ -22,7 +22,7 @@ class Reserved:
         if not is_new:
             return None
         fix = "so it cannot be added; solve it in other files"
-        if path in self._above_them or any(place[:-1] in self._left_out for place in folders_of(f"{path}/")):
+        if path in self._parent_folders or any(place[:-1] in self._left_out for place in folders_of(f"{path}/")):
             return f"{path} would overwrite files of the user's that were kept from you, {fix}"
         if is_generated(path) or self._rules.ignores(path):
             return f"{path} is ignored by git, and the user may have their own, {fix}"
@@ -30,7 +30,7 @@ class Reserved:
 
 
 async def read_reserved(colony: BuildColony, workspace: WorkspaceClient) -> Reserved:
-    """By the user's own .gitignore files, whatever ants have made of them since."""
+    """Uses the user's original .gitignore files, whatever ants have changed in them since."""
     listing = await workspace.listing(colony.work.origin or colony.work.base)
     blobs = {path: blob for path, blob in listing.items() if path.rpartition("/")[2] == ".gitignore"}
     texts = await workspace.texts(list(blobs.values())) if blobs else {}

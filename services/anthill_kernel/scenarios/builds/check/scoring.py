@@ -1,4 +1,4 @@
-"""What a check result means, given the tests that were known before it. No test gets to vanish."""
+"""Compares two check results to find the fixed and broken tests. A test that vanishes counts as failed."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -17,13 +17,13 @@ class Change:
 def compare(before: CheckResult, result: CheckResult, only: Collection[str] = ()) -> Change:
     """`only` lists the tests that were asked for, if not all were."""
     known = {case.id: case for case in before.cases}
-    reported = {case.id: _honest(case, known.get(case.id)) for case in result.cases}
+    reported = {case.id: _fail_if_skipped(case, known.get(case.id)) for case in result.cases}
     revealed = any(case.id not in known and case.status != "skipped" and _is_a_test(case) for case in result.cases)
     for old in before.cases:
         asked_for = not only or old.id in only
         if old.id not in reported and asked_for and not _may_vanish(old, result, revealed):
             reported[old.id] = Case(
-                id=old.id, status="failed", path=old.path, unloaded=old.unloaded, message=_why(result)
+                id=old.id, status="failed", path=old.path, unloaded=old.unloaded, message=_missing_message(result)
             )
     after = result.model_copy(update={"cases": list(reported.values())})
     judged = {case_id for case_id in known if not only or case_id in only}
@@ -45,13 +45,13 @@ def combine(results: list[CheckResult]) -> CheckResult:
 
 
 def _may_vanish(old: Case, result: CheckResult, revealed: bool) -> bool:
-    """Only what stood in for tests that had not run yet."""
+    """Only a skipped test, or a placeholder for tests that had not run yet, may be missing from a result."""
     if old.id == WHOLE_CHECK or old.status == "skipped":
         return True
     if old.unloaded:
         ran_through = any(map(_is_a_test, result.cases)) and WHOLE_CHECK not in result.failing
-        owes_tests = old.id.endswith(".py") and is_test_path(old.id) and "deselected" not in result.output
-        return revealed or (ran_through and not owes_tests)
+        expects_tests = old.id.endswith(".py") and is_test_path(old.id) and "deselected" not in result.output
+        return revealed or (ran_through and not expects_tests)
     return old.status == "failed" and any(case.id.startswith((f"{old.id} > ", f"{old.id}/")) for case in result.cases)
 
 
@@ -59,7 +59,7 @@ def _is_a_test(case: Case) -> bool:
     return case.id != WHOLE_CHECK and not case.unloaded
 
 
-def _honest(case: Case, old: Case | None) -> Case:
+def _fail_if_skipped(case: Case, old: Case | None) -> Case:
     """A skip counts as a failure, unless the test was always skipped or its own file says to skip it."""
     if case.status != "skipped" or (old and old.status == "skipped"):
         return case
@@ -70,5 +70,5 @@ def _honest(case: Case, old: Case | None) -> Case:
     )
 
 
-def _why(result: CheckResult) -> str:
+def _missing_message(result: CheckResult) -> str:
     return f"The test did not run to its end.\n{result.output[-600:]}"

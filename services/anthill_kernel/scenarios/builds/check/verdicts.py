@@ -1,4 +1,4 @@
-"""Whether a commit is better than the head, with a second opinion on any test that flipped."""
+"""Decides whether a commit is better than the head, by running the check. Reruns it to tell flaky from broken."""
 
 import asyncio
 import re
@@ -41,8 +41,8 @@ class Head:
 
 
 @dataclass(frozen=True)
-class Landing:
-    """A commit that is fit to become the head."""
+class Mergeable:
+    """A commit that has passed the full check, and may become the head."""
 
     commit: str
     result: CheckResult
@@ -51,7 +51,7 @@ class Landing:
     """Code that the tester wrote unasked, on top of `commit`. It is the first candidate, and costs no call."""
 
 
-class Referee:
+class Evaluator:
     def __init__(self, colony: BuildColony, project: Project) -> None:
         self._colony = colony
         self._work = colony.work
@@ -72,40 +72,40 @@ class Referee:
         """Raises `Rejection` if something that passed now fails. With `own`, a slow check runs only those tests."""
         only = self._narrowed(head.result, own)
         change = compare(head.result, await self._project.check(commit, only=only, commands=commands), only)
-        if only and not change.fixed and not await self._stand_alone(head, only):
+        if only and not change.fixed and not await self._fail_alike_alone(head, only):
             change = compare(head.result, await self._project.check(commit))
         if change.after.limit == "time" and not only and await self._is_past_a_failure(head, commit, change):
-            change = compare(head.result, await self._project.check(commit, commands=commands, patient=True))
+            change = compare(head.result, await self._project.check(commit, commands=commands, max_timeout=True))
         change.broken.difference_update(excused)
         if change.after.limit:
             raise Rejection("limit", f"its code ran into the sandbox's {change.after.limit} limit", change.after)
         if change.fixed and change.broken - set(self._work.flaky):
-            change = await self._second_opinion(head, commit, change)
+            change = await self._rerun_both(head, commit, change)
         if broken := sorted(change.broken - set(self._work.flaky)):
             raise Rejection(
                 "regression", f"it broke {broken[0]}" + f" and {len(broken) - 1} more" * (len(broken) > 1), change.after
             )
         if change.after.failing and self._work.are_flaky(self._work.flaky):
-            change.fixed.difference_update(self._work.flaky)  # luck is no gain
+            change.fixed.difference_update(self._work.flaky)  # a flaky pass is not a fix
         return change
 
     async def repeat_first_check(self) -> None:
-        """Run the failing tests once more while the first turns are out, so that luck is not taken for a fix.
+        """Reruns the failing tests during the first turns, so that a flaky pass is not taken for a fix.
 
-        It only fills idle time: if a candidate is in by then, the candidate gets the processor.
+        It only fills idle time: it is skipped if a candidate has been submitted by then.
         """
         await asyncio.sleep(_IDLE_SECONDS)
         head = await self.head()
         if head.result.failing and not self._work.submitted:
             only = self._narrowed(head.result, head.result.failing)
             again = await self._project.check(head.commit, only=only, rerun=1)
-            await self._note_flaky(head, again.passing & head.result.failing.keys())
+            await self._record_flaky(head, again.passing & head.result.failing.keys())
 
     async def recheck(self) -> Score:
         """For a head on which only flaky tests fail: `verified` needs one run in which everything passes."""
         head = await self.head()
         after = compare(head.result, await self._project.check(head.commit, rerun=2 + self._work.rechecks)).after
-        await self._note_flaky(head, after.failing.keys() & head.result.passing)
+        await self._record_flaky(head, after.failing.keys() & head.result.passing)
         return await self._project.score(after)
 
     async def got_further(self, head: Head, commit: str, after: CheckResult, own: Collection[str]) -> bool:
@@ -143,18 +143,20 @@ class Referee:
             return bool((await self._project.check(commit, only=failing)).passing & failing)
         return bool(late.after.passing & failing) and not late.broken
 
-    async def _stand_alone(self, head: Head, tests: Collection[str]) -> bool:
-        """Whether they fail in the same place without the tests that come before them."""
+    async def _fail_alike_alone(self, head: Head, tests: Collection[str]) -> bool:
+        """Whether these tests fail in the same place when run without the tests before them."""
         alone = (await self._project.check(head.commit, only=tests)).failing
         return all(case.id in alone and alone[case.id].frames == case.frames for case in head.result.failures_of(tests))
 
-    async def _second_opinion(self, head: Head, commit: str, change: Change) -> Change:
-        here, there = await asyncio.gather(*(self._project.check(tree, rerun=1) for tree in (commit, head.commit)))
-        await self._note_flaky(head, change.broken & (here.passing | there.failing.keys()))
-        again = compare(head.result, here)
+    async def _rerun_both(self, head: Head, commit: str, change: Change) -> Change:
+        on_commit, on_head = await asyncio.gather(
+            *(self._project.check(tree, rerun=1) for tree in (commit, head.commit))
+        )
+        await self._record_flaky(head, change.broken & (on_commit.passing | on_head.failing.keys()))
+        again = compare(head.result, on_commit)
         return again if len(again.after.failing) < len(change.after.failing) else change
 
-    async def _note_flaky(self, head: Head, tests: set[str]) -> None:
-        """Its cause is the result that another run contradicted."""
+    async def _record_flaky(self, head: Head, tests: set[str]) -> None:
+        """Records new flaky tests. The event's cause is the result that a rerun contradicted."""
         if new := sorted(tests - set(self._work.flaky)):
             await self._colony.record(FlakyFound(tests=new), cause=head.event)

@@ -1,1 +1,1 @@
-"""Tests candidates, chooses among them and merges them."""
+"""The merge gate: tests each candidate (trials.py), votes among those that pass (voting.py) and merges (merge.py)."""

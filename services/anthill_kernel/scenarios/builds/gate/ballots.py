@@ -1,4 +1,4 @@
-"""Ranks candidates that all pass their tests. Right programs agree with each other, and wrong ones seldom do."""
+"""Ranks passing candidates by agreement on generated inputs: right programs agree, and wrong ones seldom do."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -28,31 +28,31 @@ def agreement(one: Answers, other: Answers) -> float:
 
 
 def is_constant(answers: Answers) -> bool:
-    """It gives one answer or none, whatever it is asked, as code does that only fits its test."""
+    """Whether all inputs get the same answer or none, as from code that is hard-coded to its test."""
     return len(answers) >= _FEWEST_TO_BE_CONSTANT and len({*answers.values()} - {None}) <= 1
 
 
 def clusters(observed: Sequence[CandidateObserved]) -> list[Cluster]:
-    """Best first. Of equals, the one that comes first in `observed`."""
+    """Groups candidates by behaviour, best first. A tie goes to the one that comes first in `observed`."""
 
     def shared(first: int, second: int) -> float:
-        one, other = observed[first], observed[second]  # only the later of the two knows
+        one, other = observed[first], observed[second]  # only the later of the two records their agreement
         return one.agreement.get(other.candidate_id, other.agreement.get(one.candidate_id, 0))
 
-    places = range(len(observed))
-    voters = [place for place in places if not observed[place].constant] or places
+    indices = range(len(observed))
+    voters = [index for index in indices if not observed[index].constant] or indices
     groups: list[list[int]] = []
-    for place in places:
+    for index in indices:
         for group in groups:
-            if shared(place, group[0]) == shared(place, place) == shared(group[0], group[0]):
-                group.append(place)
+            if shared(index, group[0]) == shared(index, index) == shared(group[0], group[0]):
+                group.append(index)
                 break
         else:
-            groups.append([place])
-    was_run = any(one.inputs for one in observed)  # then one that could not be run has nothing to show
+            groups.append([index])
+    was_run = any(one.inputs for one in observed)  # if so, a candidate that could not be run gets no support
     found = (
         Cluster(
-            [observed[place].candidate_id for place in group],
+            [observed[index].candidate_id for index in group],
             round(sum(shared(group[0], other) for other in voters), 4) * bool(observed[group[0]].inputs or not was_run),
             observed[group[0]].constant,
         )

@@ -1,4 +1,4 @@
-"""Which candidates need a person's yes before they land, and the asking."""
+"""Decides which candidates need a person's approval before they are merged, and requests it."""
 
 import asyncio
 import re
@@ -14,9 +14,9 @@ from anthill.source.outline import Definition, outline
 from anthill_kernel.scenarios.builds.check.project import Project
 from anthill_kernel.scenarios.builds.state import BuildColony, Candidate
 
-_AT_THE_GATE: tuple[GatedAction, ...] = ("dependency_change", "delete", "merge")
+_MERGE_ACTIONS: tuple[GatedAction, ...] = ("dependency_change", "delete", "merge")
 _NAMES_SHOWN, _NAMES_KEPT = 3, 100
-# The guard refuses some of these outright, whatever a person would say.
+# The guard refuses some of these outright, with or without approval.
 _MANIFEST = re.compile(
     r"(^|/)([^/]*(requirements|constraints)[^/]*\.(txt|in)|requirements/.*\.(txt|in)|setup\.(py|cfg)|pyproject\.toml"
     r"|Pipfile|environment\.ya?ml|[^/]*\.lock|package(-lock)?\.json|npm-shrinkwrap\.json|pnpm-(lock|workspace)\.yaml"
@@ -33,11 +33,11 @@ class Question:
 
 
 def question_about(changes: Mapping[str, tuple[str | None, str]], gated: Iterable[GatedAction]) -> Question | None:
-    """One yes covers all that a change does. It is asked for under the most particular name."""
+    """One approval covers the whole change. It is requested under the most specific gated action."""
     manifests = [path for path in changes if _MANIFEST.search(path)]
     removed = [name for path, (old, new) in changes.items() if old for name in _removed(path, old, new)]
     applies = {"dependency_change": manifests, "delete": removed, "merge": True}
-    action = next((action for action in _AT_THE_GATE if action in gated and applies[action]), None)
+    action = next((action for action in _MERGE_ACTIONS if action in gated and applies[action]), None)
     return Question(action, manifests, removed) if action else None
 
 
@@ -49,19 +49,19 @@ class Consent:
         self._unasked: set[str] = set()
 
     def waiting_tasks(self) -> set[str]:
-        """One candidate of a task is put to a person at a time. In a colony that is stopping, none is."""
+        """Tasks with a candidate that awaits approval. One per task is requested at a time; none while stopping."""
         candidates = self._colony.work.candidates.values()
         return {one.task_id for one in candidates if one.consent == "pending" or one.id in self._unasked}
 
     async def question(self, candidate: Candidate) -> Question | None:
-        """None if it may land as it is."""
-        if candidate.consent == "given" or not any(action in self.gated for action in _AT_THE_GATE):
+        """The approval that a candidate needs, or None if it may be merged without."""
+        if candidate.consent == "given" or not any(action in self.gated for action in _MERGE_ACTIONS):
             return None
         changes = await self._project.changes(candidate.submitted.base, candidate.submitted.commit)
         return await asyncio.to_thread(question_about, changes, self.gated)
 
     def leave(self, candidate: Candidate) -> None:
-        """It stays at the gate of a colony that is stopping, and is asked about if that is extended."""
+        """Leaves a candidate at the gate of a stopping colony. Approval is requested if the colony is extended."""
         self._unasked.add(candidate.id)
         self._colony.wake()
 

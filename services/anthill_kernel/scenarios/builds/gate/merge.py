@@ -1,4 +1,4 @@
-"""The merge gate. Candidates that have passed their trials land in batches, behind the full check."""
+"""Merges candidates that have passed their trials into the head, in batches, after a run of the full check."""
 
 import asyncio
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ from anthill.events import Payload
 from anthill.events.board import TaskClosed
 from anthill.events.build import CandidateRejected, CandidateSubmitted, HeadRechecked, Merged, Score
 from anthill_kernel.scenarios.builds.check.project import Project
-from anthill_kernel.scenarios.builds.check.verdicts import Head, Landing, Referee, Rejection
+from anthill_kernel.scenarios.builds.check.verdicts import Evaluator, Head, Mergeable, Rejection
 from anthill_kernel.scenarios.builds.gate.consent import Consent, Question
 from anthill_kernel.scenarios.builds.gate.tester import Tester
 from anthill_kernel.scenarios.builds.gate.trials import Trials
@@ -25,7 +25,7 @@ class Gate:
         colony: BuildColony,
         project: Project,
         tester: Tester,
-        referee: Referee,
+        evaluator: Evaluator,
         trials: Trials,
         voting: Voting,
         consent: Consent,
@@ -35,7 +35,7 @@ class Gate:
         self._work = colony.work
         self._project = project
         self._tester = tester
-        self._referee = referee
+        self._evaluator = evaluator
         self._trials = trials
         self._voting = voting
         self._consent = consent
@@ -47,25 +47,25 @@ class Gate:
         return undecided or self._work.are_flaky(self._work.score.failing)
 
     async def run(self) -> None:
-        """All that it does follows from the state, so after a crash it simply starts again."""
+        """Runs trials, votes and merges. All follow from the state, so after a crash it simply starts again."""
         async with asyncio.TaskGroup() as group:
-            group.create_task(self._keep_landing())
+            group.create_task(self._merge_loop())
             group.create_task(self._trials.run())
             group.create_task(self._voting.run())
 
-    async def _keep_landing(self) -> None:
+    async def _merge_loop(self) -> None:
         """The only place where the head moves."""
-        await self._referee.repeat_first_check()
+        await self._evaluator.repeat_first_check()
         while True:
             await self._colony.until(
-                lambda: self._refused() or self._batch() or self._work.are_flaky(self._work.score.failing)
+                lambda: self._next_denied() or self._next_batch() or self._work.are_flaky(self._work.score.failing)
             )
-            if refused := self._refused():
-                await self._trials.reject(refused, Rejection("denied", refused.objection), await self._referee.head())
-            elif batch := self._batch():
-                await self._land_or_ask(batch)
+            if denied := self._next_denied():
+                await self._trials.reject(denied, Rejection("denied", denied.objection), await self._evaluator.head())
+            elif batch := self._next_batch():
+                await self._merge_or_ask(batch)
             else:
-                rechecked = partial(self._rechecked, await self._referee.recheck())
+                rechecked = partial(self._rechecked, await self._evaluator.recheck())
                 await self._colony.decide(rechecked, cause=self._work.head_event)
 
     def _rechecked(self, score: Score) -> list[Payload]:
@@ -81,11 +81,11 @@ class Gate:
             ),
         ]
 
-    def _refused(self) -> Candidate | None:
+    def _next_denied(self) -> Candidate | None:
         return next((candidate for candidate in self._work.candidates.values() if candidate.consent == "refused"), None)
 
-    def _batch(self) -> list[Candidate]:
-        """The best candidate of each task. One that mends only part of its task first waits for its siblings."""
+    def _next_batch(self) -> list[Candidate]:
+        """The best candidate of each task. One that fixes only part of its task first waits for its siblings."""
         best: dict[str, Candidate] = {}
         asked = self._consent.waiting_tasks()
         free = [one for one in self._work.candidates.values() if one.fixed is not None and one.task_id not in asked]
@@ -102,56 +102,58 @@ class Gate:
                 best.setdefault(task.id, candidate)
         return list(best.values())[:MAX_BATCH]
 
-    async def _land_or_ask(self, batch: list[Candidate]) -> None:
-        """One that needs a yes goes through the full check alone, so that a person sees only what would land."""
+    async def _merge_or_ask(self, batch: list[Candidate]) -> None:
+        """A candidate that needs approval gets the full check alone, so a person sees only what would merge."""
         for candidate in batch:
             if question := await self._consent.question(candidate):
                 if self._state.stopping:
                     return self._consent.leave(candidate)
-                return await self._land([candidate], question)
-        return await self._land(batch)
+                return await self._merge([candidate], question)
+        return await self._merge(batch)
 
-    async def _land(self, batch: list[Candidate], question: Question | None = None) -> None:
-        head = await self._referee.head()
+    async def _merge(self, batch: list[Candidate], question: Question | None = None) -> None:
+        head = await self._evaluator.head()
         try:
             if batch[0].submitted.kind == "code":
-                landing = await self._stack(batch, head)
+                mergeable = await self._apply_and_check(batch, head)
             else:
-                landing = await self._tester.judge(batch[0], head, await self._trials.apply(batch[0], head.commit))
+                mergeable = await self._tester.judge(batch[0], head, await self._trials.apply(batch[0], head.commit))
         except Refusal as refusal:
             return await self._trials.reject(batch[0], Rejection("guarded", str(refusal)), head)
         except Rejection as rejection:
             if len(batch) > 1:  # one of them is at fault, so try fewer; the others stay in the queue
-                return await self._land(batch[: len(batch) // 2])
+                return await self._merge(batch[: len(batch) // 2])
             return await self._trials.reject(batch[0], rejection, head)
         if question:
-            return await self._consent.ask(batch[0], question, head.commit, landing.commit)
+            return await self._consent.ask(batch[0], question, head.commit, mergeable.commit)
         ids = [candidate.id for candidate in batch]
         merged = Merged(
-            candidate_ids=ids, old=head.commit, new=landing.commit, score=await self._project.score(landing.result)
+            candidate_ids=ids, old=head.commit, new=mergeable.commit, score=await self._project.score(mergeable.result)
         )
-        # The commit exists, then the log says so, then the ref follows. A crash in between loses nothing.
-        await self._colony.decide(lambda: [merged, *self._aftermath(merged, batch, landing)], cause=batch[0].latest)
+        # Write the commit, then log the merge, then move the ref. A crash in between loses nothing.
+        await self._colony.decide(
+            lambda: [merged, *self._events_after_merge(merged, batch, mergeable)], cause=batch[0].latest
+        )
         await self._project.workspace.move_branch(merged.new)
         return None
 
-    async def _stack(self, batch: list[Candidate], head: Head) -> Landing:
+    async def _apply_and_check(self, batch: list[Candidate], head: Head) -> Mergeable:
         commit = head.commit
         for candidate in batch:
             commit = await self._trials.apply(candidate, commit)
-        change = await self._referee.measure(head, commit)
-        owns = (self._state.tasks[candidate.task_id].tests for candidate in batch)
-        if not change.fixed or (len(batch) > 1 and not all(change.fixed.intersection(own) for own in owns)):
+        change = await self._evaluator.measure(head, commit)
+        own_tests = (self._state.tasks[candidate.task_id].tests for candidate in batch)
+        if not change.fixed or (len(batch) > 1 and not all(change.fixed.intersection(own) for own in own_tests)):
             raise Rejection("no_gain", "it fixes nothing on the current head", change.after)
-        return Landing(commit, change.after)
+        return Mergeable(commit, change.after)
 
-    def _aftermath(self, merged: Merged, landed: Sequence[Candidate], landing: Landing) -> list[Payload]:
-        """Close the tasks that moved, which cancels their other turns, and retry footholds that lacked this work."""
-        events: list[Payload] = [landing.event] if landing.event else []
-        failing, moved = set(merged.score.failing), {candidate.task_id for candidate in landed}
+    def _events_after_merge(self, merged: Merged, batch: Sequence[Candidate], mergeable: Mergeable) -> list[Payload]:
+        """Closes tasks that progressed, which cancels their turns, and resubmits footholds that lacked this work."""
+        events: list[Payload] = [mergeable.event] if mergeable.event else []
+        failing, moved = set(merged.score.failing), {candidate.task_id for candidate in batch}
         solved = {task.id for task in self._state.tasks.values() if not failing.intersection(task.tests)}
         files = {path for task_id in moved for path in self._state.tasks[task_id].files}
-        again = [(landed[0].task_id, merged.new, landing.draft, 0)] if landing.draft else []
+        again = [(batch[0].task_id, merged.new, mergeable.draft, 0)] if mergeable.draft else []
         for task in self._state.open_tasks:
             if task.id in solved | moved:
                 events.append(TaskClosed(task_id=task.id, reason="solved" if task.id in solved else "advanced"))

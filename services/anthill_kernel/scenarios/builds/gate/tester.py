@@ -1,4 +1,7 @@
-"""Tests first: when no check fails, a tester ant writes the interface and tests that fail on it."""
+"""Test-first builds: prompts a tester ant for an interface and tests, then verifies that they fail on the stubs.
+
+It is used when the goal has no failing check. It also handles later revisions of those tests.
+"""
 
 import asyncio
 import posixpath
@@ -18,7 +21,7 @@ from anthill_kernel.scenarios.builds.attempts.survey import Survey
 from anthill_kernel.scenarios.builds.check.guard import Guard, is_configuration, is_test_path
 from anthill_kernel.scenarios.builds.check.languages import GO, PYTHON, Kit, choose_kit
 from anthill_kernel.scenarios.builds.check.project import Project
-from anthill_kernel.scenarios.builds.check.verdicts import Head, Landing, Referee, Rejection
+from anthill_kernel.scenarios.builds.check.verdicts import Evaluator, Head, Mergeable, Rejection
 from anthill_kernel.scenarios.builds.locate.packing import pack
 from anthill_kernel.scenarios.builds.locate.ranking import Locator
 from anthill_kernel.scenarios.builds.state import BuildColony, Candidate
@@ -31,16 +34,18 @@ _TESTS_OWN_FAULT = re.compile(
 
 
 class Tester:
-    def __init__(self, colony: BuildColony, project: Project, prompt_builder: PromptBuilder, referee: Referee) -> None:
+    def __init__(
+        self, colony: BuildColony, project: Project, prompt_builder: PromptBuilder, evaluator: Evaluator
+    ) -> None:
         self._work = colony.work
         self._request = colony.state.request
         self._project = project
         self._prompt_builder = prompt_builder
-        self._referee = referee
+        self._evaluator = evaluator
 
     async def brief_tests(self, task: Task, attempt: Attempt) -> TurnSpec:
         """Asks for both files. A model that gave only the code is then asked for the tests alone."""
-        head, kit = await self._referee.head(), await self._kit()
+        head, kit = await self._evaluator.head(), await self._kit()
         effort = self._work.efforts[task.id]
         commit = effort.foothold.commit if attempt.stacked and effort.foothold else head.commit
         drafted = await self._project.changes(head.commit, commit)
@@ -68,30 +73,32 @@ class Tester:
         return self._prompt_builder.spec(task, attempt, commit, messages, reply, 256 if drafted else 1024)
 
     def brief_revision(self, task: Task, attempt: Attempt, survey: Survey) -> TurnSpec | None:
-        """None if what fails is not the tester's to revise."""
+        """Asks for a revision of the tests. None if no failing test was written by the tester."""
         written = self._work.written.files if self._work.written else []
         if not (
-            doubted := [failure for failure in survey.failures if failure.test and failure.test[0].path in written]
+            suspect_tests := [
+                failure for failure in survey.failures if failure.test and failure.test[0].path in written
+            ]
         ):
             return None
-        path = doubted[0].test[0].path
-        shown = self._prompt_builder.shown([failure for failure in doubted if failure.test[0].path == path])
+        path = suspect_tests[0].test[0].path
+        shown = self._prompt_builder.shown([failure for failure in suspect_tests if failure.test[0].path == path])
         messages = conversation("revise", goal=self._request.task, failures=shown, path=path)
         reply = self._prompt_builder.prefilled([Target(path=path, tests=True)])
         return self._prompt_builder.spec(task, attempt, survey.commit, messages, reply, 256)
 
-    async def judge(self, candidate: Candidate, head: Head, commit: str) -> Landing:
+    async def judge(self, candidate: Candidate, head: Head, commit: str) -> Mergeable:
         changes = await self._project.changes(head.commit, commit)
         if self._work.written:
             return await self._judge_revision(self._work.written, changes, head, commit)
         tests = {path: new for path, (old, new) in changes.items() if old is None and _is_new_test(path)}
         sources = {path: texts for path, texts in changes.items() if path not in tests}
-        _object(await self._project.guard(), sources)
+        _enforce_guard(await self._project.guard(), sources)
         if not tests:
             raise Rejection("incomplete", "it had no new file of tests", foothold=commit)
         return await self._judge_first_tests(tests, sources, head)
 
-    async def _judge_first_tests(self, tests: dict[str, str], sources: Changes, head: Head) -> Landing:
+    async def _judge_first_tests(self, tests: dict[str, str], sources: Changes, head: Head) -> Mergeable:
         kit, paths = await self._kit(), (await self._project.codebase(head.commit)).paths
         tests = {path: _with_imports(text, sources) if kit is PYTHON else text for path, text in tests.items()}
         launch = _launch_test(kit, sources, paths | tests.keys())
@@ -106,15 +113,15 @@ class Tester:
             head.commit, files, f"Add the interface and tests\n\nTowards: {self._request.task}\n"
         )
         command = kit.run_files.format(shlex.join(f"./{path}" for path in (*tests, *launch)))
-        _require_honest_failures(await self._project.check(stubs, commands=[command]), head.result, tests)
+        _require_valid_failures(await self._project.check(stubs, commands=[command]), head.result, tests)
         # A check that gives only an exit code may find the new tests by itself, and so fail on the stubs.
         commands = [*self._work.commands, command]
-        after = (await self._referee.measure(head, stubs, commands=commands, excused={WHOLE_CHECK})).after
+        after = (await self._evaluator.measure(head, stubs, commands=commands, excused={WHOLE_CHECK})).after
         written = {path: new for path, (_, new) in sources.items() if new != files[path]}
         draft = await self._project.workspace.commit(stubs, written, "The tester's draft") if written else None
-        return Landing(stubs, after, TestsWritten(files=sorted(tests), command=command, stubs=stubs), draft)
+        return Mergeable(stubs, after, TestsWritten(files=sorted(tests), command=command, stubs=stubs), draft)
 
-    async def _judge_revision(self, written: TestsWritten, changes: Changes, head: Head, commit: str) -> Landing:
+    async def _judge_revision(self, written: TestsWritten, changes: Changes, head: Head, commit: str) -> Mergeable:
         if not changes or changes.keys() - set(written.files):
             raise Rejection("guarded", f"a revision may change only {', '.join(written.files)}")
         files = {path: new for path, (_, new) in changes.items()}
@@ -124,9 +131,9 @@ class Tester:
         ]
         if lost := sorted(before.failing.keys() - after.failing.keys()):
             raise Rejection("incomplete", f"{lost[0]} must still be there, and still fail on unwritten code", after)
-        _require_honest_failures(after, head.result.model_copy(update={"cases": []}), files)
-        change = await self._referee.measure(head, commit)
-        return Landing(commit, change.after, TestsRevised(files=sorted(files)))
+        _require_valid_failures(after, head.result.model_copy(update={"cases": []}), files)
+        change = await self._evaluator.measure(head, commit)
+        return Mergeable(commit, change.after, TestsRevised(files=sorted(files)))
 
     async def _kit(self) -> Kit:
         return choose_kit(self._request.task, self._request.check, await self._project.codebase(self._work.base))
@@ -136,14 +143,14 @@ def _is_new_test(path: str) -> bool:
     return is_test_path(path) and not is_configuration(path) and language_of(path) is not None
 
 
-def _object(guard: Guard, sources: Changes) -> None:
+def _enforce_guard(guard: Guard, sources: Changes) -> None:
     for path, (old, new) in sources.items():
         if objection := guard.objection(path, old, new):
             raise Rejection("guarded", objection)
 
 
-def _require_honest_failures(after: CheckResult, before: CheckResult, tests: dict[str, str]) -> None:
-    """They must fail because the code is unwritten, not because they are broken."""
+def _require_valid_failures(after: CheckResult, before: CheckResult, tests: dict[str, str]) -> None:
+    """The new tests must fail because the code is unwritten, not because they are broken."""
     if after.limit:  # which, unlike the rejections below, gives the next candidate more time
         raise Rejection("limit", f"its tests ran into the sandbox's {after.limit} limit", after)
     new = [case for case in after.failing.values() if case.id not in before.failing]
@@ -186,7 +193,7 @@ def _with_imports(tests: str, sources: Changes) -> str:
 
 
 def _launch_test(kit: Kit, sources: Changes, paths: set[str]) -> dict[str, str]:
-    """A test that starts the program, since unit tests pass happily on one that crashes at once."""
+    """A test that starts the program, since unit tests still pass on one that crashes at once."""
     texts = {path: new for path, (_, new) in sources.items() if path.endswith(kit.suffix)}
     if kit is GO:  # any other package is started by its own tests
         texts = {path: text for path, text in texts.items() if "func main()" in text}

@@ -1,4 +1,4 @@
-"""A candidate's first hearing: the guard, then its own tests on the current head."""
+"""Tests each new candidate before the merge: runs the guard, then its task's tests on the current head."""
 
 import asyncio
 from contextlib import suppress
@@ -10,35 +10,35 @@ from anthill.contracts.guardians.workspaces import MergeRequest
 from anthill.events import Payload
 from anthill.events.build import CandidatePassed, CandidateRejected
 from anthill_kernel.scenarios.builds.check.project import Project
-from anthill_kernel.scenarios.builds.check.verdicts import Head, Referee, Rejection
+from anthill_kernel.scenarios.builds.check.verdicts import Evaluator, Head, Rejection
 from anthill_kernel.scenarios.builds.state import BuildColony, Candidate
 
 _GATHER_SECONDS = 0.5
 _MOST_AT_ONCE = 8
-"""Groups on trial. When checks fall behind, the groups grow instead of the line for the sandbox."""
+"""Groups tested at once. When checks fall behind, the groups grow instead of the sandbox's queue."""
 
 
 class Trials:
-    def __init__(self, colony: BuildColony, project: Project, referee: Referee) -> None:
+    def __init__(self, colony: BuildColony, project: Project, evaluator: Evaluator) -> None:
         self._colony = colony
         self._state = colony.state
         self._work = colony.work
         self._project = project
-        self._referee = referee
+        self._evaluator = evaluator
         self._applied = LRUCache[tuple[str, str], str](256)
-        """A candidate mostly lands on the very commit that it was tried on."""
+        """Cached, since a candidate is usually merged onto the same commit that it was tested on."""
 
     async def run(self) -> None:
-        seen, room = set[str](), asyncio.Semaphore(_MOST_AT_ONCE)
+        seen, slots = set[str](), asyncio.Semaphore(_MOST_AT_ONCE)
         async with asyncio.TaskGroup() as group:
             while True:
                 await self._colony.until(lambda: self._work.candidates.keys() - seen)
                 with suppress(TimeoutError):  # a server that batches its calls answers several at once
                     async with asyncio.timeout(_GATHER_SECONDS):
                         await self._colony.until(lambda: not self._state.turns)
-                await room.acquire()
+                await slots.acquire()
                 new = [one for one in self._work.candidates.values() if one.id not in seen and one.fixed is None]
-                group.create_task(self._try_all(new)).add_done_callback(lambda _: room.release())
+                group.create_task(self._try_all(new)).add_done_callback(lambda _: slots.release())
                 seen.update(self._work.candidates)
 
     async def apply(self, candidate: Candidate, onto: str) -> str:
@@ -55,7 +55,7 @@ class Trials:
 
     async def reject(self, candidate: Candidate, rejection: Rejection, head: Head) -> None:
         failing = rejection.result.failing if rejection.result else {}
-        own = (failing[test] for test in self._own(candidate) if test in failing)
+        own = (failing[test] for test in self._task_tests(candidate) if test in failing)
         rejected = CandidateRejected(
             candidate_id=candidate.id,
             reason=rejection.reason,
@@ -68,7 +68,7 @@ class Trials:
         await self._colony.decide(lambda: [] if self._is_gone(candidate) else [rejected], cause=candidate.latest)
 
     async def _try_all(self, candidates: list[Candidate]) -> None:
-        """Candidates of different tasks share one run first. Only those that it does not clear need their own."""
+        """Candidates of different tasks share one run first. Only those that fix nothing in it get their own."""
         together = set({new.task_id: new.id for new in candidates if new.submitted.kind == "code"}.values())
         if len(together) > 1:
             with suppress(Rejection):
@@ -79,31 +79,33 @@ class Trials:
                 group.create_task(self._colony.unless(partial(self._is_gone, candidate), self._try(candidate)))
 
     async def _try_together(self, candidates: list[Candidate]) -> None:
-        head = await self._referee.head()
+        head = await self._evaluator.head()
         commit = head.commit
         for candidate in candidates:
             await self._guard(candidate)
             commit = await self.apply(candidate, commit)
-        change = await self._referee.measure(head, commit, [test for each in candidates for test in self._own(each)])
-        counts = [(candidate, len(change.fixed.intersection(self._own(candidate)))) for candidate in candidates]
-        await self._pass([(candidate, fixed) for candidate, fixed in counts if fixed])
+        change = await self._evaluator.measure(
+            head, commit, [test for each in candidates for test in self._task_tests(each)]
+        )
+        counts = [(candidate, len(change.fixed.intersection(self._task_tests(candidate)))) for candidate in candidates]
+        await self._record_passed([(candidate, fixed) for candidate, fixed in counts if fixed])
 
     async def _try(self, candidate: Candidate) -> None:
-        head, own, fixed, commit = await self._referee.head(), self._own(candidate), 0, None
+        head, own, fixed, commit = await self._evaluator.head(), self._task_tests(candidate), 0, None
         try:
-            if candidate.submitted.kind == "code":  # tests are judged as they land
+            if candidate.submitted.kind == "code":  # the tester's candidates are judged when they are merged
                 await self._guard(candidate)
                 commit = await self.apply(candidate, head.commit)
-                change = await self._referee.measure(head, commit, own)
+                change = await self._evaluator.measure(head, commit, own)
                 if not (fixed := len(change.fixed)):
-                    further = await self._referee.got_further(head, commit, change.after, own)
+                    further = await self._evaluator.got_further(head, commit, change.after, own)
                     raise Rejection("no_gain", "its tests still fail", change.after, commit if further else None)
         except Rejection as rejection:
-            if self._state.request.strategy == "repair" and rejection.result:  # it goes on from whatever it wrote
+            if self._state.request.strategy == "repair" and rejection.result:  # it builds on whatever it wrote
                 rejection.foothold = commit
             await self.reject(candidate, rejection, head)
         else:
-            await self._pass([(candidate, fixed)])
+            await self._record_passed([(candidate, fixed)])
 
     async def _guard(self, candidate: Candidate) -> None:
         guard = await self._project.guard()
@@ -112,7 +114,7 @@ class Trials:
             if objection := guard.objection(path, old, new):
                 raise Rejection("guarded", objection)
 
-    async def _pass(self, counts: list[tuple[Candidate, int]]) -> None:
+    async def _record_passed(self, counts: list[tuple[Candidate, int]]) -> None:
         def passed() -> list[Payload]:
             return [
                 CandidatePassed(candidate_id=one.id, fixed=fixed) for one, fixed in counts if not self._is_gone(one)
@@ -124,7 +126,7 @@ class Trials:
 
         await self._colony.decide(passed, cause=cause)
 
-    def _own(self, candidate: Candidate) -> list[str]:
+    def _task_tests(self, candidate: Candidate) -> list[str]:
         return self._state.tasks[candidate.task_id].tests
 
     def _is_gone(self, candidate: Candidate) -> bool:

@@ -1,4 +1,4 @@
-"""Holds back work that passes its tests, has more ants do the same task, and lets the likeliest to be right land."""
+"""Voting: holds a passing candidate, samples more for the same task, and releases the best by agreement to merge."""
 
 import asyncio
 import hashlib
@@ -30,7 +30,7 @@ from anthill_kernel.scenarios.builds.state import BuildColony, Candidate
 from anthill_kernel.state.core import Task
 
 _CODE = "(code)"
-"""The one input of a candidate whose behaviour could not be watched. Its answer is a digest of the change."""
+"""The one input of a candidate whose behaviour could not be observed. Its answer is a digest of the change."""
 _DIFFERENCES_SHOWN = 2
 _CHOICE: dict[str, Any] = {"type": "object", "properties": {"better": {"enum": ["A", "B"]}}, "required": ["better"]}
 
@@ -40,7 +40,7 @@ class _Behaviour(Wire):
 
 
 class Voting(Mechanism):
-    """Its replicas are turns of its own, so that no other mechanism can hold them back while the gate waits."""
+    """Replicas are this mechanism's own turns, so that no other mechanism can block them while the gate waits."""
 
     def __init__(self, colony: BuildColony, project: Project, prompt_builder: PromptBuilder, trials: Trials) -> None:
         self._colony = colony
@@ -53,28 +53,28 @@ class Voting(Mechanism):
         self.is_on = colony.state.has("voting") and request.effort != "low" and request.strategy != "one_call"
 
     def holds(self, candidate: Candidate) -> bool:
-        """Whether the gate must leave it waiting. If a winner fails the full check, the next in its vote is let go."""
+        """Whether the gate must wait. If a winner fails the full check, the runner-up is released."""
         task = self._state.tasks[candidate.task_id]
-        return bool(self._finalists(task)) and candidate.id != self._elected(task)
+        return bool(self._finalists(task)) and candidate.id != self._winner(task)
 
     async def run(self) -> None:
         while self.is_on:
             await self._colony.until(lambda: self._unobserved() or self._due())
-            for task, cause in [(task, self._last_news(task)) for task in self._due()]:
+            for task, cause in [(task, self._latest_event(task)) for task in self._due()]:
                 await self._colony.decide(partial(self._vote, task), cause=cause)
             waiting = self._unobserved()
-            for candidate, answers in zip(waiting, await asyncio.gather(*map(self._watch, waiting)), strict=True):
+            for candidate, answers in zip(waiting, await asyncio.gather(*map(self._observe, waiting)), strict=True):
                 await self._compare(candidate, answers)
 
     def wants_turn(self, task: Task) -> bool:
         if not self._is_open(task):
             return False
-        return self._under_way(task) < self._replicas_wanted(task) or (
-            not self._under_way(task) and self._wants_review(task)
+        return self._in_progress(task) < self._replicas_wanted(task) or (
+            not self._in_progress(task) and self._wants_review(task)
         )
 
     async def brief(self, task: Task) -> Brief:
-        cause = self._last_news(task)
+        cause = self._latest_event(task)
         if not self._replicas_wanted(task) and self._wants_review(task):
             return replace(await self._review(task), cause=cause)
         attempt = (policy if self._state.request.strategy == "colony" else single_agents).replica(task, self._colony)
@@ -90,36 +90,36 @@ class Voting(Mechanism):
         return [CandidatePreferred(candidate_id=ranked["AB".index(outcome.data["better"])].members[0])]
 
     def _finalists(self, task: Task) -> list[Candidate]:
-        """Those that mend all of an open task."""
+        """The candidates that fix all the failing tests of an open task."""
         if not (self.is_on and task.open):
             return []
         failing = len(set(task.tests).intersection(self._work.score.failing))
-        return [one for one in self._work.waiting(task.id) if one.fixed and one.fixed >= failing]  # tests mend none
+        return [one for one in self._work.waiting(task.id) if one.fixed and one.fixed >= failing]  # new tests fix none
 
-    def _last_news(self, task: Task) -> int:
+    def _latest_event(self, task: Task) -> int:
         return max((one.latest for one in self._finalists(task)), default=task.latest)
 
-    def _elected(self, task: Task) -> str | None:
+    def _winner(self, task: Task) -> str | None:
         return next((one for one in self._work.efforts[task.id].ranking if one in self._work.candidates), None)
 
     def _is_open(self, task: Task) -> bool:
-        return bool(self._finalists(task)) and self._elected(task) is None
+        return bool(self._finalists(task)) and self._winner(task) is None
 
     def _clusters(self, task: Task) -> list[Cluster]:
         return ballots.clusters([one.observed for one in self._finalists(task) if one.observed])
 
-    def _under_way(self, task: Task) -> int:
-        unheard = sum(one.fixed is None for one in self._work.waiting(task.id))
-        return self._state.turns_on(task.id) + unheard + sum(not one.observed for one in self._finalists(task))
+    def _in_progress(self, task: Task) -> int:
+        untested = sum(one.fixed is None for one in self._work.waiting(task.id))
+        return self._state.turns_on(task.id) + untested + sum(not one.observed for one in self._finalists(task))
 
     def _can_spend(self) -> bool:
-        """The second half of the tokens and of the rounds is kept for work that has nothing yet."""
+        """The second half of the tokens and of the rounds is kept for work with no passing candidate."""
         state, request = self._state, self._state.request
         is_short = 2 * state.spend.tokens > request.budget_constraints.max_total_tokens
         is_late = request.max_rounds is not None and 2 * state.round > request.max_rounds
-        # What is not named as a test may be a file that did not load, whose tests are still to come.
-        mended = {test for task in state.open_tasks if self._finalists(task) for test in task.tests if "::" in test}
-        others_need_it = (is_short or is_late) and not mended.issuperset(self._work.score.failing)
+        # An id without "::" may be a file that did not load, whose tests are still to come.
+        fixed = {test for task in state.open_tasks if self._finalists(task) for test in task.tests if "::" in test}
+        others_need_it = (is_short or is_late) and not fixed.issuperset(self._work.score.failing)
         return not (state.halt or state.in_last_round or others_need_it)
 
     def _replicas_wanted(self, task: Task) -> int:
@@ -138,7 +138,9 @@ class Voting(Mechanism):
 
     def _due(self) -> list[Task]:
         voting = filter(self._is_open, self._state.open_tasks)
-        return [task for task in voting if self._state.stopping or not (self._under_way(task) or self.wants_turn(task))]
+        return [
+            task for task in voting if self._state.stopping or not (self._in_progress(task) or self.wants_turn(task))
+        ]
 
     def _vote(self, task: Task) -> list[Payload]:
         if task not in self._due():
@@ -156,7 +158,7 @@ class Voting(Mechanism):
         support = [cluster.support for cluster in ranked] + [0.0] * len(unobserved)
         return [VoteHeld(task_id=task.id, winner=groups[0][0], clusters=groups, support=support, reason=reason)]
 
-    async def _watch(self, candidate: Candidate) -> Answers:
+    async def _observe(self, candidate: Candidate) -> Answers:
         with suppress(Rejection):  # the gate will find the conflict too
             commit = await self._trials.apply(candidate, self._work.head)
             if answers := await self._project.observe(commit, self._state.tasks[candidate.task_id].tests):

@@ -1,1 +1,1 @@
-"""Finding the code behind a failure, with no model call."""
+"""Fault localisation: finds the code behind a failure, with no model call."""

@@ -1,4 +1,4 @@
-"""A commit's text files, cut into units that can be ranked and shown."""
+"""Parses a commit's text files into units (definitions or chunks of lines) that can be ranked and shown."""
 
 import math
 import posixpath
@@ -132,7 +132,7 @@ class Codebase:
     def __init__(self, files: Iterable[SourceFile], paths: Iterable[str]) -> None:
         self.files = {file.path: file for file in files}
         self.paths = set(paths)
-        """Of all files, text or not."""
+        """The paths of all files, text or not."""
 
     def at(self, frame: Frame) -> Unit | None:
         return self.files[frame.path].at(frame.line) if frame.path in self.files else None
@@ -147,7 +147,7 @@ class Codebase:
 
     @cached_property
     def by_module(self) -> dict[tuple[str, str], list[str]]:
-        """Paths, by what brings them in: an import's name, or in Go the folder that they share."""
+        """Paths by import name, or in Go by the folder that they share."""
         index = defaultdict(list)
         for path, file in self.files.items():
             index[("folder", posixpath.dirname(path)) if file.language == "go" else ("name", file.module)].append(path)

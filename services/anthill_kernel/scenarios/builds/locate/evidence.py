@@ -1,4 +1,4 @@
-"""What one failing test says about where the fault is."""
+"""Collects one failing test's evidence about the fault: traceback frames, executed code, names and imports."""
 
 import posixpath
 import re
@@ -9,9 +9,9 @@ from anthill.contracts.guardians.checks import Case
 from anthill_kernel.scenarios.builds.locate.codebase import IDENTIFIER, Codebase, SourceFile, Unit
 
 _HOPS = 4
-_FADE = 0.6
+_DECAY = 0.6
 _LINES_BEFORE = 10
-_TOO_COMMON = 12  # namesakes, beyond which a name says nothing
+_TOO_COMMON = 12  # definitions with one name, beyond which the name is ignored
 
 
 @dataclass(frozen=True)
@@ -24,15 +24,15 @@ class Evidence:
     just_before: set[str]
     """The names in the lines that led up to the error. A wrong value often came from one of those."""
     ran: set[Unit]
-    """What it executed, if the runner can tell."""
+    """The units that the test executed, if the runner can tell."""
     reach: dict[Unit, float]
-    """What it refers to by name, directly (1) or through other code (less)."""
+    """The units that the test refers to by name, directly (1) or through other code (less)."""
     imported: set[str]
     """The program's files that the test's file imports."""
 
     @property
     def is_unwritten(self) -> bool:
-        """It ran into a stub, which is then its innermost frame."""
+        """Whether the test ran into a stub, which is then its innermost frame."""
         return bool(self.frames and re.search("NotImplemented|not implemented", self.case.message, re.IGNORECASE))
 
     def involves(self, unit: Unit) -> bool:
@@ -101,7 +101,7 @@ def _imports(codebase: Codebase, files: set[SourceFile]) -> list[str]:
 
 def _reach(codebase: Codebase, start: list[Unit], imported: set[str]) -> dict[Unit, float]:
     nearness: dict[Unit, float] = {}
-    frontier = dict.fromkeys(start[:20], 1 / _FADE)
+    frontier = dict.fromkeys(start[:20], 1 / _DECAY)
     for _ in range(_HOPS):
         found: dict[Unit, float] = {}
         for unit, weight in sorted(frontier.items(), key=lambda item: -item[1])[:40]:
@@ -110,7 +110,7 @@ def _reach(codebase: Codebase, start: list[Unit], imported: set[str]) -> dict[Un
                 near = [other for other in namesakes if other.file is unit.file or other.path in imported] or namesakes
                 for other in near if len(near) <= _TOO_COMMON else ():
                     if other not in nearness:
-                        found[other] = max(found.get(other, 0), weight * _FADE / len(near) ** 0.5)
+                        found[other] = max(found.get(other, 0), weight * _DECAY / len(near) ** 0.5)
         nearness |= found
         frontier = found
     return nearness

@@ -1,4 +1,4 @@
-"""Fits the likeliest definitions into a number of tokens, laid out as they are in their files."""
+"""Packs the top-ranked definitions into a token budget, as code excerpts for a prompt."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ class Excerpt:
 
 
 def pack(ranked: Sequence[Unit], budget: int, *, near_line: int = 0) -> list[Excerpt]:
-    """One excerpt a file, likeliest first. If even the first unit is too long, show its lines around `near_line`."""
+    """One excerpt per file, likeliest first. If even the first unit is too long, show its lines around `near_line`."""
     documented = ranked[:_WITH_DOCSTRINGS]
 
     def cost(units: list[Unit]) -> int:

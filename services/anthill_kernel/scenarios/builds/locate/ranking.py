@@ -1,4 +1,4 @@
-"""Which definitions are likeliest to hold the fault, and which failures probably share one."""
+"""Ranks definitions by how likely they are to hold the fault, and groups failures that probably share one."""
 
 import math
 import re
@@ -32,17 +32,19 @@ class Locator:
         """
         scores = self._from_runs(failures)
         involved = set(scores)
-        said = " ".join([goal, *(failure.case.message for failure in failures[:5])])
-        query = words(" ".join([said, *(failure.case.id.rpartition("::")[2] for failure in failures[:20])]))
+        mentioned = " ".join([goal, *(failure.case.message for failure in failures[:5])])
+        query = words(" ".join([mentioned, *(failure.case.id.rpartition("::")[2] for failure in failures[:20])]))
         in_goal, imported = set(IDENTIFIER.findall(goal)), {path for failure in failures for path in failure.imported}
         files = [file for file in self._codebase.files.values() if not self._protected(file.path)]
-        likeness = self._likeness(query)
-        best = max(likeness.values(), default=0) or 1
+        similarity = self._similarity(query)
+        best = max(similarity.values(), default=0) or 1
         by_name = {
-            file for file in files if file.path in hinted or file.path in said or file.path.rpartition("/")[2] in goal
+            file
+            for file in files
+            if file.path in hinted or file.path in mentioned or file.path.rpartition("/")[2] in goal
         }
         close = by_name.union(unit.file for unit in involved)
-        if not wide and (involved or any(file.path in imported and file.units for file in files)):  # the rest go anyway
+        if not wide and (involved or any(file.path in imported and file.units for file in files)):  # others are dropped
             files = [file for file in files if file in close or file.path in imported]
         nearby = set()
         for file in files:
@@ -50,7 +52,7 @@ class Locator:
             for unit in file.units if file.text.strip() or named or file.path in imported else ():
                 asked_for = unit.definition.short_name in in_goal and (unit in involved or named or not failures)
                 scores[unit] += _NAMED * (named + asked_for) + _IMPORTED * (file.path in imported)
-                scores[unit] += _WORDS * likeness.get(unit, 0) / best
+                scores[unit] += _WORDS * similarity.get(unit, 0) / best
                 involved |= {unit} if asked_for or file.path in hinted else set()
                 nearby |= {unit} if named or file.path in imported else set()
         ranked = _best_first(scores)
@@ -95,10 +97,10 @@ class Locator:
                     scores[unit] += _REACH * nearness / len(failures)
         return scores
 
-    def _likeness(self, query: set[str]) -> dict[Unit, float]:
-        """Of the units that share a word with the query. Rare words count for more."""
+    def _similarity(self, query: set[str]) -> dict[Unit, float]:
+        """The keyword similarity of each unit that shares a word with the query. Rare words count for more."""
         files = [file for file in self._codebase.files.values() if file.language]
-        units, likeness = sum(len(file.units) for file in files), defaultdict[Unit, float](float)
+        units, similarity = sum(len(file.units) for file in files), defaultdict[Unit, float](float)
         holders = defaultdict[str, list[SourceFile]](list)
         for file in files:
             for word in file.uses.keys() & query:
@@ -108,8 +110,8 @@ class Locator:
             rarity = math.log(1 + units / max(count, 1))
             for file in (file for file in holders[word] if not self._protected(file.path)):
                 for unit, weight, _ in file.uses[word]:
-                    likeness[unit] += rarity * weight
-        return likeness
+                    similarity[unit] += rarity * weight
+        return similarity
 
 
 def _best_first(scores: dict[Unit, float]) -> list[Unit]:

@@ -1,1 +1,1 @@
-"""What only a build adds to its rounds: advice, and its side of governance."""
+"""Mechanisms that only builds have: advice, and the build-specific parts of governance."""

@@ -1,4 +1,4 @@
-"""The architect's design note and the researcher's findings, which coders read before their attempts."""
+"""The `advice` mechanism: runs the architect's and researcher's turns, and shows their advice in coders' prompts."""
 
 import zlib
 
@@ -24,7 +24,7 @@ _RESEARCH_AFTER = 4
 _MOST_RESEARCHED = 4
 _TASKS_SHOWN = 8
 _CODE_TOKENS = 1000
-_REPLY_TOKENS, _STEPS = 2048, 16  # the castes' own limits are lower, and the user's to raise
+_REPLY_TOKENS, _STEPS = 2048, 16  # the castes' own limits are lower, and the user may raise them
 _LEAD_INS = {"architect": "The design to follow: ", "researcher": "What a researcher found: "}
 
 
@@ -42,7 +42,7 @@ class Advice(Mechanism):
         return is_needed and self._build.wants_ant(task) and not self.holds_back(task)
 
     def holds_back(self, task: Task) -> bool:
-        """Attempts wait for advice that is on its way to them."""
+        """Attempts wait while advice for them is being written."""
         return any(
             opened.purpose == DESIGN or (opened.purpose == RESEARCH and opened.task_id == task.id)
             for opened in (turn.opened for turn in self._state.turns.values())
@@ -90,7 +90,7 @@ class Advice(Mechanism):
         return [AdviceDiscarded(turn_id=turn.turn_id, task_id=turn.task_id, caste=turn.caste, detail=detail)]
 
     async def notes(self, task: Task, ant_id: str) -> list[Note]:
-        """The newest first. A finding follows its tests into the tasks that take them over."""
+        """Newest first. A researcher's finding is also shown to later tasks that take over its tests."""
         return [
             Note(f"advice:{advice.turn_id}", _LEAD_INS[advice.caste] + advice.text)
             for advice in reversed(self._castes.advice)

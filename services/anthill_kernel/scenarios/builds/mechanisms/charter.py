@@ -1,4 +1,4 @@
-"""What a council may do about a build's task, and what it is told."""
+"""A build's side of a council: the facts that it is shown, the actions that it may choose, and their effects."""
 
 from collections.abc import Mapping
 from contextlib import suppress
@@ -60,7 +60,7 @@ class BuildCharter:
             "split": bool(failures) and task.tests != [WHOLE_CHECK] and includes("manager"),
             "widen": bool(failures),
             "escalate": await self._has_stronger_model(),
-            "reassign": task.ant_id is None and self._heir(task) is not None,
+            "reassign": task.ant_id is None and self._next_assignee(task) is not None,
             "revise_tests": self._may_revise(failures) and includes("tester"),
         }
         actions = [action for action, can in applies.items() if can and task.attempts < policy.MAX_ATTEMPTS]
@@ -78,7 +78,7 @@ class BuildCharter:
             order=action,
             reason=verdict.reason,
             attempts=min(_ATTEMPTS[action], policy.MAX_ATTEMPTS - task.attempts),
-            ant_id=self._heir(task) if verdict.action == "reassign" else None,
+            ant_id=self._next_assignee(task) if verdict.action == "reassign" else None,
             council_id=verdict.council_id,
         )
         return [ordered]
@@ -94,16 +94,16 @@ class BuildCharter:
         trail = self._trails.of(task.id)
         return trail.failures >= _STUCK_AFTER and not trail.passed
 
-    def _heir(self, task: Task) -> str | None:
-        """The ant that has failed at it least, other than the one that tried last."""
+    def _next_assignee(self, task: Task) -> str | None:
+        """The ant with the fewest failures on the task, other than the one that tried last."""
         trail = self._trails.of(task.id)
         others = [ant for ant in self._state.ants if not trail.recent or ant != trail.recent[-1].ant_id]
         return min(others, key=lambda ant: trail.by_ant.get(ant, 0)) if len(self._state.ants) > 1 else None
 
     def _may_revise(self, failures: list[Evidence]) -> bool:
         generated = self._work.written.files if self._work.written else []
-        doubted = any(failure.test and failure.test[0].path in generated for failure in failures)
-        return doubted and self._work.revisions < policy.MAX_REVISIONS
+        any_generated = any(failure.test and failure.test[0].path in generated for failure in failures)
+        return any_generated and self._work.revisions < policy.MAX_REVISIONS
 
     async def _has_stronger_model(self) -> bool:
         with suppress(AnthillError):  # a proxy that is down costs the council one choice

@@ -1,4 +1,4 @@
-"""What a build's failed attempt changed and how it failed, in the terms that governance compares."""
+"""Fingerprints what a failed attempt changed and how it failed, for governance's detectors to compare."""
 
 import asyncio
 import hashlib
@@ -16,8 +16,8 @@ from anthill_kernel.state.core import Task
 from anthill_kernel.state.failures import Miss
 
 _SUSPECTS = 2
-_REMARK = re.compile(r"^\s*(#|//).*", re.M)
-_BY_CHANCE = re.compile(r"0x[0-9a-f]+|\b\d+(\.\d+)? ?m?s\b")  # addresses and durations
+_COMMENT = re.compile(r"^\s*(#|//).*", re.M)
+_VARYING = re.compile(r"0x[0-9a-f]+|\b\d+(\.\d+)? ?m?s\b")  # addresses and durations
 
 
 class Footprints:
@@ -29,7 +29,7 @@ class Footprints:
         failure, places = [miss.detail], frozenset[str]()
         if miss.result:
             result = await self._colony.fetch(miss.result, CheckResult)
-            failure += [f"{test} {_BY_CHANCE.sub('', case.message)}" for test, case in sorted(result.failing.items())]
+            failure += [f"{test} {_VARYING.sub('', case.message)}" for test, case in sorted(result.failing.items())]
         if miss.edit:
             edited = await asyncio.to_thread(edits, await self._project.changes(*miss.edit))
             answer = [f"{place}\n{code}" for place, code in sorted(edited.items())]
@@ -50,24 +50,24 @@ class Footprints:
 
 
 def edits(changes: dict[str, tuple[str | None, str]]) -> dict[str, str]:
-    """The new code at each place that changed. Comment lines, blank lines and line ends make no new answer."""
+    """The new code at each place that changed. Comment lines, blank lines and trailing spaces are ignored."""
     edited: dict[str, str] = {}
     for path, (old, new) in changes.items():
-        before = {(_place(unit), _bare(unit.text)) for unit in SourceFile(path, old or "").units}
+        before = {(_place(unit), _normalised(unit.text)) for unit in SourceFile(path, old or "").units}
         for unit in SourceFile(path, new).units:
-            if (place := _place(unit), code := _bare(unit.text)) not in before:
+            if (place := _place(unit), code := _normalised(unit.text)) not in before:
                 edited[place] = edited.get(place, "") + code
     return edited
 
 
 def _place(unit: Unit) -> str:
-    """Imports and loose lines have only their file."""
+    """Imports and top-level statements have only their file."""
     named = unit.file.language and unit.definition.kind in ("function", "class", "variable", "test")
     return f"{unit.path}::{unit.name}" if named else unit.path
 
 
-def _bare(code: str) -> str:
-    return "".join(f"{line.rstrip()}\n" for line in _REMARK.sub("", code).splitlines() if line.strip())
+def _normalised(code: str) -> str:
+    return "".join(f"{line.rstrip()}\n" for line in _COMMENT.sub("", code).splitlines() if line.strip())
 
 
 def _digest(parts: list[str]) -> str:

@@ -1,4 +1,4 @@
-"""Makes a model's prose fit into another ant's prompt."""
+"""Shortens a model's prose to fit into another ant's prompt."""
 
 import re
 
@@ -9,7 +9,7 @@ _WHOLE_SENTENCES = re.compile(r".*[.!?](?= |\Z)")
 
 
 def gist(reply: str, tokens: int, *, cut_off: bool) -> str:
-    """Its first sentences on one line, without its blocks of code. Empty if it says nothing."""
+    """The reply's first sentences on one line, without code blocks. Empty if it has no words."""
     prose = " ".join(_FENCED.sub(" ", reply).split())
     kept = clipped(prose, tokens)
     if cut_off or kept != prose:
