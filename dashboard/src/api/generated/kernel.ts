@@ -160,7 +160,7 @@ export interface AgentView {
    */
   task_id: string | null;
   /**
-   * That of its present turn.
+   * The caste of its current turn.
    */
   caste: string | null;
   model_id: string | null;
@@ -174,11 +174,11 @@ export interface AllowRequest {
 export interface ApprovalNews {
   colony_id: string;
   /**
-   * The colony's owner. Null if the secret made it.
+   * The colony's owner. Null if it was created with the secret.
    */
   client_id: string | null;
   /**
-   * The event in the colony's log that this tells of.
+   * The event in the colony's log that this reports.
    */
   seq: number;
   /**
@@ -210,7 +210,7 @@ export interface Article {
    */
   when: string;
   /**
-   * The `seq` of the events that it rests on, oldest first.
+   * The `seq` of the events that it is based on, oldest first.
    */
   sources: number[];
 }
@@ -224,14 +224,14 @@ export interface Ask {
    */
   tool: string;
   /**
-   * All that decides what it would do.
+   * Everything that determines what the call would do.
    */
   arguments: {
     [k: string]: unknown;
   };
 }
 /**
- * One page of the playbook. Its edges run between tasks, and hold until the next one.
+ * One entry of the playbook, the routing history. Its edges run between tasks, and apply until the next entry.
  */
 export interface AttentionRouted {
   type: "attention.routed";
@@ -239,18 +239,18 @@ export interface AttentionRouted {
   season: ("sharp" | "diffuse") | null;
   edges: Edge[];
   /**
-   * Those that were cut to break cycles.
+   * The edges that were cut to break cycles.
    */
   dropped: Edge[];
   order: string[];
   broadcast: boolean;
   /**
-   * Whether meaning counted. It does not while the embedding model is loading.
+   * Whether embeddings were used. They are not while the embedding model is loading.
    */
   embedded: boolean;
 }
 /**
- * The target hears the source.
+ * Information flows from the source to the target.
  */
 export interface Edge {
   source: string;
@@ -267,7 +267,7 @@ export interface Edge {
 export interface BackendInfo {
   name: string;
   /**
-   * As the environment or the models file has it; one of those, changed at run time; or added at run time.
+   * `configured` by the environment or the models file; configured and then `changed`; or `added` at run time.
    */
   source: "configured" | "changed" | "added";
   provider: string | null;
@@ -306,7 +306,7 @@ export interface BackendRequest {
    */
   slots?: number | null;
   /**
-   * Null to keep the key that this address has, if it has one. A key never follows a back end to another.
+   * Null to keep the key that this address has, if any. A key is never carried over to a new address.
    */
   key?: string | null;
 }
@@ -329,7 +329,7 @@ export interface Caller {
    */
   role: "view" | "operate" | "admin";
   /**
-   * Whose colonies are its own. Null for the secret.
+   * The owner whose colonies the caller has. Null for the secret.
    */
   owner: string | null;
   /**
@@ -424,7 +424,7 @@ export interface Chronicle {
   colony_id: string;
   scenario: string;
   /**
-   * The last event that it knows of.
+   * The last event that it covers.
    */
   seq: number;
   masthead: string;
@@ -432,11 +432,11 @@ export interface Chronicle {
   headline: string;
   lead: string;
   /**
-   * Those of the headline and the lead.
+   * The `seq` of the events that the headline and the lead are based on.
    */
   sources: number[];
   /**
-   * The weightiest, by section and then in the order in which they happened.
+   * The most important stories, by section and then in the order in which they happened.
    */
   stories: Article[];
   quotes: Quote[];
@@ -477,11 +477,11 @@ export interface CityRequest {
    */
   colony_id?: string | null;
   /**
-   * In place of the configured one.
+   * Replaces the configured world.
    */
   world?: World | null;
   /**
-   * By default, those of the world. More are made after their pattern.
+   * By default, as many as the world has. Any more are generated from those.
    */
   citizens?: number | null;
   /**
@@ -504,7 +504,7 @@ export interface CityRequest {
    */
   priority?: number;
   /**
-   * Where to post its ending.
+   * Where to post when it ends.
    */
   webhook_url?: string | null;
 }
@@ -611,7 +611,7 @@ export interface CrisisPreset {
   severity: number;
   closes: string[];
   /**
-   * Those whose councils debate it.
+   * The institutions whose councils debate it.
    */
   institutions: string[];
   /**
@@ -625,7 +625,7 @@ export interface CrisisPreset {
     [k: string]: number;
   };
   /**
-   * By occupation, what it means for their work. They are told this, and their words are their own.
+   * By occupation, what it means for their work. Citizens are told this, and the model writes what they say.
    */
   reactions: {
     /**
@@ -643,7 +643,7 @@ export interface CrisisRequest {
   text?: string | null;
   severity?: number | null;
   /**
-   * Those whose councils debate it. For free text, the world's first.
+   * The institutions whose councils debate it. For free text, the default is the world's first.
    */
   institutions?: string[] | null;
   closes?: string[] | null;
@@ -676,7 +676,7 @@ export interface CityView {
   treasury: number;
   closed: string[];
   /**
-   * Those that are active.
+   * The active crises.
    */
   crises: CrisisView[];
   policies: PolicyInForce[];
@@ -723,7 +723,7 @@ export interface PolicyInForce {
 export interface Clearance {
   gated: ("cloud_escalation" | "dependency_change" | "delete" | "merge" | "outside_http" | "mcp_tool")[];
   /**
-   * One for each yes that the turn has had.
+   * One for each approval that the turn has been given.
    */
   permits: string[];
   /**
@@ -752,7 +752,7 @@ export interface ColonyCost {
     | ("created" | "queued" | "running" | "paused")
     | ("verified" | "self_tested" | "completed" | "stalled" | "budget_exhausted" | "stopped" | "failed");
   /**
-   * Its own. A life colony's projects are listed apart, although they share its caps.
+   * Its own spend. A life colony's projects are listed separately, although they share its caps.
    */
   spend: Spend;
   max_tokens: number;
@@ -785,7 +785,7 @@ export interface ColonyRequest {
    */
   agents?: AgentRequest[];
   /**
-   * Rounds that the colony may play. With null, only its budget ends it.
+   * Rounds that the colony may run. With null, only its budget ends it.
    */
   max_rounds?: number | null;
   budget_constraints?: BudgetConstraints;
@@ -802,7 +802,7 @@ export interface ColonyRequest {
    */
   effort?: "low" | "medium" | "high";
   /**
-   * Those to switch on or off. The rest keep their defaults.
+   * Mechanisms to switch on or off. The rest keep their defaults.
    */
   mechanisms?: {
     [k: string]: boolean;
@@ -829,11 +829,11 @@ export interface ColonyRequest {
    */
   priority?: number;
   /**
-   * Where to post its ending, and approvals that wait. Only its scheme, host and port are logged or shown.
+   * Where to post when it ends or needs an approval. Only the scheme, host and port are logged or shown.
    */
   webhook_url?: string | null;
   /**
-   * Actions that wait for a person's yes, besides those in ANTHILL_APPROVALS.
+   * Actions that need a person's approval, besides those in ANTHILL_APPROVALS.
    */
   approvals?: ("cloud_escalation" | "dependency_change" | "delete" | "merge" | "outside_http" | "mcp_tool")[];
   /**
@@ -841,7 +841,7 @@ export interface ColonyRequest {
    */
   injected_documents?: InjectedDocument[];
   /**
-   * What to take from the source that follows, and what its sender kept back.
+   * What to take from the source that is uploaded next, and what its sender left out.
    */
   selection?: Selection;
 }
@@ -897,7 +897,7 @@ export interface Selection {
    */
   include: string[];
   /**
-   * What the sender kept back. The colony's work never touches it.
+   * What the sender left out. The colony's work never touches it.
    */
   left_out: LeftOut[];
   /**
@@ -915,7 +915,7 @@ export interface Selection {
 }
 export interface LeftOut {
   /**
-   * A folder's ends with a slash.
+   * A folder's path ends with a slash.
    */
   path: string;
   /**
@@ -960,7 +960,7 @@ export interface ColonySummary {
   max_total_tokens: number;
   priority: number;
   /**
-   * Its owner. Null if the secret made it.
+   * Its owner. Null if it was created with the secret.
    */
   client_id: string | null;
   teams: TeamView[];
@@ -992,7 +992,7 @@ export interface ColonySummary {
 export interface TeamView {
   team_id: string;
   /**
-   * The founding ants that were given this team.
+   * The initial ants that were given this team.
    */
   members: string[];
 }
@@ -1015,7 +1015,7 @@ export interface ColonyView {
   max_total_tokens: number;
   priority: number;
   /**
-   * Its owner. Null if the secret made it.
+   * Its owner. Null if it was created with the secret.
    */
   client_id: string | null;
   teams: TeamView[];
@@ -1031,7 +1031,7 @@ export interface ColonyView {
   tasks: TaskView[];
   max_usd_cents: number | null;
   /**
-   * Where a paused colony has come to rest.
+   * Where a paused colony is held, once its open turns have ended.
    */
   held: Hold | null;
   /**
@@ -1039,7 +1039,7 @@ export interface ColonyView {
    */
   pace: number;
   /**
-   * The single agent that was set to the same work.
+   * The baseline: a single-agent colony that was given the same work.
    */
   baseline_id: string | null;
   /**
@@ -1065,7 +1065,7 @@ export interface TaskView {
 }
 export interface Hold {
   /**
-   * The one that comes next.
+   * The next phase.
    */
   phase: "decompose" | "attend" | "perform" | "audit" | "conflict" | "reform" | "confess";
   round: number;
@@ -1091,7 +1091,7 @@ export interface ConnectionReport {
    */
   provider: string | null;
   /**
-   * The first 1,000 that it lists.
+   * The first 1,000 models that the server lists.
    */
   models: string[];
   /**
@@ -1102,7 +1102,7 @@ export interface ConnectionReport {
 export interface Finding {
   name: string;
   /**
-   * A fault stops work, or endangers it. A warning only narrows what can be done.
+   * A fault stops work, or endangers it. A warning only limits what can be done.
    */
   status: "ok" | "warning" | "fault";
   detail: string;
@@ -1113,7 +1113,7 @@ export interface Finding {
 }
 export interface ConnectionRequest {
   /**
-   * The one to look for. By default, one that a tier uses there, or the server's only one.
+   * The model to look for. By default, one that a tier uses there, or the server's only one.
    */
   model?: string | null;
   /**
@@ -1161,15 +1161,15 @@ export interface Share {
 export interface Page_ColonyCost_ {
   items: ColonyCost[];
   /**
-   * How many there are on all pages.
+   * The number of items on all pages.
    */
   total: number;
   /**
-   * The most that this page may hold.
+   * The most items that this page may hold.
    */
   limit: number;
   /**
-   * How many come before it.
+   * The number of items before this page.
    */
   offset: number;
 }
@@ -1184,7 +1184,7 @@ export interface CouncilCalled {
    */
   facts: string[];
   /**
-   * Those that it may choose from: a build's actions, or a city's policies.
+   * The actions that it may choose from: a build's actions, or a city's policies.
    */
   actions: string[];
   conflict_id?: string | null;
@@ -1239,11 +1239,11 @@ export interface Delivery {
 export interface EndingNews {
   colony_id: string;
   /**
-   * The colony's owner. Null if the secret made it.
+   * The colony's owner. Null if it was created with the secret.
    */
   client_id: string | null;
   /**
-   * The event in the colony's log that this tells of.
+   * The event in the colony's log that this reports.
    */
   seq: number;
   /**
@@ -1277,17 +1277,17 @@ export interface DeliveryAttempt {
   started_at: number;
   seconds: number;
   /**
-   * The receiver's. Null if there was no answer.
+   * The receiver's HTTP status. Null if there was no response.
    */
   status_code: number | null;
   /**
-   * Why there was none.
+   * Why there was no response.
    */
   error: string | null;
 }
 export interface Document {
   /**
-   * It follows from the name, so it stays when the document is replaced.
+   * Derived from the file name, so it stays the same when the document is replaced.
    */
   document_id: string;
   filename: string;
@@ -1310,7 +1310,7 @@ export interface Document {
 }
 export interface DocumentUploaded {
   /**
-   * It follows from the name, so it stays when the document is replaced.
+   * Derived from the file name, so it stays the same when the document is replaced.
    */
   document_id: string;
   filename: string;
@@ -1335,7 +1335,7 @@ export interface DocumentUploaded {
    */
   replaced: boolean;
   /**
-   * If not, it is kept all the same, and is indexed when a turn or a search next needs it.
+   * If false, the document is still stored, and is indexed when a turn or a search next needs it.
    */
   indexed: boolean;
   /**
@@ -1350,7 +1350,7 @@ export interface EditsFormat {
    */
   targets: Target[];
   /**
-   * The reply's first words, put in the model's mouth: an opening fence, and perhaps a signature.
+   * The prefilled start of the reply: an opening fence, and perhaps a signature.
    */
   prefill: string;
   /**
@@ -1364,7 +1364,7 @@ export interface EditsFormat {
 export interface Target {
   path: string;
   /**
-   * Those that it was shown, likeliest first.
+   * The definitions that the ant was shown, likeliest first.
    */
   definitions: string[];
   /**
@@ -1391,7 +1391,7 @@ export interface Episode {
   summary: string;
   task_id: string | null;
   /**
-   * Of an attempt: `merged`, the gate's reason for rejecting it, or how its turn ended.
+   * For an attempt: `merged`, the gate's reason for rejecting it, or how its turn ended.
    */
   outcome: string | null;
   /**
@@ -1517,15 +1517,15 @@ export interface FoundPassage {
 export interface FoundPassages {
   items: FoundPassage[];
   /**
-   * How many there are on all pages.
+   * The number of items on all pages.
    */
   total: number;
   /**
-   * The most that this page may hold.
+   * The most items that this page may hold.
    */
   limit: number;
   /**
-   * How many come before it.
+   * The number of items before this page.
    */
   offset: number;
   /**
@@ -1540,7 +1540,7 @@ export interface GpuUse {
 }
 export interface Imported {
   /**
-   * Its id here.
+   * The colony's id on this stack.
    */
   colony_id: string;
   /**
@@ -1548,7 +1548,7 @@ export interface Imported {
    */
   source_id: string;
   /**
-   * One that was queued or at work is `stopped`.
+   * A colony that was queued or running is `stopped`.
    */
   status:
     | ("created" | "queued" | "running" | "paused")
@@ -1588,7 +1588,7 @@ export interface JsonFormat {
 }
 export interface Key {
   /**
-   * Names it in lists, and opens nothing.
+   * Identifies the key in lists. It is not a credential.
    */
   key_id: string;
   /**
@@ -1600,7 +1600,7 @@ export interface Key {
    */
   role: "view" | "operate" | "admin";
   /**
-   * Whose colonies are its own.
+   * The owner whose colonies the key gives access to.
    */
   owner: string;
   /**
@@ -1618,7 +1618,7 @@ export interface LiveReply {
    */
   state: "queued" | "reading" | "writing" | "idle";
   /**
-   * What it has written in this call, after the words that were put in its mouth. The last 65,536 characters.
+   * What the model has written in this call, after any prefill. The last 65,536 characters.
    */
   text: string;
 }
@@ -1627,11 +1627,11 @@ export interface Manifest {
   kind: "export" | "backup";
   created_at: number;
   /**
-   * Those that are in the file whole, oldest first.
+   * The colonies that are complete in the file, oldest first.
    */
   colonies: string[];
   /**
-   * Those that could not be read, and why.
+   * The colonies that could not be read, and why.
    */
   left_out: {
     /**
@@ -1641,7 +1641,7 @@ export interface Manifest {
     [k: string]: string;
   };
   /**
-   * What in it is past a limit, and so will be refused on the way back.
+   * What in the file is over a limit, and so will be refused by an import or a restore.
    */
   warnings: string[];
 }
@@ -1651,7 +1651,7 @@ export interface Message {
 }
 export interface NewKey {
   /**
-   * Names it in lists, and opens nothing.
+   * Identifies the key in lists. It is not a credential.
    */
   key_id: string;
   /**
@@ -1663,7 +1663,7 @@ export interface NewKey {
    */
   role: "view" | "operate" | "admin";
   /**
-   * Whose colonies are its own.
+   * The owner whose colonies the key gives access to.
    */
   owner: string;
   /**
@@ -1675,7 +1675,7 @@ export interface NewKey {
    */
   created_by: string;
   /**
-   * Send it as `X-Life-Secret` or as a bearer token. It is not stored, so no other answer holds it.
+   * Send it as `X-Life-Secret` or as a bearer token. It is not stored, so no other response has it.
    */
   key: string;
 }
@@ -1720,15 +1720,15 @@ export interface PaceRequest {
 export interface Page_Key_ {
   items: Key[];
   /**
-   * How many there are on all pages.
+   * The number of items on all pages.
    */
   total: number;
   /**
-   * The most that this page may hold.
+   * The most items that this page may hold.
    */
   limit: number;
   /**
-   * How many come before it.
+   * The number of items before this page.
    */
   offset: number;
 }
@@ -1760,7 +1760,7 @@ export interface PendingApproval {
    */
   tool: string;
   /**
-   * All that decides what it would do.
+   * Everything that determines what the call would do.
    */
   arguments: {
     [k: string]: unknown;
@@ -1768,7 +1768,7 @@ export interface PendingApproval {
   request_id: string;
   colony_id: string;
   /**
-   * The ant that asks. Null for work that the gate itself sent in again.
+   * The ant that asks. Null for work that the gate itself resubmitted.
    */
   agent_id: string | null;
   task_id: string;
@@ -1853,7 +1853,7 @@ export interface PromptRequest {
 export interface ProviderInfo {
   name: string;
   /**
-   * Where it is, unless a back end says otherwise.
+   * Its default address.
    */
   url: string | null;
   paid: boolean;
@@ -1864,15 +1864,15 @@ export interface Providers {
 export interface QueueView {
   items: QueuedColony[];
   /**
-   * How many there are on all pages.
+   * The number of items on all pages.
    */
   total: number;
   /**
-   * The most that this page may hold.
+   * The most items that this page may hold.
    */
   limit: number;
   /**
-   * How many come before it.
+   * The number of items before this page.
    */
   offset: number;
   /**
@@ -1950,7 +1950,7 @@ export interface QuizSettings {
    */
   publish: "auto" | "manual";
   /**
-   * In `assisted`, the harness posts and looks up records for the ants. That is no measurement.
+   * In `assisted`, the harness posts and looks up records for the ants, so the run does not measure the model.
    */
   mode: "measure" | "assisted";
   /**
@@ -1978,7 +1978,7 @@ export interface QuizSettings {
    */
   prompt: string | null;
   /**
-   * As the proxy names it. By default, the contestant caste's. No other model stands in for it.
+   * As the proxy names it. By default, the contestant caste's. There is no failover to another model.
    */
   model: string | null;
   /**
@@ -2016,7 +2016,7 @@ export interface QuizRequest {
    */
   priority?: number;
   /**
-   * Where to post its ending.
+   * Where to post when it ends.
    */
   webhook_url?: string | null;
 }
@@ -2026,13 +2026,13 @@ export interface ResolveRequest {
    */
   approved: boolean;
   /**
-   * It is logged, and after a no the ant is told it.
+   * It is logged, and after a denial it is shown to the ant.
    */
   reason?: string | null;
 }
 export interface Restored {
   /**
-   * Each one that the backup names.
+   * Every colony that the backup names.
    */
   colonies: RestoredColony[];
   /**
@@ -2048,7 +2048,7 @@ export interface Restored {
 }
 export interface RestoredColony {
   /**
-   * Its id here, which is a new one if another colony had its own.
+   * The colony's id on this stack, which is a new one if the old id was taken.
    */
   colony_id: string;
   /**
@@ -2056,7 +2056,7 @@ export interface RestoredColony {
    */
   source_id: string;
   /**
-   * One that was `present` already has been left as it is.
+   * A colony that was `present` already is left unchanged.
    */
   outcome: "restored" | "present" | "failed";
   /**
@@ -2090,7 +2090,7 @@ export interface ReuseRequest {
    */
   priority?: number | null;
   /**
-   * Hand on the documents and the hints for all tasks, and tell the ants of the earlier goals.
+   * Copy the documents and the hints that are for all tasks, and tell the ants of the earlier goals.
    */
   preserve_history?: boolean;
   /**
@@ -2106,7 +2106,7 @@ export interface Routing {
   backends: BackendInfo[];
   tiers: TierInfo[];
   /**
-   * Those that have a model of their own, in place of their tier.
+   * The castes that have a model of their own, in place of their tier.
    */
   castes: {
     [k: string]: TierRequest;
@@ -2115,17 +2115,17 @@ export interface Routing {
 export interface TierInfo {
   name: "light" | "balanced" | "heavy";
   /**
-   * `balanced` for one that nobody has set, which is the same as that tier.
+   * `balanced` if the tier is not set, and so is the same as the balanced tier.
    */
   source: "configured" | "changed" | "balanced";
   backends: string[];
   /**
-   * As the first of those names it. Null for a server's only model, until it has been asked for that.
+   * As the first back end names it. Null for a server's only model, until the server has been asked for its name.
    */
   model: string | null;
   usd_per_million: [number, number] | null;
   /**
-   * Those whose turns get it.
+   * The castes that use this tier.
    */
   castes: string[];
 }
@@ -2144,7 +2144,7 @@ export interface TierRequest {
 export interface RunningApp {
   name: string;
   /**
-   * Whose it is; null for the operator's.
+   * The ant that owns it; null for the operator.
    */
   ant_id: string | null;
   status: "running" | "restarting";
@@ -2156,7 +2156,7 @@ export interface RunningApp {
 export interface ServiceHealth {
   name: string;
   /**
-   * An idle one starts when it is first needed, and was not woken.
+   * An `idle` service starts when it is first needed. This check does not start it.
    */
   status: "ok" | "idle" | "down";
   /**
@@ -2174,7 +2174,7 @@ export interface SigningSecret {
    */
   source: "derived" | "setting";
   /**
-   * `whsec_`, and the key in base64. Null if it is the setting, which only whoever set it knows.
+   * `whsec_`, and the key in base64. Null if it comes from the setting, which is never shown.
    */
   secret: string | null;
 }
@@ -2201,7 +2201,7 @@ export interface Skill {
    */
   source_colony: string | null;
   /**
-   * That colony's owner. A distilled skill is for that owner's colonies alone, and a written one is for all.
+   * That colony's owner. Only that owner's colonies get a distilled skill. All get one that a user wrote.
    */
   owner: string | null;
   /**
@@ -2209,11 +2209,11 @@ export interface Skill {
    */
   pinned: boolean;
   /**
-   * Tasks on which an attempt with it in the prompt was judged.
+   * The number of tasks on which an attempt with this skill in its prompt was judged.
    */
   retrieval_count: number;
   /**
-   * Those on which such an attempt merged.
+   * The number of those tasks on which such an attempt merged.
    */
   success_count: number;
   created_at: number;
@@ -2252,7 +2252,7 @@ export interface SourceView {
    */
   origin: string | null;
   /**
-   * What stayed with the user, besides ignored files and caches.
+   * What was left out of the upload, besides ignored files and caches.
    */
   left_out: LeftOut[];
   /**
@@ -2316,11 +2316,11 @@ export interface SystemMetrics {
 }
 export interface SystemView {
   /**
-   * Anthill's.
+   * Anthill's version.
    */
   version: string;
   /**
-   * This API's.
+   * This API's version.
    */
   schema_version: "1";
   stack: "compose" | "embedded";
@@ -2329,25 +2329,25 @@ export interface SystemView {
    */
   started_at: number;
   /**
-   * The balanced tier's. Null until the proxy knows it, or while the proxy is down.
+   * The balanced tier's model. Null until the proxy knows it, or while the proxy is down.
    */
   model: string | null;
   slots: SlotUse;
   /**
-   * How many of those that the caller may see have each status.
+   * The number of colonies with each status, among those that the caller may see.
    */
   colonies: {
     [k: string]: number;
   };
   /**
-   * Those that nvidia-smi shows to the kernel.
+   * The GPUs that nvidia-smi shows to the kernel.
    */
   gpus: GpuUse[];
 }
 export interface Team {
   description: string | null;
   /**
-   * Those that take turns.
+   * The castes that take turns.
    */
   castes: string[];
   /**
@@ -2367,7 +2367,7 @@ export interface Tool {
    */
   name: string;
   /**
-   * The start of its server's words for it, on one line.
+   * The start of the server's description of it, on one line.
    */
   description: string;
   /**
@@ -2375,13 +2375,13 @@ export interface Tool {
    */
   arguments: string;
   /**
-   * Those that may call it.
+   * The castes that may call it.
    */
   castes: string[];
 }
 export interface ToolServer {
   /**
-   * Its key in the operator's file, with a hyphen for each run of other signs.
+   * Its key in the operator's file, with a hyphen for each run of other characters.
    */
   name: string;
   /**
@@ -2419,7 +2419,7 @@ export interface TurnSpec {
    */
   model: string | null;
   /**
-   * No other model may stand in for it, take over from it or refine its reply.
+   * No failover, escalation or refinement to another model.
    */
   pinned: boolean;
   /**
@@ -2428,11 +2428,11 @@ export interface TurnSpec {
   reasoning: ("none" | "low" | "medium" | "high") | null;
   clearance: Clearance;
   /**
-   * What it had done when it began to wait. If that ends in a reply, the action in it was approved.
+   * The turn's messages before it waited for approval. If they end in a reply, the action in that was approved.
    */
   transcript: Message[];
   /**
-   * What its calls had met by then.
+   * The failovers, escalations and refinements of its calls before it waited.
    */
   route: string[];
 }
@@ -2482,15 +2482,15 @@ export interface WorkspaceFile {
 export interface WorkspaceFiles {
   items: WorkspaceEntry[];
   /**
-   * How many there are on all pages.
+   * The number of items on all pages.
    */
   total: number;
   /**
-   * The most that this page may hold.
+   * The most items that this page may hold.
    */
   limit: number;
   /**
-   * How many come before it.
+   * The number of items before this page.
    */
   offset: number;
   commit: string;

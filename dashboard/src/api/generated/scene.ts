@@ -259,7 +259,7 @@ export interface CrisisPreset {
   severity: number;
   closes: string[];
   /**
-   * Those whose councils debate it.
+   * The institutions whose councils debate it.
    */
   institutions: string[];
   /**
@@ -273,7 +273,7 @@ export interface CrisisPreset {
     [k: string]: number;
   };
   /**
-   * By occupation, what it means for their work. They are told this, and their words are their own.
+   * By occupation, what it means for their work. Citizens are told this, and the model writes what they say.
    */
   reactions: {
     /**
@@ -367,7 +367,7 @@ export interface Spend {
   unpriced_tokens: number;
 }
 /**
- * The target hears the source.
+ * Information flows from the source to the target.
  */
 export interface Edge {
   source: string;
@@ -828,11 +828,11 @@ export interface Fingerprint {
   scenario: string;
   verdict: "coordination" | "none" | "assisted" | "void";
   /**
-   * The harness helped, so this is no measurement of the model.
+   * The harness helped, so the run does not measure the model.
    */
   assisted: boolean;
   /**
-   * Why the run is no measurement, if it is not.
+   * Why the run is not a valid measurement. Empty if it is.
    */
   void: string[];
   /**
@@ -850,7 +850,7 @@ export interface Fingerprint {
    */
   parse_success: number | null;
   /**
-   * Those that two or more ants used.
+   * Labels that two or more ants used.
    */
   shared_labels: number;
   proven_relays: number;
@@ -973,7 +973,7 @@ export interface QuizSettings {
    */
   publish: "auto" | "manual";
   /**
-   * In `assisted`, the harness posts and looks up records for the ants. That is no measurement.
+   * In `assisted`, the harness posts and looks up records for the ants, so the run does not measure the model.
    */
   mode: "measure" | "assisted";
   /**
@@ -1001,7 +1001,7 @@ export interface QuizSettings {
    */
   prompt: string | null;
   /**
-   * As the proxy names it. By default, the contestant caste's. No other model stands in for it.
+   * As the proxy names it. By default, the contestant caste's. There is no failover to another model.
    */
   model: string | null;
   /**
