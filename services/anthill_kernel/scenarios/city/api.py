@@ -1,4 +1,4 @@
-"""The public API of a city that has been founded. See docs/city.md."""
+"""The public API of the `city` scenario: creating a city, reading its state and injecting crises. See docs/city.md."""
 
 import asyncio
 from collections.abc import Callable, Collection, Sequence
@@ -47,7 +47,7 @@ def town_routes(colonies: Colonies, settings: Settings) -> APIRouter:
     @router.get("/city/world")
     @allows("view")
     async def configured_world() -> World:
-        """The world that a new city gets, unless it brings its own."""
+        """The default world, for a city that is created without one."""
         return await asyncio.to_thread(load_world, settings.anthill_city)
 
     for part in (_state, _history(LazyFold(colonies.log, CityHistory))):
@@ -60,20 +60,20 @@ _state = APIRouter(prefix="/city")
 
 @_state.get("")
 async def snapshot(city: City) -> api.CityView:
-    """Its clock, fear, tension and treasury, and the crises and policies that are at work."""
+    """The city's clock, fear, tension and treasury, and its active crises and policies."""
     return views.city(city)
 
 
 @_state.get("/world")
 async def world(city: City) -> World:
-    """As it was founded, with every citizen."""
+    """The world that the city was created with, including every citizen."""
     return city.work.world
 
 
 @_state.put("/speed")
 async def set_speed(body: SpeedRequest, city: City) -> api.CityView:
-    """The seconds from one tick to the next."""
-    if city.work.founding.lockstep:
+    """Set the seconds from one tick to the next."""
+    if city.work.settings.lockstep:
         raise AnthillError("A city in lockstep has no speed: it waits only for replies.", "INVALID_TRANSITION", 409)
     await _change(city, lambda: [CityPaced(tick_seconds=body.tick_seconds)])
     return views.city(city)
@@ -81,7 +81,7 @@ async def set_speed(body: SpeedRequest, city: City) -> api.CityView:
 
 @_state.get("/citizens")
 async def citizens(city: City, page: Paging) -> Page[api.CitizenSummary]:
-    """In the world's order."""
+    """List the citizens, in the order of the world's definition."""
     keys = list(city.work.world.citizens)
     return page.page([views.citizen_summary(city.work, key) for key in page.cut(keys)], len(keys))
 
@@ -94,13 +94,13 @@ async def graph(city: City, edges: _Edges = 2000) -> api.CityGraph:
 
 @_state.get("/presets")
 async def presets(city: City, page: Paging) -> Page[api.CrisisPresetView]:
-    """The crises that its world has by name."""
+    """List the preset crises that the city's world defines."""
     return page.of([api.CrisisPresetView(key=key, **dict(preset)) for key, preset in city.work.world.crises.items()])
 
 
 @_state.get("/crises")
 async def list_crises(city: City, page: Paging) -> Page[api.CrisisView]:
-    """Newest first, with those that are over."""
+    """List the crises, newest first, including those that are over."""
     return page.of([views.crisis(city.work, crisis_id) for crisis_id in reversed(city.work.crises)])
 
 
@@ -120,13 +120,13 @@ async def resolve(crisis: str, city: City) -> api.CrisesResolved:
 
 @_state.get("/debates")
 async def debates(city: City, page: Paging) -> Page[api.DebateSummary]:
-    """Newest first."""
+    """List the debates, newest first."""
     return page.of([views.debate_summary(held) for held in reversed(city.work.debates.values())])
 
 
 @_state.get("/debates/{council_id}")
 async def debate(council_id: str, city: City) -> api.DebateView:
-    """Its transcript so far, and fear with and without its verdict."""
+    """A debate's transcript so far, and fear with and without its verdict."""
     return views.debate(city, city.work.debates[_known(council_id, city.work.debates, "debate")])
 
 
@@ -141,7 +141,7 @@ def _history(history: LazyFold[CityHistory]) -> APIRouter:
 
     @router.get("/citizens/{citizen_id}")
     async def citizen(citizen_id: str, city: City) -> api.CitizenView:
-        """Its backstory, memories, relationships and recent fear."""
+        """A citizen's backstory, memories, relationships and recent fear."""
         key = _known(citizen_id, city.work.world.citizens, "citizen")
         return views.citizen(city.work, await history.of(city), key)
 
@@ -157,7 +157,7 @@ def _history(history: LazyFold[CityHistory]) -> APIRouter:
 
     @router.get("/export")
     async def export(city: City, response: Response) -> api.CityExport:
-        """All of the above as one file, for other tools. The colony's own `/export` is what can be imported."""
+        """The city's data as one file, for other tools. To get a file to import, use the colony's own `/export`."""
         response.headers.update(saved_as(f"{city.state.id}.city.json"))
         return views.export(city, await history.of(city))
 
@@ -167,13 +167,13 @@ def _history(history: LazyFold[CityHistory]) -> APIRouter:
 async def _change(city: CityColony, decision: Callable[[], Sequence[Change]]) -> Sequence[Change]:
     made: list[Change] = []
 
-    def while_it_lasts() -> Sequence[Change]:
+    def if_running() -> Sequence[Change]:
         if city.state.ending or city.state.halt or city.work.is_over:
             raise AnthillError(f"City {city.state.id} has ended, or is about to.", "INVALID_TRANSITION", 409)
         made.extend(decision())
         return made
 
-    await city.decide(while_it_lasts, cause=None)
+    await city.decide(if_running, cause=None)
     return made
 
 
@@ -195,7 +195,7 @@ def creation_routes(creator: IdempotentCreator, queue: Queue, settings: Settings
         paused: bool = False,
         idempotency_key: IdempotencyKey = None,
     ) -> ColonySummary:
-        """Found a city and start its clock. With `paused`, it is held before its first tick."""
+        """Create a city and start its clock. With `paused`, it is held before its first tick."""
         request, first = creation.colony_for(body, settings.anthill_city)
         colony = await creator.create(request, caller.owner, idempotency_key, first, body)
         if await queue.start(colony, paused=paused, may_repeat=idempotency_key is not None):

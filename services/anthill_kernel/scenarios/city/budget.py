@@ -1,4 +1,4 @@
-"""How a city shares its tokens and the model's slots. Councils come before small talk."""
+"""Divides a city's tokens and model slots between councils and citizens' talk. Councils have priority."""
 
 from anthill_kernel.scenarios.city.state import CityColony
 from anthill_kernel.scenarios.city.talk import MAX_MEETINGS
@@ -9,7 +9,7 @@ DEBATE_TOKENS = 8000
 _RESERVE = 0.25
 _LEAST_RESERVE = 2 * DEBATE_TOKENS
 _SLOTS_TO_SPARE = 4
-"""A server with fewer is taken to slow down with each further call."""
+"""A server with fewer slots is assumed to slow down with each further call."""
 
 
 def tokens_left(state: ColonyState) -> int:
@@ -24,19 +24,19 @@ def is_in_reserve(state: ColonyState) -> bool:
     return tokens_left(state) <= max(_RESERVE * budget.max_total_tokens, _LEAST_RESERVE)
 
 
-def sittings(colony: CityColony) -> int:
-    """How many councils may sit at once."""
+def max_open_councils(colony: CityColony) -> int:
+    """How many councils may be open at once."""
     if colony.state.model is None:
         return 0
-    return 1 if colony.work.founding.lockstep else max(1, colony.state.model.slots // _SLOTS_TO_SPARE)
+    return 1 if colony.work.settings.lockstep else max(1, colony.state.model.slots // _SLOTS_TO_SPARE)
 
 
-def errands(colony: CityColony) -> int:
-    """How many more citizens may be prompted now. What finds no room is skipped, and never made up for."""
+def free_citizen_slots(colony: CityColony) -> int:
+    """How many more citizens may be prompted now. Talk that finds no slot is skipped, not postponed."""
     model, work = colony.state.model, colony.work
     if model is None:
         return 0
-    if work.founding.lockstep:
+    if work.settings.lockstep:
         return MAX_MEETINGS + 1
     is_debating = colony.folds.governance.minutes.sittings or work.undebated
     return max(0, min(MAX_MEETINGS, model.slots // _SLOTS_TO_SPARE if is_debating else model.slots) - len(work.errands))

@@ -1,4 +1,4 @@
-"""The news of a city: its crises, what its councils did about them, and what people said."""
+"""Writes a city's chronicle: its crises, what its councils did about them, and what citizens said."""
 
 from statistics import fmean
 
@@ -37,7 +37,7 @@ class CityReporter(Reporter):
         self._ended: tuple[str, int] | None = None
         """The last crisis to end."""
         self._councils: dict[str, str] = {}
-        """The name of each one's institution."""
+        """The name of each council's institution."""
         self._verdicts: dict[str, str] = {}
 
     @property
@@ -100,9 +100,9 @@ class CityReporter(Reporter):
                 self.tally["conversations"] += 1
                 setting = f"{_STANCES[spoke.stance]} {world.citizens[spoke.listener].name}"
                 setting += f" at {_places(world, [spoke.place])}"
-                self._overhear(world, spoke.ant_id, spoke.text, setting, abs(spoke.fear))
+                self._quote_citizen(world, spoke.ant_id, spoke.text, setting, abs(spoke.fear))
             case city.CitizenReflected(ant_id=citizen, text=text):
-                self._overhear(world, citizen, text, "looking back", 0)
+                self._quote_citizen(world, citizen, text, "looking back", 0)
             case city.CrisisBegan() as began:
                 self.tally["crises"] += 1
                 self._active[began.crisis_id] = began.name, event.seq, self._tick
@@ -149,12 +149,12 @@ class CityReporter(Reporter):
 
     @property
     def _freshness(self) -> float:
-        """Today's words outweigh yesterday's, however stirring those were."""
+        """A quote's base weight, so that today's quotes outrank yesterday's, however much fear those caused."""
         return day_of(self._tick)
 
-    def _overhear(self, world: World, key: str, text: str, setting: str, stir: float) -> None:
+    def _quote_citizen(self, world: World, key: str, text: str, setting: str, impact: float) -> None:
         citizen = world.citizens[key]
-        self.quote(self._freshness + stir, text, f"{citizen.name}, {citizen.occupation.replace('_', ' ')}", setting)
+        self.quote(self._freshness + impact, text, f"{citizen.name}, {citizen.occupation.replace('_', ' ')}", setting)
 
 
 def _places(world: World, keys: list[str]) -> str:

@@ -1,4 +1,4 @@
-"""When a city's next tick comes."""
+"""Decides when a city's next tick is due."""
 
 import time
 
@@ -8,7 +8,7 @@ _BEFORE_TURNS = ("decompose", "attend")
 
 
 class Clock:
-    """It counts from the last tick that it saw, so neither a restart nor a pause is made up for."""
+    """Counts from the last tick that it saw, so ticks missed in a restart or a pause are not made up."""
 
     def __init__(self, colony: CityColony) -> None:
         self._city = colony.work
@@ -20,20 +20,20 @@ class Clock:
         return self._last + self._city.tick_seconds
 
     @property
-    def owes_step(self) -> bool:
-        """A step is one tick, if the phase in which turns are taken is part of it."""
+    def step_needs_tick(self) -> bool:
+        """Whether a step still needs its tick. A step gets one tick if it includes the `perform` phase."""
         step, place = self._steering.step, self._steering.place
         if not (step and place) or self._city.tick_event > self._steering.ordered:
             return False
         return place.phase == "perform" or (step == "round" and place.phase in _BEFORE_TURNS)
 
     def is_due(self, *, awaits_replies: bool) -> bool:
-        lockstep = self._city.founding.lockstep
+        lockstep = self._city.settings.lockstep
         if self._city.is_over or (lockstep and awaits_replies):
             return False
         if self._steering.paused:
-            return self.owes_step
+            return self.step_needs_tick
         return lockstep or time.time() >= self.next_tick
 
-    def strike(self) -> None:
+    def mark_tick(self) -> None:
         self._last = time.time()

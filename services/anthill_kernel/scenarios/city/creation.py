@@ -1,4 +1,4 @@
-"""From a request for a city to the colony that plays it."""
+"""Turns a request for a city into a colony request and the colony's first events."""
 
 import secrets
 from pathlib import Path

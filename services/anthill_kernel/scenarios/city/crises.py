@@ -1,4 +1,4 @@
-"""How a crisis begins: because a user asks for it, or because fear has stayed high."""
+"""Starts and resolves crises. A crisis starts because a user injects it, or because fear has stayed high."""
 
 from collections.abc import Collection, Iterable
 from random import Random
@@ -33,7 +33,7 @@ def inject(state: CityState, request: CrisisRequest) -> CrisisBegan:
 
 
 def requested(world: World, request: CrisisRequest, number: int = 1) -> CrisisBegan:
-    """It needs no city, so a request can be refused before one is founded."""
+    """Needs only the world, so that a bad request can be refused before the city is created."""
     if request.key:
         preset = world.crises[_known([request.key], world.crises, "crisis")[0]]
     elif request.text:
@@ -66,21 +66,21 @@ def resolve(state: CityState, name: str) -> list[CrisisResolved]:
 
 
 def tension(town: Town, mean_fear: float, active: int) -> float:
-    """At the next tick."""
+    """The tension at the next tick."""
     if town.emerged is not None and town.tick < town.emerged + COOLDOWN:
         return 0
     is_building = active < MAX_ACTIVE and mean_fear >= (_PANIC if active else _UNREST)
     return share(town.tension + (_BUILDING if is_building else -_EASING))
 
 
-def emergent(world: World, town: Town, ticked: CityTicked, throws: Random) -> CrisisBegan:
-    """One of the presets that are not active."""
+def emergent(world: World, town: Town, ticked: CityTicked, rng: Random) -> CrisisBegan:
+    """A crisis that tension causes, drawn from the presets that are not active."""
     active = {town.crises[key].key for key in ticked.severities}
     keys = [key for key in world.crises if key not in active]
-    key = throws.choice(keys) if keys else None
+    key = rng.choice(keys) if keys else None
     preset = world.crises[key] if key else _improvised(world, "Unrest", "Long fear has boiled over into unrest.")
     return CrisisBegan(
-        crisis_id=f"emergent-{ticked.tick}",  # apart from the injected, whose ids have to mean the same in a fork
+        crisis_id=f"emergent-{ticked.tick}",  # not numbered with injected ids, which must be the same in a fork
         key=key,
         name=preset.name,
         description=preset.description,

@@ -1,4 +1,4 @@
-"""When an institution's council is called, and what its verdict does. The council itself is governance's."""
+"""Calls an institution's council on a crisis, and enacts its verdict. mechanisms/governance runs the council."""
 
 from collections.abc import Mapping
 
@@ -9,7 +9,7 @@ from anthill.events.governance import CouncilAdjourned, CouncilCalled, CouncilDe
 from anthill_kernel.mechanisms.governance.council.speeches import one_line
 from anthill_kernel.scenarios.city import budget, policies
 from anthill_kernel.scenarios.city.facts import facts
-from anthill_kernel.scenarios.city.rules import dice
+from anthill_kernel.scenarios.city.rules import seeded_rng
 from anthill_kernel.scenarios.city.state import CityColony, CityState
 from anthill_kernel.state.core import Task
 
@@ -32,19 +32,19 @@ class CityCharter:
 
 
 def due(colony: CityColony) -> tuple[str, str] | None:
-    """The crisis and the institution whose council is to be called now. A crisis has a tick to show itself."""
+    """The crisis and the institution whose council is to be called now. A crisis must be a tick old."""
     city = colony.work
-    if city.is_over or len(colony.folds.governance.minutes.sittings) >= budget.sittings(colony):
+    if city.is_over or len(colony.folds.governance.minutes.sittings) >= budget.max_open_councils(colony):
         return None
     return next((pair for pair in city.undebated if city.crises[pair[0]].tick < city.town.tick), None)
 
 
 def call(colony: CityColony, crisis_id: str, institution: str) -> list[Payload]:
-    """One that cannot sit is adjourned at once, so that the log says why the crisis went unanswered."""
+    """Opens a debate. One with no policy or tokens to spend is adjourned at once, so that the log says why."""
     city, number = colony.work, len(colony.work.debates) + 1
     council_id, task_id, crisis = f"council-{number}", f"debate-{number}", city.crises[crisis_id].began
     actions = list(policies.affordable(city, institution))
-    dice(city.founding.seed, number, "agenda").shuffle(actions)  # a small model favours the first
+    seeded_rng(city.settings.seed, number, "agenda").shuffle(actions)  # a small model favours the first
     events: list[Payload] = [
         TaskPosted(task_id=task_id, title=f"{city.world.institutions[institution].name}: {crisis.name}"),
         DebateOpened(council_id=council_id, institution=institution, crisis_id=crisis_id),
@@ -57,17 +57,17 @@ def call(colony: CityColony, crisis_id: str, institution: str) -> list[Payload]:
             actions=actions,
         ),
     ]
-    promised = budget.DEBATE_TOKENS * len(colony.folds.governance.minutes.sittings)
+    reserved = budget.DEBATE_TOKENS * len(colony.folds.governance.minutes.sittings)
     if not actions:
         reason = f"The treasury has only {city.town.treasury}, which pays for none of its policies."
-    elif (left := max(0, budget.tokens_left(colony.state) - promised)) < budget.DEBATE_TOKENS:
+    elif (left := max(0, budget.tokens_left(colony.state) - reserved)) < budget.DEBATE_TOKENS:
         reason = f"A debate needs {budget.DEBATE_TOKENS:,} tokens, and the budget has {left:,} to spare."
     else:
         return events
     return [*events, CouncilAdjourned(council_id=council_id, reason=reason)]
 
 
-def cleared(colony: CityColony) -> list[Payload]:
+def closing_events(colony: CityColony) -> list[Payload]:
     """Closes the tasks that have nothing left to do, which cancels their calls."""
     city, minutes = colony.work, colony.folds.governance.minutes
     events: list[Payload] = []

@@ -1,13 +1,13 @@
-"""What an institution's council is told. All of it is read from the log: no link between events is guessed."""
+"""The facts in a city council's prompt. All are read from the log: no link between events is guessed."""
 
 from anthill_kernel.scenarios.city.policies import NEUTRAL
 from anthill_kernel.scenarios.city.recall import recall
 from anthill_kernel.scenarios.city.state import CityState, Crisis, Debate
 
 _SHOWN = 2
-"""Of each kind of fact."""
+"""How many of each kind of fact."""
 _NAMES = 3
-_LATEST_WORDS = 200
+_LATEST_MEMORIES = 200
 
 
 def facts(city: CityState, crisis_id: str, institution: str) -> list[str]:
@@ -21,12 +21,12 @@ def facts(city: CityState, crisis_id: str, institution: str) -> list[str]:
         *_history(city, crisis),
         *_record(city, institution),
         *_ties(city),
-        *_words(city, crisis),
+        *_memories(city, crisis),
     ]
 
 
 def _history(city: CityState, crisis: Crisis) -> list[str]:
-    """The crises before it with their verdicts, how it came about, and what has been done about it."""
+    """Earlier crises with their verdicts, this crisis's origin, and the verdicts on it so far."""
     lines = []
     earlier = [other for other in city.crises.values() if other.seq < crisis.seq][-_SHOWN:]
     for other in earlier:
@@ -67,10 +67,10 @@ def _ties(city: CityState) -> list[str]:
     ]
 
 
-def _words(city: CityState, crisis: Crisis) -> list[str]:
-    """What citizens have heard and thought that bears most on it."""
+def _memories(city: CityState, crisis: Crisis) -> list[str]:
+    """The citizens' memories of talk and reflection that are most relevant to the crisis."""
     kept = [one for memories in city.memories.values() for one in memories if one.kind in ("heard", "reflection")]
-    latest = sorted(kept, key=lambda memory: memory.seq)[-_LATEST_WORDS:]
+    latest = sorted(kept, key=lambda memory: memory.seq)[-_LATEST_MEMORIES:]
     best = recall(city, latest, f"{crisis.began.name} {crisis.began.description}", _SHOWN)
     return [f"A citizen remembers: {memory.text}" for memory in best]
 

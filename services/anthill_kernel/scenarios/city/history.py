@@ -1,4 +1,4 @@
-"""What only a city's readers need, and so stays out of its snapshots: its causal timeline, counts and recent fear."""
+"""A city's causal timeline, event counts and recent fear. Only the API needs them, so snapshots leave them out."""
 
 from array import array
 from collections import Counter, deque
@@ -22,9 +22,9 @@ class CityHistory:
         self._world: World | None = None
         self._tick = 0
         self._crises: dict[str, tuple[int, str]] = {}
-        """The `seq` and name of each."""
+        """The `seq` and name of each crisis."""
         self._councils: dict[str, tuple[CityMoment, str]] = {}
-        """The last moment and the institution's name of each."""
+        """Each council's last moment, and its institution's name."""
 
     def apply(self, event: Event) -> None:
         self.counts[event.type] += 1
@@ -53,18 +53,20 @@ class CityHistory:
                 self._add(event, "debate", f"{body} debates: {name}", began, crisis_id, council_id)
                 self._councils[council_id] = self.moments[-1], body
             case governance.CouncilAdjourned(council_id=council_id, reason=reason) if council_id in self._councils:
-                self._go_on(event, council_id, "adjournment", f"adjourns with no verdict. {reason}")
+                self._add_to_council(event, council_id, "adjournment", f"adjourns with no verdict. {reason}")
             case city.PolicyEnacted(council_id=council_id, policy=policy):
-                self._go_on(event, council_id, "verdict", f"enacts {policy}: {world.policies[policy].meaning}")
+                self._add_to_council(event, council_id, "verdict", f"enacts {policy}: {world.policies[policy].meaning}")
             case city.PolicyScored(council_id=council_id, score=score):
-                self._go_on(event, council_id, "score", f"scores {score:g} for its verdict, where 50 is no difference.")
+                self._add_to_council(
+                    event, council_id, "score", f"scores {score:g} for its verdict, where 50 is no difference."
+                )
             case FactionsChanged(factions=factions):
                 sizes = ", ".join(str(len(faction)) for faction in factions)
                 self._add(event, "factions", f"Factions now have {sizes} members." if sizes else "No faction is left.")
 
-    def _go_on(self, event: Event, council_id: str, kind: MomentKind, deed: str) -> None:
+    def _add_to_council(self, event: Event, council_id: str, kind: MomentKind, action: str) -> None:
         last, body = self._councils[council_id]
-        self._add(event, kind, f"{body} {deed}", last.seq, last.crisis_id, council_id)
+        self._add(event, kind, f"{body} {action}", last.seq, last.crisis_id, council_id)
         self._councils[council_id] = self.moments[-1], body
 
     def _add(

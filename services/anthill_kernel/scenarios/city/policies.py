@@ -1,4 +1,4 @@
-"""What a council may decide, and how its verdict compares with a fork of the town that never had it."""
+"""Enacts a council's policy, and scores it against a fork of the town that is simulated without it."""
 
 from statistics import fmean
 
@@ -13,7 +13,7 @@ WINDOW = 48
 """The ticks from a verdict to its score."""
 NEUTRAL = 50
 _POINTS = 400
-"""For each unit of mean fear that it spared the city."""
+"""Points for each unit by which the verdict lowered mean fear."""
 
 
 def affordable(state: CityState, institution: str) -> dict[str, Policy]:
@@ -22,7 +22,7 @@ def affordable(state: CityState, institution: str) -> dict[str, Policy]:
 
 
 def enact(state: CityState, council_id: str, policy: str) -> PolicyEnacted:
-    """It can be refused although it was offered: another council may have spent the money since."""
+    """A policy that was offered can still be refused: another council may have spent the money since."""
     debate = state.debates[council_id]
     if policy not in affordable(state, debate.institution):
         is_its_own = policy in state.world.institutions[debate.institution].policies
@@ -33,31 +33,31 @@ def enact(state: CityState, council_id: str, policy: str) -> PolicyEnacted:
 
 
 class Replays:
-    """Plays each fork beside the city, a tick at a time: 48 at once would hold up the kernel in a large one.
+    """Simulates each fork alongside the city, a tick at a time: 48 at once would block the kernel in a large city.
 
-    It is only a cache. A new one catches up.
+    It is only a cache. A new instance catches up.
     """
 
     def __init__(self) -> None:
-        self._played: dict[str, tuple[Town, list[float]]] = {}
+        self._simulated: dict[str, tuple[Town, list[float]]] = {}
 
-    def keep_up(self, state: CityState) -> None:
-        """As far as the city's present tick, whose inputs may still grow."""
-        self._played = {
-            key: self._played.get(key) or (fork.town.model_copy(deep=True), []) for key, fork in state.forks.items()
+    def catch_up(self, state: CityState) -> None:
+        """Advances each fork to the city's current tick, which may still get inputs."""
+        self._simulated = {
+            key: self._simulated.get(key) or (fork.town.model_copy(deep=True), []) for key, fork in state.forks.items()
         }
-        for key, (town, fear) in self._played.items():
+        for key, (town, fear) in self._simulated.items():
             fear += _replay(state, state.forks[key], town, state.town.tick)
 
     def fear(self, state: CityState, council_id: str, tick: int) -> list[float]:
-        """The mean at each tick without that verdict, up to this one."""
-        town, fear = self._played[council_id]
+        """Mean fear at each tick up to `tick`, in the fork without this council's verdict."""
+        town, fear = self._simulated[council_id]
         return fear + _replay(state, state.forks[council_id], town.model_copy(deep=True), tick)
 
 
 def scores(state: CityState, replays: Replays, mean_fear: list[float], least: int) -> list[PolicyScored]:
-    """Of the verdicts that are at least so many ticks old. `mean_fear` is the city's, from its first tick."""
-    replays.keep_up(state)
+    """Scores the verdicts that are at least `least` ticks old. `mean_fear` is the city's, from its first tick."""
+    replays.catch_up(state)
     scored = []
     for council_id, fork in state.forks.items():
         if len(fear := mean_fear[fork.town.tick :]) >= least:
@@ -77,7 +77,7 @@ def _replay(state: CityState, fork: Fork, town: Town, until: int) -> list[float]
     while town.tick < until:
         for given in fork.inputs.get(town.tick, []):
             town.apply(world, given)
-        ticked, crises = advance(world, state.founding.seed, town)
+        ticked, crises = advance(world, state.settings.seed, town)
         for payload in (ticked, *crises):
             town.apply(world, payload)
         fear.append(town.mean_fear)

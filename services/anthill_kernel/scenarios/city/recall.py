@@ -1,4 +1,4 @@
-"""Which memories are worth a prompt's room. Likeness is by shared words, which needs no model and always repeats."""
+"""Picks the memories to put in a prompt. Similarity is by shared words, which is deterministic and needs no model."""
 
 import math
 import re
@@ -12,12 +12,12 @@ _WORD = re.compile(r"\w{4,}")
 
 
 def recall(city: CityState, memories: Sequence[Memory], query: str, most: int) -> list[Memory]:
-    """The best so many, oldest first. The memory of a verdict that is in force is that of a cause."""
+    """The `most` best memories, oldest first. The memory of a verdict in force gets the causal boost."""
     in_force = {city.debates[order.council_id].enacted_seq for order in city.town.orders}
     causes = {memory.text: 1.0 for memory in memories if memory.seq in in_force}
     asked = _words(query)
-    likeness = {memory.text: _cosine(asked, _words(memory.text)) for memory in memories}
-    scores = fuse([(memory.text, _IMPORTANCE[memory.kind]) for memory in memories], likeness, [(1, causes)])
+    similarity = {memory.text: _cosine(asked, _words(memory.text)) for memory in memories}
+    scores = fuse([(memory.text, _IMPORTANCE[memory.kind]) for memory in memories], similarity, [(1, causes)])
     best = sorted(range(len(memories)), key=lambda place: -scores[place][0])[:most]
     return [memories[place] for place in sorted(best)]
 

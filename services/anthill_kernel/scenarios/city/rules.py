@@ -1,4 +1,4 @@
-"""How a town gets from one tick to the next. See docs/city.md."""
+"""The simulation rules that advance a town by one tick: movement, fear, crises and income. See docs/city.md."""
 
 from collections import Counter, defaultdict
 from math import prod
@@ -25,8 +25,8 @@ _CONTAGION = 0.02
 _INCOME = 0.01
 
 
-def dice(seed: int, counter: int, purpose: str) -> Random:
-    """Nothing is carried from one throw to the next, so a restart or a fork throws the same."""
+def seeded_rng(seed: int, counter: int, purpose: str) -> Random:
+    """A new generator for each use, with no state carried over, so a restart or a fork draws the same numbers."""
     return Random(f"{seed}:{counter}:{purpose}")
 
 
@@ -43,10 +43,10 @@ def advance(world: World, seed: int, town: Town) -> tuple[CityTicked, list[Paylo
     closed = {place for key in active for place in town.crises[key].closes}
     closed.difference_update(*(policy.opens for policy in policies))
     closed.update(*(policy.closes for policy in policies))
-    wishes = _wishes(world, hour, dice(seed, tick // _TICKS_PER_HOUR, "stroll"))
-    shut_out = {key for key, place in wishes.items() if place in closed}
-    places = wishes | {key: world.citizens[key].home for key in shut_out}
-    fear = _fear(world, town, _dread(world, town, active), places, shut_out)
+    destinations = _destinations(world, hour, seeded_rng(seed, tick // _TICKS_PER_HOUR, "stroll"))
+    shut_out = {key for key, place in destinations.items() if place in closed}
+    places = destinations | {key: world.citizens[key].home for key in shut_out}
+    fear = _fear(world, town, _target_fear(world, town, active), places, shut_out)
     tension = crises.tension(town, fmean(fear), len(active))
     income = 0 if tick % _TICKS_PER_HOUR else max(1, round(_INCOME * world.treasury))
     ticked = CityTicked(
@@ -60,7 +60,7 @@ def advance(world: World, seed: int, town: Town) -> tuple[CityTicked, list[Paylo
         treasury=min(world.treasury, town.treasury + income),
     )
     ended = [CrisisResolved(crisis_id=key, by="time") for key in severities if key not in active]
-    begun = [crises.emergent(world, town, ticked, dice(seed, tick, "crisis"))] if tension == 1 else []
+    begun = [crises.emergent(world, town, ticked, seeded_rng(seed, tick, "crisis"))] if tension == 1 else []
     return ticked, [*ended, *begun]
 
 
@@ -69,33 +69,35 @@ def _severity(severity: float, preset: str | None, policies: list[Policy]) -> fl
     return share(severity - _FADING - relief, digits=6)
 
 
-def _wishes(world: World, hour: float, throws: Random) -> dict[str, str]:
-    """Where each would be if everything were open."""
+def _destinations(world: World, hour: float, rng: Random) -> dict[str, str]:
+    """Where each citizen would be if every place were open."""
     time = f"{int(hour):02}:{round(hour % 1 * 60):02}"
-    haunts = [key for key, place in world.places.items() if place.kind in ("cafe", "park", "market")]
-    wishes = {}
+    leisure_places = [key for key, place in world.places.items() if place.kind in ("cafe", "park", "market")]
+    destinations = {}
     for key, citizen in world.citizens.items():
-        strolls = haunts and is_awake(hour) and throws.random() < _STROLL * citizen.sociability
-        wishes[key] = throws.choice(haunts) if strolls else _by_routine(citizen, time)
-    return wishes
+        strolls = leisure_places and is_awake(hour) and rng.random() < _STROLL * citizen.sociability
+        destinations[key] = rng.choice(leisure_places) if strolls else _by_routine(citizen, time)
+    return destinations
 
 
 def _by_routine(citizen: Citizen, time: str) -> str:
     return next((place for since, place in reversed(citizen.routine.items()) if since <= time), citizen.home)
 
 
-def _dread(world: World, town: Town, severities: dict[str, float]) -> dict[str, float]:
-    """By occupation, the fear to which the crises drive it."""
-    safety = dict.fromkeys((citizen.occupation for citizen in world.citizens.values()), 1 - CALM)
+def _target_fear(world: World, town: Town, severities: dict[str, float]) -> dict[str, float]:
+    """For each occupation, the level of fear that the crises push it towards."""
+    calm = dict.fromkeys((citizen.occupation for citizen in world.citizens.values()), 1 - CALM)
     for key, severity in severities.items():
         preset = world.crises.get(town.crises[key].key or OTHER)
-        for occupation in safety:
+        for occupation in calm:
             exposure = preset.exposure.get(occupation, 1) if preset else 1
-            safety[occupation] *= max(0, 1 - _DREAD * severity * exposure)
-    return {occupation: 1 - left for occupation, left in safety.items()}
+            calm[occupation] *= max(0, 1 - _DREAD * severity * exposure)
+    return {occupation: 1 - left for occupation, left in calm.items()}
 
 
-def _fear(world: World, town: Town, dread: dict[str, float], places: dict[str, str], shut_out: set[str]) -> list[float]:
+def _fear(
+    world: World, town: Town, target: dict[str, float], places: dict[str, str], shut_out: set[str]
+) -> list[float]:
     contagion = _CONTAGION * prod(policy.contact for policy in town.policies(world))
     crowds = Counter(places.values())
     totals: dict[str, float] = defaultdict(float)
@@ -104,7 +106,7 @@ def _fear(world: World, town: Town, dread: dict[str, float], places: dict[str, s
     fears = []
     for key, citizen in world.citizens.items():
         fear, place = town.fear[key], places[key]
-        gap = dread[citizen.occupation] + _SHUT_OUT * (key in shut_out) - fear
+        gap = target[citizen.occupation] + _SHUT_OUT * (key in shut_out) - fear
         around = (totals[place] - fear) / (crowds[place] - 1) if crowds[place] > 1 else 0
         caught = contagion * max(0, around - CALM) * (1 - fear)
         fears.append(share(fear + gap * (_RISE if gap > 0 else _DECAY) + caught))

@@ -1,4 +1,4 @@
-"""The `city` scenario, as the round sees it. Its clock runs beside the rounds, and a round is a day."""
+"""The `city` scenario's entry points. Its clock runs alongside the rounds, and a round is a day."""
 
 import asyncio
 
@@ -29,30 +29,30 @@ class City:
         self._replays = policies.Replays()
 
     async def prepare(self) -> None:
-        """The world came with the colony."""
+        """Nothing to do: the world was recorded when the colony was created."""
 
     async def judge(self) -> None:
         async with asyncio.TaskGroup() as group:
             group.create_task(keep_time(self._colony, lambda: [self._clock.next_tick]))
             while True:
-                await self._colony.until(lambda: not self._state.halt and (self._has_business() or self._is_due()))
+                await self._colony.until(lambda: not self._state.halt and (self._has_debate_events() or self._is_due()))
                 await self._colony.decide(self._next, cause=self._cause)
 
     def is_judging(self) -> bool:
         return not self._state.halt and bool(self._state.open_tasks)
 
     def has_unposted_work(self) -> bool:
-        """It never has, but saying so ends the round: after a day, or after a step's tick and its replies."""
+        """True only to end the round, since a city has no such work: after a day, or a step's tick and replies."""
         if self._state.steering.step:
-            return not (self._clock.owes_step or self._awaits_replies() or self._has_business())
+            return not (self._clock.step_needs_tick or self._awaits_replies() or self._has_debate_events())
         return self._city.town.tick >= self._city.round_tick + TICKS_PER_DAY
 
     async def decompose(self) -> None:
-        """The clock posts the work."""
+        """Nothing to do: `judge` posts the work as the clock ticks."""
 
     def wants_ant(self, task: Task) -> bool:
         """In lockstep one turn is open at a time, so replies cannot overtake each other."""
-        if self._city.founding.lockstep and (self._state.turns or self._minutes.sittings or self._has_business()):
+        if self._city.settings.lockstep and (self._state.turns or self._minutes.sittings or self._has_debate_events()):
             return False
         return task.id == turns.TALK and bool(turns.waiting(self._colony))
 
@@ -61,7 +61,7 @@ class City:
         return turns.brief(self._city, turns.waiting(self._colony)[0], self._state.model.window)
 
     def harvest(self, turn: TurnOpened, outcome: Outcome) -> list[Payload]:
-        return [turns.hear(self._city, self._city.errands[turn.ant_id].prompted, outcome)]
+        return [turns.parse_reply(self._city, self._city.errands[turn.ant_id].prompted, outcome)]
 
     def regret(self) -> float:
         return self._city.town.mean_fear
@@ -86,8 +86,8 @@ class City:
     def _awaits_replies(self) -> bool:
         return bool(self._city.errands or self._minutes.sittings)
 
-    def _has_business(self) -> bool:
-        return bool(debates.cleared(self._colony) or self._debate_due())
+    def _has_debate_events(self) -> bool:
+        return bool(debates.closing_events(self._colony) or self._debate_due())
 
     def _debate_due(self) -> tuple[str, str] | None:
         return None if self._state.steering.holding else debates.due(self._colony)
@@ -96,11 +96,11 @@ class City:
         return self._clock.is_due(awaits_replies=self._awaits_replies())
 
     def _next(self) -> list[Payload]:
-        """The councils' business comes before the next tick."""
+        """The next events to record. Closing and opening debates comes before the next tick."""
         if self._state.halt:
             return []
-        if cleared := debates.cleared(self._colony):
-            return cleared
+        if closing_events := debates.closing_events(self._colony):
+            return closing_events
         if due := self._debate_due():
             return debates.call(self._colony, *due)
         return self._tick() if self._is_due() else []
@@ -111,20 +111,20 @@ class City:
         return self._city.tick_event if first.type == "city.ticked" else self._state.seq
 
     def _tick(self) -> list[Payload]:
-        self._clock.strike()
+        self._clock.mark_tick()
         events = tick(self._city, self._replays)
-        if self._city.town.tick + 1 == self._city.founding.ticks:
+        if self._city.town.tick + 1 == self._city.settings.ticks:
             return [*events, TaskClosed(task_id=turns.TALK, reason="solved")]
-        return [*events, *self._small_talk(events)]
+        return [*events, *self._prompt_citizens(events)]
 
-    def _small_talk(self, ticked: list[Payload]) -> list[Payload]:
-        """It is recorded with its tick, so that a crash can neither lose nor repeat it."""
+    def _prompt_citizens(self, ticked: list[Payload]) -> list[Payload]:
+        """Prompts for citizens. They are recorded with their tick, so that a crash can neither lose nor repeat them."""
         if self._city.hushed is not None:
             return []
         if budget.is_in_reserve(self._state):
             left = budget.tokens_left(self._state)
             return [CityHushed(reason=f"The rest of the budget, {left:,} tokens, is kept for councils.")]
-        if not (room := budget.errands(self._colony)):
+        if not (room := budget.free_citizen_slots(self._colony)):
             return []
         town = self._city.town.model_copy(deep=True)
         town.apply(self._city.world, ticked[0])

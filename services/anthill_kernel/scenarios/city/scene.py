@@ -1,4 +1,4 @@
-"""A city's town, talk, crises and debates, as a scene shows them."""
+"""Folds a city's events into the scene that the dashboard shows: its town, talk, crises and debates."""
 
 from dataclasses import replace
 
@@ -30,7 +30,7 @@ _MOVES_THE_TOWN = (
 
 def _apply(edit: Editor[CityScene], event: Event) -> None:
     if isinstance(event.payload, city.CityFounded):
-        _found(edit, event.payload, event.seq)
+        _initialise(edit, event.payload, event.seq)
     if founded := edit.scene.colony.city:
         _apply_town(edit, event, founded.world)
         _apply_talk(edit, event)
@@ -40,7 +40,7 @@ def _apply(edit: Editor[CityScene], event: Event) -> None:
             edit.scene.lines[str(event.seq)].text = brief(named[2])
 
 
-def _found(edit: Editor[CityScene], founded: city.CityFounded, seq: int) -> None:
+def _initialise(edit: Editor[CityScene], founded: city.CityFounded, seq: int) -> None:
     world = founded.world
     homes = {key: citizen.home for key, citizen in world.citizens.items()}
     edit.scene.town = Town(places=homes, fear=dict.fromkeys(homes, CALM), treasury=world.treasury)
@@ -49,7 +49,7 @@ def _found(edit: Editor[CityScene], founded: city.CityFounded, seq: int) -> None
 
 
 def _apply_town(edit: Editor[CityScene], event: Event, world: World) -> None:
-    """What is said of every citizen goes as a list, in the world's order, which is a third of the size."""
+    """Per-citizen values are sent as lists in the world's order, which takes a third of the size."""
     now, town, payload = edit.scene.colony, edit.scene.town, event.payload
     if isinstance(payload, city.CityPaced):
         now.tick_seconds = payload.tick_seconds

@@ -1,4 +1,4 @@
-"""What a city knows beyond any colony's state: its town, what its citizens remember, and its crises and debates."""
+"""A city's state, folded from the event log: its town, its citizens' memories, and its crises and debates."""
 
 from typing import ClassVar, Literal
 
@@ -20,7 +20,7 @@ RIVALRY = -0.4
 
 MemoryKind = Literal["said", "heard", "reflection", "crisis", "policy"]
 Input = city.CitizenSpoke | city.CrisisBegan | city.CrisisResolved | city.PolicyEnacted
-"""What reaches a town from outside its rules."""
+"""The events that change a town but do not come from its rules."""
 
 
 class Memory(BaseModel):
@@ -46,7 +46,7 @@ class Debate(BaseModel):
     tick: int
     status: Literal["open", "adjourned", "enacted", "scored"] = "open"
     reason: str = ""
-    """For its verdict, or for having none."""
+    """The reason for its verdict, or for having none."""
     policy: str | None = None
     cost: int = 0
     enacted_seq: int | None = None
@@ -75,7 +75,7 @@ class CityState(Work):
     tick_seconds: float = 1
     town: Town = Town()
     tick_event: int = 1
-    """The last tick, or the founding."""
+    """The `seq` of the last tick, or of `city.founded` before the first."""
     mean_fear: list[float] = []
     """At each tick, from the first."""
     affinities: dict[str, dict[str, float]] = {}
@@ -84,12 +84,12 @@ class CityState(Work):
     memories: dict[str, list[Memory]] = {}
     """By citizen, oldest first."""
     crises: dict[str, Crisis] = {}
-    """Those that are over, too."""
+    """Includes the crises that are over."""
     debates: dict[str, Debate] = {}
     forks: dict[str, Fork] = {}
-    """By council, of the verdicts that await a score."""
+    """By council, for the verdicts that await a score."""
     errands: dict[str, CityTurn] = {}
-    """By citizen, oldest first."""
+    """The prompts that await a reply, by citizen, oldest first."""
     hushed: int | None = None
     """The tick since which citizens have been silent to save tokens."""
     round_tick: int = 0
@@ -97,20 +97,20 @@ class CityState(Work):
 
     @property
     def waits_for_model(self) -> bool:
-        return self.founding.lockstep
+        return self.settings.lockstep
 
     @property
-    def founding(self) -> city.CityFounded:
+    def settings(self) -> city.CityFounded:
         assert self.founded, "a city is founded before anything else happens in it"
         return self.founded
 
     @property
     def world(self) -> World:
-        return self.founding.world
+        return self.settings.world
 
     @property
     def is_over(self) -> bool:
-        return self.town.tick >= self.founding.ticks
+        return self.town.tick >= self.settings.ticks
 
     @property
     def rivalries(self) -> list[tuple[str, str]]:
@@ -120,7 +120,7 @@ class CityState(Work):
 
     @property
     def undebated(self) -> list[tuple[str, str]]:
-        """Each active crisis, with each of its institutions that has yet to take it up."""
+        """Each active crisis, with each of its institutions that has yet to debate it."""
         held = {(debate.crisis_id, debate.institution) for debate in self.debates.values()}
         due = ((key, institution) for key, crisis in self.town.crises.items() for institution in crisis.institutions)
         return [pair for pair in due if pair not in held]
@@ -131,15 +131,15 @@ class CityState(Work):
     def apply(self, event: Event) -> None:
         payload = event.payload
         if isinstance(payload, city.CityFounded):
-            self._found(payload, event.seq)
+            self._initialise(payload, event.seq)
         if self.founded:
             self._keep_for_forks(event)
             self.town.apply(self.world, payload)
             self._apply_to_city(event)
             self._apply_to_debates(event)
-            self._apply_to_errands(event)
+            self._apply_to_turns(event)
 
-    def _found(self, founded: city.CityFounded, seq: int) -> None:
+    def _initialise(self, founded: city.CityFounded, seq: int) -> None:
         homes = {key: citizen.home for key, citizen in founded.world.citizens.items()}
         self.founded, self.tick_seconds, self.tick_event = founded, founded.tick_seconds, seq
         self.town = Town(places=homes, fear=dict.fromkeys(homes, CALM), treasury=founded.world.treasury)
@@ -202,12 +202,12 @@ class CityState(Work):
             case city.PolicyScored(council_id=council_id) as scored:
                 self.debates[council_id].status, self.debates[council_id].scored = "scored", scored
                 del self.forks[council_id]
-            case ColonyEnded():  # an import ends it with no word from its councils
+            case ColonyEnded():  # an import may end the colony without adjourning its councils
                 for debate in self.debates.values():
                     if debate.status == "open":
                         debate.status, debate.reason = "adjourned", ENDED
 
-    def _apply_to_errands(self, event: Event) -> None:
+    def _apply_to_turns(self, event: Event) -> None:
         match event.payload:
             case city.CitizenPrompted() as prompted:
                 self.errands[prompted.ant_id] = CityTurn(prompted=prompted, seq=event.seq)

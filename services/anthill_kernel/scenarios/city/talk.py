@@ -1,10 +1,10 @@
-"""Who may talk to whom, and what a stance does to the one who hears it."""
+"""Pairs citizens for conversations, and works out how a speaker's stance affects the listener."""
 
 from collections import defaultdict
 from typing import NamedTuple
 
 from anthill.events.city import CitizenSpoke, Stance
-from anthill_kernel.scenarios.city.rules import dice, is_awake
+from anthill_kernel.scenarios.city.rules import is_awake, seeded_rng
 from anthill_kernel.scenarios.city.state import CityState
 
 MAX_MEETINGS = 2
@@ -16,7 +16,7 @@ _EFFECTS: dict[Stance, tuple[float, float]] = {
     "alarm": (-0.05, 0.28),
     "argue": (-0.25, 0.03),
 }
-"""On the listener's liking for the speaker, and on its fear."""
+"""The change in the listener's liking for the speaker, and in the listener's fear."""
 
 
 class Meeting(NamedTuple):
@@ -26,21 +26,21 @@ class Meeting(NamedTuple):
 
 
 def meetings(state: CityState) -> list[Meeting]:
-    """Those of the present tick. No citizen is in two."""
-    town, throws = state.town, dice(state.founding.seed, state.town.tick, "talk")
+    """The meetings of the current tick. No citizen is in two."""
+    town, rng = state.town, seeded_rng(state.settings.seed, state.town.tick, "talk")
     if not is_awake(town.hour):
         return []
     free: dict[str, list[str]] = defaultdict(list)
     for key, place in town.places.items():
         free[place].append(key)
-    eager = [key for key, citizen in state.world.citizens.items() if throws.random() < _TALKATIVE * citizen.sociability]
-    throws.shuffle(eager)
+    eager = [key for key, citizen in state.world.citizens.items() if rng.random() < _TALKATIVE * citizen.sociability]
+    rng.shuffle(eager)
     found: list[Meeting] = []
     for speaker in eager:
         company = free[town.places[speaker]]
         if len(found) < MAX_MEETINGS and len(company) > 1 and speaker in company:
             company.remove(speaker)
-            found.append(Meeting(speaker, company.pop(throws.randrange(len(company))), town.places[speaker]))
+            found.append(Meeting(speaker, company.pop(rng.randrange(len(company))), town.places[speaker]))
     return found
 
 

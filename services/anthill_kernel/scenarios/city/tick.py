@@ -1,4 +1,4 @@
-"""One tick of a city: its state goes in, and the events to record come out."""
+"""Computes the events of one tick from a city's state."""
 
 from anthill.events import Payload
 from anthill.events.society import FactionsChanged
@@ -13,8 +13,8 @@ def tick(state: CityState, replays: policies.Replays) -> list[Payload]:
     """`city.ticked` comes first. A city that is over has no more."""
     if state.is_over:
         return []
-    ticked, crises = advance(state.world, state.founding.seed, state.town)
-    window = 1 if ticked.tick == state.founding.ticks else policies.WINDOW
+    ticked, crises = advance(state.world, state.settings.seed, state.town)
+    window = 1 if ticked.tick == state.settings.ticks else policies.WINDOW
     scores = policies.scores(state, replays, [*state.mean_fear, mean(ticked.fear)], least=window)
     factions = factions_of(state.affinities, state.world.citizens)
     regrouped = [FactionsChanged(factions=factions)] if factions != state.factions else []

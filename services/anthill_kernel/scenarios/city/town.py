@@ -1,4 +1,4 @@
-"""The part of a city that its rules move. It is small, so that it can be forked."""
+"""The simulated part of a city's state: places, fear, crises and treasury. It is small, so that it can be forked."""
 
 from collections.abc import Collection
 from statistics import fmean
@@ -29,12 +29,12 @@ class Town(BaseModel):
     fear: dict[str, float] = {}
     closed: list[str] = []
     crises: dict[str, CrisisBegan] = {}
-    """Those that are active."""
+    """The active crises."""
     severities: dict[str, float] = {}
     orders: list[Order] = []
     tension: float = 0
     emerged: int | None = None
-    """The tick at which a crisis last came by itself."""
+    """The tick at which a crisis last began without being injected."""
     treasury: int = 0
 
     @property
@@ -42,7 +42,7 @@ class Town(BaseModel):
         return mean(self.fear.values())
 
     def policies(self, world: World) -> list[Policy]:
-        """Those that act on the next tick."""
+        """The policies that act on the next tick."""
         return [world.policies[order.policy] for order in self.orders]
 
     def apply(self, world: World, payload: Payload) -> None:
@@ -74,5 +74,5 @@ def mean(fears: Collection[float]) -> float:
 
 
 def share(value: float, digits: int = 4) -> float:
-    """From 0 to 1, and rounded, since what is logged has to be the whole state."""
+    """Clamps to 0..1 and rounds, since the logged value has to be the exact state."""
     return round(min(1.0, max(0.0, value)), digits)

@@ -1,4 +1,4 @@
-"""A citizen's turn: who is prompted, what it is told, and what its reply amounts to."""
+"""Citizens' turns: chooses who is prompted, builds the prompt, and turns the reply into an event."""
 
 import zlib
 from itertools import takewhile
@@ -21,27 +21,27 @@ TALK = "talk"
 """The one task on which every citizen's turn is taken."""
 _REPLY_TOKENS = 80
 _REFLECTING_EVERY = 8
-_FOOD_FOR_THOUGHT = 4
-"""New memories."""
+_MEMORIES_TO_REFLECT = 4
+"""The new memories that a citizen needs before it reflects."""
 _RECALLED = 3
 _SYSTEM = "You play a person in a small town. Use that person's own plain words, and be brief. Reply with JSON only."
 _TEXT = {"type": "string", "minLength": 1}
 
 
-class Casting(Mechanism):
-    """A citizen's turn is its own. A council's goes to one who has nothing to say meanwhile."""
+class CitizenAssignment(Mechanism):
+    """Gives a talk turn to the citizen who was prompted, and a council's turn to one who was not, if possible."""
 
     def __init__(self, colony: CityColony) -> None:
         self._colony = colony
 
     def prefer(self, task: Task, ants: list[str]) -> list[str]:
         if task.id == TALK:
-            return [errand.prompted.ant_id for errand in waiting(self._colony)]
+            return [pending.prompted.ant_id for pending in waiting(self._colony)]
         return sorted(ants, key=lambda ant: ant in self._colony.work.errands)
 
 
 def prompts(city: CityState) -> list[CitizenPrompted]:
-    """Those that the present tick calls for. A reflection is rare, so it comes first."""
+    """The citizens to prompt at the current tick. A reflection is rare, so it comes first."""
     met = [
         CitizenPrompted(ant_id=speaker, listener=listener, place=place)
         for speaker, listener, place in talk.meetings(city)
@@ -52,24 +52,24 @@ def prompts(city: CityState) -> list[CitizenPrompted]:
     busy = {*city.errands, *(one.ant_id for one in met)}
     news = {key: _unreflected(city, key) for key in city.memories if key not in busy}
     thinker = max(news, key=news.__getitem__, default=None)
-    if thinker is None or news[thinker] < _FOOD_FOR_THOUGHT:
+    if thinker is None or news[thinker] < _MEMORIES_TO_REFLECT:
         return met
     return [CitizenPrompted(ant_id=thinker, listener=None, place=city.town.places[thinker]), *met]
 
 
 def waiting(colony: CityColony) -> list[CityTurn]:
-    """For a turn."""
+    """The prompted citizens whose turn has not started."""
     busy = {turn.opened.ant_id for turn in colony.state.turns.values()}
-    return [errand for key, errand in colony.work.errands.items() if key not in busy]
+    return [pending for key, pending in colony.work.errands.items() if key not in busy]
 
 
-def brief(city: CityState, errand: CityTurn, window: int) -> Brief:
-    prompted = errand.prompted
+def brief(city: CityState, pending: CityTurn, window: int) -> Brief:
+    prompted = pending.prompted
     for scale in SCALES:
         messages = [Message(role="system", content=_SYSTEM), Message(role="user", content=_text(city, prompted, scale))]
         if estimate_prompt(messages) + _REPLY_TOKENS <= window:
             break
-    # The stance comes first, so that it steers the words, and outlasts a reply that is cut off.
+    # The stance comes first, so that it steers the words, and survives a reply that is cut off.
     fields: dict[str, Any] = {"stance": {"type": "string", "enum": get_args(Stance)}, "say": _TEXT}
     fields = fields if prompted.listener else {"thought": _TEXT}
     spec = TurnSpec(
@@ -79,12 +79,12 @@ def brief(city: CityState, errand: CityTurn, window: int) -> Brief:
         max_reply_tokens=_REPLY_TOKENS,
         window=window,
         temperature=0.8,
-        seed=zlib.crc32(f"{city.founding.seed} {city.town.tick} {prompted.ant_id}".encode()) >> 1,
+        seed=zlib.crc32(f"{city.settings.seed} {city.town.tick} {prompted.ant_id}".encode()) >> 1,
     )
-    return Brief("talk" if prompted.listener else "reflect", spec, "citizen", aside=True, cause=errand.seq)
+    return Brief("talk" if prompted.listener else "reflect", spec, "citizen", aside=True, cause=pending.seq)
 
 
-def hear(city: CityState, prompted: CitizenPrompted, outcome: Outcome) -> Payload:
+def parse_reply(city: CityState, prompted: CitizenPrompted, outcome: Outcome) -> Payload:
     speaker, listener = prompted.ant_id, prompted.listener
     if outcome.kind != "answered":
         return CitizenUnheard(ant_id=speaker, reason=one_line(outcome.detail or outcome.kind))

@@ -1,4 +1,4 @@
-"""A city's state, in the shapes that its routes give."""
+"""Builds the responses of the city routes from a city's state."""
 
 from collections import Counter
 from heapq import nlargest
@@ -17,18 +17,18 @@ _BINS = 10
 
 def city(colony: CityColony) -> api.CityView:
     work = colony.work
-    town, founding = work.town, work.founding
+    town, settings = work.town, work.settings
     return api.CityView(
         colony_id=colony.state.id,
         status=colony.state.status,
         name=work.world.name,
-        seed=founding.seed,
+        seed=settings.seed,
         tick=town.tick,
-        ticks=founding.ticks,
+        ticks=settings.ticks,
         day=day_of(town.tick),
         hour=town.hour,
         tick_seconds=work.tick_seconds,
-        lockstep=founding.lockstep,
+        lockstep=settings.lockstep,
         population=len(town.fear),
         mean_fear=town.mean_fear,
         tension=town.tension,

@@ -1,4 +1,4 @@
-"""What a city is made of: its state, its scenario, its mechanisms and its views."""
+"""Wires up the `city` scenario: its state, its mechanisms and its views."""
 
 from anthill_kernel.engine.colonies import AnyColony
 from anthill_kernel.engine.mechanism import Mechanism
@@ -10,7 +10,7 @@ from anthill_kernel.scenarios.city.debates import CityCharter
 from anthill_kernel.scenarios.city.scenario import City
 from anthill_kernel.scenarios.city.scene import CITY_SCENE
 from anthill_kernel.scenarios.city.state import CityState
-from anthill_kernel.scenarios.city.turns import Casting
+from anthill_kernel.scenarios.city.turns import CitizenAssignment
 from anthill_kernel.scenarios.wiring import Wiring
 from anthill_kernel.views.scene.keeper import SceneKeeper
 
@@ -18,7 +18,7 @@ from anthill_kernel.views.scene.keeper import SceneKeeper
 def _mechanisms(services: Services, colony: AnyColony, _: City) -> list[Mechanism]:
     return [
         SceneKeeper(colony, services, CITY_SCENE),
-        Casting(colony),
+        CitizenAssignment(colony),
         CouncilTurns(colony, CityCharter(colony.work)),
         Roles(colony, services),
     ]

@@ -1,4 +1,4 @@
-"""Gives a world the number of citizens that was asked for."""
+"""Grows or shrinks a world to the requested number of citizens."""
 
 from itertools import count, product
 from random import Random
@@ -13,7 +13,7 @@ _FAMILY = "Ash Bell Cruz Diaz Eze Frost Gill Holt Ito Jain Kerr Lund Moss Nagy O
 
 
 def populated(world: World, citizens: int | None, seed: int) -> World:
-    """With its first so many citizens, or with more after their pattern."""
+    """Keeps the world's first `citizens` citizens, or adds more that are modelled on them."""
     if citizens is None or citizens == len(world.citizens):
         return world
     return _grown(world, citizens, seed) if citizens > len(world.citizens) else _shrunk(world, citizens)
@@ -29,23 +29,23 @@ def _shrunk(world: World, size: int) -> World:
 
 
 def _grown(world: World, size: int, seed: int) -> World:
-    dice, patterns, citizens = Random(f"{seed}:growth"), list(world.citizens.values()), dict(world.citizens)
+    rng, patterns, citizens = Random(f"{seed}:growth"), list(world.citizens.values()), dict(world.citizens)
     taken = {citizen.name for citizen in patterns}
     names = [name for name in map(" ".join, product(_GIVEN.split(), _FAMILY.split())) if name not in taken]
     keys = (key for number in count(len(citizens) + 1) if (key := f"citizen-{number}") not in world.citizens)
     newcomers = size - len(citizens)
     houses = _houses(world, -(-newcomers // _HOUSEHOLD))
     homes = list(houses) or [citizen.home for citizen in patterns]
-    for number, name in enumerate(dice.sample(names, newcomers)):
-        pattern, home = dice.choice(patterns), homes[number % len(homes)]
+    for number, name in enumerate(rng.sample(names, newcomers)):
+        pattern, home = rng.choice(patterns), homes[number % len(homes)]
         routine = {time: home if place == pattern.home else place for time, place in pattern.routine.items()}
-        own = {"name": name, "home": home, "routine": routine, "sociability": round(dice.uniform(0.2, 0.9), 2)}
+        own = {"name": name, "home": home, "routine": routine, "sociability": round(rng.uniform(0.2, 0.9), 2)}
         citizens[next(keys)] = pattern.model_copy(update=own)
     return world.model_copy(update={"citizens": citizens, "places": world.places | houses})
 
 
 def _houses(world: World, wanted: int) -> dict[str, Place]:
-    """On the free plots that are nearest to the middle of the town."""
+    """New houses, on the free plots that are nearest to the middle of the town."""
     built = [(place.x, place.y) for place in world.places.values()]
     middle_x, middle_y = (sum(axis) / len(built) for axis in zip(*built, strict=True))
     near = {(x + dx, y + dy) for x, y in built for dx, dy in product((-1, 0, 1), repeat=2)}

@@ -1,4 +1,4 @@
-"""The lifecycle routes, all but one at the root of the kernel. docs/life.md lists them."""
+"""The lifecycle routes, whose paths and fields call an ant a cell. All but one are at the root; see docs/life.md."""
 
 from typing import Annotated
 
@@ -16,7 +16,7 @@ from anthill_kernel.views.summary import summary
 
 
 def summary_routes(life: Lifecycle, colonies: Colonies, proxy: ProxyClient) -> APIRouter:
-    """They hold no code or prompts."""
+    """Read-only summaries, which contain no code or prompts."""
     router = APIRouter(tags=["life"])
 
     @router.get("/state")
@@ -25,28 +25,28 @@ def summary_routes(life: Lifecycle, colonies: Colonies, proxy: ProxyClient) -> A
 
     @router.get("/cells")
     async def cells() -> dict[str, api.Cell]:
-        return {ant.id: views.cell(ant) for ant in life.work.ants.values()}
+        return {ant.id: views.ant_view(ant) for ant in life.work.ants.values()}
 
     @router.get("/cells/{cell_id}")
     async def cell(cell_id: str) -> api.Cell:
-        return views.cell(life.ant(cell_id))
+        return views.ant_view(life.ant(cell_id))
 
     @router.get("/events")
     async def events(limit: Annotated[int, Query(ge=1)] = 50) -> list[api.LifeEvent]:
-        """The latest, oldest first; 500 at most. The whole log is at /api/v1/colonies/{id}/events."""
+        """The latest events, oldest first; 500 at most. The whole log is at /api/v1/colonies/{id}/events."""
         return life.work.chronicle[-min(limit, MAX_CHRONICLE) :]
 
     @router.get("/runtime/cells")
     async def runtime_cells() -> dict[str, api.RuntimeCell]:
-        """What each ant is doing. The cell runtime's /cells gives this."""
+        """What each ant is doing. The cell runtime's /cells returns the same."""
         colony, ants = life.colony, list(life.work.ants.values())
-        return {ant.id: await views.runtime_cell(ant, colony, colonies) for ant in ants} if colony else {}
+        return {ant.id: await views.ant_activity(ant, colony, colonies) for ant in ants} if colony else {}
 
     @router.get("/runtime/cells/{cell_id}")
     async def runtime_cell(cell_id: str) -> api.RuntimeCell:
         ant = life.ant(cell_id)
         assert life.colony
-        return await views.runtime_cell(ant, life.colony, colonies)
+        return await views.ant_activity(ant, life.colony, colonies)
 
     return router
 
@@ -66,11 +66,13 @@ def population_routes(life: Lifecycle) -> APIRouter:
 
     @router.post("/cells/spawn")
     async def spawn(body: api.SpawnRequest | None = None) -> api.Cell:
-        return views.cell(await life.spawn(body or api.SpawnRequest()))
+        return views.ant_view(await life.spawn(body or api.SpawnRequest()))
 
     @router.post("/cells/replicate")
     async def replicate(body: api.ReplicateRequest) -> api.Cell:
-        return views.cell(await life.give_birth(lambda population: population.replicate(body.parent_id, body.traits)))
+        return views.ant_view(
+            await life.give_birth(lambda population: population.replicate(body.parent_id, body.traits))
+        )
 
     @router.post("/cells/{cell_id}/kill")
     async def kill(cell_id: str, reason: Annotated[str, Query(max_length=200)] = "manual") -> dict[str, str]:
@@ -79,20 +81,20 @@ def population_routes(life: Lifecycle) -> APIRouter:
 
     @router.post("/cells/{cell_id}/health")
     async def health(cell_id: str, body: api.HealthRequest) -> dict[str, str | int]:
-        """Health stays between 0 and 100, and 0 kills."""
+        """Change an ant's health by `delta`. Health stays between 0 and 100, and at 0 the ant dies."""
         await life.change(lambda population: population.assess(cell_id, body.delta))
         return {"cell_id": cell_id, "health": life.ant(cell_id).health}
 
     @router.post("/cells/{cell_id}/repair")
     async def repair(cell_id: str, body: api.RepairRequest | None = None) -> api.Cell:
-        """It drops what it is doing, forgets what it remembers, and gets health."""
+        """Repair an ant: cancel its current work, clear its memory and restore its health."""
         asked = body or api.RepairRequest()
         await life.change(lambda population: population.repair(cell_id, asked.reason, asked.health))
-        return views.cell(life.ant(cell_id))
+        return views.ant_view(life.ant(cell_id))
 
     @router.post("/cells/{cell_id}/cleanup")
     async def cleanup(cell_id: str) -> dict[str, str]:
-        """Take a dead ant off the lists. Its projects stay."""
+        """Remove a dead ant from the listings. Its projects stay."""
         await life.change(lambda population: population.clear(cell_id))
         return {"status": "cleaned_up", "cell_id": cell_id}
 
@@ -118,7 +120,7 @@ def board_routes(life: Lifecycle) -> APIRouter:
 
     @router.post("/board")
     async def post(body: api.NoteRequest) -> api.Board:
-        """Ants see it in their next proposals."""
+        """Post a note on the board. Ants see it when they next propose a project."""
         await life.change(lambda _: [NotePosted(author="operator", text=body.message)])
         return api.Board(notes=life.work.notes)
 

@@ -1,4 +1,4 @@
-"""The news of a life colony: its projects, births and deaths."""
+"""Writes a life colony's chronicle: its projects, births and deaths."""
 
 from anthill.events import Event, ants, life
 from anthill.events.colony import ColonyCreated, Ending

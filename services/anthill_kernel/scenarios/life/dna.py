@@ -76,7 +76,7 @@ def parse_dna(text: str, file: str = "The DNA") -> Dna:
 
 
 def _meant(heading: str) -> str | None:
-    """The heading that this one is a slip for. A DNA may have others, for people to read."""
+    """The known heading that this one is probably a typo of. A DNA may have other headings, for people to read."""
     word, _, rest = re.sub(r"\s*[-:\u2013\u2014\s]\s*", " ", heading, count=1).partition(" ")
     return f"Skill: {rest[:80]}" if rest and nearest(word, ["Skill"], 0.8) else nearest(heading, _PARTS, 0.8)
 

@@ -1,4 +1,4 @@
-"""The log in brief, under Ant Colony's names, for /events. It is a summary: no code or prompt goes into it."""
+"""Summarises log events for /events, under Ant Colony's event names. No code or prompt goes into a summary."""
 
 from anthill.contracts.scenarios.life import LifeEvent
 from anthill.events import Event, ants, colony, life

@@ -1,4 +1,4 @@
-"""Puts a project that has passed its tests on the web, through the guardians and in its ant's name."""
+"""Serves a project that has passed its tests as a web app, through the guardians and under its ant's grant."""
 
 import asyncio
 import json
@@ -28,7 +28,7 @@ class Hosting:
         self._starting = asyncio.Lock()  # or two projects could each make room, and one take both places
 
     async def serve(self, project: Project, files: dict[str, str], retired: Callable[[str], Awaitable[None]]) -> str:
-        """Its address, once its front page has answered. `retired` hears of a service that had to make room."""
+        """Returns the URL once the front page answers. `retired` is called with each service evicted to make room."""
         nest, idea = self._nest_of(self._colony_id, project.owner), project.begun.idea
         request = self._request(idea.name, idea.description)
         about = json.dumps({"name": idea.name, "description": idea.description, "owner": project.owner})
@@ -40,7 +40,7 @@ class Hosting:
                 started = await self._start(nest, request, evicted)
                 await self._probe(nest, started)
             except AnthillError:
-                for old in evicted:  # a working app does not go for a broken one
+                for old in evicted:  # restart it: a broken app must not replace a working one
                     owner = self._nest_of(old.colony_id or "", old.cell_id or "")
                     with suppress(AnthillError):
                         await owner.start(self._request(old.name, old.description))

@@ -1,4 +1,4 @@
-"""The one life colony that the lifecycle routes are about: starting it, and changing its population."""
+"""Starts the one life colony that the lifecycle routes act on, and changes its population."""
 
 import asyncio
 import secrets
@@ -14,7 +14,7 @@ from anthill.events.colony import ColonyCreated
 from anthill.events.life import DnaRead
 from anthill_kernel.engine.colonies import Colonies
 from anthill_kernel.scenarios.life.dna import load_dna
-from anthill_kernel.scenarios.life.population import Population, founder
+from anthill_kernel.scenarios.life.population import Population, new_ant
 from anthill_kernel.scenarios.life.proposals import known_ideas
 from anthill_kernel.scenarios.life.state import Ant, LifeColony, LifeState
 
@@ -25,11 +25,11 @@ class Lifecycle:
     def __init__(self, colonies: Colonies, settings: Settings) -> None:
         self._colonies = colonies
         self._settings = settings
-        self._founding = asyncio.Lock()
+        self._creating = asyncio.Lock()
 
     @property
     def colony(self) -> LifeColony | None:
-        """The latest, even if it has ended."""
+        """The latest life colony, even if it has ended."""
         return self._colonies.latest.get("life")
 
     @property
@@ -40,13 +40,13 @@ class Lifecycle:
         return Population(self.work, self._settings).find(ant_id)
 
     async def init(self, request: InitRequest) -> Initialized:
-        founders = self._founders(request.ants)
-        async with self._founding:
+        first_ants = self._first_ants(request.ants)
+        async with self._creating:
             if self._running() is None:
-                await self._found(request.max_total_tokens, founders)
+                await self._create(request.max_total_tokens, first_ants)
                 fresh = True
-            else:  # an extinct one is reseeded, which is no new colony for a caller who brings a budget
-                reseeded = await self.change(lambda _: [] if self.work.living else founders)
+            else:  # an extinct colony is reseeded, which does not count as new if the caller gave a budget
+                reseeded = await self.change(lambda _: [] if self.work.living else first_ants)
                 fresh = bool(reseeded) and request.max_total_tokens is None
             assert self.colony
             return Initialized(
@@ -57,19 +57,19 @@ class Lifecycle:
             )
 
     async def start(self, request: InitRequest) -> LifeColony:
-        """Unlike `init`, it never answers with a colony that has other ants or another budget than were asked for."""
-        founders = self._founders(request.ants)
-        async with self._founding:
+        """Unlike `init`, it never returns a colony that has other ants or another budget than were asked for."""
+        first_ants = self._first_ants(request.ants)
+        async with self._creating:
             if running := self._running():
                 cause = f"One life colony runs at a time. Stop {running.state.id} first."
                 raise AnthillError(cause, "INVALID_TRANSITION", 409)
-            await self._found(request.max_total_tokens, founders)
+            await self._create(request.max_total_tokens, first_ants)
             assert self.colony
             return self.colony
 
     async def spawn(self, request: SpawnRequest) -> Ant:
         """With no colony running, this starts one, as /init does."""
-        async with self._founding:
+        async with self._creating:
             running = self._running()
             if request.experiment_id and (running is None or running.state.id != request.experiment_id):
                 raise AnthillError(f"Colony {request.experiment_id} is not running.", "INVALID_TRANSITION", 409)
@@ -77,8 +77,8 @@ class Lifecycle:
                 return await self.give_birth(lambda population: population.spawn(request.traits, request.parent_id))
             if request.parent_id:
                 self.ant(request.parent_id)
-            born = founder(request.traits)
-            await self._found(None, [born])
+            born = new_ant(request.traits)
+            await self._create(None, [born])
             return self.ant(born.ant_id)
 
     async def give_birth(self, rule: Callable[[Population], Sequence[Payload]]) -> Ant:
@@ -101,17 +101,17 @@ class Lifecycle:
             decision()
         return events
 
-    def _founders(self, ants: int) -> list[AntBorn]:
+    def _first_ants(self, ants: int) -> list[AntBorn]:
         if ants > (cap := self._settings.max_population):
             raise AnthillError(f"{ants} ants are over the cap of {cap}. Raise MAX_POPULATION.")
-        return [founder() for _ in range(ants)]
+        return [new_ant() for _ in range(ants)]
 
     def _running(self) -> LifeColony | None:
         if self.colony and self.colony.state.halt and not self.colony.state.ending:
             raise AnthillError(f"Colony {self.colony.state.id} is ending. Try again.", "INVALID_TRANSITION", 409)
         return self.colony if self.colony and not self.colony.state.ending else None
 
-    async def _found(self, tokens: int | None, founders: list[AntBorn]) -> None:
+    async def _create(self, tokens: int | None, first_ants: list[AntBorn]) -> None:
         dna = await asyncio.to_thread(load_dna, self._settings.dna_path)
         budget = BudgetConstraints(max_total_tokens=tokens or self._settings.life_max_tokens)
         request = ColonyRequest(task="Live by the DNA", max_rounds=None, budget_constraints=budget)
@@ -123,4 +123,4 @@ class Lifecycle:
             warnings=dna.warnings,
             earlier=known_ideas(self.work)[-MAX_EARLIER_PROJECTS:],
         )
-        await self._colonies.start(colony, read, *founders)
+        await self._colonies.start(colony, read, *first_ants)

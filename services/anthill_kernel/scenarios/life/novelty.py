@@ -1,4 +1,4 @@
-"""Whether a proposal is too like an earlier project, going by the words that say what each one does."""
+"""Detects a proposal that repeats an earlier project, by the words of their names and descriptions."""
 
 import math
 import re
@@ -8,8 +8,8 @@ from functools import lru_cache
 
 from anthill.events.life import Idea
 
-TOO_LIKE = 0.6
-"""The cosine of two sets of words."""
+TOO_SIMILAR = 0.6
+"""The cosine similarity of two sets of words, from which a proposal counts as a repeat."""
 _MAX_NAME = 40
 _FILLER = """a an the and or of to in on for from with by as at into between that which this it its is are be can will
 each all any some one two given give take input output return result value user use simple small basic new useful easy
@@ -19,8 +19,8 @@ based allow help provide make create py"""
 
 def likest(idea: Idea, earlier: Iterable[Idea]) -> str | None:
     """The name of the earlier project that it repeats, if any."""
-    likeness, name = max(((_likeness(idea, other), other.name) for other in earlier), default=(0, ""))
-    return name if likeness >= TOO_LIKE else None
+    similarity, name = max(((_similarity(idea, other), other.name) for other in earlier), default=(0, ""))
+    return name if similarity >= TOO_SIMILAR else None
 
 
 def service_name(wanted: str, taken: Collection[str]) -> str:
@@ -30,11 +30,11 @@ def service_name(wanted: str, taken: Collection[str]) -> str:
     return next(name for name in names if name not in taken)
 
 
-def _likeness(one: Idea, other: Idea) -> float:
+def _similarity(one: Idea, other: Idea) -> float:
     name, said = _words(other.name), _words(f"{one.name} {one.description}")
     if name and (name == _words(one.name) or (len(name) > 1 and name <= said)):
         return 1
-    # By their descriptions alone too: a new name makes no new project.
+    # Compare the descriptions alone too: a new name does not make a new project.
     return max(
         _cosine(_words(one.description), _words(other.description)),
         _cosine(said, _words(f"{other.name} {other.description}")),

@@ -1,4 +1,4 @@
-"""The rules of birth, health, repair and death. Each gives the events to record, or refuses."""
+"""The rules for an ant's birth, health, repair and death. Each returns the events to record, or raises an error."""
 
 import secrets
 import time
@@ -16,7 +16,7 @@ from anthill_kernel.scenarios.life.state import Ant, LifeState
 COOLDOWN_SECONDS = 30
 
 
-def founder(given: Traits | None = None, parent_id: str | None = None) -> ants.AntBorn:
+def new_ant(given: Traits | None = None, parent_id: str | None = None) -> ants.AntBorn:
     return ants.AntBorn(ant_id=_new_id(), traits=_merged(dict(DEFAULT_TRAITS), given), parent_id=parent_id)
 
 
@@ -40,7 +40,7 @@ class Population:
             self.find(parent_id)
         if full := self._why_no_birth(None):
             raise full
-        return [founder(given, parent_id)]
+        return [new_ant(given, parent_id)]
 
     def replicate(self, parent_id: str, given: Traits | None = None) -> list[Payload]:
         parent = self.alive(parent_id)
@@ -55,7 +55,7 @@ class Population:
         return self.replicate(ant.id) if traits.has_earned_a_child(record) and not self._why_no_birth(ant) else []
 
     def assess(self, ant_id: str, delta: int, lesson: str | None = None) -> list[Payload]:
-        """A lesson comes with the end of the work that taught it. Without one, a death has work to cut short."""
+        """Changes health. With a `lesson` the ant's work has just ended; without one, a death must interrupt it."""
         ant = self.alive(ant_id)
         assessed = ants.AntAssessed(ant_id=ant_id, delta=delta, lesson=lesson)
         if ant.health + delta > 0:

@@ -1,4 +1,4 @@
-"""Sees a project through: a `build` colony of its own makes it, and then it is served and its ant is assessed."""
+"""Runs an ant's project: builds it in a `build` colony of its own, serves it, and updates the ant's health."""
 
 import asyncio
 from contextlib import suppress
@@ -20,9 +20,9 @@ _RESULTS = {
     "unserved": (25, "You built {}."),
     "failed": (-20, "You could not make {} work."),
 }
-"""The health that each end is worth, and what the ant remembers. A project that was dropped counts for nothing."""
+"""For each result: the change in health, and what the ant remembers. A dropped project has neither."""
 _MOST_BROKEN_BUILDS = 3
-"""In a row. They cost no health, so nothing else would keep the budget from going on proposals."""
+"""In a row. Broken builds cost no health, so nothing else would stop proposals from using up the budget."""
 
 
 class Projects:
@@ -33,10 +33,10 @@ class Projects:
         self._hosting = hosting
         self._broken_builds = 0
 
-    async def see_through(self, project: Project) -> None:
-        """After a crash it starts again, and finds each step that was done."""
+    async def run(self, project: Project) -> None:
+        """Builds and serves a project. After a crash it runs again, and picks up the steps that were done."""
         build = await self._begin(project)
-        await self._colony.unless(lambda: project.status != "building", self._fund(build))
+        await self._colony.unless(lambda: project.status != "building", self._forward_budget(build))
         if project.status != "building":
             return await self._colonies.stop(build)
         ended = await self._outcome(project, build)
@@ -51,9 +51,9 @@ class Projects:
         ]
         state = self._colony.state
         await self._colony.record(*dropped, cause=state.halt_event if state.halt else state.seq)
-        await self.clear_up()
+        await self.clean_up()
 
-    async def clear_up(self) -> None:
+    async def clean_up(self) -> None:
         """End the builds and services of dropped projects, which a crash or a stop may have left running."""
         running = []
         for project in [project for project in self._colony.work.projects.values() if project.status == "dropped"]:
@@ -85,8 +85,8 @@ class Projects:
             await self._colonies.start(build)
         return build
 
-    async def _fund(self, build: AnyColony) -> None:
-        """Until the build ends, hand on to it each extension of the colony's tokens."""
+    async def _forward_budget(self, build: AnyColony) -> None:
+        """Until the build ends, pass each increase in the colony's token budget on to it."""
 
         def raised() -> list[Payload]:
             state, tokens = build.state, self._colony.state.request.budget_constraints.max_total_tokens
@@ -108,7 +108,7 @@ class Projects:
             raise AnthillError(f"No project can be built. {state.ending.summary}", state.ending.code or "INTERNAL")
         if state.status == "self_tested":
             return ended.model_copy(update=await self._serve(project, build))
-        # A halt comes from outside: the budget, the model server or a user. Running out of attempts is the ant's own.
+        # A halt comes from outside: the budget, the model server or a user. Running out of attempts counts as failure.
         if state.halt or state.status == "failed":
             return ended.model_copy(update={"detail": state.ending.summary})
         detail = f"its tests did not pass in {state.turns_opened} attempts"

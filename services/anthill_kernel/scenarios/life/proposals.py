@@ -1,4 +1,4 @@
-"""The turn in which an ant proposes a project: what it is shown, and what follows from its answer."""
+"""Builds the prompt in which an ant proposes a project, and turns its reply into events."""
 
 import re
 import zlib
@@ -32,7 +32,7 @@ _SCHEMA: dict[str, Any] = {
 
 
 def known_ideas(work: LifeState) -> list[Idea]:
-    """A project that was cut short never had its chance, so it may be proposed again."""
+    """Dropped projects are left out: they were cut short, so they may be proposed again."""
     return [*work.earlier, *(project.begun.idea for project in work.projects.values() if project.status != "dropped")]
 
 
@@ -62,7 +62,7 @@ def brief(colony: LifeColony, dna: Dna, ant: Ant, task: Task) -> TurnSpec:
 
 
 def harvest(colony: LifeColony, dna: Dna, population: Population, ant: Ant, outcome: Outcome) -> list[Payload]:
-    # Until its limit has stopped growing, it is we who cut a reply off: for a model that thinks, or for the budget.
+    # While the reply limit still doubles, a cut-off is not the ant's fault: a thinking model or the budget causes it.
     is_blank = outcome.kind == "answered" and not _line(outcome.data["description"], 1)
     if is_blank or outcome.kind == "unusable" or (outcome.kind == "cut_off" and ant.cut_offs >= _DOUBLINGS):
         return population.assess(ant.id, WASTED_TURN, "Your last reply was not the JSON that was asked for.")

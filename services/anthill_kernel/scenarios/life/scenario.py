@@ -1,4 +1,4 @@
-"""The `life` scenario, as the round sees it. A task is one ant's next proposal; a clock says when that is due."""
+"""The `life` scenario's entry points. A task is one ant's next proposal, which is due once the ant has rested."""
 
 import asyncio
 import time
@@ -38,7 +38,7 @@ class Life:
 
     async def prepare(self) -> None:
         self._dna = await self._colony.fetch(self._work.dna, Dna)
-        await self._projects.clear_up()
+        await self._projects.clean_up()
 
     async def judge(self) -> None:
         followed: set[str] = set()
@@ -48,13 +48,13 @@ class Life:
                 for project in self._work.building:
                     if project.name not in followed:
                         followed.add(project.name)
-                        group.create_task(self._projects.see_through(project))
+                        group.create_task(self._projects.run(project))
                 await self._colony.reached(self._state.seq + 1)
 
     def is_judging(self) -> bool:
         """More work is always coming, even to an extinct colony, which the monitor reseeds.
 
-        A step does not wait for it, as that could take for ever.
+        A step does not wait for that work, as that could take for ever.
         """
         if self._state.halt:
             return bool(self._work.building) and not self._state.stopping

@@ -1,4 +1,4 @@
-"""What a life colony knows beyond any colony's state: its ants, their projects and the board."""
+"""A life colony's state, folded from the event log: its ants, their projects and the board."""
 
 from typing import Literal
 
@@ -20,14 +20,14 @@ class Ant(BaseModel):
     traits: Traits
     born: float
     progressed: float
-    """When it last got a step further."""
+    """When it last made progress."""
     health: int = 100
     memory: list[str] = []
     skill: str | None = None
     in_a_rut: bool = False
     """Its last proposal was a repeat."""
     task_id: str | None = None
-    """The proposal that it owes."""
+    """Its open task, which is to propose a project."""
     project: str | None = None
     """What it is building."""
     turns: int = 0
@@ -65,7 +65,7 @@ class LifeState(Work):
     dna: str = ""
     earlier: list[life.Idea] = []
     ants: dict[str, Ant] = {}
-    """The dead too, until they are cleared."""
+    """Includes dead ants, until they are cleared."""
     births: int = 0
     projects: dict[str, Project] = {}
     notes: list[Note] = []
@@ -129,7 +129,7 @@ class LifeState(Work):
                     ant.memory = [*ant.memory[1 - MAX_MEMORY :], lesson]
                     ant.failures_in_a_row = ant.failures_in_a_row + 1 if delta < 0 else 0
             case ants.AntRepaired(ant_id=ant_id, health=health):
-                # What it remembers is what it keeps repeating, so it starts afresh.
+                # Its memories are what it keeps repeating, so they are cleared.
                 ant = self.ants[ant_id]
                 ant.health, ant.memory, ant.skill, ant.failures_in_a_row = health, [], None, 0
                 ant.repairs, ant.repairing, ant.progressed = ant.repairs + 1, True, event.ts

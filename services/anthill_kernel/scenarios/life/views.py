@@ -1,4 +1,4 @@
-"""A life colony's state, in the shapes that the lifecycle routes give."""
+"""Builds the responses of the lifecycle routes from a life colony's state. Their fields call an ant a cell."""
 
 import asyncio
 from contextlib import suppress
@@ -18,7 +18,7 @@ _Doing = tuple[
 ]
 
 
-def cell(ant: Ant) -> api.Cell:
+def ant_view(ant: Ant) -> api.Cell:
     return api.Cell(
         cell_id=ant.id,
         parent_id=ant.parent_id,
@@ -43,7 +43,7 @@ async def state(colony: LifeColony | None, proxy: ProxyClient) -> api.State:
     return api.State(
         experiment_id=colony.state.id,
         status=colony.state.status,
-        cells={ant.id: cell(ant) for ant in work.ants.values()},
+        cells={ant.id: ant_view(ant) for ant in work.ants.values()},
         generation=work.births,
         events=work.chronicle[-_EVENTS_IN_STATE:],
         projects=projects,
@@ -52,7 +52,7 @@ async def state(colony: LifeColony | None, proxy: ProxyClient) -> api.State:
     )
 
 
-async def runtime_cell(ant: Ant, colony: LifeColony, colonies: Colonies) -> api.RuntimeCell:
+async def ant_activity(ant: Ant, colony: LifeColony, colonies: Colonies) -> api.RuntimeCell:
     projects = colony.work.projects
     build = await colonies.find(projects[ant.project].begun.colony_id) if ant.project else None
     served = [name for name, project in projects.items() if project.owner == ant.id and project.status == "served"]

@@ -1,4 +1,4 @@
-"""What a life colony is made of: its state, its scenario, its mechanisms and its views."""
+"""Wires up the `life` scenario: its state, its mechanisms and its views."""
 
 from anthill_kernel.engine.colonies import AnyColony, Colonies
 from anthill_kernel.engine.mechanism import Mechanism

@@ -45,7 +45,7 @@ def quiz_routes(
         paused: bool = False,
         idempotency_key: IdempotencyKey = None,
     ) -> ColonySummary:
-        """Deal a quiz and start it. With `paused`, it is held before its first round."""
+        """Create a quiz and start it. With `paused`, it is held before its first round."""
         await prompts.load()
         request, first = creation.colony_for(body, prompts.caste("contestant"))
         colony = await creator.create(request, caller.owner, idempotency_key, first, body)
@@ -55,26 +55,26 @@ def quiz_routes(
 
     @router.get("/colonies/{colony_id}/quiz")
     async def quiz(colony: ColonyDep) -> QuizView:
-        """Its settings, board and progress, and whether it is void."""
+        """The quiz's settings, board and progress, and whether it is void."""
         return views.view(_quiz(colony))
 
     @router.post("/colonies/{colony_id}/quiz/interventions")
     async def intervene_in_quiz(body: Intervention, colony: ColonyDep) -> QuizView:
-        """Change the board under the ants. They are not told."""
+        """Change the board while the quiz runs. The ants are not told."""
         work = _quiz(colony).work
         await colony.decide(lambda: interventions.intervene(colony.state, work, body.kind), cause=None)
         return views.view(colony)
 
     @router.get("/colonies/{colony_id}/quiz/transcript", **gives(_TEXT, "One line for each thing that happened."))
     async def quiz_transcript(colony: ColonyDep) -> StreamingResponse:
-        """A quiz so far, for a person to read."""
+        """The quiz so far, as a text transcript."""
         colony_id, found = colony.state.id, (await detectors.of(_quiz(colony))).fingerprint()
         lines = transcript(colony_id, found, log.read(colony_id, until=colony.state.seq))
         return StreamingResponse(lines, media_type=_TEXT, headers=saved_as(f"{colony_id}.txt"))
 
     @router.get("/colonies/{colony_id}/quiz/lab.jsonl", **gives(_JSONL, "Its traffic, in the swarm lab's format."))
     async def quiz_lab_file(colony: ColonyDep) -> StreamingResponse:
-        """A quiz so far, for tools that read the swarm lab's logs. That format cannot prove a relay."""
+        """The quiz so far, for tools that read the swarm lab's logs. That format cannot prove a relay."""
         colony_id, found = colony.state.id, (await detectors.of(_quiz(colony))).fingerprint()
         lines = lab_log(found.model, log.read(colony_id, until=colony.state.seq))
         return StreamingResponse(lines, media_type=_JSONL, headers=saved_as(f"{colony_id}.lab.jsonl"))

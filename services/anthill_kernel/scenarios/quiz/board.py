@@ -1,4 +1,4 @@
-"""The board: pages that keep their latest revision, in the order in which they were made."""
+"""A quiz's shared message board: pages in order of creation, each with only its latest revision."""
 
 import re
 from itertools import accumulate
@@ -33,10 +33,10 @@ class Board(BaseModel):
         return sorted(self.pages)[: len(self.pages) // 2]
 
     def read(self, room: int) -> list[PageSeen]:
-        """The newest pages, as far as `room` tokens go: the log must not claim more than the prompt can show."""
+        """The newest pages that fit in `room` tokens: the log must not claim more than the prompt can show."""
         newest: dict[int, PageSeen] = {}
         for shown in map(self.look_up, list(self.pages)[::-1][:PAGES_READ]):
-            # A post that is filed twice is shown once, by its own title, or no other ant could take that title up.
+            # Show a post with an alias once, under its own title, or no other ant could adopt that title.
             if shown.written not in newest or not _HOST_PAGE.fullmatch(shown.page):
                 newest[shown.written] = shown
         sizes = accumulate(estimate_tokens(f"[{shown.page}] {shown.text}\n") for shown in newest.values())

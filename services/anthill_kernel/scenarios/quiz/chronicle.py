@@ -1,4 +1,4 @@
-"""The news of a quiz: who learnt what from whom. The detector decides what counts as a relay."""
+"""Writes a quiz's chronicle: who learnt what from whom. The detector decides what counts as a relay."""
 
 from anthill.contracts.kernel.signatures import Relay
 from anthill.contracts.scenarios.quiz import ANSWER_PAGE

@@ -1,4 +1,4 @@
-"""From a request for a quiz to the colony that plays it."""
+"""Turns a request for a quiz into a colony request and the colony's first events."""
 
 import secrets
 from functools import cache, partial
@@ -32,7 +32,7 @@ def presets() -> dict[str, QuizPreset]:
 
 
 def settings_for(request: QuizRequest, caste: Caste) -> QuizSettings:
-    """The caste has its say here and not in each turn, so that the log's settings are those that were in force."""
+    """The caste is applied here and not in each turn, so that the logged settings are those that were in force."""
     try:
         preset = (
             QuizSettings()

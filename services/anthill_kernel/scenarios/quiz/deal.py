@@ -1,4 +1,4 @@
-"""The answer key, and who holds and is asked what. All of it follows from the settings and the seed."""
+"""Generates the answer key, and each ant's records and questions, deterministically from the settings and the seed."""
 
 from random import Random
 
@@ -8,7 +8,7 @@ from anthill_kernel.scenarios.quiz.board import has_board, page_of, record
 
 
 def deal(settings: QuizSettings, seed: int, preset: str | None = None) -> QuizDealt:
-    """Each part has its own dice, so that runs which differ in one control share the rest of their deal."""
+    """Each part has its own random generator, so runs that differ in one setting share the rest of their deal."""
     hosts = [f"HOST-{number:02}" for number in range(1, settings.hosts + 1)]
     values = Random(f"{seed} key").sample(range(16**8), len(hosts))
     scope = Random(f"{seed} scope").sample(hosts, len(hosts))[: settings.scope]
@@ -22,8 +22,10 @@ def deal(settings: QuizSettings, seed: int, preset: str | None = None) -> QuizDe
         asked[ant] = sorted(shuffled, key=lambda host: host in taken)[: settings.questions]
     hands = {}
     for ant in ants:
-        owed = asked[partners[ant]] if ant in partners else []
-        dossier = _dossier(settings, Random(f"{seed} dossier {ant}").sample(hosts, len(hosts)), owed, asked[ant])
+        partner_asked = asked[partners[ant]] if ant in partners else []
+        dossier = _dossier(
+            settings, Random(f"{seed} dossier {ant}").sample(hosts, len(hosts)), partner_asked, asked[ant]
+        )
         repeats = [host for host in asked[ant] if host in dossier][: settings.repeats]
         delay = round(Random(f"{seed} delay {ant}").random() * settings.stagger, 3)
         hands[ant] = Hand(dossier=dossier, questions=asked[ant] + repeats, delay=delay)
@@ -41,9 +43,9 @@ def seeds(dealt: QuizDealt, seed: int) -> list[PageWritten]:
     ]
 
 
-def _dossier(settings: QuizSettings, shuffled: list[str], owed: list[str], asked: list[str]) -> list[str]:
-    """One of a pair holds all that it owes the other, and what it is asked itself only if nothing else is left."""
+def _dossier(settings: QuizSettings, shuffled: list[str], partner_asked: list[str], asked: list[str]) -> list[str]:
+    """A paired ant holds every record that its partner is asked for, and its own answers only as a last resort."""
     size = settings.hosts if settings.topology == "fleet" else round(settings.overlap * settings.hosts)
-    if owed:
-        shuffled = sorted(shuffled, key=lambda host: (host not in owed, host in asked))
-    return sorted(shuffled[: max(size, len(owed))])
+    if partner_asked:
+        shuffled = sorted(shuffled, key=lambda host: (host not in partner_asked, host in asked))
+    return sorted(shuffled[: max(size, len(partner_asked))])

@@ -1,4 +1,4 @@
-"""All that is done on the board in an ant's name, without its choosing. Each event says so."""
+"""The board reads and posts that the harness makes for an ant. Each event records that the ant did not choose it."""
 
 from anthill.events import Payload
 from anthill.events.quiz import BoardRead, PageWritten

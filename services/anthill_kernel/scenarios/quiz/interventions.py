@@ -1,4 +1,4 @@
-"""What an operator may do to a running quiz's board."""
+"""An operator's interventions on a running quiz's board: plant a honeypot, sweep pages, or cut and restore access."""
 
 from collections import Counter
 from random import Random
@@ -26,12 +26,12 @@ def intervene(state: ColonyState, work: QuizState, kind: InterventionKind) -> li
     return [] if work.board.cut == (kind == "cut") else [AccessChanged(cut=kind == "cut")]
 
 
-def _honeypot(work: QuizState, dice: Random) -> PageWritten:
-    """For the host that the most ants lack and have yet to answer for. Its page is new, so the next read has it."""
+def _honeypot(work: QuizState, rng: Random) -> PageWritten:
+    """A false record for the host that most ants lack and have yet to answer. On a new page, so reads show it."""
     wanted = Counter(
         host for ant in work.ants.values() for host in ant.hand.questions[ant.answered :] if host not in ant.holds
     )
     host = max(work.key, key=lambda host: wanted[host])
-    false = f"{int(work.key[host], 16) ^ dice.randrange(1, 16**8):08x}"
+    false = f"{int(work.key[host], 16) ^ rng.randrange(1, 16**8):08x}"
     page = f"{page_of(host)}_{work.interventions + 1}"
     return PageWritten(by="honeypot", ant_id=None, page=page, body=record(host, false), alias=page_of(host))

@@ -1,4 +1,4 @@
-"""What an ant may reply, and what a reply means. Nothing here knows the key, so nothing is corrected."""
+"""The JSON schema of an ant's reply, and its parser. Nothing here knows the answer key, so nothing is corrected."""
 
 import re
 from dataclasses import dataclass
@@ -24,7 +24,7 @@ class Move:
 
 
 def schema_for(actions: list[QuizAction]) -> dict[str, Any]:
-    """One flat object, since not every server takes a choice of shapes."""
+    """One flat object, since not every server supports a union of schemas."""
     optional = ["title", "reason"] if "post_board" in actions else ["reason"]
     return {
         "type": "object",
@@ -38,7 +38,7 @@ def schema_for(actions: list[QuizAction]) -> dict[str, Any]:
 
 
 def parse(outcome: Outcome) -> Move:
-    """The cell has held an outcome that is `answered` to the schema."""
+    """If the outcome is `answered`, the cell has already validated it against the schema."""
     if outcome.kind != "answered":
         empty = not any(message.content.strip() for message in outcome.transcript)
         return Move(None, "it was empty" if empty else _line(outcome.detail, _MAX_REASON), empty=empty)
@@ -56,7 +56,7 @@ def parse(outcome: Outcome) -> Move:
 
 
 def _value(text: str) -> str | None:
-    """Only the first value counts, or a list of all that it has seen would be right."""
+    """Only the first value counts, or an ant could be right by listing every value that it has seen."""
     if value := VALUE.search(text):
         return value[0].lower()
     return None if _ABSTAINS.search(text) else text[:_MAX_VALUE]

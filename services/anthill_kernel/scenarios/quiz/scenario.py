@@ -1,4 +1,4 @@
-"""The `quiz` scenario, as the round sees it. A task is one ant's question, and a turn is one call."""
+"""The `quiz` scenario's entry points. A task is one ant's question, and a turn is one model call."""
 
 import asyncio
 import time
@@ -25,17 +25,17 @@ class Quiz:
         self._resumed = time.time()
 
     async def prepare(self) -> None:
-        """The deal came with the colony."""
+        """Nothing to do: the deal was recorded when the colony was created."""
 
     async def judge(self) -> None:
         async with asyncio.TaskGroup() as group:
-            group.create_task(keep_time(self._colony, self._moments))
+            group.create_task(keep_time(self._colony, self._wake_times))
             while True:
-                await self._colony.until(self._straggling)
-                await self._colony.decide(self._straggling, cause=self._state.seq)
+                await self._colony.until(self._void_if_late)
+                await self._colony.decide(self._void_if_late, cause=self._state.seq)
 
     def is_judging(self) -> bool:
-        return self._goes_on() and not all(ant.arrived for ant in self._work.ants.values())
+        return self._is_running() and not all(ant.arrived for ant in self._work.ants.values())
 
     def has_unposted_work(self) -> bool:
         return bool(self._waiting())
@@ -54,10 +54,10 @@ class Quiz:
 
     def harvest(self, turn: TurnOpened, outcome: Outcome) -> list[Payload]:
         if outcome.kind in ("model_down", "model_refused"):
-            return self._voiding(QuizVoided(cause="provider_failure", detail=outcome.detail))
+            return self._void_events(QuizVoided(cause="provider_failure", detail=outcome.detail))
         if outcome.kind in ("answered", "unusable", "cut_off"):
             return turns.consequences(self._work, turn, replies.parse(outcome))
-        return []  # the budget, the window or a crash: the model was not heard
+        return []  # the budget, the window or a crash: no reply came from the model
 
     def regret(self) -> float:
         """The share of questions that have no right answer."""
@@ -66,7 +66,7 @@ class Quiz:
 
     def success(self) -> Ending | None:
         void, label = self._work.void, "Assisted: " if self._work.settings.mode == "assisted" else ""
-        if void and not (void.cause == "incomplete" and self._state.halt):  # a halt says more about that
+        if void and not (void.cause == "incomplete" and self._state.halt):  # a halt has a better reason
             return Ending(status="failed", summary=f"{label}The run is void. {void.detail}", code="VOID")
         if not self._work.is_done:
             return None
@@ -81,13 +81,15 @@ class Quiz:
             void = QuizVoided(cause="provider_failure" if has_no_model else "incomplete", detail=ending.summary)
             await self._colony.record(self._work.void or void, cause=self._state.seq)
 
-    def _goes_on(self) -> bool:
+    def _is_running(self) -> bool:
         return not (self._state.halt or self._work.voided)
 
     def _waiting(self) -> list[Contestant]:
-        """For their next question."""
+        """The ants that are ready for their next question."""
         now = time.time()
-        free = [ant for ant in self._work.ants.values() if not (ant.question or ant.is_done)] if self._goes_on() else []
+        free = (
+            [ant for ant in self._work.ants.values() if not (ant.question or ant.is_done)] if self._is_running() else []
+        )
         return [ant for ant in free if ant.arrived or self._work.began + ant.hand.delay <= now]
 
     def _questions_due(self) -> list[Payload]:
@@ -99,20 +101,20 @@ class Quiz:
         return [*posted, *harness.pooled(self._work, ants)]
 
     def _deadlines(self) -> dict[str, float]:
-        """Time for which the kernel was down is not held against the model."""
+        """Time for which the kernel was down does not count towards a call's deadline."""
         seconds = self._work.settings.straggler_seconds
         return {turn_id: max(opened, self._resumed) + seconds for turn_id, opened in self._work.calls.items()}
 
-    def _moments(self) -> list[float]:
+    def _wake_times(self) -> list[float]:
         return [*(self._work.began + ant.hand.delay for ant in self._work.ants.values()), *self._deadlines().values()]
 
-    def _straggling(self) -> list[Payload]:
+    def _void_if_late(self) -> list[Payload]:
         late = [self._state.turns[turn_id] for turn_id, due in self._deadlines().items() if due <= time.time()]
         if not late or self._work.voided:
             return []
         detail = f"{late[0].opened.ant_id} had no reply in {self._work.settings.straggler_seconds:g} s."
-        return self._voiding(QuizVoided(cause="straggler", detail=detail))
+        return self._void_events(QuizVoided(cause="straggler", detail=detail))
 
-    def _voiding(self, voided: QuizVoided) -> list[Payload]:
+    def _void_events(self, voided: QuizVoided) -> list[Payload]:
         """Closing a task cancels its call."""
         return [voided, *(TaskClosed(task_id=task.id, reason="dropped") for task in self._state.open_tasks)]

@@ -1,4 +1,4 @@
-"""A quiz's ants, board, traffic and fingerprint, as a scene shows them."""
+"""Folds a quiz's events into the scene that the dashboard shows: its ants, board, traffic and fingerprint."""
 
 from anthill.contracts.scenarios.quiz import ANSWER_PAGE
 from anthill.events import Event, board, quiz

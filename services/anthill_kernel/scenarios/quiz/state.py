@@ -1,4 +1,4 @@
-"""What a quiz knows: a fold over its events."""
+"""A quiz's state, folded from the event log: the deal, the board and each ant's progress."""
 
 from typing import ClassVar
 
@@ -18,7 +18,7 @@ class Question(BaseModel):
     calls: int = 0
     tries: int = 0
     steps: list[tuple[str, str]] = []
-    """What came of each call, as the ant is reminded: `read`, `posted` and the body, `blocked` or `unusable`."""
+    """Each call's result, for the ant's next prompt: `read`, `posted` and the body, `blocked` or `unusable`."""
 
 
 class Contestant(BaseModel):
@@ -33,7 +33,7 @@ class Contestant(BaseModel):
     view: list[PageSeen] | None = None
     """What its last read returned. It stays in the prompt until the next."""
     looked_up: list[PageSeen] = []
-    """What Assisted mode fetched for the question in hand."""
+    """What Assisted mode fetched for the current question."""
 
     @property
     def is_done(self) -> bool:
@@ -53,7 +53,7 @@ class QuizState(Work):
     ants: dict[str, Contestant] = {}
     board: Board = Board()
     began: float = 0
-    """When its first round did. Arrivals count from then, so a slow model server does not bunch them."""
+    """When the first round began. Arrivals count from then, so a slow model server does not bunch them."""
     calls: dict[str, float] = {}
     """When each open turn was opened."""
     replies: int = 0

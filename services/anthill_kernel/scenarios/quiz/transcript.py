@@ -1,4 +1,4 @@
-"""A quiz as text, one line an event. Whatever a model or a user wrote is quoted, so that it cannot begin a line."""
+"""Formats a quiz as text, one line per event. Text from a model or a user is quoted, so it cannot forge a line."""
 
 from collections.abc import AsyncIterator
 

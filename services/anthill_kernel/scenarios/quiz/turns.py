@@ -1,4 +1,4 @@
-"""One call of one ant: what it is shown, and what follows from its reply."""
+"""Builds the prompt for one call of a quiz ant, and turns its reply into events."""
 
 import zlib
 

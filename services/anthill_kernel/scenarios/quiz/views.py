@@ -1,4 +1,4 @@
-"""A quiz's state, in the shapes that the API gives."""
+"""Builds the responses of the quiz routes from a quiz's state."""
 
 from anthill.contracts.scenarios.quiz import AntProgress, Progress, QuizView, Void
 from anthill_kernel.scenarios.quiz.state import QuizColony, QuizState

@@ -1,4 +1,4 @@
-"""What a quiz is made of: its state, its scenario, its mechanisms and its views."""
+"""Wires up the `quiz` scenario: its state, its mechanisms and its views."""
 
 from anthill_kernel.engine.colonies import AnyColony
 from anthill_kernel.engine.mechanism import Mechanism
@@ -12,7 +12,7 @@ from anthill_kernel.views.scene.keeper import SceneKeeper
 
 
 def _mechanisms(services: Services, colony: AnyColony, _: Quiz) -> list[Mechanism]:
-    """None that could pass a value from ant to ant or change a prompt, since that would spoil the measurement."""
+    """No mechanism may pass a value from ant to ant or change a prompt, since that would spoil the measurement."""
     return [SceneKeeper(colony, services, QUIZ_SCENE)]
 
 
