@@ -1,3 +1,3 @@
-"""The proxy: the one door to the model. Holds the provider's key and the spend ledger."""
+"""The model proxy: every model call goes through it. It holds the providers' keys and the spend ledger."""
 
 __all__: list[str] = []  # no Python name is public: docs/compatibility.md says what is

@@ -1,4 +1,4 @@
-"""Wires the proxy together."""
+"""Entry point of the proxy service: wires it together and serves its API."""
 
 from contextlib import closing
 from urllib.request import getproxies
@@ -23,11 +23,14 @@ from anthill_proxy.usage import UsageLog
 
 
 async def main(settings: Settings) -> None:
-    plan = load_plan(settings.anthill_models)
-    has_proxy = not getproxies().keys().isdisjoint(("http", "https"))  # or looking for one would slow every call
+    models_file = load_plan(settings.anthill_models)
+    has_proxy = not getproxies().keys().isdisjoint(("http", "https"))  # the lookup would slow every call
     async with open_store(settings.redis_url) as redis, _session(False) as direct, _session(has_proxy) as outward:
         with closing(UsageLog(settings.proxy_log_dir or settings.logs)) as usage:
-            live_registry, ledger = LiveRegistry(plan, Sessions(direct, outward), settings), Ledger(redis, settings)
+            live_registry, ledger = (
+                LiveRegistry(models_file, Sessions(direct, outward), settings),
+                Ledger(redis, settings),
+            )
             attempts = Attempts(ledger, usage, settings.openai_max_tokens_per_request)
             gateway = Gateway(live_registry, attempts, ledger, settings.anthill_model_wait)
             api = create_api(gateway, live_registry, ledger, settings)

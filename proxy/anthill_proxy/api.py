@@ -1,4 +1,4 @@
-"""The proxy's routes."""
+"""The proxy's HTTP routes: chat completions, models, back ends, open calls, spend and diagnostics."""
 
 from collections.abc import Iterable
 from typing import Annotated, Any, Literal
@@ -18,10 +18,10 @@ from anthill.serving.access import needs_secret, needs_secret_from_afar
 from anthill.serving.app import create_app
 from anthill.serving.settings_route import serve_settings
 from anthill_proxy.accounts import Ledger
-from anthill_proxy.completions import Completions, refusal
+from anthill_proxy.completions import Completions, error_response
 from anthill_proxy.diagnostics import findings
 from anthill_proxy.gateway import Gateway
-from anthill_proxy.model_list import colony_model, roster
+from anthill_proxy.model_list import colony_model, list_served_models
 from anthill_proxy.routing.backend import Backend
 from anthill_proxy.routing.live_registry import LiveRegistry
 
@@ -43,7 +43,7 @@ def create_api(gateway: Gateway, live_registry: LiveRegistry, ledger: Ledger, se
 
     app, private = create_app("proxy", needs_secret_from_afar(settings), facts), APIRouter()
     serve_settings(app, settings)
-    app.exception_handler(AnthillError)(refusal)
+    app.exception_handler(AnthillError)(error_response)
     app.exception_handler(RedisError)(_without_redis)
     app.post("/v1/chat/completions")(Completions(gateway, settings.secret).complete)
     _BREAKER_OPEN.set_function(lambda: sum(backend.breaker.state == "open" for backend in backends()))
@@ -68,7 +68,7 @@ def create_api(gateway: Gateway, live_registry: LiveRegistry, ledger: Ledger, se
 
     @private.get("/backends")
     async def probe_all() -> Roster:
-        return await roster(live_registry.registry)
+        return await list_served_models(live_registry.registry)
 
     @private.get("/calls")
     async def calls() -> Calls:
@@ -84,7 +84,7 @@ def create_api(gateway: Gateway, live_registry: LiveRegistry, ledger: Ledger, se
 
     @private.get("/spend/{colony_id}/{turn_id}")
     async def turn_spend(colony_id: ColonyId, turn_id: TurnId) -> TurnSpend:
-        await gateway.calls.closing(colony_id, turn_id)
+        await gateway.calls.wait_closed(colony_id, turn_id)
         return await ledger.turn_spend(colony_id, turn_id)
 
     @private.get("/diagnostics")
@@ -97,7 +97,7 @@ def create_api(gateway: Gateway, live_registry: LiveRegistry, ledger: Ledger, se
 
 async def _without_redis(request: Request, error: RedisError) -> Response:
     cause = f"The ledger cannot be kept, since Redis fails with {type(error).__name__}. `anthill diag` says more."
-    return await refusal(request, Setback(cause, "REDIS_DOWN", 503))
+    return await error_response(request, Setback(cause, "REDIS_DOWN", 503))
 
 
 def _as_openai(name: str) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""One request to one back end: fitted to its window, admitted, reserved, sent and settled."""
+"""Makes one request to one back end: fits it to the window, waits for admission, reserves, sends and settles."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -10,11 +10,11 @@ from anthill.contracts.turn.grants import Grant
 from anthill.contracts.turn.terms import StackCaps
 from anthill_proxy.accounts import MIN_REPLY_TOKENS, OPERATOR, Account, Call, Ledger, Reservation
 from anthill_proxy.chat import Chat
-from anthill_proxy.failures import NotYet, Overflow, ServerFault
+from anthill_proxy.failures import Overflow, RetryLater, ServerFault
 from anthill_proxy.meter import MAX_REPLY_CHARACTERS, Meter
 from anthill_proxy.open_calls import OpenCall, Request
 from anthill_proxy.providers.dialect import Thinking
-from anthill_proxy.providers.server import Survey
+from anthill_proxy.providers.server import ServerInfo
 from anthill_proxy.routing.registry import Place, Registry
 from anthill_proxy.usage import UsageLog
 
@@ -24,7 +24,7 @@ Emit = Callable[[Answer], Awaitable[None]]
 _OPEN_ENDED_TOKENS = 4096  # for a reply with no limit of its own
 _THINKING_TOKENS = 4096
 _ESTIMATE_MARGIN = 1.15
-_SURELY_READ = 0.6  # of the estimate, whatever the tokenizer
+_MIN_COUNTED_SHARE = 0.6  # of the estimated prompt; a server that counts less may have truncated it
 _SMALLEST_WINDOW = 2048
 
 
@@ -38,7 +38,7 @@ class ModelCall:
     step: str
     why: str = "first choice"
     escalated: bool = False
-    """It is for another tier than its caste's."""
+    """Whether the call goes to another tier than its caste's."""
     emit: Emit | None = None
     """Takes the chunks, for a caller that streams."""
     emitted: bool = False
@@ -68,34 +68,37 @@ class Attempts:
 
     async def make(self, model_call: ModelCall, place: Place, why: str) -> Answer:
         backend, chat = place.backend, model_call.chat
-        survey = await backend.survey(place.served_as)
-        if model_call.grant and chat.prefill is not None and not backend.continues(survey):
-            chat = chat.followed_by([], keep_prefill=False)  # it was made for another back end
-        limit = min(filter(None, (_with_thought(model_call, place, survey, chat), self._reply_ceiling)), default=None)
-        if survey.cuts_silently:
-            limit = await _room_in(place, survey, chat, limit)
+        server_info = await backend.discover(place.served_as)
+        if model_call.grant and chat.prefill is not None and not backend.supports_prefill(server_info):
+            chat = chat.followed_by([], keep_prefill=False)  # the prefill was meant for another back end
+        limit = min(
+            filter(None, (_limit_with_thinking(model_call, place, server_info, chat), self._reply_ceiling)),
+            default=None,
+        )
+        if server_info.cuts_silently:
+            limit = await _max_reply_in_window(place, server_info, chat, limit)
         try:
-            return await self._send(model_call, place, survey, chat, limit, why)
+            return await self._send(model_call, place, server_info, chat, limit, why)
         except Overflow as overflow:
-            backend.forget()
+            backend.forget_info()
             room = (overflow.window or 0) - max(overflow.prompt_tokens or 0, chat.likely_prompt_tokens)
             if model_call.emitted or not MIN_REPLY_TOKENS <= room < (limit or _OPEN_ENDED_TOKENS):
                 raise
         # Some servers count the reply's limit against the window, so the prompt fits beside a shorter reply.
-        return await self._send(model_call, place, survey, chat, room, "shorter reply")
+        return await self._send(model_call, place, server_info, chat, room, "shorter reply")
 
     async def _send(
-        self, model_call: ModelCall, place: Place, survey: Survey, chat: Chat, limit: int | None, why: str
+        self, model_call: ModelCall, place: Place, server_info: ServerInfo, chat: Chat, limit: int | None, why: str
     ) -> Answer:
         backend, grant, accounts = place.backend, model_call.grant, model_call.accounts
-        body = chat.body | {"model": place.name_in(survey)}
+        body = chat.body | {"model": place.name_in(server_info)}
         is_capped = self._ledger.is_capped(accounts, model_call.caps)
         exact = (
-            await backend.server.count(body, thinking=_thinks(model_call, place, chat))
+            await backend.server.count(body, thinking=_thinking_mode(model_call, place, chat))
             if is_capped or backend.admission.pool
             else None
         )
-        reply = limit or min(_OPEN_ENDED_TOKENS, survey.window or _OPEN_ENDED_TOKENS)
+        reply = limit or min(_OPEN_ENDED_TOKENS, server_info.window or _OPEN_ENDED_TOKENS)
         in_flight = (
             (exact or chat.likely_prompt_tokens) + reply * chat.choices if backend.admission.counts_tokens else 0
         )
@@ -103,36 +106,36 @@ class Attempts:
             cause = (
                 f"The rate limit of {backend.server.url} (OPENAI_RATE_LIMIT_RPM, _TPM or the models file) is used up."
             )
-            raise NotYet(cause, "RATE_LIMITED", 429, delay)
+            raise RetryLater(cause, "RATE_LIMITED", 429, delay)
         call = Call(
             grant.colony_id if grant else None,
             grant.turn_id if grant else None,
             grant.caste if grant else None,
             body["model"],
-            place.price(survey),
+            place.price(server_info),
         )
-        prompt = exact or chat.most_prompt_tokens
+        prompt = exact or chat.max_prompt_tokens
         async with (
             backend.admission.enter(accounts[-1].name, in_flight),
             self._ledger.reserve(accounts, call, model_call.step, prompt, reply, chat.choices, model_call.caps) as held,
         ):
             if not backend.enabled:  # it was switched off while this call waited
-                raise model_call.registry.all_paid(place.model)
+                raise model_call.registry.only_paid_error(place.model)
             if limit or is_capped:
                 body["max_tokens"] = held.reply_tokens
             with self._usage.recording(grant, body["model"], backend.name, why, held):
-                answer = await _read(model_call, place, body, chat, exact, held)
+                answer = await _read_reply(model_call, place, body, chat, exact, held)
             if grant:
                 held.reply = answer = answer | {"route": model_call.route}
             return answer
 
 
-async def _read(
+async def _read_reply(
     model_call: ModelCall, place: Place, body: Answer, chat: Chat, exact: int | None, held: Reservation
 ) -> Answer:
     """An ant's call is streamed, so that if it is cancelled it is charged for what was written and no more."""
     meter, answer, stream = Meter(), Answer(), bool(model_call.grant or model_call.emit)
-    server, key, thinking = place.backend.server, place.backend.key(), _thinks(model_call, place, chat)
+    server, key, thinking = place.backend.server, place.backend.key(), _thinking_mode(model_call, place, chat)
     model_call.call.request = Request(meter, chat.prefill or "", key)
     try:
         async with aclosing(server.complete(body, stream=stream, thinking=thinking)) as parts:
@@ -146,7 +149,7 @@ async def _read(
                     break
     except ServerFault as fault:
         if fault.began:
-            held.charge_all()  # it may have gone on writing, and will bill for that
+            held.charge_all()  # the server may have gone on generating, and will bill for that
         raise
     except asyncio.CancelledError:
         meter.charge(held, chat, exact)
@@ -156,39 +159,39 @@ async def _read(
     finally:
         model_call.call.request = None
     meter.charge(held, chat, exact)
-    if not exact and held.prompt < _SURELY_READ * (sent := chat.likely_prompt_tokens) and sent > _SMALLEST_WINDOW:
+    if not exact and held.prompt < _MIN_COUNTED_SHARE * (sent := chat.likely_prompt_tokens) and sent > _SMALLEST_WINDOW:
         counts = f"{held.prompt:,} tokens of a prompt of about {sent:,}"
         model_call.route.append(f"{place.model} counted only {counts}: it may have cut it, so check its window")
     if model_call.grant and not model_call.grant.pinned and meter.was_cut_in_thought(held.written):
-        is_known = place.entry.thinking or place.model in place.backend.thinkers
-        place.backend.thinkers.add(place.model)
+        is_known = place.entry.thinking or place.model in place.backend.thinking_models
+        place.backend.thinking_models.add(place.model)
         remedy = "it needs a larger window or budget, or its thinking off" if is_known else "its next calls get more"
         model_call.route.append(f"{place.model} ran out of reply tokens by thinking: {remedy}")
     return meter.assembled(model_call.step, body["model"], key) if stream else answer
 
 
-def _thinks(model_call: ModelCall, place: Place, chat: Chat) -> Thinking:
+def _thinking_mode(model_call: ModelCall, place: Place, chat: Chat) -> Thinking:
     """Thinking spends an ant's few reply tokens, and llama.cpp will not continue a reply while it is on."""
     if model_call.grant and (effort := model_call.grant.reasoning):
         return False if effort == "none" or chat.prefill is not None else effort
     return model_call.grant is None or (place.entry.thinking and chat.prefill is None)
 
 
-def _with_thought(model_call: ModelCall, place: Place, survey: Survey, chat: Chat) -> int | None:
-    """An ant's limit is for its answer, so a model that thinks gets more. A pinned call's limit is part of a trial."""
-    limit, thinks = chat.reply_limit, place.entry.thinking or place.model in place.backend.thinkers
+def _limit_with_thinking(model_call: ModelCall, place: Place, server_info: ServerInfo, chat: Chat) -> int | None:
+    """An ant's limit is for its answer, so a thinking model gets more. A pinned call is a measurement, and does not."""
+    limit, thinks = chat.reply_limit, place.entry.thinking or place.model in place.backend.thinking_models
     if not (limit and thinks and model_call.grant) or model_call.grant.pinned or chat.prefill is not None:
         return limit
-    room = place.backend.describe("", survey).window - round(chat.likely_prompt_tokens * _ESTIMATE_MARGIN)
+    room = place.backend.describe("", server_info).window - round(chat.likely_prompt_tokens * _ESTIMATE_MARGIN)
     return max(limit, min(limit + _THINKING_TOKENS, room))
 
 
-async def _room_in(place: Place, survey: Survey, chat: Chat, limit: int | None) -> int:
-    """The longest reply that a server which would drop the start of the prompt can be asked for."""
+async def _max_reply_in_window(place: Place, server_info: ServerInfo, chat: Chat, limit: int | None) -> int:
+    """The reply limit for a server that silently drops the start of a prompt that does not fit its window."""
     backend, prompt = place.backend, round(chat.likely_prompt_tokens * _ESTIMATE_MARGIN)
-    if backend.describe("", survey).window - prompt < MIN_REPLY_TOKENS:  # it may have loaded the model since
-        survey = await backend.survey(place.served_as, afresh=True)
-    window = backend.describe("", survey).window
+    if backend.describe("", server_info).window - prompt < MIN_REPLY_TOKENS:  # the model may have loaded since
+        server_info = await backend.discover(place.served_as, refresh=True)
+    window = backend.describe("", server_info).window
     if window - prompt < MIN_REPLY_TOKENS:
         cause = f"The prompt, of about {prompt:,} tokens, does not fit the window of {window:,}, and would be cut."
         raise ServerFault(cause, "Shorten it, or serve the model with a larger window and load it.", "OVERFLOW", 400)

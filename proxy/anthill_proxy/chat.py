@@ -1,4 +1,4 @@
-"""A chat request, read only as far as the limits need. Every other field is the model server's business."""
+"""A chat completion request, parsed only as far as the limits need. Other fields go to the model server unchanged."""
 
 from functools import cached_property
 from typing import Any
@@ -10,7 +10,7 @@ from anthill.contracts.turn.models import estimate_tokens
 
 _LIMIT_NAMES = ("max_tokens", "max_completion_tokens")
 _OTHER_CHOICES = ("n_cmpl", "best_of")
-_OURS = ("model", "stream", "stream_options", *_LIMIT_NAMES)
+_SET_BY_PROXY = ("model", "stream", "stream_options", *_LIMIT_NAMES)
 MAX_CHOICES = 128
 _PREFIX_CHARACTERS = 1024
 # What a server may add to the text that it is sent: a default system prompt, instructions for tools, and for a picture
@@ -37,9 +37,9 @@ class Chat:
         # llama.cpp's own name for the limit would win over ours.
         if predict := _count(body, "n_predict", 10**9, least=-1):
             self.reply_limit = min(predict, self.reply_limit or predict) if predict > 0 else self.reply_limit
-        self.body = {key: value for key, value in body.items() if key not in _OURS and key != "n_predict"}
-        self.most_prompt_tokens = self._bound()
-        """No tokenizer makes more tokens of a text than it has bytes."""
+        self.body = {key: value for key, value in body.items() if key not in _SET_BY_PROXY and key != "n_predict"}
+        self.max_prompt_tokens = self._prompt_upper_bound()
+        """An upper bound, since no tokenizer makes more tokens of a text than it has bytes."""
 
     @classmethod
     def parse(cls, content: bytes) -> "Chat":
@@ -55,7 +55,7 @@ class Chat:
 
     @cached_property
     def prefix(self) -> bytes:
-        """How it begins, up to the first thing that the user says, which stays the same as a conversation grows."""
+        """The start of the prompt, through the first user message. It stays the same as a conversation grows."""
         first = next((index for index, message in enumerate(self.messages) if message["role"] == "user"), 0)
         return "".join(text_of(one.get("content"))[:_PREFIX_CHARACTERS] for one in self.messages[: first + 1]).encode()
 
@@ -63,17 +63,17 @@ class Chat:
     def likely_prompt_tokens(self) -> int:
         parts = (message.get(key) for message in self.messages for key in ("content", "tool_calls"))
         text = sum(estimate_tokens(text_of(part)) for part in (*parts, self.body.get("tools")))
-        return min(text + _MESSAGE_TOKENS * len(self.messages), self.most_prompt_tokens)
+        return min(text + _MESSAGE_TOKENS * len(self.messages), self.max_prompt_tokens)
 
     def followed_by(self, messages: list[dict[str, Any]], *, keep_prefill: bool = True) -> "Chat":
         """The same request, with these messages put in before the reply."""
         body, ending = self.body | {"max_tokens": self.reply_limit}, self.messages[-1:] * (self.prefill is not None)
         body["messages"] = [*self.messages[: len(self.messages) - len(ending)], *messages, *ending * keep_prefill]
         if not keep_prefill:
-            body.pop("stop", None)  # it marks the end of what the prefill began
+            body.pop("stop", None)  # the stop sequences belong to the prefill
         return Chat(body)
 
-    def _bound(self) -> int:
+    def _prompt_upper_bound(self) -> int:
         parts = (part for one in self.messages if isinstance(one.get("content"), list) for part in one["content"])
         attachments = sum(not isinstance(part, dict) or part.get("type") != "text" for part in parts)
         extras = _TOOLS_TOKENS * bool(self.body.get("tools") or self.body.get("functions"))

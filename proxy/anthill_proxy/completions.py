@@ -1,4 +1,4 @@
-"""/v1/chat/completions. Every call passes here, so it reads and writes its JSON itself rather than through pydantic."""
+"""The /v1/chat/completions route. Every model call comes here, so for speed it uses orjson instead of pydantic."""
 
 import asyncio
 import math
@@ -15,24 +15,28 @@ from anthill.serving.app import while_connected
 from anthill.serving.problems import problem_document
 from anthill_proxy.attempts import Answer
 from anthill_proxy.chat import Chat
-from anthill_proxy.failures import NotYet, Outage
+from anthill_proxy.failures import Outage, RetryLater
 from anthill_proxy.gateway import Gateway
 
 MAX_REQUEST_BYTES = 4 * 2**20
 _MAX_STEP = 100
 _PING_SECONDS = 15
-_STREAMING = [(b"content-type", b"text/event-stream"), (b"cache-control", b"no-cache"), (b"x-accel-buffering", b"no")]
+_STREAM_HEADERS = [
+    (b"content-type", b"text/event-stream"),
+    (b"cache-control", b"no-cache"),
+    (b"x-accel-buffering", b"no"),
+]
 
 
 class Completions:
     def __init__(self, gateway: Gateway, secret: str) -> None:
         self._gateway = gateway
         self._secret = secret
-        self._notary = GrantSigner(secret)
+        self._grant_signer = GrantSigner(secret)
 
     async def complete(self, request: Request) -> Response:
-        """As OpenAI's. `model` may be a tier, and may be left out."""
-        grant = identify(request, self._secret, self._notary)
+        """OpenAI's chat completions API. `model` may name a tier, and may be left out."""
+        grant = identify(request, self._secret, self._grant_signer)
         chat, step = Chat.parse(await _body(request)), request.headers.get("idempotency-key", "")[:_MAX_STEP]
         if chat.stream:
             return _Stream(self._gateway, chat, grant, request)
@@ -41,7 +45,7 @@ class Completions:
 
 
 class _Stream(Response):
-    """The status waits for the first chunk or ping, so that a call which fails before it gets an ordinary error."""
+    """Delays the HTTP status until the first chunk or ping, so that an early failure gets an ordinary error."""
 
     def __init__(self, gateway: Gateway, chat: Chat, grant: Grant | None, request: Request) -> None:
         super().__init__()
@@ -54,7 +58,7 @@ class _Stream(Response):
             nonlocal started
             if not started:
                 started = True
-                await send({"type": "http.response.start", "status": 200, "headers": _STREAMING})
+                await send({"type": "http.response.start", "status": 200, "headers": _STREAM_HEADERS})
             await send({"type": "http.response.body", "body": line + b"\n\n", "more_body": more})
 
         async def emit(chunk: Answer) -> None:
@@ -80,9 +84,11 @@ class _Stream(Response):
             pinging.cancel()
 
 
-async def refusal(request: Request, error: AnthillError) -> Response:
+async def error_response(request: Request, error: AnthillError) -> Response:
     """A problem document that OpenAI's clients can read too, and that tells them whether to try again."""
-    seconds = error.seconds if isinstance(error, NotYet) else error.retry_after if isinstance(error, Outage) else None
+    seconds = (
+        error.seconds if isinstance(error, RetryLater) else error.retry_after if isinstance(error, Outage) else None
+    )
     seconds = 1 if isinstance(error, Setback) else seconds
     headers = {"Retry-After": str(math.ceil(seconds))} if seconds else {"X-Should-Retry": "false"}
     document = orjson.dumps(problem_document(request, error) | _as_openai(error))

@@ -1,4 +1,4 @@
-"""Tests one back end: whether it answers, what it serves, and if asked, whether a model there writes."""
+"""The connection test for one back end: whether it answers, what it serves, and optionally whether a model replies."""
 
 import asyncio
 import time
@@ -12,12 +12,12 @@ from anthill_proxy.chat import Chat, text_of
 from anthill_proxy.diagnostics import answers, as_finding, examine_model, failing
 from anthill_proxy.failures import ServerFault
 from anthill_proxy.model_list import probe
-from anthill_proxy.providers.server import Survey
+from anthill_proxy.providers.server import ServerInfo
 from anthill_proxy.routing.backend import Backend
 from anthill_proxy.routing.models_file import ModelEntry
 from anthill_proxy.routing.registry import Place, Registry
 
-_MOST_MODELS = 1000
+_MAX_MODELS = 1000
 _QUESTION = {"messages": [{"role": "user", "content": "Reply with the one word: ready"}], "max_tokens": 16}
 _REPLY_SECONDS = 60
 _SHOWN_CHARACTERS = 200
@@ -30,27 +30,27 @@ async def try_connection(
         return _report([failing("model server", "It is a paid service, and is off. Nothing was sent.", "Enable it.")])
     place = _place(registry, backend, request.model)
     try:
-        survey = await probe(registry, place)
+        server_info = await probe(registry, place)
     except ServerFault as fault:
         found = as_finding("model server", fault)
         if fault.code == "MODEL_UNREACHABLE" and backend.is_on_this_machine:
             found = failing(found.name, found.detail, f"{found.fix} In Compose, your machine is host.docker.internal.")
         return _report([found])
     findings, reply = [answers(backend)], None
-    if place.served_as or survey.only_model:
-        findings += examine_model(place, survey)
+    if place.served_as or server_info.only_model:
+        findings += examine_model(place, server_info)
         if request.complete:
             finding, reply = await _complete(registry, attempts, place)
             findings.append(finding)
-    elif not survey.models:
+    elif not server_info.models:
         findings.append(failing("model", "It lists no models.", "Check that its url ends in /v1, or load a model."))
     elif request.complete:
-        findings.append(failing("reply", f"It offers {survey.offer}.", "Name the model to ask."))
-    return _report(findings, survey, reply)
+        findings.append(failing("reply", f"It offers {server_info.offer}.", "Name the model to ask."))
+    return _report(findings, server_info, reply)
 
 
 def _place(registry: Registry, backend: Backend, model: str | None) -> Place:
-    """One that the registry has, if it can be, since that knows the model's price."""
+    """Prefers a place that the registry has, since that knows the model's price."""
     in_tiers = [tier.model for tier in registry.tiers.values()]
     for name in in_tiers if model is None else registry.places:
         for place in registry.places[name]:
@@ -60,7 +60,7 @@ def _place(registry: Registry, backend: Backend, model: str | None) -> Place:
 
 
 async def _complete(registry: Registry, attempts: Attempts, place: Place) -> tuple[Finding, str | None]:
-    """One try, at this back end alone."""
+    """Asks this back end for one short completion, with no retry or failover."""
     model_call, started = ModelCall(registry, Chat(_QUESTION), None, f"chatcmpl-{uuid.uuid4().hex}"), time.monotonic()
     try:
         answer = await asyncio.wait_for(attempts.make(model_call, place, "connection test"), _REPLY_SECONDS)
@@ -75,11 +75,13 @@ async def _complete(registry: Registry, attempts: Attempts, place: Place) -> tup
     return found, text_of(answer["choices"][0]["message"].get("content"))[:_SHOWN_CHARACTERS]
 
 
-def _report(findings: list[Finding], survey: Survey | None = None, reply: str | None = None) -> ConnectionReport:
+def _report(
+    findings: list[Finding], server_info: ServerInfo | None = None, reply: str | None = None
+) -> ConnectionReport:
     return ConnectionReport(
         ok=all(finding.status != "fault" for finding in findings),
         findings=findings,
-        provider=survey.provider if survey else None,
-        models=survey.models[:_MOST_MODELS] if survey else [],
+        provider=server_info.provider if server_info else None,
+        models=server_info.models[:_MAX_MODELS] if server_info else [],
         reply=reply,
     )

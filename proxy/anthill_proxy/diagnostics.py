@@ -1,4 +1,4 @@
-"""What can be found out about the model server without asking it for a completion."""
+"""Findings for `anthill diag` about the model servers, gathered without asking for a completion."""
 
 import asyncio
 from collections.abc import Iterator
@@ -6,18 +6,20 @@ from collections.abc import Iterator
 from anthill.contracts.findings import Finding
 from anthill_proxy.failures import ServerFault
 from anthill_proxy.model_list import probe
-from anthill_proxy.providers.server import Survey
+from anthill_proxy.providers.server import ServerInfo
 from anthill_proxy.routing.backend import Backend
 from anthill_proxy.routing.models_file import DEFAULT
 from anthill_proxy.routing.registry import Place, Registry
 
 _SMALLEST_WINDOW = 1024
 _ROOMY_WINDOW = 2048
-_LARGER = "Serve it with a window of 4,096 or more: llama-server's -c divided by its -np, or OLLAMA_CONTEXT_LENGTH."
+_FIX_SMALL_WINDOW = (
+    "Serve it with a window of 4,096 or more: llama-server's -c divided by its -np, or OLLAMA_CONTEXT_LENGTH."
+)
 
 
 async def findings(registry: Registry) -> list[Finding]:
-    """Of the models that a tier or a caste leads to."""
+    """Findings for each model that a tier or a caste can reach."""
     choices = (name for caste in registry.castes.values() for name in (caste.tier, caste.escalate_to) if name)
     tiers = [*registry.tiers.values(), *map(registry.tier, choices)]
     named = (name for tier in tiers for name in (tier.model, tier.refine_with) if name)
@@ -35,27 +37,27 @@ async def findings(registry: Registry) -> list[Finding]:
 
 async def _examine(registry: Registry, place: Place) -> list[Finding]:
     try:
-        survey = await probe(registry, place)
+        server_info = await probe(registry, place)
     except ServerFault as fault:
         return [as_finding("model server", fault)]
-    return [answers(place.backend), *examine_model(place, survey)]
+    return [answers(place.backend), *examine_model(place, server_info)]
 
 
 def answers(backend: Backend) -> Finding:
     return Finding(name="model server", status="ok", detail=f"{backend.server.label} answers.")
 
 
-def examine_model(place: Place, survey: Survey) -> list[Finding]:
+def examine_model(place: Place, server_info: ServerInfo) -> list[Finding]:
     backend = place.backend
     address = "OPENAI_BASE_URL" if backend.from_environment else "its url"
     try:
-        model = backend.describe(place.name_in(survey), survey)
+        model = backend.describe(place.name_in(server_info), server_info)
     except ServerFault as fault:
-        return [failing("model", fault.cause, fault.fix if survey.models else f"Correct {address}.")]
-    window = _window(model.window, backend.entry.window, survey.window, _setting(backend, "window"))
-    slots = _slots(model.slots, backend.entry.slots, survey, _setting(backend, "slots"))
+        return [failing("model", fault.cause, fault.fix if server_info.models else f"Correct {address}.")]
+    window = _window(model.window, backend.entry.window, server_info.window, _setting(backend, "window"))
+    slots = _slots(model.slots, backend.entry.slots, server_info, _setting(backend, "slots"))
     choice = "CELL_MODEL" if place.model == DEFAULT else "the model's name"
-    return [_model(model.name, survey, choice, address), window, slots]
+    return [_model(model.name, server_info, choice, address), window, slots]
 
 
 def as_finding(name: str, fault: ServerFault) -> Finding:
@@ -71,27 +73,27 @@ def _setting(backend: Backend, key: str) -> str:
 def _window(used: int, chosen: int | None, reported: int | None, setting: str) -> Finding:
     detail = f"{used:,} tokens, {_origin(setting, chosen, reported)}."
     if min(used, reported or used) < _SMALLEST_WINDOW:
-        return failing("window", f"{detail} That is too small to work in.", _LARGER)
+        return failing("window", f"{detail} That is too small to work in.", _FIX_SMALL_WINDOW)
     if reported and used > reported:
         return failing(
             "window", f"{detail} Long prompts will be refused.", f"Unset {setting}, or lower it to {reported}."
         )
     if used < _ROOMY_WINDOW:
-        fix = f"Raise {setting}, if the server has the room." if chosen else _LARGER
+        fix = f"Raise {setting}, if the server has the room." if chosen else _FIX_SMALL_WINDOW
         return _warning("window", f"{detail} Ants will see little of the code.", fix)
     if not (chosen or reported):
         return _warning("window", detail, f"Set {setting} to the window that it serves.")
     return Finding(name="window", status="ok", detail=detail)
 
 
-def _slots(used: int, chosen: int | None, survey: Survey, setting: str) -> Finding:
-    detail = f"{used} at once, {_origin(setting, chosen, survey.slots)}."
-    if survey.slots and used > survey.slots:
-        fix = f"Unset {setting}, or lower it to {survey.slots}."
+def _slots(used: int, chosen: int | None, server_info: ServerInfo, setting: str) -> Finding:
+    detail = f"{used} at once, {_origin(setting, chosen, server_info.slots)}."
+    if server_info.slots and used > server_info.slots:
+        fix = f"Unset {setting}, or lower it to {server_info.slots}."
         return _warning("slots", f"{detail} The rest will queue at the server.", fix)
-    if not (chosen or survey.slots):
+    if not (chosen or server_info.slots):
         return _warning("slots", detail, f"Set {setting} to the calls that it works on at once.")
-    if survey.may_share and not chosen:
+    if server_info.may_share and not chosen:
         # No route of llama-server tells slots that share one pool from four that have a window each.
         detail += " If llama-server was started without -np, they share one window: give it -np."
     return Finding(name="slots", status="ok", detail=detail)
@@ -104,16 +106,16 @@ def _failures(backend: Backend) -> Iterator[Finding]:
         yield _warning("circuit breaker", detail, "See the model server's log. One good call closes the breaker.")
 
 
-def _model(name: str, survey: Survey, choice: str, address: str) -> Finding:
-    if survey.has(name):
+def _model(name: str, server_info: ServerInfo, choice: str, address: str) -> Finding:
+    if server_info.has(name):
         return Finding(name="model", status="ok", detail=name)
-    if survey.answers_to_any_name:
-        return Finding(name="model", status="ok", detail=f"{survey.only_model}, which answers to {name} too")
-    if not survey.models or name.startswith("/"):  # `transformers serve` lists no folders
+    if server_info.answers_to_any_name:
+        return Finding(name="model", status="ok", detail=f"{server_info.only_model}, which answers to {name} too")
+    if not server_info.models or name.startswith("/"):  # `transformers serve` lists no folders
         fix = f"If calls fail, check {choice} and {address}."
         return _warning("model", f"{name} could not be looked up.", fix)
     fix = f"Set {choice} to one of those, or give the server that model."
-    return failing("model", f"{name} is not there. The server offers {survey.offer}.", fix)
+    return failing("model", f"{name} is not there. The server offers {server_info.offer}.", fix)
 
 
 def _origin(setting: str, chosen: int | None, reported: int | None) -> str:

@@ -1,4 +1,4 @@
-"""The ways in which a call can fail. Ants act on an error's code; the operator's client acts on its status."""
+"""The errors of a model call. Cells act on an error's code, and the operator's client on its HTTP status."""
 
 import math
 
@@ -19,8 +19,10 @@ class ServerFault(AnthillError):
 class Overflow(ServerFault):
     """The prompt does not fit. The sizes are the server's own, where it gave them."""
 
-    def __init__(self, said: str, window: int | None = None, prompt_tokens: int | None = None) -> None:
-        super().__init__(f"The prompt does not fit the model's window ({said}).", "Shorten it.", "OVERFLOW", 400)
+    def __init__(self, server_message: str, window: int | None = None, prompt_tokens: int | None = None) -> None:
+        super().__init__(
+            f"The prompt does not fit the model's window ({server_message}).", "Shorten it.", "OVERFLOW", 400
+        )
         self.window = window
         self.prompt_tokens = prompt_tokens
 
@@ -31,15 +33,15 @@ class Outage(ServerFault):
     def __init__(self, cause: str, fix: str, code: str, status: int = 502, retry_after: float | None = None) -> None:
         super().__init__(cause, fix, code, status)
         self.retry_after = retry_after
-        """Seconds that the server asked to be left alone for."""
+        """The server's Retry-After, in seconds."""
 
 
 class Crowded(Outage):
-    """A cache that the calls in flight share is full. Each might fit alone, so fewer must run at once."""
+    """The KV cache that the calls in flight share is full. Each might fit alone, so fewer must run at once."""
 
 
-class NotYet(AnthillError):
-    """A refusal that will lapse."""
+class RetryLater(AnthillError):
+    """The proxy refuses the call for now, because of a rate limit or an open circuit breaker."""
 
     def __init__(self, cause: str, code: str, status: int, seconds: float) -> None:
         self.seconds = math.ceil(seconds)

@@ -1,4 +1,4 @@
-"""Follows a reply, and keeps its cost so far in the reservation."""
+"""Accumulates a reply as it streams in, and computes the tokens and cost to charge for it."""
 
 import re
 import time
@@ -29,18 +29,18 @@ class Meter:
         return "".join(self._text)
 
     def was_cut_in_thought(self, written: int) -> bool:
-        """Thinking comes in a field of its own, in tags, or only as more tokens than the text has bytes."""
+        """Whether thinking used up the reply limit. It shows in a field, in tags, or as more tokens than text bytes."""
         if self.finish_reason != "length":
             return False
         return self._reasoned or bool(_THOUGHT.search(text := self.text)) or written > len(text.encode())
 
     def see(self, body: dict[str, Any]) -> None:
-        """A chunk, or a whole answer."""
+        """Takes in a chunk, or a whole answer."""
         self.usage = body.get("usage") or self.usage
         for choice in body.get("choices") or ():
-            said = choice.get("delta") or choice.get("message") or {}
+            message = choice.get("delta") or choice.get("message") or {}
             self.finish_reason = choice.get("finish_reason") or self.finish_reason
-            for key, value in said.items():
+            for key, value in message.items():
                 if key == "content":
                     for part in as_parts(value):
                         kind = str(part.get("type", "text"))
@@ -55,7 +55,7 @@ class Meter:
             self._reasoned |= kind.startswith(("reasoning", "thinking"))
 
     def charge(self, held: Reservation, chat: Chat, exact_prompt: int | None) -> None:
-        """The server's own count, and an estimate of whichever half it did not give."""
+        """Sets the charge from the server's token counts, and estimates any count that the server left out."""
         read, written, total = (_count(self.usage, f"{part}_tokens") for part in ("prompt", "completion", "total"))
         held.estimated = not (read and (written or total > read or not self.characters))
         held.prompt = read or exact_prompt or chat.likely_prompt_tokens
@@ -66,7 +66,7 @@ class Meter:
         held.usd = cost if isinstance(cost, int | float) and 0 < cost < 10**6 else None
 
     def assembled(self, call_id: str, model: str, key: str) -> dict[str, Any]:
-        text = self.text  # in which a key that came in pieces is whole again
+        text = self.text  # redacted again, since a key may have been split across chunks
         message = {"role": "assistant", "content": Redactor(key).reply(text, text.encode())}
         choices = [{"index": 0, "message": message, "finish_reason": self.finish_reason}]
         head = {"id": call_id, "object": "chat.completion", "created": int(time.time()), "model": model}

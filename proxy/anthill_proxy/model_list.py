@@ -1,4 +1,4 @@
-"""What the back ends say of themselves, asked afresh and with no completion."""
+"""Lists and describes the models that the back ends serve now, without asking for a completion."""
 
 import asyncio
 
@@ -8,7 +8,7 @@ from anthill.base.errors import AnthillError
 from anthill.contracts.kernel.backends import Roster, ServedModel
 from anthill.contracts.turn.models import ModelInfo
 from anthill_proxy.failures import ServerFault
-from anthill_proxy.providers.server import Survey
+from anthill_proxy.providers.server import ServerInfo
 from anthill_proxy.routing.models_file import DEFAULT
 from anthill_proxy.routing.registry import Place, Registry
 
@@ -17,13 +17,13 @@ _BUSY_SECONDS = 60  # a colony can wait for a server that is slow to answer; a p
 
 
 async def colony_model(
-    registry: Registry, patience: float, name: str | None = None, failover: bool = False
+    registry: Registry, max_wait: float, name: str | None = None, failover: bool = False
 ) -> ModelInfo:
-    """What a colony's prompts must suit, whichever caste makes them. A model that is loading gets `patience`."""
+    """The limits that a colony's prompts must fit, for every caste. Waits up to `max_wait` for a model to load."""
     retrying = AsyncRetrying(
         retry=retry_if_exception(lambda error: isinstance(error, ServerFault) and error.code == "MODEL_LOADING"),
         wait=wait_exponential(0.25, max=4),
-        stop=lambda state: state.idle_for >= patience,
+        stop=lambda state: state.idle_for >= max_wait,
         reraise=True,
     )
     if name:
@@ -32,21 +32,21 @@ async def colony_model(
         return info.model_copy(update={"pin": model})
     models = dict.fromkeys(registry.tier(caste.tier).model for caste in registry.castes.values())  # the coder's first
     found: list[ModelInfo] = [await retrying(_describe, registry, model) for model in models]
-    return _together(found, slots=found[0].slots)
+    return _combined(found, slots=found[0].slots)
 
 
-async def probe(registry: Registry, place: Place, seconds: float = _PROBE_SECONDS) -> Survey:
+async def probe(registry: Registry, place: Place, seconds: float = _PROBE_SECONDS) -> ServerInfo:
     try:
-        survey = await asyncio.wait_for(place.backend.survey(place.served_as, afresh=True), seconds)
+        server_info = await asyncio.wait_for(place.backend.discover(place.served_as, refresh=True), seconds)
     except TimeoutError:
         cause = f"{place.backend.server.label} did not list its models in {seconds:g} s."
         raise ServerFault(cause, "Restart it, or correct its address.", "MODEL_UNREACHABLE") from None
     if place.model == DEFAULT:
-        registry.learn(survey)
-    return survey
+        registry.learn(server_info)
+    return server_info
 
 
-async def roster(registry: Registry) -> Roster:
+async def list_served_models(registry: Registry) -> Roster:
     rows = await asyncio.gather(*(_row(registry, place) for places in registry.places.values() for place in places))
     return Roster(
         models=rows,
@@ -61,20 +61,20 @@ async def _describe(registry: Registry, model: str, *, pinned: bool = False) -> 
         found = []
         for place in (place for place in registry.places[name] if place.backend.enabled):
             try:
-                survey = await probe(registry, place, _BUSY_SECONDS)
-                served = place.name_in(survey)
-                if pinned and survey.answers_to_any_name:  # a measurement names the model that will answer
-                    served = survey.only_model or served
-                found.append(place.backend.describe(served, survey))
-                place.backend.breaker.end_cooldown()  # whoever has just mended it should not have to sit that out
+                server_info = await probe(registry, place, _BUSY_SECONDS)
+                served = place.name_in(server_info)
+                if pinned and server_info.answers_to_any_name:  # a measurement names the model that will answer
+                    served = server_info.only_model or served
+                found.append(place.backend.describe(served, server_info))
+                place.backend.breaker.end_cooldown()  # the server answers again, so do not wait out the cooldown
             except ServerFault as fault:
                 faults.append(fault)
         if found:
-            return _together(found, slots=sum(info.slots for info in found))
-    raise faults[0] if faults else registry.all_paid(model)
+            return _combined(found, slots=sum(info.slots for info in found))
+    raise faults[0] if faults else registry.only_paid_error(model)
 
 
-def _together(found: list[ModelInfo], slots: int) -> ModelInfo:
+def _combined(found: list[ModelInfo], slots: int) -> ModelInfo:
     window, prefill = min(info.window for info in found), all(info.prefill for info in found)
     return ModelInfo(name=found[0].name, window=window, slots=slots, prefill=prefill)
 
@@ -93,16 +93,16 @@ async def _row(registry: Registry, place: Place) -> ServedModel:
     if not backend.enabled:
         return row
     try:
-        survey = await probe(registry, place)
-        info, price = backend.describe(place.name_in(survey), survey), place.price(survey)
+        server_info = await probe(registry, place)
+        info, price = backend.describe(place.name_in(server_info), server_info), place.price(server_info)
     except ServerFault as fault:
         return row.model_copy(update={"status": "down", "detail": str(fault)})
-    is_there = survey.has(info.name) or not survey.models or survey.answers_to_any_name
+    is_there = server_info.has(info.name) or not server_info.models or server_info.answers_to_any_name
     return row.model_copy(
         update={
             "status": "ok" if is_there else "missing",
-            "detail": f"Served as {info.name}." if is_there else f"{info.name} is not among {survey.offer}.",
-            "provider": survey.provider,
+            "detail": f"Served as {info.name}." if is_there else f"{info.name} is not among {server_info.offer}.",
+            "provider": server_info.provider,
             "window": info.window,
             "slots": info.slots,
             "usd_per_million": (price.input, price.output) if price else None,

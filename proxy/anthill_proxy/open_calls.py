@@ -1,4 +1,4 @@
-"""The calls that ants have open, and how far each has come. A reply is put together only when somebody asks for it."""
+"""Tracks ants' open model calls for the live view. A partial reply is assembled only on request."""
 
 import asyncio
 from collections.abc import Iterator
@@ -17,7 +17,7 @@ _CLOSING_SECONDS = 1
 
 @dataclass(frozen=True)
 class Request:
-    """One that the model server has been sent."""
+    """A request that has been sent to the model server."""
 
     meter: Meter
     prefill: str
@@ -27,7 +27,7 @@ class Request:
 @dataclass(eq=False)
 class OpenCall:
     request: Request | None = None
-    """None while it waits: for a slot, a limit, or its next try."""
+    """None while the call waits for a slot, a limit, or its next try."""
     closed: asyncio.Event = field(default_factory=asyncio.Event)
 
     def reply(self) -> LiveReply:
@@ -36,7 +36,7 @@ class OpenCall:
         if not request.meter.characters:
             return LiveReply(state="reading")
         written, prefill = Redactor(request.key).unfinished(request.meter.text), request.prefill
-        text = prefill if prefill.startswith(written) else prefill + written.removeprefix(prefill)  # some repeat it
+        text = prefill if prefill.startswith(written) else prefill + written.removeprefix(prefill)  # it may be echoed
         return LiveReply(state="writing", text=text[-_SHOWN_CHARACTERS:])
 
 
@@ -50,7 +50,7 @@ class OpenCalls:
         return sorted({grant.ant_id for grant in self._grants.values()})
 
     @contextmanager
-    def holding(self, call: OpenCall, grant: Grant) -> Iterator[None]:
+    def tracking(self, call: OpenCall, grant: Grant) -> Iterator[None]:
         self._grants[call] = grant
         try:
             yield
@@ -58,16 +58,16 @@ class OpenCalls:
             del self._grants[call]
             call.closed.set()
 
-    def alone(self, colony_id: str, step: str) -> asyncio.Lock:
-        """A cell that is cut off cannot hang up. The turn's next delivery waits, and gets that call's reply."""
+    def step_lock(self, colony_id: str, step: str) -> asyncio.Lock:
+        """A disconnected cell may leave its call running. The turn's next delivery waits, and gets that reply."""
         return self._steps.setdefault((colony_id, step), asyncio.Lock())
 
     def reply(self, colony_id: str, turn_id: str) -> LiveReply:
         call = self._latest(colony_id, turn_id)
         return call.reply() if call else LiveReply(state="idle")
 
-    async def closing(self, colony_id: str, turn_id: str) -> None:
-        """A turn is cancelled a moment before its call is, and only then is the call charged."""
+    async def wait_closed(self, colony_id: str, turn_id: str) -> None:
+        """Waits briefly for a turn's call to close. A cancelled turn's call closes, and is charged, a moment later."""
         if call := self._latest(colony_id, turn_id):
             with suppress(TimeoutError):
                 await asyncio.wait_for(call.closed.wait(), _CLOSING_SECONDS)

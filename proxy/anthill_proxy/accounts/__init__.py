@@ -1,4 +1,4 @@
-"""Budgets. A call reserves its worst case first, so that parallel calls cannot pass a cap together."""
+"""Budgets and the spend ledger. A call reserves its worst-case cost first, so parallel calls cannot exceed a cap."""
 
 from anthill_proxy.accounts.ledger import MIN_REPLY_TOKENS, OPERATOR, Ledger
 from anthill_proxy.accounts.terms import Account, Call, Price, Reservation

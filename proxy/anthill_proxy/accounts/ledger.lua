@@ -1,5 +1,5 @@
--- Runs a batch of the ledger's steps, and gives an answer for each. ARGV: a lease's seconds, then the steps as JSON.
--- Every step is safe to repeat. An account keeps the sums of what is held in it, so no step looks at other calls.
+-- Runs a batch of ledger steps atomically, and returns a result for each. ARGV: the lease time in seconds, then the
+-- steps as JSON. Every step is idempotent. An account stores the totals reserved in it, so no step scans other calls.
 local LEASES, DEADLINES = 'anthill:leases', 'anthill:leases:deadlines'
 local KEPT_SECONDS = 86400
 local now = tonumber(redis.call('TIME')[1])
@@ -55,15 +55,15 @@ local function expire()
   end
 end
 
--- The longest reply that fits in `room`, at `each` for a token of it, after `first` for the prompt.
+-- The longest reply that fits in `room`, if the prompt costs `first` and each reply token costs `each`.
 local function longest(room, first, each)
   if first + each == 0 then return math.huge end
   if room < first then return -1 end
   return each == 0 and math.huge or math.floor((room - first) / each)
 end
 
--- Gives {'held', the reply's length}; {'wait', place} while other calls hold that account's room; or
--- {'tokens' or 'nano', place} if that cap has none.
+-- Returns {'held', the reply's length}; {'wait', the account's index} while other calls' reservations fill that
+-- account; or {'tokens' or 'nano', the account's index} if that cap is used up.
 function steps.reserve(ask)
   local again = redis.call('HGET', LEASES, ask.call)
   if again then return {'held', cmsgpack.unpack(again).reply} end
@@ -99,7 +99,7 @@ end
 
 function steps.settle(cost)
   local lease = release(cost.call)
-  if not lease then -- its proxy was only out of touch, so the true cost replaces the worst case
+  if not lease then -- the lease expired but its proxy lives, so the true cost replaces the worst case
     local packed = redis.call('GET', lapsed_key(cost.call))
     if packed then
       lease = cmsgpack.unpack(packed)

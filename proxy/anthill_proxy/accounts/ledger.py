@@ -25,7 +25,7 @@ MIN_REPLY_TOKENS = 48
 OPERATOR = Account("@operator")
 _STACK, _DAY = "@stack", "@day:"
 _LEASE_SECONDS = 6
-_POLL_SECONDS = 0.1  # for room that another proxy frees
+_POLL_SECONDS = 0.1  # to notice budget that another proxy frees
 _Cap = TypeVar("_Cap", int, float)
 
 
@@ -41,17 +41,20 @@ class Ledger:
             stack_usd=settings.anthill_stack_max_usd,
         )
         self._queues = WeakValueDictionary[str, asyncio.Lock]()
-        """For each account that calls are waiting on. Only the first in a queue asks Redis."""
+        """A queue for each account that calls are waiting on. Only the first call in a queue asks Redis."""
         self._settled = asyncio.Event()
-        self._on_the_way: dict[str, str] = {}
+        self._unsaved_replies: dict[str, str] = {}
         """Replies that Redis does not have yet."""
 
     def is_capped(self, accounts: Sequence[Account], kept: StackCaps | None = None) -> bool:
-        return any(account.tokens is not None or account.usd is not None for account in self._all(accounts, kept))
+        return any(
+            account.tokens is not None or account.usd is not None
+            for account in self._with_stack_accounts(accounts, kept)
+        )
 
     async def recorded_reply(self, account: str, step: str) -> dict[str, Any] | None:
         key = _reply_key(account, step)
-        reply = self._on_the_way.get(key) or await self._redis.get(key)
+        reply = self._unsaved_replies.get(key) or await self._redis.get(key)
         return json.loads(reply) if reply else None
 
     @asynccontextmanager
@@ -65,17 +68,17 @@ class Ledger:
         choices: int = 1,
         kept: StackCaps | None = None,
     ) -> AsyncIterator[Reservation]:
-        """In all the accounts, the day's and the stack's, or in none. A reply is recorded under the first.
+        """Reserves in all of `accounts`, the day's and the stack's, or in none.
 
-        `kept` are the caps of the stack that created the colony.
+        A reply is recorded under the first account. `kept` are the caps of the stack that created the colony.
         """
         lease, price = secrets.token_hex(12), call.price
         if price is None:
-            _refuse_money_caps(self._all(accounts, kept), call.model)
-        lines = {call.colony or OPERATOR.name: _line(call, call.turn), _STACK: _line(call, None)}
-        if call.turn:  # apart too, so that reading one turn's sums does not read all of its colony's
+            _refuse_money_caps(self._with_stack_accounts(accounts, kept), call.model)
+        lines = {call.colony or OPERATOR.name: _field_prefix(call, call.turn), _STACK: _field_prefix(call, None)}
+        if call.turn:  # also stored separately, so that reading one turn's sums does not read the whole colony's
             lines[f"{call.colony}:{call.turn}"] = ""
-        ask = {
+        request = {
             "step": "reserve",
             "call": lease,
             "least": min(reply, MIN_REPLY_TOKENS),
@@ -85,14 +88,14 @@ class Ledger:
             "nano": (price.nano(prompt, 0), price.nano(0, choices)) if price else False,
             "lines": lines,
         }
-        held = Reservation(price, prompt, await self._hold(accounts, kept, ask), choices)
+        held = Reservation(price, prompt, await self._reserve_or_wait(accounts, kept, request), choices)
         self._writer.leases.add(lease)
         try:
             yield held
         except BaseException:  # the proxy may be stopping
             await self._settle(lease, held, _reply_key(accounts[0].name, step), urgent=True)
             raise
-        # The caller need not wait: the worst case stays held until this lands, and is charged if it never does.
+        # The caller need not wait: the worst case stays reserved until Redis has this, and is charged if it never does.
         self._settle(lease, held, _reply_key(accounts[0].name, step), urgent=False)
 
     async def spend(self, account: str, *, settled: bool) -> Spend:
@@ -111,7 +114,7 @@ class Ledger:
         return TurnSpend(colony=_spend(whole), turn=_spend(own))
 
     async def books(self, colonies: Sequence[str]) -> Books:
-        day, stack = self._all([])
+        day, stack = self._with_stack_accounts([])
         return Books(
             date=day.name.removeprefix(_DAY),
             day=await self._total(day),
@@ -122,7 +125,7 @@ class Ledger:
         )
 
     async def forget(self, colony: str) -> None:
-        """Its account, breakdown and recorded replies. The day's and the stack's sums keep what it spent."""
+        """Deletes a colony's account, breakdown and recorded replies. The day and stack totals keep its spend."""
         await self.spend(colony, settled=True)
         if (await self._read(f"anthill:spend:{colony}")).get("held_calls"):
             raise AnthillError(f"Colony {colony} still has a call open.", "INVALID_TRANSITION", 409)
@@ -132,7 +135,7 @@ class Ledger:
         await self._redis.unlink(*keys)
 
     async def adopt(self, colony: str, entries: Sequence[Entry]) -> None:
-        """What it spent on another stack becomes its account. The day and the stack are not charged."""
+        """Sets an imported colony's account to what it spent on another stack. The day and stack are not charged."""
         account, costs = f"anthill:spend:{colony}", f"anthill:costs:{colony}"
         async with self._redis.pipeline() as writes:
             writes.unlink(account, costs)
@@ -144,7 +147,7 @@ class Ledger:
                     writes.hincrby(costs, line + name, amount)
             await writes.execute()
 
-    def _all(self, accounts: Sequence[Account], kept: StackCaps | None = None) -> list[Account]:
+    def _with_stack_accounts(self, accounts: Sequence[Account], kept: StackCaps | None = None) -> list[Account]:
         own, kept, today = self.caps, kept or self.caps, _DAY + time.strftime("%Y-%m-%d", time.gmtime())
         return [
             *accounts,
@@ -152,31 +155,35 @@ class Ledger:
             Account(_STACK, _lower(own.stack_tokens, kept.stack_tokens), _lower(own.stack_usd, kept.stack_usd)),
         ]
 
-    async def _hold(self, own: Sequence[Account], kept: StackCaps | None, ask: dict[str, Any]) -> int:
-        """Gives the reply's length. While other calls hold the room, it queues at the account that lacks it."""
+    async def _reserve_or_wait(self, own: Sequence[Account], kept: StackCaps | None, request: dict[str, Any]) -> int:
+        """Returns the reply length granted. While other calls' reservations fill an account, queues at that account."""
         queue = None
         if self._queues:
-            queue = next(filter(None, (self._queues.get(account.name) for account in self._all(own))), None)
+            queue = next(
+                filter(None, (self._queues.get(account.name) for account in self._with_stack_accounts(own))), None
+            )
         while True:
             async with queue or nullcontext():
                 while True:
-                    accounts = self._all(own, kept)  # midnight may have passed
-                    verdict, number = await self._ask(ask | {"accounts": [_caps(account) for account in accounts]})
+                    accounts = self._with_stack_accounts(own, kept)  # midnight may have passed
+                    verdict, number = await self._try_reserve(
+                        request | {"accounts": [_caps(account) for account in accounts]}
+                    )
                     if verdict == "held":
                         return number
                     if verdict != "wait":
-                        is_kept = accounts[number - 1] not in self._all(own)
+                        is_kept = accounts[number - 1] not in self._with_stack_accounts(own)
                         raise _over_budget(accounts[number - 1], in_money=verdict == "nano", is_kept=is_kept)
                     if (needed := self._queues.setdefault(accounts[number - 1].name, asyncio.Lock())) is not queue:
                         break
                     await self._next_settlement()
             queue = needed
 
-    async def _ask(self, ask: dict[str, Any]) -> tuple[str, int]:
+    async def _try_reserve(self, request: dict[str, Any]) -> tuple[str, int]:
         try:
-            verdict, number = await self._writer.send(ask)
-        except BaseException:  # it may be granted all the same
-            self._writer.send({"step": "settle", "call": ask["call"], "tokens": 0})
+            verdict, number = await self._writer.send(request)
+        except BaseException:  # the reservation may have been granted anyway
+            self._writer.send({"step": "settle", "call": request["call"], "tokens": 0})
             raise
         return verdict, number
 
@@ -185,11 +192,11 @@ class Ledger:
         nano = False if held.nano is None else held.nano
         step = {"step": "settle", "call": lease, "tokens": held.tokens, "nano": nano, "estimated": held.estimated}
         if held.reply:
-            self._on_the_way[reply_key] = recorded = json.dumps(held.reply)
+            self._unsaved_replies[reply_key] = recorded = json.dumps(held.reply)
             step |= {"reply_key": reply_key, "reply": recorded}
         answer = self._writer.send(step, urgent=urgent)
         if held.reply:
-            answer.add_done_callback(lambda _: self._on_the_way.pop(reply_key, None))
+            answer.add_done_callback(lambda _: self._unsaved_replies.pop(reply_key, None))
         self._settled.set()  # steps keep their order, so whoever wakes now sees this one's effect
         self._settled.clear()
         return answer
@@ -229,8 +236,8 @@ def _caps(account: Account) -> dict[str, Any]:
     return caps
 
 
-def _line(call: Call, turn: str | None) -> str:
-    """What the fields of its sums in a breakdown start with."""
+def _field_prefix(call: Call, turn: str | None) -> str:
+    """The prefix of this call's fields in a cost breakdown's Redis hash."""
     return orjson.dumps((turn, call.caste, call.model)).decode()
 
 
@@ -244,7 +251,7 @@ def _reply_key(account: str, step: str) -> str:
 
 def _over_budget(account: Account, *, in_money: bool, is_kept: bool) -> AnthillError:
     cap = dollars(account.usd or 0) if in_money else f"{account.tokens:,} tokens"
-    whose, setting = _names(account, "usd" if in_money else "tokens")
+    whose, setting = _owner_and_setting(account, "usd" if in_money else "tokens")
     later = ", or wait for midnight UTC" * account.name.startswith(_DAY)
     fix = f"Raise {setting}{later}."
     if is_kept:
@@ -255,14 +262,14 @@ def _over_budget(account: Account, *, in_money: bool, is_kept: bool) -> AnthillE
 def _refuse_money_caps(accounts: Sequence[Account], model: str) -> None:
     for account in accounts:
         if account.usd is not None:
-            whose, setting = _names(account, "usd")
+            whose, setting = _owner_and_setting(account, "usd")
             cause = f"The price of {model} is unknown, so the budget of {dollars(account.usd)} for {whose} cannot hold."
             fix = f"Give it a price in the models file (ANTHILL_MODELS), or do without {setting}."
             raise AnthillError(f"{cause} {fix}", "PRICE_UNKNOWN", 402)
 
 
-def _names(account: Account, unit: str) -> tuple[str, str]:
-    """Whose budget it is, and what sets it."""
+def _owner_and_setting(account: Account, unit: str) -> tuple[str, str]:
+    """Whose budget it is, and the setting or flag that sets it."""
     if account.name == _STACK:
         return "the whole stack", f"ANTHILL_STACK_MAX_{unit.upper()}"
     if account.name.startswith(_DAY):

@@ -1,4 +1,4 @@
-"""Carries the ledger's steps to Redis in order, and renews this process's leases on the way."""
+"""Sends the ledger's steps to Redis in order and in batches, and renews this process's leases."""
 
 import asyncio
 import logging
@@ -10,14 +10,14 @@ from typing import Any
 import orjson
 from redis.asyncio import Redis
 
-_LARGEST_BATCH = 256
+_MAX_BATCH = 256
 _LINGER_SECONDS = 0.005
 
 logger = logging.getLogger(__name__)
 
 
 class LedgerWriter:
-    """Steps that gather during one round trip share the next, and so share its wait for the disk."""
+    """Steps that arrive during one round trip go in the next batch, and so share one wait for Redis's fsync."""
 
     def __init__(self, redis: Redis, lease_seconds: int) -> None:
         self.leases: set[str] = set()
@@ -30,7 +30,7 @@ class LedgerWriter:
         self._task: asyncio.Task[None] | None = None
 
     def send(self, step: dict[str, Any], *, urgent: bool = True) -> asyncio.Future[Any]:
-        """The step is taken even if its answer is cancelled. One that is not urgent waits a moment for company."""
+        """The step runs even if its future is cancelled. One that is not urgent waits briefly to join a batch."""
         loop = asyncio.get_running_loop()
         answer = loop.create_future()
         self._steps.append((orjson.dumps(step), answer))
@@ -43,7 +43,7 @@ class LedgerWriter:
         return answer
 
     async def _run(self) -> None:
-        """Until it has been idle for a while."""
+        """Sends batches and renews leases. Returns when a renewal is due and there are no steps or leases."""
         renewal = time.monotonic() + self._renew_every
         while True:
             if not self._due.is_set():
@@ -57,10 +57,10 @@ class LedgerWriter:
                 self.send({"step": "renew", "calls": list(self.leases)}).cancel()
                 self._steps.insert(0, self._steps.pop())  # ahead of any step that would find them expired
             if self._due.is_set():
-                await self._deliver()
+                await self._send_batch()
 
-    async def _deliver(self) -> None:
-        batch, self._steps = self._steps[:_LARGEST_BATCH], self._steps[_LARGEST_BATCH:]
+    async def _send_batch(self) -> None:
+        batch, self._steps = self._steps[:_MAX_BATCH], self._steps[_MAX_BATCH:]
         if not self._steps:
             self._due.clear()
             if self._timer:
@@ -73,7 +73,7 @@ class LedgerWriter:
             for _, answer in batch:
                 if not answer.done():
                     answer.set_exception(error)
-                    answer.exception()  # it has been logged, in case nobody waits for this one
+                    answer.exception()  # marks it as retrieved: it is logged, and nobody may await it
             return
         for (_, answer), result in zip(batch, results, strict=True):
             if not answer.done():

@@ -1,4 +1,4 @@
-"""The ledger's breakdown, from which the kernel makes /api/v1/costs."""
+"""Routes for the ledger's cost breakdown, from which the kernel builds /api/v1/costs."""
 
 from fastapi import APIRouter
 
@@ -8,12 +8,12 @@ from anthill_proxy.accounts.ledger import Ledger
 
 
 def cost_routes(ledger: Ledger) -> APIRouter:
-    """They need the secret, which whoever includes them must require."""
+    """The caller must include this router with a dependency that requires the secret."""
     router = APIRouter()
 
     @router.post("/costs")
     async def costs(wanted: BooksRequest) -> Books:
-        """It only reads. A life colony may have more projects than a URL can list."""
+        """Reads costs. It is a POST because a life colony may have more projects than a URL can list."""
         return await ledger.books(wanted.colonies)
 
     @router.delete("/spend/{colony_id}", status_code=204)

@@ -1,11 +1,11 @@
-"""What a call is charged to, and what it costs. Money is kept in whole nanodollars, rounded up."""
+"""The ledger's value types: accounts, prices and reservations. Money is kept in whole nanodollars, rounded up."""
 
 import math
 from dataclasses import dataclass
 from typing import Any
 
 NANO = 10**9
-_MOST_NANO = 10**15  # the largest cap, and still exact in Lua's floats
+_MAX_NANO = 10**15  # the largest cap, and still exact in Lua's floats
 
 
 @dataclass(frozen=True)
@@ -24,8 +24,8 @@ class Price:
     output: float
 
     def nano(self, prompt: int, written: int) -> int:
-        pico = prompt * _whole(self.input * 10**6) + written * _whole(self.output * 10**6)
-        return min(-(-pico // 1000), _MOST_NANO)
+        pico = prompt * _round_up(self.input * 10**6) + written * _round_up(self.output * 10**6)
+        return min(-(-pico // 1000), _MAX_NANO)
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Call:
 
 
 class Reservation:
-    """The caller keeps `prompt` and `written` up to date. They are charged when it ends, however it ends."""
+    """The caller keeps `prompt` and `written` up to date. They are charged when the call ends, however it ends."""
 
     def __init__(self, price: Price | None, prompt: int, reply_tokens: int, choices: int = 1) -> None:
         self.reply_tokens = reply_tokens
@@ -63,8 +63,8 @@ class Reservation:
 
     @property
     def nano(self) -> int | None:
-        if self.usd is not None and 0 <= self.usd <= _MOST_NANO / NANO:
-            return _whole(self.usd * NANO)
+        if self.usd is not None and 0 <= self.usd <= _MAX_NANO / NANO:
+            return _round_up(self.usd * NANO)
         return self._price.nano(self.prompt, self.written) if self._price else None
 
     @property
@@ -73,6 +73,6 @@ class Reservation:
         return None if (nano := self.nano) is None else nano / NANO
 
 
-def _whole(amount: float) -> int:
+def _round_up(amount: float) -> int:
     """Rounded up, but not for the noise in a float's last digits."""
     return math.ceil(amount * (1 - 1e-15))

@@ -1,4 +1,4 @@
-"""Where a server is, and how to prove oneself to it."""
+"""A model server's URL, split into a public address and its credentials, and the Authorization header to send."""
 
 from base64 import b64encode
 

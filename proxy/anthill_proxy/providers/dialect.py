@@ -1,4 +1,4 @@
-"""An OpenAI request, put into one provider's words."""
+"""Translates an OpenAI chat request for one provider, by that provider's quirks in providers.yaml."""
 
 from typing import Any, Literal
 
@@ -8,14 +8,14 @@ from anthill_proxy.failures import ServerFault
 from anthill_proxy.providers.schema import Quirks
 
 Thinking = bool | Literal["low", "medium", "high"]
-"""Off, as the request and the server have it, or on with this effort."""
+"""False: off. True: as the request and the server have it. A string: on, with that effort."""
 
 
 def translate(body: dict[str, Any], quirks: Quirks, label: str, *, thinking: Thinking) -> dict[str, Any]:
     """Gives a new request, so that `body` can still go to another provider."""
     _check(body, quirks, label)
     if isinstance(thinking, str):
-        body = _switched(body, _with_effort(quirks.thinking_on, thinking))
+        body = _with_fields(body, _with_effort(quirks.thinking_on, thinking))
     lifted = {name: value for name, query in quirks.lift.items() if (value := jmespath.search(query, body)) is not None}
     request = quirks.defaults | lifted | body
     for name in quirks.drop:
@@ -24,7 +24,7 @@ def translate(body: dict[str, Any], quirks: Quirks, label: str, *, thinking: Thi
         if isinstance(value := request.get(name), int | float):
             request[name] = min(max(value, least), most)
     if not thinking:
-        request = _switched(request, quirks.thinking_off)
+        request = _with_fields(request, quirks.thinking_off)
     if (limit := request.pop("max_tokens", None)) is not None:
         if quirks.thinking_limit and isinstance(wanted := request.get(quirks.thinking_limit), int):
             request[quirks.thinking_limit] = min(wanted, limit // 2) if wanted > 0 else limit // 2
@@ -33,7 +33,7 @@ def translate(body: dict[str, Any], quirks: Quirks, label: str, *, thinking: Thi
     return request
 
 
-def _switched(body: dict[str, Any], switches: dict[str, Any]) -> dict[str, Any]:
+def _with_fields(body: dict[str, Any], switches: dict[str, Any]) -> dict[str, Any]:
     return body | {
         name: given | value if isinstance(given := body.get(name), dict) and isinstance(value, dict) else value
         for name, value in switches.items()

@@ -1,4 +1,4 @@
-"""What a server says of itself, without being asked for a completion."""
+"""Discovers a model server's provider, models, context window and slots, without asking for a completion."""
 
 import glob
 from collections.abc import Awaitable, Callable
@@ -15,21 +15,21 @@ _LISTED = 8
 
 
 @dataclass(frozen=True)
-class Survey:
+class ServerInfo:
     provider: str
     models: list[str]
     window: int | None
-    """As really served for the model, for one call."""
+    """The context window that one call to the model really gets."""
     slots: int | None
     pool: int | None
     """Tokens that all calls in flight share, if known to be fewer than window * slots."""
     prefill: bool
-    """It continues a trailing assistant message."""
+    """Whether the server continues a trailing assistant message."""
     assumed_window: int
     assumed_slots: int
     cuts_silently: bool
     may_share: bool = False
-    """Its slots may share one window. Only a `Crowded` failure will tell."""
+    """The server's slots may share one window. Only a `Crowded` failure will tell."""
 
     @property
     def only_model(self) -> str | None:
@@ -48,14 +48,14 @@ class Survey:
         return bool(_spellings(self.provider, model, self.models))
 
 
-class Surveyor:
-    """One survey, which fetches no page twice."""
+class Discovery:
+    """One pass over a server's metadata routes, which fetches no page twice."""
 
     def __init__(self, fetch: Callable[[str], Awaitable[Any]]) -> None:
         self._fetch = fetch
         self._pages: dict[str, Any] = {}
 
-    async def survey(self, provider: str | None, model: str | None, *, crowded: bool) -> Survey:
+    async def discover(self, provider: str | None, model: str | None, *, crowded: bool) -> ServerInfo:
         models = list(dict.fromkeys(map(str, await self._read(Reading(at=MODELS, read="data[].id")) or ())))
         provider = provider or await self._recognise()
         entry = providers()[provider]
@@ -63,7 +63,7 @@ class Surveyor:
         names = [model, *_spellings(provider, model, models)] if model else []
         window = await self._number(entry.window, names)
         may_share = bool(entry.may_share and await self._read(entry.may_share))
-        return Survey(
+        return ServerInfo(
             provider=provider,
             models=models,
             window=window,

@@ -1,6 +1,6 @@
-"""Server-sent events, from bytes that may be split anywhere."""
+"""An incremental parser for server-sent events, from bytes that may be split anywhere."""
 
-LONGEST_EVENT = 4 * 2**20
+MAX_EVENT_BYTES = 4 * 2**20
 
 
 class TooLong(Exception):
@@ -11,7 +11,7 @@ class TooLong(Exception):
 
 
 class EventParser:
-    def __init__(self, limit: int = LONGEST_EVENT) -> None:
+    def __init__(self, limit: int = MAX_EVENT_BYTES) -> None:
         self._limit = limit
         self._line = bytearray()
         self._data = bytearray()

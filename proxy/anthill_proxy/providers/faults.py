@@ -1,4 +1,4 @@
-"""What went wrong with a server, as one of the proxy's failures."""
+"""Maps a model server's error responses and connection errors to the proxy's errors, each with a cause and a fix."""
 
 import math
 import re
@@ -13,12 +13,12 @@ from anthill_proxy.failures import Crowded, Outage, Overflow, ServerFault
 from anthill_proxy.providers.events import TooLong
 from anthill_proxy.providers.schema import ErrorRule
 
-UNREACHED = (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError, aiohttp.ClientHttpProxyError)
-_MISSHAPEN = (ValueError, AttributeError, LookupError, TypeError, RecursionError)
-MISHAPS = (aiohttp.ClientError, OSError, TooLong, *_MISSHAPEN)
-"""Whatever a server can make the code that reads it raise."""
+CONNECT_ERRORS = (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError, aiohttp.ClientHttpProxyError)
+_FORMAT_ERRORS = (ValueError, AttributeError, LookupError, TypeError, RecursionError)
+SERVER_ERRORS = (aiohttp.ClientError, OSError, TooLong, *_FORMAT_ERRORS)
+"""Every exception that a faulty server can cause in the code that reads its response."""
 
-_QUOTED = 300
+_MAX_EXCERPT = 300
 _KNOWN_STATUSES = frozenset(status.value for status in HTTPStatus if status >= 400)
 
 
@@ -36,26 +36,28 @@ class Faults:
         cause = f"{self._label} cannot be sent its key, which has a character that no key has."
         return ServerFault(cause, f"Check {self._key}.", "MODEL_REFUSED")
 
-    def explain(self, mishap: Exception, *, mid_reply: bool = False) -> ServerFault:
-        if isinstance(mishap, UNREACHED):
+    def explain(self, error: Exception, *, mid_reply: bool = False) -> ServerFault:
+        if isinstance(error, CONNECT_ERRORS):
             # Not the error's own text, which can quote an address with its password.
-            reason = str(mishap.os_error) if isinstance(mishap, aiohttp.ClientConnectorError) else ""
+            reason = str(error.os_error) if isinstance(error, aiohttp.ClientConnectorError) else ""
             cause = f"{self._label} is unreachable ({reason or 'no answer'})."
             return Outage(cause, f"Start it, or correct {self._address}.", "MODEL_UNREACHABLE")
-        if isinstance(mishap, TimeoutError):
+        if isinstance(error, TimeoutError):
             fix = f"If it is only slow, raise {'ANTHILL_MODEL_IDLE_TIMEOUT' if mid_reply else 'ANTHILL_MODEL_TIMEOUT'}."
             return ServerFault(f"{self._label} went silent.", fix, "MODEL_DOWN", 504)
-        if isinstance(mishap, TooLong):
-            cause = f"{self._label} sent more than {mishap.limit // 2**20} MiB in one piece."
+        if isinstance(error, TooLong):
+            cause = f"{self._label} sent more than {error.limit // 2**20} MiB in one piece."
             return ServerFault(cause, "Ask for a shorter reply.", "MODEL_REFUSED")
-        if isinstance(mishap, _MISSHAPEN):
+        if isinstance(error, _FORMAT_ERRORS):
             cause = f"{self._label} does not answer in OpenAI's format."
             return ServerFault(cause, f"Correct {self._address}.", "MODEL_REFUSED")
         return self.broken_off()
 
     def answered(self, status: int, body: str, headers: Mapping[str, str], rules: list[ErrorRule]) -> ServerFault:
-        """`body` must be free of keys."""
-        said = " ".join("".join(c if c.isprintable() else " " for c in body[: 8 * _QUOTED]).split())[:_QUOTED]
+        """The error for an HTTP error response. `body` must already have its keys redacted."""
+        excerpt = " ".join("".join(c if c.isprintable() else " " for c in body[: 8 * _MAX_EXCERPT]).split())[
+            :_MAX_EXCERPT
+        ]
         passed_on = status if status in _KNOWN_STATUSES else 502
         rule = next((r for r in rules if (not r.status or status in r.status) and r.says.search(body)), None)
         kind = rule.kind if rule else None
@@ -63,16 +65,18 @@ class Faults:
         if wait is None and rule:
             wait = _number(rule.retry_after, body)
         if rule and kind == "overflow":
-            return Overflow(said, _number(rule.window, body), _number(rule.prompt_tokens, body))
+            return Overflow(excerpt, _number(rule.window, body), _number(rule.prompt_tokens, body))
         if kind == "loading":
             fix = "Wait for it, or raise ANTHILL_MODEL_WAIT."
             return Outage(f"{self._label} is still loading its model.", fix, "MODEL_LOADING", 503, wait)
         if kind == "crowded":
-            cause = f"{self._label} has no room for so many calls at once ({said})."
+            cause = f"{self._label} has no room for so many calls at once ({excerpt})."
             return Crowded(cause, "Give each of its slots a window of its own.", "MODEL_DOWN", 503, wait)
         if kind == "throttled" or (kind is None and status >= 500):
-            return Outage(f"{self._label} answered {status} ({said}).", "See its log.", "MODEL_DOWN", passed_on, wait)
-        cause = f"{self._label} refused with {status} ({said})."
+            return Outage(
+                f"{self._label} answered {status} ({excerpt}).", "See its log.", "MODEL_DOWN", passed_on, wait
+            )
+        cause = f"{self._label} refused with {status} ({excerpt})."
         if kind == "billing":
             return ServerFault(cause, f"Check {self._key}, and its account's credit.", "MODEL_BILLING", passed_on)
         suspect = self._key if status in (401, 403, 429) else f"{self._model} and {self._address}"

@@ -1,4 +1,4 @@
-"""A reply in its two forms, whole and in chunks. Anything of the wrong shape raises TypeError or the like."""
+"""Converts a reply between its whole and streamed forms. A wrong shape raises TypeError or a similar error."""
 
 import json
 from typing import Any
@@ -6,8 +6,8 @@ from typing import Any
 import orjson
 
 Json = dict[str, Any]
-_MOST_CHOICES = 1024
-_SAID_ONCE = frozenset(("role", "id", "type"))
+_MAX_CHOICES = 1024
+_NOT_CONCATENATED = frozenset(("role", "id", "type"))
 
 
 def decode(raw: bytes) -> Any:
@@ -38,7 +38,7 @@ def as_parts(content: Any) -> list[Json]:
 
 
 class Progress:
-    """How far a stream has come."""
+    """Tracks whether a stream has produced output, and whether every choice has finished."""
 
     def __init__(self, *, adds_usage: bool) -> None:
         self._adds_usage = adds_usage
@@ -51,7 +51,7 @@ class Progress:
         return bool(self._ended) and all(self._ended.values())
 
     def note(self, chunk: Json) -> bool:
-        """Says whether the model wrote anything in this chunk. Usage for one choice becomes that of all so far."""
+        """Returns whether the model wrote anything in this chunk. With `adds_usage`, usage becomes a running total."""
         if self._adds_usage and (usage := chunk.get("usage")):
             self._counted += usage["completion_tokens"]
             usage |= {"completion_tokens": self._counted, "total_tokens": usage["prompt_tokens"] + self._counted}
@@ -59,7 +59,7 @@ class Progress:
         for choice in chunk.get("choices") or ():
             index, ended = choice.get("index", 0), bool(choice.get("finish_reason"))
             self._ended[index] = ended or self._ended.get(index, False)
-            if len(self._ended) > _MOST_CHOICES:
+            if len(self._ended) > _MAX_CHOICES:
                 raise ValueError("too many choices")
             wrote = any(value for key, value in (choice.get("delta") or {}).items() if key != "role") or ended or wrote
         self.has_written |= wrote
@@ -128,7 +128,7 @@ def _extend(held: Json, more: Json) -> None:
         elif isinstance(value, str | list) and held.get(key):
             if key == "content" and type(value) is not type(held[key]):  # one stream may use both forms
                 held[key] = as_parts(held[key]) + as_parts(value)
-            elif key not in _SAID_ONCE:
+            elif key not in _NOT_CONCATENATED:
                 held[key] = held[key] + value
         elif value is not None:
             held[key] = value

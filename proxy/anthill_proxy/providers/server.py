@@ -1,4 +1,4 @@
-"""An OpenAI-compatible model server: what it serves, and one call to it."""
+"""The client for an OpenAI-compatible model server: discovery, token counting and chat completions."""
 
 import asyncio
 from collections.abc import AsyncGenerator, Callable
@@ -13,23 +13,23 @@ from anthill.base.errors import AnthillError
 from anthill_proxy.failures import Crowded, ServerFault
 from anthill_proxy.providers.address import Address
 from anthill_proxy.providers.dialect import Thinking, translate
-from anthill_proxy.providers.discovery import MODELS, Survey, Surveyor, is_count
+from anthill_proxy.providers.discovery import MODELS, Discovery, ServerInfo, is_count
 from anthill_proxy.providers.events import EventParser, TooLong
-from anthill_proxy.providers.faults import MISHAPS, UNREACHED, Faults
+from anthill_proxy.providers.faults import CONNECT_ERRORS, SERVER_ERRORS, Faults
 from anthill_proxy.providers.keys import Redactor
 from anthill_proxy.providers.replies import Assembly, Json, Progress, as_chunks, checked, decode, error_in
 from anthill_proxy.providers.schema import GENERIC, provider_at, providers
 
-__all__ = ["Server", "Survey"]
+__all__ = ["Server", "ServerInfo"]
 
 _PROBE_SECONDS = 10
-_LARGEST_BODY = 32 * 2**20
-_LARGEST_ERROR = 64 * 2**10
+_MAX_BODY_BYTES = 32 * 2**20
+_MAX_ERROR_BYTES = 64 * 2**10
 _TIMEOUT = aiohttp.ClientTimeout(total=None, sock_connect=_PROBE_SECONDS)
 _GATEWAY_TIMEOUTS = (504, 524)  # the model behind the gateway may have done the work
 
 
-class _InTheBody(Exception):
+class _ErrorInBody(Exception):
     """An error that came with status 200. Before any token, it is a refusal like any other."""
 
 
@@ -45,7 +45,7 @@ class Server:
         *,
         env: bool = True,
     ) -> None:
-        """`env` says that it was set up by the environment, whose variables its messages may then name."""
+        """`env`: the server was configured by environment variables, so its error messages may name them."""
         if provider and provider not in providers():
             raise AnthillError(f"There is no provider called {provider!r}. Choose from {', '.join(providers())}.")
         if not (url := url or providers()[provider or GENERIC].url):
@@ -58,7 +58,7 @@ class Server:
         self.paid = any(providers()[name].paid for name in (provider, by_host) if name)
         self._named = provider or by_host
         self.provider = self._named or GENERIC
-        """As far as is known: a survey may recognise it."""
+        """"generic" until discovery recognises the server, unless it was named or its host is known."""
         self._http = http
         self._key = key
         self._first_token = first_token
@@ -67,13 +67,13 @@ class Server:
         self._completions = self._address.of("{api}/chat/completions")
         self._was_crowded = False
 
-    async def survey(self, model: str | None) -> Survey:
+    async def survey(self, model: str | None) -> ServerInfo:
         try:
-            survey = await Surveyor(self._probe).survey(self._named, model, crowded=self._was_crowded)
-        except MISHAPS as mishap:
-            raise self._faults.explain(mishap) from None
-        self.provider = survey.provider
-        return survey
+            server_info = await Discovery(self._probe).discover(self._named, model, crowded=self._was_crowded)
+        except SERVER_ERRORS as error:
+            raise self._faults.explain(error) from None
+        self.provider = server_info.provider
+        return server_info
 
     async def count(self, body: Json, *, thinking: Thinking = True) -> int | None:
         """The prompt's exact tokens, or None if the server cannot tell just now."""
@@ -86,12 +86,12 @@ class Server:
                 found = jmespath.search(step.read, await self._probe(step.at, jmespath.search(step.send, found)))
                 if found is None:
                     return None
-        except (ServerFault, *MISHAPS):
+        except (ServerFault, *SERVER_ERRORS):
             return None
         return int(found) if is_count(found) else None
 
     async def complete(self, body: Json, *, stream: bool, thinking: Thinking = True) -> AsyncGenerator[Json]:
-        """The server's chunks, or its one whole answer. Closing this hangs up."""
+        """The server's chunks, or its one whole answer. Closing the generator closes the connection."""
         quirks = providers()[self.provider].quirks(body["model"])
         request = translate(body, quirks, self.label, thinking=thinking)
         options = request.pop("stream_options", None)
@@ -118,12 +118,12 @@ class Server:
             finally:
                 response.release()  # which closes the connection, unless the reply was read to its end
         except ServerFault as fault:
-            fault.began = began and (progress.has_written or not isinstance(fault.__cause__, _InTheBody))
+            fault.began = began and (progress.has_written or not isinstance(fault.__cause__, _ErrorInBody))
             self._was_crowded |= isinstance(fault, Crowded)
             raise
-        except MISHAPS as mishap:
-            explained = self._faults.explain(mishap, mid_reply=progress.has_written)
-            explained.began = began and not isinstance(mishap, UNREACHED)
+        except SERVER_ERRORS as error:
+            explained = self._faults.explain(error, mid_reply=progress.has_written)
+            explained.began = began and not isinstance(error, CONNECT_ERRORS)
             raise explained from None  # aiohttp's errors can show the request's headers
 
     async def _reply(
@@ -149,8 +149,8 @@ class Server:
                 wrote = progress.note(chunk)
                 if stream:
                     yield chunk
-                elif (size := size + len(event)) > _LARGEST_BODY:
-                    raise TooLong(_LARGEST_BODY)
+                elif (size := size + len(event)) > _MAX_BODY_BYTES:
+                    raise TooLong(_MAX_BODY_BYTES)
                 else:
                     assembly.add(chunk)
                 if wrote:  # timed from here, since a slow caller is not a silent server
@@ -165,7 +165,7 @@ class Server:
         if error := error_in(body):
             code = error.get("code") if isinstance(error, dict) else None
             status = code if isinstance(code, int) and 400 <= code < 600 else 502
-            raise self._fault(status, orjson.dumps({"error": error}), response, redactor) from _InTheBody
+            raise self._fault(status, orjson.dumps({"error": error}), response, redactor) from _ErrorInBody
         return dict(redactor.reply(body, raw))
 
     async def _probe(self, at: str, send: Any = None) -> Any:
@@ -192,15 +192,15 @@ class Server:
         return headers, Redactor(key, *self._address.secrets)
 
     async def _refusal(self, response: aiohttp.ClientResponse, redactor: Redactor) -> ServerFault:
-        said = b""
+        body = b""
         async with asyncio.timeout(_PROBE_SECONDS):
-            while len(said) < _LARGEST_ERROR and (more := await response.content.read(_LARGEST_ERROR)):
-                said += more
-        return self._fault(response.status, said, response, redactor)
+            while len(body) < _MAX_ERROR_BYTES and (more := await response.content.read(_MAX_ERROR_BYTES)):
+                body += more
+        return self._fault(response.status, body, response, redactor)
 
-    def _fault(self, status: int, said: bytes, response: aiohttp.ClientResponse, redactor: Redactor) -> ServerFault:
+    def _fault(self, status: int, body: bytes, response: aiohttp.ClientResponse, redactor: Redactor) -> ServerFault:
         rules = providers()[self.provider].errors + providers()[GENERIC].errors
-        text = redactor.error(said[:_LARGEST_ERROR].decode(errors="replace"))
+        text = redactor.error(body[:_MAX_ERROR_BYTES].decode(errors="replace"))
         return self._faults.answered(status, text, response.headers, rules)
 
 
@@ -217,6 +217,6 @@ async def _read(response: aiohttp.ClientResponse) -> bytes:
     body = bytearray()
     while received := await response.content.readany():
         body += received
-        if len(body) > _LARGEST_BODY:
-            raise TooLong(_LARGEST_BODY)
+        if len(body) > _MAX_BODY_BYTES:
+            raise TooLong(_MAX_BODY_BYTES)
     return bytes(body)

@@ -1,1 +1,1 @@
-"""Where a call goes: the registry of back ends, models and tiers, and the way into each back end."""
+"""Routing of model calls: the registry of back ends, models and tiers, admission control and circuit breakers."""

@@ -1,4 +1,4 @@
-"""Leaves a back end alone for a while, once several calls in a row have failed there for good."""
+"""The circuit breaker: holds calls back from a back end for a while, after several in a row failed all retries."""
 
 import time
 from collections.abc import Callable

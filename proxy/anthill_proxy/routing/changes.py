@@ -1,4 +1,4 @@
-"""What the operator changed at run time. It lies over the environment and the models file."""
+"""The operator's run-time changes to back ends, tiers and castes. They override the environment and the models file."""
 
 import logging
 from collections.abc import Mapping
@@ -22,19 +22,19 @@ class Changes(Stored):
     tiers: dict[Tier, TierRequest] = {}
     castes: dict[CasteName, TierRequest] = {}
     made_under: str | None = None
-    """OPENAI_BASE_URL as it then was, without its password. Empty if the user had named none."""
+    """OPENAI_BASE_URL when the changes were saved, without its password. Empty if the user had set none."""
 
     @classmethod
-    def load(cls, file: Path, configured: Mapping[str, BackendEntry], named: str) -> Self:
-        """A tier or caste whose back end has since left the configuration goes back to its configured model.
+    def load(cls, file: Path, configured: Mapping[str, BackendEntry], base_url: str) -> Self:
+        """Loads the saved changes. A tier or caste whose back end is gone returns to its configured model.
 
-        So do all of them if the user has since `named` another server, since that is their later word.
+        They all do if `base_url` differs from the one they were saved under, since that is the user's later choice.
         """
         try:
             saved = cls.read(file.read_bytes(), file) if file.exists() else cls()
-        except ValidationError:  # not its text, which may quote an address with a password
+        except ValidationError:  # leave out its message, which may quote an address with a password
             raise AnthillError(f"{file} is damaged. Remove it to go back to the configured models.") from None
-        if named and saved.made_under not in (None, named):
+        if base_url and saved.made_under not in (None, base_url):
             logger.warning("OPENAI_BASE_URL has changed, so the models that were chosen at run time are not used")
             saved = cls(backends={name: entry for name, entry in saved.backends.items() if name != DEFAULT})
         backends = {
@@ -43,15 +43,15 @@ class Changes(Stored):
             if entry.url or name in configured
         }
         known = {*configured, *backends}
-        kept = {"tiers": _served(saved.tiers, known), "castes": _served(saved.castes, known)}
-        return saved.model_copy(update={"backends": backends, **kept}).priced()
+        kept = {"tiers": _with_known_backend(saved.tiers, known), "castes": _with_known_backend(saved.castes, known)}
+        return saved.model_copy(update={"backends": backends, **kept}).with_shared_prices()
 
     @property
     def choices(self) -> list[tuple[str, TierRequest]]:
-        """Of tiers and of castes."""
+        """The model choices of both tiers and castes."""
         return [*self.tiers.items(), *self.castes.items()]
 
-    def priced(self, latest: TierRequest | None = None) -> Self:
+    def with_shared_prices(self, latest: TierRequest | None = None) -> Self:
         """A model on a back end has one price, whoever uses it. One that `latest` gives replaces any other."""
         given = [*(choice for _, choice in self.choices), *filter(None, [latest])]
         prices = {name_of(choice): choice.usd_per_million for choice in given if choice.usd_per_million}
@@ -64,8 +64,8 @@ class Changes(Stored):
 
         return self.model_copy(update={"tiers": shared(self.tiers), "castes": shared(self.castes)})
 
-    def save(self, file: Path, configured: Mapping[str, BackendEntry], named: str) -> None:
-        """An address that is as configured is left out, so it follows the configuration. The starter's often moves."""
+    def save(self, file: Path, configured: Mapping[str, BackendEntry], base_url: str) -> None:
+        """Omits a URL that equals the configured one, so it follows the configuration: the starter's often changes."""
         backends = {
             name: entry.model_copy(update={"url": None})
             if name in configured and entry.url == configured[name].url
@@ -73,37 +73,37 @@ class Changes(Stored):
             for name, entry in self.backends.items()
         }
         file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        saved = self.model_copy(update={"backends": backends, "made_under": named})
+        saved = self.model_copy(update={"backends": backends, "made_under": base_url})
         write_private(file, saved.model_dump_json(exclude_none=True))
 
-    def over(self, plan: Plan) -> Plan:
-        """Each chosen model becomes one named MODEL@BACKEND."""
-        models, tiers = dict(plan.models), dict(plan.tiers)
+    def applied_to(self, models_file: Plan) -> Plan:
+        """The models file with these changes applied. Each chosen model is added under the name MODEL@BACKEND."""
+        models, tiers = dict(models_file.models), dict(models_file.tiers)
         for _, choice in self.choices:
-            usd, listed = choice.usd_per_million, _listed(plan, choice)
+            usd, listed = choice.usd_per_million, _entry_in_file(models_file, choice)
             price = PriceEntry(input=usd[0], output=usd[1]) if usd else listed.price
             backends = {choice.backend: choice.model}
             models[name_of(choice)] = ModelEntry(backends=backends, price=price, thinking=listed.thinking)
         for name, choice in self.tiers.items():
             refiner = tiers[name].refine_with if name in tiers else None
             tiers[name] = TierEntry(model=name_of(choice), refine_with=refiner)
-        return plan.model_copy(update={"models": models, "tiers": tiers})
+        return models_file.model_copy(update={"models": models, "tiers": tiers})
 
 
 def name_of(choice: TierRequest) -> str:
     return f"{choice.model}@{choice.backend}"
 
 
-def _served(choices: Mapping[Name, TierRequest], backends: set[str]) -> dict[Name, TierRequest]:
+def _with_known_backend(choices: Mapping[Name, TierRequest], backends: set[str]) -> dict[Name, TierRequest]:
     for name, choice in choices.items():
         if choice.backend not in backends:
             logger.warning("%s has its configured model: its back end, %s, is gone", name, choice.backend)
     return {name: choice for name, choice in choices.items() if choice.backend in backends}
 
 
-def _listed(plan: Plan, choice: TierRequest) -> ModelEntry:
+def _entry_in_file(models_file: Plan, choice: TierRequest) -> ModelEntry:
     """What the models file says of that model on that back end."""
-    for name, entry in plan.models.items():
+    for name, entry in models_file.models.items():
         spelt = entry.backends if isinstance(entry.backends, dict) else dict.fromkeys(entry.backends, name)
         if spelt.get(choice.backend) == choice.model:
             return entry

@@ -1,4 +1,4 @@
-"""Providers' keys that were set at run time. They are in a file of the proxy's own: the other services read Redis."""
+"""Stores providers' keys that were set at run time, in a private file, since the other services can read Redis."""
 
 import asyncio
 from pathlib import Path
@@ -21,12 +21,12 @@ class Keys:
         self._file = folder / "keys.json"
         try:
             self._keys = _File.read(self._file.read_bytes(), self._file).keys if self._file.exists() else {}
-        except ValidationError:  # not its text, which would quote a key
+        except ValidationError:  # leave out its message, which would quote a key
             raise AnthillError(f"{self._file} is damaged. Remove it, and set the keys again.") from None
         self._writing = asyncio.Lock()
 
     def get(self, url: str) -> str:
-        """By address, so that a back end which is pointed elsewhere does not take its key along."""
+        """Keys are stored by URL, so that a back end that is pointed elsewhere does not send its old key there."""
         return self._keys.get(url, "")
 
     async def set(self, url: str, key: str) -> None:

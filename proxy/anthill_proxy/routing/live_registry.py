@@ -1,4 +1,4 @@
-"""Holds the registry that new calls get, and changes it: checked first, then saved, then put in place."""
+"""Holds the registry that new calls use, and applies run-time changes: validate, then save, then swap it in."""
 
 import asyncio
 
@@ -16,21 +16,21 @@ from anthill_proxy.routing.keys import Keys
 from anthill_proxy.routing.models_file import DEFAULT, BackendEntry, Plan
 from anthill_proxy.routing.registry import Registry, configured, require_one_price
 
-_MOST_CHANGED = 64
+_MAX_CHANGED = 64
 
 
 class LiveRegistry:
-    def __init__(self, plan: Plan, http: Sessions, settings: Settings) -> None:
-        require_one_price(plan, settings)
+    def __init__(self, models_file: Plan, http: Sessions, settings: Settings) -> None:
+        require_one_price(models_file, settings)
         folder = settings.anthill_home / "keys"
-        self.plan, self.keys = plan, Keys(folder)
-        self.configured = configured(plan, settings)
+        self.models_file, self.keys = models_file, Keys(folder)
+        self.configured = configured(models_file, settings)
         self._http, self._settings, self._file = http, settings, folder / "routing.json"
-        self._homes = {name: self._backend(name, entry).server.url for name, entry in self.configured.items()}
-        """Where each configured back end is configured to be."""
+        self._configured_urls = {name: self._backend(name, entry).server.url for name, entry in self.configured.items()}
+        """The URL of each configured back end, before any run-time change."""
         self._changing = asyncio.Lock()
-        self._named = "" if settings.anthill_starter else summarise(settings).values["OPENAI_BASE_URL"].compared
-        self.changes = Changes.load(self._file, self.configured, self._named)
+        self._base_url = "" if settings.anthill_starter else summarise(settings).values["OPENAI_BASE_URL"].compared
+        self.changes = Changes.load(self._file, self.configured, self._base_url)
         self.registry = self._registry(self.changes, self._backends(self.changes, {}))
 
     def backend(self, name: str) -> Backend:
@@ -48,13 +48,13 @@ class LiveRegistry:
             backends = self.changes.backends | {name: self._entry(name, request)}
             if name == DEFAULT and name not in self.configured:
                 raise AnthillError("The name default is kept for OPENAI_BASE_URL. Choose another.")
-            if len(backends) > _MOST_CHANGED:
-                raise AnthillError(f"At most {_MOST_CHANGED} back ends can be added or changed. Remove one first.")
+            if len(backends) > _MAX_CHANGED:
+                raise AnthillError(f"At most {_MAX_CHANGED} back ends can be added or changed. Remove one first.")
             keys = {} if request.key is None else {name: request.key.get_secret_value()}
             await self._apply(self.changes.model_copy(update={"backends": backends}), keys)
 
     async def drop_backend(self, name: str) -> None:
-        """One that is configured goes back to how it is configured."""
+        """Removes an added back end. A configured one returns to its configuration."""
         async with self._changing:
             self.backend(name)
             if name not in self.changes.backends:
@@ -69,21 +69,21 @@ class LiveRegistry:
             await self._apply(self.changes.model_copy(update={"backends": backends}), {})
 
     async def put_tier(self, name: Tier, choice: TierRequest | None) -> None:
-        """None gives it its configured model again."""
+        """None restores the tier's configured model."""
         async with self._changing:
             self._require_enabled(choice)
             tiers = {tier: kept for tier, kept in (self.changes.tiers | {name: choice}).items() if kept}
-            await self._apply(self.changes.model_copy(update={"tiers": tiers}).priced(choice), {})
+            await self._apply(self.changes.model_copy(update={"tiers": tiers}).with_shared_prices(choice), {})
 
     async def put_caste_model(self, name: str, choice: TierRequest | None) -> None:
-        """None gives it its tier again."""
+        """None returns the caste to its tier."""
         async with self._changing:
             if name not in self.registry.castes:
                 cause = f"There is no caste {name!r}. The castes are {', '.join(self.registry.castes)}."
                 raise AnthillError(cause, "CASTE_NOT_FOUND", 404)
             self._require_enabled(choice)
             castes = {caste: kept for caste, kept in (self.changes.castes | {name: choice}).items() if kept}
-            await self._apply(self.changes.model_copy(update={"castes": castes}).priced(choice), {})
+            await self._apply(self.changes.model_copy(update={"castes": castes}).with_shared_prices(choice), {})
 
     async def reset(self) -> None:
         async with self._changing:
@@ -105,7 +105,7 @@ class LiveRegistry:
         current = self.registry.backends.get(name)
         if current and current.server.url == address.public:
             kept = current.entry
-        elif self._homes.get(name) == address.public:
+        elif self._configured_urls.get(name) == address.public:
             kept = self.configured[name]
         else:
             kept = BackendEntry()
@@ -119,26 +119,26 @@ class LiveRegistry:
         try:
             for name, key in keys.items():
                 await self._set_key(backends[name], key)
-            await asyncio.to_thread(changes.save, self._file, self.configured, self._named)
+            await asyncio.to_thread(changes.save, self._file, self.configured, self._base_url)
         except OSError as error:
             cause = f"The settings cannot be saved in {self._file.parent} ({error.strerror})."
             raise AnthillError(cause, "NOT_SAVED", 507) from None
         for name, entry in (self.configured | changes.backends).items():
-            backends[name].adopt(entry)
+            backends[name].update_entry(entry)
             backends[name].is_changed = name in changes.backends
         registry.inherit(earlier)
         self.changes, self.registry = changes, registry
         gone = [backend for backend in earlier.backends.values() if backend not in backends.values()]
         for backend in gone:
             backend.retire()
-        wanted = {*self._homes.values(), *(backend.server.url for backend in backends.values())}
+        wanted = {*self._configured_urls.values(), *(backend.server.url for backend in backends.values())}
         for url in {backend.server.url for backend in gone} - wanted:
             await self.keys.set(url, "")
 
     async def _set_key(self, backend: Backend, key: str) -> None:
         await self.keys.set(backend.server.url, key)
-        backend.forget()
-        backend.not_before = 0  # that pause was the old key's
+        backend.forget_info()
+        backend.not_before = 0  # that Retry-After applied to the old key
 
     def _backends(self, changes: Changes, earlier: dict[str, Backend]) -> dict[str, Backend]:
         backends = {}
@@ -153,7 +153,7 @@ class LiveRegistry:
         return Backend(name, entry, self._http, self.keys, self._settings)
 
     def _registry(self, changes: Changes, backends: dict[str, Backend]) -> Registry:
-        registry = Registry(changes.over(self.plan), self._http, self.keys, self._settings, backends)
+        registry = Registry(changes.applied_to(self.models_file), self._http, self.keys, self._settings, backends)
         own = {name: {"tier": name_of(choice)} for name, choice in changes.castes.items()}
         registry.castes = {name: caste.model_copy(update=own.get(name)) for name, caste in registry.castes.items()}
         return registry

@@ -1,4 +1,4 @@
-"""The models file, as the user wrote it. docs/models.md explains it."""
+"""The schema and loader of the models file (ANTHILL_MODELS). docs/models.md explains it."""
 
 from collections.abc import Collection, Iterator
 from pathlib import Path
@@ -39,7 +39,7 @@ class PriceEntry(Entry):
 
 class ModelEntry(Entry):
     backends: list[str] | dict[str, str] = Field([DEFAULT], min_length=1, max_length=64)
-    """With the name that each one knows the model by, if that differs."""
+    """The back ends that serve it. A mapping gives the model's name on each, if that differs."""
     price: PriceEntry | None = None
     failover: str | None = None
     thinking: bool = False

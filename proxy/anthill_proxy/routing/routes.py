@@ -1,4 +1,4 @@
-"""The routes by which the operator reads and changes back ends, tiers and keys. The kernel passes them on."""
+"""Routes with which the operator reads and changes back ends, tiers and keys. The kernel forwards to them."""
 
 from typing import get_args
 
@@ -27,7 +27,7 @@ from anthill_proxy.routing.live_registry import LiveRegistry
 
 
 def routing_routes(live_registry: LiveRegistry, attempts: Attempts) -> APIRouter:
-    """They need the secret, which whoever includes them must require."""
+    """The caller must include this router with a dependency that requires the secret."""
     router = APIRouter()
 
     @router.get("/providers")
@@ -60,7 +60,7 @@ def routing_routes(live_registry: LiveRegistry, attempts: Attempts) -> APIRouter
 
     @router.put("/backends/{name}/key", status_code=204)
     async def set_key(name: BackendName, body: BackendKeyRequest) -> None:
-        """It takes effect at once, and is kept across restarts. No route gives it back."""
+        """Sets a back end's API key. It takes effect at once, and is kept across restarts. No route returns it."""
         await live_registry.set_key(name, body.key.get_secret_value())
 
     @router.post("/backends/{name}/test")
@@ -108,7 +108,7 @@ def _backend(live_registry: LiveRegistry, backend: Backend) -> BackendInfo:
 def _tier(live_registry: LiveRegistry, name: Tier) -> TierInfo:
     registry = live_registry.registry
     places = registry.places[registry.tiers[name].model]
-    price, is_set = places[0].entry.price, name in ("balanced", *live_registry.plan.tiers)
+    price, is_set = places[0].entry.price, name in ("balanced", *live_registry.models_file.tiers)
     return TierInfo(
         name=name,
         source="changed" if name in live_registry.changes.tiers else "configured" if is_set else "balanced",
