@@ -1,4 +1,4 @@
-"""Wires the dashboard together."""
+"""Entry point of the dashboard service: wires it together and serves it."""
 
 import argparse
 import socket
@@ -13,7 +13,7 @@ from anthill_dashboard.relay import Relay
 async def main(settings: Settings) -> None:
     parser = argparse.ArgumentParser()
     parser.add_argument("--socket", type=int, help="an inherited socket to serve, instead of opening the port")
-    options, _ = parser.parse_known_args()  # it has nothing to put off, so --lazy changes nothing
+    options, _ = parser.parse_known_args()  # ignores --lazy, since it has nothing to defer
     inherited = None if options.socket is None else [socket.socket(fileno=options.socket)]
     async with open_http() as http:
         app = create_api(Relay(http, settings.url("kernel"), settings.secret), settings)

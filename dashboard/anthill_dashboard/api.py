@@ -1,4 +1,4 @@
-"""The page, /session, and the kernel's /api/v1 for a browser that has a session."""
+"""The dashboard's routes: the static page, /session, and a relay to the kernel's /api/v1 for logged-in browsers."""
 
 from importlib.resources import files
 
@@ -28,9 +28,9 @@ _HEADERS = {
 
 def create_api(relay: Relay, settings: Settings) -> FastAPI:
     app, logins = create_app("dashboard", needs_secret_from_afar(settings)), Logins(settings.secret)
-    app.add_middleware(_Guarded)
+    app.add_middleware(_SecurityHeaders)
 
-    async def own_page(connection: HTTPConnection) -> None:
+    async def require_same_origin(connection: HTTPConnection) -> None:
         host, origin = connection.headers.get("host", ""), connection.headers.get("origin")
         if settings.anthill_bind.is_loopback and not names_this_machine(host):
             cause = f"The dashboard is on loopback, and was asked for as {host[:100]!r}."
@@ -38,7 +38,7 @@ def create_api(relay: Relay, settings: Settings) -> FastAPI:
         if origin is not None and origin.partition("://")[2] != host:
             raise AnthillError("The dashboard answers only its own page.", "FORBIDDEN", 403)
 
-    guarded = [Depends(own_page)]
+    guarded = [Depends(require_same_origin)]
 
     @app.post("/session", dependencies=guarded, include_in_schema=False)
     async def log_in(request: Request) -> dict[str, str]:
@@ -63,7 +63,7 @@ def create_api(relay: Relay, settings: Settings) -> FastAPI:
 
     @app.websocket("/api/v1/{_:path}", dependencies=guarded)
     async def socket(browser: WebSocket) -> None:
-        # A page can set no header on a socket but its subprotocols, and an address would end up in logs.
+        # The token comes as a subprotocol: a page can set no other WebSocket header, and a URL would be logged.
         session = logins.read_session("".join(browser.scope["subprotocols"][1:]))
         await relay.socket(browser, "anthill", session)
 
@@ -77,7 +77,7 @@ def _bearer(request: Request) -> str:
     return get_authorization_scheme_param(request.headers.get("authorization"))[1]
 
 
-class _Guarded:
+class _SecurityHeaders:
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
 

@@ -1,4 +1,4 @@
-"""Passes a browser's calls to the kernel with its session's rights. Nothing is buffered, kept or logged."""
+"""Relays a browser's calls to the kernel with its session's permissions. Nothing is buffered, stored or logged."""
 
 import asyncio
 from collections.abc import AsyncIterator, Mapping
@@ -16,8 +16,8 @@ from anthill.contracts.kernel.keys import ACTING_HEADER, Caller
 from anthill.serving.app import while_connected
 from anthill.serving.logins import SESSION_HEADER, Login, SessionRequest
 
-_ASKED = (b"content-type", b"content-length", b"last-event-id", b"idempotency-key")
-_ANSWERED = ("content-type", "content-length", "content-disposition", "x-accel-buffering")
+_REQUEST_HEADERS = (b"content-type", b"content-length", b"last-event-id", b"idempotency-key")
+_RESPONSE_HEADERS = ("content-type", "content-length", "content-disposition", "x-accel-buffering")
 
 
 class Relay:
@@ -28,7 +28,7 @@ class Relay:
 
     async def identify(self, key: str | None = None, key_id: str | None = None) -> str | None:
         """The id of a key, given whole or by its id. The kernel refuses one that is not valid."""
-        headers = httpx.Headers({b"X-Life-Secret": key.encode()}) if key else httpx.Headers(self._rights(key_id))
+        headers = httpx.Headers({b"X-Life-Secret": key.encode()}) if key else httpx.Headers(self._auth_headers(key_id))
         answer = await self._ask("GET", "/api/v1/keys/self", headers)
         if answer.status_code == 403:
             raise AnthillError("That key was revoked, or is not one of this stack's.", "FORBIDDEN", 403)
@@ -37,14 +37,16 @@ class Relay:
 
     async def open_session(self, session: Login, ticket: Login | None) -> None:
         body = SessionRequest(ticket_id=ticket.id if ticket else None)
-        raise_problem(await self._ask("PUT", f"/_sessions/{session.id}", self._rights(None), body.model_dump()))
+        raise_problem(await self._ask("PUT", f"/_sessions/{session.id}", self._auth_headers(None), body.model_dump()))
 
     async def end_session(self, session: Login) -> None:
-        raise_problem(await self._ask("DELETE", f"/_sessions/{session.id}", self._rights(None)))
+        raise_problem(await self._ask("DELETE", f"/_sessions/{session.id}", self._auth_headers(None)))
 
     async def call(self, request: Request, session: Login) -> Response:
-        headers = httpx.Headers([header for header in request.headers.raw if header[0] in _ASKED])  # not all are ASCII
-        headers.update(self._as(session))
+        headers = httpx.Headers(
+            [header for header in request.headers.raw if header[0] in _REQUEST_HEADERS]
+        )  # not all are ASCII
+        headers.update(self._session_headers(session))
         sent = asyncio.Event()
 
         async def body() -> AsyncIterator[bytes]:
@@ -70,14 +72,14 @@ class Relay:
             finally:
                 await asyncio.shield(answer.aclose())
 
-        kept = {name: answer.headers[name] for name in _ANSWERED if name in answer.headers}
+        kept = {name: answer.headers[name] for name in _RESPONSE_HEADERS if name in answer.headers}
         return StreamingResponse(parts(), answer.status_code, kept)
 
     async def socket(self, browser: WebSocket, subprotocol: str, session: Login) -> None:
         address = self._address(browser).replace("http", "ws", 1)
         try:
             kernel = await connect(
-                address, additional_headers=self._as(session), proxy=None, max_size=None, compression=None
+                address, additional_headers=self._session_headers(session), proxy=None, max_size=None, compression=None
             )
         except InvalidStatus as refusal:
             raise AnthillError("The kernel refused this socket.", "FORBIDDEN", refusal.response.status_code) from None
@@ -85,7 +87,7 @@ class Relay:
             raise _kernel_is_down() from None
         async with kernel, asyncio.TaskGroup() as both_ways:
             await browser.accept(subprotocol)
-            down = both_ways.create_task(_pass_down(kernel, browser))
+            down = both_ways.create_task(_forward_to_browser(kernel, browser))
             with suppress(ConnectionClosed, WebSocketDisconnect):
                 while (message := await browser.receive())["type"] == "websocket.receive":
                     await kernel.send(message.get("text") or "")
@@ -97,10 +99,10 @@ class Relay:
         except httpx.TransportError:
             raise _kernel_is_down() from None
 
-    def _as(self, session: Login) -> dict[str, str]:
-        return self._rights(session.key_id) | {SESSION_HEADER: session.id}
+    def _session_headers(self, session: Login) -> dict[str, str]:
+        return self._auth_headers(session.key_id) | {SESSION_HEADER: session.id}
 
-    def _rights(self, key_id: str | None) -> dict[str, str]:
+    def _auth_headers(self, key_id: str | None) -> dict[str, str]:
         return {"X-Life-Secret": self._secret} | ({ACTING_HEADER: key_id} if key_id else {})
 
     def _address(self, connection: HTTPConnection) -> str:
@@ -110,7 +112,7 @@ class Relay:
         return f"{self._kernel}{path}?{query}"
 
 
-async def _pass_down(kernel: ClientConnection, browser: WebSocket) -> None:
+async def _forward_to_browser(kernel: ClientConnection, browser: WebSocket) -> None:
     with suppress(WebSocketDisconnect):
         with suppress(ConnectionClosed):
             while True:

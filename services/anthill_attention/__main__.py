@@ -1,4 +1,4 @@
-"""Wires the attention service together."""
+"""Entry point of the attention service: wires it together and serves its API."""
 
 import argparse
 import gc

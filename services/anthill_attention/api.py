@@ -26,12 +26,12 @@ def create_api(embedder: Embedder, vectors: Vectors, settings: Settings) -> Fast
 
     @app.post("/route", dependencies=[secret])
     async def route(request: RoutingRequest) -> Routing:
-        """It never waits for the embedding model to load."""
+        """Computes a round's edges and order. Never waits for the embedding model to load."""
         return await router.route(request)
 
     @app.get("/embeddings", dependencies=[secret])
     async def embeddings(wait: Annotated[float, Query(ge=0, le=3600)] = 0) -> Embeddings:
-        """With `wait`, the model is loaded first, if that can be done in so many seconds."""
+        """The embedding model's status. With `wait`, first waits up to that many seconds for it to load."""
         if wait:
             await embedder.ready(wait)
         return embedder.state

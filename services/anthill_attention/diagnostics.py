@@ -1,4 +1,4 @@
-"""What `anthill diag` learns from the attention service."""
+"""Findings for `anthill diag` about the embedding model and Qdrant."""
 
 from anthill.base.errors import AnthillError
 from anthill.contracts.attention.routing import Embeddings

@@ -1,4 +1,4 @@
-"""Fetches the embedding model. Compose runs this in a container of its own, so that the service needs no way out."""
+"""Downloads the embedding model. Compose runs this in its own container, so the service needs no outside network."""
 
 from pathlib import Path
 
@@ -10,7 +10,7 @@ _FILES = ["*.json", "*.safetensors", "vocab.txt", "merges.txt", "*.model"]
 
 
 def fetch(model: str) -> str:
-    """Its folder. The hub is asked only if the cache lacks a file."""
+    """Returns the model's folder. The hub is asked only if the cache lacks a file."""
     from huggingface_hub import is_offline_mode, snapshot_download
     from huggingface_hub.errors import LocalEntryNotFoundError
 
@@ -26,7 +26,7 @@ def fetch(model: str) -> str:
         return str(snapshot_download(model, allow_patterns=_FILES))
 
 
-def why_not(error: Exception) -> str:
+def short_cause(error: Exception) -> str:
     return (str(error).strip() or repr(error)).splitlines()[0][:300].rstrip(".")
 
 
@@ -34,5 +34,5 @@ if __name__ == "__main__":
     if model := load_settings().embedding_model:
         try:
             print(f"{model} is in {fetch(model)}.")
-        except Exception as error:  # the hub's, the network's or the disk's; the stack works without the model
-            print(f"{model} cannot be downloaded: {why_not(error)}. `docker compose up -d` tries again.")
+        except Exception as error:  # from the hub, the network or the disk; the stack works without the model
+            print(f"{model} cannot be downloaded: {short_cause(error)}. `docker compose up -d` tries again.")

@@ -1,4 +1,4 @@
-"""Texts as unit vectors. The model loads in the background, and nobody has to wait for it."""
+"""Embeds texts as unit vectors, with a cache. The model loads in the background, so no caller has to wait for it."""
 
 import asyncio
 import gc
@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from anthill.base.errors import AnthillError
 from anthill.contracts.attention.routing import MAX_TEXT, Embeddings
-from anthill_attention.download import fetch, why_not
+from anthill_attention.download import fetch, short_cause
 
 Matrix = NDArray[np.float32]
 Encode = Callable[[list[str]], Matrix]
@@ -35,7 +35,7 @@ def _load_model(name: str) -> Encode:
     from sentence_transformers import SentenceTransformer
     from threadpoolctl import threadpool_limits
 
-    torch.set_num_threads(1)  # the other cores, and any GPU, are the language model's
+    torch.set_num_threads(1)  # leave the other cores, and any GPU, to the language model
     threadpool_limits(1)  # type: ignore[no-untyped-call]
     model = SentenceTransformer(folder, device="cpu", local_files_only=True)
     gc.freeze()  # or each full collection would walk torch's objects, in the middle of a request
@@ -59,14 +59,14 @@ class Embedder:
 
     def start(self) -> None:
         """Begins to load the model, unless that is done, under way or has just failed."""
-        is_due = self._failed_at is not None and time.monotonic() > self._failed_at + _RETRY_SECONDS
-        if self.model and (self._loading is None or is_due):
+        should_retry = self._failed_at is not None and time.monotonic() > self._failed_at + _RETRY_SECONDS
+        if self.model and (self._loading is None or should_retry):
             self._failed_at = None
             self.state = Embeddings(status="loading", model=self.model, detail=f"{self.model} is loading.")
-            self._loading = asyncio.create_task(self._bring_up(self.model))
+            self._loading = asyncio.create_task(self._load_in_background(self.model))
 
     async def ready(self, wait: float | None = 0) -> bool:
-        """Whether `embed` will work. Starts the loading, and waits for it so many seconds, or with None to its end."""
+        """Whether `embed` will work. Starts loading, and waits up to `wait` seconds, or with None until it ends."""
         self.start()
         if self._loading and not self._loading.done() and wait != 0:
             await asyncio.wait([self._loading], timeout=wait)
@@ -90,11 +90,11 @@ class Embedder:
                 found[key] = self._cache[key] = row.copy()
         return np.array([found[key] for key in keys], np.float32)
 
-    async def _bring_up(self, model: str) -> None:
+    async def _load_in_background(self, model: str) -> None:
         try:
             self._encode = await asyncio.get_running_loop().run_in_executor(self._thread, self._load, model)
-        except Exception as error:  # the hub's, the network's, the disk's or torch's
-            cause = why_not(error)
+        except Exception as error:  # from the hub, the network, the disk or torch
+            cause = short_cause(error)
             self.state = Embeddings(status="unavailable", model=model, detail=f"{model} cannot be loaded: {cause}.")
             self._failed_at = time.monotonic()
             logger.warning("%s", self.state.detail)

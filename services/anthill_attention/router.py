@@ -1,4 +1,4 @@
-"""Routes with embeddings if they can be had in time, and otherwise without."""
+"""Runs a routing request, with embeddings if they are ready in time, and otherwise without."""
 
 import asyncio
 from contextlib import suppress
@@ -17,11 +17,11 @@ _ROUTINGS = Counter("anthill_routings", "Graphs that were routed, by whether emb
 class Router:
     def __init__(self, embedder: Embedder) -> None:
         self._embedder = embedder
-        self._room = asyncio.Semaphore(1)  # the largest graph's matrices take hundreds of megabytes
+        self._semaphore = asyncio.Semaphore(1)  # the largest graph's matrices take hundreds of megabytes
 
     async def route(self, request: RoutingRequest) -> Routing:
         vectors = await self._vectors(request)
-        async with self._room:
+        async with self._semaphore:
             routing = await asyncio.to_thread(route, request, vectors)
         _ROUTINGS.labels(str(routing.embedded).lower()).inc()
         return routing

@@ -1,4 +1,4 @@
-"""Qdrant: the server at QDRANT_URL, else a folder. It is opened when it is first used."""
+"""The vector store: the Qdrant server at QDRANT_URL, or else an on-disk folder. It is opened on first use."""
 
 import asyncio
 from collections.abc import Callable
@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from anthill.base.errors import AnthillError
-from anthill_attention.download import why_not
+from anthill_attention.download import short_cause
 
 if TYPE_CHECKING:
     from qdrant_client import QdrantClient
@@ -26,7 +26,7 @@ class Vectors:
         self._thread = ThreadPoolExecutor(1, "vectors")  # the on-disk mode blocks, and must stay on one thread
 
     async def run(self, work: Callable[["QdrantClient"], T]) -> T:
-        """One `work` at a time, off the event loop. Raises VECTORS_UNAVAILABLE if there is no Qdrant to be had."""
+        """Runs one `work` at a time, off the event loop. Raises VECTORS_UNAVAILABLE if Qdrant cannot be used."""
         return await asyncio.get_running_loop().run_in_executor(self._thread, self._do, work)
 
     def _do(self, work: Callable[["QdrantClient"], T]) -> T:
@@ -37,7 +37,7 @@ class Vectors:
         try:
             return work(self._client)
         except ApiException as error:
-            raise _unavailable(f"Qdrant at {self.url} does not answer properly: {why_not(error)}.") from error
+            raise _unavailable(f"Qdrant at {self.url} does not answer properly: {short_cause(error)}.") from error
 
     def _open(self) -> "QdrantClient":
         if find_spec("qdrant_client") is None:

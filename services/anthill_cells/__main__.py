@@ -1,4 +1,4 @@
-"""Wires the cell runtime together. It holds no secret but the queue's: each turn brings its own token."""
+"""Entry point of the cell runtime. Its only secret is the queue's: each turn brings its own token."""
 
 import asyncio
 
@@ -21,20 +21,20 @@ _TURNS_AT_ONCE = 64  # they mostly wait; the kernel's slots are the real bound
 async def main(settings: Settings) -> None:
     turns: set[object] = set()
     Gauge("anthill_turns_playing", "Turns that this cell runtime is running.").set_function(turns.__len__)
-    played = Counter("anthill_turns_played", "Turns that this cell runtime ran to an outcome.")
+    completed = Counter("anthill_turns_played", "Turns that this cell runtime ran to an outcome.")
     async with open_http() as http, open_turn_queue(settings.redis_url) as queue, asyncio.TaskGroup() as tasks:
 
-        async def play(delivery: Delivery) -> Outcome:
+        async def run_delivery(delivery: Delivery) -> Outcome:
             model = ModelClient(http, settings.url("proxy"), delivery.token)
             turns.add(model)
             try:
                 outcome = await run_turn(delivery, model, TreeClient(http, settings.url("guardians"), delivery.token))
             finally:
                 turns.discard(model)
-            played.inc()
+            completed.inc()
             return outcome
 
-        worker = tasks.create_task(queue.work(play, _TURNS_AT_ONCE))
+        worker = tasks.create_task(queue.work(run_delivery, _TURNS_AT_ONCE))
         await serve(create_api(http, settings, turns), settings.anthill_listen, settings.port("cells"))
         worker.cancel()
 

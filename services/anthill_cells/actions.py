@@ -1,4 +1,4 @@
-"""Read, search, run, fetch and call: what an ant may do to learn more before it edits."""
+"""An ant's tools (read, search, run, fetch and MCP calls): finds one in a reply, and performs it."""
 
 import json
 import re
@@ -31,12 +31,12 @@ class Request:
 
 
 def find_action(answer: str, *, json_calls: bool = True) -> Request | None:
-    """An action, unless the reply goes on to give code. With `json_calls`, a dotted name in JSON is an MCP tool's."""
+    """The reply's action, unless it goes on to give code. With `json_calls`, a dotted name in JSON is an MCP tool."""
     calls = tool_calls(answer)
     if len(calls) > 1 and not any("." in name for name, _ in calls) and written_edits(answer):
         return None
     for name, arguments in calls:
-        if json_calls and "." in name and arguments.get("name") != name:  # the other is a file that it means to write
+        if json_calls and "." in name and arguments.get("name") != name:  # a `name` argument means a file to write
             return Request("call", written_call(f"CALL {name} {json.dumps(arguments)}") or name)
         if (action := _BY_TOOL_NAME.get(name.partition("_")[0])) and arguments:
             return Request(action, str(next(iter(arguments.values()))))
@@ -49,7 +49,7 @@ def find_action(answer: str, *, json_calls: bool = True) -> Request | None:
 
 
 async def perform(request: Request, allowed: list[Action], tree: TreeClient, room: int) -> str:
-    """What the ant is told. It fits in `room` tokens."""
+    """Performs the action, and returns the result for the ant, truncated to `room` tokens."""
     room = min(room - 40, MAX_RESULT_TOKENS)
     if room < 50:
         raise Refusal("there is no room left to look at more; reply with code")
@@ -70,7 +70,7 @@ async def _result(request: Request, tree: TreeClient) -> str:
     if request.action == "search":
         return await tree.search(request.argument.strip("\"'")) or "No match."
     if request.action == "call":
-        return await _called(read_call(request.argument), tree)
+        return await _call_tool(read_call(request.argument), tree)
     if request.action == "fetch":
         try:
             page = await tree.fetch(request.argument.strip("\"'<>"))
@@ -85,7 +85,7 @@ async def _result(request: Request, tree: TreeClient) -> str:
     return f"There is no {path}." if text is None else "\n".join(text.split("\n")[max(int(first or 1) - 1, 0) :])
 
 
-async def _called(call: ToolCall, tree: TreeClient) -> str:
+async def _call_tool(call: ToolCall, tree: TreeClient) -> str:
     try:
         result = await tree.call(call)
     except AnthillError as error:

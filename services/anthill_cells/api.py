@@ -1,4 +1,4 @@
-"""The cell runtime's routes. It knows no ant and holds no secret, so the kernel answers and checks the caller."""
+"""The cell runtime's /cells routes, about ants. It holds no ants or secret, so it relays them to the kernel."""
 
 import httpx2 as httpx
 from fastapi import FastAPI, Request, Response, params
@@ -13,12 +13,12 @@ from anthill.serving.app import create_app
 
 
 def create_api(http: httpx.AsyncClient, settings: Settings, turns: set[object]) -> FastAPI:
-    """`turns` are those that this runtime is playing."""
-    cells = f"{settings.url('kernel')}/runtime/cells"
+    """`turns` are the turns that this runtime is running now."""
+    ants_url = f"{settings.url('kernel')}/runtime/cells"
 
     async def may_read(request: Request) -> None:
         if not is_open_to(request, settings):
-            raise_problem(await _ask(http, request, "GET", cells))
+            raise_problem(await _ask(http, request, "GET", ants_url))
 
     async def facts() -> dict[str, int]:
         return {"active_cells": len(turns)}
@@ -27,21 +27,21 @@ def create_api(http: httpx.AsyncClient, settings: Settings, turns: set[object]) 
 
     @app.get("/cells", response_model=RuntimeCells)
     async def everyone(request: Request) -> Response:
-        return await _relay(http, request, cells)
+        return await _relay(http, request, ants_url)
 
     @app.get("/cells/{cell_id}", response_model=RuntimeCell)
     async def one(cell_id: ColonyId, request: Request) -> Response:
-        return await _relay(http, request, f"{cells}/{cell_id}")
+        return await _relay(http, request, f"{ants_url}/{cell_id}")
 
     @app.post("/cells/start")
     async def start(request: Request, body: StartRequest | None = None) -> Response:
         """Let an ant that was stopped take turns again."""
-        return await _relay(http, request, f"{cells}/start", body and body.model_dump())
+        return await _relay(http, request, f"{ants_url}/start", body and body.model_dump())
 
     @app.post("/cells/{cell_id}/stop")
     async def stop(cell_id: ColonyId, request: Request) -> Response:
-        """It drops what it is doing, and takes no turn until it is started."""
-        return await _relay(http, request, f"{cells}/{cell_id}/stop")
+        """Stop an ant. It abandons its turn, and takes no other until it is started."""
+        return await _relay(http, request, f"{ants_url}/{cell_id}/stop")
 
     return app
 
@@ -52,7 +52,7 @@ async def _relay(http: httpx.AsyncClient, request: Request, url: str, body: obje
 
 
 async def _ask(http: httpx.AsyncClient, caller: Request, method: str, url: str, body: object = None) -> httpx.Response:
-    """With the caller's credentials, so that it can do no more than by asking the kernel itself."""
+    """Calls the kernel with the caller's credentials, so the caller gains nothing over calling it directly."""
     headers = [header for header in caller.headers.raw if header[0] in (b"x-life-secret", b"authorization", b"host")]
     try:
         return await http.request(method, url, headers=headers, json=body)

@@ -1,4 +1,4 @@
-"""What a turn and its model say to each other, and how each reply format is asked for."""
+"""A turn's conversation with the model: keeps the transcript, and requests each reply in the turn's format."""
 
 from typing import Any
 
@@ -42,7 +42,7 @@ class Conversation:
         return range(len(self._transcript) // 2, self._spec.max_steps)
 
     async def ask(self, step: int) -> Reply:
-        if len(self._transcript) % 2:  # after a wait, it ends in the reply whose action was approved
+        if len(self._transcript) % 2:  # resumed after an approval: reuse the reply that asked for the action
             return Reply(self._transcript[-1].content, cut_off=False)
         try:
             reply = await self._in_format(step)

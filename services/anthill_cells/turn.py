@@ -1,4 +1,4 @@
-"""One turn: ask the model, carry out its actions, and hand in what it proposes."""
+"""Runs one turn: calls the model, performs its actions, and returns the outcome, such as a candidate commit."""
 
 from anthill.base.errors import Refusal, Setback
 from anthill.clients.proxy import ModelClient, Reply
@@ -39,7 +39,7 @@ async def _act_on(reply: Reply, delivery: Delivery, conversation: Conversation, 
     spec, answer = delivery.spec, without_thinking(reply.text)
     if isinstance(spec.reply, JsonFormat):
         return Outcome(kind="answered", data=read_json(answer, spec.reply.json_schema))
-    # JSON that was cut off is mended, and would be sent with half of its arguments.
+    # Truncated JSON would be repaired, and the call sent with half of its arguments.
     if action := find_action(answer, json_calls="call" in spec.actions and not reply.cut_off):
         conversation.tell(await delivery.away(perform(action, spec.actions, tree, conversation.room)))
         return None

@@ -1,4 +1,4 @@
-"""Wires the monitor together."""
+"""Entry point of the monitor service: wires it together, runs its loop and serves its API."""
 
 import asyncio
 

@@ -1,4 +1,4 @@
-"""The monitor's routes. All are summaries, but those that name colonies."""
+"""The monitor's routes: metrics, status and events, and coordination signatures, which always need the secret."""
 
 import asyncio
 import re
@@ -24,23 +24,23 @@ def create_api(watch: Watch, settings: Settings) -> FastAPI:
     async def metrics(accept: Annotated[str, Header()] = "") -> Response:
         """JSON, or with `Accept: text/plain` Prometheus's text, which is what a scraper asks for."""
         if _WANTS_SERIES.match(accept):
-            seen, latest = await asyncio.gather(watch.cluster.look(), watch.cluster.latest_fingerprints())
-            text = generate_latest() + generate_latest(reports.Series(watch, seen, latest))
+            snapshot, latest = await asyncio.gather(watch.cluster.poll(), watch.cluster.latest_fingerprints())
+            text = generate_latest() + generate_latest(reports.Series(watch, snapshot, latest))
             return Response(text, media_type=CONTENT_TYPE_LATEST)
-        seen = await watch.cluster.look()
-        return Response(reports.metrics(watch, seen).model_dump_json(), media_type="application/json")
+        snapshot = await watch.cluster.poll()
+        return Response(reports.metrics(watch, snapshot).model_dump_json(), media_type="application/json")
 
     summary, private = needs_secret_from_afar(settings), needs_secret(settings.secret)
     app = create_app("monitor", summary, metrics=metrics)
 
     @app.get("/status", dependencies=[summary])
     async def status() -> reports.Status:
-        seen = await watch.cluster.look()
-        return reports.Status(monitor=reports.metrics(watch, seen), colony=seen.colony, runtime=seen.cells)
+        snapshot = await watch.cluster.poll()
+        return reports.Status(monitor=reports.metrics(watch, snapshot), colony=snapshot.colony, runtime=snapshot.ants)
 
     @app.get("/events", dependencies=[summary])
     async def events(limit: Annotated[int, Query(ge=1)] = 50) -> list[LifeEvent]:
-        """The latest, oldest first; 500 at most."""
+        """The monitor's latest events, oldest first; 500 at most."""
         return list(watch.events)[-min(limit, MAX_EVENTS) :]
 
     @app.get("/signatures", dependencies=[private])
@@ -52,7 +52,7 @@ def create_api(watch: Watch, settings: Settings) -> FastAPI:
 
     @app.get("/signatures/{colony_id}", dependencies=[private])
     async def signatures_of(colony_id: ColonyId) -> Fingerprint:
-        """Those of one colony, with the chain behind each relay."""
+        """One colony's coordination signatures, with the chain behind each relay."""
         return await watch.cluster.fingerprint(colony_id)
 
     return app

@@ -1,4 +1,4 @@
-"""The monitor's view of the other services. Nothing is retried: a failure is a finding, and the next check is soon."""
+"""The monitor's client for the other services. It never retries: a failure is a finding, and the next check is soon."""
 
 import asyncio
 from dataclasses import dataclass, field
@@ -28,12 +28,12 @@ class _Health(BaseModel):
 
 
 @dataclass(frozen=True)
-class Sighting:
+class Snapshot:
     up: dict[str, bool] = field(default_factory=dict)
     colony: State | None = None
     """None if the kernel did not answer."""
-    cells: dict[str, RuntimeCell] = field(default_factory=dict)
-    held_up: list[str] = field(default_factory=list)
+    ants: dict[str, RuntimeCell] = field(default_factory=dict)
+    blocked: list[str] = field(default_factory=list)
     """The ants that wait for the model, or may be waiting for room in the sandbox."""
     embeddings: EmbeddingStatus | None = None
     """None if the attention service did not answer."""
@@ -44,8 +44,8 @@ class Cluster:
         self._http = http
         self._settings = settings
 
-    async def look(self) -> Sighting:
-        (colony, cells, redis), (calls, guardians, runtime, attention) = await asyncio.gather(
+    async def poll(self) -> Snapshot:
+        (colony, listing, redis), (calls, guardians, runtime, attention) = await asyncio.gather(
             asyncio.gather(
                 self._read("kernel", "/state", State),
                 self._read("kernel", "/runtime/cells", RuntimeCells),
@@ -58,14 +58,14 @@ class Cluster:
                 self._read("attention", "/health", _Health),
             ),
         )
-        answered = {"kernel": colony and cells, "guardians": guardians, "proxy": calls, "cell-runtime": runtime}
+        answered = {"kernel": colony and listing, "guardians": guardians, "proxy": calls, "cell-runtime": runtime}
         up = {name: answer is not None for name, answer in (answered | {"attention": attention}).items()}
         if redis:  # only the kernel can tell
             up["redis"] = any((finding.name, finding.status) == ("redis", "ok") for finding in redis.findings)
-        ants = cells.root if cells else {}
+        ants = listing.root if listing else {}
         queued = [ant for ant in ants if ants[ant].status == "acting"] if guardians and guardians.checks_waiting else []
-        held_up = (calls.ants if calls else []) + queued
-        return Sighting(up, colony if cells else None, ants, held_up, attention.embeddings if attention else None)
+        blocked = (calls.ants if calls else []) + queued
+        return Snapshot(up, colony if listing else None, ants, blocked, attention.embeddings if attention else None)
 
     async def fingerprints(self, limit: int, offset: int) -> Page[ColonyFingerprint]:
         answer = await self._send("GET", "kernel", "/api/v1/signatures", params={"limit": limit, "offset": offset})

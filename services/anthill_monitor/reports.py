@@ -1,4 +1,4 @@
-"""What the monitor has seen and done, for people as JSON and for Prometheus as series."""
+"""The monitor's metrics, as JSON and as Prometheus series."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -10,7 +10,7 @@ from anthill.base.wire import Wire
 from anthill.contracts.attention.routing import EmbeddingStatus
 from anthill.contracts.kernel.signatures import SIGNATURES, Fingerprint
 from anthill.contracts.scenarios.life import LifeEvent, RuntimeCell, State
-from anthill_monitor.cluster import Sighting
+from anthill_monitor.cluster import Snapshot
 from anthill_monitor.triage import Action
 from anthill_monitor.watch import Watch
 
@@ -32,9 +32,9 @@ class Metrics(Wire):
     generation: int
     mean_health: float | None
     services: dict[str, bool]
-    """Whether each one answers."""
+    """Whether each service answers."""
     embeddings: EmbeddingStatus | None
-    """How the embedding model stands; null if the attention service does not answer."""
+    """The embedding model's status; null if the attention service does not answer."""
     events: list[LifeEvent]
 
 
@@ -45,8 +45,8 @@ class Status(Wire):
     runtime: dict[str, RuntimeCell]
 
 
-def metrics(watch: Watch, seen: Sighting) -> Metrics:
-    health = _health(seen)
+def metrics(watch: Watch, snapshot: Snapshot) -> Metrics:
+    health = _health(snapshot)
     return Metrics(
         checks=watch.checks,
         repairs_triggered=watch.counts["repair_triggered"],
@@ -57,24 +57,24 @@ def metrics(watch: Watch, seen: Sighting) -> Metrics:
         reseeds=watch.counts["reseeded"],
         last_check=watch.last_check,
         population=len(health),
-        generation=seen.colony.generation if seen.colony else 0,
+        generation=snapshot.colony.generation if snapshot.colony else 0,
         mean_health=sum(health) / len(health) if health else None,
-        services=seen.up,
-        embeddings=seen.embeddings,
+        services=snapshot.up,
+        embeddings=snapshot.embeddings,
         events=list(watch.events)[-_EVENTS_SHOWN:],
     )
 
 
 class Series:
-    """A Prometheus collector for one sighting."""
+    """A Prometheus collector for one snapshot."""
 
-    def __init__(self, watch: Watch, seen: Sighting, latest: list[Fingerprint]) -> None:
+    def __init__(self, watch: Watch, snapshot: Snapshot, latest: list[Fingerprint]) -> None:
         self._watch = watch
-        self._seen = seen
+        self._snapshot = snapshot
         self._latest = latest
 
     def collect(self) -> Iterator[Metric]:
-        watch, seen = self._watch, self._seen
+        watch, snapshot = self._watch, self._snapshot
         actions = CounterMetricFamily("anthill_monitor_actions", "What the monitor found and did.", labels=["action"])
         for action in get_args(Action):
             actions.add_metric([action], watch.counts[action])
@@ -82,22 +82,22 @@ class Series:
         yield CounterMetricFamily("anthill_monitor_checks", "Checks that were made.", watch.checks)
         if watch.last_check:
             yield GaugeMetricFamily("anthill_monitor_last_check_seconds", "When, since the epoch.", watch.last_check)
-        yield _gauge("anthill_service_up", "Whether it answers the monitor.", "service", seen.up)
-        embeddings = {status: status == seen.embeddings for status in get_args(EmbeddingStatus)}
+        yield _gauge("anthill_service_up", "Whether it answers the monitor.", "service", snapshot.up)
+        embeddings = {status: status == snapshot.embeddings for status in get_args(EmbeddingStatus)}
         yield _gauge("anthill_embeddings", "How the embedding model stands.", "status", embeddings)
-        doing = Counter(cell.status for cell in seen.cells.values())
+        by_status = Counter(ant.status for ant in snapshot.ants.values())
         statuses = get_args(RuntimeCell.model_fields["status"].annotation)
-        yield _gauge("anthill_ants", "The life colony's ants.", "status", {key: doing[key] for key in statuses})
-        if health := _health(seen):
+        yield _gauge("anthill_ants", "The life colony's ants.", "status", {key: by_status[key] for key in statuses})
+        if health := _health(snapshot):
             yield GaugeMetricFamily("anthill_ant_health_min", "The weakest living ant's health.", min(health))
-        if seen.colony and seen.colony.status in ("running", "paused"):
-            yield GaugeMetricFamily("anthill_life_tokens", "Spent by the life colony.", seen.colony.spend.tokens)
-            yield GaugeMetricFamily("anthill_life_budget_tokens", "Its budget.", seen.colony.max_total_tokens)
+        if snapshot.colony and snapshot.colony.status in ("running", "paused"):
+            yield GaugeMetricFamily("anthill_life_tokens", "Spent by the life colony.", snapshot.colony.spend.tokens)
+            yield GaugeMetricFamily("anthill_life_budget_tokens", "Its budget.", snapshot.colony.max_total_tokens)
         yield _signatures(self._latest)
 
 
 def _signatures(latest: list[Fingerprint]) -> Metric:
-    """No label names a colony: there is no end of those, and they are their owners' business."""
+    """No label names a colony: their number is unbounded, and their names are private."""
     meaning, labels = "Of each scenario's latest colony.", ["scenario", "verdict", "signature"]
     gauge = GaugeMetricFamily("anthill_coordination_signature", meaning, labels=labels)
     for found in latest:
@@ -114,5 +114,5 @@ def _gauge(name: str, meaning: str, label: str, values: dict[str, int] | dict[st
     return gauge
 
 
-def _health(seen: Sighting) -> list[int]:
-    return [cell.health for cell in seen.cells.values() if cell.died_at is None]
+def _health(snapshot: Snapshot) -> list[int]:
+    return [ant.health for ant in snapshot.ants.values() if ant.died_at is None]

@@ -1,4 +1,4 @@
-"""The monitor's loop: look, decide, ask the kernel, and keep a record of what was done."""
+"""The monitor's loop: poll the services, triage the ants, ask the kernel to act, and record what was done."""
 
 import asyncio
 import logging
@@ -8,7 +8,7 @@ from collections import Counter, deque
 from anthill.base.errors import AnthillError
 from anthill.base.settings import Settings
 from anthill.contracts.scenarios.life import LifeEvent, RepairRequest
-from anthill_monitor.cluster import Cluster, Sighting
+from anthill_monitor.cluster import Cluster, Snapshot
 from anthill_monitor.triage import Triage, Verdict
 
 MAX_EVENTS = 500
@@ -31,36 +31,36 @@ class Watch:
 
     async def run(self) -> None:
         while True:
-            await asyncio.sleep(self._settings.monitor_check_interval)  # first, while the others start
-            await self._check(await self.cluster.look())
+            await asyncio.sleep(self._settings.monitor_check_interval)  # sleep first, while the other services start
+            await self._check(await self.cluster.poll())
             self.checks, self.last_check = self.checks + 1, time.time()
 
-    async def _check(self, seen: Sighting) -> None:
-        down = {name for name, up in seen.up.items() if not up}
+    async def _check(self, snapshot: Snapshot) -> None:
+        down = {name for name, up in snapshot.up.items() if not up}
         for name in sorted(down ^ self._down):
-            self._note("service_down" if name in down else "service_up", service=name)
+            self._record("service_down" if name in down else "service_up", service=name)
         self._down = down
-        if seen.colony is None or seen.colony.status != "running":
-            self._triage = Triage(self._settings)  # time that nobody watched counts against no ant
+        if snapshot.colony is None or snapshot.colony.status != "running":
+            self._triage = Triage(self._settings)  # unobserved time must not count as a stall
             return
-        # While a service that they need is down every ant is held up, and none is to blame.
-        held_up = seen.cells if down - {"attention"} else seen.held_up
-        for verdict in self._triage.review(time.time(), seen.cells, held_up):
-            await self._carry_out(verdict, seen.colony.experiment_id)
+        # While a service that ants need is down, all are blocked, and none counts as stalled.
+        blocked = snapshot.ants if down - {"attention"} else snapshot.blocked
+        for verdict in self._triage.review(time.time(), snapshot.ants, blocked):
+            await self._carry_out(verdict, snapshot.colony.experiment_id)
 
     async def _carry_out(self, verdict: Verdict, colony_id: str | None) -> None:
-        cell, settings = f"/cells/{verdict.cell_id}", self._settings
+        ant_path, settings = f"/cells/{verdict.cell_id}", self._settings
         try:
             match verdict.action:
                 case "repair_triggered":
                     threshold = max(settings.monitor_repair_threshold, settings.monitor_health_threshold)
                     repair = RepairRequest(reason=verdict.reason, health=min(100, threshold + _HEADROOM))
-                    await self.cluster.ask_kernel(f"{cell}/repair", json=repair.model_dump())
+                    await self.cluster.ask_kernel(f"{ant_path}/repair", json=repair.model_dump())
                     self._triage.repaired(verdict.cell_id or "")
                 case "cell_terminated":
-                    await self.cluster.ask_kernel(f"{cell}/kill", params={"reason": verdict.reason})
+                    await self.cluster.ask_kernel(f"{ant_path}/kill", params={"reason": verdict.reason})
                 case "cell_cleaned_up":
-                    await self.cluster.ask_kernel(f"{cell}/cleanup")
+                    await self.cluster.ask_kernel(f"{ant_path}/cleanup")
                 case "reseeded":
                     await self.cluster.ask_kernel("/cells/spawn", json={"experiment_id": colony_id})
         except AnthillError as error:
@@ -70,9 +70,9 @@ class Watch:
             else:  # it is tried again at the next check, if it is still needed
                 logger.warning("%s of %s did not happen: %s", verdict.action, verdict.cell_id or colony_id, error)
         else:
-            self._note(verdict.action, cell_id=verdict.cell_id, reason=verdict.reason)
+            self._record(verdict.action, cell_id=verdict.cell_id, reason=verdict.reason)
 
-    def _note(self, kind: str, **detail: object) -> None:
+    def _record(self, kind: str, **detail: object) -> None:
         self.counts[kind] += 1
         self.events.append(LifeEvent(ts=time.time(), type=kind, detail=detail))
         logger.info("%s %s", kind, detail)

@@ -1,1 +1,1 @@
-"""The indexes of memory."""
+"""The vector indexes in which the kernel's memory searches by similarity."""

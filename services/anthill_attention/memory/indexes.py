@@ -50,13 +50,13 @@ class Indexes:
             await self._vectors.run(lambda client: self._add(client, namespace, keys, rows))
 
     async def remove(self, namespace: str, keys: list[str] | None = None) -> None:
-        """Without `keys`, all that it holds."""
+        """Without `keys`, removes the whole namespace."""
 
         def work(client: "QdrantClient") -> None:
             if client.collection_exists(self._collection):
                 client.delete(self._collection, _only(namespace, keys))
 
-        if self._embedder.model:  # with none there is no collection, and no reason to open Qdrant
+        if self._embedder.model:  # without a model there is no collection, and no reason to open Qdrant
             await self._vectors.run(work)
 
     def _add(self, client: "QdrantClient", namespace: str, keys: list[str], rows: Matrix) -> None:

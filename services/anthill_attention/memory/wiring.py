@@ -1,4 +1,4 @@
-"""The routes of memory's indexes. Only the kernel calls them."""
+"""Routes that search and change the memory indexes. Only the kernel calls them."""
 
 from fastapi import APIRouter
 
@@ -14,7 +14,7 @@ def routes(embedder: Embedder, vectors: Vectors, settings: Settings) -> list[API
 
     @router.post("/open", status_code=204)
     async def open_indexes() -> None:
-        """It answers once all that is slow to start has started, or has failed to."""
+        """Loads the embedding model and opens Qdrant. Returns when both are ready, or one has failed."""
         if await embedder.ready(None):
             await vectors.run(lambda client: client.get_collections())
 

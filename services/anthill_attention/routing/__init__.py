@@ -1,1 +1,1 @@
-"""Who hears whom, and in what order."""
+"""Attention routing: which tasks are shown which other tasks' work, and in what order they run."""

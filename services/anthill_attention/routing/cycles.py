@@ -1,4 +1,4 @@
-"""Makes a graph acyclic, and puts it in order. Nodes are numbers, and a link is (source, target)."""
+"""Breaks a graph's cycles, and sorts it topologically. Nodes are numbers, and a link is (source, target)."""
 
 import heapq
 from collections.abc import Iterable, Iterator
@@ -7,7 +7,7 @@ Link = tuple[int, int]
 
 
 def break_cycles(size: int, strongest_first: Iterable[Link]) -> Iterator[bool]:
-    """Whether each link stays. It goes only if it would close a cycle of links that are no weaker, and that stay."""
+    """Whether each link is kept. One is dropped only if it would close a cycle of kept links that are no weaker."""
     bits = [1 << node for node in range(size)]
     below, above = bits.copy(), bits.copy()  # all that each node reaches, and all that reach it
 
@@ -27,16 +27,16 @@ def break_cycles(size: int, strongest_first: Iterable[Link]) -> Iterator[bool]:
 
 
 def in_order(size: int, links: Iterable[Link]) -> Iterator[int]:
-    """Kahn's sort, which of the nodes that are free takes the lowest."""
+    """Kahn's topological sort, taking the lowest ready node first."""
     waits_for = [0] * size
-    hearers: list[list[int]] = [[] for _ in range(size)]
+    successors: list[list[int]] = [[] for _ in range(size)]
     for source, target in links:
         waits_for[target] += 1
-        hearers[source].append(target)
+        successors[source].append(target)
     free = [node for node in range(size) if not waits_for[node]]
     while free:
         yield (node := heapq.heappop(free))
-        for target in hearers[node]:
+        for target in successors[node]:
             waits_for[target] -= 1
             if not waits_for[target]:
                 heapq.heappush(free, target)

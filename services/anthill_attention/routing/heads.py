@@ -1,4 +1,4 @@
-"""How well each node of a team meets each other's needs. Every matrix is indexed [target, source]."""
+"""Attention heads, which score how well each node meets another's needs. Matrices are indexed [target, source]."""
 
 from itertools import zip_longest
 from typing import Protocol
@@ -9,14 +9,14 @@ from numpy.typing import NDArray
 from anthill.contracts.attention.routing import NEUTRAL, Node
 from anthill_attention.embedder import Matrix
 
-Places = NDArray[np.intp]
+Indexes = NDArray[np.intp]
 
 _ONE_KEY = np.float32(0.75)
-"""What the first shared key scores: a task that calls eight functions needs each one's author."""
+"""The score of the first shared key. It is high, since a task that calls eight functions needs each one's author."""
 
 
 class Head(Protocol):
-    def matches(self, targets: Places, sources: Places) -> Matrix:
+    def matches(self, targets: Indexes, sources: Indexes) -> Matrix:
         """For each pair, from 0 to 1."""
 
     def reason(self, target: int, source: int, match: float) -> str: ...
@@ -27,7 +27,7 @@ class Meaning:
         self.cosines: Matrix = needs @ offers.T
         self.cosines.clip(0, 1, out=self.cosines)
 
-    def matches(self, targets: Places, sources: Places) -> Matrix:
+    def matches(self, targets: Indexes, sources: Indexes) -> Matrix:
         return self.cosines[targets, sources]
 
     def reason(self, target: int, source: int, match: float) -> str:
@@ -50,11 +50,11 @@ class Overlap:
         for one_key_each in zip_longest(*([rows.get(key, 0) for key in keys] for keys in self._wanted), fillvalue=0):
             self._counts += holders[list(one_key_each)]
 
-    def pairs(self) -> tuple[Places, Places]:
+    def pairs(self) -> tuple[Indexes, Indexes]:
         """The targets and sources that match at all, which are usually few."""
         return np.divmod(np.flatnonzero(self._counts > 0), len(self._counts))
 
-    def matches(self, targets: Places, sources: Places) -> Matrix:
+    def matches(self, targets: Indexes, sources: Indexes) -> Matrix:
         counts = self._counts[targets, sources]
         matches: Matrix = (counts * self._per_key[targets] + _ONE_KEY) * (counts > 0)
         return matches
@@ -72,10 +72,10 @@ class Learned:
         ants = {ant: row for row, ant in enumerate(dict.fromkeys(node.ant for node in nodes))}
         self._ants = np.array([ants[node.ant] for node in nodes])
         known = {
-            row * len(ants) + ants[giver]: 1 + weight - NEUTRAL
-            for taker, row in ants.items()
-            for giver, weight in weights.get(taker or "", {}).items()
-            if giver in ants
+            row * len(ants) + ants[source_ant]: 1 + weight - NEUTRAL
+            for target_ant, row in ants.items()
+            for source_ant, weight in weights.get(target_ant or "", {}).items()
+            if source_ant in ants
         }
         self._factors = np.ones((len(ants), len(ants)), np.float32)
         self._factors.put(list(known), list(known.values()))
@@ -84,6 +84,6 @@ class Learned:
         is_one_each = len(self._factors) == len(scores)
         scores *= self._factors if is_one_each else self._factors[self._ants].take(self._ants, axis=1)
 
-    def factors(self, targets: Places, sources: Places) -> Matrix:
+    def factors(self, targets: Indexes, sources: Indexes) -> Matrix:
         factors: Matrix = self._factors[self._ants[targets], self._ants[sources]]
         return factors

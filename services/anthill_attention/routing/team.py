@@ -1,4 +1,4 @@
-"""Scores every pair of one team, chooses its links and gives their reasons."""
+"""Scores every pair of nodes in one team, chooses the strongest links, and gives the reason for each."""
 
 from typing import Any
 
@@ -7,7 +7,7 @@ import numpy as np
 from anthill.contracts.attention.routing import CALLS, MEANING, Node
 from anthill_attention.embedder import Matrix
 from anthill_attention.routing.cycles import Link
-from anthill_attention.routing.heads import Head, Learned, Meaning, Overlap, Places
+from anthill_attention.routing.heads import Head, Indexes, Learned, Meaning, Overlap
 
 _NEVER = -1.0
 _ROUNDING = 1e-6
@@ -29,7 +29,7 @@ class Team:
             self._scores = meaning.cosines * np.float32(heads[MEANING])
         else:
             self._scores = np.zeros((len(nodes), len(nodes)), np.float32)
-        calls: tuple[Places, Places] | None = None
+        calls: tuple[Indexes, Indexes] | None = None
         for name in (name for name in heads if name != MEANING):
             head = self._heads[name] = Overlap(name, nodes)
             pairs = head.pairs()
@@ -85,8 +85,13 @@ def _take_best(scores: Matrix, k_in: int, floor: float) -> dict[Link, float]:
     found: list[tuple[float, int, int]] = []
     for _ in range(k_in):
         sources = scores.argmax(axis=1)
-        (takers,) = np.nonzero(scores[targets, sources] >= floor)
-        givers = sources[takers]
-        found += zip((-scores[takers, givers]).tolist(), givers.tolist(), takers.tolist(), strict=True)
-        scores[takers, givers] = _NEVER
+        (linked_targets,) = np.nonzero(scores[targets, sources] >= floor)
+        linked_sources = sources[linked_targets]
+        found += zip(
+            (-scores[linked_targets, linked_sources]).tolist(),
+            linked_sources.tolist(),
+            linked_targets.tolist(),
+            strict=True,
+        )
+        scores[linked_targets, linked_sources] = _NEVER
     return {(source, target): -negated for negated, source, target in sorted(found)}

@@ -1,1 +1,1 @@
-"""Reading what a model replied: edits, actions or JSON."""
+"""Parses a model's reply into edits, actions or JSON."""

@@ -1,4 +1,4 @@
-"""Splits a reply into blocks of code, each with the file name that the model gave it, however it gave it."""
+"""Splits a reply into code blocks, each with the file name that the model gave it, in whatever style."""
 
 import re
 from collections.abc import Iterator
@@ -25,14 +25,14 @@ class Block:
     code: str
     language: str = ""
     path: str | None = None
-    """A name that was given as the block's own."""
+    """The file name that the reply gave for this block."""
     lead: str = ""
-    """The sentence before it, whose file names may be about something else."""
+    """The sentence before the block. File names in it may be about something else."""
     name_comment: str = ""
     """The first line, if it only named the file. It is not part of `code`."""
     closed: bool = True
     heading: str = ""
-    """The last one since the block before."""
+    """The last Markdown heading since the previous block."""
 
 
 def find_blocks(answer: str, known: list[str]) -> tuple[list[Block], str]:
@@ -52,7 +52,7 @@ def find_blocks(answer: str, known: list[str]) -> tuple[list[Block], str]:
 
 
 def _with_calls(blocks: list[Block], prose: list[str], answer: str) -> list[Block]:
-    """Tool calls that were written as text stand in the prose, or in a fence that is not a data file's."""
+    """Adds edits that the model wrote as tool calls, in the prose or in a fence that is not a data file's."""
     fenced = [
         block for block in blocks if re.match("$|json|tool", block.language) and block.code[:1] in ("{", "[", "<")
     ]
@@ -73,30 +73,30 @@ def _scan(lines: list[str], known: list[str]) -> tuple[list[Block], list[str]]:
     prose: list[list[str]] = [[""]]
     at = 0
     while at < len(lines) and len(blocks) <= MAX_BLOCKS:
-        line, info, said = lines[at], "", prose[-1]
+        line, info, paragraph = lines[at], "", prose[-1]
         if glued := GLUED_FENCE.fullmatch(line.rstrip()):
-            said.append(glued[1])
+            paragraph.append(glued[1])
             line = glued[2]
         body: Body | None
         if fence := FENCE.fullmatch(line):
             info = fence[3].strip()
-            body = Fenced(lines, at + 1, fence, _kind(lines[at + 1 : at + 2], info, said, known), known).body()
+            body = Fenced(lines, at + 1, fence, _kind(lines[at + 1 : at + 2], info, paragraph, known), known).body()
         else:
             body = _bare_body(
-                lines, at, known, is_named=bool(_CODE_START.match(line) and names.as_path(said[-1], known))
+                lines, at, known, is_named=bool(_CODE_START.match(line) and names.as_path(paragraph[-1], known))
             )
         if body is None:
-            said += [line] if line.strip() else []
+            paragraph += [line] if line.strip() else []
             at += 1
             continue
         margin = len(fence[1]) if fence else None
-        block = _named(body, margin, info, said, known)
-        if blocks and len(said) == 1 and not block.path and SEARCH_START.match(block.code):
+        block = _named(body, margin, info, paragraph, known)
+        if blocks and len(paragraph) == 1 and not block.path and SEARCH_START.match(block.code):
             block = replace(block, path=blocks[-1].path)  # several edits under one name
         blocks.append(block)
         prose.append([""])
         at = body.after
-    return blocks, ["\n".join(said) for said in prose]
+    return blocks, ["\n".join(paragraph) for paragraph in prose]
 
 
 def _kind(first: list[str], info: str, prose: list[str], known: list[str]) -> str:
@@ -138,7 +138,7 @@ def _unfenced(lines: list[str], known: list[str]) -> list[Block]:
 
 
 def _with_stray_names(blocks: list[Block]) -> Iterator[Block]:
-    """A name in a fence of its own is the next block's."""
+    """A fence that holds only a file name names the next block."""
     name = None
     for block, following in zip(blocks, [*blocks[1:], None], strict=False):
         if block.name_comment and not block.code and following and following.path in (None, block.path):

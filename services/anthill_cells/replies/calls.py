@@ -1,4 +1,4 @@
-"""`CALL server.tool {...}` in a reply. Its JSON is never mended, since a call may have an effect."""
+"""Parses an MCP call, `CALL server.tool {...}`, in a reply. Its JSON is never repaired: a call may have effects."""
 
 import json
 import re
@@ -8,12 +8,12 @@ from anthill.base.errors import Refusal
 from anthill.contracts.turn.tools import MAX_ARGUMENT_BYTES, ToolCall
 
 _CALL = re.compile(r"^[ \t`*>-]*CALL:? +`?([\w-]{1,64}(?:\.[\w-]+)+)(?:[\s`*(]*(?:json\s*)?(?=\{))?", re.MULTILINE)
-# A reply that was started for the model opens with a fence, and has none at its end.
+# A prefilled reply opens with a fence, and has none at its end.
 _CODE = re.compile(r"\A```.*\n(?!\s*(?:CALL\b|\{))|(```|~~~).*\n(?!\s*(CALL\b|\{))(?s:.+)\1|<<<<<")
 
 
 def written_call(answer: str) -> str | None:
-    """The reply's first call, unless it goes on to give code. One that can be read comes as `ToolCall.text`."""
+    """The reply's first call, unless it goes on to give code. A valid call is returned as `ToolCall.text`."""
     found = _CALL.search(answer)
     if found is None or _CODE.search(answer):
         return None

@@ -1,4 +1,4 @@
-"""A reply that ran into the token limit is used only if it had plainly finished its edits, and was rambling."""
+"""Handles a reply that hit the token limit: it is used only if its edits were clearly complete by then."""
 
 import re
 
@@ -27,7 +27,7 @@ def finished_blocks(blocks: list[Block], afterword: str, known: list[str]) -> li
     if finished and all(block.closed for block in finished):
         again = unfinished.code if unfinished and len(unfinished.code) > 20 else None
         if again and any(block.code.startswith(again) for block in finished) and not _ANNOUNCING.search(afterword):
-            return finished  # it began to say the same again
+            return finished  # the model began to repeat itself
         edited = {block.path or next(iter(known), "") for block in finished}
         files = [
             name for name in names.in_sentence(afterword, known) if language_of(name) or name in known or "/" in name

@@ -1,4 +1,4 @@
-"""From a reply to the new text of each file that it changes."""
+"""Applies a reply's edits, and returns the new text of each file that it changes."""
 
 import asyncio
 from collections import Counter
@@ -9,7 +9,7 @@ from anthill.source.languages import language_of
 from anthill_cells.replies import names
 from anthill_cells.replies.blocks import Block, find_blocks
 from anthill_cells.replies.cut_off import finished_blocks
-from anthill_cells.replies.leads import refuse_unheeded
+from anthill_cells.replies.leads import refuse_unapplied_edit
 from anthill_cells.replies.replacements import Replacement, find_replacements
 from anthill_cells.replies.rewrite import rewrite
 from anthill_cells.replies.targets import Draft, Read, Targeting, is_quote
@@ -31,8 +31,8 @@ async def edited_files(answer: str, cut_off: bool, targets: list[Target], read: 
         await editor.apply(block)
     if not (changed := draft.changed()):
         raise Refusal("it changed nothing")
-    for block in editor.passed_over:
-        refuse_unheeded(block, filter(None, draft.original.values()), map(draft.text, draft.original))
+    for block in editor.skipped:
+        refuse_unapplied_edit(block, filter(None, draft.original.values()), map(draft.text, draft.original))
     return changed
 
 
@@ -42,7 +42,7 @@ class _Editor:
         self._targeting = targeting
         self._known = known
         self._replaced: set[str] = set()
-        self.passed_over: list[Block] = []
+        self.skipped: list[Block] = []
 
     async def apply(self, block: Block) -> None:
         if replacements := find_replacements(block.code, block.language, self._known):
@@ -57,7 +57,7 @@ class _Editor:
             if target := await self._targeting.for_code(part):
                 await self._write(target, part)
             else:
-                self.passed_over.append(part)
+                self.skipped.append(part)
 
     def _is_summary(self, block: Block, replacement: Replacement) -> bool:
         """Models often give their code in full, and then what it changed as a diff."""
@@ -73,7 +73,7 @@ class _Editor:
         path, text = target.path, await self._draft.open(target.path)
         original = self._draft.original[path] or ""
         is_edited = path in self._draft.changed()
-        if is_edited and block.code and is_quote(block.code, original):  # which must not undo that edit
+        if is_edited and block.code and is_quote(block.code, original):  # quoting the old code must not undo the edit
             return
         comment = f"{block.name_comment}\n" if block.name_comment else ""
         code = comment + block.code if original.startswith(comment) else block.code

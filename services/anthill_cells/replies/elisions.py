@@ -1,4 +1,4 @@
-"""Lines that stand for code which the model did not write out. Applied, they would delete that code."""
+"""Refuses placeholders such as "# rest of the file unchanged". Applied, they would delete the code left out."""
 
 import re
 from collections import Counter
@@ -13,7 +13,7 @@ _ELISION = re.compile(
     r"|.*omitted for brevity)|^(?:\.\.\.|…)\s*$",
     re.IGNORECASE,
 )
-# An honest remark may read so too, so these count only where lines went missing.
+# An ordinary comment may match these too, so they count only where lines went missing.
 _LIKELY_ELISION = re.compile(
     r"^\s*[\[(]?(?:\.\.\.|…)(?:[\])\s]*$| ?[a-z ]*(?:\.\.\.|…|[\])])\s*$)"
     r"|(?:^\s*(?:[\[(*_;%]|--|\.\.\.|…)|#|//|/\*|<!--).*"
@@ -31,7 +31,7 @@ def refuse_elision(code: str, old: str) -> None:
 def refuse_likely_elision(new: str, old: str) -> None:
     lost, gained = _lines(old) - _lines(new), _lines(new) - _lines(old)
     if lost.total() >= min(gained.total(), 2):
-        # A remark beside code stands for nothing, unless fewer lines came than went.
+        # A comment at the end of a line of code is no placeholder, unless more lines were removed than added.
         suspects = (line for line in gained if lost.total() > gained.total() or not re.match(r"\w", line))
         _refuse(_LIKELY_ELISION, "\n".join(suspects), "")
 

@@ -1,4 +1,4 @@
-"""Where a fenced block ends, given that models put fences inside fences, and forget some."""
+"""Finds where a fenced code block ends, given that models nest fences, and forget to close some."""
 
 import re
 from collections.abc import Iterator
@@ -13,13 +13,13 @@ from anthill_cells.replies.replacements import REPLACE_END, SEARCH_START
 FENCE = re.compile(r"([ \t]*(?:[-*] )?)(`{3,}|~{3,})([^`]*)")
 GLUED_FENCE = re.compile(r"([^`]*[^`\s][ \t]*)(```[\w+-]*)")  # "Here it is: ```python", or "return x```"
 _PROSE = ("md", "markdown", "mdx")
-_MOST_QUOTED_FENCES = 40
+_MAX_QUOTED_FENCES = 40
 
 
 class Body(NamedTuple):
     lines: list[str]
     after: int
-    """The line to go on from."""
+    """The index of the first line after the block."""
     closed: bool
 
 
@@ -39,7 +39,7 @@ class Fenced:
         if language is None or not body.closed or not syntax_error_line(language, "\n".join(body.lines)):
             return body
         # A fence in a string or a comment leaves the code above it unfinished.
-        for at in islice(self._fences(self._start), _MOST_QUOTED_FENCES):
+        for at in islice(self._fences(self._start), _MAX_QUOTED_FENCES):
             if not self._label(at) and not syntax_error_line(language, "\n".join(self._lines[self._start : at])):
                 return Body(self._lines[self._start : at], at + 1, True) if at >= body.after else body
         return body

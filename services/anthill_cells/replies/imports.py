@@ -1,4 +1,4 @@
-"""A reply that begins at a function's signature has nowhere to put its imports, so code adds the plain ones."""
+"""Adds missing standard-library imports, since a reply that begins at a function's signature cannot add its own."""
 
 import ast
 import sys

@@ -1,4 +1,4 @@
-"""What the sentence before a block with no name says of it: that it is an example, a file's content or an edit."""
+"""Classifies an unnamed code block by its lead-in sentence: as an example, a file's content or an edit."""
 
 import re
 from collections.abc import Iterable
@@ -16,7 +16,7 @@ _EXAMPLE = re.compile(
     re.IGNORECASE,
 )
 _PRESENTING = re.compile(r"\b(here(.s| is)|updated|new|becomes|should (be|contain|read)|needs?|add|change)\b", re.I)
-_ORDER = re.compile(
+_INSTRUCTION = re.compile(
     r"(?:^\W*|[,.] |\b(?:also|and|then|now|must|need to) )(?:add|change|replace|update|insert|(remove|delete)) ", re.I
 )
 _SHOWING = re.compile(r"print\(|console\.log\(|assert\b|>>>")
@@ -26,31 +26,35 @@ _LABELS = {"sh": "bash", "md": "markdown", "yml": "yaml"}
 
 def is_example(block: Block) -> bool:
     lead = block.lead[-300:]
-    return bool(_EXAMPLE.search(lead) and not _ORDER.search(lead)) and block.language not in ("md", "markdown", "rst")
+    return bool(_EXAMPLE.search(lead) and not _INSTRUCTION.search(lead)) and block.language not in (
+        "md",
+        "markdown",
+        "rst",
+    )
 
 
 def presented_file(block: Block, known: list[str]) -> str | None:
-    """The name in "Here is the updated conf.json:", of a file that has no definitions to tell it by."""
+    """The file name in a lead-in such as "Here is the updated conf.json:", for files that are not source code."""
     lead = block.lead[-300:]
     if is_example(block) or _OUTCOME.search(lead) or not _PRESENTING.search(lead):
         return None
     for name in names.in_sentence(block.lead, known):
         suffix = PurePosixPath(name).suffix[1:].lower()
         labels = (suffix, _LABELS.get(suffix), *("", "text", "plaintext") * (suffix == "txt"))
-        if block.language in labels and not language_of(name) and name not in block.code:  # as a command would have it
+        if block.language in labels and not language_of(name) and name not in block.code:  # or it is a command
             return name
     return None
 
 
-def refuse_unheeded(block: Block, before: Iterable[str], after: Iterable[str]) -> None:
-    """For a block that went nowhere: if it was given as an edit, the files must show that another block made it."""
-    order = _ORDER.search(lead := block.lead[-300:])
-    if not order or _EXAMPLE.search(lead) or not language_named(block.language) or re.search(r"\btests?\b", lead):
+def refuse_unapplied_edit(block: Block, before: Iterable[str], after: Iterable[str]) -> None:
+    """Refuses a skipped block that was introduced as an edit, unless another block made the same change."""
+    instruction = _INSTRUCTION.search(lead := block.lead[-300:])
+    if not instruction or _EXAMPLE.search(lead) or not language_named(block.language) or re.search(r"\btests?\b", lead):
         return
     old, new = ("".join("".join(texts).split()) for texts in (before, after))
     lines = [re.split("#|//", line, maxsplit=1)[0].strip() for line in block.code.split("\n")]
     given = {"".join(line.split()): line for line in lines if line and not _SHOWING.match(line)}
-    missing = [line for bare, line in given.items() if bare not in new and (order[1] or bare not in old)]
-    if given and bool(missing) != bool(order[1]):  # what it asks to remove should be missing
+    missing = [line for bare, line in given.items() if bare not in new and (instruction[1] or bare not in old)]
+    if given and bool(missing) != bool(instruction[1]):  # what it asks to remove should be missing
         line = next(iter(missing or given.values()))
         raise Refusal(f"there is no telling where `{line[:60]}` belongs; {HOW_TO_REPLACE}")

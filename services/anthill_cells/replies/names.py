@@ -1,4 +1,4 @@
-"""File names in a reply, however the model wrote them."""
+"""Finds file names in a reply: on their own line, or in a heading, a comment or a sentence."""
 
 import re
 
@@ -8,7 +8,7 @@ PATH = r"(?:\b[A-Za-z]:)?[\w./\\~-]*\w\.[A-Za-z][A-Za-z0-9]{0,11}"
 _WITHOUT_SUFFIX = r"[A-Z][a-z]+file|LICEN[CS]E|NOTICE|README|CHANGELOG|VERSION|CODEOWNERS|\.[\w.-]+"
 _IN_A_FOLDER = r"[\w.@-]+/(?:[\w.@+$()\[\]/-]+ ){0,2}[\w.@+$()\[\]/-]*\.[A-Za-z]\w*|(?:bin|scripts)/[\w./-]+"
 _BARE_PATH = re.compile(rf"{PATH}|(?:[\w./-]*/)?(?:{_WITHOUT_SUFFIX})|(?:\.\.?|~)?/[\w./-]+|{_IN_A_FOLDER}")
-_MOST_LINES_ABOVE = 8
+_MAX_LINES_ABOVE = 8
 _LABEL = re.compile(
     r"^(?:(?:new|updated|fixed|corrected|the) )*(?:file(?: ?name| ?path)?|path)(?![/.\w-])[*\s]*[:=]?", re.I
 )
@@ -32,8 +32,8 @@ def as_path(line: str, known: list[str]) -> str | None:
 
 
 def above(prose: list[str], known: list[str]) -> str | None:
-    """The path on one of the last two lines, or in the last heading, unless another source file is spoken of since."""
-    for distance, line in enumerate(reversed(prose[-_MOST_LINES_ABOVE:])):
+    """The path on one of the last two lines, or in the last heading, unless another source file is named since."""
+    for distance, line in enumerate(reversed(prose[-_MAX_LINES_ABOVE:])):
         is_heading = line.startswith(("#", "**"))
         if (distance < 2 or is_heading) and (path := as_path(line, known)):
             return path
@@ -45,26 +45,26 @@ def above(prose: list[str], known: list[str]) -> str | None:
 def in_heading(heading: str) -> str | None:
     """The path in "### 2. Update `util.py`"."""
     found = _HEADING.fullmatch(heading[:300])
-    return found[1] if found and not is_product(found[1]) else None
+    return found[1] if found and not is_product_name(found[1]) else None
 
 
 def in_comment(line: str, known: list[str]) -> str | None:
     """The path in `# src/calc.py`, but not in `# os.path`."""
     comment = _COMMENT.fullmatch(line[:1100])
     path = comment and as_path(comment[1], known)
-    return path if path and (path in known or "/" in path or language_of(path)) and not is_product(path) else None
+    return path if path and (path in known or "/" in path or language_of(path)) and not is_product_name(path) else None
 
 
 def in_sentence(line: str, known: list[str]) -> list[str]:
     found = [*(name for name in known if " " in name and name in line), *re.findall(PATH, line[-1100:])]
-    return [name for name in found if name in known or not is_product(name)]
+    return [name for name in found if name in known or not is_product_name(name)]
 
 
 def as_destination(line: str) -> str | None:
     """The path in a sentence such as "Now add this to docs/usage.md:"."""
     found = _DESTINATION.search(line[-300:]) or _ADDITION.search(line[:300])
-    return found[1] if found and not is_product(found[1]) else None
+    return found[1] if found and not is_product_name(found[1]) else None
 
 
-def is_product(name: str) -> bool:
+def is_product_name(name: str) -> bool:
     return bool(re.fullmatch(r"(Node|Vue|Next|Nuxt|React|Express|Three|D3)\.js", name, re.IGNORECASE))

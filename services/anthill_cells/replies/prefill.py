@@ -1,4 +1,4 @@
-"""A reply that was started for the model, put together again."""
+"""Joins a prefill and the model's continuation into the whole reply."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Edits that quote the lines they change: search and replace blocks, and unified diffs."""
+"""Parses and applies edits that quote the lines they change: SEARCH/REPLACE blocks, and unified diffs."""
 
 import re
 from collections.abc import Iterator
@@ -20,14 +20,14 @@ class Replacement:
     new: list[str]
     path: str | None = None
     context: list[str] = field(default_factory=list)
-    """Lines that stood beside it in its block, and so must be in the file already."""
+    """Lines outside the SEARCH/REPLACE markers in the same block, which must already be in the file."""
     may_append: bool = True
 
     def is_in(self, text: str) -> bool:
         return bool(_places(self.old, text.split("\n"))) or (len(self.old) == 1 and text.count(self.old[0]) == 1)
 
     def was_made(self, path: str, before: str, after: str) -> bool:
-        """Raises `Refusal` if it may as well mean a twin of the lines that were changed."""
+        """Whether `after` already has this edit. Raises `Refusal` if it could also mean another copy of the lines."""
         (old_before, old_after), (new_before, new_after) = (
             [len(_loose_places(lines, text.split("\n"))) for text in (before, after)] for lines in (self.old, self.new)
         )
@@ -99,7 +99,7 @@ def _searches(lines: list[str], known: list[str]) -> list[Replacement]:
         if start := SEARCH_START.match(line):
             body = []
             while not REPLACE_END.match(line := next(rest, start[0])):
-                if SEARCH_START.match(line):  # as the block's end reads too
+                if SEARCH_START.match(line):  # also true when the lines run out
                     raise Refusal("a SEARCH block has no >>>>>>> REPLACE line")
                 body.append(line)
             middle = _divider(body, len(start[1]))

@@ -1,4 +1,4 @@
-"""Applies one block of code to one file: as the whole file if that loses nothing, otherwise by definition."""
+"""Applies one code block to one file: as the whole file if that loses nothing, and otherwise by definition."""
 
 import re
 from collections import Counter
@@ -37,7 +37,7 @@ def rewrite(target: Target, text: str | None, code: str) -> str:
 
 
 def as_definitions(language: str, code: str, shown: Sequence[str]) -> str:
-    """A JavaScript method is not a definition until its class is around it."""
+    """Wraps a bare JavaScript method in its class, since it does not parse as a definition alone."""
     method = re.match(r"(?:\s*(?://|/?\*|@).*\n)*\s*(?:[a-z]+ )*?(?<!function )(#?\w+)[<(]", code[:2000])
     owner = method and next((name.partition(".")[0] for name in shown if name.endswith(f".{method[1]}")), None)
     is_member = owner and language not in ("python", "go") and syntax_error_line(language, code)
@@ -81,14 +81,14 @@ def _repaired(language: str, target: Target, text: str, code: str) -> str:
 
 
 def _in_place_of(text: str, code: str) -> str:
-    """A fence says nothing of the blank lines around a file, or of its final newline."""
+    """`code` as the file's text, keeping the old leading and trailing newlines, which a fence cannot show."""
     if not text.strip():
         return f"{code}\n" if code else text
     return text[: len(text) - len(text.lstrip("\n"))] + code.strip("\n") + text[len(text.rstrip("\n")) :]
 
 
 def _refuse_fragment(target: Target, text: str, code: str) -> None:
-    """Without definitions to go by, a block replaces the whole file, so it had better be all of it."""
+    """In a file with no definitions a block replaces everything, so one that looks partial is refused."""
     if not text.strip() or text.strip("\n") == code:
         return
     if not target.whole:
@@ -119,16 +119,16 @@ def _is_whole(language: str, text: str, code: str) -> bool:
     dropped = [found.name for found in old if found.kind == "import" and found.name not in kept]
     if (
         not covers(new, old)
-        or all(found.kind == "import" or found.name == "__doc__" for found in old)  # then they are what it offers
+        or all(found.kind == "import" or found.name == "__doc__" for found in old)  # then the imports are its API
         or any(words(name) & needed or re.match(r"""from \.|.*\*|import ['"_]""", name) for name in dropped)
         or len(_statements(new)) < len(_statements(old))
         or code.count("export ") < text.count("export ")
-        or _remarks(new, lines) < _remarks(old, old_lines)
+        or _comment_lines(new, lines) < _comment_lines(old, old_lines)
     ):
         return False
     named = {found.text(old_lines) for found in old if found.kind not in ("import", "statement")}
     if not named or any(found.text(lines) in named for found in new if found.name != "package"):
-        return True  # it is a script, or repeats what it had no reason to
+        return True  # it is a script, or it repeats an unchanged definition
     has_imports = all(any(found.kind == "import" for found in side) for side in (new, old))
     starts = [Counter(re.split(r"[^\w.]", name)[0] for name in _statements(side)) for side in (old, new)]
     return bool(has_imports or starts[0]) and starts[0] <= starts[1] and not loses_trimmings(code, text)
@@ -140,7 +140,7 @@ def _statements(definitions: list[Definition]) -> list[str]:
     ]
 
 
-def _remarks(definitions: list[Definition], lines: list[str]) -> int:
+def _comment_lines(definitions: list[Definition], lines: list[str]) -> int:
     """How many lines of comment stand outside its functions."""
     within = {row for found in flatten(definitions) if not found.members for row in range(found.start, found.end)}
     return sum(line.lstrip().startswith(COMMENT_STARTS) for row, line in enumerate(lines) if row not in within)

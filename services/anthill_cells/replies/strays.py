@@ -1,4 +1,4 @@
-"""Small models append the tests that they were shown, and examples of use. Those are no edits to the file."""
+"""Strips the echoed tests and usage examples that small models append to their code, since those are not edits."""
 
 import re
 from pathlib import PurePosixPath
@@ -45,7 +45,7 @@ def is_test(definition: Definition) -> bool:
 
 
 def is_echoed_test(definition: Definition, lines: list[str]) -> bool:
-    """Not a function such as `test_connection`, which a program may well have."""
+    """Whether it is a real test, and not a function such as `test_connection`, which a program may well have."""
     text = definition.text(lines)
     checks = re.search(r"assert|\.raises\b|\*testing\.T|\bprint\(", text) and not re.search(r"\n\s+return \S", text)
     return definition.kind == "test" or (is_test(definition) and bool(checks))
@@ -59,7 +59,7 @@ def imports_itself(definition: Definition, path: str, defined: set[str]) -> bool
 def _example(
     fresh: list[Definition], lines: list[str], defined: set[str], used: set[str], *, after_tests: bool
 ) -> list[Definition]:
-    """What only shows the functions at work: its output, and the variables that nothing else needs."""
+    """The statements that only demonstrate the functions: prints, and the variables that nothing else needs."""
     loose = [found for found in fresh if found.kind in ("statement", "variable") and found.name not in used]
     loose = [found for found in loose if found.kind == "statement" or re.fullmatch(r"[a-z][\w, ]*", found.name)]
     loose = [found for found in loose if found.name not in ("export", "package")]

@@ -1,4 +1,4 @@
-"""JSON in a reply: an answer under a schema, or a tool call that the model wrote out as text."""
+"""Parses JSON in a reply: an answer under a schema, or a tool call that the model wrote out as text."""
 
 import json
 import re
@@ -25,7 +25,7 @@ _NEXT_CALL = re.compile(r"""\}(?=\s*(?:</?\w+>\s*)*\{\s*["'](?:name|tool|type|fu
 
 def read_json(answer: str, schema: dict[str, Any]) -> Any:
     """Always validated here: a server may ignore the schema that it was sent."""
-    data = _mended(answer)
+    data = _repaired_json(answer)
     try:
         jsonschema.validate(data, schema)
     except jsonschema.ValidationError as error:
@@ -40,14 +40,14 @@ def tool_calls(answer: str) -> list[tuple[str, dict[str, Any]]]:
         if isinstance(call, dict):
             call = call["function"] if isinstance(call.get("function"), dict) else call
             arguments = next((call[key] for key in ("arguments", "parameters", "args", "input") if key in call), call)
-            arguments = _mended(arguments) if isinstance(arguments, str) else arguments
+            arguments = _repaired_json(arguments) if isinstance(arguments, str) else arguments
             if isinstance(arguments, dict) and (arguments is not call or "content" in call):
                 calls.append((str(call.get("name") or call.get("tool") or "write"), arguments))
     return calls
 
 
 def written_edits(answer: str) -> list[tuple[str | None, str]]:
-    """The path and the code of each call that writes a file. One that replaces a text comes as search and replace."""
+    """The path and code of each call that writes a file. A call that replaces text becomes a SEARCH/REPLACE block."""
     edits = []
     for name, arguments in tool_calls(answer):
         path, code, old, new = (next((arguments[key] for key in keys if key in arguments), None) for keys in _KEYS)
@@ -72,17 +72,17 @@ def _written_values(rest: str) -> Iterator[Any]:
         except (ValueError, RecursionError):
             following = _NEXT_CALL.search(rest)
             end = following.end() if following else len(rest)
-        data = _mended(rest[:end])
+        data = _repaired_json(rest[:end])
         yield from data if isinstance(data, list) else [data]
         rest = re.sub(r"\A(\s*</\w+>|[,;])", "", rest[end:])
 
 
-def _mended(text: str) -> Any:
+def _repaired_json(text: str) -> Any:
     if len(text) > _MAX_CHARACTERS:
         raise Refusal(f"its JSON is longer than {_MAX_CHARACTERS:,} characters")
     try:
-        mended = json.dumps(json_repair.loads(text), ensure_ascii=False)
+        repaired = json.dumps(json_repair.loads(text), ensure_ascii=False)
         # An escape can name half a surrogate pair, which could not be stored.
-        return json.loads(mended.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
+        return json.loads(repaired.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
     except (RecursionError, ValueError):
         raise Refusal("its JSON is nested too deeply") from None

@@ -1,4 +1,4 @@
-"""Which file a block is for. A name is taken at its word; a block with none is an edit, an example or a command."""
+"""Decides which file a code block is for. A given name is trusted; an unnamed block may be an example or a command."""
 
 import re
 from collections.abc import Awaitable, Callable
@@ -78,7 +78,7 @@ class Targeting:
             return replacement.is_in(self._draft.text(path))
 
         if name := replacement.path or block.path or await self._destination(block):
-            return await self._meant(name, lambda target: any(replacement.old) and quotes(target.path))
+            return await self._correct_name(name, lambda target: any(replacement.old) and quotes(target.path))
         mentioned = [name for name in names.in_sentence(block.lead, self._known) if _is_a_file(name)]
         for target in (*[await self._resolve(name) for name in mentioned], *self._targets):
             if quotes(target.path):
@@ -89,7 +89,7 @@ class Targeting:
         """None for an example, a command or its output."""
         if name := block.path or await self._destination(block) or await self._under_heading(block):
             is_new = re.search(r"\b(new file|create)\b|\(new\b", block.lead, re.IGNORECASE)
-            named = await self._meant(name, lambda target: not is_new and self._resembles(block, target))
+            named = await self._correct_name(name, lambda target: not is_new and self._resembles(block, target))
             language = language_of(named.path)
             return None if language and block.language in _NOT_SOURCE and not _defines(language, block.code) else named
         target = await self._guess(block)
@@ -117,7 +117,7 @@ class Targeting:
         return name if name and not is_command and (_is_a_file(name) or name in self._known) else None
 
     async def _under_heading(self, block: Block) -> str | None:
-        """Only definitions are taken for a heading's file: lines out of one are there to explain."""
+        """Only definitions go to the file that a heading names: loose lines under it are there to explain."""
         name = names.in_heading(block.heading) or ""
         others = set(filter(language_of, names.in_sentence(block.lead, self._known))) - {name}
         if others or leads.is_example(block) or not (language := language_of(name)):
@@ -133,8 +133,8 @@ class Targeting:
         shown = (target for target in self._targets if target.path == path)
         return next(shown, Target(path=path, whole=self._draft.original[path] is None))
 
-    async def _meant(self, name: str, is_for: Callable[[Target], bool]) -> Target:
-        """`Calc.py` or `path/to/calc.py` is a slip for src/calc.py, if it has that file's code. No other name is."""
+    async def _correct_name(self, name: str, is_for: Callable[[Target], bool]) -> Target:
+        """Corrects `Calc.py` or `path/to/calc.py` to src/calc.py, if the block has that file's code. No other name."""
         named = await self._resolve(name)
         if named in self._targets or await self._draft.open(named.path) is not None:
             return named
@@ -144,33 +144,33 @@ class Targeting:
 
     def _resembles(self, block: Block, target: Target) -> bool:
         if language_of(target.path):
-            return self._fit(block, target) > 1
+            return self._fit_score(block, target) > 1
         lines = set(filter(None, (self._draft.original[target.path] or "").split("\n")))
         return 2 * len(lines.intersection(block.code.split("\n"))) >= len(lines) > 0
 
     async def _guess(self, block: Block) -> Target | None:
         spoken = [name for name in names.in_sentence(block.lead, self._known) if language_of(name)]
         mentioned = [await self._resolve(name) for name in spoken if block.language not in _NOT_SOURCE]
-        scores = {target.path: self._fit(block, target) for target in (*self._targets, *mentioned)}
+        scores = {target.path: self._fit_score(block, target) for target in (*self._targets, *mentioned)}
         best = max(self._targets, key=lambda target: (scores[target.path], target in mentioned), default=None)
         others = [target for target in mentioned if target not in self._targets]
         is_new = best not in mentioned and re.search(r"\bnew\b|^\W*(here|this)\b.*\.\w+\W*$", block.lead[:300], re.I)
         for target in mentioned:
             is_missing = self._draft.original[target.path] is None and "test" not in target.path
             if (scores[target.path] > 1 and best not in mentioned) or (is_new and is_missing and scores[target.path]):
-                return await self._meant(target.path, lambda shown: scores[shown.path] > 1)
+                return await self._correct_name(target.path, lambda shown: scores[shown.path] > 1)
         if best and scores[best.path] > 1:
             return best
         for target in [await self._resolve(path) for path in self._draft.changed()]:
-            if self._fit(block, target) > 1:
+            if self._fit_score(block, target) > 1:
                 return target
         for target in mentioned:
             if scores[target.path] > (self._draft.original[target.path] is not None and target in others):
-                return await self._meant(target.path, lambda shown: scores[shown.path] > 0)
-        return best if best and scores[best.path] > 0 else self._continued(block)
+                return await self._correct_name(target.path, lambda shown: scores[shown.path] > 0)
+        return best if best and scores[best.path] > 0 else self._companion_target(block)
 
-    def _continued(self, block: Block) -> Target | None:
-        """A helper, a constant or an import, in a block of its own beside the edit that needs it."""
+    def _companion_target(self, block: Block) -> Target | None:
+        """The target for a helper, a constant or an import in a block of its own, beside the edit that needs it."""
         if leads.is_example(block):
             return None
         for path in (*reversed(self._draft.current), *(one.path for one in self._targets if not one.tests)):
@@ -184,7 +184,7 @@ class Targeting:
                     return next((target for target in self._targets if target.path == path), Target(path=path))
         return None
 
-    def _fit(self, block: Block, target: Target) -> int:
+    def _fit_score(self, block: Block, target: Target) -> int:
         """Above 1: it redefines what the file has. 1: it could go there. 0: it cannot."""
         language, untouched = language_of(target.path), target.path not in self._draft.changed()
         original = self._draft.original[target.path] or ""

@@ -1,4 +1,4 @@
-"""Reasoning text is never acted on: it is full of drafts that the model went on to reject."""
+"""Strips the model's reasoning (<think> tags) from a reply, since it is full of drafts that the model rejected."""
 
 import re
 
