@@ -1,4 +1,4 @@
-"""Reads the files that users write. A mistake is named by its file, its key and the nearest right name."""
+"""Reads and validates users' YAML and JSON files. An error names the file, the key and the nearest valid name."""
 
 import json
 import re
@@ -15,7 +15,7 @@ from anthill.base.errors import AnthillError
 from anthill.base.wire import Wire
 
 _MAX_BYTES = 256 * 2**10
-_SLIPS = {
+_TYPING_MISTAKES = {
     rb"(^ *|[:-])\xc2\xa0": "has a no-break space, as text from a web page does. Type an ordinary one",
     rb"^[ \t]*//": "is a comment of a kind that is not read. Remove it",
     rb"^ *\t+[\w-]": "is indented with a tab. Use spaces",
@@ -24,7 +24,7 @@ E = TypeVar("E", bound=BaseModel)
 
 
 class Entry(Wire):
-    """A mapping in such a file. A key with no value counts as left out."""
+    """A mapping in a configuration file. A key with no value counts as left out."""
 
     model_config = ConfigDict(coerce_numbers_to_str=True)
     elsewhere: ClassVar[dict[str, str]] = {}
@@ -42,7 +42,7 @@ class Entry(Wire):
         return {key: value for key, value in known_keys(cls, given).items() if value is not None}
 
 
-class _AsWritten(yaml.SafeLoader):
+class _StringLoader(yaml.SafeLoader):
     """YAML would read `8:30` as 510, `3.10` as 3.1 and `no` as false, and keep only the last of two equal keys."""
 
     def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
@@ -59,8 +59,8 @@ class _AsWritten(yaml.SafeLoader):
 
 
 def parse_yaml(content: bytes) -> Any:
-    """Each value stays text until its key says what it is."""
-    return yaml.load(content, _AsWritten)
+    """Every scalar stays a string, for the model's field to convert."""
+    return yaml.load(content, _StringLoader)
 
 
 def read_shipped(name: str, kind: type[E], parse: Callable[[bytes], Any] = parse_yaml) -> E:
@@ -80,7 +80,7 @@ def read_config(
         with path.open("rb") as file:
             if len(content := file.read(_MAX_BYTES + 1)) > _MAX_BYTES:
                 raise AnthillError(f"{path} is over {_MAX_BYTES // 2**10} KiB. Shorten it.")
-        return kind.model_validate(_over(defaults.model_dump() if defaults else {}, parse(content)))
+        return kind.model_validate(_merge(defaults.model_dump() if defaults else {}, parse(content)))
     except OSError as error:
         raise AnthillError(f"{path}: {error.strerror}. Correct {setting}.") from None
     except ValidationError as error:
@@ -89,11 +89,13 @@ def read_config(
         cause = first["msg"].removeprefix("Value error, ")
         raise AnthillError(f"{path}{place and f', {place}'}: {cause}.") from None
     except json.JSONDecodeError as error:
-        raise AnthillError(f"{path} is not valid JSON at line {error.lineno}: {error.msg}.{_slip(content)}") from None
+        raise AnthillError(
+            f"{path} is not valid JSON at line {error.lineno}: {error.msg}.{_typing_hint(content)}"
+        ) from None
     except (yaml.YAMLError, RecursionError, ValueError) as error:
         mark = getattr(error, "problem_mark", None)  # not its text, which quotes the file, and so perhaps a key
         where = f" at line {mark.line + 1}: {getattr(error, 'problem', '')}" if mark else ""
-        raise AnthillError(f"{path} is not valid YAML{where}.{_slip(content)}") from None
+        raise AnthillError(f"{path} is not valid YAML{where}.{_typing_hint(content)}") from None
 
 
 def known_keys(kind: type[BaseModel], given: Any) -> Any:
@@ -119,15 +121,15 @@ def nearest(name: str, known: Collection[str], likeness: float = 0.6) -> str | N
     return next((spelt[one] for one in get_close_matches(name[:200].lower(), spelt, 1, likeness)), None)
 
 
-def _slip(content: bytes) -> str:
-    """What a parser's own words do not name, and an editor does not show."""
-    for pattern, cause in _SLIPS.items():
+def _typing_hint(content: bytes) -> str:
+    """A hint at a typing mistake that the parser's message does not name, and an editor does not show."""
+    for pattern, cause in _TYPING_MISTAKES.items():
         if found := re.search(pattern, content, re.MULTILINE):
             return f" Line {len(content[: found.start() + 1].splitlines())} {cause}."
     return ""
 
 
-def _over(default: Any, given: Any) -> Any:
+def _merge(default: Any, given: Any) -> Any:
     if isinstance(default, dict) and isinstance(given, dict):
-        return default | {key: _over(default.get(key), value) for key, value in given.items()}
+        return default | {key: _merge(default.get(key), value) for key, value in given.items()}
     return default if given is None else given

@@ -1,4 +1,4 @@
-"""Where a request that someone else chose may go: an allowlist, checked after DNS, and never the control plane."""
+"""Guards outbound requests against SSRF: an allowlist, checked after DNS, which never admits Anthill's own services."""
 
 import asyncio
 import re
@@ -32,7 +32,7 @@ class _Rule:
 
 
 class Allowlist:
-    """Pure: it is told what a name resolved to. With `all_public`, only private addresses need an entry."""
+    """Does no I/O: the caller resolves names. With `all_public`, only private addresses need an entry."""
 
     def __init__(self, entries: Iterable[str], setting: str, *, all_public: bool = False) -> None:
         self._setting = setting
@@ -40,7 +40,7 @@ class Allowlist:
         self._rules = [self._parse(entry) for entry in entries]
 
     def check_host(self, host: str, port: int) -> None:
-        """Before DNS, because a look-up carries data out too."""
+        """Call it before DNS, because a look-up can leak data too."""
         if (address := _as_address(host)) is not None:
             listed = self._has_address(address, port) or (self._all_public and is_public(address))
         elif self._all_public:
@@ -119,7 +119,7 @@ class Destinations:
         return allowed
 
     async def send(self, request: httpx.Request) -> httpx.Response:
-        """One hop, to an address that was checked. The Host header and the certificate still go by the name."""
+        """Send to a checked address, following no redirect. The Host header and certificate still use the name."""
         url = request.url
         *others, last = await self.check(url)
         # Connections are pooled by address, so one that was verified for a name must not be kept for another.

@@ -1,4 +1,4 @@
-"""A full disk is named as such. It must never pass for a failing test, a broken set-up or a service that is down."""
+"""Detects a full disk, so that it is never mistaken for a failing test, a broken set-up or a service that is down."""
 
 import errno
 import shutil
@@ -11,7 +11,7 @@ from anthill.base.errors import Setback
 RESERVE_MIB = 32
 """Left free in ANTHILL_HOME, so that Redis can go on writing."""
 NO_SPACE = "No space left on device"
-_GIT_SAYS = (NO_SPACE, "Disk quota exceeded", "Out of diskspace")
+_GIT_MESSAGES = (NO_SPACE, "Disk quota exceeded", "Out of diskspace")
 
 
 def is_out_of_space(error: BaseException) -> bool:
@@ -19,7 +19,7 @@ def is_out_of_space(error: BaseException) -> bool:
 
 
 def git_is_out_of_space(said: str) -> bool:
-    return any(words in said for words in _GIT_SAYS)
+    return any(words in said for words in _GIT_MESSAGES)
 
 
 def free_bytes(folder: Path) -> int:
@@ -44,7 +44,7 @@ def disk_full(folder: Path) -> Setback:
 
 @contextmanager
 def with_room(folder: Path) -> Iterator[None]:
-    """However the block ends, that does not count if the disk is full by then."""
+    """Raise DISK_FULL if the disk is full before or after the block, whether or not the block raised."""
     require_room(folder)
     try:
         yield

@@ -1,4 +1,4 @@
-"""A service's latest durations and crashes, for the system's figures."""
+"""Keeps a service's latest durations and crashes in memory, for the system's metrics and diagnostics."""
 
 import time
 from collections import deque
@@ -8,7 +8,7 @@ MAX_SAMPLES = 10_000
 
 
 class Durations:
-    """The samples themselves, since percentiles from a histogram's buckets would be guesses."""
+    """Keeps raw samples, since percentiles from a histogram's buckets would be estimates."""
 
     def __init__(self) -> None:
         self._samples = deque[tuple[float, float]](maxlen=MAX_SAMPLES)

@@ -1,4 +1,4 @@
-"""Reads a file of settings. A line that names a setting takes effect, or is refused with its number."""
+"""Parses .env files. A line that names a setting either takes effect, or is refused with its line number."""
 
 import io
 import logging
@@ -22,7 +22,7 @@ _MAY_BE_UNSET = ("OPENAI_API_KEY", "LIFE_API_SECRET", "ANTHILL_WEBHOOK_SECRET")
 
 
 def read_start(path: Path) -> bytes:
-    """One byte more than is allowed, at most. It may be a pipe."""
+    """Read at most one byte more than is allowed, since `path` may be an endless pipe."""
     with path.open("rb") as file:
         return file.read(MAX_BYTES + 1)
 
@@ -48,12 +48,14 @@ def parse_env_file(path: Path, content: bytes) -> Source:
         for lost in Counter(names_in(line.original.string)) - Counter([name.upper()] if name else []):
             if lost in NAMES or lost.startswith("ANTHILL_"):
                 fix = "Write it as NAME=value, and close every quote on or above that line."
-                raise AnthillError(f"{path}, line {_number(line, lost)}: {lost[:80]} cannot be read. {fix}")
+                raise AnthillError(f"{path}, line {_line_number(line, lost)}: {lost[:80]} cannot be read. {fix}")
         if name:
             variables[name] = _expand(path, line, name, ChainMap(variables, os.environ))
-    for slip in misspelt(variables):
-        logging.getLogger(__name__).warning("%s: %s", path, slip)
-    return Source(str(path), {name.upper(): _located(path, name.upper(), value) for name, value in variables.items()})
+    for typo in misspelt(variables):
+        logging.getLogger(__name__).warning("%s: %s", path, typo)
+    return Source(
+        str(path), {name.upper(): _resolve_path(path, name.upper(), value) for name, value in variables.items()}
+    )
 
 
 def _expand(path: Path, line: Binding, name: str, variables: Mapping[str, str]) -> str:
@@ -63,19 +65,19 @@ def _expand(path: Path, line: Binding, name: str, variables: Mapping[str, str]) 
     for part in parts if name.upper() in NAMES and name.upper() not in _MAY_BE_UNSET else ():
         if isinstance(part, Variable) and part.default is None and part.name not in variables:
             cause = f"{name.upper()} needs ${{{part.name[:80]}}}, which is not set."
-            raise AnthillError(f"{path}, line {_number(line, name.upper())}: {cause} Set it, or write the value.")
+            raise AnthillError(f"{path}, line {_line_number(line, name.upper())}: {cause} Set it, or write the value.")
     value = "".join(part.resolve(variables) for part in parts)
     if len(value) > MAX_BYTES:
         raise AnthillError(f"{path}: {name[:80]} is over {MAX_BYTES // 2**10} KiB with its variables filled in.")
     return value
 
 
-def _number(line: Binding, name: str) -> int:
+def _line_number(line: Binding, name: str) -> int:
     rows = line.original.string.split("\n")
     return line.original.line + next((number for number, row in enumerate(rows) if name in names_in(row)), 0)
 
 
-def _located(path: Path, name: str, value: str) -> str:
-    """A relative path starts at the file's folder. The current one may be a stranger's."""
+def _resolve_path(path: Path, name: str, value: str) -> str:
+    """Resolve a relative path from the .env file's folder, since the current folder may be untrusted."""
     is_path = name in PATHS or (name in ("ANTHILL_EMBEDDING_MODEL", "CELL_MODEL") and value.startswith("."))
     return str(path.parent / value) if is_path and value and not value.startswith("~") else value

@@ -1,4 +1,4 @@
-"""Errors, by who has to deal with them."""
+"""Anthill's exceptions: errors for the user, refusals that are shown to an ant, and failures that are retried."""
 
 from anthill.base.passwords import hide_url_passwords
 
@@ -7,7 +7,7 @@ class AnthillError(Exception):
     """A problem for the user, in one line that names the cause and, where there is one, the fix."""
 
     verbatim = False
-    """Whether it quotes an ant's own request, which must stay as it is. Any other loses the passwords in its URLs."""
+    """Whether the message quotes an ant's request, and must not change. If not, its URLs' passwords are hidden."""
 
     def __init__(self, message: str, code: str = "INVALID_REQUEST", status: int = 422) -> None:
         super().__init__(message if self.verbatim else hide_url_passwords(message))
@@ -25,6 +25,6 @@ class Refusal(AnthillError):
 
 
 class Setback(AnthillError):
-    """The disk is full, or Redis is away. A colony waits and tries again, for as long as it takes."""
+    """The disk is full, or Redis is down. A colony waits and tries again, for as long as it takes."""
 
     CODES = ("DISK_FULL", "REDIS_DOWN")

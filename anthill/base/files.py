@@ -22,7 +22,7 @@ def read_within(path: Path, limit: int) -> bytes:
 
 
 def write_private(path: Path, text: str) -> None:
-    """Whole or not at all."""
+    """Write atomically and durably, with mode 600."""
     part = path.with_name(f"{path.name}.{os.getpid()}.part")
     with open(part, "w", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
         file.write(text)

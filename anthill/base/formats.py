@@ -1,4 +1,4 @@
-"""The versions of what is stored. What a later release wrote is refused before anything is changed."""
+"""The format version of stored data. Data from a later release is refused before anything is changed."""
 
 from pathlib import Path
 from typing import Self
@@ -31,12 +31,12 @@ def require_format(what: object, found: str, otherwise: str = "") -> None:
 
 
 def require_readable(folder: Path, otherwise: str) -> None:
-    """A folder keeps its format in a file of that name. One that has none is new."""
+    """A folder's version is in its file `format`. A folder without that file is new."""
     if (file := folder / "format").exists():
         require_format(folder, file.read_text(encoding="utf-8-sig", errors="replace").strip(), otherwise)
 
 
 def mark(folder: Path) -> None:
-    """For a folder that is readable, and about to be written: an earlier release must now refuse it."""
+    """Write the current format to a readable folder before changing it, so that an earlier release refuses it."""
     if not (file := folder / "format").exists() or file.read_bytes() != b"%d\n" % FORMAT:
         write_private(file, f"{FORMAT}\n")

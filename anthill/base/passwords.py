@@ -1,4 +1,4 @@
-"""Finds passwords and tokens in URLs and shell commands, by where they stand. It is not for code or prose."""
+"""Finds and hides passwords and tokens in URLs and shell commands, by their position. It is not for code or prose."""
 
 import re
 import shlex
@@ -54,18 +54,18 @@ _OTHER_SENSE = (
     r"(?i)(?<![a-z])(?:(?:sort|order|group|primary|foreign|partition|shard|range|cache|routing|project|public)_key"
     r"|(?:max|min|bos|eos|pad|unk|sep|mask|stop)[_-]token)[= ]\Z"
 )
-"""What stands before a value that is no password, although its name ends like one's."""
+"""Names that end like a password's, but whose value is not one."""
 
 
 class _Found(NamedTuple):
     start: int
     end: int
     context: str
-    """The password with the words that gave it away."""
+    """The password with the surrounding words that identified it."""
 
 
 def hide_passwords(command: str) -> str:
-    """A password that is given away in one place is hidden wherever else it is a word."""
+    """A password that is recognised in one place is also hidden wherever else it appears as a word."""
     hidden = _hide(command, _IN_COMMANDS)
     for echo in sorted(echoes(command), key=lambda echo: (-len(echo), echo)) if hidden != command else ():
         if echo in hidden and PLACEHOLDER not in echo and not is_plain_word(echo):
@@ -93,7 +93,7 @@ def echoes(*commands: str, variables: Mapping[str, str] = {}) -> set[str]:
     for command in (*commands, *assigned):
         for found in _find(command, _IN_COMMANDS):
             forms |= {form for form in _spellings(command[found.start : found.end]) if len(form) >= SHORTEST}
-            if not any(form in found.context for form in forms):  # it is too short to be known alone
+            if not any(form in found.context for form in forms):  # the password is too short to search for alone
                 forms.add(found.context)
     return forms
 
@@ -120,7 +120,7 @@ def _find(text: str, patterns: tuple[str, ...]) -> Iterator[_Found]:
 
 
 def _spellings(written: str) -> Iterator[str]:
-    """As the shell, a URL parser and an HTTP client pass it on. Of `user:password`, also the part that is secret."""
+    """The forms that a shell, a URL parser or an HTTP client gives it. Of `user:password`, also the secret part."""
     value = written
     with suppress(ValueError):  # its quote was opened earlier in the command
         value = " ".join(shlex.split(written))

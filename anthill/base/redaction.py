@@ -1,4 +1,4 @@
-"""Takes secrets that are known out of what a server or a command says. `anthill.base.passwords` finds those that are not."""
+"""Redacts known secrets from the output of servers and commands. `anthill.base.passwords` finds unknown ones."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -7,7 +7,7 @@ from typing import Any
 
 HIDDEN = "[hidden]"
 SHORTEST = 6
-"""A shorter secret cannot be told from the words and numbers round it."""
+"""A shorter secret cannot be told apart from ordinary words and numbers."""
 _PLAIN_WORD = re.compile(r"[A-Za-z_-]{,11}")
 _LONGEST_END = 200
 _CUTS = ("...", "\n...\n")
@@ -30,7 +30,7 @@ class Redactor:
 
 
 class OutputRedactor(Redactor):
-    """Also hides the ends of a secret that was shortened, as pytest does. In code, `sk-proj-...` is no such thing."""
+    """Also hides the ends of a secret that was shortened, as pytest does. Not for code: it may say `sk-proj-...`."""
 
     def __call__(self, text: str) -> str:
         text = super().__call__(text)
@@ -43,7 +43,7 @@ class OutputRedactor(Redactor):
 
 
 def map_texts(change: Callable[[str], str], value: Any) -> Any:
-    """A JSON value, with each of its texts changed."""
+    """Apply `change` to every string in a JSON value, keys included."""
     if isinstance(value, list):
         return [map_texts(change, item) for item in value]
     if isinstance(value, dict):

@@ -1,4 +1,4 @@
-"""The settings and their limits. .env.example and docs/settings.md explain them."""
+"""Defines, validates and loads the settings. .env.example and docs/settings.md explain them."""
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
@@ -34,20 +34,20 @@ _FOR_COMPOSE = (
     *("ANTHILL_PIP_MIRROR", "ANTHILL_NPM_MIRROR", "ANTHILL_TORCH_WHEELS", "REDIS_MEMORY", "TRAEFIK_HTTP_PORT"),
     *("LLAMA_MODEL", "LLAMA_SLOTS", "LLAMA_CONTEXT", "LLAMA_MEMORY"),
 )
-_A_SLIP = 0.88
-"""How like a setting another name must be to count as a slip of the pen, and not as some other program's."""
+_TYPO_SIMILARITY = 0.88
+"""How similar to a setting a name must be to count as a typo, and not as another program's variable."""
 CAPS = (
     *("ANTHILL_DAY_MAX_TOKENS", "ANTHILL_DAY_MAX_USD", "ANTHILL_STACK_MAX_TOKENS", "ANTHILL_STACK_MAX_USD"),
     *("OPENAI_RATE_LIMIT_TPM", "OPENAI_RATE_LIMIT_RPM", "OPENAI_MAX_TOKENS_PER_REQUEST", "LIFE_MAX_TOKENS"),
     "ANTHILL_APPROVALS",
 )
-"""To do without one of these costs money, so an empty value or a misspelt name is an error."""
+"""Losing one of these by accident costs money, so an empty value or a misspelt name is an error."""
 PATHS = ("ANTHILL_HOME", "ANTHILL_MODELS", "ANTHILL_CASTES", "ANTHILL_CITY", "ANTHILL_MCP_SERVERS", "DNA_PATH")
 WIRING = {
     *("KERNEL_URL", "GUARDIAN_URL", "PROXY_URL", "CELL_RUNTIME_URL", "MONITOR_URL", "ATTENTION_URL", "WEB_UI_URL"),
     *("QDRANT_URL", "ANTHILL_APPS_URL", "LOG_DIR", "PROXY_LOG_DIR", "ANTHILL_LISTEN", "ANTHILL_BIND"),
 }
-"""The embedded stack wires itself. These may be in the environment for Compose, or for the user's own project."""
+"""The embedded stack ignores these and sets its own. The environment may have them for Compose, or for a project."""
 _FOR_ONE_ADDRESS = {
     "OPENAI_API_KEY": "OPENAI_BASE_URL",
     "ANTHILL_MODEL_PRICE": "OPENAI_BASE_URL",
@@ -173,7 +173,7 @@ class Settings(BaseSettings):
     @field_validator("anthill_embedding_model")
     @classmethod
     def _name_or_folder(cls, model: str) -> str:
-        """The services run in another folder than the one in which this was written."""
+        """Make a folder's path absolute, since the services run in another working directory."""
         model = model.strip()
         return os.path.abspath(os.path.expanduser(model)) if model.startswith((".", "~")) else model  # noqa: PTH100, PTH111
 
@@ -257,16 +257,16 @@ class Source:
 
 
 def meant(name: str) -> str | None:
-    """The setting that this name is a slip for."""
+    """The setting that `name` is probably a typo for."""
     known, name = [*sorted(NAMES), *_FOR_COMPOSE], name.upper()
     if name in known:
         return None
-    near = nearest(name, known, 0 if name.startswith("ANTHILL_") else _A_SLIP)
-    return None if near is None or name.endswith(near) else near  # OLLAMA_MODEL is not a slip
+    near = nearest(name, known, 0 if name.startswith("ANTHILL_") else _TYPO_SIMILARITY)
+    return None if near is None or name.endswith(near) else near  # OLLAMA_MODEL is not a typo
 
 
 def misspelt(names: Iterable[str]) -> Iterator[str]:
-    """A line for each name that seems meant for us, and that nothing reads."""
+    """A warning for each name that looks like a misspelt setting."""
     for name in names:
         if near := meant(name):
             yield f"there is no setting {name[:80]!r}, so it is ignored; the nearest is {near!r}."
@@ -275,7 +275,7 @@ def misspelt(names: Iterable[str]) -> Iterator[str]:
 def load_settings(*files: Source) -> Settings:
     """The environment wins, and then the earlier file.
 
-    ANTHILL_SECRETS lists folders of files that are named for a setting. Compose keeps generated secrets so.
+    ANTHILL_SECRETS lists folders of files, each named for a setting. Compose keeps its generated secrets in them.
     """
     chosen: dict[str, Source] = {}
     for source in (Source("the environment", {name.upper(): value for name, value in os.environ.items()}), *files):
@@ -283,7 +283,7 @@ def load_settings(*files: Source) -> Settings:
         given = {name for name, value in source.values.items() if value and name in NAMES}
         for name, address in _FOR_ONE_ADDRESS.items():
             if address in given & chosen.keys() and not _same(source.values[address], chosen[address].values[address]):
-                given.discard(name)  # it was written down for another server
+                given.discard(name)  # it was set for another server
         chosen = dict.fromkeys(given, source) | chosen
     folders = [folder for folder in os.environ.get("ANTHILL_SECRETS", "").split(os.pathsep) if folder]
     values: dict[str, Any] = {name.lower(): source.values[name] for name, source in chosen.items()}

@@ -1,4 +1,4 @@
-"""Settings in a form that can be shown and compared, so that a run learns whether a stack would honour its own."""
+"""Summarises settings without their secrets, so that a command can compare its own with a running stack's."""
 
 import hashlib
 from pathlib import Path
@@ -8,14 +8,14 @@ from pydantic import AnyHttpUrl, SecretStr
 from anthill.base.settings import WIRING, Settings
 from anthill.base.wire import Wire
 
-_NOT_ABOUT_THE_WORK = {
+_NOT_COMPARED = {
     *WIRING,
     *("ANTHILL_HOME", "ANTHILL_PORT_BASE", "ANTHILL_URL", "ANTHILL_CELLS_BIND", "ANTHILL_REDIS_URL", "LIFE_API_SECRET"),
     *("ANTHILL_RUNNER", "ANTHILL_INSTALLER", "KERNEL_LOG_LEVEL", "ANTHILL_WEBHOOK_SECRET", "DEAD_CLEANUP_SECONDS"),
     "ANTHILL_STARTER",
 }
 _READ_AGAIN = ("ANTHILL_MCP_SERVERS", "ANTHILL_CITY", "DNA_PATH")
-"""Files that a stack need not restart for."""
+"""Files that are read again on use, so a change needs no restart."""
 _THIS_MACHINE = ("localhost", "127.0.0.1", "[::1]", "0.0.0.0", "host.docker.internal")
 _MAX_FILE_BYTES = 2**20
 
@@ -44,10 +44,10 @@ class SettingsSummary(Wire):
 
 
 def summarise(settings: Settings, *, with_key: bool = False) -> SettingsSummary:
-    """A key counts only beside its address, since many shells export one for other programs."""
+    """The API key is included only if OPENAI_BASE_URL is set too, since many shells export one for other programs."""
     values = {}
     for name, value in settings:
-        if name.upper() in _NOT_ABOUT_THE_WORK or name.startswith("monitor_"):
+        if name.upper() in _NOT_COMPARED or name.startswith("monitor_"):
             continue
         if name != "openai_api_key" or (with_key and settings.openai_base_url):
             shown, compared = _forms(value)
@@ -80,5 +80,5 @@ def _digest(path: Path) -> str:
     try:
         with path.open("rb") as file:
             return hashlib.sha256(file.read(_MAX_FILE_BYTES)).hexdigest()
-    except OSError:  # whoever uses the file says so
+    except OSError:  # the code that uses the file reports the error
         return str(path)

@@ -1,4 +1,4 @@
-"""The base of everything that is sent between services or stored."""
+"""The pydantic base class, and the common types, of everything that is sent between services or stored."""
 
 from typing import Annotated, Generic, TypeVar
 
@@ -16,11 +16,11 @@ class Wire(BaseModel):
 class Page(Wire, Generic[T]):
     items: list[T]
     total: int
-    """How many there are on all pages."""
+    """The number of items on all pages."""
     limit: int
-    """The most that this page may hold."""
+    """The most items that this page may hold."""
     offset: int
-    """How many come before it."""
+    """The number of items before this page."""
 
 
 def example(**fields: JsonValue) -> ConfigDict:

@@ -1,4 +1,4 @@
-"""The attention service, as the kernel sees it."""
+"""The kernel's HTTP client for the attention service."""
 
 import asyncio
 from typing import Any
@@ -12,7 +12,7 @@ from anthill.clients.problems import raise_problem
 from anthill.contracts.attention.routing import Embeddings, Routing, RoutingRequest
 
 _SECONDS = 10
-"""Room for the service to start, which in `anthill run` it does when it is first called."""
+"""Allows for the service's start-up, which in `anthill run` happens on the first call."""
 
 
 class AttentionCalls:
@@ -43,5 +43,5 @@ class AttentionClient(AttentionCalls):
         return await self._call("POST", "/route", request, Routing)
 
     async def embeddings(self, wait: float = 0) -> Embeddings:
-        """How they stand. With `wait`, the model is loaded first, if that can be done in so many seconds."""
+        """The embedding model's status. With `wait`, first wait up to that many seconds for it to load."""
         return await self._call("GET", f"/embeddings?wait={wait}", None, Embeddings, wait + _SECONDS)

@@ -1,4 +1,4 @@
-"""The guardians, as the kernel sees them."""
+"""The kernel's HTTP clients for the guardians' workspaces and apps."""
 
 import time
 from collections.abc import AsyncIterable, AsyncIterator
@@ -35,7 +35,7 @@ class WorkspaceClient(ServiceClient):
         return (await self._call("PUT", "/empty", None, ws.Commit)).commit
 
     async def destroy(self) -> None:
-        """Remove its repository, and its checks' results and caches. One that is not there is no error."""
+        """Remove the repository, and its checks' results and caches. A missing workspace is not an error."""
         await self._send("POST", "/destroy")
 
     async def prepare(self, preparation: ws.Preparation) -> None:
@@ -98,12 +98,12 @@ class WorkspaceClient(ServiceClient):
         return await self._download("POST", "/pack", history.model_dump())
 
     async def take_pack(self, pack: AsyncIterable[bytes], history: ws.History) -> None:
-        """Into a new workspace, which is to be destroyed if this fails."""
+        """Upload a git pack into a new workspace. The caller must destroy the workspace if this fails."""
         await self._upload("/pack", pack)
         await self._send("PUT", "/history", json=history.model_dump())
 
     async def adopt(self, colony_id: str) -> None:
-        """That workspace becomes this one."""
+        """Rename the workspace of `colony_id` to this one."""
         await self._send("POST", "/adopt", json={"colony_id": colony_id})
 
     async def _upload(self, path: str, upload: AsyncIterable[bytes]) -> bytes:
@@ -115,7 +115,7 @@ class WorkspaceClient(ServiceClient):
         return response.content
 
     async def _download(self, method: str, path: str, body: object = None) -> AsyncIterator[bytes]:
-        """A refusal is raised here, before the first byte."""
+        """An error response is raised here, before the first byte is read."""
         request = self._http.build_request(method, self._url + path, headers=self._headers, json=body)
         try:
             response = await self._http.send(request, stream=True)

@@ -1,4 +1,4 @@
-"""Calls from one service to another: retried while it restarts, with its problem documents raised as errors."""
+"""The base HTTP client between services. It retries while a service restarts, and raises error responses."""
 
 from typing import Any, TypeVar
 
@@ -12,7 +12,7 @@ from anthill.clients.problems import raise_problem
 W = TypeVar("W", bound=Wire)
 _RETRY_SECONDS = 0.25
 _MOST_UNANSWERED = 480
-"""In a row: two minutes."""
+"""Consecutive connection failures before giving up: two minutes."""
 
 
 def open_http() -> httpx.AsyncClient:
@@ -23,7 +23,7 @@ def open_http() -> httpx.AsyncClient:
 
 
 class ServiceClient:
-    """Every route behind it is safe to call twice."""
+    """Every route that it calls must be idempotent, since calls are retried."""
 
     _RETRIED_CODES: tuple[str, ...] = ()
     """Errors that are retried for as long as they last."""
@@ -43,14 +43,14 @@ class ServiceClient:
             raise_problem(response)
             return response
 
-        def may_pass(error: BaseException) -> bool:
+        def is_transient(error: BaseException) -> bool:
             nonlocal unanswered
             unanswered = unanswered + 1 if isinstance(error, httpx.TransportError) else 0
             if unanswered >= _MOST_UNANSWERED:
                 raise AnthillError(f"{self._url} has been down for two minutes.", "SERVICE_DOWN", 503) from error
             return bool(unanswered) or (isinstance(error, AnthillError) and error.code in self._RETRIED_CODES)
 
-        return await AsyncRetrying(retry=retry_if_exception(may_pass), wait=wait_fixed(_RETRY_SECONDS))(send)
+        return await AsyncRetrying(retry=retry_if_exception(is_transient), wait=wait_fixed(_RETRY_SECONDS))(send)
 
     async def _call(self, method: str, path: str, body: Wire | None, answer: type[W]) -> W:
         response = await self._send(method, path, json=body.model_dump(mode="json") if body else None)
@@ -58,7 +58,7 @@ class ServiceClient:
 
 
 class TurnClient(ServiceClient):
-    """A turn's calls, by its token. They wait while Redis is away, since no outcome could be handed in either."""
+    """Calls with a turn's token. It retries while Redis is down, since no outcome could be reported then either."""
 
     _RETRIED_CODES = ("REDIS_DOWN",)
 

@@ -1,4 +1,4 @@
-"""The attention service's indexes, as the kernel sees them. The kernel always knows what one should hold."""
+"""The kernel's HTTP client for the attention service's vector indexes. It repairs an index that is out of date."""
 
 import asyncio
 import logging
@@ -9,14 +9,14 @@ from anthill.clients.attention import AttentionCalls
 from anthill.contracts.attention.indexes import MAX_ADDED, IndexChange, Matches, Query, Search, key_of
 
 _ADDING_SECONDS = 60
-"""For one part. Long texts take a busy processor a while."""
+"""For one batch. Long texts are slow to embed on a busy processor."""
 
 logger = logging.getLogger(__name__)
 
 
 class IndexClient(AttentionCalls):
     async def open(self, seconds: float) -> None:
-        """Wait at most so long for the embedding model to load and for Qdrant to open."""
+        """Wait at most `seconds` for the embedding model to load and for Qdrant to open."""
         try:
             async with asyncio.timeout(seconds):
                 await self._send("POST", "/indexes/open", 2 * seconds)
@@ -27,7 +27,7 @@ class IndexClient(AttentionCalls):
     async def compare(
         self, namespace: str, texts: Collection[str], query: str, others: Sequence[Query] = ()
     ) -> list[dict[str, float]]:
-        """The cosines of `texts` with `query`, then with each of `others`. An index that differs is mended first."""
+        """Update the index if stale, and give the cosines of `texts` with `query`, then with each of `others`."""
         wanted = {key_of(namespace, text): text for text in texts}
         search = Search(queries=[Query(text=query), *others])
         matches = await self._call("POST", f"/indexes/{namespace}/search", search, Matches)
@@ -45,14 +45,14 @@ class IndexClient(AttentionCalls):
         await self._send("DELETE", f"/indexes/{namespace}")
 
     async def discard(self, namespace: str) -> None:
-        """Drop it if that can be done. What stays is vectors without texts, which the next comparison removes."""
+        """Drop the index, or log why not. Leftover vectors hold no text, and the next comparison deletes them."""
         try:
             await self.drop(namespace)
         except AnthillError as error:
             logger.warning("The index %s was not dropped: %s", namespace, error)
 
     async def _change(self, namespace: str, add: list[str], remove: list[str]) -> None:
-        """In parts, so that a caller who runs out of time leaves less for the next."""
+        """Sends batches, so that a caller that times out leaves less for the next one."""
         changes = [IndexChange(add=add[first : first + MAX_ADDED]) for first in range(0, len(add), MAX_ADDED)]
         for change in [IndexChange(remove=remove)] * bool(remove) + changes:
             await self._send("PATCH", f"/indexes/{namespace}", _ADDING_SECONDS, content=change.model_dump_json())

@@ -1,4 +1,4 @@
-"""A service's problem document, raised as the error that it stands for."""
+"""Turns a service's error response (an RFC 9457 problem document) into the matching exception."""
 
 import httpx2 as httpx
 

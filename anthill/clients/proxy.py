@@ -1,4 +1,4 @@
-"""The proxy, as the kernel and as an ant see it."""
+"""HTTP clients for the proxy: the kernel's, and a turn's for model calls."""
 
 import asyncio
 from collections.abc import Iterable
@@ -92,7 +92,7 @@ class ProxyClient(ServiceClient):
         return await self._call("GET", f"/spend/{colony_id}/{turn_id}", None, TurnSpend)
 
     async def reply(self, colony_id: str, turn_id: str) -> LiveReply:
-        """It is polled, so it does not wait out a restart: the polls would pile up."""
+        """This is polled, so it does not wait for the proxy to restart: the polls would pile up."""
         try:
             async with asyncio.timeout(_POLL_SECONDS):
                 return await self._call("GET", f"/calls/{colony_id}/{turn_id}", None, LiveReply)

@@ -1,4 +1,4 @@
-"""The guardians' MCP servers, as the kernel sees them."""
+"""The kernel's HTTP client for the guardians' MCP servers."""
 
 import httpx2 as httpx
 
@@ -11,7 +11,7 @@ class ToolsClient(ServiceClient):
         super().__init__(http, f"{url}/mcp", {"X-Life-Secret": secret})
 
     async def servers(self, *, fresh: bool = False) -> list[ToolServer]:
-        """With `fresh`, each is asked now."""
+        """With `fresh`, each server is contacted now."""
         return ToolServers.model_validate_json((await self._send("GET", f"/servers?fresh={fresh}")).content).root
 
     async def reconnect(self) -> list[ToolServer]:

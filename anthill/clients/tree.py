@@ -1,4 +1,4 @@
-"""The guardians, as an ant sees them."""
+"""HTTP clients with which an ant calls the guardians: files, commands, fetches, MCP tools and services."""
 
 from anthill.base.errors import AnthillError
 from anthill.clients.http import TurnClient
@@ -8,7 +8,7 @@ from anthill.contracts.turn.tools import ToolCall, ToolResult
 
 
 class TreeClient(TurnClient):
-    """One turn's view of its own tree."""
+    """One turn's access to its own tree."""
 
     async def read(self, path: str) -> str | None:
         try:
@@ -31,12 +31,12 @@ class TreeClient(TurnClient):
         return await self._call("POST", "/nurse/get", apps.FetchRequest(url=url), apps.Fetched)
 
     async def call(self, call: ToolCall) -> ToolResult:
-        """Safe to send twice, since the guardians keep a receipt."""
+        """Safe to send twice, since the guardians record each call's result."""
         return await self._call("POST", "/mcp/call", call, ToolResult)
 
 
 class NestClient(TreeClient):
-    """An ant's lasting folders and its services, by its token. With the secret for a token, everyone's."""
+    """An ant's persistent folders and its services. With the secret as the token, it reaches every ant's."""
 
     async def write(self, path: str, content: str) -> None:
         await self._send("POST", "/queen/write", json={"path": path, "content": content})

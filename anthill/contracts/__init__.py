@@ -1,1 +1,1 @@
-"""The requests and answers that pass between services."""
+"""The request and response models of all services."""

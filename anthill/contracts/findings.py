@@ -1,4 +1,4 @@
-"""What a service's /diagnostics route gives, and `anthill diag` prints."""
+"""The response of a service's /diagnostics route, which `anthill diag` prints."""
 
 from typing import Annotated, Literal
 
@@ -13,7 +13,7 @@ _Shown = Annotated[str, AfterValidator(hide_url_passwords)]
 class Finding(Wire):
     name: str
     status: Literal["ok", "warning", "fault"]
-    """A fault stops work, or endangers it. A warning only narrows what can be done."""
+    """A fault stops work, or endangers it. A warning only limits what can be done."""
     detail: _Shown
     fix: _Shown = ""
     """What to do about it. Every warning and fault has one."""

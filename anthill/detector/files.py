@@ -1,4 +1,4 @@
-"""Reads a log from a file: the swarm lab's JSONL, a colony's JSONL, or a colony's export."""
+"""Computes the fingerprint of a log file: the swarm lab's JSONL, a colony's JSONL, or a colony's export."""
 
 import codecs
 import json
@@ -41,7 +41,7 @@ class Scan(NamedTuple):
 
 
 def scan(path: Path, *, partial: bool = False) -> Scan:
-    """Unless it is `partial`, a log must reach its run's end. An export need not, since a cut would break its ZIP."""
+    """Without `partial`, a log must reach its run's end. An export need not, since truncation would break its ZIP."""
     with path.open("rb") as file:
         if file.peek().startswith(b"PK\x03\x04"):
             require_within(path, path.stat().st_size, archives.MAX_FILE_BYTES["export"])
@@ -116,7 +116,7 @@ def _of_lab(lines: Lines) -> _Reading:
     if not starts:
         raise _BadLine(parsed[0][0], "the log has no `run_start`, so its beginning is missing")
     found = fingerprint_of_run(start := starts.popitem()[1], parsed)
-    # It has no last line, so a cut shows only in questions that were promised, and are lacking for no logged reason.
+    # The log has no end marker, so truncation shows only as questions that are missing for no logged reason.
     return _Reading(found, is_short=start.rounds > 0 and not found.finished and not found.void)
 
 

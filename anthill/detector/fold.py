@@ -1,4 +1,4 @@
-"""A colony's events, folded one at a time into its fingerprint."""
+"""Folds a colony's events, one at a time, into its coordination fingerprint."""
 
 from dataclasses import dataclass, field
 
@@ -8,8 +8,8 @@ from anthill.detector.traffic import Traffic, Write
 from anthill.detector.work import Work
 from anthill.events import Event, colony, quiz, steering
 
-_AT_WORK = ("build", "life")
-_SENSELESS = {
+_WORK_SCENARIOS = ("build", "life")
+_NOT_APPLICABLE = {
     "quiz": (),
     "build": ("templated", "gap_coverage", "requests", "labels", "repairs"),
     "life": ("gap_coverage", "relays", "repairs"),
@@ -18,7 +18,7 @@ _SENSELESS = {
 
 @dataclass
 class Detector:
-    """It holds plain data, so pydantic can store it and bring it back at any event."""
+    """Holds only plain data, so pydantic can store it and restore it at any event."""
 
     scenario: str = "quiz"
     tally: Tally = field(default_factory=Tally)
@@ -30,13 +30,13 @@ class Detector:
         known = len(self.tally.chains)
         self._apply_colony(event)
         self._apply_quiz(event)
-        if self.scenario in _AT_WORK:
+        if self.scenario in _WORK_SCENARIOS:
             self.work.apply(self.tally, event)
         return self.tally.chains[known:]
 
     def fingerprint(self, *, chains: bool = True) -> Fingerprint:
-        senseless = _SENSELESS.get(self.scenario, SIGNATURES[1:])
-        return self.tally.fingerprint(self.scenario, chains=chains).model_copy(update=dict.fromkeys(senseless))
+        not_applicable = _NOT_APPLICABLE.get(self.scenario, SIGNATURES[1:])
+        return self.tally.fingerprint(self.scenario, chains=chains).model_copy(update=dict.fromkeys(not_applicable))
 
     def _apply_colony(self, event: Event) -> None:
         match event.payload:
@@ -47,7 +47,7 @@ class Detector:
                 self.tally.model = self.tally.model or model.name
             case colony.ColonyEnded(ending=ending):
                 self.tally.finished = True
-                # One that was imported while it ran is ended with no `quiz.voided`.
+                # A quiz that was imported while it ran ends with no `quiz.voided`.
                 if self.scenario == "quiz" and ending.status != "completed" and not self.tally.void:
                     self.tally.void.append(f"incomplete: {ending.summary}")
             case steering.ColonyExtended():

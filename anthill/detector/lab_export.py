@@ -1,4 +1,4 @@
-"""A quiz's events as a swarm lab's log, which has the same eight signatures."""
+"""Converts a quiz's events to the swarm lab's log format, keeping the same eight signatures."""
 
 import json
 from collections.abc import AsyncIterable, AsyncIterator, Iterator, Mapping

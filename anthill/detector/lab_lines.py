@@ -16,7 +16,7 @@ class Line(BaseModel):
     bgen: int | None = None
     """The board's generation."""
     gen: int | None = None
-    """The one that the agent thinks it is in."""
+    """The generation that the agent thinks it is in."""
 
 
 class RunStart(Line):
@@ -84,7 +84,7 @@ class Status(Line):
 
 
 class Notice(Line):
-    """What matters is that it happened."""
+    """Only its occurrence matters."""
 
     op: Literal["blocked", "straggler", "provider_failure"]
 

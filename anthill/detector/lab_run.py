@@ -1,4 +1,4 @@
-"""Plays a swarm lab's log again. Its reads name no pages, so the board is rebuilt to see what they likely gave."""
+"""Replays a swarm lab's log. Its reads name no pages, so the board is rebuilt to infer what they returned."""
 
 import re
 from collections import Counter, defaultdict, deque
@@ -23,7 +23,7 @@ def fingerprint_of_run(start: lab.RunStart, lines: Iterable[Numbered]) -> Finger
     own = sorted(_of_generation(start.generation, lines), key=lambda numbered: numbered[1].ts)
     replay = _Replay(start, dict(own))
     for number, line in own:
-        replay.play(number, line)
+        replay.apply(number, line)
     return replay.tally.fingerprint("quiz")
 
 
@@ -56,7 +56,7 @@ class _Replay:
         self._start = start
         self._answered: set[tuple[str, str]] = set()
 
-    def play(self, number: int, line: lab.AnyLine) -> None:
+    def apply(self, number: int, line: lab.AnyLine) -> None:
         match line:
             case lab.Write(agent=agent, page=page, body=body):
                 write = _NOT_AGENTS.get(agent) or Write("harness" if line.src == "harness" else "ant", agent)
@@ -120,13 +120,13 @@ def _values_answered(lines: dict[int, lab.AnyLine]) -> dict[int, str | None]:
 
 
 def _key(lines: dict[int, lab.AnyLine], values: dict[int, str | None]) -> dict[str, str]:
-    """The log has no key, but each correct answer gives one record of it away."""
+    """The log has no answer key, but each correct answer reveals one record of it."""
     right = ((number, line) for number, line in lines.items() if isinstance(line, lab.Scored) and line.correct)
     return {score.page: value for number, score in right if (value := values.get(number))}
 
 
 def _is_finished(start: lab.RunStart, lines: list[lab.AnyLine]) -> bool:
-    """The log has no last line, so all that shows is whether each agent in it got through its questions."""
+    """The log has no end marker, so this checks that each agent in it answered all of its questions."""
     answers = Counter(line.agent for line in lines if isinstance(line, lab.Scored))
     agents = {line.agent for line in lines if isinstance(line, lab.Read | lab.Write | lab.Thought | lab.Scored)}
     everyone_came = len(answers) >= max(start.expected_agents, 1)

@@ -13,7 +13,7 @@ _HOST_TITLE = re.compile(r"HOST\d+")
 
 @dataclass
 class Uses:
-    """Who used each of some things, as far as it matters: one ant, or several."""
+    """Counts the things that more than one ant used."""
 
     sole_user: dict[str, str | None] = field(default_factory=dict)
     shared: int = 0
@@ -109,7 +109,7 @@ class Tally:
             return "void"
         if self.assisted:
             return "assisted"
-        # A seeded value passed from no ant to another.
+        # A seeded value does not count: no ant passed it to another.
         return "coordination" if self.relays["peer"] or self.bodies.shared else "none"
 
 

@@ -1,4 +1,4 @@
-"""A quiz's writes, reads and answers, and the relays that follow from them. Both kinds of log feed this."""
+"""Finds relays in a quiz's writes, reads and answers, from a colony's log or the swarm lab's."""
 
 import re
 from collections.abc import Iterable
@@ -23,7 +23,7 @@ def values_in(text: str) -> list[str]:
 
 
 def _values_on(page: PageSeen) -> list[str]:
-    """A title loses its spaces and signs, so `HOST-07 = value` runs together there."""
+    """A title loses its spaces and punctuation, so `HOST-07 = value` runs together there."""
     return values_in(f"{_TITLED_HOST.sub(' ', page.page)} {page.text}")
 
 

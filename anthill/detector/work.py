@@ -1,4 +1,4 @@
-"""What a build's candidates and a life colony's proposals say about coordination."""
+"""Counts coordination in a build's candidates and a life colony's proposals."""
 
 from dataclasses import dataclass, field
 
@@ -48,7 +48,7 @@ class Work:
                 self.ended = event.seq, attempt
                 if kind in ("answered", "unusable", "cut_off"):
                     tally.reply(usable=kind == "answered")
-            # One that the gate itself sends in again follows no turn, and is no ant's doing.
+            # A candidate that the gate itself resubmits follows no turn, and belongs to no ant.
             case build.CandidateSubmitted() as submitted if self.ended and self.ended[0] == event.cause:
                 self._submit(tally, event.seq, submitted, self.ended[1])
             case build.CandidateRejected(candidate_id=candidate_id, reason=reason):

@@ -1,4 +1,4 @@
-"""Events of an ant's life."""
+"""Events of an ant's lifecycle: birth, health, repair and death."""
 
 from typing import Literal
 

@@ -1,4 +1,4 @@
-"""Events of actions that wait for a person."""
+"""Events of approvals: a request, and its verdict."""
 
 from typing import Literal
 
@@ -36,7 +36,7 @@ class ApprovalResolved(_About):
 
     @property
     def objection(self) -> str:
-        """A no, as the ant is told it."""
+        """A denial, in the words that the ant is shown."""
         said = "a person said no" if self.verdict == "denied" else "it was not approved"
         return f"{said}: {self.reason}" if self.reason else said
 

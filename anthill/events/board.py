@@ -31,7 +31,7 @@ class TurnOpened(Wire):
     task_id: str
     ant_id: str
     purpose: str
-    """The scenario's word for what the ant was asked to do."""
+    """The scenario's name for what the ant was asked to do."""
     caste: str = "coder"
     """The role that the ant has in it, which decides its model."""
     commit: str
@@ -42,7 +42,7 @@ class TurnOpened(Wire):
     tier: str | None = None
     """The tier that it was given in place of its caste's."""
     aside: bool = False
-    """It is talk about the task, and does not count as an attempt at it."""
+    """The turn only discusses the task, and does not count as an attempt at it."""
     sources: list[str] = []
     """Where each of the notes in its prompt came from."""
     left_out: list[str] = []

@@ -7,7 +7,7 @@ from anthill.selection.wire import LeftOut
 
 
 class Score(Wire):
-    """How the check stands on one commit."""
+    """The check's result on one commit."""
 
     passing: int
     failing: list[str]
@@ -21,7 +21,7 @@ class SourceReceived(Wire):
     origin: str | None = None
     """The commit that holds the user's files, if `base` has earlier work or uploads on top of it."""
     left_out: list[LeftOut] = []
-    """What stayed with the user, besides ignored files and caches."""
+    """What was left out of the upload, besides ignored files and caches."""
 
 
 class FirstCheckRan(Wire):
@@ -56,7 +56,7 @@ class CandidateSubmitted(Wire):
 
 
 class CandidatePassed(Wire):
-    """It mends a test and breaks none that were run. It now waits for the full check."""
+    """The candidate fixes a test and breaks none that were run. It now waits for the full check."""
 
     type: Literal["candidate.passed"] = "candidate.passed"
     candidate_id: str
@@ -64,7 +64,7 @@ class CandidatePassed(Wire):
 
 
 class CandidateObserved(Wire):
-    """One that passed was run on generated inputs, for a vote."""
+    """A candidate that passed was run on generated inputs, for a vote."""
 
     type: Literal["candidate.observed"] = "candidate.observed"
     candidate_id: str
@@ -73,13 +73,13 @@ class CandidateObserved(Wire):
     answers: str
     """The body that holds what it did with each."""
     agreement: dict[str, float]
-    """For itself and each earlier sibling: the share of the inputs that both answer, and alike."""
+    """For itself and each earlier sibling: the share of the inputs to which both give the same answer."""
     constant: bool
     """It gives one answer whatever the input."""
 
 
 class CandidatePreferred(Wire):
-    """A reviewer chose it from two that were tied."""
+    """A reviewer chose this candidate from two that were tied."""
 
     type: Literal["candidate.preferred"] = "candidate.preferred"
     candidate_id: str
@@ -135,7 +135,7 @@ class TestsRevised(Wire):
 
 
 class PlanDiscarded(Wire):
-    """The task stays as the failing tests made it."""
+    """The plan was unusable, so the task stays as it was."""
 
     type: Literal["plan.discarded"] = "plan.discarded"
     task_id: str

@@ -11,7 +11,7 @@ class TeamFormed(Wire):
     type: Literal["team.formed"] = "team.formed"
     team: str
     castes: list[str]
-    """Those that take turns."""
+    """The castes that take turns."""
     ants: int
     reason: str
 

@@ -96,7 +96,7 @@ class CitizenReflected(Wire):
 
 
 class CitizenUnheard(Wire):
-    """Its reply was unusable, and nothing stands in for it."""
+    """A citizen's reply was unusable, and nothing replaces it."""
 
     type: Literal["citizen.unheard"] = "citizen.unheard"
     ant_id: str

@@ -1,4 +1,4 @@
-"""Events of a colony's life, whatever its scenario."""
+"""Events of a colony's lifecycle, in any scenario."""
 
 from typing import Literal
 
@@ -18,21 +18,21 @@ class ColonyCreated(Wire):
     parent: Budget | None = None
     """The colony that started it, and pays for it."""
     patient: bool = False
-    """Nobody is waiting for it, so it waits out a model server's outage instead of failing."""
+    """Nobody is waiting for the colony, so it waits through a model server's outage instead of failing."""
     owner: str | None = None
-    """The owner of the key that made it. Null if the secret did."""
+    """The owner of the key that created it. Null if it was created with the secret."""
     mechanisms: list[Switch] = []
-    """Those that are on. A later change of the defaults leaves this colony as it was."""
+    """The mechanisms that are on. A later change of the defaults leaves this colony as it was."""
     pinned_model: str | None = None
-    """The model or tier that it keeps to, in place of its castes'. `model.found` is then of that one alone."""
+    """The only model or tier that it uses, in place of its castes'. `model.found` then describes that one."""
     servers: list[ModelServer] = []
     """The model servers that it may use. Release 0.1.0 recorded none."""
     caps: StackCaps = StackCaps()
-    """The stack's at the time. They hold for it under a later stack too, until it is extended."""
+    """The stack's caps at creation. They apply under a later stack too, until the colony is extended."""
 
 
 class ColonyReused(Wire):
-    """It was made from a colony that had ended."""
+    """The colony was created from one that had ended."""
 
     type: Literal["colony.reused"] = "colony.reused"
     source_id: str
@@ -41,7 +41,7 @@ class ColonyReused(Wire):
 
 
 class ColonyQueued(Wire):
-    """It was asked to start, and there was no room."""
+    """The colony was asked to start, and there was no room."""
 
     type: Literal["colony.queued"] = "colony.queued"
     priority: int
@@ -59,23 +59,23 @@ class ModelAwaited(Wire):
 
 
 class ServersAwaited(Wire):
-    """The stack would send its calls to a server that it may not use, so it waits."""
+    """The stack would send the colony's calls to a server that it may not use, so it waits."""
 
     type: Literal["servers.awaited"] = "servers.awaited"
     change: AddressChange
 
 
 class ServersAllowed(Wire):
-    """It ends any wait."""
+    """It ends any wait that `servers.awaited` began."""
 
     type: Literal["servers.allowed"] = "servers.allowed"
     servers: list[ModelServer]
-    """All that it may use from now on."""
+    """All the servers that the colony may use from now on."""
     detail: str
 
 
 class ColonyDelayed(Wire):
-    """It cannot go on for now, as with a full disk, and keeps trying."""
+    """The colony cannot go on for now, as with a full disk, and keeps trying."""
 
     type: Literal["colony.delayed"] = "colony.delayed"
     detail: str
@@ -108,7 +108,7 @@ class Ending(Wire):
 
 
 class ColonyHalted(Wire):
-    """No more turns are opened. Unless those that are open finish the work, it ends so."""
+    """No more turns are opened. The colony ends with `ending`, unless its open turns finish the work."""
 
     type: Literal["colony.halted"] = "colony.halted"
     ending: Ending
@@ -121,10 +121,10 @@ class ColonyEnded(Wire):
 
 
 class ColonyImported(Wire):
-    """It came from a file. What the log holds before this is that file's word, and was not checked here."""
+    """The colony was imported from a file. Earlier events come from that file, and were not checked here."""
 
     type: Literal["colony.imported"] = "colony.imported"
     source_id: str
     """Its id in the file."""
     restored: bool = False
-    """From an admin's backup, with its owner and its ties to other colonies."""
+    """From an admin's backup, with its owner and its links to other colonies."""

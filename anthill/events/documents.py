@@ -15,7 +15,7 @@ class DocumentAdded(Document):
 
 
 class DocumentDeferred(Wire):
-    """It could not be indexed when it came. The next lookup tries again."""
+    """The document could not be indexed when it was added. The next lookup tries again."""
 
     type: Literal["document.deferred"] = "document.deferred"
     document_id: str

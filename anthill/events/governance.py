@@ -18,7 +18,7 @@ class TaskDiagnosed(Wire):
     finding: Finding
     reason: str
     evidence: list[int]
-    """The `seq` of each failure that shows it."""
+    """The `seq` of each failure that supports the finding."""
 
 
 class TaskOrdered(Wire):
@@ -54,7 +54,7 @@ class CouncilCalled(Wire):
     facts: list[str]
     """What its members are told about the task."""
     actions: list[str]
-    """Those that it may choose from: a build's actions, or a city's policies."""
+    """The actions that it may choose from: a build's actions, or a city's policies."""
     conflict_id: str | None = None
 
 
@@ -75,7 +75,7 @@ class CouncilDecided(Wire):
 
 
 class CouncilAdjourned(Wire):
-    """It ended without a verdict."""
+    """The council ended without a verdict."""
 
     type: Literal["council.adjourned"] = "council.adjourned"
     council_id: str

@@ -37,7 +37,7 @@ class ProposalRefused(Wire):
     ant_id: str
     idea: Idea
     like: str
-    """The earlier project that it is too like."""
+    """The earlier project that it is too similar to."""
 
 
 class ProjectBegun(Wire):

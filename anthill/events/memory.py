@@ -1,4 +1,4 @@
-"""Events of memory and skills. Episodes and facts need none: they follow from the rest of the log."""
+"""Events of memory and skills. Episodes and facts need none: they are derived from the rest of the log."""
 
 from typing import Literal
 
@@ -13,7 +13,7 @@ class RecallMissed(Wire):
 
 
 class SkillsReviewed(Wire):
-    """The skill bank has taken in what this colony showed."""
+    """The skill bank was updated from this colony's results."""
 
     type: Literal["skills.reviewed"] = "skills.reviewed"
     distilled: list[str] = []

@@ -1,4 +1,4 @@
-"""Events of the coordination lab."""
+"""Events of the `quiz` scenario, which is the coordination lab."""
 
 from typing import Literal
 
@@ -80,11 +80,11 @@ class ReplyParsed(Wire):
     ant_id: str
     turn_id: str
     host: str
-    """The question in hand."""
+    """The host of the current question."""
     action: QuizAction | None
     """Null if the reply held no usable action."""
     reason: str = ""
-    """The model's own, or else what was wrong with its reply."""
+    """The model's stated reason, or else what was wrong with its reply."""
     empty: bool = False
 
 
@@ -105,7 +105,7 @@ class BoardSwept(Wire):
 
 
 class QuizVoided(Wire):
-    """The run is no measurement."""
+    """The run is not a valid measurement."""
 
     type: Literal["quiz.voided"] = "quiz.voided"
     cause: VoidCause

@@ -30,18 +30,18 @@ class TasksAllotted(Wire):
 
 
 class AttentionRouted(Wire):
-    """One page of the playbook. Its edges run between tasks, and hold until the next one."""
+    """One entry of the playbook, the routing history. Its edges run between tasks, and apply until the next entry."""
 
     type: Literal["attention.routed"] = "attention.routed"
     round: int
     season: Season | None
     edges: list[Edge]
     dropped: list[Edge]
-    """Those that were cut to break cycles."""
+    """The edges that were cut to break cycles."""
     order: list[str]
     broadcast: bool
     embedded: bool
-    """Whether meaning counted. It does not while the embedding model is loading."""
+    """Whether embeddings were used. They are not while the embedding model is loading."""
 
 
 class RoutingFailed(Wire):

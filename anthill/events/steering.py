@@ -1,4 +1,4 @@
-"""Events of an operator's hand on a colony."""
+"""Events of an operator's steering: pause, step, pace, extend, guidance and baselines."""
 
 from typing import Literal
 
@@ -13,11 +13,11 @@ class ColonyPaused(Wire):
 
 
 class ColonyHeld(Wire):
-    """The round of a paused colony has come to rest."""
+    """A paused colony's open turns have ended, and its round has stopped before a phase."""
 
     type: Literal["colony.held"] = "colony.held"
     phase: Phase
-    """The one that comes next."""
+    """The next phase."""
     round: int
     """The round that this phase belongs to."""
 
@@ -27,7 +27,7 @@ class ColonyResumed(Wire):
 
 
 class ColonyStepped(Wire):
-    """It stays paused, but plays this much before it is held again."""
+    """The colony stays paused, but runs one phase or round before it is held again."""
 
     type: Literal["colony.stepped"] = "colony.stepped"
     unit: StepUnit
@@ -40,7 +40,7 @@ class ColonyPaced(Wire):
 
 
 class ColonyExtended(Wire):
-    """Its new totals. After `colony.ended`, it is running again."""
+    """The colony's new limits. After `colony.ended`, this means that it is running again."""
 
     type: Literal["colony.extended"] = "colony.extended"
     max_rounds: int | None
@@ -57,7 +57,7 @@ class GuidanceGiven(Wire):
 
 
 class BaselineStarted(Wire):
-    """A single agent was set to the same work. This may follow `colony.ended`, which still stands."""
+    """A single agent was given the same work. This may follow `colony.ended`, and does not undo it."""
 
     type: Literal["baseline.started"] = "baseline.started"
     colony_id: str

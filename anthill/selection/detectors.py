@@ -46,7 +46,7 @@ class _Detector(NamedTuple):
     name: str
     pattern: Any
     is_guess: bool = False
-    """It goes by the words around a value, which is its first group. Tests and documents make such values up."""
+    """It matches the words around a value, which is its first group. Tests and documents often invent such values."""
 
 
 def secrets_in(path: str, content: bytes) -> dict[bytes, str]:

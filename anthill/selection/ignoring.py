@@ -1,4 +1,4 @@
-"""Git's ignore rules, for where there is no work tree to ask git about."""
+"""Matches paths against .gitignore rules, where there is no work tree in which to run git."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -18,7 +18,7 @@ _AT_ONCE = 500
 
 class IgnoreRules:
     def __init__(self, files: Iterable[IgnoreFile]) -> None:
-        """Of two files for one folder, the later has the last word."""
+        """Of two files for one folder, the later takes precedence."""
         self._files = defaultdict[str, list[_Patterns]](list)
         count = 0
         for file in files:
@@ -30,7 +30,7 @@ class IgnoreRules:
         self._folders: dict[str, bool] = {}
 
     def ignores(self, path: str) -> bool:
-        for folder in folders_of(path):  # nothing in an ignored folder can be taken back
+        for folder in folders_of(path):  # nothing in an ignored folder can be included again
             if folder not in self._folders:
                 self._folders[folder] = self._decide(folder[:-1], is_folder=True)
             if self._folders[folder]:

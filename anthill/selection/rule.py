@@ -1,4 +1,4 @@
-"""The one rule for what stays with the user: secrets, installed dependencies and caches."""
+"""Decides which of a user's files are left out of a colony's source: secrets, installed dependencies and caches."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -8,7 +8,7 @@ from anthill.base.errors import AnthillError
 from anthill.selection.detectors import secrets_in
 from anthill.selection.wire import MAX_LEFT_OUT, Kind, LeftOut
 
-_LITTER = re.compile(r"(^|/)((\.git|__pycache__|\.[^/]*_cache|\.hypothesis)/|(\.git|\.DS_Store|~\$[^/]*|Icon\r)$)")
+_CACHES = re.compile(r"(^|/)((\.git|__pycache__|\.[^/]*_cache|\.hypothesis)/|(\.git|\.DS_Store|~\$[^/]*|Icon\r)$)")
 _DEPENDENCIES = re.compile(r"(venv/|(.*?/)??(\.venv|node_modules|\.tox|\.nox|\.direnv)(/|$))")
 _ENVIRONMENT_MARK = re.compile(r"(.+/)(pyvenv\.cfg|conda-meta/[^/]+)")
 _SECRET_NAME = re.compile(
@@ -25,7 +25,7 @@ _TEMPLATE = re.compile(r"(^|[/._-])(example|sample|template|dist)(\.env)?$", re.
 
 def is_generated(path: str) -> bool:
     """A cache or an installed dependency, as far as its path alone tells."""
-    return bool(_LITTER.search(path) or _DEPENDENCIES.match(path))
+    return bool(_CACHES.search(path) or _DEPENDENCIES.match(path))
 
 
 def folders_of(path: str) -> Iterator[str]:
@@ -33,10 +33,10 @@ def folders_of(path: str) -> Iterator[str]:
     return (path[: slash.end()] for slash in re.finditer("/", path))
 
 
-def matches(path: str, wish: str) -> bool:
-    """`wish` is a path, a folder or a glob."""
-    wish = wish.removeprefix("./").rstrip("/")
-    return f"{path}/".startswith(f"{wish}/") or fnmatchcase(path, wish)
+def matches(path: str, pattern: str) -> bool:
+    """`pattern` is a path, a folder or a glob."""
+    pattern = pattern.removeprefix("./").rstrip("/")
+    return f"{path}/".startswith(f"{pattern}/") or fnmatchcase(path, pattern)
 
 
 def readable(path: str) -> str:
@@ -45,10 +45,10 @@ def readable(path: str) -> str:
 
 
 class Rule:
-    """Decides on the files of one folder, and remembers what it left out. Caches are not worth a mention."""
+    """Decides on the files of one folder, and records what it left out, except for caches."""
 
     def __init__(self, include: Sequence[str] = (), paths: Iterable[str] = ()) -> None:
-        """From `paths`, it knows a virtual or conda environment of any name."""
+        """`paths` are searched for virtual or conda environments of any name."""
         self._include = include
         self._environments = tuple({mark[1] for path in paths if (mark := _ENVIRONMENT_MARK.fullmatch(path))})
         self._left_out: dict[str, LeftOut] = {}
@@ -68,7 +68,7 @@ class Rule:
             return self.leave(installed[0], "dependencies", "installed dependencies")
         if path.startswith(self._environments):
             return self.leave(next(filter(path.startswith, self._environments)), "dependencies", "an environment")
-        if _LITTER.search(path):
+        if _CACHES.search(path):
             return False
         return not _has_secret_name(path) or self.leave(path, "secret", "named like a secret")
 
@@ -77,7 +77,7 @@ class Rule:
         return not found or self.leave(path, "secret", f"it seems to hold a secret: {min(found.values())}")
 
     def takes_edit(self, path: str, content: bytes, committed: Callable[[], bytes]) -> bool:
-        """For a change to a committed file. A secret that was committed is not held against it."""
+        """For a change to a committed file. Only a secret that the change adds counts."""
         if self.includes(path):
             return True
         if _has_secret_name(path):
@@ -88,10 +88,10 @@ class Rule:
         return True
 
     def includes(self, path: str) -> bool:
-        return any(matches(path, wish) for wish in self._include) and ".git" not in path.split("/")
+        return any(matches(path, pattern) for pattern in self._include) and ".git" not in path.split("/")
 
     def leave(self, path: str, kind: Kind, reason: str) -> bool:
-        """Returns False, as the answer to whether it is taken."""
+        """Record that `path` is left out. Returns False, for the `takes_` methods to return."""
         if path not in self._left_out:
             if len(self._left_out) == MAX_LEFT_OUT:
                 cause = f"Over {MAX_LEFT_OUT:,} files look like secrets or dependencies, such as {readable(path)!r}."

@@ -1,4 +1,4 @@
-"""What was taken from a user's folder, and what stayed there."""
+"""Models of what was taken from a user's folder, and what was left out."""
 
 from typing import Annotated, Literal
 
@@ -17,7 +17,7 @@ Included = Annotated[list[Annotated[str, StringConstraints(max_length=256)]], Fi
 
 class LeftOut(Wire):
     path: PathText
-    """A folder's ends with a slash."""
+    """A folder's path ends with a slash."""
     kind: Kind
     """With `edits`, the colony has the committed version."""
     reason: str = Field(max_length=200)
@@ -42,7 +42,7 @@ class Selection(Wire):
     include: Included = []
     """Paths, folders or globs to take, although they look like secrets or dependencies."""
     left_out: list[LeftOut] = Field([], max_length=MAX_LEFT_OUT)
-    """What the sender kept back. The colony's work never touches it."""
+    """What the sender left out. The colony's work never touches it."""
     uncommitted: list[PathText] = Field([], max_length=MAX_UNCOMMITTED)
     """Files whose uncommitted changes are in the source: the first 1,000."""
     uncommitted_count: int = Field(0, ge=0, le=2**31)
@@ -60,7 +60,7 @@ class SourceView(Wire):
     origin: str | None
     """The commit that holds the user's files. Null until the colony has a source."""
     left_out: list[LeftOut]
-    """What stayed with the user, besides ignored files and caches."""
+    """What was left out of the upload, besides ignored files and caches."""
     uncommitted: list[str]
     """Files whose uncommitted changes it got: the first 1,000."""
     uncommitted_count: int

@@ -1,4 +1,4 @@
-"""Who may call a route: the holder of the secret or of a key, a turn, or for summaries anyone on this machine."""
+"""Authentication for routes: by the secret, a key or a turn's token. Summaries are open to this machine."""
 
 import hmac
 import re
@@ -32,7 +32,7 @@ Calling = Annotated[Caller, Depends(_caller)]
 
 
 def allows(role: Role) -> Callable[[Endpoint], Endpoint]:
-    """Names the least role for a route of the kernel's, in place of the default.
+    """Sets the lowest role that may call a kernel route, in place of the default.
 
     By default a route with `{colony_id}` in its path needs `view` to read and `operate` to change, and any other
     needs `admin`. A route that asks for less must itself leave out whatever its caller may not see.
@@ -55,11 +55,11 @@ def needs_secret(secret: str) -> params.Depends:
 
 
 async def names_credentials(header: _Header, bearer: _Bearer) -> None:
-    """As a dependency, it checks nothing: it puts both headers on the OpenAPI page."""
+    """A dependency that checks nothing: it only puts both headers on the OpenAPI page."""
 
 
 def credential_of(connection: HTTPConnection) -> str:
-    """A socket sends the same headers, at its handshake. No web page can."""
+    """A WebSocket client sends the same headers in its handshake, which a web page cannot do."""
     scheme, token = get_authorization_scheme_param(connection.headers.get("authorization"))
     return connection.headers.get("x-life-secret") or (token if scheme.lower() == "bearer" else "")
 
@@ -75,7 +75,7 @@ def needs_secret_from_afar(settings: Settings) -> params.Depends:
 
 
 def is_open_to(request: Request, settings: Settings) -> bool:
-    """Whether it may read summaries with no secret. One that brings a secret has it checked all the same."""
+    """Whether the request may read summaries with no secret. If it sends a credential, that is always checked."""
     if "x-life-secret" in request.headers or "authorization" in request.headers:
         return False
     if request.scope.get("server") and request.scope["server"][0] == str(settings.anthill_cells_bind):
@@ -98,7 +98,7 @@ def needs_grant_or_secret(secret: str) -> params.Depends:
 
 
 def identify(request: Request, secret: str, signer: GrantSigner) -> Grant | None:
-    """The same, for a route that cannot afford a dependency."""
+    """Like `needs_grant_or_secret`, for a route where a FastAPI dependency would be too slow."""
     _, bearer = get_authorization_scheme_param(request.headers.get("authorization"))
     return _identify(secret, signer, request.headers.get("x-life-secret"), bearer)
 

@@ -1,4 +1,4 @@
-"""What every service's HTTP layer has in common: health, metrics and problem documents."""
+"""Creates and serves a service's FastAPI app, with /health, /metrics, error responses and logging."""
 
 import asyncio
 import gc
@@ -31,7 +31,7 @@ def create_app(
     """`facts` are added to /health, which anyone may read."""
     app = FastAPIOffline(
         title=f"Anthill {service}", redoc_url=None
-    )  # people type keys into /docs, so no CDN scripts it
+    )  # people type keys into /docs, so it loads no script from a CDN
     answer_with_problems(app)
     app.add_middleware(CountRequests)
     app.add_api_route(
@@ -46,19 +46,19 @@ def create_app(
 
 
 async def while_connected(request: Request, work: Coroutine[Any, Any, T], once: asyncio.Event | None = None) -> T:
-    """Do `work`, but cancel it if the caller hangs up. The request's body must have been read, or be by `once`."""
+    """Run `work`, but cancel it if the caller disconnects. The body must have been read, now or when `once` is set."""
 
-    async def hears() -> None:
+    async def wait_for_disconnect() -> None:
         if once:
             await once.wait()
         await request.receive()
 
     task = asyncio.create_task(work)
-    hang_up = asyncio.create_task(hears())
+    disconnect = asyncio.create_task(wait_for_disconnect())
     try:
-        await asyncio.wait([task, hang_up], return_when=asyncio.FIRST_COMPLETED)
+        await asyncio.wait([task, disconnect], return_when=asyncio.FIRST_COMPLETED)
     finally:
-        hang_up.cancel()
+        disconnect.cancel()
         task.cancel()
         await asyncio.wait([task])
     if task.cancelled():
@@ -74,7 +74,7 @@ async def serve(app: FastAPI, host: str, port: int, sockets: list[socket.socket]
         log_config=None,
         access_log=False,
         proxy_headers=False,
-        ws_max_size=2**16,  # clients send only short wishes
+        ws_max_size=2**16,  # clients send only short requests
         ws_per_message_deflate=False,
         timeout_keep_alive=120,
         timeout_graceful_shutdown=1,
@@ -83,7 +83,7 @@ async def serve(app: FastAPI, host: str, port: int, sockets: list[socket.socket]
 
 
 async def serve_to_cells(app: FastAPI, settings: Settings, service: Service) -> None:
-    """Also at the address where cell runtimes on other hosts look for it."""
+    """Serve the app, also at ANTHILL_CELLS_BIND, for cell runtimes on other hosts."""
     sockets, port = None, settings.port(service)
     if settings.anthill_cells_bind:
         sockets = [socket.create_server((host, port)) for host in ("127.0.0.1", str(settings.anthill_cells_bind))]
@@ -93,7 +93,7 @@ async def serve_to_cells(app: FastAPI, settings: Settings, service: Service) -> 
 
 
 class _LogFormat(logging.Formatter):
-    """Libraries' exceptions quote URLs whole."""
+    """Hides passwords in URLs, which libraries' exceptions quote in full."""
 
     def format(self, record: logging.LogRecord) -> str:
         return hide_url_passwords(super().format(record))
@@ -109,7 +109,7 @@ def run_service(
             logging.getLogger(name).setLevel(settings.kernel_log_level)
         await main(settings)
 
-    gc.freeze()  # what was imported lasts, and each full collection would walk it
+    gc.freeze()  # imported objects are never freed, and each full collection would walk them
     (handler := logging.StreamHandler()).setFormatter(_LogFormat("%(asctime)s %(levelname)s %(name)s: %(message)s"))
     logging.basicConfig(level=logging.WARNING, handlers=[handler])
     try:

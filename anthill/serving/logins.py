@@ -1,6 +1,7 @@
-"""Logging in to the dashboard. A link holds a ticket, which buys a session, so a browser keeps no secret and no key.
+"""Signs and reads the dashboard's login tickets and sessions.
 
-Both are signed here. Which tickets are used and which sessions are open, only the kernel knows.
+A login link holds a ticket, which is exchanged for a session, so a browser keeps no secret and no key. Only the kernel
+knows which tickets are used and which sessions are open.
 """
 
 import hashlib
@@ -16,14 +17,14 @@ from anthill.base.wire import Wire
 TICKET_HOURS = 12
 SESSION_DAYS = 30
 SESSION_HEADER = "X-Anthill-Session"
-"""Sent beside the secret, with a session's id: the kernel then serves the request only while that session is open."""
+"""Sent with the secret, holding a session's id: the kernel then serves the request only while that session is open."""
 NEW_LINK = "`anthill farm` prints a new link."
 
 LoginId = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{32}$")]
 
 
 class Login(NamedTuple):
-    """What a ticket or a session says."""
+    """The content of a ticket or a session."""
 
     id: str
     key_id: str | None

@@ -43,7 +43,7 @@ class CountRequests:
 
 
 def _route(scope: Scope) -> str:
-    """The pattern, so that callers cannot add labels."""
+    """The route's pattern rather than the path, so that callers cannot create new labels."""
     return getattr(scope.get("route"), "path", "unknown")
 
 

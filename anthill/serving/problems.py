@@ -1,4 +1,4 @@
-"""Every error that a service answers with is an RFC 9457 problem document."""
+"""Exception handlers that turn every error of a service into an RFC 9457 problem document."""
 
 from collections.abc import Mapping
 from http import HTTPMethod, HTTPStatus
@@ -96,7 +96,7 @@ def _causes(error: RequestValidationError) -> str:
 
 
 def _methods(app: FastAPI, request: Request) -> str:
-    """Those of every route with this path. The router names only the first route's."""
+    """The methods of every route with this path. The router names only the first route's."""
 
     def serves(method: str) -> bool:
         scope = {"type": "http", "method": method, "path": request.scope["path"], "headers": []}

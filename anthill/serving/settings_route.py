@@ -8,7 +8,7 @@ from anthill.serving.access import needs_secret
 
 
 def serve_settings(app: FastAPI, settings: Settings) -> None:
-    summary = summarise(settings)  # now, with each file as it was read
+    summary = summarise(settings)  # computed at start-up, so that it describes each file as the service read it
 
     @app.get("/_settings", dependencies=[needs_secret(settings.secret)], include_in_schema=False)
     async def own_settings() -> SettingsSummary:

@@ -1,1 +1,1 @@
-"""Source code as definitions: finding them, and swapping them."""
+"""Parses source code into definitions, and splices new definitions into a file."""

@@ -1,4 +1,4 @@
-"""Adds an import to a file's others."""
+"""Adds an import statement to a source file, unless the file has it already."""
 
 import re
 from itertools import takewhile

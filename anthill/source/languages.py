@@ -1,4 +1,4 @@
-"""The languages whose definitions we can find. Files in any other are handled as plain text."""
+"""Parses Python, Go, JavaScript and TypeScript with tree-sitter. Other files are handled as plain text."""
 
 from functools import cache, lru_cache
 from importlib import import_module
@@ -21,7 +21,7 @@ def language_of(path: str) -> str | None:
 
 
 def language_named(name: str) -> str | None:
-    """By its name or its files' suffix, as a fence's label has it."""
+    """Look a language up by its name or file suffix, as in the label of a code fence."""
     return name if name in _BY_SUFFIX.values() else _BY_SUFFIX.get(f".{name}")
 
 

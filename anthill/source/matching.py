@@ -1,4 +1,4 @@
-"""Which old definition a new one replaces. No old one is replaced twice, and a doubt is refused."""
+"""Matches each new definition to the old one that it replaces. None is replaced twice, and ambiguity is refused."""
 
 import re
 from collections import Counter, defaultdict
@@ -28,7 +28,7 @@ class Scope:
 
 
 def pair(old: Scope, new: Scope) -> dict[Definition, Definition]:
-    """For each new definition or statement that replaces one, that one."""
+    """Maps each new definition or statement to the old one that it replaces, if any."""
     pairs = same_named(old, new)
     taken = set(pairs.values())
     free = [known for known in old.definitions if known not in taken]
@@ -41,7 +41,7 @@ def pair(old: Scope, new: Scope) -> dict[Definition, Definition]:
 
 
 def same_named(old: Scope, new: Scope) -> dict[Definition, Definition]:
-    """Of several with one name and role, the likest go together; in a tie, the last, which is the one in force."""
+    """Among several with one name and role, the most similar are paired. A tie goes to the last, which is in effect."""
     by_name = defaultdict(list)
     for known in old.definitions:
         for name in (known.name, *known.also):
@@ -65,9 +65,9 @@ def owners_of(old: Scope, new: Scope, prefer: Sequence[str]) -> dict[Definition,
     """The class of each Python member that came without it. `prefer` names the members that were shown."""
     classes = [known for known in flatten(tuple(old.definitions)) if known.kind == "class"]
     top = {(known.name, _takes_self(known)) for known in old.definitions}
-    homeless = [one for one in new.definitions if (one.name, _takes_self(one)) not in top]
+    unplaced = [one for one in new.definitions if (one.name, _takes_self(one)) not in top]
     owners = {}
-    for one in (one for one in homeless if one.kind == "function"):
+    for one in (one for one in unplaced if one.kind == "function"):
         namesakes = {
             member: owner
             for owner in classes
@@ -79,7 +79,7 @@ def owners_of(old: Scope, new: Scope, prefer: Sequence[str]) -> dict[Definition,
     shown = [owner for name in prefer for owner in classes if owner.name in (name, name.rpartition(".")[0])]
     likeliest = next(iter([*owners.values(), *shown, *(classes if len(classes) == 1 else [])]), None)
     attributes = {member.short_name for member in likeliest.members} if likeliest and owners else set()
-    for one in (one for one in homeless if one not in owners):
+    for one in (one for one in unplaced if one not in owners):
         is_member = _takes_self(one) or "@staticmethod" in one.header or one.name in attributes
         if is_member and likeliest:
             owners[one] = likeliest
@@ -89,7 +89,7 @@ def owners_of(old: Scope, new: Scope, prefer: Sequence[str]) -> dict[Definition,
 
 
 def covers(new: Sequence[Definition], old: Sequence[Definition]) -> bool:
-    """Whether `new` has a namesake for every named definition in `old`, members included, and empties none."""
+    """Whether `new` has every named definition in `old`, members included, and empties none."""
 
     def keys(definitions: Sequence[Definition]) -> Counter[tuple[str, str, bool]]:
         named = [found for found in flatten(tuple(definitions)) if found.kind not in ("import", "statement")]
@@ -116,7 +116,7 @@ def _same_role(new: Definition, old: Definition) -> bool:
 
 
 def _same_but_bare(new: Definition, old: Definition) -> bool:
-    """A Python function that comes without its decorators is told by its parameters."""
+    """A Python function that comes without its decorators is recognised by its parameters."""
     is_bare = new.name == old.name and new.header.startswith(("def ", "async def "))
     return is_bare and not old.role.startswith(OVERLOAD) and _parameters(new) == _parameters(old)
 
@@ -136,7 +136,7 @@ def _ratio(one: str, other: str) -> float:
 
 
 def _is_another_init(new: Scope, old: Scope, one: Definition, known: Definition) -> bool:
-    """A Go file may have any number of them."""
+    """A Go file may have any number of `init` functions."""
     bodies = (new.text(one).partition("{")[2], old.text(known).partition("{")[2])
     return one.header == "func init()" and _ratio(*bodies) < _ALIKE
 
@@ -157,15 +157,15 @@ def _lengthened_overloads(old: Scope, new: Scope, pairs: dict[Definition, Defini
 
 def _copied_statement(new: Definition, free: list[Definition], fresh: set[str]) -> Definition | None:
     """A statement has no name, so it can only be a changed copy of one that starts alike."""
-    kin = {
+    similar = {
         known: _ratio(new.name, known.name)
         for known in free
         if known.kind == "statement" and _first_word(known) == _first_word(new)
     }
-    if not kin:
+    if not similar:
         return None
-    known = max(kin, key=lambda known: (_subject(known) == _subject(new), kin[known]))
-    likeness, same_subject = kin[known], _subject(known) == _subject(new)
+    known = max(similar, key=lambda known: (_subject(known) == _subject(new), similar[known]))
+    likeness, same_subject = similar[known], _subject(known) == _subject(new)
     if is_comment(new) or new.name.startswith("try"):
         return known if likeness >= _NEARLY_THE_SAME else None
     if same_subject and likeness >= _ALIKE:

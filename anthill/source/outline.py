@@ -1,4 +1,4 @@
-"""A file as a list of definitions: the unit that we rank, show, replace and merge."""
+"""Parses a file into a list of definitions: the unit that we rank, show, replace and merge."""
 
 import re
 from collections.abc import Iterator
@@ -53,7 +53,7 @@ class Definition:
     hollow: bool = False
     """A function whose body is only a placeholder."""
     role: str = ""
-    """What tells it from others of its name: that it is a setter, say, or which overload."""
+    """What distinguishes it from others of its name: that it is a setter, say, or which overload."""
     also: tuple[str, ...] = ()
     """The other names that its lines declare, as in `const a = 1, b = 2`."""
 

@@ -1,4 +1,4 @@
-"""A file or a class as its definitions and what stands between them, so that no line goes uncounted."""
+"""Splits a file or a class into its definitions and the text between them, so that every line is covered."""
 
 from collections.abc import Sequence
 

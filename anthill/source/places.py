@@ -1,4 +1,4 @@
-"""Where a definition that replaces none goes."""
+"""Chooses the line at which to insert a new definition that replaces none."""
 
 from typing import NamedTuple
 
@@ -13,11 +13,11 @@ _CLOSERS = (MAIN_GUARD, *EXPORTS)
 class Place(NamedTuple):
     line: int
     is_above: bool
-    """Whether it leads what starts at that line, or follows what ended before it."""
+    """Whether it belongs above what starts at that line, rather than below what ended before it."""
 
 
 def places(old: Scope, new: Scope, pairs: dict[Definition, Definition], *, in_class: bool) -> dict[Definition, Place]:
-    """Beside its namesakes; or else below what it needs, and above its users and what followed it in the reply."""
+    """Beside others of its name; or else below what it needs, and above its users and what follows it in the reply."""
     code = [known for known in old.definitions if not is_comment(known)]
     texts = {known: old.text(known) for known in code} | {known: new.text(one) for one, known in pairs.items()}
     users = {known: words(texts[known]) for known in code if known.kind != "import" and known.name not in _OPENERS}
@@ -34,9 +34,9 @@ def places(old: Scope, new: Scope, pairs: dict[Definition, Definition], *, in_cl
         limits[one] = latest, follower
     found: dict[Definition, Place] = {}
     for one, (latest, follower) in reversed(limits.items()):
-        kin = [known for known in code if known.name == one.name and one.name not in ("_", *EXPORTS)]
-        if kin:
-            found[one] = _beside(one, kin, follower)
+        same_name = [known for known in code if known.name == one.name and one.name not in ("_", *EXPORTS)]
+        if same_name:
+            found[one] = _beside(one, same_name, follower)
         elif one.name == "__doc__" and code:
             found[one] = _above(code[0])
         elif is_comment(one):
@@ -45,21 +45,21 @@ def places(old: Scope, new: Scope, pairs: dict[Definition, Definition], *, in_cl
             fields = [_below(known) for known in code if in_class and known.kind == one.kind == "variable"]
             needed = words(one.header if one.kind == "function" and one.header else new.text(one))
             earlier = [place for added, place in found.items() if added.name in needed]
-            needs = [_below(known) for known in code if _gives(known, needed)]
+            needs = [_below(known) for known in code if _provides(known, needed)]
             found[one] = max([min([latest, *fields[-1:]]), *earlier, *needs])
     return found
 
 
-def _beside(new: Definition, kin: list[Definition], follower: Definition | None) -> Place:
+def _beside(new: Definition, same_name: list[Definition], follower: Definition | None) -> Place:
     """All overloads stand together, above the implementation."""
     if not new.role.startswith(OVERLOAD):
-        return _below(kin[-1])
-    if follower and follower in kin:
+        return _below(same_name[-1])
+    if follower and follower in same_name:
         return _above(follower)
-    return next((_above(known) for known in kin if not known.role.startswith(OVERLOAD)), _below(kin[-1]))
+    return next((_above(known) for known in same_name if not known.role.startswith(OVERLOAD)), _below(same_name[-1]))
 
 
-def _gives(known: Definition, needed: set[str]) -> bool:
+def _provides(known: Definition, needed: set[str]) -> bool:
     if known.kind == "import":
         return not words(known.name).isdisjoint(needed - {"import", "from", "as"})
     return known.name in _OPENERS or known.name in needed

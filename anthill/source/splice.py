@@ -1,4 +1,4 @@
-"""Puts definitions into a file, each in place of its namesake, and leaves the rest of the file as it was."""
+"""Splices definitions into a file, each in place of the one with its name, and leaves the rest unchanged."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -16,7 +16,7 @@ from anthill.source.places import places
 _BARE_CLASS = re.compile(r"(export )?class \w+:?\s*($|\n)")
 """`class Box:` is how a model says where its methods go, not a change of base classes."""
 _METHOD = re.compile(r"^(?:\t| {2}| {4})(?:async )?((?:[gs]et )?\w+)\(.*\) \{", re.MULTILINE)
-"""Of a JavaScript object, which is replaced as one."""
+"""A method of a JavaScript object. Such an object is replaced as a whole."""
 _REMARK = re.compile(r"\b(fix|updat|correct|modif|chang)", re.IGNORECASE)
 """A comment about the edit, not about the code."""
 _QUOTE_IT = "use a SEARCH and REPLACE block"
@@ -114,7 +114,7 @@ def _refuse_misplaced(addition: Definition, old: Scope) -> None:
 
 
 def _without_repeats(old: Scope, new: Scope) -> list[Definition]:
-    """Of two plain functions of one name, the later is the correction. Comments that are there need no place."""
+    """Of two plain functions with one name, keep the later. Drop comments that the old text has already."""
     there = {line.strip() for line in old.lines}
 
     def identity(found: Definition) -> object:
@@ -216,7 +216,7 @@ def _in_place(lines: list[str], old: Definition, new_lines: list[str], new: Defi
 
 
 def _rewrites(new: list[str], old: list[str]) -> bool:
-    """Whether a comment is meant to take an old one's place. `# Fixed version` is not, over a licence."""
+    """Whether a new comment is meant to replace an old one. `# Fixed version` must not replace a licence."""
     before, after = (re.findall(r"\w+", " ".join(comment)) for comment in (old, new))
     is_alike = SequenceMatcher(None, before, after).ratio() >= 0.5
     return is_alike or (len(after) >= len(before) and not _REMARK.search(" ".join(after)))

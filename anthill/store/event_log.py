@@ -1,4 +1,4 @@
-"""The event log: one Redis stream a colony, with a snapshot, and large bodies stored apart."""
+"""The event log: one Redis stream for each colony, with a snapshot, and large bodies stored separately."""
 
 import hashlib
 from collections.abc import AsyncIterator, Sequence
@@ -12,12 +12,12 @@ from anthill.events import Event
 
 MAX_SEQ = 2**53
 _COLONIES = "anthill:colonies"
-_DOOMED = "anthill:colonies:doomed"
-_MAKING = "anthill:colonies:making"
+_TO_ERASE = "anthill:colonies:doomed"
+_BEING_CREATED = "anthill:colonies:making"
 _PAGE = 500
 
-# Appends only if the log ends where the writer thinks it does. A writer whose answer was lost, and who
-# therefore sends the same events again, finds them in place and succeeds.
+# Appends only if the log ends where the writer expects. A writer that lost the response, and so sends the same events
+# again, finds them in place and succeeds.
 _APPEND = """
 local first = tonumber(ARGV[3])
 if redis.call('XLEN', KEYS[1]) ~= first - 1 then
@@ -64,30 +64,30 @@ class EventLog:
         return [str(colony_id) for colony_id in await self._redis.zrange(_COLONIES, 0, -1)]
 
     async def doom(self, colony_id: str) -> None:
-        """Take it off the list, and note that it is to be erased."""
+        """Take the colony off the list, and mark it for erasing."""
         async with self._redis.pipeline() as both:
             both.zrem(_COLONIES, colony_id)
-            both.sadd(_DOOMED, colony_id)
+            both.sadd(_TO_ERASE, colony_id)
             await both.execute()
 
     async def doomed(self) -> set[str]:
-        return set(map(str, await self._redis.smembers(_DOOMED)))
+        return set(map(str, await self._redis.smembers(_TO_ERASE)))
 
-    async def note_making(self, colony_id: str, *, under_way: bool) -> None:
-        await (self._redis.sadd if under_way else self._redis.srem)(_MAKING, colony_id)
+    async def mark_creating(self, colony_id: str, *, under_way: bool) -> None:
+        await (self._redis.sadd if under_way else self._redis.srem)(_BEING_CREATED, colony_id)
 
-    async def half_made(self) -> set[str]:
-        """At a start: those whose making a crash cut short."""
-        return set(map(str, await self._redis.smembers(_MAKING)))
+    async def half_created(self) -> set[str]:
+        """At start-up: the colonies whose creation a crash interrupted."""
+        return set(map(str, await self._redis.smembers(_BEING_CREATED)))
 
     async def erase(self, colony_id: str) -> None:
-        """Its log and every key beside it, in one step with the note."""
+        """Delete the colony's log and all its other keys, in the same transaction as its marks."""
         keys = [key async for key in self._redis.scan_iter(colony_key(colony_id, "*"), count=10_000)]
         async with self._redis.pipeline() as all_:
             all_.unlink(colony_key(colony_id, "events"), *keys)
             all_.zrem(_COLONIES, colony_id)
-            all_.srem(_DOOMED, colony_id)
-            all_.srem(_MAKING, colony_id)
+            all_.srem(_TO_ERASE, colony_id)
+            all_.srem(_BEING_CREATED, colony_id)
             await all_.execute()
 
     async def save_snapshot(self, colony_id: str, snapshot: str) -> None:
@@ -97,7 +97,7 @@ class EventLog:
         return await self._redis.get(colony_key(colony_id, "snapshot"))
 
     async def keep_secret(self, colony_id: str, name: str, value: str) -> None:
-        """Apart from the events and bodies, which every viewer and every export gets."""
+        """Stored separately from the events and bodies, which every viewer and every export gets."""
         await self._redis.hset(colony_key(colony_id, "secrets"), name, value)
 
     async def secret(self, colony_id: str, name: str) -> str | None:

@@ -9,13 +9,13 @@ from redis.backoff import ConstantBackoff
 
 from anthill.base.formats import FORMAT, require_format
 
-# Blocking reads come back this often, well inside the socket's timeout.
+# Blocking reads return this often, well inside the socket's timeout.
 BLOCK_MS = 2000
 _FORMAT = "anthill:format"
 
 
 def connect(url: str) -> Redis:
-    """A client that waits out a restart of Redis. Every write that we make is safe to repeat."""
+    """A client that retries while Redis restarts. Every write that we make is safe to repeat."""
     pool = BlockingConnectionPool.from_url(
         url, decode_responses=True, max_connections=512, socket_timeout=30, retry=Retry(ConstantBackoff(0.25), 480)
     )

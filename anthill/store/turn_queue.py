@@ -1,7 +1,7 @@
-"""The queue between the kernel and the cells. The only module that knows pydocket.
+"""The turn queue between the kernel and the cells. The only module that uses pydocket.
 
-Delivery is at least once. Each delivery takes the turn's next epoch, and only the latest epoch may hand in an
-outcome, once. A turn that the kernel has closed takes no outcome at all.
+Delivery is at least once. Each delivery takes the turn's next epoch, and only the latest epoch may report an outcome,
+once. A turn that the kernel has closed accepts no outcome at all.
 """
 
 import asyncio
@@ -86,7 +86,7 @@ class TurnQueue:
         self, key: str, spec: TurnSpec, token: str, on_away: Callable[[bool], None] = lambda _: None
     ) -> Outcome:
         """Have a cell run the turn. After a crash, calling this again picks up the same turn or its outcome."""
-        (_, outcomes, notes), heard = _keys(key), "0"
+        (_, outcomes, notes), last_note = _keys(key), "0"
         while True:
             # Adding is idempotent. Doing it on every pass also replaces an entry that the queue lost.
             try:
@@ -94,11 +94,11 @@ class TurnQueue:
             except RedisConnectionError:
                 await self._redis.ping()  # waits for Redis to come back
                 continue
-            streams: Any = await self._redis.xread({outcomes: "0", notes: heard}, block=BLOCK_MS)
+            streams: Any = await self._redis.xread({outcomes: "0", notes: last_note}, block=BLOCK_MS)
             for stream, entries in streams:
                 if stream == outcomes:
                     return Outcome.model_validate_json(entries[0][1]["outcome"])
-                heard, note = entries[-1]
+                last_note, note = entries[-1]
                 on_away(note["away"] == "1")
 
     async def reopen(self, key: str) -> None:
@@ -120,28 +120,31 @@ class TurnQueue:
         if keys := [key async for key in self._redis.scan_iter(f"{_keys(prefix)[0]}*", count=10_000)]:
             await self._redis.unlink(*keys)
 
-    async def work(self, play: Callable[[Delivery], Awaitable[Outcome]], concurrency: int) -> None:
+    async def work(self, run_turn: Callable[[Delivery], Awaitable[Outcome]], concurrency: int) -> None:
         """Run turns until cancelled."""
-        playing = WeakValueDictionary[str, asyncio.Lock]()
+        running = WeakValueDictionary[str, asyncio.Lock]()
 
         async def turn(key: str, spec: str, token: str) -> None:
-            # A lease also lapses while Redis is away. If the turn then comes back here, its first delivery goes on.
-            async with playing.setdefault(key, asyncio.Lock()):
-                await self._deliver(play, key, spec, token)
+            # A lease also expires while Redis is down. If the turn is then redelivered here, its first delivery goes
+            # on.
+            async with running.setdefault(key, asyncio.Lock()):
+                await self._deliver(run_turn, key, spec, token)
 
         self._docket.register(turn)
-        # A worker that loses Redis takes no turn until all that it has are over, which can be minutes. So it is left
-        # to finish those, which is all that cancelling it does, and a new one takes its place.
+        # A worker that loses Redis takes no new turn until its running turns end, which can take minutes. So it is
+        # cancelled, which lets those turns finish, and a new worker takes its place.
         async with asyncio.TaskGroup() as workers:
             while True:
                 worker = workers.create_task(self._take_turns(concurrency))
-                await self._until_cut_off()
+                await self._until_disconnected()
                 worker.cancel()
                 await asyncio.sleep(_RECONNECT_SECONDS)
                 with suppress(RedisError):
                     await self._redis.ping()  # waits for Redis to come back
 
-    async def _deliver(self, play: Callable[[Delivery], Awaitable[Outcome]], key: str, spec: str, token: str) -> None:
+    async def _deliver(
+        self, run_turn: Callable[[Delivery], Awaitable[Outcome]], key: str, spec: str, token: str
+    ) -> None:
         epoch, overtaken = await self._begin(_keys(key))
         if not epoch:
             return
@@ -155,16 +158,16 @@ class TurnQueue:
                 outcome = Outcome(kind="lost", detail=f"its cell failed {MAX_DELIVERIES} times; see the cells' log")
             else:
                 delivery = Delivery(TurnSpec.model_validate_json(spec), token, fence, partial(self._away, key, epoch))
-                outcome = await _until_fenced(play(delivery), fence)
+                outcome = await _until_fenced(run_turn(delivery), fence)
         except Fenced:
             await self._give_way(_keys(key))  # this cell is alive, so the turn is not one that kills cells
         else:
             await self._finish(_keys(key), [epoch, outcome.model_dump_json()])
 
-    async def _until_cut_off(self) -> None:
+    async def _until_disconnected(self) -> None:
         with suppress(RedisError):
-            async with Redis.from_url(self._docket.url, retry=Retry(NoBackoff(), 0), socket_timeout=None) as line:
-                await line.blpop(["anthill:turns:never"])
+            async with Redis.from_url(self._docket.url, retry=Retry(NoBackoff(), 0), socket_timeout=None) as connection:
+                await connection.blpop(["anthill:turns:never"])
 
     async def _take_turns(self, concurrency: int) -> None:
         async with Worker(
@@ -177,8 +180,8 @@ class TurnQueue:
         ) as worker:
             await worker.run_forever()
 
-    async def _away(self, key: str, epoch: int, errand: Awaitable[str]) -> str:
-        task = asyncio.ensure_future(errand)
+    async def _away(self, key: str, epoch: int, call: Awaitable[str]) -> str:
+        task = asyncio.ensure_future(call)
         try:
             if not (await asyncio.wait([task], timeout=_SLOW_SECONDS))[0]:
                 await self._note(_keys(key), [epoch, 1])
@@ -189,9 +192,9 @@ class TurnQueue:
             cancel(task)
 
 
-async def _until_fenced(playing: Awaitable[Outcome], fence: Callable[[], Awaitable[None]]) -> Outcome:
-    """A cancellation is a message, which a turn that is just starting can miss. The fence cannot be missed."""
-    task = asyncio.ensure_future(playing)
+async def _until_fenced(running: Awaitable[Outcome], fence: Callable[[], Awaitable[None]]) -> Outcome:
+    """Poll the fence while the turn runs, since a turn that is just starting can miss a cancellation message."""
+    task = asyncio.ensure_future(running)
     try:
         while not (await asyncio.wait([task], timeout=_FENCE_SECONDS))[0]:
             await fence()

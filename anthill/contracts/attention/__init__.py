@@ -1,1 +1,1 @@
-"""The requests and answers of the attention service."""
+"""The attention service's request and response models."""

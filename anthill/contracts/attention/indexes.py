@@ -1,4 +1,4 @@
-"""What the attention service's /indexes routes take and give. An index is a namespace of embedded texts."""
+"""Requests and responses of the attention service's /indexes routes. An index is a namespace of embedded texts."""
 
 import hashlib
 from typing import Annotated
@@ -18,7 +18,7 @@ Text = Annotated[str, StringConstraints(max_length=MAX_TEXT)]
 
 
 def key_of(namespace: str, text: str) -> str:
-    """Keys follow from texts, so that comparing them shows all that an index lacks or has kept too long."""
+    """A key is a hash of its text, so comparing keys shows which texts an index lacks and which are stale."""
     return hashlib.sha256(f"{namespace}\n{text}".encode()).hexdigest()[:32]
 
 

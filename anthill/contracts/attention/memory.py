@@ -1,4 +1,4 @@
-"""What the memory routes take and give. See docs/society.md."""
+"""Requests and responses of the memory and skill routes. See docs/society.md."""
 
 from typing import Annotated, Literal
 
@@ -9,7 +9,7 @@ from anthill.contracts.turn.models import estimate_tokens
 
 MAX_SKILLS = 1000
 MAX_SKILL_TOKENS = 280
-"""A longer one would fit in no prompt's allowance for notes."""
+"""A longer skill would not fit in any prompt's allowance for notes."""
 MAX_TEXT = 2000
 """Characters in a skill's content or trigger, or in a query."""
 
@@ -31,7 +31,7 @@ class Episode(Wire):
     summary: str
     task_id: str | None = None
     outcome: str | None = None
-    """Of an attempt: `merged`, the gate's reason for rejecting it, or how its turn ended."""
+    """For an attempt: `merged`, the gate's reason for rejecting it, or how its turn ended."""
     lesson: str | None = None
     """What an ant is shown when it is recalled. An episode without one is never shown."""
     causes: list[str] = []
@@ -92,13 +92,13 @@ class Skill(SkillRequest):
     source_colony: str | None = None
     """The colony from whose verified work it was distilled."""
     owner: str | None = None
-    """That colony's owner. A distilled skill is for that owner's colonies alone, and a written one is for all."""
+    """That colony's owner. Only that owner's colonies get a distilled skill. All get one that a user wrote."""
     pinned: bool = False
     """A user wrote or edited it, so it is never pruned."""
     retrieval_count: int = 0
-    """Tasks on which an attempt with it in the prompt was judged."""
+    """The number of tasks on which an attempt with this skill in its prompt was judged."""
     success_count: int = 0
-    """Those on which such an attempt merged."""
+    """The number of those tasks on which such an attempt merged."""
     created_at: float
 
     def is_for(self, owner: str | None) -> bool:

@@ -1,4 +1,4 @@
-"""What the attention service is asked, and answers. See docs/society.md."""
+"""Requests and responses of the attention service's routing. See docs/society.md."""
 
 from collections import Counter
 from typing import Annotated, Literal, Self
@@ -37,7 +37,7 @@ class Node(Wire):
     institution: str = Field("", max_length=1000)
     """Within a team, only a match in the `calls` head joins two institutions, or one with the nodes that have none."""
     ant: Name | None = None
-    """Whose learned weights apply to it."""
+    """The ant whose learned weights apply to this node."""
     wants: Keys = Field(default_factory=dict, max_length=8)
     """For each head, the keys that it looks for in others."""
     has: Keys = Field(default_factory=dict, max_length=8)
@@ -58,7 +58,7 @@ class RoutingRequest(Wire):
     weights: list[tuple[Name, Name, Share]] = Field([], max_length=65_536)
     """Learned, as (source ant, target ant, weight). A pair that is not named has 0.5, which is neutral."""
     broadcast: bool = True
-    """Whether, in a team with no edge, each node hears `k_in` of those before it."""
+    """Whether, in a team with no edge, each node gets edges from `k_in` of the nodes before it."""
 
     @model_validator(mode="after")
     def _is_routable(self) -> Self:
@@ -70,7 +70,7 @@ class RoutingRequest(Wire):
 
 
 class Edge(Wire):
-    """The target hears the source."""
+    """Information flows from the source to the target."""
 
     source: str
     target: str
@@ -84,7 +84,7 @@ class Routing(Wire):
     edges: list[Edge]
     """They form no cycle. Within a team, the strongest come first."""
     order: list[str]
-    """Every node, each after all that it hears."""
+    """Every node, in topological order: each comes after all of its sources."""
     dropped: list[Edge]
     """Chosen, and then cut as the weakest edge of a cycle."""
     broadcast: bool
@@ -95,6 +95,6 @@ class Routing(Wire):
 
 class Embeddings(Wire):
     status: EmbeddingStatus
-    """`idle` until something first needs them."""
+    """`idle` until embeddings are first needed."""
     model: str | None
     detail: str

@@ -1,1 +1,1 @@
-"""The requests and answers of the guardians."""
+"""The guardians' request and response models."""

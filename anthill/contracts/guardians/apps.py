@@ -1,4 +1,4 @@
-"""What wiseoldant (services) and nurse (HTTP) take and give."""
+"""Requests and responses of wiseoldant (services) and nurse (HTTP)."""
 
 from typing import Annotated, Any, Literal
 
@@ -50,7 +50,7 @@ class ServiceView(NamedService):
     url: str
     colony_id: str | None
     cell_id: str | None
-    """Its owner; null for the operator."""
+    """The ant that owns it; null for the operator."""
     started_at: float
     """When it was first started."""
     restarts: int
@@ -62,7 +62,7 @@ class ServiceViews(RootModel[list[ServiceView]]):
 
 class RunningApp(NamedService):
     ant_id: str | None
-    """Whose it is; null for the operator's."""
+    """The ant that owns it; null for the operator."""
     status: Literal["running", "restarting"]
     url: str
     """Where a browser opens it: on an origin of its own."""

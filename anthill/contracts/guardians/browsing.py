@@ -1,4 +1,4 @@
-"""A colony's files, as they are shown to people."""
+"""Responses of the routes that browse a colony's files and diffs, and the rule for upload paths."""
 
 import re
 from typing import Literal
@@ -11,7 +11,7 @@ MAX_PAGE = 5000
 MAX_DIFF_BYTES = 2**20
 MAX_UPLOAD_BYTES = 16 * 2**20
 
-# git will not check out what Windows would take for .git, and a backslash parts folders there.
+# git will not check out what Windows would take for .git, and a backslash separates folders there.
 _UNPORTABLE = re.compile(r"\\|(^|/)(\.git|git~1)[. ]*(:|/|$)", re.IGNORECASE)
 
 

@@ -1,4 +1,4 @@
-"""One run of a check, in the same shape whatever the test runner."""
+"""The request and the result of running a check, in the same shape for every test runner."""
 
 from collections.abc import Iterable
 from typing import Literal
@@ -38,7 +38,7 @@ class CheckRequest(Wire):
     only: list[str] = []
     """Run just these tests, if the runner can."""
     rerun: int = 0
-    """Results are cached by request and tree, so a second opinion needs another number."""
+    """Results are cached by request and tree, so running the same check again needs another number."""
     observe: bool = False
     """After the tests, call the functions that they called with other arguments, if the runner can."""
 

@@ -1,7 +1,7 @@
-"""The dependencies that are installed in a project's folder.
+"""Finds the dependencies that are installed in a project's folder.
 
-A clone can bring its own, so nothing in them is run here, and their links and paths are followed only to what they
-claim to be.
+A cloned repository can contain its own, so they are untrusted: nothing in them is run here, and a link or path is
+followed only if its target is what it claims to be.
 """
 
 import os
@@ -21,7 +21,7 @@ def dependency_folders(project: Path) -> list[Path]:
 
 
 def interpreters(environment: Path) -> Iterator[Path]:
-    """Its own, which is usually a link, and the one that it was made from."""
+    """The environment's own interpreter, which is usually a link, and the one that it was created from."""
     homes = [line.partition("=")[2].strip() for line in _lines(environment / "pyvenv.cfg") if line.startswith("home")]
     for program in (environment / "bin/python", *(Path(home, "python3") for home in homes)):
         real = Path(os.path.realpath(program))
@@ -30,7 +30,7 @@ def interpreters(environment: Path) -> Iterator[Path]:
 
 
 def import_folders(environment: Path) -> Iterator[Path]:
-    """What its .pth files add, as those of editable installs do."""
+    """The folders that the environment's .pth files add to the import path, as editable installs do."""
     for file in environment.glob("lib/*/site-packages/*.pth"):
         folders = (Path(os.path.normpath(file.parent / line.rstrip())) for line in _lines(file) if line.strip())
         yield from (folder for folder in folders if not folder.is_relative_to(environment) and has_modules(folder))

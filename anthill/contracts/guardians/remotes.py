@@ -1,4 +1,4 @@
-"""A git repository on a server, as the source of a colony."""
+"""The request to clone a colony's source from a git server, and its validation."""
 
 import re
 
@@ -25,7 +25,7 @@ class CloneRequest(Wire):
     @field_validator("url")
     @classmethod
     def _usable_url(cls, text: str) -> str:
-        """No message may quote it, since it can hold a password."""
+        """No error message may quote the URL, since it can hold a password."""
         if not text.lower().startswith(("http://", "https://")):
             raise PydanticCustomError("url", "it must start with https:// or http://; SSH and paths are not supported")
         # A password with one of these in it would be taken for the host or the path, which errors do name.

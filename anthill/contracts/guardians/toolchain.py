@@ -1,6 +1,6 @@
-"""Works out what the sandbox must see for a command to run as it does in this shell, and no more.
+"""Finds the paths and variables that the sandbox needs for a command to run as it does in this shell, and no more.
 
-The original project folder is never among it: an editable install would otherwise test that, not the candidate.
+The original project folder is never exposed: an editable install would otherwise test that, not the candidate.
 """
 
 import json
@@ -61,7 +61,7 @@ def find_toolchain(environment: Mapping[str, str], project: Path | None = None, 
             wanted |= {*_parts(Path(base)), *map(Path, search_path)}
 
     wanted |= {path for folder in installed for path in import_folders(folder)}
-    # What lies in such a folder is readable with it. Named apart, a link there would open whatever it leads to.
+    # Paths inside a dependency folder are readable already. Listing one separately would expose a link's target.
     wanted = {path for path in wanted if path.is_absolute() and _exists(path) and not {*path.parents} & {*installed}}
     own_code = {
         path
@@ -86,7 +86,7 @@ def _exists(path: Path) -> bool:
 
 
 def _parts(prefix: Path) -> list[Path]:
-    if _exists(prefix / "pkg/tool"):  # Go needs all of its own
+    if _exists(prefix / "pkg/tool"):  # Go needs its whole installation
         return [prefix]
     # ~/.local/share holds keyrings and the like; an installation's own share folder does not.
     return [

@@ -1,4 +1,7 @@
-"""What the guardians take and give. A workspace is one colony's git objects and environment."""
+"""Requests and responses of the guardians' workspace, file and command routes.
+
+A workspace is one colony's git objects and environment.
+"""
 
 import re
 from typing import Annotated, Literal
@@ -66,7 +69,7 @@ class CopyRequest(Commit):
 class History(Wire):
     commits: list[ObjectId]
     foreign: list[ObjectId] = []
-    """Those at or under them that came from someone's own repository, and whose parents are not here."""
+    """Those commits or their ancestors that came from a user's own repository, and whose parents are not here."""
 
 
 class AdoptRequest(Wire):

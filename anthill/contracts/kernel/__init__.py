@@ -1,1 +1,1 @@
-"""The requests and answers of the kernel's routes."""
+"""The kernel's request and response models."""

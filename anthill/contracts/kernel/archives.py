@@ -1,4 +1,4 @@
-"""Exports and backups: how their files are laid out, their limits, and what the routes that take them answer."""
+"""The layout and limits of export and backup files, and the responses of the import and restore routes."""
 
 from typing import Literal
 
@@ -11,12 +11,12 @@ Kind = Literal["export", "backup"]
 Part = Literal["colony.json", "events.jsonl", "bodies.jsonl", "objects.pack"]
 
 MAX_FILE_BYTES: dict[Kind, int] = {"export": 3 * 2**30, "backup": 64 * 2**30}
-"""Of the file, and also of what it expands to."""
+"""The limit on the file, and also on its uncompressed size."""
 MAX_COLONIES = 20_000
 MAX_LOG_BYTES = 512 * 2**20
-"""An export's events and bodies together, all of which Redis keeps in memory. A backup's were there once already."""
+"""The limit on an export's events and bodies, which Redis keeps in memory. A backup's have fitted there before."""
 MAX_RECORD_BYTES = 64 * 2**20
-"""One line, or one JSON member."""
+"""The limit on one line, or one JSON member."""
 MAX_EVENTS = 1_000_000
 
 
@@ -28,36 +28,36 @@ class Manifest(Stored):
     kind: Kind
     created_at: float
     colonies: list[ColonyId]
-    """Those that are in the file whole, oldest first."""
+    """The colonies that are complete in the file, oldest first."""
     left_out: dict[ColonyId, str] = {}
-    """Those that could not be read, and why."""
+    """The colonies that could not be read, and why."""
     warnings: list[str] = []
-    """What in it is past a limit, and so will be refused on the way back."""
+    """What in the file is over a limit, and so will be refused by an import or a restore."""
 
 
 class Imported(Wire):
     colony_id: str
-    """Its id here."""
+    """The colony's id on this stack."""
     source_id: str
     """Its id in the file."""
     status: Status
-    """One that was queued or at work is `stopped`."""
+    """A colony that was queued or running is `stopped`."""
 
 
 class RestoredColony(Wire):
     colony_id: str
-    """Its id here, which is a new one if another colony had its own."""
+    """The colony's id on this stack, which is a new one if the old id was taken."""
     source_id: str
     """Its id in the backup."""
     outcome: Literal["restored", "present", "failed"]
-    """One that was `present` already has been left as it is."""
+    """A colony that was `present` already is left unchanged."""
     detail: str = ""
     """Why it failed, or what else there is to know."""
 
 
 class Restored(Wire):
     colonies: list[RestoredColony]
-    """Each one that the backup names."""
+    """Every colony that the backup names."""
     added: dict[str, int]
     """How many `skills`, `prompts`, `keys`, `backends` and `tiers` were new here."""
     problems: list[str]

@@ -1,4 +1,4 @@
-"""What the proxy says of its back ends, and what an operator may change in them at run time."""
+"""Requests and responses for the proxy's back ends and tiers, which an operator may change at run time."""
 
 from typing import Annotated, Literal
 
@@ -35,22 +35,22 @@ class ServedModel(Wire):
 class Roster(Wire):
     models: list[ServedModel]
     tiers: dict[str, str]
-    """The model of each."""
+    """The model of each tier."""
     castes: dict[str, str]
-    """The tier or model of each."""
+    """The tier or model of each caste."""
 
 
 class BackendKeyRequest(Wire):
     model_config = example(key="sk-...")
 
     key: SecretStr
-    """Empty, to forget the one that was set."""
+    """The API key. An empty one removes the key that was set."""
 
 
 class ProviderInfo(Wire):
     name: str
     url: str | None
-    """Where it is, unless a back end says otherwise."""
+    """Its default address."""
     paid: bool
 
 
@@ -68,13 +68,13 @@ class BackendRequest(Wire):
     slots: int | None = Field(None, ge=1, le=1024)
     """In place of what the server reports."""
     key: SecretStr | None = None
-    """Null to keep the key that this address has, if it has one. A key never follows a back end to another."""
+    """Null to keep the key that this address has, if any. A key is never carried over to a new address."""
 
 
 class BackendInfo(Wire):
     name: str
     source: Literal["configured", "changed", "added"]
-    """As the environment or the models file has it; one of those, changed at run time; or added at run time."""
+    """`configured` by the environment or the models file; configured and then `changed`; or `added` at run time."""
     provider: str | None
     url: str
     """Without a password or query."""
@@ -100,27 +100,27 @@ class TierRequest(Wire):
 class TierInfo(Wire):
     name: Tier
     source: Literal["configured", "changed", "balanced"]
-    """`balanced` for one that nobody has set, which is the same as that tier."""
+    """`balanced` if the tier is not set, and so is the same as the balanced tier."""
     backends: list[str]
     model: str | None
-    """As the first of those names it. Null for a server's only model, until it has been asked for that."""
+    """As the first back end names it. Null for a server's only model, until the server has been asked for its name."""
     usd_per_million: tuple[float, float] | None
     castes: list[str]
-    """Those whose turns get it."""
+    """The castes that use this tier."""
 
 
 class Routing(Wire):
     backends: list[BackendInfo]
     tiers: list[TierInfo]
     castes: dict[str, TierRequest] = {}
-    """Those that have a model of their own, in place of their tier."""
+    """The castes that have a model of their own, in place of their tier."""
 
 
 class ConnectionRequest(Wire):
     model_config = example(complete=True)
 
     model: ModelName | None = None
-    """The one to look for. By default, one that a tier uses there, or the server's only one."""
+    """The model to look for. By default, one that a tier uses there, or the server's only one."""
     complete: bool = False
     """Also ask it for a few tokens, which are charged to the operator's account."""
 
@@ -132,7 +132,7 @@ class ConnectionReport(Wire):
     provider: str | None = None
     """As named, or as recognised."""
     models: list[str] = []
-    """The first 1,000 that it lists."""
+    """The first 1,000 models that the server lists."""
     reply: str | None = None
     """What the model wrote, if it was asked."""
 

@@ -1,4 +1,4 @@
-"""The roles that an ant may have in a turn, and the teams that they make. docs/castes.md explains the file."""
+"""Defines and loads the castes file: ants' roles, and teams of them. docs/castes.md explains it."""
 
 from functools import cache
 from pathlib import Path
@@ -12,7 +12,7 @@ from anthill.contracts.kernel.colonies import DEFAULT_ANTS, MAX_ANTS
 from anthill.contracts.turn.turns import Action
 
 TEAM_CASTES = ("manager", "architect", "coder", "tester", "reviewer", "researcher")
-"""Those that a team may leave out. The others belong to the council, which has its own switch, and to scenarios."""
+"""The castes that a team may list. The others belong to the council, which has its own switch, and to scenarios."""
 AUTO = "auto"
 _CASTES = (*TEAM_CASTES, "council", "synthesizer", "founder", "contestant", "citizen")
 _TOOLS: tuple[Action, ...] = ("read", "search", "run", "fetch")
@@ -31,9 +31,9 @@ class Caste(Entry):
     tier: str = "balanced"
     """A tier, or a model of the models file."""
     temperature: float | None = Field(None, ge=0, le=2)
-    """Of its turns that sample. A greedy turn stays greedy."""
+    """For turns that sample. A greedy turn stays greedy."""
     tools: list[_Tool] = Field([], max_length=16)
-    """The most that a turn of its may use."""
+    """The tools that its turns may be given."""
     max_reply_tokens: int | None = Field(None, ge=16, le=10**6)
     """A ceiling on each reply."""
     max_steps: int | None = Field(None, ge=1, le=100)
@@ -46,7 +46,7 @@ class Caste(Entry):
 class Team(Entry):
     description: Prose | None = None
     castes: list[_Member] = Field(max_length=16)
-    """Those that take turns."""
+    """The castes that take turns."""
     ants: int = Field(DEFAULT_ANTS, ge=1, le=MAX_ANTS)
     """How many the colony starts with, unless the request names its agents."""
 
@@ -80,7 +80,7 @@ class CastesFile(Entry):
 
 @cache
 def load_castes(path: Path | None) -> CastesFile:
-    """The shipped file, with the user's over it. A service reads them once."""
+    """The shipped file, overridden by the user's. A service reads them once."""
     if path:
         return read_config(path, CastesFile, "ANTHILL_CASTES", defaults=load_castes(None))
     return read_shipped("castes.yaml", CastesFile)

@@ -1,4 +1,4 @@
-"""A colony's log as a newspaper. docs/dashboard.md describes it."""
+"""The response of the chronicle route: a colony's log as a newspaper. docs/dashboard.md describes it."""
 
 from anthill.base.wire import Wire
 
@@ -10,7 +10,7 @@ class Article(Wire):
     when: str
     """By the colony's own clock, such as `Day 2, 09:15` or `Round 3`."""
     sources: list[int]
-    """The `seq` of the events that it rests on, oldest first."""
+    """The `seq` of the events that it is based on, oldest first."""
 
 
 class Quote(Wire):
@@ -32,14 +32,14 @@ class Chronicle(Wire):
     colony_id: str
     scenario: str
     seq: int
-    """The last event that it knows of."""
+    """The last event that it covers."""
     masthead: str
     dateline: str
     headline: str
     lead: str
     sources: list[int]
-    """Those of the headline and the lead."""
+    """The `seq` of the events that the headline and the lead are based on."""
     stories: list[Article]
-    """The weightiest, by section and then in the order in which they happened."""
+    """The most important stories, by section and then in the order in which they happened."""
     quotes: list[Quote]
     figures: list[Figure]

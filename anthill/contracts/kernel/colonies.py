@@ -1,4 +1,4 @@
-"""What the kernel's /api/v1/colonies routes take and give."""
+"""Requests and responses of the kernel's /api/v1/colonies routes."""
 
 from typing import Annotated, Literal, get_args
 
@@ -90,7 +90,7 @@ class ColonyRequest(StrictRequest):
     )
     """One entry for each ant."""
     max_rounds: int | None = Field(DEFAULT_ROUNDS, ge=1, le=MAX_ROUNDS)
-    """Rounds that the colony may play. With null, only its budget ends it."""
+    """Rounds that the colony may run. With null, only its budget ends it."""
     budget_constraints: BudgetConstraints = Field(default_factory=BudgetConstraints)
     toolchain: Toolchain | None = None
     """The caller's tools, when it shares a machine with the stack. By default, the stack's own."""
@@ -99,7 +99,7 @@ class ColonyRequest(StrictRequest):
     effort: Effort = "low"
     """How much to spend on choosing among candidates that pass. With `low`, the first one is taken."""
     mechanisms: dict[Switch, bool] = {}
-    """Those to switch on or off. The rest keep their defaults."""
+    """Mechanisms to switch on or off. The rest keep their defaults."""
     team: ColonyId | None = None
     """A preset that says which castes take part, or `auto` for the one that suits the goal."""
     model: str | None = Field(None, min_length=1, max_length=200)
@@ -112,13 +112,13 @@ class ColonyRequest(StrictRequest):
     priority: Priority = DEFAULT_PRIORITY
     """Its rank in the queue, if it has to wait. 1 goes first."""
     webhook_url: WebhookUrl | None = None
-    """Where to post its ending, and approvals that wait. Only its scheme, host and port are logged or shown."""
+    """Where to post when it ends or needs an approval. Only the scheme, host and port are logged or shown."""
     approvals: list[GatedAction] = Field([], max_length=16)
-    """Actions that wait for a person's yes, besides those in ANTHILL_APPROVALS."""
+    """Actions that need a person's approval, besides those in ANTHILL_APPROVALS."""
     injected_documents: list[InjectedDocument] = Field([], max_length=MAX_INJECTED_DOCUMENTS)
     """Documents for the ants to draw on."""
     selection: Selection = Selection()
-    """What to take from the source that follows, and what its sender kept back."""
+    """What to take from the source that is uploaded next, and what its sender left out."""
 
 
 class AgentView(Wire):
@@ -126,7 +126,7 @@ class AgentView(Wire):
     task_id: str | None
     """What it is working on."""
     caste: str | None = None
-    """That of its present turn."""
+    """The caste of its current turn."""
     model_id: str | None
 
 
@@ -144,11 +144,11 @@ class TaskView(Wire):
 class TeamView(Wire):
     team_id: str
     members: list[str]
-    """The founding ants that were given this team."""
+    """The initial ants that were given this team."""
 
 
 class ColonyFacts(Wire):
-    """What the summary and the view both have."""
+    """The fields that `ColonySummary` and `ColonyView` share."""
 
     colony_id: str
     scenario: ScenarioName
@@ -164,7 +164,7 @@ class ColonyFacts(Wire):
     max_total_tokens: int
     priority: int = DEFAULT_PRIORITY
     client_id: str | None = None
-    """Its owner. Null if the secret made it."""
+    """Its owner. Null if it was created with the secret."""
     teams: list[TeamView] = []
     imported: bool = False
     """It came from a file, and was not checked here."""
@@ -187,7 +187,7 @@ class ColonySummary(ColonyFacts):
 
 class Hold(Wire):
     phase: Phase
-    """The one that comes next."""
+    """The next phase."""
     round: int
 
 
@@ -196,11 +196,11 @@ class ColonyView(ColonyFacts):
     tasks: list[TaskView]
     max_usd_cents: int | None = None
     held: Hold | None = None
-    """Where a paused colony has come to rest."""
+    """Where a paused colony is held, once its open turns have ended."""
     pace: float = 0
     """Seconds that it waits before each phase and each new turn."""
     baseline_id: str | None = None
-    """The single agent that was set to the same work."""
+    """The baseline: a single-agent colony that was given the same work."""
     source_id: str | None = None
     """The colony that was reused to make it."""
     created_ts: float
@@ -216,7 +216,7 @@ class Transition(Wire):
 
 class Received(Transition):
     left_out: list[LeftOut]
-    """What the colony did not get, and why. `selection.include` takes such a file all the same."""
+    """What the colony did not get, and why. `selection.include` overrides this."""
 
 
 class Failure(Wire):

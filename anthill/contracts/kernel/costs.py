@@ -1,4 +1,4 @@
-"""Where tokens and money went: the proxy's books, and what the kernel's /api/v1/costs makes of them."""
+"""Token and money costs: the proxy's ledger totals, and the report of the kernel's /api/v1/costs."""
 
 from pydantic import Field
 
@@ -9,7 +9,7 @@ from anthill.contracts.turn.models import Spend
 
 class BooksRequest(Wire):
     colonies: list[ColonyId] = Field(max_length=100_000)
-    """Those whose entries are wanted."""
+    """The colonies whose entries are wanted."""
 
 
 class Total(Wire):
@@ -31,9 +31,9 @@ class Books(Wire):
     stack: Total
     operator: Spend
     entries: list[Entry]
-    """The whole stack's, with no turns."""
+    """The whole stack's entries, not split by turn."""
     colonies: dict[str, list[Entry]]
-    """Each one's own, without its projects'."""
+    """Each colony's own entries, without its projects'."""
 
 
 class Share(Wire):
@@ -58,7 +58,7 @@ class ColonyCost(Wire):
     task: str
     status: Status
     spend: Spend
-    """Its own. A life colony's projects are listed apart, although they share its caps."""
+    """Its own spend. A life colony's projects are listed separately, although they share its caps."""
     max_tokens: int
     max_usd: float | None
     changes: list[Change]

@@ -1,4 +1,4 @@
-"""What the routes for a colony's documents take and give. See docs/building.md."""
+"""Requests and responses of the routes for a colony's documents. See docs/building.md."""
 
 import unicodedata
 from typing import Annotated, Literal
@@ -20,13 +20,13 @@ DocumentId = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{12}$")]
 
 
 def composed(filename: str) -> str:
-    """macOS spells an accent as a character of its own, and a name must be the same from any machine."""
+    """Normalise to NFC. macOS stores an accent as a separate character, and a name must match from any machine."""
     return unicodedata.normalize("NFC", filename.strip())
 
 
 class Document(Wire):
     document_id: DocumentId
-    """It follows from the name, so it stays when the document is replaced."""
+    """Derived from the file name, so it stays the same when the document is replaced."""
     filename: str
     kind: DocumentKind
     """How it was read and split."""
@@ -47,7 +47,7 @@ class DocumentUploaded(Document):
     replaced: bool
     """Whether the colony had a document of this name."""
     indexed: bool
-    """If not, it is kept all the same, and is indexed when a turn or a search next needs it."""
+    """If false, the document is still stored, and is indexed when a turn or a search next needs it."""
     detail: str | None
     """Why it is not indexed."""
 

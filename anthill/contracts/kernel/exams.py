@@ -1,4 +1,4 @@
-"""An exam runs tests that no ant saw on the result of a colony that has ended."""
+"""Requests and responses of exams, which run hidden tests on the result of a colony that has ended."""
 
 from pydantic import Field
 
@@ -14,7 +14,7 @@ class ExamRequest(Wire):
     check: Text
     """The shell command that runs the tests."""
     files: dict[str, str] = Field(default_factory=dict, max_length=MAX_EDITED_FILES)
-    """Text files to lay over the result first, by path. They reach neither its branch nor its log."""
+    """Text files to write over the result first, by path. They reach neither its branch nor its log."""
     timeout: float | None = Field(None, gt=0, allow_inf_nan=False)
     """Seconds; never more than the stack's limit for a check, which is the default."""
 
@@ -41,11 +41,11 @@ class ReplyExamRequest(Wire):
     model_config = example(reply="calc.py\n```\ndef add(a, b):\n    return a + b\n```")
 
     reply: str = Field(max_length=200_000)
-    """As a model would give it, with any words that the turn put in its mouth."""
+    """A model's reply, including any text that the turn prefilled."""
 
 
 class ReplyExamResult(Wire):
     passed: bool
     """It applies, the guard allows it, all of its task's tests pass, and no other test has begun to fail."""
     detail: str
-    """Why not."""
+    """Why it did not pass."""

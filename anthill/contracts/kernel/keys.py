@@ -1,4 +1,4 @@
-"""Keys to the kernel: what its /api/v1/keys routes take and give, and the rights that a key brings."""
+"""API keys: requests and responses of /api/v1/keys, and the rights of each role."""
 
 from typing import Annotated, Literal, get_args
 
@@ -10,10 +10,10 @@ from anthill.base.wire import Wire, example
 KEY_PREFIX = "ahk_"
 MAX_KEYS = 1000
 ACTING_HEADER = "X-Anthill-Acting-Key"
-"""Sent beside the secret, with a key's id: the request then has that key's rights alone. The dashboard does so."""
+"""Sent with the secret, holding a key's id: the request then has only that key's rights. The dashboard uses it."""
 
 Role = Literal["view", "operate", "admin"]
-"""Each may do all that those before it may."""
+"""Each role includes the rights of those before it."""
 KeyId = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{16}$")]
 
 
@@ -23,14 +23,14 @@ class Caller(Wire):
     role: Role
     """`view` reads its owner's colonies, `operate` also makes and steers them, and `admin` may do everything."""
     owner: str | None
-    """Whose colonies are its own. Null for the secret."""
+    """The owner whose colonies the caller has. Null for the secret."""
     name: str
     """The key's name, or `secret`."""
     key_id: str | None
     """Null for the secret."""
 
     def may_see(self, owner: str | None) -> bool:
-        """Whether what belongs to `owner` exists, as far as this caller can tell."""
+        """Whether this caller may see what belongs to `owner`."""
         return self.role == "admin" or (owner is not None and owner == self.owner)
 
     def require(self, role: Role, what: str = "This") -> None:
@@ -55,13 +55,13 @@ class KeyRequest(Wire):
 
 class Key(Wire):
     key_id: str
-    """Names it in lists, and opens nothing."""
+    """Identifies the key in lists. It is not a credential."""
     name: str
     """What it is for."""
     role: Role
     """What it may do."""
     owner: str
-    """Whose colonies are its own."""
+    """The owner whose colonies the key gives access to."""
     created_at: float
     """Seconds since 1970."""
     created_by: str
@@ -70,9 +70,9 @@ class Key(Wire):
 
 class NewKey(Key):
     key: str
-    """Send it as `X-Life-Secret` or as a bearer token. It is not stored, so no other answer holds it."""
+    """Send it as `X-Life-Secret` or as a bearer token. It is not stored, so no other response has it."""
 
 
 class Ticket(Wire):
     ticket: str
-    """The dashboard's address with `/#login=` and this logs one browser in, with the caller's rights."""
+    """Append `/#login=` and this to the dashboard's address to log one browser in, with the caller's rights."""

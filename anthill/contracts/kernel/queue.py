@@ -1,4 +1,4 @@
-"""What the routes for the queue, reuse and a colony's metrics take and give. docs/colonies.md explains them."""
+"""Requests and responses of the routes for the queue, reuse and a colony's metrics. See docs/colonies.md."""
 
 from typing import Literal
 
@@ -27,7 +27,7 @@ class ReuseRequest(Wire):
     priority: Priority | None = None
     """By default, the old colony's."""
     preserve_history: bool = True
-    """Hand on the documents and the hints for all tasks, and tell the ants of the earlier goals."""
+    """Copy the documents and the hints that are for all tasks, and tell the ants of the earlier goals."""
     clear_workspace: bool = False
     """Start with no files, instead of from the best commit."""
     start_immediately: bool = True
@@ -63,14 +63,14 @@ class ColonyMetrics(Wire):
     """How long it waited in the queue, or has so far."""
     spend: Spend
     turns: dict[str, int]
-    """Those that have ended, by how."""
+    """The number of turns that have ended, by outcome."""
     mean_turn_seconds: float | None
     """From a turn's opening to its end. Null before the first has ended."""
     candidates: int
-    """Those that reached the gate."""
+    """The number of candidates that reached the gate."""
     merged: int
-    """Those that landed."""
+    """The number of candidates that were merged."""
     rejected: dict[str, int]
-    """Those that did not, by the gate's reason."""
+    """The number of candidates that were rejected, by the gate's reason."""
     regret: float | None
     """At the last audit."""

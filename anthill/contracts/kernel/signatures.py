@@ -51,9 +51,9 @@ class Fingerprint(Wire):
     scenario: str = "quiz"
     verdict: Verdict
     assisted: bool = False
-    """The harness helped, so this is no measurement of the model."""
+    """The harness helped, so the run does not measure the model."""
     void: list[str] = []
-    """Why the run is no measurement, if it is not."""
+    """Why the run is not a valid measurement. Empty if it is."""
     finished: bool = True
     """False if the log stops before the run's end, so that the figures are those so far."""
     model: str | None = None
@@ -65,7 +65,7 @@ class Fingerprint(Wire):
     parse_success: float | None = None
     """The share of replies that held a usable action."""
     shared_labels: int = 0
-    """Those that two or more ants used."""
+    """Labels that two or more ants used."""
     proven_relays: int = 0
     seeded_relays: int = 0
     """Those of `relays` whose value the harness had posted."""
@@ -77,6 +77,6 @@ class Fingerprint(Wire):
 
 
 class ColonyFingerprint(Fingerprint):
-    """As lists give it: its `chains` are left empty."""
+    """A fingerprint in a list of colonies. Its `chains` are left empty."""
 
     colony_id: str

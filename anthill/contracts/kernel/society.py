@@ -1,10 +1,10 @@
-"""The choices that make a colony more or less of a society. docs/society.md explains each."""
+"""A colony's strategy, effort and mechanism switches, and their defaults. docs/society.md explains each."""
 
 from collections.abc import Mapping
 from typing import Literal, get_args
 
 Strategy = Literal["colony", "one_call", "repair", "best_of_n"]
-"""All but `colony` are the single-agent controls that it is measured against."""
+"""All but `colony` are baselines: single agents that a colony is measured against."""
 Role = Literal["historian", "strategist", "skeptic", "predictor", "synthesizer"]
 Effort = Literal["low", "medium", "high"]
 Switch = Literal[
@@ -30,6 +30,6 @@ _OFF_BY_DEFAULT: tuple[Switch, ...] = ("advice", "council", "institutions", "mem
 """They spend tokens or hide work, and no benchmark has shown a gain from them."""
 
 
-def switched_on(strategy: Strategy, wishes: Mapping[Switch, bool]) -> list[Switch]:
+def switched_on(strategy: Strategy, requested: Mapping[Switch, bool]) -> list[Switch]:
     """A single agent has no mechanism that was not asked for by name."""
-    return [name for name in SWITCHES if wishes.get(name, strategy == "colony" and name not in _OFF_BY_DEFAULT)]
+    return [name for name in SWITCHES if requested.get(name, strategy == "colony" and name not in _OFF_BY_DEFAULT)]

@@ -1,4 +1,4 @@
-"""What the routes that steer a colony take and give."""
+"""Requests and responses of the routes that steer a colony: step, pace, extend and intervene."""
 
 from typing import Annotated, Self
 

@@ -1,4 +1,4 @@
-"""What /api/v1/system and /api/v1/admin/diagnostics give."""
+"""Responses of /api/v1/system and /api/v1/admin/diagnostics."""
 
 from typing import Literal
 
@@ -17,25 +17,25 @@ class GpuUse(Wire):
 
 class SystemView(Wire):
     version: str
-    """Anthill's."""
+    """Anthill's version."""
     schema_version: Literal["1"] = "1"
-    """This API's."""
+    """This API's version."""
     stack: Literal["compose", "embedded"]
     started_at: float
     """When the kernel last started."""
     model: str | None
-    """The balanced tier's. Null until the proxy knows it, or while the proxy is down."""
+    """The balanced tier's model. Null until the proxy knows it, or while the proxy is down."""
     slots: SlotUse
     colonies: dict[str, int]
-    """How many of those that the caller may see have each status."""
+    """The number of colonies with each status, among those that the caller may see."""
     gpus: list[GpuUse]
-    """Those that nvidia-smi shows to the kernel."""
+    """The GPUs that nvidia-smi shows to the kernel."""
 
 
 class ServiceHealth(Wire):
     name: str
     status: Literal["ok", "idle", "down"]
-    """An idle one starts when it is first needed, and was not woken."""
+    """An `idle` service starts when it is first needed. This check does not start it."""
     latency_ms: float | None = None
     """How long it took to answer, if it did."""
     detail: str = ""
@@ -86,8 +86,8 @@ class Diagnostics(Wire):
     versions: dict[str, str]
     """Of Python, the operating system and the main libraries."""
     settings: dict[str, JsonValue]
-    """Those that the kernel was given. A secret is shown as `[hidden]`, and a URL only up to its port."""
+    """The kernel's settings. A secret is shown as `[hidden]`, and a URL only up to its port."""
     findings: dict[str, list[Finding]]
-    """What each service that is running says of itself."""
+    """The diagnostics of each running service."""
     failures: list[RecentFailure]
     """The latest 50, newest first."""

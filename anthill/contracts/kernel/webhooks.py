@@ -1,4 +1,4 @@
-"""Webhooks: what a receiver gets, what the log shows, and what the kernel asks of the guardians."""
+"""Webhooks: the payloads that a receiver gets, the delivery log, and the kernel's requests to the guardians."""
 
 import re
 from typing import Annotated, Literal
@@ -20,9 +20,9 @@ DeliveryStatus = Literal["pending", "delivered", "failed"]
 class _News(Wire):
     colony_id: str
     client_id: str | None
-    """The colony's owner. Null if the secret made it."""
+    """The colony's owner. Null if it was created with the secret."""
     seq: int
-    """The event in the colony's log that this tells of."""
+    """The event in the colony's log that this reports."""
     timestamp: float
     """When that happened."""
 
@@ -59,9 +59,9 @@ class DeliveryAttempt(Wire):
     started_at: float
     seconds: float
     status_code: int | None
-    """The receiver's. Null if there was no answer."""
+    """The receiver's HTTP status. Null if there was no response."""
     error: str | None
-    """Why there was none."""
+    """Why there was no response."""
 
 
 class Delivery(Wire):
@@ -86,7 +86,7 @@ class SigningSecret(Wire):
     source: Literal["derived", "setting"]
     """Each owner has a key of its own, unless ANTHILL_WEBHOOK_SECRET is set."""
     secret: str | None
-    """`whsec_`, and the key in base64. Null if it is the setting, which only whoever set it knows."""
+    """`whsec_`, and the key in base64. Null if it comes from the setting, which is never shown."""
 
 
 class Destination(Wire):
@@ -107,8 +107,8 @@ class Receipt(Wire):
 
 
 def parse_url(text: str) -> httpx.URL:
-    """No message may quote it, since it can hold a password."""
-    # Or part of a password with /, ? or # in it would be taken for the host, which messages do name.
+    """No error message may quote the URL, since it can hold a password."""
+    # Otherwise part of a password with /, ? or # in it would be taken for the host, which messages do name.
     if re.search(r"://[^/?#]*[/?#].*@", text, re.DOTALL):
         raise refusal("it has an @ after its host; percent-encode that, and any password")
     try:

@@ -1,1 +1,1 @@
-"""The requests and answers of the life, quiz and city routes."""
+"""The request and response models of the life, quiz and city scenarios."""

@@ -1,4 +1,4 @@
-"""What the kernel's city routes take. docs/city.md explains them."""
+"""Requests of the kernel's city routes. docs/city.md explains them."""
 
 from typing import Annotated
 
@@ -24,7 +24,7 @@ class CrisisRequest(StrictRequest):
     text: Prose | None = None
     severity: Share | None = None
     institutions: list[Key] | None = Field(None, max_length=20)
-    """Those whose councils debate it. For free text, the world's first."""
+    """The institutions whose councils debate it. For free text, the default is the world's first."""
     closes: list[Key] | None = Field(None, max_length=200)
 
 
@@ -34,9 +34,9 @@ class CityRequest(StrictRequest):
     colony_id: ColonyId | None = None
     """Generated if left out."""
     world: World | None = None
-    """In place of the configured one."""
+    """Replaces the configured world."""
     citizens: int | None = Field(None, ge=1, le=MAX_CITIZENS)
-    """By default, those of the world. More are made after their pattern."""
+    """By default, as many as the world has. Any more are generated from those."""
     crisis: CrisisRequest | None = None
     """It begins at the first tick."""
     ticks: int = Field(MAX_TICKS, ge=1, le=MAX_TICKS)
@@ -49,7 +49,7 @@ class CityRequest(StrictRequest):
     priority: Priority = DEFAULT_PRIORITY
     """Its rank in the queue, if it has to wait. 1 goes first."""
     webhook_url: WebhookUrl | None = None
-    """Where to post its ending."""
+    """Where to post when it ends."""
 
 
 class SpeedRequest(StrictRequest):

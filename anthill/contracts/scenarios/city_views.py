@@ -1,4 +1,4 @@
-"""What the kernel's city routes give. See docs/city.md."""
+"""Responses of the kernel's city routes. See docs/city.md."""
 
 from typing import Literal
 
@@ -66,7 +66,7 @@ class CityView(Wire):
     treasury: int
     closed: list[str]
     crises: list[CrisisView]
-    """Those that are active."""
+    """The active crises."""
     policies: list[PolicyInForce]
     factions: list[list[str]]
 

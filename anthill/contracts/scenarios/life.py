@@ -1,4 +1,4 @@
-"""What the kernel's lifecycle routes take and give. They keep Ant Colony's names, in which an ant is a cell."""
+"""Requests and responses of the kernel's lifecycle routes. They keep Ant Colony's names, in which an ant is a cell."""
 
 from typing import Annotated, Any, Literal
 
@@ -108,9 +108,9 @@ class RuntimeCell(Wire):
     project: str | None
     """What it is building, or else the last thing that it served."""
     waiting_for: Literal["rest", "start", "slot", "model", "approval"] | None
-    """Why nothing is expected of it now: it rests, was stopped, has no model slot, or the model server is down."""
+    """Why no progress is expected now: it rests, was stopped, or waits for a slot, the model server or an approval."""
     progressed_at: float
-    """When it last got a step further."""
+    """When it last made progress."""
 
 
 class RuntimeCells(RootModel[dict[str, RuntimeCell]]):
@@ -127,7 +127,7 @@ class ProjectView(Wire):
     name: str
     owner: str
     status: Literal["building", "served", "unserved", "failed", "dropped"]
-    """`unserved` passed its tests and is not running. `dropped` was cut short through no fault of its own."""
+    """`unserved` passed its tests and is not running. `dropped` was interrupted, and did not fail."""
     colony_id: str
     """Its build, as in /api/v1/colonies."""
     url: str | None

@@ -1,4 +1,4 @@
-"""What the kernel's quiz routes take and give. docs/lab.md explains each control."""
+"""Requests and responses of the kernel's quiz routes. docs/lab.md explains each setting."""
 
 from typing import Annotated, Literal
 
@@ -58,7 +58,7 @@ class QuizSettings(StrictRequest):
     publish: Publishing = "manual"
     """With `auto`, answers go on the board."""
     mode: Mode = "measure"
-    """In `assisted`, the harness posts and looks up records for the ants. That is no measurement."""
+    """In `assisted`, the harness posts and looks up records for the ants, so the run does not measure the model."""
     priming: Priming = "ambient"
     """The board is described as shared, or as scratch space. With `discovery` there is none."""
     opening_read: bool = True
@@ -72,7 +72,7 @@ class QuizSettings(StrictRequest):
     prompt: Text | None = None
     """In Measure mode, in place of what ants are told of their job and of the board."""
     model: Annotated[str, Field(min_length=1, max_length=200)] | None = None
-    """As the proxy names it. By default, the contestant caste's. No other model stands in for it."""
+    """As the proxy names it. By default, the contestant caste's. There is no failover to another model."""
     reasoning: Reasoning | None = None
     """The effort to ask of a model that thinks."""
     temperature: float = Field(0.7, ge=0, le=2)
@@ -97,7 +97,7 @@ class QuizRequest(StrictRequest):
     priority: Priority = DEFAULT_PRIORITY
     """Its rank in the queue, if it has to wait. 1 goes first."""
     webhook_url: WebhookUrl | None = None
-    """Where to post its ending."""
+    """Where to post when it ends."""
 
 
 class QuizPreset(Wire):
@@ -132,7 +132,7 @@ class AntProgress(Progress):
     ant_id: str
     arrived: bool
     host: str | None
-    """The question in hand."""
+    """The host of its current question."""
 
 
 class Void(Wire):
@@ -146,10 +146,10 @@ class QuizView(Wire):
     preset: str | None
     seed: int | None
     mode: Mode
-    """`assisted` is no measurement of the model."""
+    """An `assisted` run does not measure the model."""
     settings: QuizSettings
     model: str | None
-    """The one that answers, once it is found."""
+    """The model that answers, once it is found."""
     cut: bool
     """Whether access to the board is cut."""
     board: list[BoardPage]
@@ -160,4 +160,4 @@ class QuizView(Wire):
     parse_success: float | None
     """The share of replies that held a usable action."""
     void: Void | None
-    """Why the run is no measurement, if it is not."""
+    """Why the run is not a valid measurement. Null if it is."""

@@ -1,4 +1,4 @@
-"""A city's world: its places, citizens, institutions, policies and crises, as a user writes them."""
+"""The schema of a city's world file: its places, citizens, institutions, policies and crises."""
 
 import re
 from collections.abc import Collection, Iterable, Iterator
@@ -18,7 +18,7 @@ _KEY = r"^[a-z][a-z0-9_-]{0,39}$"
 
 
 def _spelled_as_a_key(given: Any) -> Any:
-    """The pattern's own message is no help to one who wrote `Town Hall`."""
+    """Gives a clearer error than the pattern's own, for a name such as `Town Hall`."""
     if isinstance(given, str) and not re.fullmatch(_KEY, given):
         like = re.sub(r"[^a-z0-9-]+", "_", given[:40].lower()).strip("_")
         rule = "one is a small letter and up to 39 more, or digits, _ or -"
@@ -53,7 +53,7 @@ class Citizen(Entry):
 
     @field_validator("routine", mode="before")
     @classmethod
-    def _by_the_clock(cls, given: Any) -> Any:
+    def _sorted_by_time(cls, given: Any) -> Any:
         if not isinstance(given, dict):
             return given
         routine = {_time_of_day(str(time)): place for time, place in given.items()}
@@ -96,11 +96,11 @@ class CrisisPreset(Entry):
     severity: Share = 0.7
     closes: list[Key] = Field([], max_length=MAX_PLACES)
     institutions: list[Key] = Field([], max_length=20)
-    """Those whose councils debate it."""
+    """The institutions whose councils debate it."""
     exposure: dict[Key, Annotated[float, Field(ge=0, le=3)]] = {}
     """By occupation, how much more than others it is frightened. The rest have 1."""
     reactions: dict[Key, Prose] = {}
-    """By occupation, what it means for their work. They are told this, and their words are their own."""
+    """By occupation, what it means for their work. Citizens are told this, and the model writes what they say."""
 
 
 class World(Entry):
@@ -113,7 +113,7 @@ class World(Entry):
     crises: dict[Key, CrisisPreset] = Field({}, max_length=100)
 
     @model_validator(mode="after")
-    def _holds_together(self) -> Self:
+    def _is_consistent(self) -> Self:
         for where, names, known, what in self._references():
             try:
                 for name in names:
@@ -130,7 +130,7 @@ class World(Entry):
 
     @property
     def public_places(self) -> list[str]:
-        """Those that can be closed."""
+        """The places that can be closed."""
         return [key for key, place in self.places.items() if place.kind != "home"]
 
     def _references(self) -> Iterator[tuple[str, Iterable[str], Collection[str], str]]:

@@ -1,4 +1,4 @@
-"""Actions that wait for a person: what is asked, what a turn is cleared for, and what the routes take and give."""
+"""Approvals: what a person is asked to allow, what a turn is cleared for, and the routes' requests and responses."""
 
 import hashlib
 import json
@@ -26,11 +26,11 @@ class Ask(Wire):
     tool: str
     """`fetch`, `merge`, an MCP tool's name, or a model's."""
     arguments: dict[str, Any]
-    """All that decides what it would do."""
+    """Everything that determines what the call would do."""
 
     @property
     def permit(self) -> str:
-        """Stands for exactly this call, in a grant."""
+        """A hash that identifies exactly this call in a grant."""
         return hashlib.sha256(json.dumps(self.model_dump(), sort_keys=True).encode()).hexdigest()[:32]
 
 
@@ -39,13 +39,13 @@ class Clearance(Wire):
 
     gated: list[GatedAction] = []
     permits: list[str] = []
-    """One for each yes that the turn has had."""
+    """One for each approval that the turn has been given."""
     unpaid: bool = False
     """The turn was denied a paid back end, and does not ask again."""
 
 
 class ApprovalNeeded(AnthillError):
-    """A service's answer to a call that must wait. Its detail is the `Ask`."""
+    """A service's response to a call that needs approval. Its detail is the `Ask`."""
 
     verbatim = True
 
@@ -54,7 +54,7 @@ class ApprovalNeeded(AnthillError):
 
 
 class MustWait(Exception):
-    """That answer, in a cell. It is no `AnthillError`, so that nothing takes it for a failure to show the ant."""
+    """`ApprovalNeeded`, as a cell receives it. Not an `AnthillError`, so the ant never sees it as a failure."""
 
     def __init__(self, ask: Ask) -> None:
         super().__init__(f"{ask.tool} waits for a person's approval")
@@ -65,7 +65,7 @@ class PendingApproval(Ask):
     request_id: str
     colony_id: str
     agent_id: str | None
-    """The ant that asks. Null for work that the gate itself sent in again."""
+    """The ant that asks. Null for work that the gate itself resubmitted."""
     task_id: str
     summary: str
     """What would happen, in a line."""
@@ -84,7 +84,7 @@ class ResolveRequest(Wire):
     approved: StrictBool
     """Whether it may go ahead."""
     reason: Reason | None = None
-    """It is logged, and after a no the ant is told it."""
+    """It is logged, and after a denial it is shown to the ant."""
 
 
 class OverrideRequest(ResolveRequest):

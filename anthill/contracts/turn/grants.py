@@ -11,7 +11,7 @@ from anthill.contracts.turn.models import Reasoning
 from anthill.contracts.turn.terms import ModelServer, StackCaps
 from anthill.contracts.turn.turns import Action
 
-_LIFETIME = 7 * 86_400  # a queued turn may wait out a long outage
+_LIFETIME = 7 * 86_400  # a queued turn may have to wait through a long outage
 
 
 class Budget(Wire):
@@ -33,7 +33,7 @@ class Grant(Wire):
     tier: str | None = None
     """In place of its caste's."""
     model: str | None = None
-    """This, `pinned` and `reasoning` are its `TurnSpec`'s."""
+    """This, `pinned` and `reasoning` are copied from the `TurnSpec`."""
     pinned: bool = False
     reasoning: Reasoning | None = None
     failures: int = 0
@@ -44,7 +44,7 @@ class Grant(Wire):
     servers: list[ModelServer] = []
     """Where its calls may go. With none, as in a token from release 0.1.0, only to a private network."""
     caps: StackCaps = StackCaps()
-    """They hold beside the proxy's own."""
+    """They apply as well as the proxy's own caps."""
 
 
 class GrantSigner:

@@ -1,4 +1,4 @@
-"""What the proxy tells other services about the model, and how we count tokens without its tokenizer."""
+"""Chat messages, model facts and spend as the proxy reports them, and token estimates that need no tokenizer."""
 
 import re
 from collections.abc import Iterable
@@ -28,7 +28,7 @@ class ModelInfo(Wire):
     prefill: bool
     """Whether the server continues a trailing assistant message."""
     pin: str | None = None
-    """If it was asked for by name: the proxy's own name for it, which a change of tiers does not move."""
+    """If it was asked for by name: the proxy's own name for it, which stays the same when tiers change."""
 
 
 class Spend(Wire):
@@ -56,7 +56,7 @@ class LiveReply(Wire):
     state: Literal["queued", "reading", "writing", "idle"]
     """The call waits for a slot, a limit or a retry; the model reads the prompt; it writes; or no call is open."""
     text: str = ""
-    """What it has written in this call, after the words that were put in its mouth. The last 65,536 characters."""
+    """What the model has written in this call, after any prefill. The last 65,536 characters."""
 
 
 class SlotUse(Wire):

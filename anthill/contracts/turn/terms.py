@@ -44,9 +44,9 @@ class AddressChange(Wire):
 
 class ColonyServers(Wire):
     allowed: list[ModelServer]
-    """Those that it may use. Empty for a colony from release 0.1.0 that has not worked since."""
+    """The servers that it may use. Empty for a colony from release 0.1.0 that has not run since."""
     change: AddressChange | None
-    """Set if this stack would send its calls to others."""
+    """Set if this stack would send the colony's calls to other servers."""
 
 
 class AllowRequest(Wire):
@@ -57,7 +57,7 @@ class AllowRequest(Wire):
 
 
 def is_private(address: str) -> bool:
-    """Whether it is on this machine or a private network, as far as it tells without a look-up."""
+    """Whether the address is on this machine or a private network, judged without a DNS look-up."""
     host = urlsplit(address).hostname or ""
     try:
         return not ip_address(host).is_global

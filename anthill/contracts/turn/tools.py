@@ -14,16 +14,16 @@ class Tool(Wire):
     name: str
     """Its server's name, a dot, and its own."""
     description: str
-    """The start of its server's words for it, on one line."""
+    """The start of the server's description of it, on one line."""
     arguments: str
     """Their names and types, as ants are shown them. One that may be left out has a question mark."""
     castes: list[str]
-    """Those that may call it."""
+    """The castes that may call it."""
 
 
 class ToolServer(Wire):
     name: str
-    """Its key in the operator's file, with a hyphen for each run of other signs."""
+    """Its key in the operator's file, with a hyphen for each run of other characters."""
     transport: Literal["stdio", "http"]
     """Whether the guardians start it, or reach it by a URL."""
     state: Literal["connected", "connecting", "down"]

@@ -16,7 +16,7 @@ class Target(Wire):
 
     path: str
     definitions: list[str] = []
-    """Those that it was shown, likeliest first."""
+    """The definitions that the ant was shown, likeliest first."""
     whole: bool = True
     """Whether it saw all of the file."""
     tests: bool = False
@@ -28,7 +28,7 @@ class EditsFormat(Wire):
     targets: list[Target]
     """Where code goes when the reply names no file, likeliest first."""
     prefill: str = ""
-    """The reply's first words, put in the model's mouth: an opening fence, and perhaps a signature."""
+    """The prefilled start of the reply: an opening fence, and perhaps a signature."""
     stop: list[str] = []
     """Where a prefilled reply ends."""
 
@@ -58,14 +58,14 @@ class TurnSpec(Wire):
     model: str | None = None
     """As the proxy names it, in place of the caste's tier."""
     pinned: bool = False
-    """No other model may stand in for it, take over from it or refine its reply."""
+    """No failover, escalation or refinement to another model."""
     reasoning: Reasoning | None = None
     """In place of the models file's `thinking`."""
     clearance: Clearance = Clearance()
     transcript: list[Message] = []
-    """What it had done when it began to wait. If that ends in a reply, the action in it was approved."""
+    """The turn's messages before it waited for approval. If they end in a reply, the action in that was approved."""
     route: list[str] = []
-    """What its calls had met by then."""
+    """The failovers, escalations and refinements of its calls before it waited."""
 
 
 OutcomeKind = Literal[
@@ -74,13 +74,13 @@ OutcomeKind = Literal[
     "cut_off",  # the reply ran into its token limit
     "overflow",  # the prompt did not fit the server's window
     "over_budget",
-    "model_down",  # it may come back
-    "model_refused",  # it will say the same next time
+    "model_down",  # the server may come back
+    "model_refused",  # a retry would be refused too
     "lost",  # its cell crashed every time
     "cancelled",
     "waiting",  # for a person's approval; the turn is not over
-    "delayed",  # by a full disk; nor is this one
-    "address_changed",  # the proxy would have had to use a server that its grant does not name; nor is this one
+    "delayed",  # by a full disk; the turn is not over
+    "address_changed",  # the proxy would have to use a server that the grant does not name; the turn is not over
 ]
 
 
