@@ -58,7 +58,7 @@ def create_api(kernel: Kernel) -> FastAPI:
     colonies, services, settings = kernel.colonies, kernel.services, kernel.services.settings
     life, keys, sessions = Lifecycle(colonies, settings), KeyStore(services.redis), Sessions(services.redis)
     guard, scenes = Guard(keys, sessions, colonies, settings), Scenes(services.redis, services.log, SCENE_FOLDS)
-    private, summary = [Depends(names_credentials), Depends(guard.admit)], Depends(guard.admit_from_afar)
+    private, summary = [Depends(names_credentials), Depends(guard.admit)], Depends(guard.admit_if_remote)
 
     async def facts() -> dict[str, str | int | None]:
         return {

@@ -1,4 +1,4 @@
-"""Makes the kernel's parts and connects them: the scenarios, the listeners and the background work."""
+"""Builds the kernel's parts and connects them: the scenarios, the listeners and the background work."""
 
 from collections.abc import Coroutine
 from functools import partial

@@ -1,4 +1,4 @@
-"""A colony uses only the model servers that were named for it. It waits while the stack would send it to others."""
+"""Keeps a colony to the model servers that it is allowed. It waits while the stack would send its calls to others."""
 
 import shlex
 from collections.abc import Sequence
@@ -15,19 +15,19 @@ from anthill_kernel.state.core import ColonyState
 
 
 def models_of(state: ColonyState) -> tuple[str, ...]:
-    """Those that its turns may ask for by name."""
+    """The models that the colony's turns may ask for by name."""
     return tuple(filter(None, (state.pinned_model, state.model.pin if state.model else None)))
 
 
 async def servers_for(state: ColonyState, turn_services: TurnServices) -> list[ModelServer]:
-    """Where this stack would send its calls."""
+    """The servers to which this stack would send the colony's calls."""
     return (await turn_services.proxy.terms(models_of(state))).servers
 
 
 async def change_for(
     state: ColonyState, servers: Sequence[ModelServer], turn_services: TurnServices
 ) -> AddressChange | None:
-    """None if it may use all of `servers`."""
+    """The change that the user must allow. None if the colony may use all of `servers`."""
     if not (new := not_allowed(servers, state.servers)):
         return None
     if (
@@ -50,12 +50,12 @@ async def change_for(
 
 
 async def review(colony: Colony[Any], turn_services: TurnServices) -> None:
-    """Record that it begins to wait, or need wait no longer."""
+    """Record that the colony begins to wait for its servers, or need wait no longer."""
     async with turn_services.routing:
         known, servers = colony.state.servers, await servers_for(colony.state, turn_services)
     state, change = colony.state, await change_for(colony.state, servers, turn_services)
 
-    def news() -> list[Payload]:
+    def changes() -> list[Payload]:
         if state.ending or state.servers != known:  # it was allowed others meanwhile, and the next review sees that
             return []
         if change:
@@ -65,14 +65,14 @@ async def review(colony: Colony[Any], turn_services: TurnServices) -> None:
         back = ServersAllowed(servers=known, detail="Its own model servers are back.")
         return [back] if state.address_change else []
 
-    if news():
-        await colony.decide(news, cause=state.go_event)
+    if changes():
+        await colony.decide(changes, cause=state.go_event)
 
 
 async def allow(
     colonies: Sequence[Colony[Any]], addresses: Sequence[str], turn_services: TurnServices, by: str
 ) -> None:
-    """The user's word is for the addresses that they name, so a stack that has changed again gains nothing by it."""
+    """Only the addresses that the user names are allowed, so a stack that has changed again needs a new approval."""
     for colony in colonies:
         state, servers = colony.state, await servers_for(colony.state, turn_services)
         if (change := await change_for(state, servers, turn_services)) is None:
@@ -80,7 +80,7 @@ async def allow(
         if not set(change.addresses) <= set(addresses):
             raise AnthillError(f"Those are not the new addresses. {change.detail}", ADDRESS_CHANGED, 409)
         allowed = allowance(state, servers, f"Allowed by {by}")
-        # The log has the question even if the answer came first.
+        # The log records the wait even if the approval came first.
         await colony.record(*[ServersAwaited(change=change)] * (change != state.address_change), allowed, cause=None)
 
 

@@ -1,4 +1,4 @@
-"""A turn that meets a gated call. Its cell lets go of it, and after the verdict another goes on from its transcript."""
+"""Suspends a turn whose call needs approval. After the verdict, any cell continues it from its transcript."""
 
 import json
 from typing import Any
@@ -14,7 +14,7 @@ _SHOWN = 200
 
 
 class ApprovalWait:
-    """All that it says follows from the log, so a restart finds the turn where it was."""
+    """All of its state comes from the log, so a restart finds the turn where it was."""
 
     def __init__(self, colony: Colony[Any], turn: Turn) -> None:
         self._colony = colony
@@ -27,17 +27,17 @@ class ApprovalWait:
         return self._approvals.holds(self._id)
 
     @property
-    def leg(self) -> str:
-        """Added to the turn's key, so that each stretch between waits is a delivery of its own."""
+    def key_suffix(self) -> str:
+        """A suffix for the turn's queue key, so that each part between waits is a separate delivery."""
         answered = self._approvals.answered.get(self._id)
         return f":{len(answered)}" if answered else ""
 
     async def verdict(self) -> None:
-        """A withdrawal is none: the turn is about to be cancelled."""
+        """Wait for the verdict. A withdrawal does not count as one, since the turn is about to be cancelled."""
         await self._colony.until(lambda: not (self.is_pending or self._colony.state.stopping))
 
     async def spec(self) -> TurnSpec:
-        """What the turn does next."""
+        """The spec with which to run or continue the turn."""
         spec = await self._colony.fetch(self._turn.opened.spec, TurnSpec)
         if not (answered := self._approvals.answered.get(self._id)):
             return spec

@@ -1,4 +1,4 @@
-"""The castes' system prompts, with the operator's edits. Redis keeps those, and only the kernel writes them."""
+"""The castes' system prompts, with the operator's edits. Redis stores the edits, and only the kernel writes them."""
 
 import asyncio
 from typing import Any
@@ -31,7 +31,7 @@ class Prompts:
         self._lock = asyncio.Lock()
 
     async def load(self) -> None:
-        """Before any reading. Only the first call asks Redis."""
+        """Call it before reading any prompt. Only the first call asks Redis."""
         async with self._lock:
             if not self._is_loaded:
                 stored: Any = await self._redis.hgetall(_KEY)

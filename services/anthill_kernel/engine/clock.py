@@ -1,4 +1,4 @@
-"""For a scenario whose work comes with time. The round only looks again after an event, or when it is woken."""
+"""Wakes a colony at given times, for scenarios that need it. Otherwise only an event wakes the round."""
 
 import asyncio
 import time
@@ -10,7 +10,7 @@ from anthill_kernel.state.colony import Colony
 
 
 async def keep_time(colony: Colony[Any], moments: Callable[[], Iterable[float]]) -> None:
-    """Wake the colony at each of the Unix times that `moments` gives, until cancelled. It is asked after each event."""
+    """Wake the colony at each Unix time that `moments` gives, until cancelled. `moments` is called after each event."""
     while True:
         now = time.time()
         colony.wake()

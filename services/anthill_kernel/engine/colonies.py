@@ -1,4 +1,4 @@
-"""All of the kernel's colonies: creating them, starting and stopping them, and destroying them."""
+"""The registry of all colonies: creates, loads, starts, stops and destroys them."""
 
 import asyncio
 import logging
@@ -32,14 +32,14 @@ from anthill_kernel.engine.removals import Removals
 from anthill_kernel.engine.run import run_colony
 from anthill_kernel.engine.scenario import Scenario
 from anthill_kernel.engine.slots import Slots
-from anthill_kernel.engine.teams import form_team, wishes_of
+from anthill_kernel.engine.teams import form_team, switches_for
 from anthill_kernel.engine.turn_services import TurnServices
 from anthill_kernel.state.colony import Colony, Work, missing
 from anthill_kernel.state.core import STOPPED
 
 logger = logging.getLogger(__name__)
 _KEPT_LOADED = 64
-"""More than a page of the list, which a dashboard asks for again and again."""
+"""More than one page of the colony list, which a dashboard polls."""
 _RUNNING = Gauge("anthill_colonies_running", "Colonies that have started and not ended.")
 
 AnyColony = Colony[Any]
@@ -47,7 +47,7 @@ AnyColony = Colony[Any]
 
 @dataclass(frozen=True)
 class Kind:
-    """A scenario: its fold over the log, and how to play it."""
+    """One scenario's parts: its fold over the log, and factories for its `Scenario` and its mechanisms."""
 
     work: type[Work]
     scenario: Callable[[AnyColony, "Colonies"], Scenario]
@@ -60,14 +60,14 @@ class ScenarioSetup:
 
     scenario: ScenarioName = "build"
     first: Sequence[Payload] = ()
-    """They are recorded together with its creation, so no crash leaves a colony without them."""
+    """Events recorded in the same transaction as the colony's creation, so no crash leaves a colony without them."""
     pinned_model: str | None = None
     patient: bool = False
     furnish: Callable[[AnyColony], Awaitable[None]] | None = None
-    """The last step of its making."""
+    """The last step of creation, such as adding its source and documents. If it raises, the colony is removed."""
 
 
-A_BUILD = ScenarioSetup()
+DEFAULT_SETUP = ScenarioSetup()
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,7 @@ class Listeners:
     """Each gets the whole request. If one raises, the colony is removed."""
     on_event: Sequence[Callable[[AnyColony, Event], None]] = ()
     on_destroy: Sequence[Callable[[str], Awaitable[None]]] = ()
-    """Each removes what its part keeps of the colony with that id. It may be called again."""
+    """Each removes its own data for the colony with that id. It may be called again."""
 
 
 class Unreadable(AnthillError):
@@ -91,7 +91,7 @@ class Unreadable(AnthillError):
         super().__init__(f"{cause} Destroy it, and restore it from a backup.", "COLONY_UNREADABLE", 409)
 
 
-class _Label(NamedTuple):
+class _Ownership(NamedTuple):
     """What is known of a colony that is not loaded."""
 
     owner: str | None
@@ -111,16 +111,16 @@ class Colonies:
         self.workspace = workspace
         self._castes = castes
         self.latest: dict[str, AnyColony] = {}
-        """Of each scenario, the colony that was started last."""
+        """For each scenario, the colony that was started last."""
         self.listeners = Listeners()
         """kernel.py sets them, before any colony is loaded."""
         self._turn_services = turn_services
         self._kinds = kinds
         self.works = {name: kind.work for name, kind in kinds.items()}
-        self._loaded = WeakValueDictionary[str, AnyColony]()  # one writer a colony; idle ones are let go
+        self._loaded = WeakValueDictionary[str, AnyColony]()  # one writer for each colony; idle ones are unloaded
         self._recent = deque[AnyColony](maxlen=_KEPT_LOADED)
-        self._labels: dict[str, _Label] = {}
-        self._making = set[str]()
+        self._ownership: dict[str, _Ownership] = {}
+        self._creating = set[str]()
         self._unreadable = set[str]()
         self._queued: dict[str, AnyColony] = {}
         self._running: dict[str, asyncio.Task[None]] = {}
@@ -136,7 +136,7 @@ class Colonies:
 
     @property
     def unfinished(self) -> list[AnyColony]:
-        """Those that have found their model, and not ended."""
+        """The colonies that have found their model, and not ended."""
         return [colony for colony in self._loaded.values() if colony.state.model and not colony.state.ending]
 
     @property
@@ -145,15 +145,15 @@ class Colonies:
 
     @property
     def at_work(self) -> list[AnyColony]:
-        """Running or paused."""
+        """The colonies that are running or paused."""
         return [colony for colony_id in self._running if (colony := self._loaded.get(colony_id))]
 
     async def resume(self) -> None:
-        for colony_id in await self.log.half_made():
+        for colony_id in await self.log.half_created():
             with suppress(Unreadable):
                 if (colony := await self._load(colony_id)) and colony.state.status == "created":
-                    await self.log.doom(colony_id)  # whoever asked for it got no answer
-            await self.log.note_making(colony_id, under_way=False)
+                    await self.log.doom(colony_id)  # its creator never got a response
+            await self.log.mark_creating(colony_id, under_way=False)
         running, doomed = [], await self.log.doomed()
         for colony_id in [one for one in await self.log.colony_ids() if one not in doomed]:
             if (colony := await self._if_readable(colony_id)) is None:
@@ -174,17 +174,17 @@ class Colonies:
         await asyncio.gather(*tasks, return_exceptions=True)
 
     async def find(self, colony_id: str) -> AnyColony | None:
-        if colony_id in self._removals.under_way:  # it could end while the log is read, and the colony be back
+        if colony_id in self._removals.under_way:  # a removal that ended during the read would let it load again
             return None
         if (colony := self._loaded.get(colony_id)) is None:
             colony = await self._load(colony_id)
             if colony is None or colony_id in self._removals.under_way:
                 return None
-            colony.tell = self._tell
+            colony.on_event = self._notify
             self._recent.append(colony := self._loaded.setdefault(colony_id, colony))
             state = colony.state
-            self._labels[colony_id] = _Label(state.owner, state.parent.colony_id if state.parent else None)
-            self._keep_line(colony)
+            self._ownership[colony_id] = _Ownership(state.owner, state.parent.colony_id if state.parent else None)
+            self._update_queued(colony)
         return colony
 
     async def get(self, colony_id: str) -> AnyColony:
@@ -193,14 +193,14 @@ class Colonies:
         return colony
 
     async def ids(self, may_see: Callable[[str | None], bool] = lambda _: True) -> list[str]:
-        """Of those that can be read and whose owner passes, oldest first."""
+        """The ids of the readable colonies whose owner passes `may_see`, oldest first."""
         ids = await self.log.colony_ids()
-        for colony_id in [one for one in ids if one not in self._labels]:
+        for colony_id in [one for one in ids if one not in self._ownership]:
             await self._if_readable(colony_id)
-        return [one for one in ids if one in self._labels and may_see(self._labels[one].owner)]
+        return [one for one in ids if one in self._ownership and may_see(self._ownership[one].owner)]
 
     async def create(
-        self, request: ColonyRequest, owner: str | None = None, founding: ScenarioSetup = A_BUILD
+        self, request: ColonyRequest, owner: str | None = None, setup: ScenarioSetup = DEFAULT_SETUP
     ) -> AnyColony:
         for allow in self.listeners.before_create:
             await allow(request)
@@ -210,29 +210,29 @@ class Colonies:
         ants = [agent.agent_id or f"ant-{number}" for number, agent in enumerate(agents, 1)]
         if len(set(ants)) != len(ants):
             raise AnthillError("agents: two of them have the same agent_id.")
-        mechanisms = switched_on(request.strategy, wishes_of(team) | request.mechanisms)
+        mechanisms = switched_on(request.strategy, switches_for(team) | request.mechanisms)
         created = ColonyCreated(
             request=_for_the_log(request),
             ants=ants,
-            scenario=founding.scenario,
-            patient=founding.patient,
+            scenario=setup.scenario,
+            patient=setup.patient,
             owner=owner,
             mechanisms=mechanisms,
-            pinned_model=founding.pinned_model or request.model,
+            pinned_model=setup.pinned_model or request.model,
         )
-        async with self._all_or_nothing(colony_id, created, founding) as colony:
+        async with self._all_or_nothing(colony_id, created, setup) as colony:
             await keep_passwords(self.log, colony_id, request)
             if request.webhook_url:
                 await self.log.keep_secret(colony_id, "webhook_url", request.webhook_url)
             await colony.decide(lambda: [team] if team else [], cause=1)
             for furnish in self.listeners.after_create:
                 await furnish(colony, request)
-            if founding.furnish:
-                await founding.furnish(colony)
+            if setup.furnish:
+                await setup.furnish(colony)
         return colony
 
     async def webhook_url(self, colony_id: str) -> str | None:
-        """Whole, as the log does not have it. An imported colony has none."""
+        """The full URL, which the log does not have. An imported colony has none."""
         return await self.log.secret(colony_id, "webhook_url")
 
     async def found(self, colony_id: str, created: ColonyCreated, *first: Payload) -> AnyColony:
@@ -246,8 +246,8 @@ class Colonies:
             raise _taken(colony_id) from None
         return await self.get(colony_id)
 
-    def is_being_made(self, colony_id: str) -> bool:
-        return colony_id in self._making
+    def is_being_created(self, colony_id: str) -> bool:
+        return colony_id in self._creating
 
     async def receive(self, colony: AnyColony, source: AsyncIterable[bytes] | CloneRequest) -> None:
         only_before_start(colony)
@@ -261,13 +261,13 @@ class Colonies:
         await colony.decide(lambda: only_before_start(colony, received), cause=None)
 
     async def start(self, colony: AnyColony, *first: Payload) -> None:
-        """At once, whatever the queue. `first` is recorded together with the start."""
+        """Start it at once, bypassing the queue. `first` is recorded together with the start."""
         await self.record_and_run(colony, lambda: only_before_start(colony, ColonyStarted(), *first))
 
     async def record_and_run(
         self, colony: AnyColony, decision: Callable[[], Sequence[Payload]], cause: int | None = None
     ) -> None:
-        """Record what `decision` returns, and play the colony unless it is being played."""
+        """Record what `decision` returns, and run the colony unless it is running already."""
 
         async def begin() -> None:
             await colony.decide(decision, cause=cause)
@@ -275,7 +275,7 @@ class Colonies:
                 self.latest[colony.state.scenario] = colony
                 self._launch(colony)
 
-        await asyncio.shield(begin())  # or a caller that is cancelled could leave it started, and not played
+        await asyncio.shield(begin())  # or a cancelled caller could leave it started in the log, and not running
 
     async def stop(self, colony: AnyColony) -> None:
         """Stopping a colony that has ended, or is about to, changes nothing."""
@@ -291,17 +291,17 @@ class Colonies:
         await colony.decide(decision, cause=None)
 
     async def destroy(self, colony: AnyColony) -> bool:
-        """From now on there is no such colony. Returns whether all that it left is gone too; if not, that goes on."""
-        self._doom(colony)
+        """The colony disappears at once. Returns whether its data is gone too; if not, the removal continues."""
+        self._begin_destroy(colony)
         return await self._removals.is_done(colony.state.id)
 
     async def discard(self, colony_id: str) -> bool:
-        """As `destroy`, for one that is `Unreadable`."""
+        """Like `destroy`, for a colony that is `Unreadable`."""
         self._remove(colony_id, None)
         return await self._removals.is_done(colony_id)
 
     async def _load(self, colony_id: str) -> AnyColony | None:
-        """A snapshot is only a cache. A fold trusts what it reads, and so may fail in any way on damage."""
+        """Falls back from the snapshot to the whole log. A fold trusts its input, so damage may raise anything."""
         for afresh in () if colony_id in self._unreadable else (False, True):
             try:
                 return await Colony.load(self.log, colony_id, self.works, afresh=afresh)
@@ -319,36 +319,36 @@ class Colonies:
 
     @asynccontextmanager
     async def _all_or_nothing(
-        self, colony_id: str, created: ColonyCreated, founding: ScenarioSetup
+        self, colony_id: str, created: ColonyCreated, setup: ScenarioSetup
     ) -> AsyncIterator[AnyColony]:
-        """If its making fails, the colony is removed: now, or after a crash at the next start."""
-        if await self.find(colony_id) or colony_id in self._making:
+        """If creation fails, the colony is removed: now, or after a crash at the next start."""
+        if await self.find(colony_id) or colony_id in self._creating:
             raise _taken(colony_id)
-        self._making.add(colony_id)
+        self._creating.add(colony_id)
         try:
-            await self.log.note_making(colony_id, under_way=True)
-            colony = await self.found(colony_id, created, *founding.first)
+            await self.log.mark_creating(colony_id, under_way=True)
+            colony = await self.found(colony_id, created, *setup.first)
             try:
                 yield colony
-                await self.log.note_making(colony_id, under_way=False)
+                await self.log.mark_creating(colony_id, under_way=False)
             except Exception:
                 await self.destroy(colony)
                 raise
         finally:
-            self._making.remove(colony_id)
+            self._creating.remove(colony_id)
 
-    def _doom(self, colony: AnyColony) -> None:
+    def _begin_destroy(self, colony: AnyColony) -> None:
         colony_id, scenario = colony.state.id, colony.state.scenario
         if colony.gone:
             return
         colony.gone = True
         colony.wake()
-        del self._loaded[colony_id], self._labels[colony_id]
-        self._keep_line(colony)
+        del self._loaded[colony_id], self._ownership[colony_id]
+        self._update_queued(colony)
         if self.latest.get(scenario) is colony:
             del self.latest[scenario]
-        if life := self._running.get(colony_id):
-            cancel(life)
+        if task := self._running.get(colony_id):
+            cancel(task)
         self._remove(colony_id, colony)
 
     def _remove(self, colony_id: str, colony: AnyColony | None) -> None:
@@ -357,28 +357,28 @@ class Colonies:
     async def _remove_parts(self, colony_id: str, colony: AnyColony | None) -> None:
         with suppress(Unreadable):
             colony = colony or await self._load(colony_id)
-        if life := self._running.get(colony_id):
-            await asyncio.wait([life])
-            self._running.pop(colony_id, None)  # one that is cancelled before its first step does not do this itself
+        if task := self._running.get(colony_id):
+            await asyncio.wait([task])
+            self._running.pop(colony_id, None)  # a task that is cancelled before its first step does not do this itself
         if colony:
             await colony.written()
-        for project_id in [one for one in await self.ids() if self._labels[one].parent_id == colony_id]:
+        for project_id in [one for one in await self.ids() if self._ownership[one].parent_id == colony_id]:
             if project := await self.find(project_id):
-                self._doom(project)
+                self._begin_destroy(project)
                 await self._removals.is_done(project_id, within=None)
         await self._turn_services.forget(colony_id, colony)
         for remove in self.listeners.on_destroy:
             await remove(colony_id)
         await self.workspace(colony_id).destroy()
 
-    def _keep_line(self, colony: AnyColony) -> None:
+    def _update_queued(self, colony: AnyColony) -> None:
         if colony.state.status == "queued" and not colony.gone:
             self._queued[colony.state.id] = colony
         else:
             self._queued.pop(colony.state.id, None)
 
-    def _tell(self, colony: AnyColony, event: Event) -> None:
-        self._keep_line(colony)
+    def _notify(self, colony: AnyColony, event: Event) -> None:
+        self._update_queued(colony)
         for listener in self.listeners.on_event:
             try:
                 listener(colony, event)
@@ -386,14 +386,14 @@ class Colonies:
                 logger.exception("A listener failed on event %d of %s", event.seq, event.colony_id)
 
     def _launch(self, colony: AnyColony) -> None:
-        self._running[colony.state.id] = asyncio.create_task(self._live(colony))
+        self._running[colony.state.id] = asyncio.create_task(self._run(colony))
 
-    async def _live(self, colony: AnyColony) -> None:
+    async def _run(self, colony: AnyColony) -> None:
         _RUNNING.inc()
         try:
             kind = self._kinds[colony.state.scenario]
             await run_colony(colony, partial(kind.scenario, colony, self), kind.mechanisms, self._turn_services)
-        finally:  # in one breath with the last look at its ending, which an extension may take back
+        finally:  # no await since the final check of its ending, which an extension may undo
             del self._running[colony.state.id]
             self.slots.leave(colony.state.id)
             _RUNNING.dec()

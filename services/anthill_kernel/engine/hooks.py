@@ -1,4 +1,4 @@
-"""A scenario and a colony's mechanisms, as one voice for the round to ask."""
+"""Calls the scenario's and each mechanism's hooks in order."""
 
 from collections.abc import Sequence
 
@@ -15,27 +15,27 @@ class Hooks:
     def __init__(self, scenario: Scenario, mechanisms: Sequence[Mechanism]) -> None:
         self.scenario = scenario
         self.mechanisms = mechanisms
-        # These three are asked about every open task before every turn, and few mechanisms have them.
-        self._wishes, self._holds, self._urgencies = (
+        # These three hooks are called for every open task before every turn, and few mechanisms override them.
+        self._wants_turn, self._holds_back, self._urgency = (
             [getattr(one, hook) for one in mechanisms if getattr(type(one), hook) is not getattr(Mechanism, hook)]
             for hook in ("wants_turn", "holds_back", "urgency")
         )
 
-    async def play(self, phase: Phase) -> None:
-        """One of the phases that belong to the mechanisms, whose hooks bear their names."""
+    async def run_phase(self, phase: Phase) -> None:
+        """Run a phase that belongs to the mechanisms, by calling each one's hook of that name."""
         for mechanism in self.mechanisms:
             await getattr(mechanism, phase)()
 
     def wants_ant(self, task: Task) -> bool:
-        if any(wants_turn(task) for wants_turn in self._wishes):
+        if any(wants_turn(task) for wants_turn in self._wants_turn):
             return True
         return self.scenario.wants_ant(task) and not self.holds_back(task)
 
     def holds_back(self, task: Task) -> bool:
-        return any(holds_back(task) for holds_back in self._holds)
+        return any(holds_back(task) for holds_back in self._holds_back)
 
     def urgency(self, task: Task) -> float:
-        return float(sum(urgency(task) for urgency in self._urgencies))
+        return float(sum(urgency(task) for urgency in self._urgency))
 
     def choose_ant(self, task: Task, idle: list[str]) -> str:
         for mechanism in self.mechanisms:

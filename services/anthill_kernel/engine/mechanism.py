@@ -1,4 +1,4 @@
-"""The points at which a mechanism can change a round. They are in the order in which a round meets them."""
+"""The base class of mechanisms: the hooks by which one can change a round, in the order in which they are called."""
 
 from anthill.contracts.turn.turns import Outcome
 from anthill.events import Payload
@@ -9,7 +9,7 @@ from anthill_kernel.state.core import Task
 
 
 class Mechanism:
-    """It overrides what it needs. Like a scenario, it keeps what matters in events, and any phase may run again."""
+    """Override the hooks that are needed. Keep lasting state in events, since any phase may run again after a crash."""
 
     async def attend(self) -> None:
         """After the round's work is posted, and before its turns."""
@@ -27,18 +27,18 @@ class Mechanism:
         return ants
 
     async def study(self, task: Task) -> None:
-        """Before any turn is written: look up what `adjust` will need."""
+        """Before a turn's prompt is built: look up what `adjust` will need."""
 
     def wants_turn(self, task: Task) -> bool:
-        """Whether it has a turn of its own to give on an open task. That comes before the scenario's."""
+        """Whether the mechanism has a turn of its own for an open task. That takes precedence over the scenario's."""
         return False
 
     async def brief(self, task: Task) -> Brief:
-        """The turn that it wants."""
+        """Build the turn that `wants_turn` asked for."""
         raise NotImplementedError
 
     def harvest(self, turn: TurnOpened, outcome: Outcome) -> list[Payload] | None:
-        """The events that follow from a turn of its own. None for any other turn."""
+        """The events that follow from one of this mechanism's turns. None for any other turn."""
         return None
 
     async def notes(self, task: Task, ant_id: str) -> list[Note]:
@@ -46,7 +46,7 @@ class Mechanism:
         return []
 
     def adjust(self, task: Task, ant_id: str, brief: Brief) -> Brief:
-        """A last change to any turn."""
+        """Change any turn's brief, just before the turn is opened."""
         return brief
 
     async def conflict(self) -> None:
@@ -59,4 +59,4 @@ class Mechanism:
         """Last in every round."""
 
     async def conclude(self, ending: Ending) -> None:
-        """The colony ends next."""
+        """Called just before the colony ends."""

@@ -1,4 +1,4 @@
-"""Finds a colony's model, and waits for it while its server is away or is not one that the colony may use."""
+"""Finds a colony's model, and waits while its server is down or is not one that the colony may use."""
 
 import asyncio
 from contextlib import suppress
@@ -11,9 +11,9 @@ from anthill_kernel.engine.allowed_servers import review
 from anthill_kernel.engine.turn_services import TurnServices
 from anthill_kernel.state.colony import Colony
 
-_LOOK_SECONDS = 2
+_POLL_SECONDS = 2
 _MOST_OUTAGES = 3
-"""In one turn. After so many, it may be that turn's prompt which brings the server down."""
+"""In one turn. After this many, the turn's own prompt may be what crashes the server."""
 
 
 class ModelWait:
@@ -23,7 +23,7 @@ class ModelWait:
         self._turn_services = turn_services
 
     async def find_model(self) -> None:
-        """A colony that is resumed knows its model, whose server may be slower to come back than we were."""
+        """A resumed colony does not ask again, since its model's server may be slower to restart than the kernel."""
         model = self._state.model
         if model is None:
             model = await self._ask_until_answered()
@@ -31,7 +31,10 @@ class ModelWait:
         self._turn_services.slots.join(self._state.id, model.slots)
 
     async def await_own_servers(self) -> None:
-        """The proxy is what keeps its calls from other servers, so a proxy that is away need not hold this up."""
+        """Wait until the stack uses the colony's own servers.
+
+        The proxy enforces that, so its errors are ignored here.
+        """
         with suppress(AnthillError):
             await review(self._colony, self._turn_services)
         await self._colony.until(lambda: not self._state.address_change)
@@ -41,8 +44,11 @@ class ModelWait:
                 await self._colony.decide(lambda: [found] * self._state.model_moved, cause=self._state.go_event)
                 self._turn_services.slots.update(self._state.id, found.model.slots)
 
-    async def outlast(self, detail: str, cause: int, earlier: int) -> bool:
-        """Whether to try a turn again. Only a patient colony does so with a server that is there, and fails calls."""
+    async def wait_for_retry(self, detail: str, cause: int, earlier: int) -> bool:
+        """Wait through an outage, and return whether to retry the turn.
+
+        Only a patient colony retries when the server is up but fails calls.
+        """
         if self._state.patient:
             await self._note(detail, cause)
             await self._turn_services.slots.lend(asyncio.sleep(self._turn_services.pause))
@@ -55,8 +61,8 @@ class ModelWait:
     async def _comes_back(self) -> bool:
         with suppress(TimeoutError):
             async with asyncio.timeout(self._turn_services.outage):
-                while not await self._answers():  # noqa: ASYNC110 (there is nobody to tell us)
-                    await asyncio.sleep(_LOOK_SECONDS)
+                while not await self._answers():  # noqa: ASYNC110 (there is no event to wait for)
+                    await asyncio.sleep(_POLL_SECONDS)
                 return True
         return False
 

@@ -52,7 +52,7 @@ class Commands(Wire):
 
 
 class Kept(Wire):
-    """Both forms are stored, since a later release may hide other words."""
+    """Both forms are stored, since a later release may hide different words."""
 
     whole: Commands
     logged: Commands
@@ -71,12 +71,12 @@ async def keep_passwords(log: EventLog, colony_id: str, request: ColonyRequest) 
 
 
 async def with_passwords(log: EventLog, colony_id: str, request: ColonyRequest) -> ColonyRequest:
-    """For a new colony that is given commands from that one's log."""
+    """Restore the passwords in a new colony's request, whose commands were copied from the log of `colony_id`."""
     return request.model_copy(update=dict(await _whole(log, colony_id, Commands.of(request))))
 
 
 async def _whole(log: EventLog, colony_id: str, given: Commands) -> Commands:
-    """Only a command that is just as the log has it. In any other, a password could be put where it is printed."""
+    """Restores only a command that matches the log exactly, since an altered one could print the password."""
     if PLACEHOLDER in str(given) and (stored := await log.secret(colony_id, SECRET_NAME)):
         kept = Kept.model_validate_json(stored)
         same = [name for name, value in kept.logged if getattr(given, name) == value]
@@ -86,7 +86,7 @@ async def _whole(log: EventLog, colony_id: str, given: Commands) -> Commands:
 
 
 class WorkspaceWithPasswords(WorkspaceClient):
-    """Its callers know commands only as the log has them."""
+    """Restores passwords on the way to the guardians, so that its callers know commands only as the log has them."""
 
     def __init__(self, log: EventLog, http: httpx.AsyncClient, url: str, secret: str, colony_id: str) -> None:
         super().__init__(http, url, secret, colony_id)

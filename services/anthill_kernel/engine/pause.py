@@ -1,4 +1,4 @@
-"""Where a round waits for its operator: for the pace, and while it is paused."""
+"""Makes a round wait while the colony is paused, and for the pace that the operator set."""
 
 import asyncio
 import time
@@ -20,11 +20,11 @@ class Pause:
         self._steering = colony.state.steering
         place = self._steering.place
         self._first = place.phase if place else _PHASES[0]
-        if place and place.round == self._state.round and self._state.audited:  # a step had got that far
+        if place and place.round == self._state.round and self._state.audited:  # a step had got past the audit
             self._first = max(self._first, "conflict", key=_PHASES.index)
 
     async def enter(self, phase: Phase) -> bool:
-        """Wait until it may be played. False if it is passed over: after a restart, a round goes on from its hold."""
+        """Wait until the phase may run. False if it is skipped: after a restart, a round resumes where it was held."""
         if _PHASES.index(phase) < _PHASES.index(self._first):
             return False
         self._first = _PHASES[0]
@@ -42,8 +42,8 @@ class Pause:
             await self._colony.until(lambda: self._steering.held != here)
 
     def _hold(self, here: ColonyHeld) -> list[Payload]:
-        is_news = self._steering.holds_at(here) and self._steering.held != here
-        return [here] if is_news and not self._state.turns else []
+        is_new = self._steering.holds_at(here) and self._steering.held != here
+        return [here] if is_new and not self._state.turns else []
 
     async def _keep_pace(self, here: ColonyHeld) -> None:
         began = time.monotonic()

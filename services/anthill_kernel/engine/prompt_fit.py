@@ -1,4 +1,4 @@
-"""Makes room in a turn that is already written for a longer prompt."""
+"""Fits a longer prompt into an existing turn spec, by lowering its limit on reply tokens."""
 
 from anthill.contracts.turn.models import Message, estimate_prompt, estimate_tokens
 from anthill.contracts.turn.turns import EditsFormat, TurnSpec

@@ -1,4 +1,4 @@
-"""Fills the templates in config/. A missing variable is an error."""
+"""Renders the Jinja prompt templates in config/. A missing variable is an error."""
 
 import re
 from collections.abc import Sequence
@@ -25,7 +25,7 @@ def conversation(prompt: str, **variables: Any) -> list[Message]:
 
 
 def stock_prompt() -> str:
-    """The system message of a turn until its caste's takes its place."""
+    """A turn's default system message, until its caste's prompt replaces it."""
     return load_castes(None).castes["coder"].prompt or ""
 
 

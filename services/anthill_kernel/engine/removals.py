@@ -1,4 +1,4 @@
-"""Removals of colonies that are under way. Each is tried until it is done."""
+"""Removes colonies in the background, and retries each removal until it succeeds."""
 
 import asyncio
 import logging
@@ -8,7 +8,7 @@ from anthill.store.event_log import EventLog
 
 logger = logging.getLogger(__name__)
 _FIRST_PAUSE, _LONGEST_PAUSE = 2, 60
-_PATIENCE_SECONDS = 20
+_WAIT_SECONDS = 20
 
 
 class Removals:
@@ -21,12 +21,12 @@ class Removals:
         if colony_id not in self.under_way:
             self.under_way[colony_id] = asyncio.create_task(self._remove(colony_id, remove_parts))
 
-    async def is_done(self, colony_id: str, within: float | None = _PATIENCE_SECONDS) -> bool:
+    async def is_done(self, colony_id: str, within: float | None = _WAIT_SECONDS) -> bool:
         erasure = self.under_way.get(colony_id)
         return erasure is None or bool((await asyncio.wait([erasure], timeout=within))[0])
 
     async def _remove(self, colony_id: str, remove_parts: Callable[[], Awaitable[None]]) -> None:
-        """The log goes last, so that after a crash there is something to start again from."""
+        """The log is erased last, so that a removal can resume after a crash."""
         pause = _FIRST_PAUSE
         while True:
             try:

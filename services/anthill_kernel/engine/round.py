@@ -1,4 +1,4 @@
-"""The round that every scenario plays. It is bookkeeping, not a barrier: slow turns carry over.
+"""Runs one round's seven phases, for any scenario. A round is not a barrier: slow turns carry over.
 
 The scenario decomposes and audits, ants perform, and the other four phases are the mechanisms'.
 """
@@ -24,7 +24,7 @@ async def run_round(colony: Colony[Any], hooks: Hooks, scheduler: Scheduler, pau
         await scenario.decompose()
 
     if await pause.enter("attend"):
-        await hooks.play("attend")
+        await hooks.run_phase("attend")
 
     if await pause.enter("perform"):
         await scheduler.perform()
@@ -34,10 +34,10 @@ async def run_round(colony: Colony[Any], hooks: Hooks, scheduler: Scheduler, pau
         await colony.record(RoundAudited(regret=scenario.regret()), cause=state.round_event)
 
     if not is_winding_up() and await pause.enter("conflict"):
-        await hooks.play("conflict")
+        await hooks.run_phase("conflict")
 
     if not is_winding_up() and await pause.enter("reform"):
-        await hooks.play("reform")
+        await hooks.run_phase("reform")
 
     if await pause.enter("confess"):
-        await hooks.play("confess")
+        await hooks.run_phase("confess")

@@ -1,4 +1,4 @@
-"""Plays a colony from wherever its log stands, and records how it ended."""
+"""Runs a colony from the current end of its log, and records how it ended."""
 
 import asyncio
 import logging
@@ -24,8 +24,8 @@ from anthill_kernel.state.core import STOPPED
 
 logger = logging.getLogger(__name__)
 _SETBACK_SECONDS = 2
-_LAST_LOOK_SECONDS = 3
-_LANDING_SECONDS = 120
+_FINAL_JUDGING_SECONDS = 3
+_FINAL_MERGE_SECONDS = 120
 
 
 async def run_colony(
@@ -34,16 +34,16 @@ async def run_colony(
     mechanisms_of: Callable[[Colony[Any], Scenario], list[Mechanism]],
     turn_services: TurnServices,
 ) -> None:
-    """While Redis takes no writes, or the disk is full, it waits. Then it goes on from its log."""
-    told = ""
+    """While Redis refuses writes or the disk is full, wait, and then continue from the log."""
+    logged = ""
     while colony.state.ending is None and not colony.gone:
         try:
-            await colony.decide(list, cause=None)  # takes in an append whose answer was lost
+            await colony.decide(list, cause=None)  # catches up with an append whose response was lost
             if colony.state.ending is None:
                 await _run(colony, new_scenario(), mechanisms_of, turn_services)
         except (RedisError, Setback) as error:
-            if str(error) != told:
-                logger.error("Colony %s waits: %s", colony.state.id, told := str(error))
+            if str(error) != logged:
+                logger.error("Colony %s waits: %s", colony.state.id, logged := str(error))
             if isinstance(error, Setback):
                 with suppress(RedisError):
                     await colony.note_delay(str(error))
@@ -68,7 +68,7 @@ async def _run(
             await mechanism.conclude(ending)
     except Exception as error:
         failure = _failure(error)
-        ending = ending if ending.code else failure  # the first failure is the one to tell of
+        ending = ending if ending.code else failure  # report the first failure
     await scenario.close(ending)
     try:
         spend = await turn_services.proxy.spend(colony.state.id, settled=True)
@@ -86,13 +86,13 @@ async def _run_or_stop(colony: Colony[Any], hooks: Hooks, turns: TurnRunner) -> 
         ending = await colony.unless(lambda: colony.state.stopping, _run_rounds(colony, hooks, turns))
     except Exception as error:
         _raise_setback(error)  # its turns go on meanwhile
-        await turns.recall()
+        await turns.cancel_all()
         raise
-    await turns.recall()
-    if ending is None:  # stopped: replies that were paid for still get a quick look, and what has passed may land
+    await turns.cancel_all()
+    if ending is None:  # stopped: judge briefly the replies that were paid for, and let passing work merge
         has_passed = any(trail.passed for trail in colony.folds.governance.trails.tasks.values())
         try:
-            async with asyncio.timeout(_LANDING_SECONDS if has_passed else _LAST_LOOK_SECONDS):
+            async with asyncio.timeout(_FINAL_MERGE_SECONDS if has_passed else _FINAL_JUDGING_SECONDS):
                 await colony.unless(turns.is_quiet, hooks.scenario.judge())
         except* (TimeoutError, Setback):
             logger.info("Colony %s stops with work that was not judged", colony.state.id)
@@ -106,26 +106,26 @@ async def _run_rounds(colony: Colony[Any], hooks: Hooks, turns: TurnRunner) -> E
         await turns.model_wait.find_model()
     await hooks.scenario.prepare()
     async with asyncio.TaskGroup() as background:
-        beside = [background.create_task(hooks.scenario.judge())]
+        side_tasks = [background.create_task(hooks.scenario.judge())]
         if not waits:
-            beside.append(background.create_task(turns.model_wait.find_model()))
+            side_tasks.append(background.create_task(turns.model_wait.find_model()))
         await turns.resume(background)
         scheduler = Scheduler(colony, hooks, turns, pause, background)
         while ending is None:
             await run_round(colony, hooks, scheduler, pause)
             ending = scheduler.ending()
-        for task in beside:
+        for task in side_tasks:
             cancel(task)
     return ending
 
 
 def _still_holds(ending: Ending, colony: Colony[Any]) -> bool:
-    """An extension may have come while it was winding up."""
+    """False if the colony was extended while it was ending."""
     return ending.status != "budget_exhausted" or bool(colony.state.halt or colony.state.in_last_round)
 
 
 def _raise_setback(error: BaseException) -> None:
-    """After one, the colony is played again from its log."""
+    """Re-raise a Redis error or a `Setback`, after which `run_colony` runs the colony again from its log."""
     if setbacks := BaseExceptionGroup("", [error]).subgroup((RedisError, Setback)):
         raise _first(setbacks)
 

@@ -1,4 +1,4 @@
-"""What the round needs from a scenario: the work, the turns and the audit."""
+"""The `Scenario` protocol, through which the round gets tasks, turns and the audit, and the types that it uses."""
 
 from dataclasses import dataclass, field
 from typing import Protocol
@@ -18,13 +18,13 @@ class Brief:
     tier: str | None = None
     """In place of its caste's."""
     aside: bool = False
-    """It is talk about the task, and does not count as an attempt at it."""
+    """The turn only discusses the task, and does not count as an attempt at it."""
     sources: tuple[str, ...] = ()
-    """Those of the notes that are in its prompt."""
+    """The sources of the notes that are in its prompt."""
     left_out: tuple[str, ...] = ()
-    """Those of the guidance that it had no room for."""
+    """The sources of the guidance and passages that its prompt had no room for."""
     cause: int | None = None
-    """The event that it answers, if that is not the task's `latest`."""
+    """The event that caused it, if that is not the task's `latest`."""
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Note:
     """Something for an ant to read before an attempt: a neighbour's work, advice, a memory."""
 
     source: str
-    """Its kind and id, such as `task:task-3` or `skill:4f2a`. Credit flows back by it."""
+    """Its kind and id, such as `task:task-3` or `skill:4f2a`. Credit for a merge is assigned by it."""
     text: str
 
 
@@ -60,7 +60,7 @@ class Profiler(Protocol):
 
 
 class Scenario(Protocol):
-    """After a crash a scenario is made anew, so it keeps what matters in events. Every method may run again."""
+    """A scenario is rebuilt after a crash, so it keeps lasting state in events. Every method may run again."""
 
     @property
     def profiler(self) -> Profiler | None:
@@ -70,22 +70,22 @@ class Scenario(Protocol):
         """Everything that comes before the first model call."""
 
     async def judge(self) -> None:
-        """Runs beside the rounds until it is cancelled, deciding on what ants hand in."""
+        """Runs alongside the rounds until it is cancelled, and judges what ants submit."""
 
     def is_judging(self) -> bool:
-        """Whether anything that was handed in is undecided, or a clock will bring more work. If so it cannot end."""
+        """Whether any submission is undecided, or a clock will bring more work. If so, the colony cannot end."""
 
     def has_unposted_work(self) -> bool:
         """Whether `decompose` would do something."""
 
     async def decompose(self) -> None:
-        """Put work on the board."""
+        """Post tasks."""
 
     def wants_ant(self, task: Task) -> bool:
         """Whether another attempt at an open task should start now."""
 
     async def brief(self, task: Task, notes: list[Note]) -> Brief:
-        """The task's next turn. It shows the first of the notes that it has room for."""
+        """Build the task's next turn, with as many of the first `notes` as fit."""
 
     def harvest(self, turn: TurnOpened, outcome: Outcome) -> list[Payload]:
         """The events that follow from a turn. They are recorded together with its end."""
@@ -94,7 +94,7 @@ class Scenario(Protocol):
         """How much of the work is left, from 1 to 0."""
 
     def success(self) -> Ending | None:
-        """The colony's ending, if its work is over. It comes before a halt's, once no turn is open."""
+        """The colony's ending, if its work is over. Once no turn is open, it takes precedence over a halt's."""
 
     async def close(self, ending: Ending) -> None:
-        """End whatever it started outside the colony, and record any last word. The colony ends next."""
+        """End whatever the scenario started outside the colony, and record any final events. The colony ends next."""

@@ -1,4 +1,4 @@
-"""Which task gets the next free ant, and whether any work is left."""
+"""Decides which task gets the next free ant, and whether any work is left."""
 
 import asyncio
 from itertools import filterfalse, islice
@@ -41,7 +41,7 @@ class Scheduler:
         return self._turns.is_quiet()
 
     def ending(self) -> Ending | None:
-        """None if another round is to be played."""
+        """None if another round should run."""
         if not self.is_quiet():
             return None
         if ending := self._scenario.success() or self._state.halt:
@@ -53,7 +53,7 @@ class Scheduler:
         return Ending(status="budget_exhausted", summary=summary) if last else None
 
     def _next(self) -> Task | None:
-        """The first in line that has not had its share of this round, and wants an ant."""
+        """The most urgent task that has not had its share of this round, and wants an ant."""
         tasks, ants = self._state.open_tasks, len(self._state.ants)
         under_way = sum(1 for _ in islice(filterfalse(self._hooks.holds_back, tasks), ants // 2 + 1))  # or more
         share = max(1, ants // max(1, under_way))

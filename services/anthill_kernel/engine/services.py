@@ -1,4 +1,4 @@
-"""What the kernel's parts use to reach the rest of the stack."""
+"""The settings, connections and clients with which the kernel reaches Redis and the other services."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""The model server's slots, shared among colonies."""
+"""A semaphore for the model server's slots, which all colonies share."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterator
@@ -16,10 +16,10 @@ class Slots:
         self._sizes: dict[str, int] = {}
         self._taken = 0
         self.waiting = 0
-        """How many are in line for one."""
+        """How many callers are waiting for a slot."""
         self.away = 0
-        """How many turns wait for a tool, and have lent theirs."""
-        self._line = asyncio.Lock()
+        """How many turns are waiting for a tool, and have lent their slot."""
+        self._lock = asyncio.Lock()
         self._freed = asyncio.Event()
 
     @property
@@ -31,7 +31,7 @@ class Slots:
         return self._size
 
     def join(self, colony_id: str, size: int) -> None:
-        """There are as many as the largest model in use has. The proxy keeps each server to its own size."""
+        """There are as many slots as the largest model in use has. The proxy enforces each server's own limit."""
         self._sizes[colony_id] = size
         self._resize()
 
@@ -50,7 +50,7 @@ class Slots:
     async def take(self) -> None:
         self.waiting += 1
         try:
-            async with self._line:
+            async with self._lock:
                 while self._taken >= self._size:
                     self._freed.clear()
                     await self._freed.wait()
@@ -59,7 +59,7 @@ class Slots:
             self.waiting -= 1
 
     async def lend(self, meanwhile: Awaitable[T]) -> T:
-        """Let others use the caller's slot for a while. However this ends, the caller has one to give back."""
+        """Lend the caller's slot while `meanwhile` runs. However this ends, the caller has a slot to give back."""
         self.give_back()
         try:
             result = await meanwhile
@@ -71,11 +71,14 @@ class Slots:
 
     @contextmanager
     def lent_while_away(self) -> Iterator[Callable[[bool], None]]:
-        """Gives what to tell when the caller's turn goes and comes. It has its slot back at once, even if that is one
-        too many, since its cell does not wait: the proxy keeps the server to its size."""
+        """Yields a callback that lends the caller's slot while its turn waits for a tool, and then takes it back.
+
+        The slot is taken back at once, even if that is one too many, since the cell does not wait for it. The proxy
+        enforces the server's limit.
+        """
         lent = False
 
-        def tell(away: bool) -> None:
+        def set_away(away: bool) -> None:
             nonlocal lent
             self._taken -= away - lent
             self.away += away - lent
@@ -83,9 +86,9 @@ class Slots:
             self._freed.set()
 
         try:
-            yield tell
+            yield set_away
         finally:
-            tell(False)
+            set_away(False)
 
     def give_back(self) -> None:
         self._taken -= 1

@@ -1,4 +1,4 @@
-"""Which team a colony gets: the one that its request names, or the one that suits its goal."""
+"""Chooses a colony's team: the one that its request names, or the one that suits its goal."""
 
 import re
 
@@ -53,8 +53,8 @@ def form_team(file: CastesFile, request: ColonyRequest) -> TeamFormed | None:
     return TeamFormed(team=name, castes=team.castes, ants=ants, reason=reason)
 
 
-def wishes_of(team: TeamFormed | None) -> dict[Switch, bool]:
-    """The switches that its castes would have no turns without."""
+def switches_for(team: TeamFormed | None) -> dict[Switch, bool]:
+    """The mechanisms that must be on for the team's castes to get turns."""
     return {"advice": True} if team and {"architect", "researcher"}.intersection(team.castes) else {}
 
 

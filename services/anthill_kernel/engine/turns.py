@@ -1,4 +1,4 @@
-"""A colony's turns: opened in the log first, then queued, followed and ended."""
+"""Runs a colony's turns: records each in the log, queues it, waits for its outcome and records that."""
 
 import asyncio
 from itertools import count
@@ -60,10 +60,10 @@ class TurnRunner:
         return task.open and not self._state.halt and self._hooks.wants_ant(task)
 
     def is_quiet(self) -> bool:
-        """No turn is open, and nothing that was handed in is undecided."""
+        """No turn is open, and no submission is undecided."""
         return not self._state.turns and not self._hooks.scenario.is_judging()
 
-    async def recall(self) -> None:
+    async def cancel_all(self) -> None:
         """Cancel every open turn."""
         await asyncio.gather(*(self._end(turn, _CANCELLED) for turn in list(self._state.turns.values())))
 
@@ -72,7 +72,7 @@ class TurnRunner:
         hints = len(steering.guidance)
 
         def may_open() -> bool:
-            """A prompt that a new hint has overtaken is written again."""
+            """False after a new hint, so that the prompt is built again with it."""
             return self.wants_ant(task) and not steering.holding and len(steering.guidance) == hints
 
         if not may_open():
@@ -103,10 +103,12 @@ class TurnRunner:
 
     async def _follow(self, turn: Turn) -> None:
         task = self._state.tasks[turn.opened.task_id]
-        await self._end(turn, await self._colony.unless(lambda: not task.open, self._see_through(turn)) or _CANCELLED)
+        await self._end(
+            turn, await self._colony.unless(lambda: not task.open, self._run_with_approvals(turn)) or _CANCELLED
+        )
 
-    async def _see_through(self, turn: Turn) -> Outcome:
-        """While a turn waits for a person, it holds no slot and no cell."""
+    async def _run_with_approvals(self, turn: Turn) -> Outcome:
+        """Run the turn to its end. While it waits for approval, it holds no slot and no cell."""
         waits = ApprovalWait(self._colony, turn)
         while True:
             if waits.is_pending:
@@ -140,21 +142,21 @@ class TurnRunner:
         return self._turn_services.signer.sign(grant)
 
     async def _run(self, turn: Turn, key: str, spec: TurnSpec) -> Outcome:
-        """A cell's own calls outlast a restart. It hands back only the waits that the log must tell of."""
+        """A cell retries its own calls through a restart. Only the waits that must be logged are handled here."""
         queue, slots, outages = self._turn_services.queue, self._turn_services.slots, count()
 
         async def run() -> Outcome:
             with slots.lent_while_away() as on_away:
                 return await queue.run(key, spec, self._token(turn, spec), on_away)
 
-        async def waited_out(outcome: Outcome) -> bool:
+        async def wait_to_retry(outcome: Outcome) -> bool:
             if outcome.kind == "delayed":
                 await self._colony.note_delay(outcome.detail)
                 await asyncio.sleep(_DELAY_SECONDS)
             elif outcome.kind == "address_changed":
                 await slots.lend(self.model_wait.await_own_servers())
             elif outcome.kind == "model_down":
-                return await self.model_wait.outlast(outcome.detail, turn.seq, next(outages))
+                return await self.model_wait.wait_for_retry(outcome.detail, turn.seq, next(outages))
             else:
                 return False
             return True
@@ -162,11 +164,11 @@ class TurnRunner:
         async def reopen(_: RetryCallState) -> None:
             await queue.reopen(key)
 
-        return await AsyncRetrying(retry=retry_if_result(waited_out), before_sleep=reopen)(run)
+        return await AsyncRetrying(retry=retry_if_result(wait_to_retry), before_sleep=reopen)(run)
 
     async def _end(self, turn: Turn, outcome: Outcome) -> None:
         key = queue_key(self._colony, turn)
-        # An outcome is forgotten only once the log has it. A cancellation cannot wait for that.
+        # An outcome is deleted from the queue only once the log has it. A cancellation cannot wait for that.
         if outcome is _CANCELLED:
             await self._turn_services.queue.close(key)
         opened = turn.opened

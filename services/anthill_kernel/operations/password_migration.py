@@ -1,4 +1,4 @@
-"""Release 0.1.0 logged passwords. This rewrites such a log as it would be written now."""
+"""Migrates logs of release 0.1.0, which held passwords, to the current form with placeholders."""
 
 import asyncio
 import logging
@@ -21,11 +21,11 @@ from anthill_kernel.views.scene.scenes import scenes_key
 logger = logging.getLogger(__name__)
 _HASH = re.compile(r"[0-9a-f]{32,}")
 _QUOTED_CHARACTERS = 100
-"""How much of a check that cannot run its error quotes."""
+"""How many characters of a check command are quoted in the error when it cannot run."""
 
 
 async def upgrade_logs(redis: Redis) -> None:
-    """Before any colony is loaded."""
+    """Call it before any colony is loaded."""
     for colony_id in await EventLog(redis).colony_ids():
         try:
             await upgrade_log(redis, colony_id)
@@ -34,7 +34,7 @@ async def upgrade_logs(redis: Redis) -> None:
 
 
 async def upgrade_log(redis: Redis, colony_id: str) -> None:
-    """All or nothing. The passwords are kept apart, so its commands run as before."""
+    """All or nothing. The passwords are stored separately, so the colony's commands run as before."""
     log = EventLog(redis)
     first = [event.payload async for event in log.read(colony_id, until=1)]
     if not (first and isinstance(first[0], ColonyCreated)):
@@ -59,7 +59,7 @@ async def upgrade_log(redis: Redis, colony_id: str) -> None:
 
 
 def _redactor(commands: Commands, bodies: dict[Any, Any]) -> Redactor:
-    """Not for a password that is also a word or a file's name, since stored prompts hold code."""
+    """Skips a password that is also a word or a file's name, since stored prompts hold code."""
     paths = " ".join(path for text in bodies.values() for path in re.findall(r'"path":"([^"]*)"', text))
     return OutputRedactor(echo for echo in commands.echoes() if not is_plain_word(echo) and echo not in paths)
 

@@ -29,10 +29,10 @@ class ApprovalsState(BaseModel):
     answered: dict[str, list[Request]] = {}
     """For each open turn, those of its requests that have a verdict."""
     refusals: dict[str, approvals.ApprovalResolved] = {}
-    """For each open task, the last no to one of its candidates."""
+    """For each open task, the last denial of one of its candidates."""
 
     def next_id(self, colony_id: str) -> str:
-        """It names its colony, so that it can be found with no index."""
+        """The id starts with the colony's, so that a request can be found with no index."""
         return f"{colony_id}.{self.count + 1}"
 
     def holds(self, turn_id: str) -> bool:
@@ -48,13 +48,13 @@ class ApprovalsState(BaseModel):
                 self._resolve(resolved)
             case board.TurnEnded(turn_id=turn_id):
                 self.answered.pop(turn_id, None)
-                self._overtake(event, turn_id)
+                self._mark_moot(event, turn_id)
             case build.CandidateRejected(candidate_id=candidate_id):
-                self._overtake(event, candidate_id)
+                self._mark_moot(event, candidate_id)
             case board.TaskClosed(task_id=task_id):
                 self.refusals.pop(task_id, None)
             case colony.StopRequested() | colony.ColonyEnded():
-                self._overtake(event, None)
+                self._mark_moot(event, None)
 
     def _resolve(self, resolved: approvals.ApprovalResolved) -> None:
         request = self.pending.pop(resolved.request_id)
@@ -64,8 +64,8 @@ class ApprovalsState(BaseModel):
         elif resolved.candidate_id and resolved.verdict == "denied":
             self.refusals[resolved.task_id] = resolved
 
-    def _overtake(self, event: Event, subject: str | None) -> None:
-        """The requests of one turn or candidate, or all."""
+    def _mark_moot(self, event: Event, subject: str | None) -> None:
+        """Mark as moot the requests of one turn or candidate, or all of them."""
         for request in self.pending.values():
             if subject is None or subject in (request.asked.turn_id, request.asked.candidate_id):
                 request.moot_since = request.moot_since or event.seq

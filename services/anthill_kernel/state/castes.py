@@ -1,4 +1,4 @@
-"""A colony's team, and the advice that it has asked for and got."""
+"""A colony's team, and the advice that it has asked for and got: a fold over its events."""
 
 from pydantic import BaseModel
 

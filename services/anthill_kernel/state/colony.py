@@ -1,4 +1,4 @@
-"""One colony's state, kept in step with its log. Nothing changes it but a recorded event."""
+"""`Colony` records events and keeps its state in step with its log. Only a recorded event changes that state."""
 
 import asyncio
 import time
@@ -30,7 +30,7 @@ _EVENTS = Counter("anthill_events", "Events that were recorded.", ["type"])
 
 
 class Standing(Wire):
-    """A colony's commits and how its check stands, if it has either."""
+    """A colony's commits and its check's result, if it has either."""
 
     base: str | None = None
     head: str | None = None
@@ -42,7 +42,7 @@ class Standing(Wire):
     left_out: list[LeftOut] = []
 
     def moved_to(self, base: str) -> SourceReceived:
-        """For a start from `base`, which has more on top of the same user's files."""
+        """The event for starting from `base`, which has more work on top of the same user's files."""
         return SourceReceived(base=base, origin=self.origin, left_out=self.left_out)
 
 
@@ -54,7 +54,7 @@ class Work(BaseModel):
 
     @property
     def waits_for_model(self) -> bool:
-        """If not, its rounds and its judge begin while the model is looked for."""
+        """If false, its rounds and its judge begin before the model is found."""
         return True
 
     def apply(self, event: Event) -> None:
@@ -93,15 +93,15 @@ class Colony(Generic[W]):
         self.state = state
         self.work = work
         self.folds = Folds()
-        self.tell: Callable[[Colony[W], Event], None] = lambda _colony, _event: None
-        """Hears of each event that is recorded, once it is in the state."""
+        self.on_event: Callable[[Colony[W], Event], None] = lambda _colony, _event: None
+        """Called with each recorded event, once that is applied to the state."""
         self.gone = False
-        """It has been destroyed. Nothing more is recorded."""
+        """The colony has been destroyed. Nothing more is recorded."""
         self._log = log
         self._writing = asyncio.Lock()
         self._delayed_at = 0
         self._in_doubt = False
-        """An append failed. It may be in the log all the same, if only its answer was lost."""
+        """An append failed. It may still be in the log, if only the response was lost."""
         self._changed = asyncio.Event()
 
     @classmethod
@@ -151,7 +151,7 @@ class Colony(Generic[W]):
             await self._changed.wait()
 
     def wake(self) -> None:
-        """Have conditions looked at again. Events do this by themselves; a scenario's clock has to ask."""
+        """Make `until` check its conditions again. Events do this by themselves; a scenario's clock must call it."""
         self._changed.set()
         self._changed = asyncio.Event()
 
@@ -167,9 +167,10 @@ class Colony(Generic[W]):
         await self.until(lambda: self.state.seq >= seq)
 
     async def follow(self, after: int, *, past_end: bool = True) -> AsyncIterator[Event]:
-        """A cursor into the log, so a slow reader holds up nobody and misses nothing. It never runs ahead of the state.
+        """Yield the events after `after`, read from the log, so a slow reader blocks nobody and misses nothing.
 
-        A colony that has ended can be extended, so until it is destroyed only those who ask get an end.
+        It never runs ahead of the state. A colony that has ended can be extended, so by default this stops only when
+        the colony is destroyed. With `past_end=False`, it also stops when the colony ends.
         """
         while True:
             await self.until(lambda: self.gone or self.state.seq > after or (self.state.ending and not past_end))  # noqa: B023
@@ -192,15 +193,15 @@ class Colony(Generic[W]):
         return None if tasks[0].cancelled() else tasks[0].result()
 
     async def note_delay(self, detail: str) -> None:
-        """Once, until the colony has got further."""
+        """Record `colony.delayed`, unless it is already the latest event."""
 
-        def news() -> list[Payload]:
+        def delayed() -> list[Payload]:
             if self._delayed_at == self.state.seq:
                 return []
             self._delayed_at = self.state.seq + 1
             return [ColonyDelayed(detail=detail)]
 
-        await self.decide(news, cause=self.state.go_event)
+        await self.decide(delayed, cause=self.state.go_event)
 
     async def keep(self, body: Wire) -> str:
         """Store something too large for an event, and return the name by which an event refers to it."""
@@ -217,7 +218,7 @@ class Colony(Generic[W]):
             if self.gone:
                 raise missing(self.state.id)
             if self._in_doubt:
-                self._take([event async for event in self._log.read(self.state.id, self.state.seq)])
+                self._apply_recorded([event async for event in self._log.read(self.state.id, self.state.seq)])
             first, now, payloads = self.state.seq + 1, time.time(), decision()
             events = [
                 Event(
@@ -236,19 +237,19 @@ class Colony(Generic[W]):
             except RedisError:
                 self._in_doubt = True
                 raise
-            self._take(events)
+            self._apply_recorded(events)
             if any(event.seq % _SNAPSHOT_EVERY == 0 or isinstance(event.payload, ColonyEnded) for event in events):
                 await self._log.save_snapshot(self.state.id, self.snapshot())
             return True
 
-    def _take(self, events: Sequence[Event]) -> None:
+    def _apply_recorded(self, events: Sequence[Event]) -> None:
         self._in_doubt = False
         for event in events:
             self._apply(event)
             _EVENTS.labels(event.type).inc()
         self.wake()
         for event in events:
-            self.tell(self, event)
+            self.on_event(self, event)
 
     def _apply(self, event: Event) -> None:
         self.state.apply(event)

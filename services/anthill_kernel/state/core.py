@@ -1,4 +1,4 @@
-"""What every colony knows, whatever its scenario: a fold over its events."""
+"""The state that every colony has, whatever its scenario: a fold over its events."""
 
 from collections import Counter
 from functools import cached_property
@@ -18,9 +18,9 @@ from anthill_kernel.state.steering import SteeringState
 STOPPED = Ending(status="stopped", summary="Stopped on request.")
 _SMALLEST_WINDOW = 768
 _MOST_TURNS_LOST = 3
-_GO = (colony.ColonyStarted, colony.RoundAudited, ColonyStepped, ColonyResumed, ColonyExtended)
-_AFTERWORDS = (BaselineStarted, colony.ColonyImported, colony.ServersAwaited, colony.ServersAllowed)
-"""They may follow an ending, and must not move its time."""
+_GO_EVENTS = (colony.ColonyStarted, colony.RoundAudited, ColonyStepped, ColonyResumed, ColonyExtended)
+_AFTER_ENDING = (BaselineStarted, colony.ColonyImported, colony.ServersAwaited, colony.ServersAllowed)
+"""These events may follow an ending, and must not change its time."""
 
 
 class Task(BaseModel):
@@ -61,14 +61,14 @@ class ColonyState(BaseModel):
     patient: bool = False
     owner: str | None = None
     mechanisms: list[Switch] = []
-    """Those that are on."""
+    """The mechanisms that are on."""
     pinned_model: str | None = None
     ants: list[str]
-    """Those that are alive."""
+    """The ants that are alive."""
     founders: int = 0
-    """How many it began with."""
+    """How many ants it began with."""
     teams: dict[str, str] = {}
-    """Of the founders that were given one."""
+    """The team of each initial ant that was given one."""
     created: float
     updated: float
     seq: int = 0
@@ -77,26 +77,26 @@ class ColonyState(BaseModel):
     ticket: Ticket | None = None
     """Set if it had to queue."""
     imported: float | None = None
-    """When it came from a file."""
+    """When it was imported from a file."""
     started: float = 0
     round: int = 0
     in_round: bool = False
     audited: bool = False
-    """Whether this round has been."""
+    """Whether this round has been audited."""
     model: ModelInfo | None = None
     awaiting_model: bool = False
     earlier_model: str | None = None
-    """The name of the one that it had before it was last extended."""
+    """The name of the model that it had before it was last extended."""
     model_moved: bool = False
     """It was allowed another server, and `model` still describes the old one."""
     servers: list[ModelServer] = []
-    """Those that it may use."""
+    """The model servers that it may use."""
     address_change: AddressChange | None = None
-    """While it waits to be allowed others."""
+    """Set while it waits to be allowed other servers."""
     caps: StackCaps = StackCaps()
     tasks: dict[str, Task] = {}
     turns: dict[str, Turn] = {}
-    """Those that are open."""
+    """The turns that are open."""
     turns_opened: int = 0
     turns_lost: int = 0
     spend: Spend = Spend()
@@ -115,7 +115,7 @@ class ColonyState(BaseModel):
 
     @cached_property
     def _open(self) -> dict[str, Task]:
-        """A long run has far more tasks that are closed."""
+        """Cached, since a long run has far more closed tasks than open ones."""
         return {task.id: task for task in self.tasks.values() if task.open}
 
     @property
@@ -157,15 +157,15 @@ class ColonyState(BaseModel):
     def apply(self, event: Event) -> None:
         since = event.ts - self.updated
         self.seq = event.seq
-        if not isinstance(event.payload, _AFTERWORDS):
+        if not isinstance(event.payload, _AFTER_ENDING):
             self.updated = event.ts
-        if isinstance(event.payload, _GO):
+        if isinstance(event.payload, _GO_EVENTS):
             self.go_event = event.seq
         halt = self.halt
         self.steering.apply(event)
         self._apply_beginning(event)
         self._apply_servers(event)
-        self._apply_course(event, since)
+        self._apply_lifecycle(event, since)
         vars(self).pop("_turns_on", None)
         if self.halt != halt:
             self.halt_event = event.seq
@@ -191,7 +191,7 @@ class ColonyState(BaseModel):
             case colony.ColonyEnded():
                 self.address_change = None
 
-    def _apply_course(self, event: Event, idle_seconds: float) -> None:
+    def _apply_lifecycle(self, event: Event, idle_seconds: float) -> None:
         match event.payload:
             case colony.ModelAwaited():
                 self.awaiting_model = True

@@ -39,7 +39,7 @@ class Session(_Record):
     """Why it was called."""
     facts: list[str]
     actions: list[str]
-    """Those that it could choose from."""
+    """The actions that it could choose from."""
     regret_before: float
     seq: int
     """The last event that concerned it."""
@@ -51,14 +51,14 @@ class Session(_Record):
     outcome: str | None = None
     """The reason for its verdict, or why it has none."""
     regret_after: float | None = None
-    """Null until its verdict has had its chance."""
+    """Null until the effect of its verdict has been measured."""
 
 
 class CouncilsState(BaseModel):
     conflicts: dict[str, Conflict] = {}
     sessions: dict[str, Session] = {}
     regret: float = 1
-    """At the last audit."""
+    """The regret at the last audit."""
     audited: int = 0
     """That audit's `seq`."""
     progressed: int = 0

@@ -1,4 +1,4 @@
-"""Its fold over a colony's events: which documents it has. Their text stays in the bodies."""
+"""Which documents a colony has: a fold over its events. Their text stays in the bodies."""
 
 from pydantic import BaseModel
 
@@ -10,7 +10,7 @@ class DocumentsState(BaseModel):
     held: dict[str, documents.DocumentAdded] = {}
     """By id, oldest first."""
     missed: bool = False
-    """Since the last one was added."""
+    """Whether a turn went without documents since the last one was added."""
 
     def apply(self, event: Event, state: ColonyState) -> None:
         match event.payload:

@@ -1,4 +1,4 @@
-"""A fold of each open task's latest failures: what the detectors have to go on."""
+"""Each open task's latest failures, which governance's detectors read: a fold over a colony's events."""
 
 from pydantic import BaseModel
 
@@ -9,7 +9,7 @@ WINDOW = 8
 
 
 class Miss(BaseModel):
-    """An attempt, by the names of what it left in the log and in git."""
+    """An attempt, as references to its bodies in the log and its commits in git."""
 
     seq: int
     ant_id: str
@@ -28,7 +28,7 @@ class TaskFailures(BaseModel):
     answered: dict[governance.Finding, int] = {}
     """When each finding was last made. No failure is evidence for the same one twice."""
     passed: list[str] = []
-    """Its candidates that wait to land. While there is one, the task is not in trouble."""
+    """The task's candidates that passed and wait to merge. While there is one, no failure is counted."""
 
     @property
     def failures(self) -> int:
@@ -38,7 +38,7 @@ class TaskFailures(BaseModel):
 class FailuresState(BaseModel):
     tasks: dict[str, TaskFailures] = {}
     ants: dict[str, str] = {}
-    """For each open attempt."""
+    """The ant of each open attempt, by turn."""
     handed_in: Miss | None = None
     """The attempt that ended last. Its candidate is the next event."""
     at_the_gate: dict[str, tuple[str, Miss]] = {}

@@ -18,7 +18,7 @@ class GovernanceState(BaseModel):
     """By task: the last round in which it yields."""
 
     def apply(self, event: Event, state: ColonyState) -> None:
-        """`state` has the event already."""
+        """`state` has already applied the event."""
         self.trails.apply(event)
         self.minutes.apply(event, state)
         match event.payload:

@@ -1,4 +1,7 @@
-"""Its fold over a colony's events. Episodes and facts stay out of the snapshot: history.py reads them from the log."""
+"""Memory's fold over a colony's events.
+
+Episodes and facts stay out of the snapshot: mechanisms/memory/history.py reads them from the log.
+"""
 
 from pydantic import BaseModel
 
@@ -9,7 +12,7 @@ from anthill_kernel.state.core import ColonyState
 class MemoryState(BaseModel):
     missed: bool = False
     reviewed: bool = False
-    """Since it last began to run."""
+    """Whether skills were reviewed since the colony last began to run."""
     reviews: int = 0
     turns_reviewed: int = 0
 

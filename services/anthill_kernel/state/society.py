@@ -1,4 +1,4 @@
-"""Who did what, and with whose help: a fold over a colony's events."""
+"""The society's fold over a colony's events: each ant's record, whose work helped it, edges, weights and groups."""
 
 from pydantic import BaseModel
 
@@ -25,7 +25,7 @@ class Ant(BaseModel):
     rounds_alone: int = 0
     """Routed rounds in a row in which no edge touched its work."""
     last_merge: int = 0
-    """The round of it."""
+    """The round of its last merge."""
     latest: int = 1
     """Its last miss, merge or repair, or its birth."""
     unrewarded: list[int] = []
@@ -55,11 +55,11 @@ class JointMerge(BaseModel):
 
 class TiesState(BaseModel):
     ants: dict[str, Ant] = {}
-    """The dead too."""
+    """Dead ants included."""
     round_event: int = 1
     turns: dict[str, Authorship] = {}
     latest_attempts: dict[str, Authorship] = {}
-    """Of each open task, the last that was answered."""
+    """For each open task, the last attempt that was answered."""
     candidates: dict[str, Delivery] = {}
     delivered: dict[str, Delivery] = {}
     """What merged, by task."""
@@ -79,7 +79,7 @@ class TiesState(BaseModel):
     weights_event: int = 1
     death_event: int = 1
     joint_merges: list[JointMerge] = []
-    """Those of the last three rounds."""
+    """The joint merges of the last three rounds."""
     factions: list[list[str]] = []
     institutions: dict[str, list[str]] = {}
     institutions_founded: int = 0
@@ -88,7 +88,7 @@ class TiesState(BaseModel):
         return self.ants.get(ant_id) or Ant()
 
     def team_of(self, ant_id: str, state: ColonyState) -> str:
-        """Its institution, or else the team that it or its forebear was given."""
+        """The ant's institution, or else the team that it or its ancestor was given."""
         return self.institution_of(ant_id) or self.given_team(ant_id, state)
 
     def institution_of(self, ant_id: str | None) -> str:
@@ -100,7 +100,7 @@ class TiesState(BaseModel):
         return state.teams.get(ant_id, "")
 
     def apply(self, event: Event, state: ColonyState) -> None:
-        """`state` has the event already."""
+        """`state` has already applied the event."""
         if not state.mechanisms:
             return
         match event.payload:

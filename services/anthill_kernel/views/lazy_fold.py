@@ -1,4 +1,4 @@
-"""A fold that is made only when someone asks for it. For each loaded colony, it reads only what it has not seen."""
+"""A fold that is computed on demand. For each loaded colony, it reads only the events that it has not seen."""
 
 import asyncio
 from collections.abc import Callable
@@ -26,20 +26,20 @@ class _Reading(Generic[F]):
     fold: F
     seq: int = 0
     marks: list[F] = field(default_factory=list)
-    """Copies from along the way, from which to rewind."""
+    """Periodic copies of the fold, from which to rewind."""
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
 
 
 class LazyFold(Generic[F]):
     def __init__(self, log: EventLog, begin: Callable[[], F], *, marked: bool = False) -> None:
-        """With `marked`, `at` is quick wherever in a long log it is asked for."""
+        """With `marked`, periodic copies make `at` quick anywhere in a long log."""
         self._log = log
         self._begin = begin
         self._marked = marked
         self._readings = WeakKeyDictionary[AnyColony, _Reading[F]]()
 
     async def of(self, colony: AnyColony) -> F:
-        """It is shared, so take what is needed from it before the next `await`."""
+        """The fold is shared, so take what is needed from it before the next `await`."""
         reading = self._readings.setdefault(colony, _Reading(self._begin()))
         async with reading.lock:
             async for event in self._log.read(colony.state.id, reading.seq, until=colony.state.seq):

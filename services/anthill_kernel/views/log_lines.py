@@ -1,4 +1,4 @@
-"""Events as lines of a file that may leave this machine."""
+"""Serialises events as JSON lines for a download, without the toolchain and the webhook's URL."""
 
 from anthill.events import Event
 from anthill.events.colony import ColonyCreated

@@ -1,4 +1,4 @@
-"""A colony's state, in the shapes that the API gives."""
+"""Converts a colony's state to the API's summary, view and result."""
 
 from anthill.base.errors import AnthillError
 from anthill.clients.guardians import WorkspaceClient

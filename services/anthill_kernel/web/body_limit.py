@@ -1,4 +1,4 @@
-"""The limit on a JSON body, and what it may hold. FastAPI would read any amount, before it asks who is calling."""
+"""Middleware that limits and validates JSON bodies. FastAPI would read any amount before authentication."""
 
 import codecs
 

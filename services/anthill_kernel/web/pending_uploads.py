@@ -1,4 +1,4 @@
-"""Uploads that were begun for a colony and have not arrived. It cannot start without them."""
+"""Tracks the uploads that were begun for a colony and have not arrived. It cannot start without them."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -37,8 +37,8 @@ class PendingUploads:
     async def lacking(self, colony: Colony[Any]) -> list[str]:
         return sorted(map(str, await self._redis.smembers(_key(colony)))) if colony.state.status == "created" else []
 
-    async def require_none(self, colony: Colony[Any], *, being_made: bool) -> None:
-        lacking = ["its files"] if being_made else await self.lacking(colony)
+    async def require_none(self, colony: Colony[Any], *, being_created: bool) -> None:
+        lacking = ["its files"] if being_created else await self.lacking(colony)
         if lacking and colony.state.status == "created":
             cause = f"Colony {colony.state.id} cannot start without {', '.join(lacking)}"
             fix = "Wait for it, send it again, or destroy the colony."
@@ -46,7 +46,7 @@ class PendingUploads:
 
 
 def _is_refusal(error: BaseException) -> bool:
-    """Of the file itself, and not of a try that was cut or came at a bad time."""
+    """Whether the file itself was refused, rather than the request being interrupted or badly timed."""
     if isinstance(error, AnthillError):
         return error.status in (409, 413, 422)
     return isinstance(error, RequestValidationError)

@@ -52,34 +52,34 @@ class _Subscriber:
     async def serve(self) -> None:
         async with asyncio.TaskGroup() as feeds:
             while (message := await self._socket.receive())["type"] == "websocket.receive":
-                await self._hear(message.get("text") or message.get("bytes") or "", feeds)
+                await self._receive(message.get("text") or message.get("bytes") or "", feeds)
             for feed in self._feeds.values():
                 cancel(feed)
 
-    async def _hear(self, message: str | bytes, feeds: asyncio.TaskGroup) -> None:
+    async def _receive(self, message: str | bytes, feeds: asyncio.TaskGroup) -> None:
         try:
-            wish = _Wish.model_validate_json(message)
-            await self._grant(wish, feeds)
+            command = _Wish.model_validate_json(message)
+            await self._execute(command, feeds)
         except ValidationError as error:
             cause = error.errors()[0]
             detail = f"{'.'.join(map(str, cause['loc'])) or 'message'}: {cause['msg']}"
-            await self._say(type="error", colony_id=None, error_code="INVALID_REQUEST", detail=detail)
+            await self._send(type="error", colony_id=None, error_code="INVALID_REQUEST", detail=detail)
         except AnthillError as error:
-            await self._say(type="error", colony_id=wish.colony_id, error_code=error.code, detail=str(error))
+            await self._send(type="error", colony_id=command.colony_id, error_code=error.code, detail=str(error))
 
-    async def _grant(self, wish: _Wish, feeds: asyncio.TaskGroup) -> None:
-        if wish.type == "ping":
-            return await self._say(type="pong")
-        if wish.colony_id is None:
+    async def _execute(self, command: _Wish, feeds: asyncio.TaskGroup) -> None:
+        if command.type == "ping":
+            return await self._send(type="pong")
+        if command.colony_id is None:
             raise AnthillError("colony_id: Field required")
-        await self._drop(wish.colony_id)
-        if wish.type == "unsubscribe":
-            return await self._say(type="unsubscribed", colony_id=wish.colony_id)
+        await self._drop(command.colony_id)
+        if command.type == "unsubscribe":
+            return await self._send(type="unsubscribed", colony_id=command.colony_id)
         if len(self._feeds) >= MAX_SUBSCRIPTIONS:
             raise AnthillError(f"A socket follows at most {MAX_SUBSCRIPTIONS} colonies.", "TOO_MANY_SUBSCRIPTIONS")
-        log = (await colony_for(self._caller, self._colonies, wish.colony_id)).follow(wish.after)
-        await self._say(type="subscribed", colony_id=wish.colony_id)
-        self._feeds[wish.colony_id] = feeds.create_task(send_all(self._socket, self._feed(wish.colony_id, log)))
+        log = (await colony_for(self._caller, self._colonies, command.colony_id)).follow(command.after)
+        await self._send(type="subscribed", colony_id=command.colony_id)
+        self._feeds[command.colony_id] = feeds.create_task(send_all(self._socket, self._feed(command.colony_id, log)))
         return None
 
     async def _feed(self, colony_id: str, log: AsyncIterator[Event]) -> AsyncIterator[str]:
@@ -94,7 +94,7 @@ class _Subscriber:
             cancel(feed)
             await asyncio.wait([feed])
 
-    async def _say(self, **message: str | None) -> None:
+    async def _send(self, **message: str | None) -> None:
         with suppress(WebSocketDisconnect):
             await self._socket.send_json(message)
 

@@ -9,7 +9,7 @@ from anthill.base.files import require_within
 
 
 def body_of(request: Request, limit: int) -> AsyncIterator[bytes]:
-    """One that says that it is too long is refused unread. Whoever reads on must count, since it need not say."""
+    """Refuses a declared Content-Length that is over the limit. The caller must still count, since it may be absent."""
     if request.headers.get("content-type", "").startswith("multipart/"):
         raise AnthillError("Send the file itself as the body, as `curl --data-binary @FILE` does, and not a form.")
     require_within("The file", int(request.headers.get("content-length", 0)), limit)

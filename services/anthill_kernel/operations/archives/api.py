@@ -21,7 +21,7 @@ from anthill_kernel.operations.archives.reading import Archive, Damaged, opened
 from anthill_kernel.operations.archives.restoring import restore_colonies
 from anthill_kernel.operations.archives.validation import Terms
 from anthill_kernel.operations.archives.writing import Writer
-from anthill_kernel.operations.models.changes import ModelNews
+from anthill_kernel.operations.models.changes import ModelChangeNotifier
 from anthill_kernel.web.deps import ColonyDep
 from anthill_kernel.web.media import gives, takes
 from anthill_kernel.web.uploads import body_of
@@ -32,22 +32,22 @@ _MAX_AT_ONCE = 4
 
 def archive_routes(colonies: Colonies, services: Services, importer: Importer) -> APIRouter:
     router, proxy = APIRouter(prefix="/api/v1"), services.proxy
-    writer, news = Writer(colonies, services, proxy), ModelNews(proxy)
-    rooms = {"export": asyncio.Semaphore(_MAX_AT_ONCE), "backup": asyncio.Semaphore(1)}
+    writer, notifier = Writer(colonies, services, proxy), ModelChangeNotifier(proxy)
+    limits = {"export": asyncio.Semaphore(_MAX_AT_ONCE), "backup": asyncio.Semaphore(1)}
 
     @asynccontextmanager
     async def uploaded(request: Request, kind: archives.Kind) -> AsyncIterator[Archive]:
-        if rooms[kind].locked():
+        if limits[kind].locked():
             cause = f"{_MAX_AT_ONCE} imports are" if kind == "export" else "A restore is"
             raise AnthillError(f"{cause} under way. Try again shortly.", "TOO_MANY_IMPORTS", 429)
         body = body_of(request, archives.MAX_FILE_BYTES[kind])
-        async with rooms[kind], opened(body, kind, services.settings.anthill_home / "incoming") as archive:
+        async with limits[kind], opened(body, kind, services.settings.anthill_home / "incoming") as archive:
             yield archive
 
     @router.get("/colonies/{colony_id}/export", **gives(_ZIP, "Its log, bodies, commits and spend."))
     async def export_colony(colony: ColonyDep) -> Response:
         """The whole colony as of its latest event, in one file that imports again. It may be running."""
-        if colonies.is_being_made(colony.state.id):
+        if colonies.is_being_created(colony.state.id):
             cause = f"The files of colony {colony.state.id} are still arriving."
             raise AnthillError(f"{cause} Export it when they have.", "UPLOAD_INCOMPLETE", 409)
         return _download(await writer.export(colony), f"{colony.state.id}.anthill")
@@ -61,7 +61,7 @@ def archive_routes(colonies: Colonies, services: Services, importer: Importer) -
         caller: Calling,
         new_id: Annotated[ColonyId | None, Query(description="Its id here. By default, the one that it had.")] = None,
     ) -> archives.Imported:
-        """All or nothing. The colony becomes the caller's, and does nothing until it is asked to."""
+        """Import an export, all or nothing. The colony becomes the caller's, and does nothing until it is asked to."""
         async with uploaded(request, "export") as archive:
             if len(archive.manifest.colonies) != 1:
                 raise Damaged("an export holds exactly one colony")
@@ -71,7 +71,7 @@ def archive_routes(colonies: Colonies, services: Services, importer: Importer) -
 
     @router.get("/admin/backup", **gives(_ZIP, "Every colony, and the stack's own data."))
     async def backup() -> Response:
-        """Colonies may be running. It holds neither the secret nor a provider's key."""
+        """Back up the stack. Colonies may be running. The file holds neither the secret nor a provider's key."""
         name = time.strftime("anthill-%Y-%m-%d.backup", time.gmtime())
         return _download(writer.backup(await stack_data.gather(services, proxy)), name)
 
@@ -82,7 +82,7 @@ def archive_routes(colonies: Colonies, services: Services, importer: Importer) -
             data = await asyncio.to_thread(archive.read, archives.STACK_DATA, stack_data.StackData)
             added, problems = await stack_data.restore(data, services, proxy)
             if added["backends"] or added["tiers"] or added["castes"]:
-                await news.spread(colonies)
+                await notifier.notify(colonies)
             report = await restore_colonies(archive, caller, colonies, importer)
         return archives.Restored(colonies=report, added=added, problems=problems)
 

@@ -1,7 +1,8 @@
-"""Brings a colony in from an archive, all or nothing.
+"""Imports a colony from an archive, all or nothing.
 
-Its log and repository are built and checked under a passing name, which a journal notes. One script then gives the log
-its id. From the journal, now or after a crash, the repository and the spend follow the log, or all of it is removed.
+Its log and repository are built and checked under a temporary name, which a journal records. One Lua script then
+renames the log to the colony's id. Using the journal, now or after a crash, the repository and the spend are then moved
+too, or everything is removed.
 """
 
 import asyncio
@@ -38,9 +39,9 @@ logger = logging.getLogger(__name__)
 _JOURNAL = "anthill:imports"
 _PARTS = ("events", "bodies", "snapshot", "secrets", "uploads")
 _MAX_BODIES = 2 * archives.MAX_EVENTS
-_SETTLING_SECONDS, _PAUSE = 30, 5
+_FINISH_SECONDS, _PAUSE = 30, 5
 _UNDER_WAY: dict[str, asyncio.Task[None] | None] = {}
-"""The stages that this process sees to, and so no crash has left."""
+"""The stages that this process is handling. Any other in the journal was left by a crash."""
 
 # KEYS: the journal, the list of colonies, the ids being destroyed, then each part's staged and final key.
 _PUBLISH = """
@@ -79,11 +80,11 @@ class Importer:
         _UNDER_WAY[stage] = None
         try:
             await self._redis.hset(_JOURNAL, stage, "")
-            await self._bring(archive, terms, stage)
+            await self._stage_and_publish(archive, terms, stage)
         finally:
-            _UNDER_WAY[stage] = settling = asyncio.create_task(self._settle(stage))
-            settling.add_done_callback(lambda _: _UNDER_WAY.pop(stage))
-            await asyncio.wait([settling], timeout=_SETTLING_SECONDS)  # past that, it goes on alone
+            _UNDER_WAY[stage] = finishing = asyncio.create_task(self._finish(stage))
+            finishing.add_done_callback(lambda _: _UNDER_WAY.pop(stage))
+            await asyncio.wait([finishing], timeout=_FINISH_SECONDS)  # after that, it continues in the background
         return await self._colonies.get(terms.colony_id)
 
     async def recover(self) -> None:
@@ -93,9 +94,9 @@ class Importer:
                 break
             except RedisError:
                 await asyncio.sleep(_PAUSE)
-        await asyncio.gather(*map(self._settle, stages))
+        await asyncio.gather(*map(self._finish, stages))
 
-    async def _bring(self, archive: Archive, terms: Terms, stage: str) -> None:
+    async def _stage_and_publish(self, archive: Archive, terms: Terms, stage: str) -> None:
         member = partial(archives.member, terms.source_id)
         record = await asyncio.to_thread(archive.read, member("colony.json"), ColonyRecord)
         log_bytes = archive.size(member("events.jsonl")) + archive.size(member("bodies.jsonl"))
@@ -127,7 +128,7 @@ class Importer:
             raise _taken(terms.colony_id)
 
     async def _stage_bodies(self, archive: Archive, terms: Terms, stage: str) -> set[str]:
-        """Each is named here, by its hash. So one that was altered is not the one that the log names."""
+        """Each body is stored under its computed hash, so an altered one will not match the name in the log."""
         names, count = set[str](), 0
         async for lines in archive.lines(archives.member(terms.source_id, "bodies.jsonl")):
             if (count := count + len(lines)) > _MAX_BODIES and not terms.restored:
@@ -146,7 +147,10 @@ class Importer:
             await writes.execute()
 
     async def _fold(self, validator: LogValidator, record: ColonyRecord, stage: str) -> float:
-        """Puts it through all that a start of the kernel, a list and the farm will. Gives the time of its creation."""
+        """Run every fold that the kernel's start, the list and the farm will run.
+
+        Returns the colony's creation time.
+        """
         log, name, works = self._colonies.log, _staged(stage), self._colonies.works
         try:
             await upgrade_log(self._redis, name)
@@ -166,12 +170,12 @@ class Importer:
                 costs.apply(event)
         except RedisError:
             raise
-        except Exception as error:  # a fold trusts its log, and so may fail in any way on one that makes no sense
+        except Exception as error:  # a fold trusts its log, so an inconsistent one may raise anything
             raise Damaged(f"its events do not follow from one another ({repr(error)[:200]})") from error
         return colony.state.created
 
-    async def _settle(self, stage: str) -> None:
-        """Each step is safe to repeat."""
+    async def _finish(self, stage: str) -> None:
+        """Finish a published import, or remove an unpublished one. Each step is safe to repeat."""
         while True:
             try:
                 if note := await self._redis.hget(_JOURNAL, stage):

@@ -44,8 +44,8 @@ class TooLarge(AnthillError):
         super().__init__(f"{what} is over the limit of {limit}.", "TOO_LARGE", 413)
 
 
-class _Guarded(io.BufferedRandom):
-    """zipfile reads the list of members at once, however long the file says that it is."""
+class _LimitedFile(io.BufferedRandom):
+    """Limits the size of a read, since zipfile reads the member list at once, however long the file claims it is."""
 
     def read(self, size: int | None = -1, /) -> bytes:
         if (size or 0) > _MAX_DIRECTORY_BYTES:
@@ -54,10 +54,10 @@ class _Guarded(io.BufferedRandom):
 
 
 class Archive:
-    """No member is read past the size that it declares, so the limits on those sizes are limits on what is read."""
+    """No member is read past its declared size, so limiting those sizes limits what is read."""
 
     def __init__(self, file: IO[bytes], kind: Kind) -> None:
-        with _explained():
+        with _zip_errors():
             self._zip = ZipFile(file)
         require_format("The file", str(self.read(archives.MANIFEST, Stored).format))
         self.manifest = self.read(archives.MANIFEST, Manifest)
@@ -81,7 +81,7 @@ class Archive:
             yield piece
 
     async def lines(self, name: str) -> AsyncIterator[list[bytes]]:
-        """Some at a time."""
+        """The member's lines, in batches."""
         begun = bytearray()
         async for piece in self.pieces(name):
             ended, newline, rest = piece.rpartition(b"\n")
@@ -104,17 +104,17 @@ class Archive:
         return found
 
     def _pieces(self, name: str) -> Iterator[bytes]:
-        with _explained(), self._zip.open(self._find(name)) as member:
+        with _zip_errors(), self._zip.open(self._find(name)) as member:
             while piece := member.read(_PIECE_BYTES):
                 yield piece
 
 
 @asynccontextmanager
 async def opened(upload: AsyncIterable[bytes], kind: Kind, folder: Path) -> AsyncIterator[Archive]:
-    """The upload waits in a file with no name, so not even a crash leaves it behind."""
+    """The upload is spooled to an unnamed temporary file, so not even a crash leaves it behind."""
     with _disk_errors(folder):
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # noqa: ASYNC240
-        file = _Guarded(cast(io.RawIOBase, tempfile.TemporaryFile(dir=folder, buffering=0)))  # noqa: SIM115
+        file = _LimitedFile(cast(io.RawIOBase, tempfile.TemporaryFile(dir=folder, buffering=0)))  # noqa: SIM115
     with file:
         async for chunk in upload:
             require_within("The file", file.tell() + len(chunk), MAX_FILE_BYTES[kind])
@@ -151,7 +151,7 @@ def _check_members(members: list[ZipInfo], kind: Kind) -> None:
 
 
 @contextmanager
-def _explained() -> Iterator[None]:
+def _zip_errors() -> Iterator[None]:
     try:
         yield
     except (BadZipFile, zlib.error, struct.error, EOFError, OSError, ValueError, OverflowError, RuntimeError):

@@ -1,4 +1,4 @@
-"""What an archive says of one colony beside its log, and what in a log refers to something outside it."""
+"""A colony's metadata in an archive, and the functions that find the commits and bodies that its events name."""
 
 import re
 from collections.abc import Iterator
@@ -19,13 +19,13 @@ _MOST_TOKENS, _MOST_USD = 10**14, 10**8  # so that the ledger's sums stay exact
 
 class ColonyRecord(Wire):
     created_at: float
-    """With its id, this tells one colony from another."""
+    """Together with the id, this identifies the colony."""
     events: int
     foreign: list[ObjectId]
-    """Commits from someone's own repository, whose parents are not in the pack."""
+    """Commits from a user's own repository, whose parents are not in the pack."""
     spend: list[Entry]
     lacking: list[str] = []
-    """Uploads that had not arrived. It cannot start without them."""
+    """Uploads that had not arrived. The colony cannot start without them."""
 
     @property
     def total(self) -> Spend:

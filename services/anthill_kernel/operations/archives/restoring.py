@@ -1,4 +1,4 @@
-"""Brings back each colony of a backup that is not here. None that is here is touched."""
+"""Restores each colony of a backup that this stack lacks. Existing colonies are left unchanged."""
 
 import asyncio
 import hashlib
@@ -19,7 +19,7 @@ async def restore_colonies(
 ) -> list[RestoredColony]:
     async def restore(source_id: str) -> RestoredColony:
         record = await asyncio.to_thread(archive.read, archives.member(source_id, "colony.json"), ColonyRecord)
-        # The spare id follows from the colony, so that a second restore finds it there.
+        # The spare id is derived from the colony, so that a second restore finds it there.
         spare_id = f"{source_id[:55]}-{hashlib.sha256(f'{source_id} {record.created_at}'.encode()).hexdigest()[:8]}"
         holder = await colonies.find(source_id)
         for here in (holder, await colonies.find(spare_id)):

@@ -1,4 +1,4 @@
-"""What a backup holds beside the colonies. Restoring it only ever adds."""
+"""Backs up and restores the stack's own data: skills, prompts, keys and models. A restore only adds."""
 
 from collections.abc import Awaitable
 from functools import partial
@@ -25,17 +25,17 @@ from anthill_kernel.web.keys.store import KeyStore, Stored
 class StackData(Wire):
     skills: list[Entry] = []
     prompts: dict[str, Prose] = {}
-    """Those that were edited, by caste."""
+    """The prompts that were edited, by caste."""
     keys: list[Stored] = []
     webhook_readers: list[Reader] = []
     """Without them, a new stack would go back to a signing secret that a revoked key has seen."""
     backends: dict[BackendName, BackendRequest] = {}
-    """Those that were added or changed at run time, with no key, password or query."""
+    """The back ends that were added or changed at run time, with no key, password or query."""
     keyed_backends: list[BackendName] = []
-    """Those that had a key, so that a restore can ask for it."""
+    """The back ends that had a key, so that a restore can ask for it."""
     tiers: dict[Tier, TierRequest] = {}
     castes: dict[CasteName, TierRequest] = {}
-    """Those that have a model of their own."""
+    """The castes that have a model of their own."""
 
 
 async def gather(services: Services, proxy: ProxyClient) -> StackData:
@@ -57,7 +57,7 @@ async def gather(services: Services, proxy: ProxyClient) -> StackData:
 
 
 async def restore(data: StackData, services: Services, proxy: ProxyClient) -> tuple[dict[str, int], list[str]]:
-    """How many of each kind were added, and what could not be."""
+    """Returns how many of each kind were added, and what could not be."""
     added = dict.fromkeys(("skills", "prompts", "keys", "backends", "tiers", "castes"), 0)
     problems = []
 
@@ -93,7 +93,7 @@ async def restore(data: StackData, services: Services, proxy: ProxyClient) -> tu
 
 
 def _at_our_price(routing: Routing, choice: TierRequest) -> TierRequest:
-    """All who use a model share its price, and a restore replaces nothing."""
+    """Drop the backup's price if this stack has one: all users of a model share it, and a restore replaces nothing."""
     priced = {(tier.backends[0], tier.model) for tier in routing.tiers if tier.usd_per_million}
     priced |= {(own.backend, own.model) for own in routing.castes.values() if own.usd_per_million}
     return choice.model_copy(update={"usd_per_million": None}) if (choice.backend, choice.model) in priced else choice

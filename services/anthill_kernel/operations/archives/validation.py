@@ -1,4 +1,4 @@
-"""Makes a log from a file fit to be a colony here: it names only what it brings, and it is at rest."""
+"""Validates and adapts an imported log: it may name only what the archive holds, and its open work is ended."""
 
 import re
 import time
@@ -29,7 +29,7 @@ class Terms:
     colony_id: str
     caller: Caller
     restored: bool = False
-    """It keeps its owner, and its ties to other colonies. Only the size of the backup limits its log."""
+    """The colony keeps its owner, and its links to other colonies. Only the size of the backup limits its log."""
 
 
 class LogValidator:
@@ -41,7 +41,7 @@ class LogValidator:
         self._bodies = bodies
 
     def admit(self, event: Event) -> Event:
-        """The file's next event, as this stack will keep it."""
+        """Validate the file's next event, and return it as this stack will store it."""
         self.seq += 1
         if self.seq > MAX_EVENTS and not self._terms.restored:
             raise TooLarge("The log", f"{MAX_EVENTS:,} events")
@@ -52,7 +52,7 @@ class LogValidator:
         return event.model_copy(update={"colony_id": self._terms.colony_id, "payload": self._adapt(event.payload)})
 
     def closing(self, colony: AnyColony, spent: Spend, cancelled: str) -> list[Event]:
-        """What leaves it with nothing to do, dated when its log stops; then the news that it was imported.
+        """The events that end its open work, dated at the log's last event, and then `colony.imported`.
 
         `cancelled` is the body of a cancelled turn's outcome.
         """

@@ -1,4 +1,4 @@
-"""Writes exports and backups as they are sent. A ZIP file names its members last, so one that is cut will not open."""
+"""Streams exports and backups as ZIP files. A ZIP lists its members last, so a truncated one will not open."""
 
 import asyncio
 import logging
@@ -24,8 +24,8 @@ _PIECE_BYTES = 2**18
 _USE_A_BACKUP = "A backup has no such limit."
 
 
-class _Outlet:
-    """A file that cannot seek, and holds only what has not been taken from it."""
+class _Buffer:
+    """An unseekable file that buffers writes until `take` is called."""
 
     def __init__(self) -> None:
         self._held = bytearray()
@@ -35,7 +35,7 @@ class _Outlet:
         return len(data)
 
     def flush(self) -> None:
-        """Whoever takes from it decides when."""
+        """Does nothing: only `take` empties the buffer."""
 
     close = flush
 
@@ -46,13 +46,15 @@ class _Outlet:
 
 class _Zip:
     def __init__(self) -> None:
-        self._outlet = _Outlet()
-        self._file = ZipFile(self._outlet, "w")
+        self._buffer = _Buffer()
+        self._file = ZipFile(self._buffer, "w")
 
     def put(self, name: str, record: Wire) -> None:
         self._file.writestr(name, record.model_dump_json(), ZIP_DEFLATED)
 
-    async def pour(self, name: str, content: AsyncIterable[bytes], method: int = ZIP_DEFLATED) -> AsyncIterator[bytes]:
+    async def stream(
+        self, name: str, content: AsyncIterable[bytes], method: int = ZIP_DEFLATED
+    ) -> AsyncIterator[bytes]:
         self._file.compression, self._file.compresslevel = method, 1
         with self._file.open(name, "w", force_zip64=True) as member:
             piece = bytearray()
@@ -61,21 +63,22 @@ class _Zip:
                 if len(piece) >= _PIECE_BYTES:
                     await asyncio.to_thread(member.write, piece)
                     piece = bytearray()
-                    yield self._outlet.take()
+                    yield self._buffer.take()
             member.write(piece)
-        yield self._outlet.take()
+        yield self._buffer.take()
 
     def end(self, manifest: archives.Manifest) -> bytes:
         sizes = {member.filename: member.file_size for member in self._file.infolist()}
         self.put(
-            archives.MANIFEST, manifest.model_copy(update={"warnings": [*manifest.warnings, *_excess(manifest, sizes)]})
+            archives.MANIFEST,
+            manifest.model_copy(update={"warnings": [*manifest.warnings, *_limit_warnings(manifest, sizes)]}),
         )
         self._file.close()
-        return self._outlet.take()
+        return self._buffer.take()
 
 
 @dataclass(frozen=True)
-class _Cut:
+class _Snapshot:
     """A colony as of one event. Commits and bodies are stored before an event names them, so all are there."""
 
     colony: AnyColony
@@ -90,14 +93,14 @@ class Writer:
         self._proxy = proxy
 
     async def export(self, colony: AnyColony) -> AsyncIterator[bytes]:
-        """A refusal is raised here, before the first byte."""
-        cut, file = await self._cut(colony), _Zip()
+        """An error is raised here, before the first byte is sent."""
+        snapshot, file = await self._snapshot(colony), _Zip()
 
         async def pieces() -> AsyncIterator[bytes]:
-            async for piece in self._write(cut, file):
+            async for piece in self._write(snapshot, file):
                 yield piece
             long = [f"Its log has more than {archives.MAX_EVENTS:,} events. {_USE_A_BACKUP}"]
-            warnings = long * (cut.record.events > archives.MAX_EVENTS)
+            warnings = long * (snapshot.record.events > archives.MAX_EVENTS)
             yield file.end(
                 archives.Manifest(kind="export", created_at=time.time(), colonies=[colony.state.id], warnings=warnings)
             )
@@ -109,10 +112,10 @@ class Writer:
         file, whole, left_out = _Zip(), [], {}
         file.put(archives.STACK_DATA, stack_data)
         for colony_id in await self._colonies.log.colony_ids():
-            if self._colonies.is_being_made(colony_id):  # it would come back without the files that it is getting
+            if self._colonies.is_being_created(colony_id):  # some of its files have not arrived yet
                 continue
             try:
-                async for piece in self._write(await self._cut(await self._colonies.get(colony_id)), file):
+                async for piece in self._write(await self._snapshot(await self._colonies.get(colony_id)), file):
                     yield piece
                 whole.append(colony_id)
             except AnthillError as error:
@@ -123,8 +126,8 @@ class Writer:
                     left_out[colony_id] = str(error)
         yield file.end(archives.Manifest(kind="backup", created_at=time.time(), colonies=whole, left_out=left_out))
 
-    async def _cut(self, colony: AnyColony) -> _Cut:
-        lacking = await PendingUploads(self._redis).lacking(colony)  # first, as one may arrive just after the cut
+    async def _snapshot(self, colony: AnyColony) -> _Snapshot:
+        lacking = await PendingUploads(self._redis).lacking(colony)  # first, as one may arrive just after `seq` is read
         colony_id, seq = colony.state.id, colony.state.seq
         spend = (await self._proxy.books([colony_id])).colonies[colony_id]
         commits = set[str]()
@@ -134,30 +137,30 @@ class Writer:
         record = ColonyRecord(
             created_at=colony.state.created, events=seq, foreign=history.foreign, spend=spend, lacking=lacking
         )
-        return _Cut(colony, record, history)
+        return _Snapshot(colony, record, history)
 
-    async def _write(self, cut: _Cut, file: _Zip) -> AsyncIterator[bytes]:
-        colony_id = cut.colony.state.id
-        file.put(archives.member(colony_id, "colony.json"), cut.record)
-        events = (event_line(event) async for event in self._colonies.log.read(colony_id, until=cut.record.events))
-        async for piece in file.pour(archives.member(colony_id, "events.jsonl"), events):
+    async def _write(self, snapshot: _Snapshot, file: _Zip) -> AsyncIterator[bytes]:
+        colony_id = snapshot.colony.state.id
+        file.put(archives.member(colony_id, "colony.json"), snapshot.record)
+        events = (event_line(event) async for event in self._colonies.log.read(colony_id, until=snapshot.record.events))
+        async for piece in file.stream(archives.member(colony_id, "events.jsonl"), events):
             yield piece
-        async for piece in file.pour(archives.member(colony_id, "bodies.jsonl"), self._bodies(colony_id)):
+        async for piece in file.stream(archives.member(colony_id, "bodies.jsonl"), self._bodies(colony_id)):
             yield piece
-        if cut.history.commits:
-            pack = await self._colonies.workspace(colony_id).pack(cut.history)
-            async for piece in file.pour(archives.member(colony_id, "objects.pack"), pack, ZIP_STORED):
+        if snapshot.history.commits:
+            pack = await self._colonies.workspace(colony_id).pack(snapshot.history)
+            async for piece in file.stream(archives.member(colony_id, "objects.pack"), pack, ZIP_STORED):
                 yield piece
-        if cut.colony.gone:
+        if snapshot.colony.gone:
             raise AnthillError(f"Colony {colony_id} was destroyed meanwhile.", "COLONY_NOT_FOUND", 404)
 
     async def _bodies(self, colony_id: str) -> AsyncIterator[bytes]:
-        """A scan may give one twice, which does no harm."""
+        """A Redis scan may return a body twice, which does no harm."""
         async for _, text in self._redis.hscan_iter(f"anthill:colony:{colony_id}:bodies", count=50):
             yield f"{text}\n".encode()
 
 
-def _excess(manifest: archives.Manifest, sizes: dict[str, int]) -> Iterator[str]:
+def _limit_warnings(manifest: archives.Manifest, sizes: dict[str, int]) -> Iterator[str]:
     if sum(sizes.values()) > (most := archives.MAX_FILE_BYTES[manifest.kind]):
         yield f"The file expands to more than {most // 2**30} GiB."
     if len(manifest.colonies) + len(manifest.left_out) > archives.MAX_COLONIES:

@@ -1,1 +1,1 @@
-"""Many colonies at once: the queue, reuse, removal and retention."""
+"""The colony routes, and what they use: the queue, idempotent creation, reuse and retention."""

@@ -33,8 +33,8 @@ def colony_routes(colonies: Colonies, queue: Queue, creator: IdempotentCreator, 
 
     @router.post(f"{_ONE}/start", responses={202: {"model": Transition, "description": _QUEUED}})
     async def start(colony: ColonyDep, response: Response, paused: bool = False) -> Transition:
-        """With `paused`, it prepares, runs its check and is held before its first round."""
-        await pending.require_none(colony, being_made=colonies.is_being_made(colony.state.id))
+        """Start or queue the colony. With `paused`, it prepares, runs its first check and is held before round 1."""
+        await pending.require_none(colony, being_created=colonies.is_being_created(colony.state.id))
         if queued := await queue.start(colony, paused=paused):
             response.status_code = 202
         return Transition(status="queued" if queued else "started", colony_id=colony.state.id)
@@ -53,7 +53,7 @@ def colony_routes(colonies: Colonies, queue: Queue, creator: IdempotentCreator, 
 
     @router.delete(_ONE, responses={202: {"model": Transition, "description": "Its data is still being removed."}})
     async def destroy(colony_id: ColonyId, response: Response) -> Transition:
-        """Stop it, and remove its log, code and indexes for good. A life colony takes its projects with it."""
+        """Stop the colony, and permanently remove its log, code and indexes. A life colony's projects go with it."""
         try:
             colony = await colonies.get(colony_id)
         except Unreadable:

@@ -1,4 +1,4 @@
-"""The public API: a colony, its source and its documents in one request, so that it is made whole or not at all."""
+"""The public API: creates a colony with its source and documents in one multipart request, all or nothing."""
 
 import codecs
 from collections.abc import AsyncIterator
@@ -53,7 +53,7 @@ def form_routes(colonies: Colonies, creator: IdempotentCreator, intake: Intake) 
                 clone = await _parse(part, CloneRequest)
             else:
                 raise AnthillError(_SHAPE)
-        if clone:  # last, since a hang-up can be heard only once the body has been read
+        if clone:  # last, since a disconnect can be detected only once the body has been read
             await while_connected(request, colonies.receive(colony, clone))
         if await request.is_disconnected():  # nobody would learn its id
             raise ClientDisconnect
@@ -61,15 +61,15 @@ def form_routes(colonies: Colonies, creator: IdempotentCreator, intake: Intake) 
     @router.post("/colonies/upload", **_FORM)
     @allows("operate")
     async def create_whole(request: Request, caller: Calling, idempotency_key: IdempotencyKey = None) -> ColonySummary:
-        """Create a colony with its source and documents. If any is refused, or the caller hangs up, none is left."""
+        """Create a colony with its source and documents. If any is refused, or the caller disconnects, none is kept."""
         parts = parts_of(request.headers.get("content-type"), request.stream())
         if (first := await anext(parts, None)) is None or first.name != "colony":
             raise AnthillError(_SHAPE)
         body = await _parse(first, ColonyRequest)
         if body.toolchain:
             caller.require("admin", "A toolchain")
-        founding = ScenarioSetup(furnish=lambda colony: take_in(colony, parts, request))
-        return summary(await creator.create(body, caller.owner, idempotency_key, founding))
+        setup = ScenarioSetup(furnish=lambda colony: take_in(colony, parts, request))
+        return summary(await creator.create(body, caller.owner, idempotency_key, setup))
 
     return router
 

@@ -1,4 +1,4 @@
-"""Video memory, where the kernel can see a GPU."""
+"""Reads free GPU memory with nvidia-smi, if the kernel can see a GPU."""
 
 import asyncio
 import math
@@ -10,7 +10,7 @@ from anthill.contracts.kernel.system import GpuUse
 
 _QUERY = ["nvidia-smi", "--query-gpu=name,memory.free,memory.total", "--format=csv,noheader,nounits"]
 _FRESH_SECONDS = 2
-_PATIENCE_SECONDS = 3
+_TIMEOUT_SECONDS = 3
 
 
 class Gpu:
@@ -24,14 +24,14 @@ class Gpu:
         return self._cards
 
     async def free_mb(self) -> int | None:
-        """On the card that has the most. None, and never 0, if there is no telling: the queue must move without one."""
+        """On the GPU that has the most. None rather than 0 if unknown, since the queue must work without a GPU."""
         return max((card.vram_free_mb for card in await self.cards()), default=None)
 
 
 def _ask() -> list[GpuUse]:
     try:
-        said = subprocess.run(_QUERY, capture_output=True, timeout=_PATIENCE_SECONDS, check=True).stdout
+        output = subprocess.run(_QUERY, capture_output=True, timeout=_TIMEOUT_SECONDS, check=True).stdout
     except (OSError, subprocess.SubprocessError):
         return []
-    rows = re.findall(r"(?m)^(.+), (\d+), (\d+)\s*$", said.decode(errors="replace"))
+    rows = re.findall(r"(?m)^(.+), (\d+), (\d+)\s*$", output.decode(errors="replace"))
     return [GpuUse(name=name, vram_free_mb=int(free), vram_total_mb=int(total)) for name, free, total in rows]

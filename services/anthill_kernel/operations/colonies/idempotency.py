@@ -1,4 +1,4 @@
-"""`Idempotency-Key`: a request that is sent twice makes one colony."""
+"""Handles `Idempotency-Key`, so that a request that is sent twice creates one colony."""
 
 import asyncio
 import hashlib
@@ -15,7 +15,7 @@ from redis.asyncio import Redis
 from anthill.base.errors import AnthillError
 from anthill.base.wire import Wire
 from anthill.contracts.kernel.colonies import ColonyRequest
-from anthill_kernel.engine.colonies import A_BUILD, AnyColony, Colonies, ScenarioSetup
+from anthill_kernel.engine.colonies import DEFAULT_SETUP, AnyColony, Colonies, ScenarioSetup
 
 KEPT_SECONDS = 24 * 3600
 IdempotencyKey = Annotated[
@@ -26,11 +26,11 @@ IdempotencyKey = Annotated[
 
 class _Receipt(Wire):
     request: str
-    """Its digest."""
+    """The request's digest."""
     colony_id: str
     asked: float
     created: float | None = None
-    """Set once the colony is whole. It also tells that colony from a later one of the same id."""
+    """Set once creation has finished. It also distinguishes the colony from a later one with the same id."""
 
 
 class IdempotentCreator:
@@ -44,12 +44,12 @@ class IdempotentCreator:
         request: ColonyRequest,
         owner: str | None,
         key: str | None,
-        founding: ScenarioSetup = A_BUILD,
+        setup: ScenarioSetup = DEFAULT_SETUP,
         body: BaseModel | None = None,
     ) -> AnyColony:
         """`body` is what the caller sent, if `request` was made from it and may differ each time."""
         if key is None:
-            return await self._colonies.create(request, owner, founding)
+            return await self._colonies.create(request, owner, setup)
         name = f"anthill:idempotency:{_digest([owner, key])}"
         digest = _digest((body or request).model_dump(mode="json", exclude_unset=True))
         async with self._locks.setdefault(name, asyncio.Lock()):
@@ -64,7 +64,7 @@ class IdempotentCreator:
             await self._keep(name, receipt)  # first, or a crash could leave a colony that no retry finds
             named = request.model_copy(update={"colony_id": receipt.colony_id})
             try:
-                colony = await self._colonies.create(named, owner, founding)
+                colony = await self._colonies.create(named, owner, setup)
             except AnthillError:
                 await self._redis.delete(name)  # a request that is refused does not use up its key
                 raise

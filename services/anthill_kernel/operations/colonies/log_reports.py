@@ -1,4 +1,4 @@
-"""What is read from a colony's whole log: its timeline and its metrics."""
+"""Computes a colony's timeline and metrics from its whole log."""
 
 import time
 from collections import Counter

@@ -1,4 +1,4 @@
-"""Which colonies start now, and in what order the others follow."""
+"""The colony queue: decides which colonies start now, and in what order the others follow."""
 
 import asyncio
 import logging
@@ -17,13 +17,13 @@ logger = logging.getLogger(__name__)
 AGEING_SECONDS = 60
 """A wait this long is worth one step of priority."""
 CLAIM_SECONDS = 5
-"""How long a slot is kept for a colony that has left the queue. Otherwise one free slot would let all in."""
-_LOOK_SECONDS = 0.1
+"""How long a slot is reserved for a colony that has left the queue. Otherwise one free slot would admit all."""
+_POLL_SECONDS = 0.1
 _REDIS_PAUSE = 2
 
 
 class Queue:
-    """It keeps nothing that matters: a colony's log says that it is queued, and since when."""
+    """It has no lasting state: a colony's log says that it is queued, and since when."""
 
     def __init__(
         self, colonies: Colonies, most: int, least_vram_mb: int, free_vram: Callable[[], Awaitable[int | None]]
@@ -32,7 +32,7 @@ class Queue:
         self._colonies = colonies
         self._least_vram = least_vram_mb
         self._free_vram = free_vram
-        self._door = asyncio.Lock()
+        self._lock = asyncio.Lock()
         self._joined = asyncio.Event()
 
     @property
@@ -41,7 +41,7 @@ class Queue:
 
     async def start(self, colony: AnyColony, *, paused: bool = False, may_repeat: bool = False) -> bool:
         """Returns whether it is queued. With `may_repeat`, one that was started before is left as it is."""
-        async with self._door:
+        async with self._lock:
             if may_repeat and colony.state.status != "created":
                 return colony.state.status == "queued"
             if not (self._colonies.queued or await self.shortage()):
@@ -53,16 +53,16 @@ class Queue:
             return True
 
     async def shortage(self) -> Shortage | None:
-        slots, active = self._colonies.slots, [colony.state for colony in self._colonies.at_work if _counts(colony)]
+        slots, active = self._colonies.slots, [colony.state for colony in self._colonies.at_work if _is_active(colony)]
         if not active and any(_is_life(colony.state) for colony in self._colonies.at_work):
-            return None  # life never ends, and could keep every slot taken for ever
+            return None  # a life colony never ends, and could keep every slot taken for ever
         # Just after a restart, open turns have yet to take their slots again, and the number of slots is unknown.
         wanted = max(slots.busy + slots.waiting, sum(len(state.turns) for state in active) - slots.away)
         if wanted + sum(map(_has_claim, active)) >= max(slots.total, 1):
             return "slots"
         if len(active) >= self.most:
             return "colonies"
-        # With none active, no wait would free any: the model server keeps its share for good.
+        # With no colony active, waiting would free no memory: the model server never releases its share.
         if active and (free := await self.free_vram()) is not None and free < self._least_vram:
             return "vram"
         return None
@@ -71,7 +71,7 @@ class Queue:
         return await self._free_vram() if self._least_vram else None
 
     async def run(self) -> None:
-        """Memory and claims free up without an event, so it looks often, but only while a colony waits."""
+        """GPU memory and reserved slots free up without an event, so this polls, but only while a colony waits."""
         while True:
             raise_if_cancelled()
             self._joined.clear()
@@ -82,14 +82,14 @@ class Queue:
             except Exception as error:
                 logger.error("The queue tries again: %s", error)
                 await asyncio.sleep(_REDIS_PAUSE)
-            await asyncio.sleep(_LOOK_SECONDS)
+            await asyncio.sleep(_POLL_SECONDS)
 
     async def _admit(self) -> None:
-        async with self._door:
+        async with self._lock:
             while not await self.shortage() and (line := self.line):
-                await self._let_in(line[0])
+                await self._start_queued(line[0])
 
-    async def _let_in(self, colony: AnyColony) -> None:
+    async def _start_queued(self, colony: AnyColony) -> None:
         state, ticket = colony.state, colony.state.ticket
         assert ticket
 
@@ -101,13 +101,13 @@ class Queue:
 
 
 def _due(state: ColonyState) -> float:
-    """All who wait age at one rate, so the order of two never changes, and only so many can come before any."""
+    """The sort key. All colonies age at one rate, so the order of two never changes, and none starves."""
     assert state.ticket
     return state.ticket.since + state.request.priority * AGEING_SECONDS
 
 
-def _counts(colony: AnyColony) -> bool:
-    """Life has a cap of its own, and one that waits for a person could keep its place for ever."""
+def _is_active(colony: AnyColony) -> bool:
+    """Whether it counts as active. Life has its own cap, and a colony that waits for a person may wait for ever."""
     state = colony.state
     return state.status == "running" and not (_is_life(state) or colony.folds.approvals.pending or state.address_change)
 

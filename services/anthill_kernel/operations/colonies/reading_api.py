@@ -1,4 +1,4 @@
-"""The public API: /api/v1/colonies. docs/api.md walks through it."""
+"""The public API: listing, reading and stopping colonies, and their events and results. See docs/api.md."""
 
 from collections.abc import AsyncIterator
 from typing import Annotated, Literal
@@ -95,21 +95,21 @@ async def results(colony: ColonyDep, colonies: ColoniesDep) -> api.ColonyResult:
 
 @router.get("/{colony_id}/results/files")
 async def changed_files(colony: ColonyDep, colonies: ColoniesDep, page: Paging) -> Page[FileChange]:
-    """Those that it changed. `/workspace/file` gives their text."""
+    """The files that the colony changed. `/workspace/file` gives their text."""
     return page.of((await result(colony, colonies.workspace(colony.state.id))).diff_stat)
 
 
 @router.get("/{colony_id}/results/bundle", **gives("application/x-git-bundle", "A git bundle."))
 async def bundle(colony: ColonyDep, colonies: ColoniesDep) -> Response:
-    """A git bundle of the colony's branch. If the source was a bundle, it needs that repository; else it clones."""
+    """A git bundle of the colony's branch. It needs the source's repository if that was a bundle; else it clones."""
     workspace, (_, head) = colonies.workspace(colony.state.id), _commits(colony)
-    await workspace.move_branch(head)  # the log decides, even if a crash came between it and the ref
+    await workspace.move_branch(head)  # the log is the truth, and a crash may have left the ref behind it
     return Response(await workspace.bundle(), media_type="application/x-git-bundle")
 
 
 @router.get("/{colony_id}/results/patch", **gives("text/x-diff", "A patch in git's format."))
 async def patch(colony: ColonyDep, colonies: ColoniesDep, since: Literal["origin", "base"] = "origin") -> Response:
-    """All that the user's files lack, as one patch. With `since=base`, only what this colony's own ants changed."""
+    """All changes to the user's files, as one patch. With `since=base`, only what this colony's own ants changed."""
     (base, head), origin = _commits(colony), colony.work.standing().origin
     diff = await colonies.workspace(colony.state.id).patch(origin if origin and since == "origin" else base, head)
     return Response(diff, media_type="text/x-diff")

@@ -1,4 +1,4 @@
-"""ANTHILL_RETENTION_DAYS: colonies in which nothing has happened for that long are destroyed."""
+"""Destroys colonies in which nothing has happened for ANTHILL_RETENTION_DAYS."""
 
 import asyncio
 import logging
@@ -22,7 +22,7 @@ async def retain(colonies: Colonies, days: float) -> None:
 
 
 async def expire(colonies: Colonies, before: float) -> None:
-    """One that is queued, running or paused stays. A project goes with its life colony."""
+    """A colony that is queued, running or paused stays. A project is destroyed with its life colony."""
     ids = await colonies.ids()
     for colony_id in ids:
         if (colony := await colonies.find(colony_id)) is None:

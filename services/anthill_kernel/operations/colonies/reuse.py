@@ -1,4 +1,4 @@
-"""A new colony that carries on from one that has ended. The old one's log stays as it is."""
+"""Reuse: creates a new colony that continues from one that has ended. The old one's log is unchanged."""
 
 import textwrap
 
@@ -21,20 +21,22 @@ _GOALS_KEPT = 3
 _GOAL_CHARACTERS = 200
 
 
-async def reuse(colonies: Colonies, old: AnyColony, wish: ReuseRequest) -> AnyColony:
+async def reuse(colonies: Colonies, old: AnyColony, options: ReuseRequest) -> AnyColony:
     state, head = old.state, old.work.standing().head
     if state.scenario != "build":
         raise refusal(state, "has no code of its own. Reuse one of its projects.")
     if state.ending is None:
         raise refusal(state, "has not ended. Stop it first.")
-    request = await with_passwords(colonies.log, state.id, _request(state, wish, await colonies.webhook_url(state.id)))
-    events: list[Payload] = _heritage(state) if wish.preserve_history else [ColonyReused(source_id=state.id)]
+    request = await with_passwords(
+        colonies.log, state.id, _request(state, options, await colonies.webhook_url(state.id))
+    )
+    events: list[Payload] = _inherited_events(state) if options.preserve_history else [ColonyReused(source_id=state.id)]
 
     async def furnish(new: AnyColony) -> None:
-        if head and not wish.clear_workspace:
+        if head and not options.clear_workspace:
             await colonies.workspace(new.state.id).copy_from(state.id, head)
             events.append(old.work.standing().moved_to(head))
-        if wish.preserve_history:
+        if options.preserve_history:
             await copy_documents(old, new)
         await new.record(*events, cause=None)
 
@@ -49,23 +51,23 @@ class History(Mechanism):
         return [Note(f"history:{number}", text) for number, text in enumerate(self._reused.history, 1)]
 
 
-def _request(old: ColonyState, wish: ReuseRequest, webhook_url: str | None) -> ColonyRequest:
+def _request(old: ColonyState, options: ReuseRequest, webhook_url: str | None) -> ColonyRequest:
     request = old.request
     changes = {
-        "task": wish.task,
-        "colony_id": wish.colony_id,
-        "check": wish.check if "check" in wish.model_fields_set else request.check,
-        "setup": wish.setup or request.setup,
-        "max_rounds": wish.max_rounds or request.max_rounds,
-        "priority": wish.priority or request.priority,
+        "task": options.task,
+        "colony_id": options.colony_id,
+        "check": options.check if "check" in options.model_fields_set else request.check,
+        "setup": options.setup or request.setup,
+        "max_rounds": options.max_rounds or request.max_rounds,
+        "priority": options.priority or request.priority,
         "agents": request.agents if len(request.agents) == old.founders else [AgentRequest()] * old.founders,
         "webhook_url": webhook_url,
-        "selection": Selection() if wish.clear_workspace else request.selection,
+        "selection": Selection() if options.clear_workspace else request.selection,
     }
     return request.model_copy(update=changes)
 
 
-def _heritage(old: ColonyState) -> list[Payload]:
+def _inherited_events(old: ColonyState) -> list[Payload]:
     goal = textwrap.shorten(old.request.task, _GOAL_CHARACTERS, placeholder="...")
     met = "which was met" if old.status in ("verified", "self_tested") else "which was not met"
     history = [f"An earlier goal, {met}: {goal}", *(old.reused.history if old.reused else [])]

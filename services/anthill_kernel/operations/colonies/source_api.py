@@ -43,7 +43,7 @@ def source_routes(colonies: Colonies, pending: PendingUploads) -> APIRouter:
 
     @router.post("/source/clone", dependencies=expected)
     async def clone(colony: ColonyDep, body: CloneRequest, request: Request) -> Transition:
-        """Take one commit of a git repository as the source. Hanging up cancels it."""
+        """Clone one commit of a git repository as the source. Disconnecting cancels the clone."""
         _require_unstarted(colony)
         await while_connected(request, colonies.receive(colony, body))
         return Transition(status="received", colony_id=colony.state.id)

@@ -1,4 +1,4 @@
-"""The proxy's back ends, tiers and open calls under /api/v1, for callers that know only the kernel."""
+"""The public API: relays the proxy's back ends, tiers and live replies, for callers that know only the kernel."""
 
 from collections.abc import AsyncIterator
 
@@ -21,8 +21,8 @@ from anthill.contracts.kernel.backends import (
 )
 from anthill.contracts.turn.models import LiveReply, SlotUse, TurnId
 from anthill.serving.access import allows
-from anthill_kernel.operations.models.changes import ModelNews
-from anthill_kernel.operations.steering.terms import admins_change
+from anthill_kernel.operations.models.changes import ModelChangeNotifier
+from anthill_kernel.operations.steering.terms import allowing_new_servers
 from anthill_kernel.web.deps import ColoniesDep
 
 
@@ -32,7 +32,7 @@ def model_routes(proxy: ProxyClient) -> APIRouter:
     @router.get("/models")
     @allows("view")
     async def models() -> Roster:
-        """Every back end is asked what it serves. None is asked for a completion."""
+        """The models that each back end serves. Every back end is contacted, but none is asked for a completion."""
         return await proxy.roster()
 
     @router.get("/providers")
@@ -42,23 +42,23 @@ def model_routes(proxy: ProxyClient) -> APIRouter:
 
     @router.get("/routing")
     async def routing() -> Routing:
-        """The back ends, and each tier's model. No back end is asked anything."""
+        """The back ends, and each tier's model. No back end is contacted."""
         return await proxy.routing()
 
     @router.post("/backends/{name}/test")
     async def test_backend(name: BackendName, body: ConnectionRequest | None = None) -> ConnectionReport:
-        """Whether it answers, what it serves, and what to do if something is wrong."""
+        """Test whether the back end answers and what it serves, with a fix for each problem."""
         return await proxy.test_backend(name, body or ConnectionRequest())
 
     @router.get("/slots")
     @allows("view")
     async def slots(colonies: ColoniesDep) -> SlotUse:
-        """No back end is asked anything."""
+        """The model slots in use, and their total. No back end is contacted."""
         return SlotUse(busy=colonies.slots.busy, total=colonies.slots.total)
 
     @router.get("/colonies/{colony_id}/turns/{turn_id}/reply")
     async def reply(colony_id: ColonyId, turn_id: TurnId) -> LiveReply:
-        """What the model has written so far in the turn's current call. Any turn that has none open is idle."""
+        """What the model has written so far in the turn's current call. A turn with no open call is `idle`."""
         return await proxy.reply(colony_id, turn_id)
 
     router.include_router(_changes(proxy))
@@ -66,11 +66,11 @@ def model_routes(proxy: ProxyClient) -> APIRouter:
 
 
 def _changes(proxy: ProxyClient) -> APIRouter:
-    news = ModelNews(proxy)
+    notifier = ModelChangeNotifier(proxy)
 
     async def tell_colonies(colonies: ColoniesDep, afterwards: BackgroundTasks) -> AsyncIterator[None]:
-        afterwards.add_task(news.spread, colonies)
-        async with admins_change(colonies):
+        afterwards.add_task(notifier.notify, colonies)
+        async with allowing_new_servers(colonies):
             yield
 
     router = APIRouter(dependencies=[Depends(tell_colonies, scope="function")])
@@ -82,32 +82,32 @@ def _changes(proxy: ProxyClient) -> APIRouter:
 
     @router.delete("/backends/{name}")
     async def drop_backend(name: BackendName) -> Routing:
-        """Remove one that was added, or put one that was changed back as it is configured."""
+        """Remove a back end that was added, or reset a changed one to its configuration."""
         return await proxy.drop_backend(name)
 
     @router.put("/backends/{name}/key", status_code=204)
     async def set_key(name: BackendName, body: BackendKeyRequest) -> None:
-        """Only the proxy keeps it, and no route gives it back."""
+        """Set the back end's API key. Only the proxy stores it, and no route returns it."""
         await proxy.set_key(name, body.key.get_secret_value())
 
     @router.put("/tiers/{name}")
     async def put_tier(name: Tier, body: TierRequest) -> Routing:
-        """It applies to the next calls, in running colonies too."""
+        """Set the tier's model. It applies to the next calls, in running colonies too."""
         return await proxy.put_tier(name, body)
 
     @router.delete("/tiers/{name}")
     async def reset_tier(name: Tier) -> Routing:
-        """Give it its configured model again."""
+        """Reset the tier to its configured model."""
         return await proxy.put_tier(name, None)
 
     @router.put("/castes/{caste}/model")
     async def put_caste_model(caste: CasteName, body: TierRequest) -> Routing:
-        """Its next turns get this model in place of its tier's, in running colonies too."""
+        """Give the caste a model in place of its tier's. It applies to the next turns, in running colonies too."""
         return await proxy.put_caste_model(caste, body)
 
     @router.delete("/castes/{caste}/model")
     async def reset_caste_model(caste: CasteName) -> Routing:
-        """Give it its tier again."""
+        """Reset the caste to its tier's model."""
         return await proxy.put_caste_model(caste, None)
 
     @router.delete("/routing")

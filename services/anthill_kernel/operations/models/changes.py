@@ -13,18 +13,18 @@ from anthill_kernel.engine.colonies import AnyColony, Colonies
 logger = logging.getLogger(__name__)
 
 
-class ModelNews:
+class ModelChangeNotifier:
     def __init__(self, proxy: ProxyClient) -> None:
         self._proxy = proxy
-        self._spreading: asyncio.Task[None] | None = None
+        self._task: asyncio.Task[None] | None = None
 
-    async def spread(self, colonies: Colonies) -> None:
-        """Nobody waits for it: the new server may be slow to answer, or loading."""
-        if self._spreading:
-            self._spreading.cancel()  # its answer could come after this one's
-        self._spreading = asyncio.create_task(self._spread(colonies)) if colonies.unfinished else None
+    async def notify(self, colonies: Colonies) -> None:
+        """Runs in the background, since the new server may be slow to answer, or loading."""
+        if self._task:
+            self._task.cancel()  # the older task's answer could arrive after this one's
+        self._task = asyncio.create_task(self._notify_all(colonies)) if colonies.unfinished else None
 
-    async def _spread(self, colonies: Colonies) -> None:
+    async def _notify_all(self, colonies: Colonies) -> None:
         try:
             model, terms = await self._proxy.model(wait=True), await self._proxy.terms(())
         except AnthillError as error:
@@ -32,10 +32,10 @@ class ModelNews:
             return
         for colony in colonies.unfinished:
             if not (colony.state.pinned_model or not_allowed(terms.servers, colony.state.servers)):
-                await _tell(colony, model)
+                await _record_model(colony, model)
                 colonies.slots.update(colony.state.id, model.slots)
 
 
-async def _tell(colony: AnyColony, model: ModelInfo) -> None:
+async def _record_model(colony: AnyColony, model: ModelInfo) -> None:
     state = colony.state
     await colony.decide(lambda: [] if state.ending or state.model == model else [ModelFound(model=model)], cause=None)

@@ -1,1 +1,1 @@
-"""What an operator can do to a colony that is at work."""
+"""Steering a running colony: pause, step, pace, extend, hints, allowed servers and baselines."""

@@ -21,7 +21,7 @@ def steering_routes(colonies: Colonies) -> APIRouter:
 
     @router.post("/pause")
     async def pause(colony: ColonyDep) -> Transition:
-        """Open no more turns. `colony.held` follows when those that are open have ended."""
+        """Open no more turns. `colony.held` follows when the open turns have ended."""
         await colony.decide(lambda: rules.pause(colony.state), cause=None)
         return Transition(status="paused", colony_id=colony.state.id)
 
@@ -32,7 +32,7 @@ def steering_routes(colonies: Colonies) -> APIRouter:
 
     @router.post("/step")
     async def step(body: api.StepRequest, colony: ColonyDep) -> Transition:
-        """Have a held colony play one phase, or the rest of its round."""
+        """Run one phase of a held colony, or the rest of its round."""
         await colony.decide(lambda: rules.step(colony.state, body.unit), cause=None)
         return Transition(status="stepping", colony_id=colony.state.id)
 
@@ -43,7 +43,7 @@ def steering_routes(colonies: Colonies) -> APIRouter:
 
     @router.post("/extend")
     async def extend(body: api.ExtendRequest, colony: ColonyDep) -> api.Extended:
-        """Add to its limits. A build that was stopped, or ran out, goes on from its best commit."""
+        """Add to the colony's limits. A build that was stopped, or ran out of budget, goes on from its best commit."""
         if body.hint:
             _require_hints(colony)
         await colonies.record_and_run(colony, lambda: rules.extend(colony.state, body))
@@ -88,7 +88,7 @@ def steering_routes(colonies: Colonies) -> APIRouter:
 
     @router.post("/baseline")
     async def baseline(colony: ColonyDep) -> ColonySummary:
-        """Start a single agent on the same work. A second call gives the same colony."""
+        """Start a baseline: a single agent on the same work. A second call returns the same colony."""
         return summary(await baselines.of(colony))
 
     return router

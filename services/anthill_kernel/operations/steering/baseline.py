@@ -1,4 +1,4 @@
-"""A colony's control: one agent that repairs its own attempts, with the same work and the same budget."""
+"""Starts a colony's baseline: one agent that repairs its own attempts, with the same work and the same budget."""
 
 import asyncio
 import hashlib
@@ -16,10 +16,10 @@ from anthill_kernel.state.core import ColonyState
 class Baselines:
     def __init__(self, colonies: Colonies) -> None:
         self._colonies = colonies
-        self._founding = asyncio.Lock()
+        self._creating = asyncio.Lock()
 
     async def of(self, colony: AnyColony) -> AnyColony:
-        """Its id follows from the colony's, so a call that a crash cut short is finished by the next."""
+        """The baseline's id is derived from the colony's, so the next call finishes one that a crash interrupted."""
         state, colonies = colony.state, self._colonies
         if state.steering.baseline_id and (control := await self._find(state.steering.baseline_id, state)):
             return control
@@ -34,7 +34,7 @@ class Baselines:
                 await control.record(colony.work.standing().moved_to(base), cause=None)
             await copy_documents(colony, control)
 
-        async with self._founding:
+        async with self._creating:
             control = await self._find(control_id, state)
             control = control or await colonies.create(
                 request, state.owner, ScenarioSetup(first=[same], furnish=furnish)

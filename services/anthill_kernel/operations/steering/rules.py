@@ -1,4 +1,4 @@
-"""The rules of steering. Each gives the events to record, or refuses."""
+"""Validates steering requests. Each function returns the events to record, or raises."""
 
 from anthill.base.errors import AnthillError
 from anthill.contracts.kernel.colonies import MAX_ROUNDS, MAX_TOKENS, MAX_USD_CENTS, StepUnit
@@ -20,7 +20,7 @@ _HINTS_IN_A_WINDOW = 4
 
 
 def pause(state: ColonyState) -> list[Payload]:
-    """It also cuts a step short."""
+    """Pausing also interrupts a step."""
     _require_at_work(state)
     if state.steering.holding:
         raise refusal(state, "is paused already.")

@@ -1,4 +1,4 @@
-"""Gives colonies their terms: at their creation, when an admin changes the models, and as the proxy's settings move."""
+"""Sets colonies' allowed model servers, caps and approvals at creation, and reviews the servers when they change."""
 
 import asyncio
 import logging
@@ -17,7 +17,7 @@ logger = logging.getLogger(__name__)
 
 
 async def with_terms(colonies: Colonies, settings: Settings, created: ColonyCreated) -> ColonyCreated:
-    """A project has its life colony's, and any other colony the stack's."""
+    """A project inherits its life colony's terms. Any other colony gets the stack's."""
     if created.parent:
         parent = (await colonies.get(created.parent.colony_id)).state
         servers, caps, gated = parent.servers, parent.caps, parent.request.approvals
@@ -29,8 +29,11 @@ async def with_terms(colonies: Colonies, settings: Settings, created: ColonyCrea
 
 
 @asynccontextmanager
-async def admins_change(colonies: Colonies) -> AsyncIterator[None]:
-    """It is the user's word for colonies that are queued or at work, unless they wait for another already."""
+async def allowing_new_servers(colonies: Colonies) -> AsyncIterator[None]:
+    """Wraps an admin's change of models, and allows its new servers for queued and running colonies.
+
+    A colony that already needed approval for other servers is left out.
+    """
     async with colonies.turn_services.routing:
         in_step = [one for one, servers in await _routes(colonies) if not not_allowed(servers, one.state.servers)]
         yield
@@ -40,7 +43,10 @@ async def admins_change(colonies: Colonies) -> AsyncIterator[None]:
 
 
 async def watch(colonies: Colonies) -> None:
-    """Under Compose the proxy can restart alone, with other settings. With no colony to watch, it asks nothing."""
+    """Poll for changed servers, since under Compose the proxy can restart alone, with other settings.
+
+    With no colony to watch, the proxy is not called.
+    """
     while True:
         await asyncio.sleep(_WATCH_SECONDS)
         try:
@@ -52,7 +58,7 @@ async def watch(colonies: Colonies) -> None:
 
 
 async def _routes(colonies: Colonies) -> list[tuple[AnyColony, list[ModelServer]]]:
-    """Each colony that is queued or at work, with where its calls would go. Most name no model, and share an answer."""
+    """Each queued or running colony, with the servers for its calls. Most name no model, and share one query."""
     asking = [(colony, models_of(colony.state)) for colony in (*colonies.at_work, *colonies.queued)]
     terms = {models: await colonies.turn_services.proxy.terms(models) for models in {models for _, models in asking}}
     return [(colony, terms[models].servers) for colony, models in asking]

@@ -1,1 +1,1 @@
-"""The stack as a whole: its health, its figures and its diagnostics."""
+"""The whole stack's health, metrics and diagnostics."""

@@ -24,7 +24,10 @@ def system_routes(reporter: SystemReporter, timings: Timings, services: Services
     @router.get("/system/health")
     @allows("view")
     async def system_health() -> SystemHealth:
-        """Each service and Redis, given 2 s each, all at once. It calls no model. Read `status`: it is always a 200."""
+        """Checks each service and Redis at once, with 2 s each. It calls no model.
+
+        It is always a 200: read `status`.
+        """
         return await health(services)
 
     @router.get("/system/metrics")

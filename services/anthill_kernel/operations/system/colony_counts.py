@@ -1,4 +1,4 @@
-"""How every colony stands, without loading them all for each question."""
+"""Caches every colony's status, so that counting them does not load them all each time."""
 
 from typing import NamedTuple
 

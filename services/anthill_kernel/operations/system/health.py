@@ -1,4 +1,4 @@
-"""Asks the other services how they are. Nothing is retried, and nothing is woken."""
+"""Checks the other services' health and diagnostics. Nothing is retried, and no idle service is started."""
 
 import asyncio
 import time
@@ -20,7 +20,7 @@ from anthill_kernel.operations.system.redis_check import examine_redis
 M = TypeVar("M", bound=BaseModel)
 QUICK_SECONDS = 2
 _THOROUGH_SECONDS = 15
-_DISPENSABLE = ("attention", "monitor", "dashboard")
+_OPTIONAL = ("attention", "monitor", "dashboard")
 _DIAGNOSED: tuple[Service, ...] = ("guardians", "proxy", "attention")
 
 
@@ -29,16 +29,16 @@ class _Alive(BaseModel):
 
 
 async def health(services: Services) -> SystemHealth:
-    asleep = await asyncio.to_thread(_asleep, services)
+    idle = await asyncio.to_thread(_idle_services, services)
 
     async def look(name: Service) -> ServiceHealth:
-        if name in asleep:
+        if name in idle:
             return ServiceHealth(name=name, status="idle", detail="It starts when it is first needed.")
         return await _timed(name, ask(services, name, "/health", _Alive, QUICK_SECONDS))
 
     found = await asyncio.gather(*map(look, PORT_OFFSETS), _timed("redis", _write_to_redis(services)))
     down = {service.name for service in found if service.status == "down"}
-    return SystemHealth(status="down" if down - {*_DISPENSABLE} else "degraded" if down else "ok", services=found)
+    return SystemHealth(status="down" if down - {*_OPTIONAL} else "degraded" if down else "ok", services=found)
 
 
 async def findings(services: Services, known: SystemHealth) -> dict[str, list[Finding]]:
@@ -70,7 +70,7 @@ async def ask(services: Services, name: Service, path: str, kind: type[M], secon
 
 
 async def _write_to_redis(services: Services) -> None:
-    """With a full disk it would still answer a ping."""
+    """Test with a write, since with a full disk Redis would still answer a ping."""
     if (first := (await examine_redis(services.redis))[0]).status != "ok":
         raise AnthillError(first.detail, "SERVICE_DOWN", 503)
 
@@ -84,12 +84,15 @@ async def _timed(name: str, question: Awaitable[object]) -> ServiceHealth:
     return ServiceHealth(name=name, status="ok", latency_ms=round(1000 * (time.monotonic() - started), 1))
 
 
-def _asleep(services: Services) -> set[str]:
-    """The embedded stack, which gives no URLs, starts these two at the first connection. So we look for the process."""
+def _idle_services(services: Services) -> set[str]:
+    """The services that are not started yet, found by looking for their processes.
+
+    The embedded stack sets no URL for these two, and starts each at the first connection to it.
+    """
     urls = {"attention": services.settings.attention_url, "dashboard": services.settings.web_ui_url}
-    asleep = {name for name, url in urls.items() if url is None}
-    if asleep and (supervisor := psutil.Process().parent()):
+    idle = {name for name, url in urls.items() if url is None}
+    if idle and (supervisor := psutil.Process().parent()):
         for sibling in supervisor.children():
             with suppress(psutil.Error):
-                asleep -= {name for name in asleep if f"anthill_{name}" in sibling.cmdline()}
-    return asleep
+                idle -= {name for name in idle if f"anthill_{name}" in sibling.cmdline()}
+    return idle

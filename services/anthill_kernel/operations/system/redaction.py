@@ -1,4 +1,4 @@
-"""What may be shown of settings and findings. A secret is known by its type, so a new one needs nothing here."""
+"""Redacts settings and findings for diagnostics. Secrets are recognised by type, so a new one needs no change here."""
 
 import re
 from contextlib import suppress

@@ -1,4 +1,4 @@
-"""What `anthill diag` learns from the kernel: whether Redis can be trusted with the log."""
+"""Checks for `anthill diag` that Redis takes writes and is durable."""
 
 import asyncio
 

@@ -1,4 +1,4 @@
-"""The state of the whole stack, for an operator and for a bug report."""
+"""Builds the system view and the diagnostics report."""
 
 import asyncio
 import platform
@@ -41,7 +41,7 @@ class SystemReporter:
         return await self._system([entry for entry in await self._counts.entries() if caller.may_see(entry.owner)])
 
     async def diagnostics(self) -> Diagnostics:
-        """It is most wanted when something is down, so it then gives what it can."""
+        """Diagnostics are most needed when something is down, so this then returns what it can."""
         settings = self._services.settings
         known = await health.health(self._services)
         has_redis = any((service.name, service.status) == ("redis", "ok") for service in known.services)

@@ -21,5 +21,5 @@ async def stack_settings(services: Services) -> SettingsSummary:
     values = dict((await asyncio.to_thread(summarise, services.settings)).values)
     for other in await asyncio.gather(of("guardians"), of("proxy")):
         values |= {name: value for name, value in other.values.items() if value.given}
-    del values["ANTHILL_EMBEDDING_MODEL"]  # only attention knows it, and to ask would wake it
+    del values["ANTHILL_EMBEDDING_MODEL"]  # only attention knows it, and asking would start that service
     return SettingsSummary(values=values)

@@ -1,4 +1,4 @@
-"""Percentiles of what the kernel has lately waited for."""
+"""Computes percentiles of the recent durations of API requests, turns and checks."""
 
 import math
 import time

@@ -1,1 +1,1 @@
-"""Tells other programs how colonies end."""
+"""Webhooks: tells other programs when a colony ends or needs an approval."""

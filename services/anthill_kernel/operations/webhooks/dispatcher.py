@@ -1,4 +1,4 @@
-"""Sends each delivery when it is due. It sleeps until then, or until a colony has news."""
+"""Sends each webhook delivery when it is due. It sleeps until then, or until a colony has an event to report."""
 
 import asyncio
 import logging
@@ -20,7 +20,7 @@ from anthill_kernel.operations.webhooks.signing import Signer
 logger = logging.getLogger(__name__)
 T = TypeVar("T")
 _AT_ONCE = 8
-"""Posts of one owner to one destination. A slow receiver fills only its own lane."""
+"""Concurrent posts of one owner to one destination (a lane), so that a slow receiver delays no other."""
 _PAUSE_SECONDS = 5
 _HEADERS = {"content-type": "application/json", "user-agent": "anthill-webhooks"}
 
@@ -49,13 +49,13 @@ class Dispatcher:
         return delivery
 
     async def run(self) -> None:
-        self._unread.update(await _insist(self._colonies.ids))  # a crash may have left news in any log
+        self._unread.update(await _retry_forever(self._colonies.ids))  # a crash may have left unsent events in any log
         async with asyncio.TaskGroup() as senders:
             while True:
                 raise_if_cancelled()
                 self._wake.clear()
                 await self._collect()
-                wait = self._send_due(await _insist(self.outbox.deliveries), senders)
+                wait = self._send_due(await _retry_forever(self.outbox.deliveries), senders)
                 with suppress(TimeoutError):
                     async with asyncio.timeout(wait):
                         await self._wake.wait()
@@ -86,9 +86,9 @@ class Dispatcher:
 
     async def _attempt(self, delivery: Delivery) -> None:
         started = time.time()
-        receipt = await _insist(partial(self._send, delivery))
+        receipt = await _retry_forever(partial(self._send, delivery))
         outcome = partial(retries.attempted, receipt=receipt, started=started, now=time.time())
-        await _insist(partial(self.outbox.change, delivery.delivery_id, outcome))
+        await _retry_forever(partial(self.outbox.change, delivery.delivery_id, outcome))
         del self._under_way[delivery.delivery_id]
         self._wake.set()
 
@@ -100,8 +100,8 @@ class Dispatcher:
         return await self._post(Letter(url=url, headers=_HEADERS | signed, body=body))
 
 
-async def _insist(step: Callable[[], Awaitable[T]]) -> T:
-    """Waits out a Redis that takes no writes, as with a full disk. Webhooks must never take the kernel down."""
+async def _retry_forever(step: Callable[[], Awaitable[T]]) -> T:
+    """Retry until it succeeds, as when Redis's disk is full. Webhooks must never take the kernel down."""
     while True:
         try:
             return await step()

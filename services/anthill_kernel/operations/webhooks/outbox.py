@@ -1,4 +1,4 @@
-"""The deliveries, in Redis and in memory. Each is made from a colony's log, by a cursor that moves with it."""
+"""Stores webhook deliveries in Redis and in memory. They are made from colonies' logs, with a cursor for each log."""
 
 import asyncio
 import hashlib
@@ -19,7 +19,7 @@ from anthill_kernel.operations.webhooks.retries import RETRY_SECONDS
 
 logger = logging.getLogger(__name__)
 MAX_DELIVERIES = 1000
-"""For each owner, so that one's dead receiver cannot push out another's news."""
+"""For each owner, so that one owner's dead receiver cannot push out another's deliveries."""
 _KEY = "anthill:webhooks"
 _LONGEST_SUMMARY = 2000
 
@@ -42,7 +42,7 @@ class Outbox:
             return list((await self._loaded()).values())
 
     async def collect(self, colony_id: str) -> None:
-        """Add the news that the colony's log has past the cursor. It is safe at any time, and after any crash."""
+        """Add deliveries for the colony's events past the cursor. It is safe at any time, and after any crash."""
         async with self._writing:
             url = await self._colonies.webhook_url(colony_id)
             if not url or not (colony := await self._colonies.find(colony_id)):
@@ -61,7 +61,7 @@ class Outbox:
                 await self._write(fresh, _surplus([*owned, *fresh]), {place: cursor.model_dump_json()})
 
     async def change(self, delivery_id: str, how: Callable[[Delivery], Delivery]) -> Delivery | None:
-        """None if it has gone."""
+        """None if the delivery no longer exists."""
         async with self._writing:
             if delivery := (await self._loaded()).get(delivery_id):
                 await self._write([delivery := how(delivery)], [], {})
@@ -80,7 +80,7 @@ class Outbox:
         return self._deliveries
 
     async def _write(self, kept: Sequence[Delivery], dropped: Sequence[Delivery], cursors: dict[str, str]) -> None:
-        """All, or nothing."""
+        """Write everything in one transaction."""
         known = await self._loaded()
         async with self._redis.pipeline() as transaction:
             for delivery in kept:
@@ -130,7 +130,7 @@ def _delivery(news: News, destination: str) -> Delivery:
 
 
 def _surplus(deliveries: list[Delivery]) -> list[Delivery]:
-    """The oldest, and those that are pending only when there is no other."""
+    """The deliveries to drop: the oldest, and pending ones only when there is no other."""
     surplus = sorted(deliveries, key=lambda delivery: delivery.status == "pending")[:-MAX_DELIVERIES]
     for delivery in surplus:
         if delivery.status == "pending":

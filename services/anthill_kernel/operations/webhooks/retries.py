@@ -1,4 +1,4 @@
-"""What becomes of a delivery after an attempt."""
+"""Decides a webhook delivery's status and next retry after an attempt."""
 
 import random
 from contextlib import suppress
@@ -17,7 +17,7 @@ def renewed(delivery: Delivery, now: float) -> Delivery:
 
 
 def attempted(delivery: Delivery, receipt: Receipt, started: float, now: float) -> Delivery:
-    """It waits about as long as it has been failing, so the waits double."""
+    """The next wait is about as long as the delivery has been failing, so the waits double."""
     failing_for = now - (delivery.retry_until - RETRY_SECONDS)
     back_off = min(max(failing_for, _SHORTEST_WAIT), _LONGEST_WAIT) * random.uniform(0.75, 1.25)
     again = now + max(back_off, _asked_wait(receipt.retry_after or "", now))
@@ -41,7 +41,7 @@ def attempted(delivery: Delivery, receipt: Receipt, started: float, now: float) 
 
 
 def _asked_wait(retry_after: str, now: float) -> float:
-    """The header has seconds or a date. One that has neither asks for nothing."""
+    """Parse Retry-After, which has seconds or a date. Anything else means no wait."""
     if retry_after.isascii() and retry_after.isdigit():
         return float(retry_after)
     with suppress(ValueError, OverflowError):

@@ -1,4 +1,4 @@
-"""Signatures in the Standard Webhooks convention, which cover the delivery's id and the time of sending."""
+"""Signs webhooks by the Standard Webhooks convention, which covers the delivery's id and the time of sending."""
 
 import hmac
 from base64 import b64decode, b64encode
@@ -41,12 +41,12 @@ class Signer:
         self._given = _key_in(given) if given != settings.secret else b""
 
     async def secret(self, owner: str | None, key_id: str | None = None) -> SigningSecret:
-        """`key_id` is the key that asks."""
+        """`key_id` is the caller's API key."""
         if self._given:
             return SigningSecret(source="setting", secret=None)
         if key_id:
             await add_readers(self._redis, [Reader(owner=owner, key_id=key_id)])
-        # A key that is revoked while it asks gets the secret that its revocation retires.
+        # A key that is revoked during this call gets the old secret, which its revocation retires.
         revoked = await self._revoked_readers(owner) - {key_id}
         return SigningSecret(source="derived", secret=_PREFIX + b64encode(self._derive(owner, revoked)).decode())
 
@@ -64,7 +64,7 @@ class Signer:
         return {key_id for key_id in key_ids if await KeyStore(self._redis).find(key_id) is None}
 
     def _derive(self, owner: str | None, revoked: set[str]) -> bytes:
-        """One for each owner, or any of them could forge the others' news. It changes when a reader is revoked."""
+        """One key for each owner, so that none can forge another's webhooks. It changes when a reader is revoked."""
         label = "anthill webhooks" if owner is None else f"anthill webhooks of {owner}"
         return hmac.digest(self._stack_secret.encode(), "\n".join([label, *sorted(revoked)]).encode(), "sha256")
 

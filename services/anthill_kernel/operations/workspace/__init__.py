@@ -1,1 +1,1 @@
-"""A colony's files, for those who watch it."""
+"""Routes for a colony's files, for choosing which files to upload, and for running apps."""

@@ -1,4 +1,4 @@
-"""What ants serve under /svc/."""
+"""Lists the apps that ants serve under /svc/, and stops those of a destroyed colony."""
 
 from fastapi import APIRouter
 
@@ -14,7 +14,7 @@ def app_routes(guardians: AppsClient) -> APIRouter:
 
     @router.get("/api/v1/apps")
     async def apps(page: Paging) -> Page[RunningApp]:
-        """Those of every colony, by name."""
+        """The running apps of every colony, sorted by name."""
         return page.of((await guardians.running()).items)
 
     return router

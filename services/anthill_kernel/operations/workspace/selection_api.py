@@ -1,4 +1,4 @@
-"""What a colony gets of a user's folder: asked before an upload, and told afterwards."""
+"""Routes that choose which of a folder's files to upload, and report what a colony got of them."""
 
 import asyncio
 
@@ -24,7 +24,7 @@ async def select_files(folder: FolderContents) -> FolderSelection:
 
 @router.get("/colonies/{colony_id}/source")
 async def source(colony: ColonyDep) -> SourceView:
-    """What it got of the user's files, and what was left out."""
+    """What the colony got of the user's files, and what was left out."""
     work, sent = colony.work.standing(), colony.state.request.selection
     return SourceView(
         origin=work.origin,
@@ -35,7 +35,7 @@ async def source(colony: ColonyDep) -> SourceView:
 
 
 def _is_usable(path: str, rule: Rule) -> bool:
-    """One such name would have the whole archive refused."""
+    """A single unusable name would make the whole archive be refused."""
     try:
         return bool(safe_path(path))
     except Refusal:

@@ -1,4 +1,4 @@
-"""The fold behind a chronicle. It hands each event to its scenario's desk, and covers what all scenarios share."""
+"""The fold behind a chronicle. It passes each event to the scenario's reporter, and reports the shared ones."""
 
 from collections.abc import Mapping
 from datetime import UTC, datetime

@@ -1,4 +1,4 @@
-"""What each scenario's reporter has: bounded piles of stories and quotes, of which the weightiest are printed."""
+"""The base class of scenarios' reporters: bounded sets of stories and quotes, of which the top few are printed."""
 
 from abc import ABC, abstractmethod
 from collections import Counter
@@ -56,7 +56,7 @@ class Reporter(ABC):
         self.request = created.request
         self.seq = 1
         self.seconds = 0.0
-        """From the colony's creation to the event in hand."""
+        """From the colony's creation to the current event."""
         self.tally = Counter[str]()
         self._drafts: dict[Hashable, _Draft] = {}
         self._sayings: dict[str, _Saying] = {}
@@ -66,7 +66,7 @@ class Reporter(ABC):
 
     @abstractmethod
     def front(self, ending: Ending | None) -> Front:
-        """How things stand."""
+        """The headline and lead for the colony's current state."""
 
     @abstractmethod
     def figures(self) -> dict[str, int | str]: ...
@@ -78,21 +78,21 @@ class Reporter(ABC):
     def file(
         self, section: str, weight: float, headline: str, text: str, key: Hashable = None, earlier: Sequence[int] = ()
     ) -> None:
-        """A story about the event in hand. It replaces any that has the same key."""
+        """Add a story about the current event. It replaces any that has the same key."""
         draft = _Draft(weight, self.seq, section, headline, self.when(), [text], [*earlier, self.seq])
         self._drafts[key or self.seq] = draft
         if len(self._drafts) > 2 * _KEPT * len(self.sections):
             self._drafts = {key: draft for each in self._by_section(_KEPT) for key, draft in each.items()}
 
     def follow_up(self, key: Hashable, text: str, headline: str = "", weight: float = 0) -> None:
-        """Adds the event in hand to a story, if that is still on the desk."""
+        """Add the current event to a story, if that is still kept."""
         if (draft := self._drafts.get(key)) and len(draft.sentences) < _MOST_FOLLOW_UPS:
             draft.sentences.append(text)
             draft.sources.append(self.seq)
             draft.headline, draft.weight = headline or draft.headline, draft.weight + weight
 
     def quote(self, weight: float, text: str, speaker: str, context: str) -> None:
-        """Each speaker is quoted once: the weightiest, and of those the latest."""
+        """Each speaker is quoted once: the quote with the most weight, and in a tie the latest."""
         if text.strip() and (speaker not in self._sayings or weight >= self._sayings[speaker].weight):
             self._sayings[speaker] = _Saying(weight, self.seq, text, speaker, context)
             if len(self._sayings) > 2 * _KEPT:
@@ -127,7 +127,7 @@ class Reporter(ABC):
 
 
 def _weightiest(pile: dict[K, Weighed], most: int) -> dict[K, Weighed]:
-    """Of two that weigh the same, the later is news."""
+    """The `most` entries with the most weight. In a tie, the later wins."""
     return dict(sorted(pile.items(), key=lambda item: (item[1].weight, item[1].seq), reverse=True)[:most])
 
 
@@ -145,7 +145,7 @@ def listed(names: Sequence[str], most: int = 4) -> str:
 
 
 def sentence(text: str) -> str:
-    """Another's words, cut to a length and closed."""
+    """Shorten someone's words, and end them with punctuation."""
     text = clipped(text, _QUOTED)
     return text if not text or text.endswith((".", "!", "?", "…")) else f"{text}."
 

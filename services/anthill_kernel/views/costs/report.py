@@ -1,4 +1,4 @@
-"""What each colony, caste, model and merged change cost: the proxy's books, joined to the log by turn."""
+"""Reports what each colony, caste, model and merged change cost, by joining the proxy's ledger to the log."""
 
 from collections import defaultdict
 from collections.abc import Iterable

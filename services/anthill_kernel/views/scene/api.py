@@ -1,4 +1,4 @@
-"""What the dashboard reads. These routes are internal: they change with the page."""
+"""The routes from which the dashboard reads scenes and frames. They are internal: they change with the page."""
 
 import asyncio
 from contextlib import suppress
@@ -31,7 +31,7 @@ def farm_routes(colonies: Colonies, scenes: Scenes) -> APIRouter:
     async def scene(colony_id: ColonyId, at: Annotated[int, Query(ge=1, le=MAX_SEQ)] = MAX_SEQ) -> Response:
         found = await scenes.at(colony_id, at)
         if not found.colony.seq:
-            await colonies.get(colony_id)  # says that there is none
+            await colonies.get(colony_id)  # raises 404 if there is no such colony
         return _json(snapshot(found))
 
     @router.get("/frames")
@@ -75,7 +75,7 @@ def farm_sockets(colonies: Colonies, scenes: Scenes) -> APIRouter:
 
         async with asyncio.TaskGroup() as group:
             sending = group.create_task(send())
-            await socket.receive()  # a viewer says nothing but goodbye
+            await socket.receive()  # a viewer sends nothing, so this waits for it to disconnect
             cancel(sending)
 
     return router

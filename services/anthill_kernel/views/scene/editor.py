@@ -1,4 +1,4 @@
-"""Changes a scene, and remembers what changed, so that a viewer can be sent just that."""
+"""Changes a scene, and records what changed, so that a viewer can be sent just that."""
 
 from collections import defaultdict
 from collections.abc import Callable
@@ -15,7 +15,7 @@ MAX_POINTS = 400
 
 
 class Editor(Generic[S]):
-    """Asking for a record counts as changing it. For one that was let go, it gives a stand-in that nobody sees."""
+    """Getting a record marks it as changed. For one that was dropped, it returns a dummy that is never sent."""
 
     def __init__(self, scene: S) -> None:
         self.scene = scene

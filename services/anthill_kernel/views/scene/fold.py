@@ -1,4 +1,4 @@
-"""Applies an event to a scene: the colony's own course here, and its work and its society next door."""
+"""Applies an event to a scene. It handles the colony's lifecycle, and leaves the rest to work.py and society.py."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ from anthill_kernel.views.scene.records import Colony, Point, Scene
 S = TypeVar("S", bound=Scene)
 _SWEEP_EVERY = 200
 _CHARTED = {"colony.started", "baseline.measured", "turn.ended", "merged", "round.audited", "colony.ended"}
-# A phase leaves no event of its own, so the one on show is the last that did something.
+# A phase has no event of its own, so the phase that is shown is the last that recorded something.
 _PHASES = {
     "decompose": ("round.started", "task.posted"),
     "attend": ("task.negotiated", "tasks.allotted", "attention.routed", "attention.failed"),
@@ -47,7 +47,7 @@ class SceneFold(Generic[S]):
         now.seq, now.ts = event.seq, event.ts
         if now.round or event.type == "round.started":
             now.phase = _PHASE_OF.get(event.type, now.phase)
-        _apply_course(edit, event)
+        _apply_lifecycle(edit, event)
         _apply_steering(now, event)
         _apply_servers(now, event)
         work.apply(edit, event, line)
@@ -67,7 +67,7 @@ class SceneFold(Generic[S]):
 PLAIN_SCENE = SceneFold(Scene)
 
 
-def _apply_course(edit: Editor[Scene], event: Event) -> None:
+def _apply_lifecycle(edit: Editor[Scene], event: Event) -> None:
     now = edit.colony
     match event.payload:
         case colony.ColonyCreated(request=request) as created:

@@ -23,5 +23,5 @@ class SceneKeeper(Mechanism):
             self._stored = due
             try:
                 await self._scenes.at(self._state.id, due)
-            except Exception:  # they are only a cache, and no fault in a picture may fail the work
+            except Exception:  # scenes are only a cache, so a fault in them must not fail the colony
                 logger.exception("The scenes of colony %s were not stored", self._state.id)

@@ -1,4 +1,4 @@
-"""A colony's scene at any event. Every so often one is stored, so that none is far from the last."""
+"""Computes a colony's scene at any event, starting from the nearest of the scenes that it stores periodically."""
 
 import base64
 import zlib

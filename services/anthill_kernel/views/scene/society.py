@@ -1,4 +1,4 @@
-"""Ants' lives, their ties, councils, the board and projects, as a scene shows them."""
+"""Applies to a scene the events of ants' lifecycles, routing, groups, councils, notes and projects."""
 
 from anthill.contracts.scenarios.life import MAX_MEMORY
 from anthill.events import Event, ants, castes, colony, governance, life, society, steering
@@ -17,9 +17,9 @@ def _apply_lives(edit: Editor[Scene], event: Event) -> None:
     match event.payload:
         case colony.ColonyCreated(ants=founders):
             for ant_id in founders:
-                _bear(edit, ant_id, event.seq)
+                _add_ant(edit, ant_id, event.seq)
         case ants.AntBorn() as born:
-            ant, parent = _bear(edit, born.ant_id, event.seq), edit.scene.ants.get(born.parent_id or "")
+            ant, parent = _add_ant(edit, born.ant_id, event.seq), edit.scene.ants.get(born.parent_id or "")
             ant.parent_id, ant.traits = born.parent_id, dict(born.traits)
             ant.memory = parent.memory if parent and born.replicated else []
         case ants.AntAssessed(ant_id=ant_id, delta=delta, lesson=lesson):
@@ -41,7 +41,7 @@ def _apply_lives(edit: Editor[Scene], event: Event) -> None:
             edit.drop("ants", ant_id)
 
 
-def _bear(edit: Editor[Scene], ant_id: str, seq: int) -> Ant:
+def _add_ant(edit: Editor[Scene], ant_id: str, seq: int) -> Ant:
     health = _FULL_HEALTH if edit.colony.scenario == "life" else None
     edit.scene.births += 1
     return edit.put("ants", ant_id, Ant(ant_id, edit.scene.births - 1, born=seq, health=health))

@@ -1,4 +1,4 @@
-"""Tasks, turns and the gate, as a scene shows them."""
+"""Applies to a scene the events of tasks, turns, approvals and the merge gate."""
 
 from anthill.events import Event, approvals, board, build, colony, governance
 from anthill_kernel.views.scene.editor import Editor
@@ -10,7 +10,7 @@ _NO_FAULT = ("superseded", "conflict")
 
 
 def apply(edit: Editor[Scene], event: Event, line: Line) -> None:
-    """It also tells `line` whose work the event is about."""
+    """Also sets the ant, task and turn on `line`."""
     match event.payload:
         case board.TaskPosted() as posted:
             _post(edit, posted, event.seq)

@@ -1,1 +1,1 @@
-"""Keys, and the one place that says who may call which of the kernel's routes."""
+"""API keys, dashboard sessions, and the access check for all of the kernel's routes."""

@@ -21,7 +21,7 @@ def key_routes(keys: KeyStore, logins: Logins) -> APIRouter:
 
     @router.post("")
     async def create_key(body: KeyRequest, caller: Calling) -> NewKey:
-        """Only this answer holds the key."""
+        """Create a key. Only this response holds it."""
         return await keys.create(body, caller.name)
 
     @router.get("/self")
@@ -33,12 +33,12 @@ def key_routes(keys: KeyStore, logins: Logins) -> APIRouter:
     @router.post("/self/ticket")
     @allows("view")
     async def login_ticket(caller: Calling) -> Ticket:
-        """For a link that logs a browser in to the dashboard. It holds no key, and works once, within 12 hours."""
+        """A ticket for a link that logs a browser in to the dashboard. It holds no key, and works once, in 12 hours."""
         return Ticket(ticket=logins.ticket(caller.key_id))
 
     @router.delete("/{key_id}", status_code=204)
     async def revoke_key(key_id: KeyId) -> None:
-        """Its sockets, event streams and dashboard sessions end with it. Its owner's colonies go on."""
+        """Revoke a key. Its sockets, event streams and dashboard sessions end. Its owner's colonies go on."""
         await keys.revoke(key_id)
 
     return router

@@ -1,4 +1,4 @@
-"""Who may call a route. It follows from the route's shape, so a new route is an admin's until it says otherwise."""
+"""Authenticates and authorises requests. The role follows from the route's path and method, and defaults to admin."""
 
 from fastapi import Request
 from pydantic import TypeAdapter, ValidationError
@@ -35,8 +35,8 @@ class Guard:
                 await colony_for(caller, self._colonies, colony_id)
         connection.state.caller = caller
 
-    async def admit_from_afar(self, request: Request) -> None:
-        """For summaries, which hold nothing of any owner's: they are open while the ports are on loopback."""
+    async def admit_if_remote(self, request: Request) -> None:
+        """For summaries, which hold no owner's data: they are open while the ports are on loopback."""
         if not is_open_to(request, self._settings):
             await self.admit(request)
 
@@ -54,7 +54,7 @@ class Guard:
 
 
 def _least_role(connection: HTTPConnection) -> Role:
-    """A colony in the query lowers nothing, since anyone can add one to any address."""
+    """A `colony_id` in the query does not lower the role, since anyone can add one to any URL."""
     declared: Role | None = getattr(connection.scope["endpoint"], "least_role", None)
     if declared or "colony_id" not in connection.path_params:
         return declared or "admin"
@@ -62,7 +62,7 @@ def _least_role(connection: HTTPConnection) -> Role:
 
 
 async def colony_for(caller: Caller, colonies: Colonies, colony_id: str) -> AnyColony:
-    """Another owner's colony gets the very answer that a missing one does."""
+    """Another owner's colony gives exactly the same 404 as a missing one."""
     try:
         colony = await colonies.find(_COLONY_ID.validate_python(colony_id))
     except ValidationError:

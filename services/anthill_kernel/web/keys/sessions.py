@@ -20,7 +20,7 @@ class Sessions:
 
     async def open(self, session_id: str, ticket_id: str | None) -> None:
         if ticket_id:
-            # Its buyer is read back, since a write whose answer was lost is sent again.
+            # Read back which session used the ticket, since a write whose response was lost is sent again.
             await self._redis.set(_TICKET.format(ticket_id), session_id, nx=True, ex=TICKET_HOURS * 3600 + 60)
             if await self._redis.get(_TICKET.format(ticket_id)) != session_id:
                 raise AnthillError(f"That link has been used, and a link works once. {NEW_LINK}", "LINK_USED", 403)
@@ -39,5 +39,5 @@ class Sessions:
         self.ending(session_id).set()
 
     def ending(self, session_id: str) -> asyncio.Event:
-        """Set when the session ends. Take it before the session is looked up, and no ending falls in between."""
+        """Set when the session ends. Get it before looking the session up, so that no ending is missed."""
         return self._endings.setdefault(session_id, asyncio.Event())

@@ -1,4 +1,4 @@
-"""The keys that are valid. Redis holds only their hashes."""
+"""Stores API keys in Redis, as hashes only."""
 
 import asyncio
 import hashlib
@@ -53,7 +53,7 @@ class KeyStore:
         return [Stored.model_validate_json(stored) for stored in await self._redis.hvals(_KEYS)]
 
     async def adopt(self, keys: Sequence[Stored]) -> int:
-        """From a backup, except those that were revoked here. Gives the number that were new."""
+        """Add keys from a backup, except those that were revoked here. Returns how many were new."""
         added = 0
         async with self._changing:
             for stored in keys:
@@ -79,7 +79,7 @@ class KeyStore:
         self.revocation(key_id).set()
 
     def revocation(self, key_id: str) -> asyncio.Event:
-        """Set when the key is revoked. Take it before the key is looked up, and no revocation falls in between."""
+        """Set when the key is revoked. Get it before looking the key up, so that no revocation is missed."""
         return self._revocations.setdefault(key_id, asyncio.Event())
 
     async def _read(self, key_id: str) -> Stored | None:

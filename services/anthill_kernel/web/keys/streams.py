@@ -1,4 +1,4 @@
-"""A socket or an event stream is admitted once and may last for days, so it must end with its key or its session."""
+"""Middleware that closes a WebSocket or an event stream when its key is revoked or its session ends."""
 
 import asyncio
 from contextlib import suppress
@@ -16,7 +16,7 @@ from anthill_kernel.web.keys.store import KeyStore, id_of
 
 
 class EndRevokedStreams:
-    """Other requests are left to finish: a change must not be cut in half."""
+    """A stream is authorised once and may last for days. Other requests finish, so that no change is half made."""
 
     def __init__(self, app: ASGIApp, keys: KeyStore, sessions: Sessions) -> None:
         self._app = app
@@ -26,16 +26,16 @@ class EndRevokedStreams:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan" or not (endings := self._endings(HTTPConnection(scope))):
             return await self._app(scope, receive, send)
-        farewell = asyncio.Future[Message]()
+        close_message = asyncio.Future[Message]()
 
         async def watched(message: Message) -> None:
             await send(message)
-            if last := _farewell_to(message):
-                farewell.set_result(last)
+            if last := _close_message_for(message):
+                close_message.set_result(last)
 
         async def cut(ending: asyncio.Event) -> None:
             await ending.wait()
-            await asyncio.shield(farewell)
+            await asyncio.shield(close_message)
             cancel(serving)
 
         serving = asyncio.ensure_future(self._app(scope, receive, watched))
@@ -45,7 +45,7 @@ class EndRevokedStreams:
         except asyncio.CancelledError:
             raise_if_cancelled()
             with suppress(OSError, RuntimeError):  # it ended by itself at the same moment
-                await send(farewell.result())
+                await send(close_message.result())
         finally:
             for task in cutting:
                 task.cancel()
@@ -63,8 +63,8 @@ def _claimed_key(connection: HTTPConnection) -> str | None:
     return id_of(given) if given.startswith(KEY_PREFIX) else connection.headers.get(ACTING_HEADER)
 
 
-def _farewell_to(message: Message) -> Message | None:
-    """If it opens a stream, what closes that."""
+def _close_message_for(message: Message) -> Message | None:
+    """If `message` opens a stream, the message that closes it."""
     if message["type"] == "websocket.accept":
         return {"type": "websocket.close", "code": 1008, "reason": "The key was revoked, or the session ended."}
     if message["type"] == "http.response.start" and "event-stream" in Headers(scope=message).get("content-type", ""):
