@@ -7,6 +7,7 @@ from typing import Generic, TypeVar
 
 from pydantic import TypeAdapter
 
+from anthill.contracts.kernel.colonies import Phase
 from anthill.events import Event, build, castes, colony, steering
 from anthill_kernel.views.scene import society, work
 from anthill_kernel.views.scene.editor import Editor
@@ -17,7 +18,7 @@ S = TypeVar("S", bound=Scene)
 _SWEEP_EVERY = 200
 _CHARTED = {"colony.started", "baseline.measured", "turn.ended", "merged", "round.audited", "colony.ended"}
 # A phase has no event of its own, so the phase that is shown is the last that recorded something.
-_PHASES = {
+_PHASES: dict[Phase, tuple[str, ...]] = {
     "decompose": ("round.started", "task.posted"),
     "attend": ("task.negotiated", "tasks.allotted", "attention.routed", "attention.failed"),
     "perform": ("turn.opened", "turn.ended"),

@@ -2,7 +2,7 @@
 
 from anthill.events import Event, approvals, board, build, colony, governance
 from anthill_kernel.views.scene.editor import Editor
-from anthill_kernel.views.scene.records import Approval, Candidate, Line, Scene, Task, Turn, brief
+from anthill_kernel.views.scene.records import Approval, Candidate, Line, Scene, Task, Turn, TurnState, brief
 
 _NAMES_SHOWN = 20
 _MOST_FLAKY = 200
@@ -141,7 +141,7 @@ def _submit(edit: Editor[Scene], submitted: build.CandidateSubmitted, event: Eve
     return turn
 
 
-def _leave_gate(edit: Editor[Scene], candidate_id: str, state: str, line: Line) -> Turn | None:
+def _leave_gate(edit: Editor[Scene], candidate_id: str, state: TurnState, line: Line) -> Turn | None:
     candidate, loads = edit.scene.gate.pop(candidate_id), edit.scene.loads
     task = edit.task(candidate.task_id)
     task.at_gate, task.passed, line.task_id = task.at_gate - 1, task.passed - candidate.passed, task.id
