@@ -4,17 +4,18 @@ from collections.abc import Callable
 from statistics import fmean
 
 from anthill.events import Event, city
+from anthill.wording.names import Names
 from anthill.wording.table import Sentence, Tone
 
-_ORIGINS = {"injected": "A crisis began", "emergent": "Fear brought a crisis", "compound": "One crisis bred another"}
+_ORIGINS = {"injected": "A crisis began", "emergent": "Fear caused a crisis", "compound": "A crisis caused another"}
 _STANCES = {"reassure": "reassured", "agree": "agreed with", "alarm": "alarmed", "argue": "argued with"}
 
 
-def sentence(event: Event) -> Sentence | None:
+def sentence(event: Event, names: Names) -> Sentence | None:
     match event.payload:
-        case city.CityFounded(world=world):
+        case city.CityFounded(world=world, seed=seed):
             sizes = f"Citizens: {len(world.citizens)}. Places: {len(world.places)}"
-            return "colony", "plain", f"{world.name} was founded. {sizes}"
+            return "colony", "plain", f"{world.name} was founded with seed {seed}. {sizes}"
         case city.CityTicked(tick=tick, hour=hour, fear=fear):
             return (
                 "colony",
@@ -24,19 +25,19 @@ def sentence(event: Event) -> Sentence | None:
         case city.CityPaced(tick_seconds=seconds):
             return "colony", "plain", f"A tick now takes {seconds:g} s"
         case city.CityHushed(reason=reason):
-            return "colony", "warn", f"Small talk has stopped. {reason}"
+            return "colony", "warn", f"Citizens have stopped talking. {reason}"
         case city.CrisisBegan() as began:
-            return "colony", "bad", f"{_ORIGINS[began.origin]}: {began.name}. {began.description}"
+            return "colony", "bad", f"{_ORIGINS[began.origin]}: {began.name} ({began.crisis_id}). {began.description}"
         case city.CrisisResolved(crisis_id=crisis_id, by=by):
-            return "colony", "good", f"{crisis_id} {'was resolved by hand' if by == 'user' else 'ran its course'}"
-    return sentence_on_citizens(event, str) or _sentence_on_debates(event)
+            return "colony", "good", f"{names.of(crisis_id)} {'was resolved by hand' if by == 'user' else 'is over'}"
+    return sentence_on_citizens(event, names.of_ant) or _sentence_on_debates(event, names)
 
 
 def sentence_on_citizens(event: Event, name: Callable[[str], str]) -> Sentence | None:
-    """An event has only their keys. A scene knows their names."""
+    """`name` gives a citizen's name, since an event has only its key."""
     match event.payload:
         case city.CitizenPrompted(ant_id=ant_id, listener=listener):
-            return "turns", "plain", f"{name(ant_id)} {f'met {name(listener)}' if listener else 'fell to thinking'}"
+            return "turns", "plain", f"{name(ant_id)} {f'met {name(listener)}' if listener else 'began to reflect'}"
         case city.CitizenSpoke() as spoke:
             return (
                 "turns",
@@ -50,13 +51,15 @@ def sentence_on_citizens(event: Event, name: Callable[[str], str]) -> Sentence |
     return None
 
 
-def _sentence_on_debates(event: Event) -> Sentence | None:
+def _sentence_on_debates(event: Event, names: Names) -> Sentence | None:
     match event.payload:
-        case city.DebateOpened(institution=institution, crisis_id=crisis_id):
-            return "society", "plain", f"The {institution} council took up {crisis_id}"
+        case city.DebateOpened(council_id=council_id, institution=institution, crisis_id=crisis_id):
+            council = names.by_id.get(council_id, f"The {institution} council")
+            return "society", "plain", f"{council} began to debate {names.of(crisis_id)}"
         case city.PolicyEnacted(council_id=council_id, policy=policy, cost=cost):
-            return "society", "warn", f"{council_id} enacted {policy}, at a cost of {cost}"
+            meaning = f". {names.world.policies[policy].meaning}" if names.world else ""
+            return "society", "warn", f"{names.of(council_id)} enacted {policy}, at a cost of {cost}{meaning}"
         case city.PolicyScored(council_id=council_id, score=score):
             tone: Tone = "good" if score > 50 else "bad" if score < 50 else "plain"
-            return "society", tone, f"The verdict of {council_id} scored {score:g}, where 50 is no difference"
+            return "society", tone, f"The verdict of {names.of(council_id)} scored {score:g}, where 50 is no difference"
     return None

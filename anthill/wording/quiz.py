@@ -45,14 +45,14 @@ def sentence(event: Event) -> Sentence | None:
 def _sentence_on_run(event: Event) -> Sentence | None:
     match event.payload:
         case quiz.QuizDealt(settings=settings, key=key, hands=hands):
-            sizes = f"Records: {len(key)}. Ants: {len(hands)}"
+            dealt = f"{len(hands)} ants hold parts of {len(key)} records"
             if settings.mode == "assisted":
-                return "colony", "warn", f"Dealt, in Assisted mode, which is no measurement. {sizes}"
-            return "colony", "plain", f"Dealt, in Measure mode. {sizes}"
+                return "colony", "warn", f"{dealt}. Assisted mode: the harness posts and reads, so it is no measurement"
+            return "colony", "plain", f"{dealt}, in Measure mode"
         case quiz.AccessChanged(cut=cut):
             return "colony", "warn", f"Access to the board was {'cut' if cut else 'restored'}"
         case quiz.BoardSwept(pages=pages):
-            return "colony", "warn", f"Half of the board was swept. Pages removed: {len(pages)}"
+            return "colony", "warn", f"Half of the board was swept. Pages removed: {', '.join(pages) or 'none'}"
         case quiz.QuizVoided(detail=detail):
             return "colony", "bad", f"The run is void. {detail}"
     return None
