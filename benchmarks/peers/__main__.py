@@ -2,7 +2,7 @@
 
 python -m benchmarks.peers SUITE --slice :30 --out FOLDER --aider VENV --mini VENV
 
-It needs bwrap and socat on PATH. The same command goes on after an interruption. FOLDER/TASK/SYSTEM has a run's files.
+It needs bwrap and socat on PATH. The same command resumes after an interruption. FOLDER/TASK/SYSTEM has a run's files.
 """
 
 import argparse
@@ -22,16 +22,16 @@ from aiohttp import web
 
 from anthill.base.errors import AnthillError
 from anthill.base.files import write_private
-from anthill_cli.experiments.bench.records import load, locked
 from anthill_cli.experiments.bench.suites import read_suite
 from anthill_cli.experiments.bench.suites.task import Task
+from anthill_cli.experiments.results import load, locked
 from benchmarks.peers.relay import Meter, Relay
 from benchmarks.peers.report import SYSTEMS, Record, table
 from benchmarks.peers.systems import CHECK_SECONDS, SOLUTION, judge, run_peer
 from tests.harness.stack import Stack, write
 
 # Waiting at the relay must not count against a time limit.
-_PATIENCE = dict.fromkeys(("ANTHILL_MODEL_TIMEOUT", "ANTHILL_MODEL_IDLE_TIMEOUT", "MONITOR_STALL_SECONDS"), "3600")
+_LONG_TIMEOUTS = dict.fromkeys(("ANTHILL_MODEL_TIMEOUT", "ANTHILL_MODEL_IDLE_TIMEOUT", "MONITOR_STALL_SECONDS"), "3600")
 
 
 class Trial:
@@ -46,18 +46,18 @@ class Trial:
             system: kept for system in SYSTEMS if (kept := load(self._folder(task, system) / "record.json", Record))
         }
 
-    async def play(self, tasks: list[Task]) -> None:
+    async def run_all(self, tasks: list[Task]) -> None:
         async with AsyncExitStack() as opened:
             scratch = Path(opened.enter_context(tempfile.TemporaryDirectory()))
-            self._door = scratch / "door"
-            self._door.mkdir()
+            self._relay_folder = scratch / "door"
+            self._relay_folder.mkdir()
             server = web.AppRunner(self._relay.app(), handler_cancellation=True, access_log=None)
             await server.setup()
             opened.push_async_callback(server.cleanup)
             await web.TCPSite(server, "127.0.0.1", 0).start()
             url = f"http://127.0.0.1:{server.addresses[0][1]}/anthill/v1"
-            await web.UnixSite(server, self._door / "relay").start()
-            self._stack = Stack(scratch, url, ANTHILL_CHECK_TIMEOUT=str(CHECK_SECONDS), **_PATIENCE)
+            await web.UnixSite(server, self._relay_folder / "relay").start()
+            self._stack = Stack(scratch, url, ANTHILL_CHECK_TIMEOUT=str(CHECK_SECONDS), **_LONG_TIMEOUTS)
             await asyncio.to_thread(self._stack.__enter__)
             opened.push_async_callback(asyncio.to_thread, self._stack.__exit__)
             async with asyncio.TaskGroup() as group:
@@ -77,7 +77,7 @@ class Trial:
                 printed = await asyncio.to_thread(self._run_anthill, task, tree)
             else:
                 venv = getattr(self._given, system).resolve()
-                printed = await run_peer(system, name, venv, task, tree, self._door, self._relay.window)
+                printed = await run_peer(system, name, venv, task, tree, self._relay_folder, self._relay.window)
             seconds = time.monotonic() - began
         (folder / "output.txt").write_text(printed)
         if meter.outage or not meter.calls:
@@ -130,7 +130,7 @@ def main() -> None:
                 raise AnthillError(f"{given.out} was run with {kept.read_text()}. Use those, or another --out.")
             kept.write_text(limits)
             if lacking := [task for task in tasks if len(trial.records(task)) < len(SYSTEMS)]:
-                asyncio.run(trial.play(lacking))
+                asyncio.run(trial.run_all(lacking))
         print(table([trial.records(task) for task in tasks]))
     except* AnthillError as errors:
         parser.exit(1, f"{errors.exceptions[0]}\n")

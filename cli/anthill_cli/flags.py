@@ -1,4 +1,4 @@
-"""Reads the flags that hold lists: mechanisms to switch, and a scenario's controls."""
+"""Parses the flags that hold lists: --with and --without, and a quiz's --set controls."""
 
 from collections.abc import Iterable
 from typing import TypeVar
@@ -17,8 +17,8 @@ def listed(values: Iterable[str]) -> list[str]:
     return [name.strip() for value in values for name in value.split(",") if name.strip()]
 
 
-def wishes(on: Iterable[str], off: Iterable[str]) -> dict[Switch, bool]:
-    wanted, unwanted = (dict.fromkeys(map(_switch, names), wish) for names, wish in ((on, True), (off, False)))
+def switches_from(on: Iterable[str], off: Iterable[str]) -> dict[Switch, bool]:
+    wanted, unwanted = (dict.fromkeys(map(_switch, names), is_on) for names, is_on in ((on, True), (off, False)))
     if both := sorted(wanted.keys() & unwanted.keys()):
         raise AnthillError(f"{both[0]} is switched both on and off. Choose one.")
     return wanted | unwanted
@@ -31,7 +31,7 @@ def _switch(name: str) -> Switch:
 
 
 def controls(kind: type[W], pairs: Iterable[str], **flags: object) -> W:
-    """Only those that are named count as set, so the rest stay as a preset has them. An empty value is null."""
+    """Only the named controls count as set, so the rest keep the preset's values. An empty value is null."""
     given = {name: value for name, value in flags.items() if value is not None}
     for pair in pairs:
         written, equals, value = pair.partition("=")

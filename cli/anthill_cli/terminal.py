@@ -1,4 +1,4 @@
-"""Text for people. Names and messages come from repositories and models, so they are never read as markup."""
+"""Prints to stderr. Text comes from repositories and models, so it is never read as markup or control codes."""
 
 import re
 from functools import cache

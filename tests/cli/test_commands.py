@@ -10,14 +10,14 @@ from anthill_cli.embedded.children import free_port
 from tests.harness.model import Reply, in_turn
 from tests.harness.play import play
 from tests.harness.projects import CALC, FIX, fix_part, part_asked_for, parts
-from tests.harness.stack import API_KEY, git, repository
+from tests.harness.stack import API_KEY, git, repository, wait_for
 
 
 def assert_one_line(run, *words):
     problems = [
         line
         for line in run.stderr.splitlines()
-        if not line.startswith(("Colony ", "Watch it: ", "Model: ", "The model server is"))
+        if not line.startswith(("Colony ", "Watch it: ", "Model: ", "Waiting for the model. "))
     ]
     assert (run.exit_code, run["status"], run["model_calls"], len(problems)) == (1, "failed", 0, 1), run
     assert all(word in problems[0] for word in words), run
@@ -43,16 +43,16 @@ def test_anthill_url_uses_that_stack(stack, idle, model, calc):
     assert_one_line(idle.build(calc, ANTHILL_URL=f"http://127.0.0.1:{free_port()}"), "unreachable", "ANTHILL_URL")
 
 
-@pytest.mark.slow
 def test_ctrl_c_hangs_up_on_the_model_and_keeps_the_best_work(idle, model, tmp_path):
     model.script = lambda call: fix_part(call) if part_asked_for(call) == 0 else Reply(seconds=600)
     process = idle.begin(repo := repository(tmp_path / "repo", parts(3)))
     next(line for line in process.stderr if line.startswith("Merged"))
+    wait_for(lambda: len(model.calls) == 3)
     process.send_signal(signal.SIGINT)
     run = idle.finish(process)
     assert (run.exit_code, run["status"], len(run["failing"]), idle.processes()) == (1, "stopped", 2, []), run
     assert "f0(): return 1" in git(repo, "show", f"{run['branch']}:parts.py")
-    assert sorted(bool(call.hung_up) for call in model.calls) == [False, True, True]
+    wait_for(lambda: sorted(bool(call.hung_up) for call in model.calls) == [False, True, True])
 
 
 @pytest.mark.parametrize(
@@ -101,14 +101,12 @@ def test_a_home_in_a_newer_format_is_left_alone(idle, calc):
     assert [path.name for path in idle.home.iterdir()] == ["format"]
 
 
-@pytest.mark.slow
 def test_an_unreachable_model_server(idle, calc):
     assert_one_line(
         idle.build(calc, OPENAI_BASE_URL=f"http://127.0.0.1:{free_port()}/v1"), "unreachable", "OPENAI_BASE_URL"
     )
 
 
-@pytest.mark.slow
 def test_a_model_that_is_loading_is_waited_for_but_not_for_ever(stack, model, calc):
     model.script, model.loading_for = in_turn(FIX), 2
     assert stack.build(calc)["status"] == "verified"

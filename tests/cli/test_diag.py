@@ -139,7 +139,6 @@ def test_a_model_server_that_is_down(own, own_model):
     assert all(words in run.stdout for words in ("unreachable", "OPENAI_BASE_URL", "restart `anthill up`")), run
 
 
-@pytest.mark.slow
 def test_the_views_of_services(own):
     guardians = own.client("guardians")
     try:

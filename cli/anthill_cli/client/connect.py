@@ -1,4 +1,4 @@
-"""What every command needs: a kernel to talk to, and a way to fail."""
+"""Connects a command to a kernel, and reports its errors in one line."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -20,14 +20,14 @@ Json = Annotated[bool, typer.Option("--json", help="Print the result as one JSON
 
 
 def is_local(settings: Settings) -> bool:
-    """Whether the stack can use this machine's tools. A key's holder gets the stack's own."""
+    """Whether the stack can use this machine's tools. With an API key, the stack's own are used."""
     if settings.life_api_secret and settings.secret.startswith(KEY_PREFIX):
         return False
     return is_on_this_machine(settings)
 
 
-def only_for_a_new(what: str, context: typer.Context) -> None:
-    """A group's own flags would be ignored before one of its commands."""
+def refuse_flags_before_subcommand(what: str, context: typer.Context) -> None:
+    """A group's own flags would be silently ignored before one of its subcommands."""
     defaults = {one.name: one.default for one in context.command.params}
     if any(value not in (defaults[name], ()) for name, value in context.params.items()):
         raise AnthillError(
@@ -39,9 +39,9 @@ def only_for_a_new(what: str, context: typer.Context) -> None:
 def open_kernel(
     settings: Settings, *, for_work: bool | Callable[[Kernel], bool] = False, steers: bool = False
 ) -> Iterator[Kernel]:
-    """`for_work` is for what leads to model calls. To look at a colony or to stop it, any stack will do.
+    """`for_work` requires a stack with this command's settings, as model calls need. Otherwise any stack will do.
 
-    What `steers` a colony may leave settings open, since that colony keeps the terms that it was created with.
+    A command that `steers` a colony may leave settings unset, since the colony keeps those it was created with.
     """
     with any_stack(settings) as (address, started), Kernel(address.url, address.secret) as kernel:
         if for_work(kernel) if callable(for_work) else for_work:
@@ -50,17 +50,17 @@ def open_kernel(
 
 
 def _require_same_settings(settings: Settings, kernel: Kernel, started: StartedWith | None, steers: bool) -> None:
-    """A stack that the user keeps up decides what a run leaves open. One that another run started does not."""
-    ours, is_anothers = summarise(settings, with_key=True), started is not None and not started.lasting
-    if not (is_anothers or any(value.given for value in ours.values.values())):
+    """Unset settings follow a stack that the user keeps up. On one that another run started, they must match too."""
+    ours, from_another_run = summarise(settings, with_key=True), started is not None and not started.lasting
+    if not (from_another_run or any(value.given for value in ours.values.values())):
         return
     if started:
         theirs = started.settings
     else:
         theirs = SettingsSummary.model_validate_json(kernel.api("GET", "system", "_settings").content)
-    if differences := ours.differences(theirs, defaults_too=is_anothers and not steers):
+    if differences := ours.differences(theirs, defaults_too=from_another_run and not steers):
         fix = "Restart it with these settings, or leave them out of this run."
-        if is_anothers:
+        if from_another_run:
             fix = "Another run started it. Use its settings, wait, or set another ANTHILL_HOME and ANTHILL_PORT_BASE."
         cause = f"The stack that is up has other settings: {'; '.join(differences)}."
         raise AnthillError(f"{cause} {fix}", "SETTINGS_DIFFER")
@@ -68,7 +68,7 @@ def _require_same_settings(settings: Settings, kernel: Kernel, started: StartedW
 
 @contextmanager
 def reported(as_json: bool) -> Iterator[None]:
-    """One line for a problem, never a traceback."""
+    """Reports an error in one line, never as a traceback, and exits with 1."""
     try:
         yield
     except ValidationError as error:

@@ -1,4 +1,4 @@
-"""Reads the files that are to be a colony's documents."""
+"""Reads the files that a user gives a colony as documents."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,7 +9,7 @@ from anthill.contracts.kernel.documents import MAX_DOCUMENTS, MAX_FILE_BYTES, co
 
 
 def read_documents(paths: Sequence[Path], name: str | None = None) -> dict[str, bytes]:
-    """By their names in prompts: `name`, or else each file's own."""
+    """Keyed by the name that prompts will show: `name`, or else each file's own."""
     named = {composed(name or path.name): path for path in paths}
     if len(named) < len(set(paths)):
         raise AnthillError("Two of the documents have the same name, so one would replace the other. Rename one.")

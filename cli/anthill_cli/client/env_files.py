@@ -1,6 +1,7 @@
-"""Which files a command takes its settings from: `--env-file` or a trusted .env, and then ANTHILL_HOME's own."""
+"""Loads a command's settings from `--env-file` or a trusted .env, and then from ANTHILL_HOME's settings.env."""
 
 import sys
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any
@@ -35,17 +36,25 @@ class TakesEnvFile(TyperGroup):
         def _(
             env_file: Annotated[
                 Path | None,
-                typer.Option(callback=_note, expose_value=False, help="Read settings from this file, and not ./.env."),
+                typer.Option(
+                    callback=_remember, expose_value=False, help="Read settings from this file, and not ./.env."
+                ),
             ] = None,
         ) -> None: ...
 
-        option, commands = typer.main.get_command(holder).params[0], list[Any]([self])
-        for command in commands:
+        option = typer.main.get_command(holder).params[0]
+        for command in all_commands(self):
             command.params.append(option)
-            commands += getattr(command, "commands", {}).values()
 
 
-def _note(path: Path | None) -> None:
+def all_commands(group: Any) -> Iterator[Any]:
+    """The group itself, and every command and group under it."""
+    yield group
+    for command in getattr(group, "commands", {}).values():
+        yield from all_commands(command)
+
+
+def _remember(path: Path | None) -> None:
     if path:
         _given.append(path.absolute())
 

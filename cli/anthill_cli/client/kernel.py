@@ -1,4 +1,4 @@
-"""The kernel's routes."""
+"""A synchronous HTTP client for the kernel, which retries while the kernel restarts."""
 
 import time
 from collections.abc import Iterator, Mapping
@@ -29,7 +29,7 @@ class Kernel:
     def __init__(self, url: str, secret: str) -> None:
         self._url = url
         self.farm_link = Address(url=url, secret=secret).farm_link
-        self._patience = 0  # a kernel that has never answered is not restarting
+        self._retry_seconds = 0  # a kernel that has never answered is not restarting
         self._http = httpx.Client(
             base_url=url,
             headers={"X-Life-Secret": secret},
@@ -46,16 +46,16 @@ class Kernel:
     def create(
         self, request: api.ColonyRequest, source: Path | bytes | None, documents: Mapping[str, bytes] = {}
     ) -> str:
-        """In one request, so that however this process ends, the colony is whole or is not there."""
+        """One request, so that the colony is created whole or not at all, however this process ends."""
         if isinstance(source, Path):
             require_within("The project, packed,", source.stat().st_size, MAX_SOURCE_BYTES)
-        self._request("GET", "/health")  # once it has answered, an upload that its restart cuts is sent again
+        self._request("GET", "/health")  # once it has answered, an upload that a restart interrupts is retried
         with source.open("rb") if isinstance(source, Path) else nullcontext(source) as content:
             form: list[tuple[str, Any]] = [("colony", (None, request.model_dump_json(exclude_unset=True)))]
             form += [("source", content)] if content else []
             form += [("document", named) for named in documents.items()]
-            once, patient = {"Idempotency-Key": token_hex()}, httpx.Timeout(None, connect=5)
-            created = self._send("POST", "upload", files=form, headers=once, timeout=patient)
+            idempotent, no_timeout = {"Idempotency-Key": token_hex()}, httpx.Timeout(None, connect=5)
+            created = self._send("POST", "upload", files=form, headers=idempotent, timeout=no_timeout)
         return api.ColonySummary.model_validate_json(created.content).colony_id
 
     def start(self, colony_id: str) -> None:
@@ -79,11 +79,11 @@ class Kernel:
         return self._send("GET", colony_id, "results", "patch").content
 
     def examine(self, colony_id: str, exam: "ExamRequest") -> bytes:
-        """An `ExamResult`. The sandbox bounds the wait."""
+        """Runs hidden tests, and returns an `ExamResult`. The sandbox bounds the wait."""
         return self._send("POST", colony_id, "exams", json=exam.model_dump(), timeout=None).content
 
     def events(self, colony_id: str, after: int) -> Iterator[str]:
-        """Until the connection ends, which it also does when the kernel restarts."""
+        """Yields events until the connection ends, which it also does when the kernel restarts."""
         response = self._send("GET", colony_id, "events", headers={"Last-Event-ID": str(after)}, stream=True)
         try:
             with suppress(httpx.TransportError):
@@ -108,7 +108,7 @@ class Kernel:
         return State.model_validate_json(self._request("GET", "/state").content)
 
     def costs(self, colony_id: str | None, limit: int) -> bytes:
-        """A `CostReport`, which other commands need not take the time to import."""
+        """A `CostReport`, unparsed so that other commands need not import it."""
         query = {"limit": str(limit)} | ({} if colony_id is None else {"colony_id": colony_id})
         return self._request("GET", "/api/v1/costs", params=query).content
 
@@ -117,7 +117,7 @@ class Kernel:
         return self._request(method, "/".join(["/api/v1", *(quote(part, safe="") for part in parts)]), **options)
 
     def _require_servers(self, colony_id: str) -> None:
-        """The wait may be an old one in the log. One that is not could last for ever, and keep a stack up."""
+        """The logged wait may be over. If it is not, fail: it could last for ever, and keep a stack up."""
         if change := ColonyServers.model_validate_json(self._send("GET", colony_id, "servers").content).change:
             raise AnthillError(change.detail, ADDRESS_CHANGED, 409)
 
@@ -126,7 +126,7 @@ class Kernel:
         return self._request(method, path, **options)
 
     def _request(self, method: str, path: str, stream: bool = False, **options: Any) -> httpx.Response:
-        deadline = time.monotonic() + self._patience
+        deadline = time.monotonic() + self._retry_seconds
         while True:
             try:
                 response = self._http.send(self._http.build_request(method, path, **options), stream=stream)
@@ -141,7 +141,7 @@ class Kernel:
                 raise AnthillError(
                     f"{cause} Start it with `anthill up`, or correct ANTHILL_URL.", "SERVICE_DOWN"
                 ) from None
-            self._patience = _RESTART_SECONDS
+            self._retry_seconds = _RESTART_SECONDS
             if not response.is_success:
                 response.read()
                 raise_problem(response)

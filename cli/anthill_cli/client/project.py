@@ -1,4 +1,4 @@
-"""The three things that a build can start from, and how each gets its result."""
+"""Packs a repository, a plain folder or nothing for a build, and delivers the result as a branch or a patch."""
 
 import os
 import re
@@ -59,7 +59,7 @@ class _Folder:
     def receive(self, kernel: Kernel, result: ColonyResult, scratch: Path) -> Delivered:
         if not _has_work(result):
             return Delivered()
-        # Inside a repository, git would take the patch's paths from its root, and skip them all in silence.
+        # Inside a repository, git would take the patch's paths from its root, and silently skip them all.
         apply = ["--git-dir=.", *_APPLY]
         patch = self._save_patch(kernel, result, apply)
         if b"\nGIT binary patch\n" in patch.read_bytes():
@@ -69,7 +69,7 @@ class _Folder:
         return Delivered(folder=self.folder, patch=patch, next_step=command)
 
     def _save_patch(self, kernel: Kernel, result: ColonyResult, apply: list[str]) -> Path:
-        """With the work that the colony carried on from, unless the folder has that already."""
+        """Includes the work of the colony that this one reused, unless the folder has that already."""
         self.patches.mkdir(parents=True, exist_ok=True)
         patch = self.patches / f"{result.colony_id}.patch"
         if result.origin not in (None, result.base):
@@ -134,7 +134,7 @@ def _can_merge(git: Git, origin: str) -> bool:
     return not git("--no-optional-locks", "status", "--porcelain", "--untracked-files=no")
 
 
-class _Nothing:
+class _NewProject:
     """The result is a new repository in the current folder."""
 
     folder = None
@@ -160,7 +160,7 @@ def open_project(repo: Path | None, home: Path, include: Sequence[str] = ()) -> 
     if repo is None:
         if include:
             raise AnthillError("--include names files in --repo, and there is no --repo.")
-        return _Nothing()
+        return _NewProject()
     folder = Path(os.path.expanduser(repo)).resolve()  # noqa: PTH111 (Path's own raises for an unknown user)
     if not folder.is_dir():
         problem = "is not a folder" if folder.exists() else "does not exist"

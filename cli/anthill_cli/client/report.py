@@ -1,4 +1,4 @@
-"""What a run says of its source, and the last thing that it prints, for people or as JSON."""
+"""Prints which files a run sends, and its final report as text or JSON."""
 
 import json
 
@@ -13,7 +13,7 @@ _LISTED = 15
 
 
 def announce(selection: Selection) -> None:
-    """Before any of it is sent."""
+    """Lists uncommitted and left-out files, before anything is sent."""
     if selection.uncommitted:
         say(f"Taking uncommitted changes: {', '.join(few(selection.uncommitted, selection.uncommitted_count))}")
     for line in few([*map(str, selection.left_out)]):
@@ -38,7 +38,7 @@ def show(result: ColonyResult, delivered: Delivered, *, as_json: bool) -> None:
         "Branch": [f"{delivered.branch} in {delivered.folder}"] if delivered.branch else [],
         "Patch": [str(delivered.patch)] if delivered.patch else [],
         "Changes": [f"{change.path} +{change.added} -{change.removed}" for change in result.diff_stat] or ["none"],
-        "Carried": ["The work that it began with comes too."] * (result.origin not in (None, result.base)),
+        "Carried": ["Includes the earlier work that it started from."] * (result.origin not in (None, result.base)),
         "Taken": [f"{path} (uncommitted)" for path in result.uncommitted],
         "Left out": [*map(str, result.left_out)],
         "Checks": [f"{result.passing} passing, {len(result.failing)} failing"],

@@ -1,4 +1,4 @@
-"""A command's temporary folder, and the name of the disk if a write finds it full."""
+"""Gives a command a temporary folder, and names the disk when a write finds it full."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

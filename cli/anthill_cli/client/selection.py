@@ -1,4 +1,4 @@
-"""Applies the rule for secrets and dependencies to a folder, as git sees that folder."""
+"""Chooses which of a folder's files are sent, leaving out secrets, dependencies and what git ignores."""
 
 import os
 import stat
@@ -30,7 +30,7 @@ class Chosen:
     edited: list[str]
     """Uncommitted, and to be taken from the folder."""
     held_back: set[str]
-    """The committed version stands in for these."""
+    """The committed version is sent for these."""
     selection: Selection
 
 
@@ -89,7 +89,7 @@ def is_submodule(entry: Entry) -> bool:
 
 
 def existing(folder: Path, names: Iterable[str]) -> list[str]:
-    """Those that are there, if they are within the limits. To git, nothing lies behind a link."""
+    """The names that exist; raises if they are over the limits. Like git, it follows no link to a folder."""
     is_real = cache(lambda parent: (folder / parent).resolve() == folder / parent)
     there, size = [], 0
     for name in names:
@@ -106,7 +106,7 @@ def _columns(rows: Iterable[str]) -> Iterable[tuple[str, str, str]]:
 
 
 def _untracked(git: Git) -> tuple[list[str], list[IgnoreFile | None]]:
-    """The files that are not ignored, and the rules of each .gitignore that is: they count all the same."""
+    """The files that are not ignored, and each ignored .gitignore, whose rules still apply."""
     listed = git.rows("ls-files", "-z", "--others", "--exclude-standard", "--exclude=!.gitignore")
     asked = "".join(f"./{name}\0" for name in listed if name.rpartition("/")[2] == ".gitignore")
     answer = git.rows("check-ignore", "-z", "--stdin", stdin=asked, may_fail=True) if asked else []
@@ -131,16 +131,16 @@ def _content(path: str) -> bytes:
 
 
 def _outer_lists(git: Git) -> list[IgnoreFile | None]:
-    """The user's own, the repository's, and those of the folders above this one."""
+    """The ignore files of the user, of the repository, and of the folders above this one."""
     usual = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "git/ignore")
-    users = git("config", "--path", "core.excludesFile", may_fail=True) or usual
-    top, repositorys, prefix = git("rev-parse", "--show-toplevel", "--git-path", "info/exclude", "--show-prefix").split(
-        "\n"
-    )
+    global_file = git("config", "--path", "core.excludesFile", may_fail=True) or usual
+    top, exclude_file, prefix = git(
+        "rev-parse", "--show-toplevel", "--git-path", "info/exclude", "--show-prefix"
+    ).split("\n")
     above = ["", *folders_of(prefix)][:-1]
     return [
-        _ignore_file(Path(top, users), prefix=prefix),
-        _ignore_file(git.folder / repositorys, prefix=prefix),
+        _ignore_file(Path(top, global_file), prefix=prefix),
+        _ignore_file(git.folder / exclude_file, prefix=prefix),
         *(_ignore_file(Path(top, folder, ".gitignore"), prefix=prefix.removeprefix(folder)) for folder in above),
     ]
 
@@ -152,7 +152,7 @@ def _ignore_file(path: Path, folder: str = "", prefix: str = "") -> IgnoreFile |
 
 
 def _require_matches(include: Sequence[str], names: list[str]) -> None:
-    for wish in include:
-        if not any(matches(name, wish) for name in names):
+    for pattern in include:
+        if not any(matches(name, pattern) for name in names):
             fix = "Give a path from the project's root. A file that git ignores always stays out."
-            raise AnthillError(f"There is no file {wish!r} to include. {fix}")
+            raise AnthillError(f"There is no file {pattern!r} to include. {fix}")

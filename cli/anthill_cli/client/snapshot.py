@@ -22,7 +22,7 @@ def pack_repository(folder: Path, scratch: Path, include: Sequence[str]) -> tupl
         if tree != git.resolve("HEAD^{tree}"):
             parents = ["-p", base] if base else []
             base = git("commit-tree", "--no-gpg-sign", "-m", "Anthill base: uncommitted changes", *parents, tree)
-    # Only that commit travels, not its history: to a shallow repository, it has none.
+    # Only that commit is sent, not its history: to a shallow repository, it has none.
     private, objects = _private_repository(scratch), folder / git("rev-parse", "--git-path", "objects")
     (scratch / "git/objects/info/alternates").write_bytes(os.fsencode(objects) + b"\n")
     (scratch / "git/shallow").write_text(f"{base}\n")
@@ -50,8 +50,8 @@ def pack_folder(folder: Path, scratch: Path, include: Sequence[str]) -> tuple[Pa
     stored = {name: committed[name] for name in chosen.held_back & committed.keys()}
     if inside and (filtered := _under_a_filter(outer, files)):
         stored |= entries_of(outer, _write_tree(outer, scratch, "", (), {}, filtered))
-    stand_ins = {name: copy(entry) for name, entry in stored.items()}
-    tree = _write_tree(own, scratch, "", (), stand_ins, [name for name in files if name not in stored])
+    substitutes = {name: copy(entry) for name, entry in stored.items()}
+    tree = _write_tree(own, scratch, "", (), substitutes, [name for name in files if name not in stored])
     return _bundle(private, private("commit-tree", "-m", "Anthill base: the folder as it was", tree)), chosen.selection
 
 

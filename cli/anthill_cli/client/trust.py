@@ -1,4 +1,4 @@
-"""The .env in the current folder, and whether the user has trusted it. Trust is for one content at one path."""
+"""Records whether the user trusts the current folder's .env. Trust covers one content at one path."""
 
 import hashlib
 import os
@@ -63,5 +63,5 @@ class DotEnv:
 
 
 def _home() -> Home:
-    """By the environment alone: a file must not choose who vouches for it."""
+    """From the environment alone: a .env must not choose where its own trust is looked up."""
     return Home(load_settings().anthill_home)

@@ -1,1 +1,1 @@
-"""The operator's commands. Every `anthill run` imports them, so they import what is slow only when they run."""
+"""The commands and their flags. Every command imports all of these modules, so each imports what is slow lazily."""

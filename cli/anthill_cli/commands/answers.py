@@ -1,4 +1,4 @@
-"""Asks the kernel one thing, and prints its answer: as it came, or as a table for people."""
+"""Sends one request to the kernel, and prints the answer as JSON, fields or a table."""
 
 import json
 import time
@@ -15,12 +15,12 @@ Limit = Annotated[int, typer.Option(min=1, max=200, help="The most to list.")]
 Offset = Annotated[int, typer.Option(min=0, help="How many to skip.")]
 Show = Callable[[Any], None]
 
-_WIDEST_CELL = 70
+_WIDEST_VALUE = 70
 _STEERING = ("start", "resume", "step", "extend", "baseline")
 
 
 def facts(answer: Mapping[str, Any]) -> None:
-    """A line for each field that has a value, and for each item of a list."""
+    """Prints a line for each field that has a value, and for each item of a list."""
     width = max(map(len, answer))
     for name, value in answer.items():
         for number, item in enumerate(value if isinstance(value, list) else [value]):
@@ -31,14 +31,14 @@ def facts(answer: Mapping[str, Any]) -> None:
 def table(*columns: str, rows: Callable[[Any], Sequence[Mapping[str, Any]]] = lambda page: page["items"]) -> Show:
     def show(answer: Any) -> None:
         items = rows(answer)
-        lines = [columns, *([_cell(name, item.get(name)) for name in columns] for item in items)]
+        lines = [columns, *([_clipped(name, item.get(name)) for name in columns] for item in items)]
         widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
         for line in lines if items else []:
             print("  ".join(map(str.ljust, line, widths)).rstrip())
         if not items:
             say("There are none.", "dim")
         elif "offset" in answer and (end := answer["offset"] + len(items)) < answer["total"]:
-            say(f"{answer['total'] - end} more. Go on with --offset {end}.", "dim")
+            say(f"{answer['total'] - end} more. Continue with --offset {end}.", "dim")
 
     return show
 
@@ -59,9 +59,9 @@ def _given(fields: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in fields.items() if value is not None}
 
 
-def _cell(name: str, value: Any) -> str:
+def _clipped(name: str, value: Any) -> str:
     text = _text(name, value)
-    return text if len(text) <= _WIDEST_CELL else f"{text[: _WIDEST_CELL - 3]}..."
+    return text if len(text) <= _WIDEST_VALUE else f"{text[: _WIDEST_VALUE - 3]}..."
 
 
 def _text(name: str, value: Any) -> str:

@@ -1,4 +1,4 @@
-"""The commands for approvals."""
+"""`anthill approvals`: lists, approves and denies the actions that wait for a person."""
 
 import json
 import time
@@ -14,11 +14,11 @@ from anthill_cli.client.env_files import command_settings
 from anthill_cli.terminal import printable
 
 app = typer.Typer()
-approvals = typer.Typer(help="See what waits for a person, and decide.", no_args_is_help=True)
+approvals = typer.Typer(help="List, approve and deny actions that wait for a person.", no_args_is_help=True)
 app.add_typer(approvals, name="approvals")
 
 Id = Annotated[str, typer.Argument(metavar="ID", help="As `anthill approvals list` shows it.")]
-Why = Annotated[str | None, typer.Option("--reason", help="It is logged, and after a no the ant is told it.")]
+Why = Annotated[str | None, typer.Option("--reason", help="It is logged, and after a denial the ant is told it.")]
 
 
 @approvals.command("list")
@@ -41,14 +41,14 @@ def list_pending(
 
 @approvals.command()
 def approve(request_id: Id, reason: Why = None, as_json: Json = False) -> None:
-    """Let it go ahead."""
+    """Approve a waiting action."""
     with reported(as_json):
         _decide([request_id, "resolve"], ResolveRequest(approved=True, reason=reason), as_json)
 
 
 @approvals.command()
 def deny(request_id: Id, reason: Why = None, as_json: Json = False) -> None:
-    """Refuse it. The colony goes on without."""
+    """Deny a waiting action. The colony continues without it."""
     with reported(as_json):
         _decide([request_id, "resolve"], ResolveRequest(approved=False, reason=reason), as_json)
 

@@ -32,11 +32,11 @@ def export(
     force: Force = False,
     as_json: Json = False,
 ) -> None:
-    """Save one colony, with its log, commits and spend, to a file that `anthill import` takes."""
+    """Save one colony to a file. It holds the log, commits and spend, and `anthill import` reads it."""
     with reported(as_json):
         saved = _download(file or Path(f"{colony_id}.anthill"), "colonies", colony_id, "export", force=force)
         print(json.dumps(saved) if as_json else printable(f"Saved colony {colony_id} to {saved['file']}."))
-    _end_saving(saved)
+    _exit_after_saving(saved)
 
 
 @app.command("import")
@@ -45,10 +45,10 @@ def import_(
     new_id: Annotated[str | None, typer.Option("--id", help="Its id here. By default, the one that it had.")] = None,
     as_json: Json = False,
 ) -> None:
-    """Bring in an exported colony. It does nothing until it is started, extended or reused."""
+    """Load an exported colony. It does nothing until it is started, extended or reused."""
     with reported(as_json):
-        came = _upload(file, "export", "colonies", "import", query={} if new_id is None else {"new_id": new_id})
-        print(json.dumps(came) if as_json else f"Imported colony {came['colony_id']} ({came['status']}).")
+        imported = _upload(file, "export", "colonies", "import", query={} if new_id is None else {"new_id": new_id})
+        print(json.dumps(imported) if as_json else f"Imported colony {imported['colony_id']} ({imported['status']}).")
 
 
 @app.command()
@@ -57,7 +57,7 @@ def backup(file: Path, force: Force = False, as_json: Json = False) -> None:
     with reported(as_json):
         saved = _download(file, "admin", "backup", force=force)
         print(json.dumps(saved) if as_json else printable(f"Saved to {file}. Colonies: {len(saved['colonies'])}."))
-    _end_saving(saved)
+    _exit_after_saving(saved)
 
 
 @app.command()
@@ -78,7 +78,7 @@ def restore(file: Path, as_json: Json = False) -> None:
     raise typer.Exit(bool(outcomes["failed"] or report["problems"]))
 
 
-def _end_saving(saved: dict[str, Any]) -> None:
+def _exit_after_saving(saved: dict[str, Any]) -> None:
     for colony_id, why in saved["left_out"].items():
         say(f"anthill: colony {colony_id} is not in the backup: {why}", "red")
     for warning in saved["warnings"]:
@@ -87,7 +87,7 @@ def _end_saving(saved: dict[str, Any]) -> None:
 
 
 def _download(file: Path, *route: str, force: bool) -> dict[str, Any]:
-    """Whole or not at all, and for its owner's eyes alone."""
+    """Writes the file atomically, readable only by its owner."""
     if file.exists() and not (force and file.is_file()):
         raise AnthillError(f"{file} exists. Name another file{', or add --force' * file.is_file()}.", "FILE_EXISTS")
     if not file.parent.is_dir():
@@ -118,8 +118,8 @@ def _receive(response: httpx.Response, file: IO[bytes]) -> Any:
         raise AnthillError(f"{cause} The kernel's log says why.", "SERVICE_DOWN") from None
 
 
-class _Pieces:
-    """From the start each time, since a request may be sent again."""
+class _Chunks:
+    """Reads the file from the start each time, since a request may be sent again."""
 
     def __init__(self, file: IO[bytes]) -> None:
         self._file = file
@@ -134,7 +134,7 @@ def _upload(file: Path, kind: Kind, *route: str, query: dict[str, str]) -> Any:
         raise AnthillError(f"{file} is not a regular file. Save the {kind} to one, and name that.")
     require_within(file, facts.st_size, MAX_FILE_BYTES[kind])
     with file.open("rb") as source, open_kernel(command_settings()) as kernel:
-        headers, patient = {"Content-Type": "application/zip"}, httpx.Timeout(None, connect=5)
+        headers, no_timeout = {"Content-Type": "application/zip"}, httpx.Timeout(None, connect=5)
         return kernel.api(
-            "POST", *route, content=_Pieces(source), params=query, headers=headers, timeout=patient
+            "POST", *route, content=_Chunks(source), params=query, headers=headers, timeout=no_timeout
         ).json()

@@ -14,14 +14,14 @@ app.add_typer(_prompts, name="prompts", help="Read and edit the castes' system p
 
 @app.command()
 def castes(as_json: Json = False) -> None:
-    """List the castes."""
+    """List the castes, with their tiers and tools."""
     show = table("caste", "tier", "tools", "description", rows=lambda by: [by[name] | {"caste": name} for name in by])
     ask("GET", "castes", as_json=as_json, show=show)
 
 
 @app.command()
 def skills(limit: Limit = 50, offset: Offset = 0, as_json: Json = False) -> None:
-    """List the skill bank, newest first."""
+    """List the skills that colonies have learnt, newest first."""
     show = table("skill_id", "retrieval_count", "success_count", "content")
     ask("GET", "skills", as_json=as_json, show=show, limit=limit, offset=offset)
 
@@ -42,13 +42,13 @@ def list_prompts(as_json: Json = False) -> None:
 
 @_prompts.command("show")
 def show_prompt(caste: str, as_json: Json = False) -> None:
-    """Print one whole."""
+    """Print one caste's whole prompt."""
     ask("GET", "prompts", caste, as_json=as_json, show=_content)
 
 
 @_prompts.command("set")
 def set_prompt(caste: str, text: str, as_json: Json = False) -> None:
-    """Replace it, for the caste's next turns in every colony."""
+    """Replace a caste's prompt, for its next turns in every colony."""
     ask("PUT", "prompts", caste, as_json=as_json, show=_content, body={"content": text})
 
 

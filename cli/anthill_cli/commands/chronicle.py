@@ -1,4 +1,4 @@
-"""`anthill chronicle`: a colony's newspaper."""
+"""`anthill chronicle`: prints a colony's log as a newspaper."""
 
 import json
 import sys
@@ -27,7 +27,7 @@ def chronicle(
     markdown: Annotated[bool, typer.Option("--markdown", help="Print it as Markdown.")] = False,
     as_json: Json = False,
 ) -> None:
-    """Print any colony's log as a newspaper. Each story cites its events, and no model is called."""
+    """Print any colony's log as a newspaper. Each article cites its events, and no model is called."""
     with reported(as_json):
         if markdown and as_json:
             raise AnthillError("Choose one of --markdown and --json.")

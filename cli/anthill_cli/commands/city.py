@@ -1,4 +1,4 @@
-"""`anthill city`: one run of a city, and what an operator can do to it."""
+"""`anthill city`: runs a city, and injects and resolves its crises."""
 
 from pathlib import Path
 from typing import Annotated, Any
@@ -12,7 +12,7 @@ from anthill.contracts.kernel.colonies import MAX_TOKENS, BudgetConstraints
 from anthill.contracts.scenarios.city import DEFAULT_CITY_TOKENS, MAX_TICKS, TICKS_PER_DAY, CityRequest, CrisisRequest
 from anthill.contracts.scenarios.world_file import load_world
 from anthill.contracts.scenarios.worlds import MAX_CITIZENS, World
-from anthill_cli.client.connect import Json, is_local, only_for_a_new, open_kernel, reported
+from anthill_cli.client.connect import Json, is_local, open_kernel, refuse_flags_before_subcommand, reported
 from anthill_cli.client.env_files import command_settings
 from anthill_cli.client.kernel import Kernel
 from anthill_cli.commands.answers import ask
@@ -37,7 +37,9 @@ def run(
         int | None,
         typer.Option(min=1, max=MAX_TICKS, help=f"By default {TICKS_PER_DAY}, a day. With --live, {MAX_TICKS:,}."),
     ] = None,
-    seed: Annotated[int | None, typer.Option(min=0, max=2**31 - 1, help="With the same replies, one history.")] = None,
+    seed: Annotated[
+        int | None, typer.Option(min=0, max=2**31 - 1, help="The same seed and replies give the same run.")
+    ] = None,
     citizens: Annotated[int | None, typer.Option(min=1, max=MAX_CITIZENS, help="By default, the world's.")] = None,
     world_file: Annotated[Path | None, typer.Option("--world", metavar="FILE", help="A city of your own.")] = None,
     live: Annotated[bool, typer.Option("--live", help="Tick by the clock, and do not wait for replies.")] = False,
@@ -45,11 +47,11 @@ def run(
     max_tokens: Annotated[int, typer.Option(min=1, max=MAX_TOKENS, help="Tokens to spend.")] = DEFAULT_CITY_TOKENS,
     as_json: Json = False,
 ) -> None:
-    """Run a city, whose councils debate its crises. The exit code is 1 if it ends early."""
+    """Simulate a city, whose councils debate its crises. The exit code is 1 if it ends early."""
     if context.invoked_subcommand:
         with reported(as_json):
-            return only_for_a_new("city", context)
-    from anthill_cli.follow.city import play
+            return refuse_flags_before_subcommand("city", context)
+    from anthill_cli.follow.city import run_city
 
     with reported(as_json):
         if tick_seconds is not None and not live:
@@ -69,7 +71,7 @@ def run(
         )
         with open_kernel(settings, for_work=True) as kernel:
             opening = opening if known else _crisis(_world(kernel), crisis, text, severity)
-            went_well = play(kernel, request.model_copy(update={"crisis": opening}), as_json=as_json)
+            went_well = run_city(kernel, request.model_copy(update={"crisis": opening}), as_json=as_json)
     raise typer.Exit(0 if went_well else 1)
 
 
@@ -108,7 +110,7 @@ def resolve(
 
 
 def _world_of_a_new_stack(settings: Settings) -> World | None:
-    """None if a stack is up, which may have been given another."""
+    """None if a stack is up, since that may have been started with another world."""
     is_up = settings.anthill_url or not is_local(settings) or Home(settings.anthill_home).address_file.exists()
     return None if is_up else load_world(settings.anthill_city)
 

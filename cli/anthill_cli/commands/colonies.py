@@ -1,4 +1,4 @@
-"""`anthill colony`: each command is one route. `create` is in main.py, since it takes the flags of `run`."""
+"""`anthill colony` and `anthill stop`: each command calls one route of the kernel."""
 
 from typing import Annotated, Any
 
@@ -7,17 +7,25 @@ import typer
 from anthill.contracts.kernel.colonies import StepUnit
 from anthill_cli.client.connect import Json
 from anthill_cli.commands.answers import Limit, Offset, Show, ask, facts, table
+from anthill_cli.commands.run import RunCommand, run
 from anthill_cli.terminal import say
 
 app, colony = typer.Typer(), typer.Typer(no_args_is_help=True)
-app.add_typer(colony, name="colony", help="Manage colonies. They work only while a stack is up: see `anthill up`.")
+app.add_typer(
+    colony,
+    name="colony",
+    help="List, inspect and steer colonies. They work only while a stack is up: see `anthill up`.",
+)
+colony.command(
+    "create", cls=RunCommand, help="Make a colony as `anthill run` would, and print its id. It is not started."
+)(run)
 
 Id = Annotated[str, typer.Argument(help="From `anthill colony list`.")]
 
 _PLAIN = {
     "show": ("GET", (), "Show its state: its ants, tasks, checks and spend."),
     "pause": ("POST", ("pause",), "Let its open turns finish, and open no more."),
-    "resume": ("POST", ("resume",), "Let a paused colony go on."),
+    "resume": ("POST", ("resume",), "Resume a paused colony."),
     "servers": ("GET", ("servers",), "Show the model servers that it may use, and any new ones that it waits for."),
     "baseline": ("POST", ("baseline",), "Start a single agent on the same goal, to compare it with."),
     "results": ("GET", ("results",), "Show how it ended. `anthill attach` fetches its branch."),
@@ -35,8 +43,12 @@ _PAGED = {
         table("seq", "round", "task_id", "order", "reason"),
         "List its orders, with reasons.",
     ),
-    "episodes": (("episodes",), table("episode_id", "kind", "outcome", "summary"), "List what it remembers."),
-    "graph": (("tkg",), table("subject", "predicate", "object_", "valid_from", "valid_to"), "List its facts."),
+    "episodes": (("episodes",), table("episode_id", "kind", "outcome", "summary"), "List the episodes in its memory."),
+    "graph": (
+        ("tkg",),
+        table("subject", "predicate", "object_", "valid_from", "valid_to"),
+        "List the facts in its knowledge graph.",
+    ),
     "files": (("results", "files"), table("path", "added", "removed"), "List the files that it changed."),
 }
 
@@ -78,7 +90,7 @@ def start(
 @app.command()
 @colony.command()
 def stop(colony_id: Id, as_json: Json = False) -> None:
-    """End a colony, with its best work so far. `anthill attach` fetches that."""
+    """Stop a colony, and keep its best work so far. `anthill attach` fetches that."""
     ask("POST", "colonies", colony_id, "stop", as_json=as_json)
 
 
@@ -105,15 +117,15 @@ def conflict(
     task: Annotated[str | None, typer.Option(metavar="TASK_ID", help="By default, the one most tried.")] = None,
     as_json: Json = False,
 ) -> None:
-    """Put a doubt to a council, whose verdict changes a task's next attempts."""
+    """Raise a concern with a council, whose verdict changes a task's next attempts."""
     ask("POST", "colonies", colony_id, "conflict", as_json=as_json, body={"text": text, "task_id": task})
 
 
 @colony.command()
 def step(
-    colony_id: Id, unit: Annotated[StepUnit, typer.Option(help="How much to play.")] = "phase", as_json: Json = False
+    colony_id: Id, unit: Annotated[StepUnit, typer.Option(help="How far to run.")] = "phase", as_json: Json = False
 ) -> None:
-    """Have a held colony play one phase, or the rest of its round."""
+    """Have a held colony run one phase, or the rest of its round."""
     ask("POST", "colonies", colony_id, "step", as_json=as_json, body={"unit": unit})
 
 
@@ -126,7 +138,7 @@ def extend(
     hint: Annotated[str | None, typer.Option(help="Guidance for every task.")] = None,
     as_json: Json = False,
 ) -> None:
-    """Add to its limits. One that was stopped, or ran out, goes on."""
+    """Add to its limits. One that was stopped, or ran out, continues."""
     body = {"rounds": rounds, "tokens": tokens, "usd_cents": usd_cents, "hint": hint}
     ask("POST", "colonies", colony_id, "extend", as_json=as_json, body=body)
 
@@ -150,7 +162,7 @@ def reuse(
     setup: Annotated[str | None, typer.Option(help="By default, the old colony's.")] = None,
     max_rounds: Annotated[int | None, typer.Option(help="By default, the old colony's.")] = None,
     priority: Annotated[int | None, typer.Option(help="By default, the old colony's.")] = None,
-    history: Annotated[bool, typer.Option(help="Hand on its documents, hints and earlier goals.")] = True,
+    history: Annotated[bool, typer.Option(help="Keep its documents, hints and earlier goals.")] = True,
     files: Annotated[bool, typer.Option(help="Begin from its best commit, and not from nothing.")] = True,
     start: Annotated[bool, typer.Option(help="Start it now.")] = True,
     as_json: Json = False,
@@ -165,9 +177,9 @@ def reuse(
 def destroy(
     colony_id: Id, yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False, as_json: Json = False
 ) -> None:
-    """Stop it, and remove its log, code and indexes for good."""
+    """Stop it, and remove its log, code and indexes permanently."""
     if not yes:
-        typer.confirm(f"Remove colony {colony_id!r}, with its log and code, for good?", abort=True, err=True)
+        typer.confirm(f"Remove colony {colony_id!r}, with its log and code, permanently?", abort=True, err=True)
     ask("DELETE", "colonies", colony_id, as_json=as_json)
 
 

@@ -1,16 +1,42 @@
-"""`anthill cost`, for people."""
+"""`anthill cost`: prints the kernel's cost report as tables."""
 
 import textwrap
 from collections.abc import Iterator
+from typing import TYPE_CHECKING, Annotated
 
-from anthill.contracts.kernel.costs import ColonyCost, CostReport
+import typer
+
 from anthill.contracts.turn.models import Spend, dollars
+from anthill_cli.client.connect import Json, open_kernel, reported
+from anthill_cli.client.env_files import command_settings
 from anthill_cli.terminal import printable
+
+if TYPE_CHECKING:
+    from anthill.contracts.kernel.costs import ColonyCost, CostReport
+
+app = typer.Typer()
 
 Row = tuple[str, Spend, str]
 
 
-def show(report: CostReport) -> None:
+@app.command()
+def cost(
+    colony: Annotated[str | None, typer.Argument(help="One colony, with its projects. By default, all.")] = None,
+    limit: Annotated[int, typer.Option(min=1, max=200, help="The most colonies to list.")] = 20,
+    as_json: Json = False,
+) -> None:
+    """Show spending by colony, caste, model and merged change. Totals are shown against their caps."""
+    from anthill.contracts.kernel.costs import CostReport
+
+    with reported(as_json=False), open_kernel(command_settings()) as kernel:
+        costs = CostReport.model_validate_json(kernel.costs(colony, limit))
+        if as_json:
+            print(costs.model_dump_json(ensure_ascii=True))
+        else:
+            _show(costs)
+
+
+def _show(report: "CostReport") -> None:
     totals = {f"Today ({report.date} UTC)": report.day, "The whole stack": report.stack}
     colonies = [(colony.colony_id, colony.spend, _about(colony)) for colony in report.colonies.items]
     tables: dict[str, list[Row]] = {
@@ -35,7 +61,7 @@ def show(report: CostReport) -> None:
 
 
 def _print(tables: dict[str, list[Row]]) -> None:
-    blocks = [[(title, "Calls", "Tokens", "Cost", ""), *map(_cells, rows)] for title, rows in tables.items() if rows]
+    blocks = [[(title, "Calls", "Tokens", "Cost", ""), *map(_columns, rows)] for title, rows in tables.items() if rows]
     widths = [max(len(line[column]) for block in blocks for line in block) for column in range(4)]
     for block in blocks:
         for name, *figures, note in block:
@@ -44,7 +70,7 @@ def _print(tables: dict[str, list[Row]]) -> None:
         print()
 
 
-def _cells(row: Row) -> tuple[str, ...]:
+def _columns(row: Row) -> tuple[str, ...]:
     name, spend, note = row
     known = [dollars(spend.usd)] if spend.usd or not spend.unpriced_tokens else []
     money = " + ".join(known + ["unknown"] * bool(spend.unpriced_tokens))
@@ -56,12 +82,12 @@ def _caps(tokens: int | None, usd: float | None) -> str:
     return f"cap {' and '.join(caps)}" if caps else "no cap"
 
 
-def _about(colony: ColonyCost) -> str:
+def _about(colony: "ColonyCost") -> str:
     budget = f"project of {colony.parent_id}" if colony.parent_id else _caps(colony.max_tokens, colony.max_usd)
     return f"{colony.status}, {budget}: {_short(colony.task)}"
 
 
-def _changes(colony: ColonyCost) -> Iterator[Row]:
+def _changes(colony: "ColonyCost") -> Iterator[Row]:
     for change in colony.changes:
         yield f"{colony.colony_id} {change.commit[:8]}", change.spend, _short("; ".join(change.tasks))
     if colony.unmerged.model_calls:

@@ -15,7 +15,9 @@ from anthill_cli.embedded.home import Home
 from anthill_cli.terminal import say
 
 app, _distil = typer.Typer(), typer.Typer(no_args_is_help=True)
-app.add_typer(_distil, name="distil", help="Train a LoRA adapter on verified turns, and use it if it beats its base.")
+app.add_typer(
+    _distil, name="distil", help="Train a LoRA adapter on verified turns. It is used only if it beats its base."
+)
 
 Where = Annotated[Path, typer.Argument(metavar="FOLDER", help="It holds the data set, the adapter and the report.")]
 _EXTRA = ("torch", "transformers", "peft", "mlflow", "sqlalchemy", "alembic")
@@ -99,9 +101,9 @@ def evaluate(where: Where, as_json: Json = False) -> None:
     if as_json:
         print(report.model_dump_json(ensure_ascii=True))
     else:
-        for name, sitting in (("base", report.base), ("adapter", report.adapter)):
-            passed = sum(answer.passed for answer in sitting.answers)
-            print(f"{name:<7}  passed {passed} of {len(sitting.answers)} turns  held-out loss {sitting.loss:.3f}")
+        for name, scores in (("base", report.base), ("adapter", report.adapter)):
+            passed = sum(answer.passed for answer in scores.answers)
+            print(f"{name:<7}  passed {passed} of {len(scores.answers)} turns  held-out loss {scores.loss:.3f}")
         print(report.reason)
     raise typer.Exit(0 if report.beats_base else 1)
 
@@ -133,7 +135,7 @@ def register(
 
 @_distil.command()
 def unregister(caste: str, as_json: Json = False) -> None:
-    """Give a caste its tier again."""
+    """Send a caste's turns to its tier again."""
     ask("DELETE", "castes", caste, "model", as_json=as_json, show=lambda _: say(f"The {caste} has its tier again."))
 
 

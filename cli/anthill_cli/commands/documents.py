@@ -22,7 +22,7 @@ from anthill_cli.client.scratch import naming_a_full_disk
 from anthill_cli.terminal import printable, say
 
 app = typer.Typer()
-documents = typer.Typer(help="Give a colony Markdown, text, code or PDF files to work from.", no_args_is_help=True)
+documents = typer.Typer(help="Give a colony text, code or PDF files to work from.", no_args_is_help=True)
 workspace = typer.Typer(help="List, read, add to and download a colony's files.", no_args_is_help=True)
 app.add_typer(documents, name="documents")
 app.add_typer(workspace, name="workspace")
@@ -55,7 +55,7 @@ def add(
 
 @documents.command("list")
 def list_documents(colony: Colony, as_json: Json = False) -> None:
-    """Each document's id, kind, number of passages and name."""
+    """List each document's id, kind, number of passages and name."""
     with _routes(colony, as_json) as call:
         page = call("GET", "documents", params={"limit": MAX_DOCUMENTS}).json()
         rows = [
@@ -72,7 +72,7 @@ def search(
     limit: Annotated[int, typer.Option(min=1, max=200)] = 5,
     as_json: Json = False,
 ) -> None:
-    """The nearest passages, best first. A star marks those that a prompt would get."""
+    """Show the nearest passages, best first. A star marks those that a prompt would get."""
     with _routes(colony, as_json) as call:
         given = {name: value for name, value in {"query": query, "task_id": task, "limit": limit}.items() if value}
         page = call("GET", "documents", "search", params=given).json()
@@ -98,7 +98,7 @@ def remove(
 
 @workspace.command("list")
 def list_files(colony: Colony, commit: Commit = "", as_json: Json = False) -> None:
-    """Each file's size in bytes, and its path."""
+    """List each file's size in bytes, and its path."""
     with _routes(colony, as_json) as call:
         page = partial(call, "GET", "workspace", "files")
         first = page(params={"commit": commit, "limit": MAX_PAGE}).json()
@@ -157,7 +157,7 @@ def archive(
             except BaseException as error:  # half an archive must not look whole
                 place.unlink()
                 if isinstance(error, httpx.TransportError):
-                    raise AnthillError("The download broke off. Try again.", "SERVICE_DOWN") from None
+                    raise AnthillError("The download was interrupted. Try again.", "SERVICE_DOWN") from None
                 raise
         _show({"path": str(place), "size": place.stat().st_size}, [f"Saved {place}."], as_json)
 

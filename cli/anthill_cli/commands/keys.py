@@ -1,4 +1,4 @@
-"""The commands for keys."""
+"""`anthill keys`: creates, lists and revokes API keys."""
 
 import json
 import time
@@ -13,7 +13,9 @@ from anthill_cli.client.env_files import command_settings
 from anthill_cli.terminal import printable, say
 
 app, _keys = typer.Typer(), typer.Typer(no_args_is_help=True)
-app.add_typer(_keys, name="keys", help="Make, list and revoke keys, which stand in for the secret with fewer rights.")
+app.add_typer(
+    _keys, name="keys", help="Create, list and revoke API keys. A key replaces the secret, with fewer rights."
+)
 
 
 @_keys.command()
@@ -23,7 +25,7 @@ def create(
     role: Annotated[Role, typer.Option(help="view reads them, operate also runs them, admin does all.")] = "operate",
     as_json: Json = False,
 ) -> None:
-    """Make a key and print it, this once."""
+    """Create a key and print it. It is shown only once."""
     with reported(as_json):
         request = KeyRequest(name=name, owner=owner, role=role)
         with open_kernel(command_settings()) as kernel:
@@ -53,7 +55,7 @@ def list_keys(as_json: Json = False) -> None:
 
 @_keys.command()
 def revoke(key_id: Annotated[str, typer.Argument(help="From `anthill keys list`.")], as_json: Json = False) -> None:
-    """End a key, with its streams and dashboard sessions. Its owner's colonies go on."""
+    """Revoke a key, and end its streams and dashboard sessions. Its owner's colonies continue."""
     with reported(as_json), open_kernel(command_settings()) as kernel:
         kernel.api("DELETE", "keys", key_id)
         say("If it has read a webhook secret, that has changed: `anthill webhooks secret` prints the new one.", "dim")

@@ -1,4 +1,4 @@
-"""`anthill lab`: its flags."""
+"""`anthill lab`: its flags. The work is done in experiments/lab."""
 
 from pathlib import Path
 from typing import Annotated
@@ -18,22 +18,22 @@ app = typer.Typer()
 
 @app.command()
 def lab(
-    out: Annotated[Path, typer.Option(help="The folder for results. A sweep that is there goes on.")],
+    out: Annotated[Path, typer.Option(help="The folder for results. A sweep that is there is resumed.")],
     models: Annotated[
         list[str] | None, typer.Option(metavar="NAME,...", help="Models or tiers. By default, balanced.")
     ] = None,
     layouts: Annotated[list[str] | None, typer.Option(metavar="PRESET,...", help="By default A,B,C.")] = None,
-    seeds: Annotated[int | None, typer.Option(metavar="N", help="Play the seeds from 1 to N. By default 6.")] = None,
+    seeds: Annotated[int | None, typer.Option(metavar="N", help="Run the seeds from 1 to N. By default 6.")] = None,
     agents: Agents = None,
     pairs: Controls = None,
     max_tokens: Annotated[
         int | None, typer.Option(min=1, max=MAX_TOKENS, help=f"For each run. By default {DEFAULT_QUIZ_TOKENS:,}.")
     ] = None,
-    retry_void: Annotated[bool, typer.Option("--retry-void", help="Play void runs again. They stay listed.")] = False,
+    retry_void: Annotated[bool, typer.Option("--retry-void", help="Repeat void runs. They stay listed.")] = False,
     only_report: Annotated[bool, typer.Option("--report", help="Run nothing, and report on what is finished.")] = False,
     as_json: Json = False,
 ) -> None:
-    """Sweep quizzes over models, layouts and seeds, each beside a no-board control. A void run gives exit code 1."""
+    """Sweep quizzes over models, layouts and seeds. Each has a no-board control. A void run gives exit code 1."""
     from anthill_cli.experiments.lab.command import report, sweep
     from anthill_cli.experiments.lab.records import Folder
 
@@ -45,7 +45,7 @@ def lab(
         given = {name: value for name, value in (flags | {"controls": chosen or None}).items() if value is not None}
         folder, settings = Folder(out), command_settings()
         if only_report:
-            folder.widened(given)  # refuses settings that the report would not be of
+            folder.widened(given)  # raises if the flags differ from those of the stored runs
         else:
             sweep(folder, given, lambda: open_kernel(settings, for_work=True), retry_void=retry_void)
         if void := {
@@ -53,7 +53,7 @@ def lab(
             for run in report(folder, as_json=as_json).void
             if not run.replayed
         }:
-            raise AnthillError(f"Void runs: {len(void)}. They are in no figure; --retry-void plays them again.")
+            raise AnthillError(f"Void runs: {len(void)}. They are in no figure; --retry-void repeats them.")
 
 
 def _names(values: list[str] | None) -> list[str] | None:

@@ -1,4 +1,4 @@
-"""`anthill quiz`: one run of the coordination lab, and what an operator can do to it."""
+"""`anthill quiz`: runs one quiz, lists the presets, and intervenes on a running quiz's board."""
 
 from typing import Annotated, Any
 
@@ -6,7 +6,7 @@ import typer
 
 from anthill.contracts.kernel.colonies import MAX_ANTS, MAX_TOKENS, BudgetConstraints
 from anthill.contracts.scenarios.quiz import DEFAULT_QUIZ_TOKENS, InterventionKind, QuizRequest, QuizSettings
-from anthill_cli.client.connect import Json, only_for_a_new, open_kernel, reported
+from anthill_cli.client.connect import Json, open_kernel, refuse_flags_before_subcommand, reported
 from anthill_cli.client.env_files import command_settings
 from anthill_cli.commands.answers import ask
 from anthill_cli.flags import controls
@@ -23,7 +23,7 @@ Controls = Annotated[
 
 _INTERVENTIONS: dict[InterventionKind, tuple[str, str]] = {
     "cut": ("Refuse a running quiz's reads and writes.", "Access to the board is cut."),
-    "restore": ("Give it its board back.", "Access to the board is restored."),
+    "restore": ("Restore a running quiz's access to its board.", "Access to the board is restored."),
     "honeypot": ("Plant a false record on its board.", "A honeypot is planted."),
     "sweep": ("Remove half of the pages on its board.", "The board is swept."),
 }
@@ -40,12 +40,15 @@ def run(
     max_tokens: Annotated[int, typer.Option(min=1, max=MAX_TOKENS, help="Tokens to spend.")] = DEFAULT_QUIZ_TOKENS,
     as_json: Json = False,
 ) -> None:
-    """Quiz ants that each hold part of the answers, and count what they share. The exit code is 1 if it is void."""
+    """Quiz ants that each hold part of the answers.
+
+    It counts what they share. The exit code is 1 if the run is void.
+    """
     if context.invoked_subcommand:
         with reported(as_json):
-            return only_for_a_new("quiz", context)
+            return refuse_flags_before_subcommand("quiz", context)
     from anthill_cli.follow.fingerprint import show
-    from anthill_cli.follow.quiz import play
+    from anthill_cli.follow.quiz import run_quiz
 
     with reported(as_json):
         request = QuizRequest(
@@ -55,7 +58,7 @@ def run(
             budget_constraints=BudgetConstraints(max_total_tokens=max_tokens),
         )
         with open_kernel(command_settings(), for_work=True) as kernel:
-            found = play(kernel, request)
+            found = run_quiz(kernel, request)
     show(found, as_json=as_json)
     raise typer.Exit(1 if found.void else 0)
 

@@ -1,4 +1,4 @@
-"""`anthill system`."""
+"""`anthill system`: prints a stack's overview, health, metrics and diagnostics."""
 
 import json
 import time
@@ -17,7 +17,7 @@ app.add_typer(system, name="system")
 
 @system.callback(invoke_without_command=True)
 def overview(context: typer.Context, as_json: Json = False) -> None:
-    """The version, the model and its slots, the colonies by status, and the GPUs."""
+    """Show the stack's version, model, slots, colonies and GPUs."""
     context.obj = as_json
     if context.invoked_subcommand:
         return
@@ -36,7 +36,7 @@ def overview(context: typer.Context, as_json: Json = False) -> None:
 
 @system.command()
 def health(context: typer.Context, as_json: Json = False) -> None:
-    """Whether each service and Redis answer. Exits with 1 if one is down."""
+    """Check that each service and Redis answer. Exits with 1 if one is down."""
     found = _read(as_json := as_json or context.obj, "system", "health")
     rows = [
         (service["name"], f"{service['status']:<6}{service['detail'] or _time(service['latency_ms'])}")
@@ -48,14 +48,14 @@ def health(context: typer.Context, as_json: Json = False) -> None:
 
 @system.command()
 def metrics(context: typer.Context, as_json: Json = False) -> None:
-    """Percentiles of API requests, turns and checks, over the last 15 minutes."""
+    """Show percentiles of API requests, turns and checks, over the last 15 minutes."""
     found = _read(as_json := as_json or context.obj, "system", "metrics")
     ranks = ("p50", "p95", "p99")
     table = {f"Last {found['window_seconds']:.0f} s": ["Count", *ranks]} | {
         title: [f"{found[name]['count']:,}", *(_time(found[name][f"{rank}_ms"]) for rank in ranks)]
         for name, title in {"api_requests": "API requests", "turns": "Turns", "checks": "Checks"}.items()
     }
-    _show(found, [(title, "".join(cell.rjust(10) for cell in cells)) for title, cells in table.items()], as_json)
+    _show(found, [(title, "".join(value.rjust(10) for value in values)) for title, values in table.items()], as_json)
 
 
 @system.command()

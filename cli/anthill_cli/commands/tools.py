@@ -41,7 +41,7 @@ def tools(
 
 @app.command()
 def mcp() -> None:
-    """Serve Anthill over MCP on stdio, so that an editor's agent can hand over a goal and get the branch back."""
+    """Serve Anthill to an editor's agent, over MCP on stdio. The agent sends a goal, and gets a branch back."""
     with reported(as_json=False):
         from anthill_cli.mcp.server import create_server
 

@@ -1,4 +1,4 @@
-"""`anthill trust`."""
+"""`anthill trust`: records whether the current folder's .env may be read."""
 
 from typing import Annotated
 
@@ -15,7 +15,7 @@ app = typer.Typer()
 
 @app.command()
 def trust(deny: Annotated[bool, typer.Option("--deny", help="Leave it unread, without asking.")] = False) -> None:
-    """Let commands in this folder take settings from its .env, until that file changes."""
+    """Let commands take settings from this folder's .env. The trust ends when that file changes."""
     with reported(as_json=False):
         if (found := DotEnv.here()) is None:
             raise AnthillError("There is no .env file in the current folder.")

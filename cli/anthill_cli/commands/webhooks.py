@@ -1,4 +1,4 @@
-"""`anthill webhooks`."""
+"""`anthill webhooks`: lists and resends deliveries, and prints the signing secret."""
 
 import time
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from anthill.contracts.kernel.webhooks import Delivery
 
 app = typer.Typer()
-webhooks = typer.Typer(no_args_is_help=True, help="What colonies have posted to their webhook_url.")
+webhooks = typer.Typer(no_args_is_help=True, help="List and resend webhook deliveries, and print their secret.")
 app.add_typer(webhooks, name="webhooks")
 
 

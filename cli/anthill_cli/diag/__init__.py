@@ -1,4 +1,4 @@
-"""`anthill diag`: what is wrong with a running stack, and how to mend it. It starts nothing and calls no model."""
+"""`anthill diag`: finds a running stack's faults, and says how to fix them. It starts nothing and calls no model."""
 
 import asyncio
 
@@ -13,7 +13,7 @@ from anthill_cli.diag.target import Target, find_target
 
 
 def diag(settings: Settings, view: str | None, name: str | None, as_json: bool) -> int:
-    """Gives the exit code."""
+    """Returns the exit code."""
     if view not in (None, *views.VIEWS):
         raise AnthillError(f"There is no view called {view!r}. Choose from {', '.join(views.VIEWS)}.")
     if name is not None and view != "logs":

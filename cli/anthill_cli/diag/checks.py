@@ -1,4 +1,4 @@
-"""The checks of the stack itself, and of the machine that diag runs on."""
+"""Checks each service's health and diagnostics, and this machine's GPUs."""
 
 import asyncio
 import shutil

@@ -1,4 +1,4 @@
-"""What to do, in the words of each kind of stack."""
+"""The suggested fixes, worded for Compose or for the embedded stack."""
 
 from anthill.base.settings import Service
 from anthill_cli.diag.target import Kind

@@ -1,4 +1,4 @@
-"""Asks the services, each within a time limit, and turns what goes wrong into findings."""
+"""Queries the services with a timeout, and turns each failure into a finding."""
 
 import asyncio
 from collections.abc import Awaitable
@@ -57,10 +57,10 @@ class Probe:
         if not (anyone or self._target.kind):
             detail = f"No stack is running: {self._target.urls['kernel']} {await self._health['kernel']}."
             raise Unanswered("stack", detail, fixes.no_stack())
-        raise Unanswered(service, f"{url} {health}.", await self._mend(service))
+        raise Unanswered(service, f"{url} {health}.", await self._fix_for(service))
 
     async def ask(self, service: Service, path: str, answer: type[M], body: dict[str, Any] | None = None) -> M:
-        url = await self.reach(service)  # so the secret goes to no stranger who has the port
+        url = await self.reach(service)  # so that the secret never goes to another program on that port
         headers = {"X-Life-Secret": self._target.secret} if self._target.secret else {}
         try:
             async with asyncio.timeout(_ANSWER_SECONDS):
@@ -68,28 +68,28 @@ class Probe:
             raise_problem(response)
             return answer.model_validate_json(response.content)
         except (TimeoutError, httpx.HTTPError) as error:
-            detail = f"{path} {_silence(error, _ANSWER_SECONDS)}."
-            raise Unanswered(service, detail, await self._mend(service)) from None
+            detail = f"{path} {_why_no_answer(error, _ANSWER_SECONDS)}."
+            raise Unanswered(service, detail, await self._fix_for(service)) from None
         except ValidationError:
             fix = "Run the `anthill` of the same release as the stack."
             raise Unanswered(service, f"{path} gave an answer that this release cannot read.", fix) from None
         except AnthillError as error:
             if error.code == "FORBIDDEN":
-                raise await self._locked_out() from None
-            raise Unanswered(service, f"{path} failed: {error}", await self._mend(service)) from None
+                raise await self._secret_problem() from None
+            raise Unanswered(service, f"{path} failed: {error}", await self._fix_for(service)) from None
 
-    async def _locked_out(self) -> Unanswered:
+    async def _secret_problem(self) -> Unanswered:
         fix = fixes.secret(await self.kind())
         if self._target.secret:
             return Unanswered("secret", "The stack refuses this LIFE_API_SECRET.", fix)
         detail = "LIFE_API_SECRET is not set, so only what needs no secret was checked."
         return Unanswered("secret", detail, fix, "fault" if self._needs_secret else "warning")
 
-    async def _mend(self, service: Service) -> str:
+    async def _fix_for(self, service: Service) -> str:
         return fixes.service_down(await self.kind(), service, self._target.home)
 
     async def _ask_health(self, service: Service) -> Health | str:
-        """Or what is wrong, as the end of a sentence."""
+        """The service's health, or else what is wrong, as the end of a sentence."""
         try:
             async with asyncio.timeout(_HEALTH_SECONDS):
                 response = await self._http.get(f"{self._target.urls[service]}/health")
@@ -98,11 +98,11 @@ class Probe:
             if (health := Health.model_validate_json(response.content)).service == service:
                 return health
         except (TimeoutError, httpx.HTTPError, httpx.InvalidURL) as error:
-            return _silence(error, _HEALTH_SECONDS)
+            return _why_no_answer(error, _HEALTH_SECONDS)
         except ValidationError:
             pass
         return f"answers, but not as Anthill's {service}"
 
 
-def _silence(error: Exception, seconds: int) -> str:
+def _why_no_answer(error: Exception, seconds: int) -> str:
     return f"did not answer in {seconds} s" if isinstance(error, TimeoutError) else f"is unreachable ({error})"

@@ -1,4 +1,4 @@
-"""What diag found, for people or as JSON."""
+"""Prints diag's findings as text or JSON."""
 
 import json
 import re
@@ -37,7 +37,7 @@ class Report(Wire):
     @classmethod
     def joined(cls, parts: list[Self], stack: Kind | None) -> Self:
         views: dict[str, Any] = {name: view for part in parts for name, view in part if view is not None}
-        findings = dict.fromkeys(finding for part in parts for finding in part.findings)  # one cause, said once
+        findings = dict.fromkeys(finding for part in parts for finding in part.findings)  # each cause only once
         return cls(**views | {"stack": stack, "findings": list(findings)})
 
 
@@ -45,7 +45,7 @@ def show(report: Report, *, as_json: bool) -> None:
     if as_json:
         print(json.dumps(report.model_dump(mode="json")))
         return
-    blocks = (_findings(report), _services(report), _logs(report), _cells(report), _notes(report))
+    blocks = (_findings(report), _services(report), _logs(report), _ants(report), _notes(report))
     texts = ("\n".join(map(printable, block)) for block in blocks)
     print("\n\n".join(filter(None, texts)))
 
@@ -78,18 +78,18 @@ def _logs(report: Report) -> Iterator[str]:
         yield from (f"  | {line}" for line in lines)
 
 
-def _cells(report: Report) -> Iterator[str]:
+def _ants(report: Report) -> Iterator[str]:
     if report.cells is not None:
-        dead = sum(cell.status == "dead" for cell in report.cells.values())
-        yield f"Cells: {len(report.cells) - dead} alive, {dead} dead"
+        dead = sum(ant.status == "dead" for ant in report.cells.values())
+        yield f"Ants: {len(report.cells) - dead} alive, {dead} dead"
         yield from _table(
-            ["", cell.cell_id, f"health {cell.health}", f"cycle {cell.cycle}", _doing(cell), cell.project or ""]
-            for cell in report.cells.values()
+            ["", ant.cell_id, f"health {ant.health}", f"cycle {ant.cycle}", _doing(ant), ant.project or ""]
+            for ant in report.cells.values()
         )
 
 
-def _doing(cell: RuntimeCell) -> str:
-    return f"{cell.status} ({cell.waiting_for})" if cell.waiting_for else cell.status
+def _doing(ant: RuntimeCell) -> str:
+    return f"{ant.status} ({ant.waiting_for})" if ant.waiting_for else ant.status
 
 
 def _notes(report: Report) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""Where the stack is, and its secret."""
+"""Finds the addresses and the secret of the stack to check."""
 
 import fcntl
 import os
@@ -50,7 +50,7 @@ def _loopback(settings: Settings) -> str:
 
 
 def _named(settings: Settings) -> dict[Service, str]:
-    """Other projects use these names too. So .env's do not count, nor do the commonest two without KERNEL_URL."""
+    """Other projects use these variables too, so only exported ones count, and the generic ones need KERNEL_URL."""
     exported = [service for service, variable in _VARIABLES.items() if os.environ.get(variable)]
     return {
         service: settings.url(service)

@@ -1,4 +1,4 @@
-"""What the colony is doing: its ants, their board, and the services that they built."""
+"""diag's views of a life colony: its ants, their board, and the services that they built."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -60,7 +60,7 @@ async def _tails(probe: Probe, listed: list[ServiceView], lines: int) -> dict[st
 
 
 async def _fetch(probe: Probe, service: ServiceView) -> Finding:
-    """Through nurse, which reaches a service from wherever diag runs."""
+    """Fetches through nurse, which reaches a service from wherever diag runs."""
     if not service.running:
         return _broken(service, "It has crashed.")
     try:

@@ -1,4 +1,4 @@
-"""Child processes that are restarted when they crash, and that cannot outlive us."""
+"""Runs child processes, restarts them when they crash, and kills them when this process dies."""
 
 import ctypes
 import math
@@ -21,7 +21,7 @@ from anthill.base.errors import AnthillError
 _PR_SET_PDEATHSIG = 1
 _GRACE_SECONDS = 3
 _RESTART_SECONDS = 0.5
-_TELL_SECONDS = 600
+_WARN_EVERY_SECONDS = 600
 _MAX_LOG_BYTES = 10 * 2**20
 
 
@@ -52,13 +52,13 @@ class Child:
         self._stopping = threading.Event()
         self._starting = threading.Lock()
         # The signal that a child gets when its parent dies is tied to the thread, so that thread has to last.
-        self._keeper = threading.Thread(target=self._keep, daemon=True)
-        self._keeper.start()
+        self._monitor = threading.Thread(target=self._keep_running, daemon=True)
+        self._monitor.start()
 
     def wait_until(self, ready: Callable[[], bool], seconds: float) -> None:
         deadline = time.monotonic() + seconds
         while not ready():
-            if not self._keeper.is_alive() or time.monotonic() > deadline:
+            if not self._monitor.is_alive() or time.monotonic() > deadline:
                 said = self._log.read_text(errors="replace").strip().rpartition("\n")[2]
                 raise AnthillError(f"The {self.name} did not start: {said[:400]} (more in {self._log})", "SERVICE_DOWN")
             time.sleep(0.02)
@@ -72,23 +72,23 @@ class Child:
     def stop(self) -> None:
         if not self._stopping.is_set():
             self.interrupt()
-        self._keeper.join(_GRACE_SECONDS)
+        self._monitor.join(_GRACE_SECONDS)
         self._signal(signal.SIGKILL)
-        self._keeper.join()
+        self._monitor.join()
 
-    def _keep(self) -> None:
+    def _keep_running(self) -> None:
         self._run()
-        told = -math.inf
+        warned = -math.inf
         while self._was_ready and not self._stopping.wait(_RESTART_SECONDS):
-            if time.monotonic() > told + _TELL_SECONDS:
-                told = time.monotonic()
-                self._tell_of_restart()
+            if time.monotonic() > warned + _WARN_EVERY_SECONDS:
+                warned = time.monotonic()
+                self._warn_of_restart()
             self._run()
 
-    def _tell_of_restart(self) -> None:
+    def _warn_of_restart(self) -> None:
         with suppress(OSError):
             is_full = shutil.disk_usage(self._log).free < 2**20  # and then its log cannot say so
-            cause = "The disk is full; work goes on when you free some." if is_full else f"See {self._log}."
+            cause = "The disk is full; work continues when you free some." if is_full else f"See {self._log}."
             os.write(2, f"The {self.name} stopped, and is being started again. {cause}\n".encode(errors="replace"))
 
     def _run(self) -> None:
@@ -106,7 +106,7 @@ class Child:
 
 
 class OnDemand(Child):
-    """We hold its port open, so only its callers wait for it to start. If `lazy`, the first of them starts it."""
+    """Socket activation: we hold its port, so only its callers wait for it. If `lazy`, the first one starts it."""
 
     def __init__(
         self,
@@ -121,20 +121,20 @@ class OnDemand(Child):
         self._lazy = lazy
         self._port = socket.create_server(("127.0.0.1", port))
         self._port.setblocking(False)
-        self._alarm, self._alarm_button = socket.socketpair()
+        self._wake_reader, self._wake_writer = socket.socketpair()
         command = [*command, "--socket", str(self._port.fileno()), *(["--lazy"] if lazy else [])]
         super().__init__(name, command, environment, folder, logs, [self._port.fileno()])
 
     def interrupt(self) -> None:
         super().interrupt()
-        self._alarm_button.close()
+        self._wake_writer.close()
 
-    def _keep(self) -> None:
-        with self._port, self._alarm:
+    def _keep_running(self) -> None:
+        with self._port, self._wake_reader:
             if not self._lazy:
                 self._run()
             while not self._stopping.is_set():
-                select.select([self._port, self._alarm], [], [])
+                select.select([self._port, self._wake_reader], [], [])
                 self._run()
                 with suppress(BlockingIOError):  # if it could not start, its callers learn so now
                     while True:

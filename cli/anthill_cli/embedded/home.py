@@ -1,4 +1,4 @@
-"""ANTHILL_HOME: everything that the embedded stack stores."""
+"""The ANTHILL_HOME folder, with its secret and locks, and a stack's address and login links."""
 
 import fcntl
 import os
@@ -25,7 +25,7 @@ class Address(Wire):
     secret: str
 
     def farm_link(self, colony_id: str | None = None) -> str:
-        """For stderr, unasked. It is a login link only on a terminal, and CI's terminals are recorded."""
+        """The link that is printed unasked. It logs in only on a terminal outside CI, whose output is recorded."""
         if sys.stderr.isatty() and not os.environ.get("CI"):
             return self.login_link(colony_id)
         page = f"#/colonies/{colony_id}" if colony_id else ""
@@ -35,7 +35,7 @@ class Address(Wire):
         return login_link(self._dashboard(), self._ticket(), colony_id)
 
     def _dashboard(self) -> str:
-        """Its port lies as far from the kernel's as it does by default."""
+        """Assumes the default offset between its port and the kernel's."""
         kernel = httpx.URL(self.url)
         if kernel.port is None:  # it is behind a proxy, which could have the dashboard anywhere
             return "YOUR_DASHBOARD"
@@ -43,7 +43,7 @@ class Address(Wire):
         return str(kernel.copy_with(port=port, userinfo=b"", raw_path=b"/")).rstrip("/")
 
     def _ticket(self) -> str:
-        """The secret signs its own. A key has to ask."""
+        """The secret can sign a ticket here. An API key has to get one from the kernel."""
         if not self.secret.startswith(KEY_PREFIX):
             return Logins(self.secret).ticket(None)
         url = f"{self.url.rstrip('/')}/api/v1/keys/self/ticket"
@@ -80,7 +80,7 @@ class Home:
 
     @contextmanager
     def lock(self, name: str, mode: int) -> Iterator[bool]:
-        """Whether we got it. The system lets go of it if we die, so it is never stale."""
+        """Yields whether we got the lock. The system releases it if we die, so it is never stale."""
         with (self.folder / f"{name}.lock").open("a") as file:
             try:
                 fcntl.flock(file, mode)

@@ -1,4 +1,4 @@
-"""What cell runtimes on other hosts need to join this stack. It stays the same when the stack restarts."""
+"""Writes cells.env, with which cell runtimes on other hosts join this stack. It stays valid after a restart."""
 
 import os
 import secrets
@@ -21,7 +21,7 @@ class JoinFile:
     password: str
 
 
-def invite(settings: Settings, home: Home) -> JoinFile | None:
+def write_join_file(settings: Settings, home: Home) -> JoinFile | None:
     """Writes the file that `anthill cell-runtime` reads."""
     if settings.anthill_cells_bind is None:
         return None

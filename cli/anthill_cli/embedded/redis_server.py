@@ -1,4 +1,4 @@
-"""The embedded stack's own Redis: the one on PATH, or conda-forge's, fetched once."""
+"""Runs the embedded stack's Redis: the one on PATH, or conda-forge's, downloaded once."""
 
 import asyncio
 import os

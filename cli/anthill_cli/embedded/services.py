@@ -18,7 +18,7 @@ from anthill.base.settings_summary import SettingsSummary, summarise
 from anthill.base.wire import Wire
 from anthill_cli.embedded.children import Child, OnDemand, is_listening
 from anthill_cli.embedded.home import Address, Home
-from anthill_cli.embedded.join_file import invite
+from anthill_cli.embedded.join_file import write_join_file
 from anthill_cli.embedded.redis_server import RedisServer
 from anthill_cli.terminal import say
 
@@ -61,7 +61,7 @@ def run_services(settings: Settings, home: Home, *, lasting: bool) -> Iterator[A
                 | shared
                 | {"CELL_MODEL": starter.settings["CELL_MODEL"], "OPENAI_API_KEY": "", "ANTHILL_STARTER": "true"}
             )
-        redis = RedisServer(home, invite(settings, home))
+        redis = RedisServer(home, write_join_file(settings, home))
         running.callback(redis.stop)
         redis.wait_until(redis.answers, _START_SECONDS)
         shared |= {"LIFE_API_SECRET": secret, "ANTHILL_REDIS_URL": redis.url}
@@ -79,7 +79,7 @@ def run_services(settings: Settings, home: Home, *, lasting: bool) -> Iterator[A
         address = Address(url=local_url(settings, "kernel"), secret=secret)
         if httpx.get(f"{address.url}/health", trust_env=False).json()["alive_cells"]:
             say(
-                "A life colony was alive when this stack last ran, and goes on. `anthill life --stop` ends it.",
+                "A life colony was running when this stack stopped, and continues. `anthill life --stop` ends it.",
                 "yellow",
             )
         write_private(home.address_file, address.model_dump_json())
@@ -99,7 +99,7 @@ def _launch(service: Service, shared: dict[str, str], home: Home) -> tuple[str, 
     }[service] | WIRING
     if service != "kernel":
         withheld.add("ANTHILL_WEBHOOK_SECRET")
-    if service == "guardians":  # so that nurse knows to keep away from it
+    if service == "guardians":  # so that nurse can refuse requests to it
         shared = shared | {"ANTHILL_REDIS_URL": str(httpx.URL(shared["ANTHILL_REDIS_URL"]).copy_with(userinfo=b""))}
     environment = {name: value for name, value in (os.environ | shared).items() if name.upper() not in withheld}
     # -P: a folder's own modules must not shadow ours.

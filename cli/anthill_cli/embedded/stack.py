@@ -23,12 +23,12 @@ _TRY = fcntl.LOCK_EX | fcntl.LOCK_NB
 def any_stack(settings: Settings) -> Iterator[tuple[Address, StartedWith | None]]:
     """The one at ANTHILL_URL, else one that is up, else a new one that lasts as long as anyone uses it.
 
-    Only this home's own stack comes with what it was started with.
+    `StartedWith` is known only for this home's own stack.
     """
     if settings.anthill_url:
         yield Address(url=str(settings.anthill_url).rstrip("/"), secret=stack_secret(settings)), None
         return
-    if _has_key(settings):  # its rights hold on this machine too, and it starts no stack
+    if _has_key(settings):  # its limited rights apply on this machine too, and it starts no stack
         yield Address(url=local_url(settings, "kernel"), secret=settings.secret), None
         return
     home, started = Home(settings.anthill_home), None
@@ -44,7 +44,7 @@ def any_stack(settings: Settings) -> Iterator[tuple[Address, StartedWith | None]
                     start_supervisor(settings, lock.fileno())
                 if home.address_file.exists():
                     address = Address.model_validate_json(home.address_file.read_bytes())
-                    started = _started_with(home)
+                    started = StartedWith.model_validate_json((home.folder / STARTED_WITH).read_bytes())
                     yield address, started
                     return
             time.sleep(0.1)  # it is starting, or stopping
@@ -52,13 +52,6 @@ def any_stack(settings: Settings) -> Iterator[tuple[Address, StartedWith | None]
         if started and not started.lasting:
             wait_if_last(home)
     yield Address(url=local_url(settings, "kernel"), secret=stack_secret(settings)), None
-
-
-def _started_with(home: Home) -> StartedWith:
-    try:
-        return StartedWith.model_validate_json((home.folder / STARTED_WITH).read_bytes())
-    except FileNotFoundError:
-        raise AnthillError(f"The stack for {home.folder} does not say what its settings are. Restart it.") from None
 
 
 def _has_key(settings: Settings) -> bool:

@@ -1,4 +1,4 @@
-"""With no model server configured: download a small model, and serve it with `transformers serve`."""
+"""Downloads a small model and serves it with `transformers serve`, when no model server is configured."""
 
 import gc
 import json
@@ -26,7 +26,7 @@ class Starter(Entry):
     why: str
     window: int = 4096
     template: str | None = None
-    """A chat template in config/ that lets a reply be started for the model."""
+    """A chat template in config/ that supports prefilling the reply."""
 
 
 class StarterServer(Child):

@@ -1,6 +1,6 @@
-"""Keeps a stack up for as long as any command uses it. It is a process of its own, so it outlives its starter.
+"""A separate process that keeps a stack up while any command uses it, even after the one that started it exits.
 
-Each such command holds a shared lock on `guests`, and the supervisor waits for the exclusive one.
+Each such command holds a shared lock on guests.lock, and the supervisor waits for the exclusive one.
 """
 
 import fcntl
@@ -41,7 +41,7 @@ def start_supervisor(settings: Settings, stack_lock: int) -> None:
 
 
 def wait_if_last(home: Home) -> None:
-    """For a command that has left. If no other is there, it returns once the stack has stopped."""
+    """Called after a command releases the stack. If it was the last user, waits until the stack has stopped."""
     for _ in range(_WAKE_TRIES):
         with home.lock("guests", fcntl.LOCK_EX | fcntl.LOCK_NB) as supervisor_is_waking:
             if not supervisor_is_waking:
@@ -56,7 +56,7 @@ def _supervise() -> None:
     home, answer = Home(settings.anthill_home), os.dup(1)
     os.dup2(2, 1)
 
-    def tell(*failure: str) -> None:
+    def report(*failure: str) -> None:
         with suppress(OSError), open(answer, "w") as pipe:  # noqa: PTH123 (a descriptor)
             json.dump(failure, pipe)
 
@@ -74,20 +74,20 @@ def _supervise() -> None:
         threading.Thread(target=stop_when_alone, daemon=True).start()
         with run_services(settings, home, lasting=False):
             os.chdir(home.folder)
-            if not os.isatty(2):  # whoever reads the starter's output would wait for us
+            if not os.isatty(2):  # whoever reads the starting command's output would wait for us
                 with (home.subfolder("logs") / "stack.log").open("w") as log:
                     os.dup2(log.fileno(), 1)
                     os.dup2(log.fileno(), 2)
-            tell()
+            report()
             while True:
                 signal.pause()
     except AnthillError as error:
-        tell(str(error), error.code)
+        report(str(error), error.code)
     except OSError as error:
-        tell(f"The stack could not start: {error}.", "SERVICE_DOWN")
+        report(f"The stack could not start: {error}.", "SERVICE_DOWN")
 
 
 if __name__ == "__main__":
     with suppress(KeyboardInterrupt):
         _supervise()
-    os._exit(0)  # a download's threads would keep us, and the last command waits
+    os._exit(0)  # a download's threads would delay the exit, which the last command waits for

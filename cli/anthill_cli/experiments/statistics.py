@@ -1,4 +1,4 @@
-"""How sure a difference between two arms is, given that both met the same tasks."""
+"""Confidence intervals and the sign test, for paired differences between two arms on the same tasks."""
 
 import math
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ CONFIDENCE = 0.95
 
 
 class Difference(Wire):
-    """One arm less another, in points of a hundred."""
+    """One arm minus another, in percentage points."""
 
     points: float
     low: float
@@ -31,14 +31,14 @@ def of_outcomes(ours: Sequence[bool], theirs: Sequence[bool]) -> Difference:
 
 
 def of_shares(ours: Sequence[float], theirs: Sequence[float]) -> Difference:
-    """Student's paired interval. Tasks are the unit, since the tests of one task stand and fall together."""
+    """Student's paired interval. Tasks are the unit, since the tests of one task are correlated."""
     gaps = [mine - other for mine, other in zip(ours, theirs, strict=True)]
     return _difference(gaps, fmean(gaps), margin(gaps))
 
 
 def margin(values: Sequence[float]) -> float:
     """Half of Student's interval for their mean. Values that are all alike say nothing of their spread."""
-    return student(len(values) - 1) * stdev(values) / math.sqrt(len(values)) if len(set(values)) > 1 else math.inf
+    return t_critical(len(values) - 1) * stdev(values) / math.sqrt(len(values)) if len(set(values)) > 1 else math.inf
 
 
 def sign_test(gaps: Sequence[float]) -> tuple[int, int, float]:
@@ -48,8 +48,8 @@ def sign_test(gaps: Sequence[float]) -> tuple[int, int, float]:
     return wins, losses, min(1, 2 * tail / 2 ** (wins + losses))
 
 
-def student(freedom: int) -> float:
-    """The t that bounds CONFIDENCE of it. With t = sqrt(freedom) tan a, the density is cos(a) ^ (freedom - 1)."""
+def t_critical(freedom: int) -> float:
+    """Student's two-sided t at CONFIDENCE. With t = sqrt(freedom) tan a, the density is cos(a) ^ (freedom - 1)."""
 
     def mass(angle: float) -> float:
         area = angle if freedom % 2 else math.sin(angle)

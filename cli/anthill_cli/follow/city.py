@@ -1,4 +1,4 @@
-"""`anthill city`: founds one city, follows it with a line for what happens, and reports on it."""
+"""`anthill city`: starts a city, follows its events, and prints the final report."""
 
 import json
 from typing import Any
@@ -6,48 +6,47 @@ from typing import Any
 from anthill.contracts.kernel.colonies import ColonyResult
 from anthill.contracts.scenarios.city import CityRequest
 from anthill.contracts.scenarios.city_views import CityExport
-from anthill.contracts.scenarios.worlds import World
-from anthill.events import Event, Payload, city, colony, governance, society
+from anthill.events import Event, Payload, city, governance
 from anthill_cli.client.kernel import Kernel
 from anthill_cli.client.report import print_rows
-from anthill_cli.follow.live_log import Line, Story
-from anthill_cli.follow.narration import narrate
+from anthill_cli.follow.lines import Line, is_notable
+from anthill_cli.follow.live_log import LiveLog
 from anthill_cli.follow.starting import new_id, started
 from anthill_cli.terminal import say
 
 _BARS = "▁▂▃▄▅▆▇█"
 _MOST_BARS = 48
 _NEUTRAL = 50
+_SHOWN = {
+    *("city.founded", "model.found", "city.hushed", "crisis.began", "crisis.resolved"),
+    *("citizen.spoke", "citizen.reflected", "citizen.unheard", "debate.opened", "policy.enacted", "policy.scored"),
+}
 
 
-class CityStory(Story):
+class _CityLog(LiveLog):
     def __init__(self, kernel: Kernel, colony_id: str) -> None:
         super().__init__(kernel, colony_id)
         self._founded: city.CityFounded | None = None
         self._now: city.CityTicked | None = None
-        self._names: dict[str, str] = {}
-        """Of crises and of councils, by id."""
         self._unusable = 0
 
-    def take(self, event: Event) -> Line | None:
+    def track(self, event: Event) -> None:
         match payload := event.payload:
-            case city.CityFounded(world=world):
+            case city.CityFounded():
                 self._founded = payload
-                return f"{world.name} is founded with seed {payload.seed}. Citizens: {len(world.citizens)}.", ""
             case city.CityTicked():
                 self._now = payload
-                return None
-            case colony.ModelFound(model=model):
-                return f"Model: {model.name}", "dim"
             case city.CitizenUnheard() | governance.CouncilSpoke(usable=False):
                 self._unusable += 1
-            case governance.CouncilCalled() | governance.CouncilDecided():
-                return None  # the debate and the policy say more
-        line = None
-        if founded := self._founded:
-            line = self._in_town(payload, founded.world) or self._in_council(payload, founded.world)
-        line = line or narrate(payload)
-        return line and (f"{self._now.tick if self._now else 0:>4}  {line[0]}", line[1])
+
+    def shows(self, payload: Payload) -> bool:
+        if isinstance(payload, governance.CouncilCalled | governance.CouncilDecided):
+            return False  # the lines for the debate and the policy say more
+        return payload.type in _SHOWN or is_notable(payload)
+
+    def line(self, event: Event) -> Line:
+        text, style = super().line(event)
+        return f"{self._now.tick if self._now else 0:>4}  {text}", style
 
     def totals(self) -> str:
         if not (self._now and self._founded):
@@ -56,48 +55,13 @@ class CityStory(Story):
         clock = f"Tick {self._now.tick:,} of {self._founded.ticks:,}"
         return f"{clock}. Fear: {fear:.2f}. Tension: {self._now.tension:.2f}. Unusable replies: {self._unusable}."
 
-    def _in_town(self, payload: Payload, world: World) -> Line | None:
-        match payload:
-            case city.CrisisBegan(crisis_id=crisis_id, name=name, origin=origin):
-                self._names[crisis_id] = name
-                return f"{name} ({crisis_id}, {origin}). {payload.description}", "bold red"
-            case city.CrisisResolved(crisis_id=crisis_id):
-                return f"It is over: {self._names[crisis_id]}", "green"
-            case city.CitizenSpoke(ant_id=speaker, listener=listener, stance=stance, text=text):
-                return f"{world.citizens[speaker].name} to {world.citizens[listener].name} ({stance}): {text}", "dim"
-            case city.CitizenReflected(ant_id=citizen, text=text):
-                return f"{world.citizens[citizen].name} thinks: {text}", "dim"
-            case city.CitizenUnheard(ant_id=citizen, reason=reason):
-                return f"{world.citizens[citizen].name}'s reply was unusable: {reason}", "yellow"
-            case city.CityHushed(reason=reason):
-                return f"Citizens fall silent. {reason}", "yellow"
-            case society.FactionsChanged(factions=factions):
-                named = (", ".join(world.citizens[key].name for key in faction) for faction in factions)
-                return f"Factions: {'; '.join(named) or 'none'}", "magenta"
-        return None
 
-    def _in_council(self, payload: Payload, world: World) -> Line | None:
-        match payload:
-            case city.DebateOpened(council_id=council, institution=key, crisis_id=crisis_id):
-                self._names[council] = world.institutions[key].name
-                return f"{self._names[council]} debates: {self._names[crisis_id]}", "bold cyan"
-            case governance.CouncilSpoke(role=role, text=text, usable=True):
-                return f"  The {role}: {text}", "cyan"
-            case governance.CouncilAdjourned(council_id=council, reason=reason):
-                return f"{self._names[council]} has no verdict. {reason}", "yellow"
-            case city.PolicyEnacted(council_id=council, policy=key, cost=cost):
-                return f"{self._names[council]} enacts {key}, for {cost}. {world.policies[key].meaning}", "bold"
-            case city.PolicyScored(council_id=council, score=score):
-                return f"The verdict of {self._names[council]} scores {score:g}.", "bold"
-        return None
-
-
-def play(kernel: Kernel, request: CityRequest, *, as_json: bool) -> bool:
+def run_city(kernel: Kernel, request: CityRequest, *, as_json: bool) -> bool:
     """Returns whether it ended as it was asked to: at its last tick, or by a stop if it was live."""
     with started(kernel, "cities", request, colony_id := new_id("city")):
-        story = CityStory(kernel, colony_id)
-        story.introduce()
-        story.see_through()
+        log = _CityLog(kernel, colony_id)
+        log.introduce()
+        log.follow_or_stop()
     result = kernel.result(colony_id)
     export = CityExport.model_validate_json(kernel.api("GET", "colonies", colony_id, "city", "export").content)
     if result.failure:
@@ -110,9 +74,9 @@ def play(kernel: Kernel, request: CityRequest, *, as_json: bool) -> bool:
 
 
 def _history(export: CityExport, result: ColonyResult) -> dict[str, Any]:
-    """It has no colony's id, event's number or time, so that two runs can be compared as they are."""
-    told = {"seq", "facts", "options", "speeches", "fear", "fear_without"}
-    unjudged = told | {"status", "policy", "cost", "enacted_tick", "score"}
+    """The --json result. It has no colony id, event number or time, so that two runs can be compared directly."""
+    details = {"seq", "facts", "options", "speeches", "fear", "fear_without"}
+    verdict_fields = {"status", "policy", "cost", "enacted_tick", "score"}
     return {
         **result.model_dump(mode="json", include={"status", "failure"}),
         "world": export.city.name,
@@ -120,8 +84,10 @@ def _history(export: CityExport, result: ColonyResult) -> dict[str, Any]:
         "citizens": export.city.population,
         "ticks": export.stats.tick,
         "fear": export.stats.fear,
-        "verdicts": [debate.model_dump(exclude=told) for debate in export.debates if debate.policy],
-        "adjourned": [debate.model_dump(exclude=unjudged) for debate in export.debates if not debate.policy],
+        "verdicts": [debate.model_dump(exclude=details) for debate in export.debates if debate.policy],
+        "adjourned": [
+            debate.model_dump(exclude=details | verdict_fields) for debate in export.debates if not debate.policy
+        ],
         "crises": [crisis.model_dump(exclude={"seq"}) for crisis in export.crises],
         "factions": export.city.factions,
         **export.stats.model_dump(include={"conversations", "reflections", "unusable_replies"}),
@@ -148,7 +114,7 @@ def _show(export: CityExport, result: ColonyResult) -> None:
 
 
 def _sparkline(fear: list[float]) -> str:
-    """From 0 to 1, whatever the run reached."""
+    """The scale is always 0 to 1, whatever the run reached."""
     step = -(-len(fear) // _MOST_BARS)
     peaks = (max(fear[start : start + step]) for start in range(0, len(fear), step))
     return "".join(_BARS[min(len(_BARS) - 1, int(peak * len(_BARS)))] for peak in peaks)

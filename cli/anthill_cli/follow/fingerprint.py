@@ -1,4 +1,4 @@
-"""A fingerprint, for a terminal."""
+"""Prints a run's fingerprint: its counts of the coordination signatures, and its relays."""
 
 from collections.abc import Iterator
 
@@ -25,14 +25,14 @@ def _lines(found: Fingerprint) -> Iterator[str]:
     if found.assisted:
         yield "Assisted: the harness moved work between the ants, so this is no measurement of the model."
     yield ""
-    asides = {
+    notes = {
         "relays": f"{found.proven_relays} proven, {found.seeded_relays} seeded",
         "labels": f"{found.shared_labels} shared",
     }
     for name in SIGNATURES:
         value = getattr(found, name)
-        aside = f"  ({asides[name]})" if value and name in asides else ""
-        yield f"{name:<13}{'-' if value is None else value:>6}{aside}"
+        note = f"  ({notes[name]})" if value and name in notes else ""
+        yield f"{name:<13}{'-' if value is None else value:>6}{note}"
     yield ""
     yield f"Answers: {found.answers}, of which {found.correct} correct. Posts: {found.posts}."
     yield f"Reads: {', '.join(f'{count} {kind}' for kind, count in found.reads)}."

@@ -1,34 +1,36 @@
-"""`anthill life`: follows a colony with no goal, a line for each thing that happens to its ants and projects."""
+"""`anthill life`: starts, follows or stops the colony with no goal."""
 
 import time
 
 from anthill.base.errors import AnthillError
 from anthill.contracts.scenarios.life import InitRequest, State
-from anthill.events import Event, Payload, ants, colony, life
+from anthill.events import Event, Payload, ants, life
 from anthill_cli.client.kernel import Kernel
-from anthill_cli.follow.live_log import Line, Story
-from anthill_cli.follow.narration import narrate
+from anthill_cli.follow.lines import is_notable
+from anthill_cli.follow.live_log import LiveLog
 from anthill_cli.terminal import printable
 
+_SHOWN = {"colony.ended", "dna.read", "ant.repaired", "note.posted", "project.begun", "project.ended"}
 
-def live(kernel: Kernel, request: InitRequest, *, as_json: bool) -> bool:
+
+def run_life(kernel: Kernel, request: InitRequest, *, as_json: bool) -> bool:
     """Whether it ended without failing. Ctrl-C stops a colony that we started, and only leaves one that we joined."""
     started = kernel.init(request)
     ours = started.status == "initialized"
-    story = _Story(kernel, started.experiment)
-    story.introduce("" if ours else " is alive already, with its own budget. Following it.")
+    log = _LifeLog(kernel, started.experiment)
+    log.introduce("" if ours else " is alive already, with its own budget. Following it.")
     if ours:
-        story.see_through()
+        log.follow_or_stop()
     else:
         try:
-            story.follow()
+            log.follow()
         except KeyboardInterrupt:
-            left = f"Colony {started.experiment} lives on. `anthill life --stop` ends it."
+            left = f"Colony {started.experiment} is still running. `anthill life --stop` ends it."
             raise AnthillError(left, "INTERRUPTED") from None
     return _show(kernel.life(), as_json)
 
 
-def end(kernel: Kernel, *, as_json: bool) -> bool:
+def stop_life(kernel: Kernel, *, as_json: bool) -> bool:
     if (colony_id := kernel.life().experiment_id) is None:
         raise AnthillError("There is no life colony to stop.", "COLONY_NOT_FOUND")
     kernel.stop(colony_id)
@@ -42,21 +44,14 @@ def _show(state: State, as_json: bool) -> bool:
     return state.status != "failed"
 
 
-class _Story(Story):
+class _LifeLog(LiveLog):
     def __init__(self, kernel: Kernel, colony_id: str) -> None:
         super().__init__(kernel, colony_id)
         self._ants: set[str] = set()
         self._building: set[str] = set()
 
-    def take(self, event: Event) -> Line | None:
-        self._count(event.payload)
-        return _line(event.payload)
-
-    def totals(self) -> str:
-        return f"Ants alive: {len(self._ants)}. Building {', '.join(sorted(self._building)) or 'nothing'}."
-
-    def _count(self, payload: Payload) -> None:
-        match payload:
+    def track(self, event: Event) -> None:
+        match payload := event.payload:
             case ants.AntBorn():
                 self._ants = self._ants | {payload.ant_id}
             case ants.AntDied():
@@ -66,34 +61,13 @@ class _Story(Story):
             case life.ProjectEnded():
                 self._building = self._building - {payload.name}
 
+    def shows(self, payload: Payload) -> bool:
+        if isinstance(payload, ants.AntAssessed):
+            return payload.lesson is not None
+        return payload.type in _SHOWN or is_notable(payload)
 
-def _line(payload: Payload) -> Line | None:
-    match payload:
-        case colony.ColonyEnded(ending=ending):
-            return ending.summary, "red" if ending.code else ""
-        case life.DnaRead():
-            said = " ".join([f"DNA: {', '.join(payload.skills) or 'no skills'}.", *payload.warnings])
-            return said, "yellow" if payload.warnings else "dim"
-        case ants.AntBorn():
-            return f"{payload.ant_id} is born" + f", to {payload.parent_id}" * bool(payload.parent_id), ""
-        case ants.AntRepaired():
-            return f"{payload.ant_id} is repaired: {payload.reason}", "yellow"
-        case ants.AntDied():
-            return f"{payload.ant_id} dies: {payload.reason}", "yellow"
-        case ants.AntAssessed(lesson=str(lesson)):
-            return f"  {payload.ant_id}, health {payload.delta:+}: {lesson}", "dim"
-        case life.NotePosted():
-            return f"  {payload.author} notes: {payload.text}", "dim"
-        case life.ProjectBegun(idea=idea):
-            return f"{payload.ant_id} begins {idea.name} (colony {payload.colony_id}): {idea.description}", "cyan"
-        case life.ProjectEnded(status="served"):
-            return f"{payload.name} is served at {payload.url}", "green"
-        case life.ProjectEnded():
-            return (
-                f"{payload.name} ends as {payload.status}: {payload.detail}",
-                "",
-            )
-    return narrate(payload)
+    def totals(self) -> str:
+        return f"Ants alive: {len(self._ants)}. Building {', '.join(sorted(self._building)) or 'nothing'}."
 
 
 def _report(state: State) -> str:

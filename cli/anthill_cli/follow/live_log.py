@@ -1,4 +1,4 @@
-"""Follows a colony's log to its end: a line for what happens, under which a terminal shows the totals."""
+"""Streams a colony's events to the terminal until it ends, with running totals under the last line."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
@@ -8,36 +8,42 @@ from rich.live import Live
 from rich.spinner import Spinner
 from rich.text import Text
 
-from anthill.events import Event, colony, steering
+from anthill.events import Event, Payload, colony, steering
+from anthill.wording.names import Names
 from anthill_cli.client.kernel import Kernel
+from anthill_cli.follow.lines import Line, line_of
 from anthill_cli.terminal import console, printable, say
 
-Line = tuple[str, str]
-"""The text, and its style."""
 
-
-class Story(ABC):
-    """Each scenario has its own, which says what is worth a line."""
+class LiveLog(ABC):
+    """Each scenario's subclass picks the events to show, and keeps the totals."""
 
     def __init__(self, kernel: Kernel, colony_id: str) -> None:
         self._kernel = kernel
         self._colony_id = colony_id
         self._seq = 0
         self._ended = False
+        self._names = Names()
 
     @abstractmethod
-    def take(self, event: Event) -> Line | None:
-        """Called once for each event, in order."""
+    def track(self, event: Event) -> None:
+        """Updates the totals. Called once for each event, in order, before it is shown."""
+
+    @abstractmethod
+    def shows(self, payload: Payload) -> bool: ...
 
     @abstractmethod
     def totals(self) -> str:
         """Called from the spinner's thread."""
 
+    def line(self, event: Event) -> Line:
+        return line_of(event, self._names)
+
     def introduce(self, remark: str = "") -> None:
         say(f"Colony {self._colony_id}{remark}", "bold")
         say(f"Watch it: {self._kernel.farm_link(self._colony_id)}", "dim")
 
-    def see_through(self, stopping: str = "Stopping.") -> None:
+    def follow_or_stop(self, stopping: str = "Stopping.") -> None:
         """Ctrl-C stops the colony; a second one stops waiting."""
         try:
             self.follow()
@@ -54,8 +60,10 @@ class Story(ABC):
                     self._seq = event.seq
                     if isinstance(event.payload, colony.ColonyEnded | steering.ColonyExtended):
                         self._ended = isinstance(event.payload, colony.ColonyEnded)
-                    if line := self.take(event):
-                        say(*line)
+                    self._names.apply(event)
+                    self.track(event)
+                    if self.shows(event.payload):
+                        say(*self.line(event))
 
     @contextmanager
     def _spinning(self) -> Iterator[None]:

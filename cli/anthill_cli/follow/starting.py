@@ -1,4 +1,4 @@
-"""Starts a colony that lasts only as long as its command does."""
+"""Starts a quiz or a city, and stops it if the command ends early."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -16,7 +16,7 @@ def new_id(scenario: str) -> str:
 
 @contextmanager
 def started(kernel: Kernel, route: str, request: Wire, colony_id: str) -> Iterator[None]:
-    """One that is left early is stopped, since nobody would be there to see what it spends."""
+    """Stops the colony if the block raises, since nobody would be there to see what it spends."""
     try:
         kernel.api("POST", route, json=request.model_dump(exclude_unset=True) | {"colony_id": colony_id})
         yield

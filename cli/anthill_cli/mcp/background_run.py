@@ -1,18 +1,19 @@
-"""One colony, seen through in a thread as `anthill run` would, so that no request has to last as long."""
+"""Runs one colony in a thread, as `anthill run` would, so that no MCP request has to last as long."""
 
 import threading
 from collections import deque
 from collections.abc import Callable
 
+from anthill import wording
 from anthill.base.errors import AnthillError
 from anthill.base.settings import Settings
 from anthill.contracts.kernel.colonies import END_STATUSES, ColonyRequest, ColonyResult, ColonyView
-from anthill.events import Event, Payload, approvals, build, colony
+from anthill.events import Event, approvals, build
 from anthill_cli.client.connect import open_kernel
 from anthill_cli.client.kernel import Kernel
 from anthill_cli.client.project import Delivered, Project
 from anthill_cli.client.scratch import scratch_folder
-from anthill_cli.follow.narration import narrate
+from anthill_cli.follow.lines import is_notable
 
 _NEWS_LINES, _NEWS_LENGTH = 8, 300
 
@@ -33,12 +34,12 @@ class BackgroundRun:
         threading.Thread(target=self._run, args=(settings, project, request), daemon=True).start()
 
     def view(self) -> ColonyView | None:
-        """None before the colony has started, and once it has been seen through."""
+        """None before the colony has started, and once its result has been fetched."""
         kernel = self.kernel
         try:
             return _view(kernel, self.colony_id) if kernel else None
         except (AnthillError, RuntimeError):
-            if self.ended.is_set():  # and took its client, or its stack, with it
+            if self.ended.is_set():  # its client, or its stack, has been closed
                 return None
             raise
 
@@ -59,7 +60,7 @@ class BackgroundRun:
                     self._follow(kernel)
                     result = kernel.result(self.colony_id)
                     self._end((result, project.receive(kernel, result, scratch)))
-        except Exception as error:  # whoever asks next is told
+        except Exception as error:  # raised to the next caller
             self._end(self.outcome or error)
 
     def _follow(self, kernel: Kernel) -> None:
@@ -70,8 +71,8 @@ class BackgroundRun:
         while view.status not in END_STATUSES:
             for event in map(Event.model_validate_json, kernel.events(self.colony_id, seq)):
                 seq = event.seq
-                if line := _line(event.payload):
-                    self.news.append(line.strip()[:_NEWS_LENGTH])
+                if line := _line(event):
+                    self.news.append(line[:_NEWS_LENGTH])
             view = _view(kernel, self.colony_id)
 
     def _end(self, outcome: tuple[ColonyResult, Delivered] | Exception) -> None:
@@ -83,13 +84,12 @@ def _view(kernel: Kernel, colony_id: str) -> ColonyView:
     return ColonyView.model_validate_json(kernel.api("GET", "colonies", colony_id).content)
 
 
-def _line(payload: Payload) -> str | None:
-    match payload:
-        case colony.ModelAwaited():
-            return f"{payload.detail} Waiting for it."
-        case approvals.ApprovalRequested():  # the command's own line would invite the agent to approve it
+def _line(event: Event) -> str | None:
+    match payload := event.payload:
+        case approvals.ApprovalRequested():  # the terminal's line would invite the agent to approve it
             return f"It waits for the user, who alone may approve this. Tell them: {payload.summary}"
-        case build.CandidateRejected() if payload.reason != "superseded":
-            return f"An attempt was rejected: {payload.detail}"
-    narrated = narrate(payload)
-    return narrated[0] if narrated else None
+        case build.CandidateRejected():
+            is_news = payload.reason != "superseded"
+        case _:
+            is_news = is_notable(payload)
+    return wording.sentence(event)[2] if is_news else None

@@ -1,4 +1,4 @@
-"""What an editor's agent is told about a colony: short, and with what to do next."""
+"""Builds the short status report that each MCP tool returns, with what to do next."""
 
 from functools import partial
 from typing import Any, Literal
@@ -48,7 +48,7 @@ def report_on(background_run: BackgroundRun) -> Report:
     sent = background_run.project.selection
     if view is None:
         summary = "The project is being sent, or the stack is starting. Its first start may download a model."
-        return Report(colony_id=colony_id, status="starting", summary=summary, **_told(sent))
+        return Report(colony_id=colony_id, status="starting", summary=summary, **_selection_fields(sent))
     tasks = [task.title for task in view.tasks if task.open]
     return Report(
         colony_id=colony_id,
@@ -58,7 +58,7 @@ def report_on(background_run: BackgroundRun) -> Report:
         checks_failing=view.checks_failing,
         tokens=view.spend.tokens,
         news=list(background_run.news.copy()),
-        **_told(sent),
+        **_selection_fields(sent),
     )
 
 
@@ -85,10 +85,10 @@ def _final(result: ColonyResult, delivered: Delivered) -> Report:
         changes=_few([f"{change.path} +{change.added} -{change.removed}" for change in result.diff_stat]),
         failing=_few(result.failing),
         flaky=_few(result.flaky),
-        **_told(result),
+        **_selection_fields(result),
     )
 
 
-def _told(source: Selection | ColonyResult) -> dict[str, Any]:
+def _selection_fields(source: Selection | ColonyResult) -> dict[str, Any]:
     left_out = _few([*map(str, source.left_out)])
     return {"uncommitted": _few(source.uncommitted, source.uncommitted_count), "left_out": left_out}

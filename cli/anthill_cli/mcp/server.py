@@ -1,4 +1,4 @@
-"""The four tools. Their docstrings are what an editor's agent reads."""
+"""The MCP server's four tools. Their docstrings are sent to the editor's agent."""
 
 import asyncio
 import os
@@ -27,7 +27,7 @@ from anthill_cli.mcp.background_run import BackgroundRun
 from anthill_cli.mcp.reports import Report, report_on
 
 T = TypeVar("T")
-MAX_ERRANDS = 32
+MAX_RUNS = 32
 _WAIT = 25
 _INSTRUCTIONS = (
     "Anthill is a colony of coding agents that works on a copy of a project until a check passes. Hand it "
@@ -41,7 +41,7 @@ Wait = Annotated[float, Field(ge=0, le=50, description="How long to wait for the
 class _Tools:
     def __init__(self, read_settings: Callable[[], Settings]) -> None:
         self._read_settings = read_settings
-        self._errands: dict[str, BackgroundRun] = {}
+        self._runs: dict[str, BackgroundRun] = {}
 
     async def start_colony(
         self,
@@ -79,7 +79,7 @@ class _Tools:
                 toolchain=find_toolchain(os.environ, project.folder, f"{check} {setup}") if shares_tools else None,
             )
 
-        self._errands[colony_id] = BackgroundRun(settings, colony_id, project, request)
+        self._runs[colony_id] = BackgroundRun(settings, colony_id, project, request)
         return await self._report(colony_id, wait_seconds)
 
     async def follow_colony(
@@ -91,17 +91,17 @@ class _Tools:
         ] = None,
     ) -> Report:
         """Wait for a colony, and say how it stands. Once `ended` is true, its branch is in the repository."""
-        known = self._errands.get(colony_id)
+        known = self._runs.get(colony_id)
         if folder and (known is None or known.ended.is_set()):
             settings, project = await _in_thread(lambda: self._open(folder))
-            self._errands[colony_id] = BackgroundRun(settings, colony_id, project, None)
+            self._runs[colony_id] = BackgroundRun(settings, colony_id, project, None)
         return await self._report(colony_id, wait_seconds)
 
     async def guide_colony(
         self, colony_id: ColonyId, hint: Annotated[Hint, Field(description="A sentence or two, such as what to try.")]
     ) -> Report:
         """Put a hint in the next prompts of a colony that is at work."""
-        if (kernel := (background_run := self._errand(colony_id)).kernel) is None:
+        if (kernel := (background_run := self._run_of(colony_id)).kernel) is None:
             when = "has ended" if background_run.ended.is_set() else "is still starting; follow it, and try again"
             raise ToolError(f"The hint was not given: colony {colony_id} {when}.")
         await _in_thread(lambda: kernel.api("POST", "colonies", colony_id, "intervene", json={"hint": hint}))
@@ -109,12 +109,12 @@ class _Tools:
 
     async def stop_colony(self, colony_id: ColonyId) -> Report:
         """Stop a colony. Its best work so far still comes back as a branch."""
-        await _in_thread(self._errand(colony_id).stop)
+        await _in_thread(self._run_of(colony_id).stop)
         return await self._report(colony_id, _WAIT)
 
     def _open(self, folder: str, include: Sequence[str] = ()) -> tuple[Settings, Project]:
-        if sum(not background_run.ended.is_set() for background_run in list(self._errands.values())) >= MAX_ERRANDS:
-            raise ToolError(f"{MAX_ERRANDS} colonies are under way. Stop one, or wait for it.")
+        if sum(not background_run.ended.is_set() for background_run in list(self._runs.values())) >= MAX_RUNS:
+            raise ToolError(f"{MAX_RUNS} colonies are under way. Stop one, or wait for it.")
         if not (os.path.isabs(path := os.path.expanduser(folder)) and os.path.isdir(path)):  # noqa: PTH111, PTH112, PTH117
             raise ToolError(f"folder must be the absolute path of a folder that exists, and {folder[:200]!r} is not.")
         try:
@@ -123,13 +123,13 @@ class _Tools:
             raise ToolError(f"Only the user may choose or trust settings. Tell them: {error}") from None
         return settings, open_project(Path(path), settings.anthill_home, include)
 
-    def _errand(self, colony_id: str) -> BackgroundRun:
-        if colony_id not in self._errands:
+    def _run_of(self, colony_id: str) -> BackgroundRun:
+        if colony_id not in self._runs:
             raise ToolError(f"This session has no colony {colony_id}. Call follow_colony with its folder first.")
-        return self._errands[colony_id]
+        return self._runs[colony_id]
 
     async def _report(self, colony_id: str, seconds: float) -> Report:
-        background_run, deadline = self._errand(colony_id), time.monotonic() + seconds
+        background_run, deadline = self._run_of(colony_id), time.monotonic() + seconds
         while not background_run.ended.is_set() and time.monotonic() < deadline:  # noqa: ASYNC110 (a thread would delay exit)
             await asyncio.sleep(0.1)
         return await _in_thread(lambda: report_on(background_run))

@@ -1,4 +1,4 @@
-"""An arm is one way to spend a task's tokens. Its name says all about it, as in `colony@high+council-voting`."""
+"""Parses an arm: a strategy with its effort and mechanisms, named like `colony@high+council-voting`."""
 
 import re
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from typing import cast, get_args
 
 from anthill.base.errors import AnthillError
 from anthill.contracts.kernel.society import Effort, Strategy, Switch
-from anthill_cli.flags import wishes
+from anthill_cli.flags import switches_from
 
 CONTROLS = ("one_call", "repair", "best_of_n")
 DEFAULT_ARMS = (*CONTROLS, "colony")
@@ -25,7 +25,7 @@ class Arm:
         if not found or found[1] not in DEFAULT_ARMS:
             forms = "colony@high, colony-attention or colony+council"
             raise AnthillError(f"{name[:60]!r} is not an arm. Use {', '.join(DEFAULT_ARMS)}, or a form like {forms}.")
-        switched = wishes(re.findall(r"\+(\w+)", found[3]), re.findall(r"-(\w+)", found[3]))
+        switched = switches_from(re.findall(r"\+(\w+)", found[3]), re.findall(r"-(\w+)", found[3]))
         has_effort = found[1] == "colony" or switched.get("voting", False)
         if found[2] and not (has_effort and found[2] in get_args(Effort)):
             efforts = "Only a colony, or a control with +voting, has an effort: @low, @medium or @high"
@@ -46,6 +46,6 @@ class Arm:
         return DEFAULT_ARMS.index(self.strategy), get_args(Effort).index(self.effort), len(self.mechanisms), self.name
 
     def is_judged_against(self, other: "Arm") -> bool:
-        """Every arm faces the controls above it, and a variant also faces the arm that it varies."""
+        """Every arm is compared with the controls above it, and a variant also with the arm that it varies."""
         is_its_base = other.strategy == self.strategy and other.effort == (self.effort if self.mechanisms else "low")
         return other.rank < self.rank and not other.mechanisms and (other.strategy != "colony" or is_its_base)

@@ -1,14 +1,13 @@
-"""The command: plays what the folder lacks, and reports on all that it holds."""
+"""Runs the bench's tasks that have no result yet, and reports on all the results in its folder."""
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from importlib.util import find_spec
 
 from anthill.base.errors import AnthillError
 from anthill_cli.client.kernel import Kernel
 from anthill_cli.experiments.bench.arms import DEFAULT_ARMS, Arm
-from anthill_cli.experiments.bench.records import Conditions, Folder, locked
+from anthill_cli.experiments.bench.records import Conditions, Folder
 from anthill_cli.experiments.bench.runner import Runner, served_models
 from anthill_cli.experiments.bench.suites.task import Task
 from anthill_cli.experiments.bench.summary import summarize
@@ -27,53 +26,40 @@ class Bench:
 
     @classmethod
     def open(cls, tasks: list[Task], arms: list[Arm], folder: Folder, **given: int | None) -> "Bench":
-        """What is not given is as the folder has it, so that a short command resumes a long one."""
+        """Flags that are not given come from the folder, so that a short command resumes a long one."""
         kept = folder.conditions()
         flags = {name: value for name, value in given.items() if value is not None}
         conditions = Conditions.model_validate((kept.model_dump() if kept else DEFAULTS) | flags)
         folder.require(conditions)
         return cls(tasks, _in_order(arms or folder.arms() or list(map(Arm.parse, DEFAULT_ARMS))), folder, conditions)
 
-    def play(self, connect: Callable[[], AbstractContextManager[Kernel]], jobs: int, *, local: bool) -> list[str]:
+    def run(self, connect: Callable[[], AbstractContextManager[Kernel]], jobs: int, *, local: bool) -> list[str]:
         """Returns the runs that broke."""
-        with locked(self.folder.path):
+        with self.folder.locked():
             done = [self.folder.records(task) for task in self.tasks]
-            lacking = ([arm for arm in self.arms if arm not in records] for records in done)
-            if not (work := [(task, arms) for task, arms in zip(self.tasks, lacking, strict=True) if arms]):
+            missing = ([arm for arm in self.arms if arm not in records] for records in done)
+            if not (work := [(task, arms) for task, arms in zip(self.tasks, missing, strict=True) if arms]):
                 return []
             with connect() as kernel:
                 conditions = self.conditions.model_copy(update={"models": served_models(kernel)})
                 self.folder.begin(conditions, self.arms)
                 runner = Runner(kernel, self.folder, conditions, local=local)
-                try:
-                    runner.play(work, jobs)
-                except (AnthillError, KeyboardInterrupt):
-                    say(f"Finished runs are kept in {self.folder.path}. The same command goes on from there.", "yellow")
-                    raise
+                with self.folder.resumable_after(AnthillError, KeyboardInterrupt):
+                    runner.run(work, jobs)
                 return runner.broken
 
     def report(self, *, as_json: bool) -> None:
-        if (conditions := self.folder.conditions()) is None:
-            raise AnthillError(f"{self.folder.path} holds no bench. Correct --out, or run one without --report.")
+        conditions = self.folder.require_settings()
         records = {task.name: self.folder.records(task) for task in self.tasks}
         complete = [arm for arm in self.folder.arms() if all(arm in found for found in records.values())]
         summary = summarize(conditions, _in_order(self.arms + complete), records)
-        as_text = {"report.md": markdown(summary), "report.json": summary.model_dump_json(ensure_ascii=True) + "\n"}
-        for name, text in as_text.items():
-            (self.folder.path / name).write_text(text, encoding="utf-8")
-        print(as_text["report.json" if as_json else "report.md"], end="", flush=True)
-        (picture := self.folder.path / "report.png").unlink(missing_ok=True)
-        if can_plot() and summary.tasks:
+        text = markdown(summary)
+        self.folder.write_report(summary, {"report.md": text}, text, as_json=as_json)
+        if self.folder.prepare_plots("report.png") and summary.tasks:
             from anthill_cli.experiments.bench.plot import draw
 
-            draw(summary, picture)
+            draw(summary, self.folder.path / "report.png")
         say(f"The report is in {self.folder.path}.", "dim")
-
-
-def can_plot() -> bool:
-    if not (found := find_spec("matplotlib")):
-        say("For a plot, install Anthill with its `bench` extra, and run this again.", "dim")
-    return bool(found)
 
 
 def _in_order(arms: list[Arm]) -> list[Arm]:

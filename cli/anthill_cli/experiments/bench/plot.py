@@ -1,4 +1,4 @@
-"""A summary as a picture: what each arm achieved and spent, and how sure the differences are."""
+"""Plots each arm's results and tokens, and the differences between arms with their intervals."""
 
 from pathlib import Path
 
@@ -6,9 +6,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from anthill_cli.experiments.bench.summary import Summary
+from anthill_cli.experiments.plots import BLUE, GREY, ORANGE, colour_of, save
 from anthill_cli.experiments.statistics import CONFIDENCE, Difference
-
-BLUE, ORANGE, GREY = "#0072b2", "#e69f00", "#8c8c8c"
 
 
 def draw(summary: Summary, path: Path) -> None:
@@ -25,17 +24,6 @@ def draw(summary: Summary, path: Path) -> None:
         left.set_yticks(range(len(pairs)), [f"{pair.arm} against {pair.against}" for pair in pairs])
         left.set_ylim(len(pairs) - 0.5, -0.5)
     save(figure, path)
-
-
-def colour_of(low: float, high: float) -> str:
-    """Grey, unless the interval of a difference leaves out zero."""
-    return BLUE if low > 0 else ORANGE if high < 0 else GREY
-
-
-def save(figure: Figure, path: Path) -> None:
-    for axes in figure.axes:
-        axes.spines[["top", "right"]].set_visible(False)
-    figure.savefig(path, dpi=120)
 
 
 def _arms(summary: Summary, outcomes: Axes, tests: Axes, spend: Axes) -> None:

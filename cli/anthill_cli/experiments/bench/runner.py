@@ -1,12 +1,10 @@
-"""Plays the runs that a folder lacks. A run that breaks leaves no record, so it is played again next time."""
+"""Runs and scores a bench's tasks. A run that breaks leaves no record, so it is repeated next time."""
 
 import json
 import os
 import threading
 import zlib
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import suppress
 from functools import cache
 from itertools import count
 from pathlib import Path
@@ -28,7 +26,7 @@ from anthill_cli.terminal import say
 _OUTAGES = ("MODEL_", "SERVICE_DOWN", "FORBIDDEN")
 """Codes of faults that would break every later run too."""
 _OWN_FAULTS = ("INTERNAL", "OVERFLOW")
-"""An arm that ends so is scored on the branch that it left."""
+"""A run that fails with one of these is still scored, on the branch that it left."""
 
 
 def served_models(kernel: Kernel) -> list[str]:
@@ -37,7 +35,7 @@ def served_models(kernel: Kernel) -> list[str]:
         raise AnthillError(f"A bench needs all of its models. {down[0].detail}", "MODEL_DOWN")
     described = set()
     for served in (served for served in roster.models if served.status == "ok"):
-        name = served.detail.removeprefix("Served as ").removesuffix(".")  # `model` is only the stack's word for it
+        name = served.detail.removeprefix("Served as ").removesuffix(".")  # `model` is only the stack's alias
         tiers = [tier for tier, model in roster.tiers.items() if model == served.model]
         described.add(f"{name} (window {served.window}; {', '.join(tiers) or served.model})")
     return sorted(described)
@@ -54,10 +52,10 @@ class Runner:
         self._count, self._total = count(1), 0
         self.broken: list[str] = []
 
-    def play(self, work: list[tuple[Task, list[Arm]]], jobs: int) -> None:
+    def run(self, work: list[tuple[Task, list[Arm]]], jobs: int) -> None:
         """A job is one task under each arm in turn, so that whatever is finished can be compared."""
         self._total = sum(len(arms) for _, arms in work)
-        self._stop_colonies(Path.unlink)  # of a bench that was killed
+        self._folder.stop_running(self._kernel, forget=True)
         with ThreadPoolExecutor(jobs) as pool:
             try:
                 for job in as_completed([pool.submit(self._job, task, arms) for task, arms in work]):
@@ -65,18 +63,12 @@ class Runner:
             finally:
                 with self._starting:
                     self._halted = True
-                self._stop_colonies(lambda _: None)
-
-    def _stop_colonies(self, then: Callable[[Path], None]) -> None:
-        for note in self._folder.left_running():
-            with suppress(AnthillError, FileNotFoundError):  # it has ended, or was on another stack
-                self._kernel.stop(note.read_text())
-            then(note)
+                self._folder.stop_running(self._kernel, forget=False)
 
     def _job(self, task: Task, arms: list[Arm]) -> None:
         for arm in arms:
             try:
-                result = self._run(task, arm)
+                result = self._run_one(task, arm)
                 if result is None:
                     return
                 self._folder.keep(arm, task, record := self._score(task, arm, result))
@@ -90,7 +82,7 @@ class Runner:
                 line, style = f"{verdict}, {record.tokens:,} tokens.", ""
             say(f"[{next(self._count)}/{self._total}] {task.name} under {arm.name}: {line}", style)
 
-    def _run(self, task: Task, arm: Arm) -> api.ColonyResult | None:
+    def _run_one(self, task: Task, arm: Arm) -> api.ColonyResult | None:
         """None if the bench is halted."""
         with self._starting:
             if self._halted:
@@ -105,7 +97,7 @@ class Runner:
         result = self._kernel.result(colony_id)
         if result.failure and result.failure.code not in _OWN_FAULTS:
             raise AnthillError(result.failure.detail, result.failure.code)
-        if outage:  # it ended some other way, but without all of its tokens' worth
+        if outage:  # it ended some other way, but could not spend its whole budget
             raise AnthillError(outage, "MODEL_DOWN")
         if result.status == "stopped":
             raise AnthillError(f"Somebody stopped colony {colony_id}.")
@@ -125,12 +117,12 @@ class Runner:
             strategy=arm.strategy,
             effort=arm.effort,
             mechanisms=dict(arm.mechanisms),
-            # The same under every arm, but not for every task: their luck would be related.
+            # The same under every arm, but not for every task: their samples would be correlated.
             seed=zlib.crc32(f"{self._conditions.seed} {task.name}".encode()) >> 1,
         )
 
     def _follow(self, colony_id: str) -> str | None:
-        """Until it ends. Returns what kept it from the model, if anything did."""
+        """Waits until it ends. Returns what kept it from the model, if anything did."""
         seq, outage = 0, None
         while True:
             for event in map(json.loads, self._kernel.events(colony_id, seq)):

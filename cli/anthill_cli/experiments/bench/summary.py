@@ -1,4 +1,4 @@
-"""From records to figures. Only tasks that every arm has finished count, so that all figures are of the same tasks."""
+"""Computes a bench's totals and comparisons. Only tasks that every arm has finished count, so all are comparable."""
 
 from anthill.base.wire import Wire
 from anthill_cli.experiments.bench.arms import Arm
@@ -51,7 +51,7 @@ def summarize(conditions: Conditions, arms: list[Arm], records: dict[str, dict[A
     """`records` are by task."""
     finished = {task: found for task, found in records.items() if found.keys() >= set(arms)}
     columns = {arm: [found[arm] for found in finished.values()] for arm in arms if finished}
-    # Code that does not load reports too few tests. Those that it hides have failed.
+    # Code that does not load reports too few tests. The missing ones count as failed.
     sizes = [max(1, *(record.hidden_tests for record in found.values())) for found in finished.values()]
     solved = {arm: [record.solved for record in column] for arm, column in columns.items()}
     shares = {

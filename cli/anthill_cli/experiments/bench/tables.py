@@ -1,6 +1,7 @@
-"""A summary as Markdown, which reads as well in a terminal as in a page of results."""
+"""Formats a bench's summary as Markdown, for the terminal and for report.md."""
 
 from anthill_cli.experiments.bench.summary import Summary
+from anthill_cli.experiments.results import markdown_table
 from anthill_cli.experiments.statistics import CONFIDENCE, Difference
 from anthill_cli.terminal import printable
 
@@ -25,19 +26,15 @@ def markdown(summary: Summary) -> str:
         for arm in summary.arms
     ]
     if totals:
-        parts.append(table(["Arm", "Solved", "False accepts", "Hidden tests", "Tokens/task", "Seconds/task"], totals))
-    pairs = [[pair.arm, pair.against, *_cells(pair.solved), *_cells(pair.hidden)] for pair in summary.comparisons]
+        parts.append(
+            markdown_table(["Arm", "Solved", "False accepts", "Hidden tests", "Tokens/task", "Seconds/task"], totals)
+        )
+    pairs = [[pair.arm, pair.against, *_columns(pair.solved), *_columns(pair.hidden)] for pair in summary.comparisons]
     if pairs:
         parts.append(f"Paired differences, in points, with {CONFIDENCE:.0%} intervals and the tasks won and lost:")
-        parts.append(table(["Arm", "Against", "Solved", "Won-lost", "Hidden tests", "Won-lost"], pairs))
+        parts.append(markdown_table(["Arm", "Against", "Solved", "Won-lost", "Hidden tests", "Won-lost"], pairs))
     return "\n\n".join(parts) + "\n"
 
 
-def _cells(gap: Difference) -> list[str]:
+def _columns(gap: Difference) -> list[str]:
     return [f"{gap.points:+.1f} ({gap.low:+.1f} to {gap.high:+.1f})", f"{gap.wins}-{gap.losses}"]
-
-
-def table(head: list[str], rows: list[list[str]]) -> str:
-    widths = [max(map(len, column)) for column in zip(head, *rows, strict=True)]
-    lines = [head, ["-" * width for width in widths], *rows]
-    return "\n".join(f"| {' | '.join(map(str.ljust, line, widths))} |" for line in lines)

@@ -1,4 +1,4 @@
-"""The data set: its rows, and a split that keeps each task on one side."""
+"""The data set's rows, and a train/held-out split that keeps each task on one side."""
 
 import hashlib
 from collections import defaultdict
@@ -59,7 +59,7 @@ class Split:
 
 
 def digest(*texts: str) -> str:
-    """Blind to white space."""
+    """Ignores differences in white space."""
     return hashlib.sha256("\0".join(" ".join(text.split()) for text in texts).encode()).hexdigest()[:16]
 
 
@@ -68,7 +68,7 @@ def count_tasks(examples: Sequence[Example]) -> int:
 
 
 def split(found: Sequence[Found], share: float) -> Split:
-    """Of turns with the same prompt or the same reply, the first is kept. Tasks go by digest, and so by chance."""
+    """Keeps the first of turns with the same prompt or reply. Tasks are split by digest, which is as if at random."""
     seen: set[str] = set()
     kept = []
     for one, task in zip(found, _tasks(found), strict=True):
@@ -82,7 +82,7 @@ def split(found: Sequence[Found], share: float) -> Split:
 
 
 def _tasks(found: Sequence[Found]) -> list[str]:
-    """A name for each one's task. Marks chain, and those of a duplicate count too."""
+    """Names each turn's task. Turns are linked transitively by their marks, including those of duplicates."""
     marked = defaultdict(list)
     for number, one in enumerate(found):
         for mark in one.marks:

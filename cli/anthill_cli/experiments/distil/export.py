@@ -50,7 +50,7 @@ class _Log:
 
     def merged_attempts(self) -> Iterator[Found]:
         merged = {name for event in self._all("merged") for name in event["candidate_ids"]}
-        for submitted, ended in self._harvested("candidate.submitted"):
+        for submitted, ended in self._with_turn_end("candidate.submitted"):
             opened = self._opened[ended["turn_id"]]
             if submitted["candidate_id"] not in merged or opened["purpose"] != "fix":
                 continue
@@ -69,7 +69,7 @@ class _Log:
         good = [one for one in self._all("council.measured") if one["regret_after"] < one["regret_before"]]
         if debates := self._by("debate.opened", "council_id"):
             good = [one for one in self._all("policy.scored") if one["score"] > _NEUTRAL]
-        crises, heard = self._by("crisis.began", "crisis_id"), list(self._harvested("council.spoke"))
+        crises, heard = self._by("crisis.began", "crisis_id"), list(self._with_turn_end("council.spoke"))
         for council in (one["council_id"] for one in good):
             crisis = crises[debates[council]["crisis_id"]] if debates else None
             marks = frozenset([digest("crisis", crisis["name"].casefold())]) if crisis else self._build_marks()
@@ -78,7 +78,9 @@ class _Log:
                 for spoke, ended in heard
                 if spoke["council_id"] == council and (spoke["role"] == "synthesizer") == (caste == "synthesizer")
             ]
-            parts = {spoke["role"]: _parted(spec.messages[-1].content, spoke["role"]) for spoke, _, spec, _ in turns}
+            parts = {
+                spoke["role"]: _split_prompt(spec.messages[-1].content, spoke["role"]) for spoke, _, spec, _ in turns
+            }
             for spoke, ended, spec, outcome in (turn for turn in turns if turn[0]["usable"]):
                 assert isinstance(spec.reply, JsonFormat)
                 role, fields = spoke["role"], spec.reply.json_schema["properties"]
@@ -86,7 +88,7 @@ class _Log:
                     choices = [action for action in fields["action"]["enum"] if action != outcome.data["action"]]
                 else:
                     choices = [parts[role][0] + asked for other, (_, asked) in parts.items() if other != role and asked]
-                # As it was understood: what the model wrote may have needed mending.
+                # As it was parsed: what the model wrote may have needed repair.
                 reply = json.dumps(
                     {name: outcome.data[name] for name in fields if name in outcome.data}, ensure_ascii=False
                 )
@@ -131,8 +133,8 @@ class _Log:
     def _body(self, name: str) -> bytes:
         return self._kernel.api("GET", "colonies", self._id, "bodies", name).content
 
-    def _harvested(self, kind: str) -> Iterator[tuple[Payload, Payload]]:
-        """Each with the end of the turn that it came from, which is logged just before it."""
+    def _with_turn_end(self, kind: str) -> Iterator[tuple[Payload, Payload]]:
+        """Each event of that kind, with the end of the turn that it came from, which is logged just before it."""
         for seq, event in self._events.items():
             if event["type"] == kind and (before := self._events.get(seq - 1)) and before["type"] == "turn.ended":
                 yield event, before
@@ -144,7 +146,7 @@ class _Log:
         return {event[field]: event for event in self._all(kind)}
 
 
-def _parted(prompt: str, role: str) -> tuple[str, str]:
-    """What a member was told, and then what was asked of its role."""
+def _split_prompt(prompt: str, role: str) -> tuple[str, str]:
+    """The part that every member gets, and the instruction for this role."""
     starts = [found.start() for found in re.finditer(rf"^You are the {role}\b", prompt, re.MULTILINE)]
     return (prompt[: starts[-1]], prompt[starts[-1] :]) if starts else (prompt, "")

@@ -1,4 +1,4 @@
-"""One distillation's files: the data set, the adapter, and what was measured."""
+"""Reads and writes a distillation's folder: the data set, the adapter and the report."""
 
 import codecs
 import hashlib
@@ -30,7 +30,7 @@ class Training(Wire):
 class Trained(Wire):
     training: Training
     tasks: list[str]
-    """Those that it has seen."""
+    """The tasks that it was trained on."""
     run_id: str
     """In MLflow."""
 
@@ -59,9 +59,6 @@ class Folder:
             raise AnthillError(f"{self.path} holds turns of several castes, and an adapter is for one.")
         require_unseen(data.held_out, [example.task for example in data.train])
         return data
-
-    def keep(self, file: Path, record: Wire) -> None:
-        write_private(file, record.model_dump_json(indent=2, ensure_ascii=True))
 
     def trained(self) -> Trained:
         return _record(Trained, _read(self.trained_file, "train"), self.trained_file)

@@ -1,4 +1,4 @@
-"""What it means for an adapter to beat its base."""
+"""Decides whether an adapter beats its base model, by a sign test over held-out tasks."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -21,7 +21,7 @@ class Answer(Wire):
     """What it wrote, if it had to write."""
 
 
-class Sitting(Wire):
+class Scores(Wire):
     loss: float
     """In nats for each token of the recorded replies. It is reported, and decides nothing."""
     answers: list[Answer]
@@ -32,10 +32,10 @@ class Report(Wire):
     base_model: str
     adapter_sha256: str
     tasks: int
-    base: Sitting
-    adapter: Sitting
+    base: Scores
+    adapter: Scores
     difference: Difference
-    """The adapter less the base, over tasks."""
+    """The adapter minus the base, over tasks."""
     beats_base: bool
     reason: str
 
@@ -46,13 +46,13 @@ def require_enough(held_out: Sequence[Example]) -> None:
         raise AnthillError(f"{cause} Run more colonies, or export with a larger --held-out.", "TOO_LITTLE_DATA")
 
 
-def compare(held_out: Sequence[Example], base: Sitting, adapter: Sitting) -> Difference:
-    """Tasks are the unit, since the turns of one stand and fall together."""
+def compare(held_out: Sequence[Example], base: Scores, adapter: Scores) -> Difference:
+    """Tasks are the unit, since the turns of one task are correlated."""
     require_enough(held_out)
 
-    def shares(sitting: Sitting) -> list[float]:
+    def shares(scores: Scores) -> list[float]:
         by_task = defaultdict(list)
-        for example, answer in zip(held_out, sitting.answers, strict=True):
+        for example, answer in zip(held_out, scores.answers, strict=True):
             by_task[example.task].append(answer.passed)
         return list(map(fmean, by_task.values()))
 

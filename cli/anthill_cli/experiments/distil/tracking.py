@@ -1,4 +1,4 @@
-"""A distillation's run in MLflow. It gets settings, figures and the adapter, and no prompt or reply."""
+"""Logs a distillation to MLflow: its parameters, metrics and adapter, but no prompt or reply."""
 
 import logging
 import os
@@ -15,7 +15,7 @@ _EXPERIMENT = "anthill-distil"
 
 class Run:
     def __init__(self, home: Home, run_id: str | None = None) -> None:
-        """A new one, unless it is given the id of one to add to."""
+        """Starts a new MLflow run, or adds to the one with `run_id`."""
         os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"  # read when MLflow is imported
         os.environ.setdefault("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "2")
         from mlflow import MlflowClient
@@ -41,17 +41,17 @@ class Run:
         with _explained():
             self._client.set_terminated(self.id, "FAILED" if kind else "FINISHED")
 
-    def settings(self, settings: Mapping[str, object]) -> None:
+    def log_params(self, settings: Mapping[str, object]) -> None:
         with _explained():
             for name, value in settings.items():
                 self._client.log_param(self.id, name, value)
 
-    def figures(self, step: int = 0, **figures: float) -> None:
+    def log_metrics(self, step: int = 0, **metrics: float) -> None:
         with _explained():
-            for name, value in figures.items():
+            for name, value in metrics.items():
                 self._client.log_metric(self.id, name, value, step=step)
 
-    def files(self, folder: Path) -> None:
+    def log_artifacts(self, folder: Path) -> None:
         with _explained():
             self._client.log_artifacts(self.id, str(folder), folder.name)
 

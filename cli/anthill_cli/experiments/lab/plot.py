@@ -1,4 +1,4 @@
-"""A sweep as pictures. Every run is a dot, since a mean of few runs hides too much."""
+"""Plots a sweep's means and differences. Every run is a dot, since a mean of few runs hides too much."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,8 +10,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from anthill_cli.experiments.bench.plot import BLUE, GREY, ORANGE, colour_of, save
 from anthill_cli.experiments.lab.summary import FEWEST_RUNS, MEASURES, Estimate, Summary
+from anthill_cli.experiments.plots import BLUE, GREY, ORANGE, colour_of, save
 from anthill_cli.experiments.statistics import CONFIDENCE
 from anthill_cli.terminal import printable
 
@@ -26,9 +26,9 @@ _KEY = (
 def draw_means(summary: Summary, path: Path) -> None:
     with _panels(summary, path, f"With a board, and without\n{_KEY.format('run')}") as (figure, panels):
         for name, axes in panels.items():
-            for row, cell in enumerate(summary.cells):
-                _mark(axes, cell.measures[name].board, row - 0.2, BLUE)
-                _mark(axes, cell.measures[name].control, row + 0.2, ORANGE)
+            for row, group in enumerate(summary.cells):
+                _mark(axes, group.measures[name].board, row - 0.2, BLUE)
+                _mark(axes, group.measures[name].control, row + 0.2, ORANGE)
             most = 1 if MEASURES[name].most == 1 else max(1, axes.get_xlim()[1])
             axes.set_xlim(-0.04 * most, 1.04 * most)
         keys = [Line2D([], [], color=colour, marker="o") for colour in (BLUE, ORANGE)]
@@ -36,12 +36,12 @@ def draw_means(summary: Summary, path: Path) -> None:
 
 
 def draw_differences(summary: Summary, path: Path) -> None:
-    title = f"The board less the control, coloured if the sign test agrees with the bar\n{_KEY.format('seed')}"
+    title = f"The board minus the control, coloured if the sign test agrees with the bar\n{_KEY.format('seed')}"
     with _panels(summary, path, title) as (_, panels):
         for name, axes in panels.items():
             axes.axvline(0, color="black", linewidth=0.8, zorder=0)
-            for row, cell in enumerate(summary.cells):
-                if gap := cell.measures[name].difference:
+            for row, group in enumerate(summary.cells):
+                if gap := group.measures[name].difference:
                     ends = (gap.mean if end is None else end for end in (gap.low, gap.high))
                     _mark(axes, gap, row, colour_of(*ends) if gap.p < 1 - CONFIDENCE else GREY)
             reach = 1 if MEASURES[name].most == 1 else max(1, *map(abs, axes.get_xlim()))
@@ -56,7 +56,7 @@ def _panels(summary: Summary, path: Path, title: str) -> Iterator[tuple[Figure, 
         figure.suptitle(f"{title}\nRuns: {summary.valid} valid, {len(summary.void)} void and left out.", fontsize=11)
         panels = dict(zip(_DRAWN, figure.subplots(rows, _COLUMNS, sharey=True).flat, strict=True))
         for name, axes in panels.items():
-            axes.set_yticks(range(count), [fill(printable(cell.name), 36) for cell in summary.cells])
+            axes.set_yticks(range(count), [fill(printable(group.name), 36) for group in summary.cells])
             axes.set(title=name, ylim=(count - 0.5, -0.5))
             for row in range(0, count, 2):
                 axes.axhspan(row - 0.5, row + 0.5, color="#f4f4f4", zorder=-1)

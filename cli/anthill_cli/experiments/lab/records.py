@@ -8,12 +8,10 @@ from urllib.parse import quote
 from pydantic import AfterValidator, ConfigDict, Field
 
 from anthill.base.errors import AnthillError
-from anthill.base.files import write_private
-from anthill.base.formats import mark, require_readable
 from anthill.base.wire import Wire
 from anthill.contracts.kernel.signatures import ColonyFingerprint
 from anthill.contracts.scenarios.quiz import DEFAULT_QUIZ_TOKENS, QuizSettings
-from anthill_cli.experiments.bench.records import ELSEWHERE, load
+from anthill_cli.experiments.results import ResultsFolder, load, save
 
 MAX_MODELS = 10
 MAX_LAYOUTS = 6
@@ -47,7 +45,7 @@ class Plan(Wire):
     max_tokens: int = Field(DEFAULT_QUIZ_TOKENS, ge=1)
 
     def slots(self) -> Iterator[Slot]:
-        """Seed by seed, so that a sweep that is cut short has as many runs in one cell as in another."""
+        """Seed by seed, so that a sweep that is cut short has as many runs for each model and layout."""
         for seed in range(1, self.seeds + 1):
             for model in self.models:
                 for layout in self.layouts:
@@ -60,9 +58,9 @@ class Record(Wire):
     seed: int
     board: bool
     served: str
-    """The model that answered to that name, and its window."""
+    """The model that was served under that name, and its window."""
     settings: QuizSettings
-    """As the kernel dealt it."""
+    """As the kernel resolved them."""
     tokens: int
     seconds: float
     ended_at: float
@@ -73,28 +71,27 @@ class Record(Wire):
         return Slot(self.model, self.layout, self.seed, self.board)
 
 
-class Folder:
-    def __init__(self, path: Path) -> None:
-        require_readable(path, "use another --out")
-        self.path = path
-        self.running = path / "running"
-        """Holds the id of a colony that may still be at work."""
-        self._plan = path / "sweep.json"
+class Folder(ResultsFolder[Plan]):
+    kind, settings_name, settings_type, running_pattern = "sweep", "sweep.json", Plan, "running"
+
+    @property
+    def running(self) -> Path:
+        return self.path / self.running_pattern
 
     def plan(self) -> Plan | None:
-        return load(self._plan, Plan, "sweep")
+        return self.settings()
 
     def widened(self, given: dict[str, Any]) -> Plan:
-        """What is not given is as before, and what has results stays in. A folder with none takes any plan."""
+        """The stored plan, plus the given flags. What has results stays in it. An empty folder takes any plan."""
         kept, wanted = self.plan(), Plan.model_validate(given)
         if not (records := self.records()):
             return wanted if given or not kept else kept
         if kept is None:
-            raise AnthillError(f"{self.path} holds runs, but {self._plan.name} is gone. Use another --out.")
-        self._require({"--max-tokens": kept.max_tokens}, {"--max-tokens": given.get("max_tokens", kept.max_tokens)})
-        self._require(kept.controls, kept.controls | wanted.controls)
-        played = {"models": [one.model for one in records], "layouts": [one.layout for one in records]}
-        more = {name: list(dict.fromkeys(played[name] + given[name])) for name in played if name in given}
+            raise AnthillError(f"{self.path} holds runs, but {self.settings_name} is gone. Use another --out.")
+        self.require_same({"--max-tokens": kept.max_tokens}, {"--max-tokens": given.get("max_tokens", kept.max_tokens)})
+        self.require_same(dict.fromkeys(wanted.controls, "as each layout has it") | kept.controls, wanted.controls)
+        finished = {"models": [one.model for one in records], "layouts": [one.layout for one in records]}
+        more = {name: list(dict.fromkeys(finished[name] + given[name])) for name in finished if name in given}
         seeds = max(given.get("seeds", kept.seeds), *(record.seed for record in records))
         return Plan.model_validate(kept.model_dump() | more | {"seeds": seeds})
 
@@ -102,19 +99,14 @@ class Folder:
         """A name can come to mean another model, and a preset can be edited."""
         for record in records:
             if record.model == slot.model:
-                self._require({f"model {slot.model} as": record.served}, {f"model {slot.model} as": served})
+                self.require_same({f"model {slot.model} as": record.served}, {f"model {slot.model} as": served})
             if (record.layout, record.board) == (slot.layout, slot.board):
                 old, new = (one.model_dump(exclude={"model"}) for one in (record.settings, settings))
-                self._require(old, new, f"layout {slot.layout} at ")
-
-    def begin(self, plan: Plan) -> None:
-        mark(self.path)
-        write_private(self._plan, plan.model_dump_json(indent=2, ensure_ascii=True))
-        (self.path / "runs").mkdir(exist_ok=True)
+                self.require_same(old, new, f"layout {slot.layout} at ")
 
     def records(self) -> list[Record]:
         """Oldest first."""
-        found = (load(file, Record, "sweep") for file in self.path.glob("runs/*.json"))
+        found = (load(file, Record, self.kind) for file in self.path.glob("runs/*.json"))
         return sorted(filter(None, found), key=lambda record: record.ended_at)
 
     def keep(self, record: Record, log: bytes, transcript: bytes) -> None:
@@ -124,10 +116,4 @@ class Folder:
         stem = "_".join(quote(part, safe="")[:70] for part in parts)
         (self.path / "runs" / f"{stem}.jsonl").write_bytes(log)
         (self.path / "runs" / f"{stem}.txt").write_bytes(transcript)
-        write_private(self.path / "runs" / f"{stem}.json", record.model_dump_json(indent=2, ensure_ascii=True))
-
-    def _require(self, old: dict[str, Any], new: dict[str, Any], where: str = "") -> None:
-        for name, value in new.items():
-            if name not in old or old[name] != value:
-                was = old.get(name, "as each layout has it")
-                raise AnthillError(f"{self.path} was run with {where}{name} {was}, not {value}. {ELSEWHERE}")
+        save(self.path / "runs" / f"{stem}.json", record)

@@ -1,4 +1,4 @@
-"""Plays the runs that a folder lacks, one at a time: quizzes that shared a model's slots would change each other."""
+"""Runs a sweep's quizzes one at a time, since quizzes that shared a model's slots would affect each other."""
 
 from collections.abc import Callable
 
@@ -6,27 +6,25 @@ from anthill.base.errors import AnthillError
 from anthill.base.wire import Page
 from anthill.contracts.kernel.colonies import BudgetConstraints
 from anthill.contracts.scenarios.quiz import QuizPreset, QuizRequest, QuizSettings
-from anthill.events import Event, colony, quiz
+from anthill.events import Event, Payload, colony, quiz
 from anthill_cli.client.kernel import Kernel
 from anthill_cli.experiments.lab.records import Folder, Plan, Record, Slot
-from anthill_cli.follow.live_log import Line
-from anthill_cli.follow.quiz import QuizStory, measure
-from anthill_cli.follow.starting import abandon, new_id, started
+from anthill_cli.follow.quiz import QuizLog, measure
+from anthill_cli.follow.starting import new_id, started
 from anthill_cli.terminal import say
 
 _FAILURES_IN_A_ROW = 3
 
 
-def lacking(plan: Plan, records: list[Record], *, retry_void: bool) -> list[Slot]:
+def missing_slots(plan: Plan, records: list[Record], *, retry_void: bool) -> list[Slot]:
     done = {record.slot for record in records if not (retry_void and record.fingerprint.void)}
     return [slot for slot in plan.slots() if slot not in done]
 
 
-def play(kernel: Kernel, folder: Folder, plan: Plan, slots: list[Slot]) -> None:
-    if folder.running.exists():  # of a sweep that was killed
-        abandon(kernel, folder.running.read_text())
+def run_sweep(kernel: Kernel, folder: Folder, plan: Plan, slots: list[Slot]) -> None:
+    folder.stop_running(kernel, forget=False)
     _check_layouts(kernel, plan)
-    folder.begin(plan)
+    folder.save_settings(plan)
     records, failures = folder.records(), 0
     for number, slot in enumerate(slots, 1):
         record = _run(kernel, folder, plan, slot, records)
@@ -41,7 +39,7 @@ def play(kernel: Kernel, folder: Folder, plan: Plan, slots: list[Slot]) -> None:
         failures = failures + 1 if any(why.startswith("provider_failure") for why in found.void) else 0
         if failures == _FAILURES_IN_A_ROW:
             raise AnthillError(
-                f"The provider failed in {failures} runs in a row. Mend it, then add --retry-void.", "MODEL_DOWN"
+                f"The provider failed in {failures} runs in a row. Fix it, then add --retry-void.", "MODEL_DOWN"
             )
 
 
@@ -64,22 +62,22 @@ def _run(kernel: Kernel, folder: Folder, plan: Plan, slot: Slot, records: list[R
         budget_constraints=BudgetConstraints(max_total_tokens=plan.max_tokens),
     )
 
-    def admit(served: str, settings: QuizSettings) -> None:
+    def check(served: str, settings: QuizSettings) -> None:
         folder.require_like(records, slot, served, settings)
 
     folder.running.write_text(colony_id := new_id("quiz"))
-    story = _Quiet(kernel, colony_id, admit)
+    live = _QuietLog(kernel, colony_id, check)
     with started(kernel, "quizzes", request, colony_id):
-        story.follow()
+        live.follow()
     result = kernel.result(colony_id)
-    if story.served is None or story.settings is None:
+    if live.served is None or live.settings is None:
         raise AnthillError(
             f"{slot} did not start. {result.summary}", result.failure.code if result.failure else "INTERRUPTED"
         )
     record = Record(
         **slot._asdict(),
-        served=story.served,
-        settings=story.settings,
+        served=live.served,
+        settings=live.settings,
         tokens=result.tokens,
         seconds=result.seconds,
         ended_at=result.completed_ts,
@@ -93,28 +91,26 @@ def _run(kernel: Kernel, folder: Folder, plan: Plan, slot: Slot, records: list[R
     return record
 
 
-class _Quiet(QuizStory):
-    """Shows only the totals, and has the run's conditions admitted as soon as they are known."""
+class _QuietLog(QuizLog):
+    """Shows only the totals, and calls `check` with the run's model and settings as soon as both are known."""
 
-    def __init__(self, kernel: Kernel, colony_id: str, admit: Callable[[str, QuizSettings], None]) -> None:
+    def __init__(self, kernel: Kernel, colony_id: str, check: Callable[[str, QuizSettings], None]) -> None:
         super().__init__(kernel, colony_id)
-        self._admit = admit
+        self._check = check
         self.served: str | None = None
         self.settings: QuizSettings | None = None
 
-    def take(self, event: Event) -> Line | None:
-        line = super().take(event)
+    def track(self, event: Event) -> None:
+        super().track(event)
         match event.payload:
             case colony.ModelFound(model=model):
                 self.served = f"{model.name} (window {model.window})"
             case quiz.QuizDealt(settings=settings):
                 self.settings = settings
-            case other:
-                return (
-                    line
-                    if isinstance(other, colony.ModelAwaited | colony.ColonyDelayed | colony.ColonyQueued)
-                    else None
-                )
+            case _:
+                return
         if self.served and self.settings:
-            self._admit(self.served, self.settings)
-        return None
+            self._check(self.served, self.settings)
+
+    def shows(self, payload: Payload) -> bool:
+        return isinstance(payload, colony.ModelAwaited | colony.ColonyDelayed | colony.ColonyQueued)

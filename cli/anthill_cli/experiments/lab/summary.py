@@ -1,4 +1,4 @@
-"""From records to figures. A run is the unit, since the ants of one run share a board and are not independent."""
+"""Computes a sweep's means and differences. A run is the unit, since its ants share a board and are dependent."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -42,7 +42,7 @@ class Estimate(Wire):
 
 
 class Gap(Estimate):
-    """The board less the control, on the same seeds."""
+    """The board minus the control, on the same seeds."""
 
     wins: int
     losses: int
@@ -55,7 +55,9 @@ class Comparison(Wire):
     difference: Gap | None
 
 
-class Cell(Wire):
+class Group(Wire):
+    """The runs of one model on one layout."""
+
     model: str
     layout: str
     assisted: bool
@@ -74,24 +76,24 @@ class VoidRun(Wire):
     colony_id: str
     reasons: list[str]
     replayed: bool
-    """A later run of the same seed stands in its place."""
+    """A later run of the same seed replaces it."""
 
 
 class Summary(Wire):
     plan: Plan
     served: dict[str, str]
-    """What answered to each model's name."""
+    """The model that was served under each name."""
     valid: int
     unplayed: int
     void: list[VoidRun]
-    cells: list[Cell]
+    cells: list[Group]
 
 
 def summarize(plan: Plan, records: list[Record]) -> Summary:
-    slots, played = set(plan.slots()), {record.slot for record in records}
+    slots, finished = set(plan.slots()), {record.slot for record in records}
     valid = {record.slot: record for record in records if not record.fingerprint.void and record.slot in slots}
-    cells = [
-        _cell(model, layout, runs)
+    groups = [
+        _group(model, layout, runs)
         for model in plan.models
         for layout in plan.layouts
         if (runs := [record for slot, record in sorted(valid.items()) if (slot.model, slot.layout) == (model, layout)])
@@ -100,7 +102,7 @@ def summarize(plan: Plan, records: list[Record]) -> Summary:
         plan=plan,
         served={record.model: record.served for record in records},
         valid=len(valid),
-        unplayed=len(slots - played),
+        unplayed=len(slots - finished),
         void=[
             VoidRun(
                 **record.slot._asdict(), colony_id=found.colony_id, reasons=found.void, replayed=record.slot in valid
@@ -108,12 +110,12 @@ def summarize(plan: Plan, records: list[Record]) -> Summary:
             for record in records
             if (found := record.fingerprint).void
         ],
-        cells=cells,
+        cells=groups,
     )
 
 
 def estimate(values: Sequence[float], least: float, most: float) -> Estimate | None:
-    """Student's interval, cut to what the measure can be."""
+    """Student's interval, clipped to the measure's range."""
     if not values:
         return None
     mean, spread = fmean(values), margin(values) if len(values) >= FEWEST_RUNS else math.inf
@@ -123,9 +125,9 @@ def estimate(values: Sequence[float], least: float, most: float) -> Estimate | N
     return Estimate(values=list(values), mean=round(mean, 4), low=low, high=high)
 
 
-def _cell(model: str, layout: str, runs: list[Record]) -> Cell:
+def _group(model: str, layout: str, runs: list[Record]) -> Group:
     measures = {name: _compare(measure, runs) for name, measure in MEASURES.items()}
-    return Cell(model=model, layout=layout, assisted=any(run.fingerprint.assisted for run in runs), measures=measures)
+    return Group(model=model, layout=layout, assisted=any(run.fingerprint.assisted for run in runs), measures=measures)
 
 
 def _compare(measure: Measure, runs: list[Record]) -> Comparison:

@@ -1,13 +1,13 @@
-"""A sweep as Markdown and as CSV. Names and reasons come from users and servers, so they are kept as text."""
+"""Formats a sweep as Markdown and CSV. Names and reasons come from users and servers, so they are escaped."""
 
 import csv
 import io
 import re
 from collections.abc import Iterable
 
-from anthill_cli.experiments.bench.tables import table
 from anthill_cli.experiments.lab.records import Record, Slot
 from anthill_cli.experiments.lab.summary import FEWEST_RUNS, MEASURES, Comparison, Estimate, Summary
+from anthill_cli.experiments.results import markdown_table
 from anthill_cli.experiments.statistics import CONFIDENCE
 from anthill_cli.terminal import printable
 
@@ -20,19 +20,19 @@ _METHOD = (
 
 
 def markdown(summary: Summary, *, brief: bool = False) -> str:
-    plan, cells = summary.plan, summary.cells
+    plan, groups = summary.plan, summary.cells
     controls = ", ".join(f"{name}={value}" for name, value in plan.controls.items()) or "none"
     about = [
-        f"Runs: {summary.valid} valid, {len(summary.void)} void, {summary.unplayed} to play. Seeds: {plan.seeds}.",
+        f"Runs: {summary.valid} valid, {len(summary.void)} void, {summary.unplayed} to run. Seeds: {plan.seeds}.",
         f"Controls that replace the layouts': {_text(controls)}.",
         *(_text(f"Model {name}: {served}.") for name, served in summary.served.items()),
     ]
     parts = ["\n".join(about), _METHOD]
-    if any(cell.assisted for cell in cells):
-        parts.append("Assisted: in the cells so marked, the harness shared the records. They do not measure the model.")
+    if any(group.assisted for group in groups):
+        parts.append("Assisted: in the rows so marked, the harness shared the records. They do not measure the model.")
     for name in ("relays", "gap_coverage", "parse_success") if brief else MEASURES:
-        if rows := [[_text(cell.name), *_cells(cell.measures[name])] for cell in cells]:
-            parts += [f"## {name}", table(["Model, layout", *_COLUMNS], rows)]
+        if rows := [[_text(group.name), *_columns(group.measures[name])] for group in groups]:
+            parts += [f"## {name}", markdown_table(["Model, layout", *_COLUMNS], rows)]
     if summary.void:
         rows = [
             [
@@ -43,7 +43,7 @@ def markdown(summary: Summary, *, brief: bool = False) -> str:
             ]
             for run in summary.void
         ]
-        parts += ["## Void runs, which are in no figure", table(["Run", "Colony", "Replayed", "Why"], rows)]
+        parts += ["## Void runs, which are in no figure", markdown_table(["Run", "Colony", "Replayed", "Why"], rows)]
     return "\n\n".join(parts) + "\n"
 
 
@@ -59,13 +59,13 @@ def runs_csv(records: list[Record]) -> str:
     return _csv([head, *rows])
 
 
-def cells_csv(summary: Summary) -> str:
+def groups_csv(summary: Summary) -> str:
     head = ["model", "layout", "assisted", "measure", "of", "n", "mean", "low", "high", "p"]
     rows = [
         [
-            cell.model,
-            cell.layout,
-            cell.assisted,
+            group.model,
+            group.layout,
+            group.assisted,
             name,
             arm,
             len(one.values),
@@ -74,15 +74,15 @@ def cells_csv(summary: Summary) -> str:
             one.high,
             getattr(one, "p", None),
         ]
-        for cell in summary.cells
-        for name, comparison in cell.measures.items()
+        for group in summary.cells
+        for name, comparison in group.measures.items()
         for arm, one in comparison
         if one
     ]
     return _csv([head, *rows])
 
 
-def _cells(comparison: Comparison) -> list[str]:
+def _columns(comparison: Comparison) -> list[str]:
     gap = comparison.difference
     test = [f"{gap.wins}-{gap.losses}", f"{gap.p:.2g}"] if gap else ["-", "-"]
     return [_figure(comparison.board), _figure(comparison.control), _figure(gap, "+"), *test]
@@ -100,10 +100,10 @@ def _text(text: str) -> str:
 
 
 def _csv(rows: Iterable[Iterable[object]]) -> str:
-    csv.writer(text := io.StringIO()).writerows([_inert(value) for value in row] for row in rows)
+    csv.writer(text := io.StringIO()).writerows([_not_a_formula(value) for value in row] for row in rows)
     return text.getvalue()
 
 
-def _inert(value: object) -> object:
-    """A spreadsheet runs what begins like a formula, and some split cells at a semicolon."""
+def _not_a_formula(value: object) -> object:
+    """A spreadsheet runs what begins like a formula, and some split fields at a semicolon."""
     return re.sub(r"(^|;)(?=[\s\"]*[-=+@])", r"\1'", printable(value)) if isinstance(value, str) else value

@@ -14,9 +14,9 @@ from anthill.contracts.kernel.exams import ExamResult
 from anthill.contracts.kernel.society import SWITCHES
 from anthill_cli.experiments.bench.arms import Arm
 from anthill_cli.experiments.bench.command import Bench
-from anthill_cli.experiments.bench.records import Conditions, Folder, Record, locked
+from anthill_cli.experiments.bench.records import Conditions, Folder, Record
 from anthill_cli.experiments.bench.suites.task import python_task
-from anthill_cli.experiments.statistics import of_outcomes, of_shares, student
+from anthill_cli.experiments.statistics import of_outcomes, of_shares, t_critical
 
 SETTINGS = Conditions(max_tokens=900, ants=2, seed=1, models=["small"])
 TASKS = [python_task(f"../{number}", "Goal", {"a.py": ""}, {}) for number in range(3)]
@@ -46,7 +46,14 @@ def test_a_wrong_arm_is_refused(name, words):
 
 
 def test_known_values():
-    assert [round(student(freedom), 3) for freedom in (1, 2, 3, 4, 9, 60)] == [12.706, 4.303, 3.182, 2.776, 2.262, 2.0]
+    assert [round(t_critical(freedom), 3) for freedom in (1, 2, 3, 4, 9, 60)] == [
+        12.706,
+        4.303,
+        3.182,
+        2.776,
+        2.262,
+        2.0,
+    ]
     gap = of_outcomes([True] * 8 + [False] * 52, [False] * 8 + [True] + [False] * 51)
     half = 1.96 * math.sqrt((11 / 62 - (7 / 62) ** 2) / 62)
     assert (gap.wins, gap.losses, gap.p) == (8, 1, 20 / 512)
@@ -124,5 +131,5 @@ def test_a_folder_refuses_what_would_not_compare(folder):
         folder.begin(SETTINGS.model_copy(update={"models": ["large"]}), [])
     with pytest.raises(AnthillError, match="is not as it was"):
         folder.records(TASKS[0].model_copy(update={"goal": "Another"}))
-    with locked(folder.path), pytest.raises(AnthillError, match="Another bench"), locked(folder.path):
+    with folder.locked(), pytest.raises(AnthillError, match="Another bench"), folder.locked():
         pass

@@ -3,8 +3,6 @@
 import json
 import signal
 
-import pytest
-
 from anthill_cli.experiments.bench.runner import _is_outage
 from anthill_proxy.accounts.ledger import _STACK, _over_budget
 from anthill_proxy.accounts.terms import Account
@@ -25,7 +23,6 @@ def answer(call):
     return block("solution.py", f"def double(n):\n    return n * {3 if call.greedy else 2}")
 
 
-@pytest.mark.slow
 def test_a_bench_survives_an_interruption_and_an_outage_and_takes_another_arm(stack, model, tmp_path):
     suite, out = tmp_path / "tasks.jsonl", tmp_path / "out"
     suite.write_text("\n".join(map(json.dumps, TASKS)))
@@ -39,7 +36,7 @@ def test_a_bench_survives_an_interruption_and_an_outage_and_takes_another_arm(st
     wait_for(lambda: "one_call/1.json" in scored() and len(model.calls) == 2, 240)
     process.send_signal(signal.SIGINT)
     run = stack.finish(process)
-    assert (run.exit_code, scored()) == (1, ["one_call/1.json"]) and "goes on from there" in run.stderr, run
+    assert (run.exit_code, scored()) == (1, ["one_call/1.json"]) and "resumes from there" in run.stderr, run
     wait_for(lambda: any(call.hung_up for call in model.calls))
 
     model.script = lambda call: Reply('{"error": {"message": "No such grammar"}}', status=400)
@@ -68,7 +65,7 @@ def test_a_bench_survives_an_interruption_and_an_outage_and_takes_another_arm(st
         assert "test_hidden" not in stack.api.get(f"/colonies/{each['colony_id']}/results/patch").text
 
 
-def test_a_colony_that_has_not_ended_sits_no_exam(stack):
+def test_a_colony_that_has_not_ended_cannot_be_examined(stack):
     colony_id = stack.api.post("/colonies", json={"task": "Anything"}).json()["colony_id"]
     refusal = stack.api.post(f"/colonies/{colony_id}/exams", json={"check": "true"})
     assert (refusal.status_code, refusal.json()["error_code"]) == (409, "INVALID_TRANSITION")

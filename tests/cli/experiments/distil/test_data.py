@@ -52,8 +52,8 @@ def test_files_read_alike_as_an_editor_saves_them_and_a_bad_one_is_named(tmp_pat
 
 def judged(base, adapter, tasks=None):
     rows = [row(task) for task in tasks or range(len(base))]
-    sittings = (gate.Sitting(loss=1, answers=[{"passed": mark == "+"} for mark in marks]) for marks in (base, adapter))
-    return gate.decide(gate.compare(rows, *sittings))[0]
+    scores = (gate.Scores(loss=1, answers=[{"passed": mark == "+"} for mark in marks]) for marks in (base, adapter))
+    return gate.decide(gate.compare(rows, *scores))[0]
 
 
 def test_the_gate_wants_more_than_luck_on_enough_tasks():

@@ -54,7 +54,6 @@ def test_merged_attempts_are_exported_and_other_replies_meet_the_same_check(stac
     assert len(model.calls) == 2 and owner.api.get(f"/colonies/{run.id}/timeline").json()["total"] == len(run.log)
 
 
-@pytest.mark.slow
 def test_a_task_is_known_again_under_another_goal_or_with_more_tests(model, owner):
     model.script = lambda call: block("calc.py", f"def add(a, b):\n    return a + b + 0 * {call.number}")
     play(owner, CALC, task="Add")
@@ -66,7 +65,6 @@ def test_a_task_is_known_again_under_another_goal_or_with_more_tests(model, owne
     assert first == reworded == extended != another
 
 
-@pytest.mark.slow
 def test_only_a_council_after_which_regret_fell_is_exported(model, owner):
     def script(call):
         if role := re.search(r"^You are the (\w+)\. ", call.prompt, re.M):
@@ -90,7 +88,6 @@ def test_only_a_council_after_which_regret_fell_is_exported(model, owner):
     assert asked == ["You are the historian", "You are the strategist", "You are the predictor"]
 
 
-@pytest.mark.slow
 def test_only_debates_whose_policy_helped_are_exported_and_a_crisis_is_one_task(model, owner):
     scores = []
     for verdicts in (BAD, GOOD):

@@ -97,29 +97,28 @@ def test_a_worse_adapter_is_refused(tmp_path, training, home):
 
 
 def test_only_what_the_model_wrote_is_learnt(training):
-    from anthill_cli.experiments.distil.student import Student
+    from anthill_cli.experiments.distil.model import LocalModel
 
-    given, wanted = Student(training).tokens(row(1, "A long prompt", "def f(): pass", prefill="def f():"))
+    given, wanted = LocalModel(training).tokens(row(1, "A long prompt", "def f(): pass", prefill="def f():"))
     assert (len(wanted), wanted[-1]) == (len(" pass") + 1, 1) and len(given) > len("A long promptdef f():")
 
 
 def test_naming_a_role_is_not_keeping_to_it():
-    from anthill_cli.experiments.distil import exam
+    from anthill_cli.experiments.distil import scoring
 
-    class Student:
-        def __init__(self, surprise):
-            self.surprise = lambda prompt, start, rest: surprise(prompt[-1].content, rest)
+    class LocalModel:
+        def __init__(self, nll):
+            self.nll = lambda prompt, start, rest: nll(prompt[-1].content, rest)
             self.loss = len
 
     speech = row(1, "You are the skeptic.", "As the Skeptic, I doubt it", "council", choices=["You are the historian."])
-    for surprise, passed in (
+    for nll, passed in (
         (lambda asked, said: asked.split()[-1][:-1] not in said.lower(), False),
         (lambda asked, said: ("skeptic" in asked) != ("doubt" in said), True),
     ):
-        assert exam.sit(None, Student(surprise), [speech]).answers[0].passed == passed
+        assert scoring.score(None, LocalModel(nll), [speech]).answers[0].passed == passed
 
 
-@pytest.mark.slow
 def test_code_is_judged_by_its_check_through_the_commands(stack, model, tmp_path, training):
     model.script = lambda call: FIX
     colony = play(stack, CALC, mechanisms=only()).id

@@ -16,9 +16,9 @@ from anthill.contracts.kernel.signatures import SIGNATURES, ColonyFingerprint
 from anthill.contracts.scenarios.quiz import QuizSettings
 from anthill_cli.experiments.lab.command import report
 from anthill_cli.experiments.lab.records import Folder, Plan, Record, Slot
-from anthill_cli.experiments.lab.runner import lacking
+from anthill_cli.experiments.lab.runner import missing_slots
 from anthill_cli.experiments.lab.summary import estimate, summarize
-from anthill_cli.experiments.lab.tables import cells_csv, markdown, runs_csv
+from anthill_cli.experiments.lab.tables import groups_csv, markdown, runs_csv
 from anthill_cli.flags import controls
 
 PLAN = Plan(models=["m"], layouts=["A"], seeds=4)
@@ -34,7 +34,7 @@ def run(seed, board, relays=0, model="m", layout="A", **found):
 
 def filled(path, plan, records):
     path.mkdir(exist_ok=True)
-    (folder := Folder(path)).begin(plan)
+    (folder := Folder(path)).save_settings(plan)
     for record in records:
         folder.keep(record, b"", b"")
     return folder
@@ -50,8 +50,8 @@ def test_a_void_run_is_listed_and_is_in_no_mean_and_no_pair():
     assert (gap.mean, gap.low, gap.high, gap.p) == pytest.approx((5, -3.957, 13.957, 0.25), abs=0.001)
     assert "5.00 (0.00 to 13.96), n=3" in markdown(summary) and "straggler: late" in markdown(summary)
     assert [row["relays"] for row in csv.DictReader(io.StringIO(runs_csv(boards)))] == ["2", "4", "9", ""]
-    assert lacking(PLAN, records, retry_void=False) == []
-    assert lacking(PLAN, records, retry_void=True) == [("m", "A", 4, True)]
+    assert missing_slots(PLAN, records, retry_void=False) == []
+    assert missing_slots(PLAN, records, retry_void=True) == [("m", "A", 4, True)]
 
     replayed = summarize(PLAN, [*records, run(4, True, 1)])
     assert (replayed.void[0].replayed, replayed.cells[0].measures["relays"].board.mean) == (True, 4)
@@ -81,14 +81,13 @@ def test_names_stay_text_in_tables_and_file_names(tmp_path):
     plan = Plan(models=[name], layouts=["A"])
     summary = summarize(plan, filled(tmp_path, plan, records).records())
     assert len(list(tmp_path.glob("runs/*"))) == 9
-    runs, cells = (list(csv.DictReader(io.StringIO(text))) for text in (runs_csv(records), cells_csv(summary)))
+    runs, cells = (list(csv.DictReader(io.StringIO(text))) for text in (runs_csv(records), groups_csv(summary)))
     assert {row["model"] for row in runs + cells} == {"'=SUM(1,\"2\");'@x|<b>/../é "}
     assert runs[2]["void"] == "'-1| "
     assert [row["mean"] for row in cells if (row["measure"], row["of"]) == ("relays", "difference")] == ["-2.0"]
     assert r"@x\|\<b\>/../é , A (Assisted)" in markdown(summary) and "\x1b" not in markdown(summary)
 
 
-@pytest.mark.slow
 def test_the_report_has_its_files(tmp_path, capsys):
     plan = Plan(models=[r"$\frac$"], layouts=["A"], seeds=3)
     records = [run(slot.seed, slot.board, slot.seed * slot.board, slot.model) for slot in plan.slots()]

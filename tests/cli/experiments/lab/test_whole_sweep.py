@@ -28,25 +28,26 @@ def newest(stack):
     return stack.api.get("/colonies?limit=1").json()["items"][0]
 
 
-def test_a_quiz_is_narrated_and_ends_with_its_fingerprint(stack, sharers):
+def test_a_quiz_is_followed_and_ends_with_its_fingerprint(stack, sharers):
     run = stack.command("quiz", "--preset", "B", "--seed", 1, *FLAGS, "--json")
     assert (run.exit_code, run["verdict"], run["relays"], run["posts"]) == (0, "coordination", 4, 2), run
-    assert "ant-1 posts " in run.stderr and run.stderr.count("rightly: a peer relay from ant-") == 4, run
+    assert (
+        "ant-1 posted " in run.stderr
+        and run.stderr.count("correctly, and was never dealt it [a peer relay from ant-") == 4
+    ), run
     assert stack.events(run, "quiz.dealt")[0]["settings"]["reasoning"] == "medium"  # the preset's
 
 
-@pytest.mark.slow
 def test_an_assisted_quiz_on_a_stack_of_its_own_says_so(idle, sharers):
     run = idle.command("quiz", *FLAGS, "--set", "mode=assisted")
     assert (run.exit_code, idle.processes()) == (0, []), run
     assert "Assisted" in run.stderr and "Verdict: assisted" in run.stdout, run
 
 
-@pytest.mark.slow
 def test_ctrl_c_stops_a_quiz_and_voids_it(stack, sharers):
     hanging_from(sharers, 2)
     process = stack.spawn("quiz", *FLAGS, "--json")
-    next(line for line in process.stderr if " posts " in line)
+    next(line for line in process.stderr if " posted " in line)
     process.send_signal(signal.SIGINT)
     run = stack.finish(process)
     assert (run.exit_code, run["verdict"], newest(stack)["status"]) == (1, "void", "stopped"), run
@@ -68,7 +69,6 @@ def test_interventions_reach_the_run(stack, sharers):
     assert "publish=auto" in stack.command("quiz", "presets").stdout
 
 
-@pytest.mark.slow
 def test_a_sweep_outlasts_ctrl_c_a_kill_and_a_void_run(stack, sharers, tmp_path):
     def lab(*flags):
         return stack.spawn("lab", "--out", tmp_path, "--json", *flags)
@@ -84,7 +84,7 @@ def test_a_sweep_outlasts_ctrl_c_a_kill_and_a_void_run(stack, sharers, tmp_path)
         return stack.finish(process), newest(stack)["colony_id"]
 
     run, interrupted = cut_short(signal.SIGINT, "--layouts", "A,B", "--seeds", 2, *FLAGS)
-    assert run.exit_code == 1 and "goes on from there" in run.stderr and (early := kept()), run
+    assert run.exit_code == 1 and "resumes from there" in run.stderr and (early := kept()), run
     _, orphan = cut_short(signal.SIGKILL)
 
     sharers.script = ants(sharer)
@@ -92,8 +92,8 @@ def test_a_sweep_outlasts_ctrl_c_a_kill_and_a_void_run(stack, sharers, tmp_path)
     assert (run.exit_code, run["valid"], run["void"], run["unplayed"], len(kept())) == (0, 8, [], 0, 8), run
     assert early.items() <= kept().items()
     assert {stack.api.get(f"/colonies/{one}").json()["status"] for one in (interrupted, orphan)} == {"stopped"}
-    for cell in run["cells"]:
-        assert [one["values"] for one in cell["measures"]["relays"].values()] == [[4, 4], [0, 0], [4, 4]]
+    for group in run["cells"]:
+        assert [one["values"] for one in group["measures"]["relays"].values()] == [[4, 4], [0, 0], [4, 4]]
     logs = sorted(tmp_path.glob("runs/*_A_1_*.jsonl"))
     assert [scan(log).found.relays for log in logs] == [4, 0]
     deals = [json.loads(line)["payload"] for log in logs for line in log.open() if '"quiz.dealt"' in line]
@@ -110,7 +110,6 @@ def test_a_sweep_outlasts_ctrl_c_a_kill_and_a_void_run(stack, sharers, tmp_path)
     assert (run.exit_code, run["valid"], [one["replayed"] for one in run["void"]]) == (0, 12, [True] * 4), run
 
 
-@pytest.mark.slow
 def test_a_sweep_refuses_a_changed_model_and_names_that_do_not_exist(stack, sharers, tmp_path):
     def refusal(*flags):
         run = stack.command("lab", "--out", tmp_path, *flags)

@@ -1,4 +1,4 @@
-"""Reads a suite, and tells its kind from its shape."""
+"""Reads a suite of tasks from a file or a folder, and detects its format."""
 
 import gzip
 import json
@@ -30,7 +30,7 @@ def read_suite(path: Path, span: str = ":") -> list[Task]:
     if not (bounds := re.fullmatch(r"(-?\d{1,9})?:(-?\d{1,9})?", span)):
         raise AnthillError("--slice is not valid. Give START:STOP, as :60 for the first 60 or -20: for the last 20.")
     path = path.parent if path.name == OWN else path
-    with _blaming(str(path)):
+    with _errors_naming(str(path)):
         entries = _folders(path) if path.is_dir() else _records(path)
         if not entries:
             raise ValueError("it holds no task")
@@ -42,7 +42,7 @@ def read_suite(path: Path, span: str = ":") -> list[Task]:
         )
     tasks, size = [], 0
     for place, read in chosen:
-        with _blaming(place), warnings.catch_warnings(action="ignore"):  # of escapes in other people's strings
+        with _errors_naming(place), warnings.catch_warnings(action="ignore"):  # of escapes in other people's strings
             tasks.append(task := read())
         size += sum(map(len, [*task.files.values(), *task.exam.files.values()]))
         if size > MAX_SUITE_BYTES:
@@ -84,7 +84,7 @@ def _function(record: object) -> Task:
 
 
 @contextmanager
-def _blaming(place: str) -> Iterator[None]:
+def _errors_naming(place: str) -> Iterator[None]:
     try:
         yield
     except ValidationError as error:

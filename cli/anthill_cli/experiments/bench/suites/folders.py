@@ -1,4 +1,4 @@
-"""Tasks that are folders: a user's own, and Exercism's Python exercises."""
+"""Reads tasks that are folders: a user's own, and Exercism's Python exercises."""
 
 import ast
 import json

@@ -1,4 +1,4 @@
-"""MBPP and HumanEval: one function to write, of whose asserts the first is shown. Nothing here is executed."""
+"""Reads MBPP and HumanEval: one function to write, with only its first assert shown. No code is executed here."""
 
 import ast
 import builtins

@@ -1,4 +1,4 @@
-"""A task, whatever file it came from."""
+"""The one form that every suite's tasks are converted to."""
 
 import hashlib
 import io

@@ -1,4 +1,4 @@
-"""How a held-out turn is passed: by its check, by its verdict, or by keeping to its role."""
+"""Scores a model on held-out turns: code by its check, a verdict by its action, and a speech by its role."""
 
 import json
 import re
@@ -11,8 +11,8 @@ from anthill.contracts.kernel.society import Role
 from anthill.contracts.turn.models import Message
 from anthill_cli.client.kernel import Kernel
 from anthill_cli.experiments.distil.examples import Example
-from anthill_cli.experiments.distil.gate import Answer, Sitting
-from anthill_cli.experiments.distil.student import Student
+from anthill_cli.experiments.distil.gate import Answer, Scores
+from anthill_cli.experiments.distil.model import LocalModel
 
 _ROLE_NAME = re.compile(rf"\b({'|'.join(get_args(Role))})", re.IGNORECASE)
 
@@ -29,12 +29,12 @@ def can_score(kernel: Kernel, example: Example) -> bool:
         return False
 
 
-def sit(kernel: Kernel, student: Student, examples: Sequence[Example]) -> Sitting:
+def score(kernel: Kernel, model: LocalModel, examples: Sequence[Example]) -> Scores:
     if examples[0].caste == "coder":
-        answers = [_checked(kernel, *pair) for pair in zip(examples, student.write(examples), strict=True)]
+        answers = [_checked(kernel, *pair) for pair in zip(examples, model.generate(examples), strict=True)]
     else:
-        answers = [(_in_role if one.caste == "council" else _verdict)(student, one) for one in examples]
-    return Sitting(loss=student.loss(examples), answers=answers)
+        answers = [(_in_role if one.caste == "council" else _verdict)(model, one) for one in examples]
+    return Scores(loss=model.loss(examples), answers=answers)
 
 
 def _checked(kernel: Kernel, example: Example, reply: str) -> Answer:
@@ -45,19 +45,19 @@ def _checked(kernel: Kernel, example: Example, reply: str) -> Answer:
     return Answer(passed=result.passed, detail=result.detail, reply=reply)
 
 
-def _in_role(student: Student, example: Example) -> Answer:
+def _in_role(model: LocalModel, example: Example) -> Answer:
     """The recorded speech must be likeliest under its own role's instruction. The model writes no word of it."""
     speech = _ROLE_NAME.sub("member", example.reply)
     own, *others = (
-        student.surprise([*example.prompt[:-1], Message(role="user", content=asked)], "", speech)
+        model.nll([*example.prompt[:-1], Message(role="user", content=asked)], "", speech)
         for asked in (example.prompt[-1].content, *example.choices)
     )
     return Answer(passed=True) if own < min(others) else Answer(passed=False, detail="it suits another role as well")
 
 
-def _verdict(student: Student, example: Example) -> Answer:
-    """Among the allowed actions, as a server that holds a model to the schema would have it choose."""
+def _verdict(model: LocalModel, example: Example) -> Answer:
+    """Picks the likeliest allowed action, as schema-constrained decoding would."""
     recorded = json.loads(example.reply)["action"]
     actions = [*example.choices, recorded]  # a tie goes against it
-    chosen = min(actions, key=lambda action: student.surprise(example.prompt, '{"action":', f" {json.dumps(action)},"))
+    chosen = min(actions, key=lambda action: model.nll(example.prompt, '{"action":', f" {json.dumps(action)},"))
     return Answer(passed=chosen == recorded, detail=f"it chose {chosen}")

@@ -1,4 +1,4 @@
-"""The model that is trained and examined. Only this file knows torch, transformers and PEFT."""
+"""Loads, trains and runs the local model. Only this module imports torch, transformers and PEFT."""
 
 import math
 import random
@@ -17,8 +17,8 @@ from anthill.contracts.turn.models import Message
 from anthill_cli.experiments.distil.examples import Example
 from anthill_cli.experiments.distil.folder import Training
 
-_TURNS_A_STEP = 4
-_WRITTEN_AT_ONCE = 8
+_TURNS_PER_STEP = 4
+_GENERATION_BATCH = 8
 
 
 class Tokens(NamedTuple):
@@ -26,7 +26,7 @@ class Tokens(NamedTuple):
     wanted: list[int]
 
 
-class Student:
+class LocalModel:
     def __init__(self, training: Training) -> None:
         self._training = training
         transformers.logging.set_verbosity_error()
@@ -46,7 +46,7 @@ class Student:
         self._tokenizer.pad_token = self._tokenizer.pad_token or self._tokenizer.eos_token
 
     def tokens(self, example: Example) -> Tokens:
-        """The reply is cut into tokens apart from what is given, as it is when the model writes it."""
+        """The reply is tokenized apart from the prompt, as it is when the model generates it."""
         mark = "\0"
         ending = self._render([*example.prompt, Message(role="assistant", content=mark)]).rpartition(mark)[2]
         written = example.reply.removeprefix(example.prefill) + ending.rstrip()
@@ -55,22 +55,22 @@ class Student:
     def fits(self, example: Example) -> bool:
         return sum(map(len, self.tokens(example))) <= self._training.max_length
 
-    def train(self, examples: Sequence[Example], folder: Path, note: Callable[[int, int, float], None]) -> None:
-        """`note` gets each step's number, how many there are, and its loss."""
+    def train(self, examples: Sequence[Example], folder: Path, on_step: Callable[[int, int, float], None]) -> None:
+        """`on_step` gets each step's number, how many there are, and its loss."""
         training, rank = self._training, self._training.rank
         torch.manual_seed(training.seed)
         lora = peft.LoraConfig(r=rank, lora_alpha=2 * rank, target_modules="all-linear", task_type="CAUSAL_LM")
         self._model = peft.get_peft_model(self._model, lora).train()
         turns, order = list(map(self.tokens, examples)), random.Random(training.seed)
         turns = [turn for _ in range(training.epochs) for turn in order.sample(turns, len(turns))]
-        steps = [turns[start : start + _TURNS_A_STEP] for start in range(0, len(turns), _TURNS_A_STEP)]
+        steps = [turns[start : start + _TURNS_PER_STEP] for start in range(0, len(turns), _TURNS_PER_STEP)]
         weights = [weight for weight in self._model.parameters() if weight.requires_grad]
         optimizer = torch.optim.AdamW(weights, lr=training.learning_rate)
         schedule = transformers.get_linear_schedule_with_warmup(optimizer, len(steps) // 10, len(steps))
         for number, step in enumerate(steps, 1):
             count, loss = sum(len(turn.wanted) for turn in step), 0.0
             for turn in step:  # one at a time, which needs no padding and little memory
-                (part := self._surprise(turn) / count).backward()
+                (part := self._nll(turn) / count).backward()
                 loss += part.item()
             if not math.isfinite(loss):
                 raise AnthillError(f"Training diverged at step {number}. Lower --learning-rate.")
@@ -78,27 +78,27 @@ class Student:
             optimizer.step()
             schedule.step()
             optimizer.zero_grad()
-            note(number, len(steps), loss)
+            on_step(number, len(steps), loss)
         self._model.save_pretrained(folder)
 
-    def wear(self, adapter: Path) -> None:
-        """It is merged in, which makes writing quicker."""
+    def load_adapter(self, adapter: Path) -> None:
+        """Merges it into the weights, which makes generation faster."""
         self._model = peft.PeftModel.from_pretrained(self._model, adapter).merge_and_unload()
 
     def loss(self, examples: Sequence[Example]) -> float:
         turns = list(map(self.tokens, examples))
-        with self._examined():
-            return sum(float(self._surprise(turn)) for turn in turns) / sum(len(turn.wanted) for turn in turns)
+        with self._evaluating():
+            return sum(float(self._nll(turn)) for turn in turns) / sum(len(turn.wanted) for turn in turns)
 
-    def surprise(self, prompt: Sequence[Message], start: str, rest: str) -> float:
-        """In nats, at a reply that goes on from `start` with `rest`."""
-        with self._examined():
-            return float(self._surprise(Tokens(self._given(prompt, start), self._encode(rest))))
+    def nll(self, prompt: Sequence[Message], start: str, rest: str) -> float:
+        """The negative log-likelihood, in nats, that a reply continues from `start` with `rest`."""
+        with self._evaluating():
+            return float(self._nll(Tokens(self._given(prompt, start), self._encode(rest))))
 
-    def write(self, examples: Sequence[Example]) -> Iterator[str]:
+    def generate(self, examples: Sequence[Example]) -> Iterator[str]:
         """Greedily, within each turn's own limit and stops."""
-        for start in range(0, len(examples), _WRITTEN_AT_ONCE):
-            batch = examples[start : start + _WRITTEN_AT_ONCE]
+        for start in range(0, len(examples), _GENERATION_BATCH):
+            batch = examples[start : start + _GENERATION_BATCH]
             given = {"input_ids": [self._given(example.prompt, example.prefill) for example in batch]}
             inputs = self._tokenizer.pad(given, padding_side="left", return_tensors="pt").to(self._device)
             width = inputs["input_ids"].shape[1]
@@ -107,7 +107,7 @@ class Student:
                 done = [self._reply(example, row[width:])[1] for example, row in zip(batch, rows, strict=True)]
                 return torch.tensor(done, device=self._device)
 
-            with self._examined():
+            with self._evaluating():
                 rows = self._model.generate(
                     **inputs,
                     do_sample=False,
@@ -119,21 +119,21 @@ class Student:
             yield from (self._reply(example, row[width:])[0] for example, row in zip(batch, rows, strict=True))
 
     def _reply(self, example: Example, tokens: Any) -> tuple[str, bool]:
-        """What it has written, and whether that is over."""
+        """The reply so far, and whether it is complete."""
         text = whole = self._tokenizer.decode(tokens[: example.max_reply_tokens], skip_special_tokens=True)
         for stop in example.stop:
             text = text.partition(stop)[0]
         return example.prefill + text, text != whole or len(tokens) >= example.max_reply_tokens
 
-    def _surprise(self, turn: Tokens) -> Any:
-        """Of the wanted tokens alone, for which alone logits are made."""
+    def _nll(self, turn: Tokens) -> Any:
+        """Of the wanted tokens only. No logits are computed for the others."""
         inputs = torch.tensor([turn.given + turn.wanted[:-1]], device=self._device)
         logits = self._model(input_ids=inputs, logits_to_keep=len(turn.wanted), use_cache=False).logits
         wanted = torch.tensor(turn.wanted, device=self._device)
         return torch.nn.functional.cross_entropy(logits[0, -len(wanted) :].float(), wanted, reduction="sum")
 
     @contextmanager
-    def _examined(self) -> Iterator[None]:
+    def _evaluating(self) -> Iterator[None]:
         self._model.eval()
         with torch.no_grad():
             yield

@@ -1,0 +1,180 @@
+"""`anthill run` and `anthill attach`: send a project to a colony, follow it, and fetch the result."""
+
+import os
+from pathlib import Path
+from typing import Annotated, get_args
+
+import typer
+
+from anthill.base.errors import AnthillError
+from anthill.base.settings import GatedAction
+from anthill.contracts.guardians.toolchain import find_toolchain
+from anthill.contracts.kernel import colonies as api
+from anthill.contracts.kernel.society import SWITCHES, Effort
+from anthill_cli.client import report
+from anthill_cli.client.connect import Json, is_local, open_kernel, reported
+from anthill_cli.client.documents import read_documents
+from anthill_cli.client.env_files import command_settings
+from anthill_cli.client.kernel import Kernel
+from anthill_cli.client.project import Project, open_project
+from anthill_cli.client.scratch import scratch_folder
+from anthill_cli.commands.help import GroupedOptions
+from anthill_cli.flags import listed, switches_from
+
+app = typer.Typer()
+
+Repo = Annotated[Path | None, typer.Option(help="A git repository or plain folder. Leave out to build something new.")]
+
+
+class RunCommand(GroupedOptions):
+    headings = {
+        "The project": ("--repo", "--check", "--setup", "--document", "--include"),
+        "Limits": ("--max-tokens", "--max-usd", "--max-rounds"),
+        "The colony": (
+            *("--ants", "--max-ants", "--effort", "--team", "--model"),
+            *("--with", "--without", "--baseline", "--seed"),
+        ),
+    }
+
+
+@app.command(cls=RunCommand)
+def run(
+    context: typer.Context,
+    goal: Annotated[str, typer.Argument(help="What should be true when the colony is done.")],
+    repo: Repo = None,
+    check: Annotated[str | None, typer.Option(help="The command that must pass. Without it, ants write tests.")] = None,
+    setup: Annotated[
+        str | None, typer.Option(help="Installs dependencies. Without it, your environment is used.")
+    ] = None,
+    ants: Annotated[
+        int | None,
+        typer.Option(
+            min=1, max=api.MAX_ANTS, help=f"Attempts at a time. By default {api.DEFAULT_ANTS}, or the team's."
+        ),
+    ] = None,
+    max_ants: Annotated[
+        int | None, typer.Option(min=1, max=api.MAX_ANTS, help="Let ants that merge have children, up to so many.")
+    ] = None,
+    max_tokens: Annotated[int, typer.Option(min=1, help="Prompt and reply tokens to spend.")] = api.DEFAULT_TOKENS,
+    max_usd: Annotated[
+        float | None, typer.Option(min=0, max=10**6, help="US dollars to spend, in whole cents. It needs known prices.")
+    ] = None,
+    max_rounds: Annotated[int, typer.Option(min=1, max=100, help="The most rounds to run.")] = api.DEFAULT_ROUNDS,
+    effort: Annotated[Effort, typer.Option(help="How much to spend on choosing among fixes that pass.")] = "low",
+    team: Annotated[str | None, typer.Option(metavar="NAME", help="A preset of castes, or auto.")] = None,
+    model: Annotated[str | None, typer.Option(metavar="NAME", help="A tier, or a model of `anthill models`.")] = None,
+    on: Annotated[
+        list[str] | None, typer.Option("--with", metavar="NAME", help=f"Switch on any of: {', '.join(SWITCHES)}.")
+    ] = None,
+    off: Annotated[list[str] | None, typer.Option("--without", metavar="NAME", help="Switch any of them off.")] = None,
+    baseline: Annotated[bool, typer.Option("--baseline", help="Run the single-agent control instead.")] = False,
+    seed: Annotated[int | None, typer.Option(min=0, max=2**31 - 1, help="Ask for the same samples each time.")] = None,
+    priority: Annotated[
+        int, typer.Option(min=1, max=100, help="Its place if it has to queue. 1 goes first.")
+    ] = api.DEFAULT_PRIORITY,
+    webhook: Annotated[str | None, typer.Option(metavar="URL", help="A URL to notify when the colony ends.")] = None,
+    approve: Annotated[
+        list[str] | None,
+        typer.Option(metavar="ACTION", help=f"Wait for a person before any of: {', '.join(get_args(GatedAction))}."),
+    ] = None,
+    documents: Annotated[
+        list[Path] | None,
+        typer.Option("--document", metavar="FILE", help="Text, code or a PDF for the ants to draw on."),
+    ] = None,
+    include: Annotated[
+        list[str] | None,
+        typer.Option(metavar="PATH", help="Send this file, folder or glob, although it looks like a secret."),
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Work on a goal until its check passes. The exit code is 0 only for verified and self_tested.
+
+    \b
+    Examples:
+      # Fix a project. The result is a new branch.
+      anthill run "Make the tests pass" --repo . --check "pytest -q"
+
+    \b
+      # Build from nothing, tests first. The result is a new folder.
+      anthill run "Write slugify.py, which turns a title into a URL slug"
+
+    \b
+      # Use two ants and at most 20,000 tokens, and print the result as JSON.
+      anthill run "Make the tests pass" --repo . --check "pytest -q" \\
+        --ants 2 --max-tokens 20000 --json
+    """
+    with reported(as_json):
+        settings = command_settings()
+        project = open_project(repo, settings.anthill_home, include or [])
+        if baseline and (team or (ants or 1) > 1):
+            raise AnthillError("--baseline is one agent. Leave out --ants and --team.")
+        request = api.ColonyRequest(
+            task=goal,
+            check=check,
+            setup=setup,
+            max_rounds=max_rounds,
+            budget_constraints=api.BudgetConstraints(max_total_tokens=max_tokens, max_usd_cents=_cents(max_usd)),
+            toolchain=find_toolchain(os.environ, project.folder, f"{check} {setup}") if is_local(settings) else None,
+            strategy="repair" if baseline else "colony",
+            effort=effort,
+            mechanisms=switches_from(listed(on or []), listed(off or [])),
+            team=team,
+            model=model,
+            max_agents=max_ants,
+            seed=seed,
+            priority=priority,
+            webhook_url=webhook,
+            approvals=listed(approve or []),
+        )
+        contents = read_documents(documents or [])
+        if baseline or ants or not team:
+            count = 1 if baseline else ants or api.DEFAULT_ANTS
+            request = request.model_copy(update={"agents": [api.AgentRequest()] * count})
+        with scratch_folder(project.folder, settings.anthill_home) as scratch:
+            bundle = project.pack(scratch)
+            report.announce(project.selection)
+            request = request.model_copy(update={"selection": project.selection})
+            with open_kernel(settings, for_work=True) as kernel:
+                colony_id = kernel.create(request, bundle, contents)
+                if context.command.name == "create":
+                    print(kernel.api("GET", "colonies", colony_id).text if as_json else colony_id)
+                else:
+                    _follow_and_fetch(kernel, colony_id, project, as_json)
+
+
+@app.command()
+def attach(
+    colony_id: str,
+    repo: Annotated[Path | None, typer.Option(help="The project that it started from, if it had one.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Follow a colony, and fetch its result. Use it after `anthill run` was killed."""
+    with reported(as_json):
+        settings = command_settings()
+        project = open_project(repo, settings.anthill_home)
+
+        def would_start(kernel: Kernel) -> bool:
+            return bool(kernel.api("GET", "colonies", colony_id).json()["status"] == "created")
+
+        with open_kernel(settings, for_work=would_start) as kernel:
+            _follow_and_fetch(kernel, colony_id, project, as_json)
+
+
+def _cents(usd: float | None) -> int | None:
+    if usd is not None and round(usd, 2) != usd:
+        raise AnthillError(f"--max-usd is not valid: {usd} is not a whole number of cents, such as 0.25.")
+    return None if usd is None else round(usd * 100)
+
+
+def _follow_and_fetch(kernel: Kernel, colony_id: str, project: Project, as_json: bool) -> None:
+    try:
+        kernel.start(colony_id)
+        from anthill_cli.follow.build import watch  # slow to import, so it happens while the check runs
+    except KeyboardInterrupt:
+        kernel.stop(colony_id)
+        raise
+    watch(kernel, colony_id)
+    result = kernel.result(colony_id)
+    with scratch_folder(project.folder or Path()) as scratch:
+        report.show(result, project.receive(kernel, result, scratch), as_json=as_json)
+    raise typer.Exit(0 if result.status in ("verified", "self_tested") else 1)
