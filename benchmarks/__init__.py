@@ -1,1 +1,1 @@
-"""Measurements that are too slow or too machine-bound for tests. docs/benchmarks.md has the results."""
+"""Benchmarks: measurements too slow or too machine-dependent for tests. docs/benchmarks.md has the results."""

@@ -1,4 +1,4 @@
-"""The ant farm on a long, crowded run: how soon it loads, and what a frame costs.
+"""Benchmarks the dashboard's ant farm on a long run with many ants: load time, and the cost of a frame.
 
 python -m benchmarks.farm [--events 100000] [--ants 2048] [--seconds 30]
 
@@ -17,6 +17,7 @@ from tempfile import TemporaryDirectory
 from anthill.events.colony import ColonyEnded, Ending
 from anthill.store.event_log import EventLog
 from anthill.store.redis import connect
+from anthill_kernel.kernel import SCENE_FOLDS
 from anthill_kernel.scenarios.builds.state import BuildState
 from anthill_kernel.state.colony import Colony
 from anthill_kernel.views.scene.scenes import Scenes
@@ -28,7 +29,7 @@ LOADS = 5
 
 
 async def write_run(stack, colony_id, length, ants):
-    """With the snapshot and the scenes that the kernel stores as a colony works."""
+    """Writes a made-up log, with the snapshot and the scenes that the kernel would store during a run."""
     options = dict(re.findall(r"(\w+) (.*)", (stack.home / "redis/redis.conf").read_text()))
     async with connect(f"redis://:{options['requirepass']}@127.0.0.1:{options['port']}") as redis:
         log, events = EventLog(redis), made_up_log(colony_id, length - 1, ants)
@@ -38,7 +39,8 @@ async def write_run(stack, colony_id, length, ants):
         ending = Ending(status="stopped", summary="The made-up log ends here.")
         await colony.record(ColonyEnded(ending=ending, spend=colony.state.spend), cause=None)
         began = time.process_time()
-        await Scenes(redis, log).at(colony_id, length - 1)  # one short, so that the viewer folds all that it ever must
+        # One event short, so that the viewer has the most events to fold after the last stored scene.
+        await Scenes(redis, log, SCENE_FOLDS).at(colony_id, length - 1)
         print(f"{colony_id}: storing its scenes took {(time.process_time() - began) / length * 1e6:.0f} µs an event")
 
 

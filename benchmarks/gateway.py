@@ -1,4 +1,4 @@
-"""What a gateway adds to a call: a scripted upstream directly, through Anthill's proxy, and through LiteLLM's.
+"""Benchmarks proxy overhead: calls a scripted upstream directly, through Anthill's proxy, and through LiteLLM's.
 
 python -m benchmarks.gateway LITELLM_VENV
 
@@ -145,7 +145,7 @@ def start_servers(running: ExitStack, folder: Path, litellm: Path) -> None:
 
 
 async def measure(rounds: int, seconds: float) -> None:
-    """The targets take turns, so that the machine's moods fall on them alike."""
+    """The targets take turns, so that changes in the machine's load affect them alike."""
     budget = {"max_total_tokens": 10**10, "max_usd_cents": 10**6}
     grant = Grant(colony_id="benchmark", ant_id="ant", turn_id="turn", commit="", actions=[], **budget)
     targets = direct, own, ant, litellm = (

@@ -1,4 +1,4 @@
-"""How often the first prompt holds the faulty function, over bugs planted in real projects. No model is used.
+"""Benchmarks fault locating: how often the first prompt shows a bug planted in a real project. No model is used.
 
 python -m benchmarks.locate --bugs 10 PROJECT=CHECK...
 

@@ -1,13 +1,13 @@
-"""Temporal-causal recall against plain vector search and a shuffled graph, with the real embedder.
+"""Benchmarks memory: temporal-causal recall against vector search and a shuffled graph, with the real embedder.
 
 python -m benchmarks.recall [--colonies 6] [--logs FOLDER]
 
-The real kernel mends generated projects with a scripted model. In each, every module fails to import, and behind
-that fault lie two more. For each of those, memory is asked about its task just before the attempt that mends it.
+The real kernel fixes generated projects with a scripted model. In each, every module fails to import, and behind
+that fault lie two more. For each of those, memory is asked about its task just before the attempt that fixes it.
 The right answers come from the generator, which knows nothing of the log's cause links:
 
 origin      the merge that made the task's module importable
-precedent   an earlier merge that mended the same kind of fault
+precedent   an earlier merge that fixed the same kind of fault
 """
 
 import argparse
@@ -35,7 +35,7 @@ MODULES, FAULTS_IN_EACH, WRONG_REPLIES = 6, 2, 0.4
 NOUNS = "invoice orbit playlist harbour recipe ledger garden parcel kiln glacier ballot loom".split()  # noqa: SIM905
 VERBS = "weigh label scale round audit trim rank price sort mark tally grade blend pack fold".split()  # noqa: SIM905
 IMPORT_FAULTS = [("int('{n}.5')", "int({n}.5)"), ("{{}}[{n}]", "{{}}.get({n})"), ("float('{n},5')", "float('{n}.5')")]
-FAULTS = {  # the body with the fault, the mended one, an argument and the right result
+FAULTS = {  # the faulty body, the fixed one, an argument and the right result
     "key": ("{{'size': x}}['length']", "{{'size': x}}['size']", "{n}", "{n}"),
     "name": ("lenght(x)", "len(x)", "'a' * {n}", "{n}"),
     "type": ("'n' + x", "'n' + str(x)", "{n}", "'n{n}'"),
@@ -48,19 +48,19 @@ FAULTS = {  # the body with the fault, the mended one, an argument and the right
 class Fault:
     module: str
     kind: str
-    mended: str
+    fixed: str
     wrong: str
 
 
-def generate(dice: random.Random) -> tuple[dict[str, str], dict[str, Fault]]:
+def generate(rng: random.Random) -> tuple[dict[str, str], dict[str, Fault]]:
     """The files, and the faults by the id of the test that shows each."""
-    files, faults, verbs = {}, {}, dice.sample(VERBS, MODULES * FAULTS_IN_EACH)
-    for module, number in zip(dice.sample(NOUNS, MODULES), dice.sample(range(99), MODULES), strict=True):
-        bad, good = (f"LIMIT = {text.format(n=number)}" for text in dice.choice(IMPORT_FAULTS))
+    files, faults, verbs = {}, {}, rng.sample(VERBS, MODULES * FAULTS_IN_EACH)
+    for module, number in zip(rng.sample(NOUNS, MODULES), rng.sample(range(99), MODULES), strict=True):
+        bad, good = (f"LIMIT = {text.format(n=number)}" for text in rng.choice(IMPORT_FAULTS))
         faults[f"test_{module}.py"] = Fault(module, "import", good, "LIMIT = None + 1")
         code, tests = [bad], [f"import {module}", f"def test_{module}_loads():\n    assert {module}"]
-        for kind in dice.sample(sorted(FAULTS), FAULTS_IN_EACH):
-            name, n = verbs.pop(), dice.randint(2, 99)
+        for kind in rng.sample(sorted(FAULTS), FAULTS_IN_EACH):
+            name, n = verbs.pop(), rng.randint(2, 99)
             bad, good, argument, result = (text.format(n=n) for text in FAULTS[kind])
             bad, good, wrong = (f"def {name}(x):\n    return {body}" for body in (bad, good, "None"))
             faults[f"test_{module}.py::test_{name}"] = Fault(module, kind, good, wrong)
@@ -71,13 +71,13 @@ def generate(dice: random.Random) -> tuple[dict[str, str], dict[str, Fault]]:
 
 
 def run_colony(stack: Stack, model: ScriptedModel, seed: int) -> dict:
-    dice = random.Random(seed)
-    files, faults = generate(dice)
+    rng = random.Random(seed)
+    files, faults = generate(rng)
 
     def script(call) -> str:
         asked = re.findall(r"def (test_\w+)\(", call.prompt)[0].replace("_loads", ".py")
         fault = next(fault for test, fault in faults.items() if test.endswith(asked))
-        return block(f"{fault.module}.py", fault.wrong if dice.random() < WRONG_REPLIES else fault.mended)
+        return block(f"{fault.module}.py", fault.wrong if rng.random() < WRONG_REPLIES else fault.fixed)
 
     model.script = script
     run = play(
@@ -90,7 +90,7 @@ def run_colony(stack: Stack, model: ScriptedModel, seed: int) -> dict:
 
 
 def questions(seed: int, log: list[dict], episodes: list[Episode]):
-    """Each is a task, the episodes that there were before its last attempt, and the right answers."""
+    """Yields a task, the episodes that existed before its last attempt, and the right answers."""
     faults = generate(random.Random(seed))[1]
     posted = (event["payload"] for event in log if event["type"] == "task.posted")
     fault_of = {task["task_id"]: faults[task["tests"][0]] for task in posted if len(task["tests"]) == 1}
@@ -106,20 +106,20 @@ def questions(seed: int, log: list[dict], episodes: list[Episode]):
             yield merge.task_id, known, {"origin": origin, "precedent": precedent}
 
 
-def shuffled(episodes: list[Episode], dice: random.Random) -> list[Episode]:
-    """Each keeps its number of causes, drawn from the tasks and attempts before it."""
+def shuffled(episodes: list[Episode], rng: random.Random) -> list[Episode]:
+    """Each episode keeps its number of causes, which are drawn at random from the tasks and attempts before it."""
     result = []
     for episode in episodes:
         earlier = [one.episode_id for one in result if one.kind in ("task", "attempt")]
-        causes = episode.causes if episode.causes == ["start"] else dice.sample(earlier, len(episode.causes))
+        causes = episode.causes if episode.causes == ["start"] else rng.sample(earlier, len(episode.causes))
         result.append(episode.model_copy(update={"causes": causes}))
     return result
 
 
-async def rankings(index: IndexClient, task_id: str, known: list[Episode], dice: random.Random) -> dict:
+async def rankings(index: IndexClient, task_id: str, known: list[Episode], rng: random.Random) -> dict:
     summary = next(episode.summary for episode in known if episode.episode_id == task_id)
     query = summary.rpartition(" (")[0] or summary  # as an ant asks: the failure, without the suspected files
-    true, false = [await recall(index, "benchmark", graph, query, task_id) for graph in (known, shuffled(known, dice))]
+    true, false = [await recall(index, "benchmark", graph, query, task_id) for graph in (known, shuffled(known, rng))]
     uncaused = [episode.model_copy(update={"causes": []}) for episode in known]
     return {
         "Vector search": sorted(true, key=lambda found: -found.similarity),
@@ -130,14 +130,14 @@ async def rankings(index: IndexClient, task_id: str, known: list[Episode], dice:
 
 
 async def measure(url: str, colonies: list[dict]) -> None:
-    hits, dice = defaultdict(lambda: defaultdict(list)), random.Random(0)
+    hits, rng = defaultdict(lambda: defaultdict(list)), random.Random(0)
     async with open_http() as http:
         index = IndexClient(http, url, SECRET)
         await index.open(600)
         for seed, colony in enumerate(colonies):
             episodes = [Episode(**episode) for episode in colony["episodes"]]
             for task_id, known, answers in questions(seed, colony["log"], episodes):
-                for method, ranked in (await rankings(index, task_id, known, dice)).items():
+                for method, ranked in (await rankings(index, task_id, known, rng)).items():
                     ids = [found.episode.episode_id for found in ranked]
                     lessons = [found.episode.episode_id for found in ranked if found.episode.lesson]
                     for kind, right in answers.items():
@@ -153,12 +153,12 @@ def report(hits: dict[str, dict[str, list[bool]]]) -> None:
     print(f"| Method | {' | '.join(f'{column} (of {len(ours[column])})' for column in sorted(ours))} |")
     print("|---" * (len(ours) + 1) + "|")
     for method, columns in hits.items():
-        cells = []
+        row = []
         for column, own in sorted(columns.items()):
             differing = [mine for mine, other in zip(own, ours[column], strict=True) if mine != other]
             test = f" (p = {binomtest(sum(differing), len(differing)).pvalue:.2g})" if differing else ""
-            cells.append(f"{sum(own)}{test}")
-        print(f"| {method} | {' | '.join(cells)} |")
+            row.append(f"{sum(own)}{test}")
+        print(f"| {method} | {' | '.join(row)} |")
 
 
 def main() -> None:

@@ -1,4 +1,4 @@
-"""Lets the arms of a bench share a slow model's replies. It stands between the proxy and the model server.
+"""A record-and-replay cache between the proxy and the model server, so a bench's arms share a slow model's replies.
 
 python -m benchmarks.replay http://127.0.0.1:8080 FOLDER --port 8081
 
@@ -56,7 +56,7 @@ class Replay:
             return await self._forward(request, None)
         limit = int(asked.get("max_tokens") or 2**31)
         key = hashlib.sha256(json.dumps(asked | {"max_tokens": None}, sort_keys=True).encode()).hexdigest()
-        async with self._locks.setdefault(key, asyncio.Lock()):  # a twin that is in flight is waited for
+        async with self._locks.setdefault(key, asyncio.Lock()):  # wait for an identical request in flight
             if (kept := self._find(key, limit)) is None:
                 return await self._forward(request, self._folder / key / f"{limit}.json")
         self._counts.update(replayed=1, replayed_seconds=kept["seconds"])
@@ -72,7 +72,7 @@ class Replay:
         return None
 
     async def _forward(self, request: web.Request, file: Path | None) -> web.StreamResponse:
-        """If the caller hangs up, so does this, and nothing is recorded."""
+        """If the caller disconnects, the upstream request is cancelled, and nothing is recorded."""
         headers = {name: request.headers[name] for name in ("Authorization", "Content-Type") if name in request.headers}
         began, reply, url = time.monotonic(), b"", self._upstream + request.raw_path
         try:
@@ -84,7 +84,7 @@ class Replay:
             await response.prepare(request)
             while not answer.content.at_eof():
                 reply += (part := await answer.content.readany())
-                # Before the last part is passed on: a caller that has it hangs up, which cancels this.
+                # Before the last part is passed on: a caller that has it disconnects, which cancels this.
                 if file and answer.status == 200 and _is_whole(reply, answer):
                     self._record(file, await request.json(), reply, answer.content_type, time.monotonic() - began)
                     file = None

@@ -25,14 +25,14 @@ NOUNS = "dates prices users tokens graphs paths orders images queries matrices e
 
 def colony(size: int) -> RoutingRequest:
     """One team, all four heads, random calls (so there are cycles), and three learned weights for each ant."""
-    chance = random.Random(size)
+    rng = random.Random(size)
 
     def text(number: int) -> str:
-        return f"{chance.choice(VERBS)} the {chance.choice(NOUNS)} of {chance.choice(NOUNS)}, part {number}"
+        return f"{rng.choice(VERBS)} the {rng.choice(NOUNS)} of {rng.choice(NOUNS)}, part {number}"
 
     def node(number: int) -> Node:
         shared = {"file": [f"module_{number // 8}.py"], "faction": [f"faction-{number % 16}"]}
-        calls = [f"function_{chance.randrange(size)}" for _ in range(chance.randrange(4))]
+        calls = [f"function_{rng.randrange(size)}" for _ in range(rng.randrange(4))]
         return Node(
             id=f"task-{number}",
             ant=f"ant-{number}",
@@ -42,7 +42,7 @@ def colony(size: int) -> RoutingRequest:
             has=shared | {"calls": [f"function_{number}"]},
         )
 
-    weights = [(f"ant-{chance.randrange(size)}", f"ant-{n % size}", chance.random()) for n in range(3 * size)]
+    weights = [(f"ant-{rng.randrange(size)}", f"ant-{n % size}", rng.random()) for n in range(3 * size)]
     return RoutingRequest(nodes=[node(number) for number in range(size)], weights=weights, season="sharp")
 
 

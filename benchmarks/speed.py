@@ -1,5 +1,6 @@
-"""Anthill's own time, with a scripted model: a one-call fix, warm and cold; 8 ants against one; Ctrl-C; what a
-turn costs; how busy the model's slots are kept.
+"""Benchmarks Anthill's own overhead, with a scripted model.
+
+It times a one-call fix (warm and cold), 8 ants against one, Ctrl-C, one turn, and how busy the model's slots are kept.
 
 python -m benchmarks.speed [latency] [parallel] [interrupt] [turn] [slots]
 """
@@ -77,10 +78,10 @@ def interrupt(scratch: Path, model: ScriptedModel) -> None:
 
 def _clocked(model: ScriptedModel, seconds: float) -> list[tuple[float, float]]:
     """When each call came, and when it was answered."""
-    spans, mend = list[tuple[float, float]](), work.mender(seconds)
+    spans, fix = list[tuple[float, float]](), work.fixer(seconds)
 
     def script(call: Call) -> Reply:
-        reply, now = mend(call), time.monotonic()
+        reply, now = fix(call), time.monotonic()
         spans.append((now, now + reply.seconds))
         return reply
 

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Every figure of Anthill's own that needs a quiet machine, in about eight minutes.
+# Runs every timing benchmark that needs a quiet machine, in about eight minutes.
 #   benchmarks/timings.sh [LITELLM_VENV]
 cd "$(dirname "$0")/.." || exit
 take() {

@@ -1,1 +1,1 @@
-"""Builds that are disturbed while they work, and what must hold of them afterwards."""
+"""Chaos testing: injects faults into running builds, and checks invariants afterwards."""

@@ -1,8 +1,8 @@
-"""Disturbs builds on a real stack, with a scripted model, and compares them with builds that were left alone.
+"""Injects faults into builds on a real stack, with a scripted model, and compares them with undisturbed builds.
 
 python -m benchmarks.chaos [kills|disk|outage|slow|flaky] [--seed N] [--kills N] [--seconds N]
 
-`disk` mounts a tmpfs, so run it under `unshare --mount --map-root-user`. The exit code is 1 if anything was breached.
+`disk` mounts a tmpfs, so run it under `unshare --mount --map-root-user`. The exit code is 1 if an invariant was broken.
 """
 
 import argparse
@@ -40,16 +40,16 @@ def builds_for(options: argparse.Namespace) -> list[Build]:
 
 
 def disturb(stack: Stack, model: ScriptedModel, options: argparse.Namespace) -> Iterator[Evidence]:
-    chance, wanted = random.Random(options.seed), builds_for(options)
-    strikes = kills.deal(chance, options.kills) if options.fault == "kills" else []
+    rng, wanted = random.Random(options.seed), builds_for(options)
+    strikes = kills.plan_kills(rng, options.kills) if options.fault == "kills" else []
     number = 0
     while strikes or number < (_FLAKY_BUILDS if options.fault == "flaky" else 1):
         batch = Batch(stack, model, f"batch{(number := number + 1)}", wanted)
         if options.fault == "disk":
-            faults.fill_disk(batch, chance, options.seconds)
+            faults.fill_disk(batch, rng, options.seconds)
         if options.fault == "outage":
             faults.take_model_away(batch, options.seconds)
-        kills.strike(batch, chance, strikes)
+        kills.strike(batch, rng, strikes)
         yield batch.finish(HUNG_SECONDS + 2 * options.seconds * (options.fault == "slow"))
 
 
@@ -57,10 +57,10 @@ def run(folder: Path, options: argparse.Namespace) -> list[str]:
     model, found, seen = ScriptedModel(), list[str](), list[Evidence]()
     with Stack(folder, model.url) as stack:
         wanted = [replace(build, variables={"CALM": "1"}) for build in builds_for(options)]
-        calm = Batch(stack, model, "calm", wanted).finish()
-        endings = {colony.build: colony.ending for colony in calm.colonies}
+        undisturbed = Batch(stack, model, "calm", wanted).finish()
+        endings = {colony.build: colony.ending for colony in undisturbed.colonies}
         assert [ending["status"] for ending in endings.values()] == [build.ends for build in wanted], endings
-        assert not (wrong := list(breaches(calm, endings, RESUME_SECONDS))), wrong
+        assert not (wrong := list(breaches(undisturbed, endings, RESUME_SECONDS))), wrong
         for evidence in disturb(stack, model, options):
             seen.append(evidence)
             found += (new := list(breaches(evidence, endings, RESUME_SECONDS)))

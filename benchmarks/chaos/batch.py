@@ -1,4 +1,4 @@
-"""Some builds at work on one stack, side by side."""
+"""A batch of builds that run side by side on one stack, and the evidence collected when they end."""
 
 import random
 import threading
@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 
 from benchmarks.chaos import builds
 from benchmarks.chaos.client import Client
-from benchmarks.chaos.evidence import Evidence, lasting_leftovers, remains_of, within
+from benchmarks.chaos.evidence import Evidence, collect_colony, lasting_leftovers, within
 from tests.harness.model import Call, Reply, ScriptedModel
 from tests.harness.stack import Stack
 
@@ -32,9 +32,9 @@ class Batch:
         waiting = None if self._released.is_set() else builds.LINGERING.name
         return [client for client in self._clients if not client.done and client.build.name != waiting]
 
-    def await_a_moment(self, chance: random.Random) -> bool:
-        """Whether a build is still at work then. Half of the moments come right after an event, where races are."""
-        which, events, delay = chance.random(), chance.randint(0, 6), max(0, chance.uniform(-1, 1))
+    def wait_for_random_moment(self, rng: random.Random) -> bool:
+        """Whether a build is still running then. Half of the moments come right after an event, where races are."""
+        which, events, delay = rng.random(), rng.randint(0, 6), max(0, rng.uniform(-1, 1))
         if not (clients := self.at_work):
             return False
         client = clients[int(which * len(clients))]
@@ -45,7 +45,7 @@ class Batch:
         return bool(self.at_work)
 
     def time_recovery(self, name: str, restart: Callable[[], object]) -> bool:
-        """Until `restart` has returned, each build has logged an event since, and each open turn has ended."""
+        """Times recovery: until `restart` has returned, each build has logged again, and each open turn has ended."""
         began, turns = time.time(), {client: client.open_turns() for client in self.at_work}
         restart()
         back = time.time()
@@ -64,11 +64,11 @@ class Batch:
         self._wait(hung_seconds)
         evidence = self._evidence
         for client in self._clients:
-            client.dismiss()
+            client.stop()
             if client.refusal or not client.done:
                 evidence.unfinished.append(f"{client.colony_id}, after {client.refusal or client.heard[-1:]}")
             else:
-                evidence.colonies.append(remains_of(self.stack, client))
+                evidence.colonies.append(collect_colony(self.stack, client))
         evidence.leftovers = lasting_leftovers(self.stack)
         evidence.model_calls = len(self.model.calls)
         answered = (call for call in self.model.calls if call.answered)
@@ -78,10 +78,10 @@ class Batch:
         return evidence
 
     def _wait(self, hung_seconds: float) -> None:
-        while self.at_work and self._hears_more(hung_seconds):
+        while self.at_work and self._receives_more(hung_seconds):
             pass
 
-    def _hears_more(self, seconds: float) -> bool:
+    def _receives_more(self, seconds: float) -> bool:
         def heard() -> int:
             return sum(len(client.heard) for client in self._clients)
 

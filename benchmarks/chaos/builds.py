@@ -1,4 +1,4 @@
-"""The builds, and a scripted model whose reply depends on the prompt alone, so that each has one right ending."""
+"""The chaos run's builds, and a scripted model whose reply depends only on the prompt, so each has one right ending."""
 
 import os
 import re
@@ -34,7 +34,7 @@ class Build:
         return {"colony_id": colony_id, **usual, **limits, **self.request}
 
     def with_test(self, body: str) -> "Build":
-        """One more, which runs last and has nothing to do with the code. CALM in the environment turns it off."""
+        """Adds a test that runs last and has nothing to do with the code. CALM in the environment turns it off."""
         test = f"import os, time\n\n\ndef test_extra():\n    if 'CALM' not in os.environ:\n        {body}\n"
         return replace(self, files=self.files | {"test_the_rest.py": test})
 
@@ -46,7 +46,7 @@ def _toolchain() -> Toolchain:
 
 PARTS = Build("parts", "verified", parts(6))
 IMPATIENT = Build("impatient", "verified", CALC, {"check": f"{PYTEST} -x"})
-"""Its baseline stops at the first failure, and so says nothing of how long the check takes."""
+"""Its first check stops at the first failure, and so says nothing of how long the whole check takes."""
 LINGERING = Build("lingering", "verified", CALC, {"task": "Take your time"})
 """Its one model call lasts until the others have ended, as a slow model's might."""
 _HOPELESS = {"test_never.py": "import parts\n\n\ndef test_never():\n    assert parts.never()\n"}

@@ -1,4 +1,4 @@
-"""A client that sees one build through, waits out whatever is down, and remembers all that it was told."""
+"""An API client that runs one build to its end, retries while the stack is down, and records every event it gets."""
 
 import json
 import threading
@@ -22,10 +22,10 @@ class Client:
         self.path = f"/colonies/{colony_id}"
         self.heard: list[Event] = []
         self.refusal: str | None = None
-        """A 4xx answer, after which it gave up."""
+        """A 4xx response, after which the client gave up."""
         self._api = stack.api
-        self._dismissed = threading.Event()
-        threading.Thread(target=self._see_through, daemon=True).start()
+        self._stopped = threading.Event()
+        threading.Thread(target=self._run, daemon=True).start()
 
     @property
     def done(self) -> bool:
@@ -35,26 +35,26 @@ class Client:
         heard = list(self.heard)
         return _turns(heard, "turn.opened") - _turns(heard, "turn.ended")
 
-    def dismiss(self) -> None:
-        self._dismissed.set()
+    def stop(self) -> None:
+        self._stopped.set()
 
-    def _see_through(self) -> None:
-        self._insist(
+    def _run(self) -> None:
+        self._request_with_retries(
             "POST", "/colonies", json=self.build.colony(self.colony_id), headers={"Idempotency-Key": self.colony_id}
         )
         if self.build.files:
-            self._insist("PUT", f"{self.path}/source", content=tar(self.build.files))
-        self._insist("POST", f"{self.path}/start")
-        while not (self.done or self._dismissed.wait(0.1)):
+            self._request_with_retries("PUT", f"{self.path}/source", content=tar(self.build.files))
+        self._request_with_retries("POST", f"{self.path}/start")
+        while not (self.done or self._stopped.wait(0.1)):
             after = {"Last-Event-ID": str(self.heard[-1]["seq"] if self.heard else 0)}
             with suppress(httpx.TransportError), self._api.stream("GET", f"{self.path}/events", headers=after) as lines:
                 for line in lines.iter_lines():
                     if line.startswith("data:"):
                         self.heard.append(json.loads(line.removeprefix("data:")))
 
-    def _insist(self, method: str, path: str, **options: Any) -> None:
+    def _request_with_retries(self, method: str, path: str, **options: Any) -> None:
         repeated = False
-        while not (self.refusal or self._dismissed.is_set()):
+        while not (self.refusal or self._stopped.is_set()):
             with suppress(httpx.TransportError):
                 answer = self._api.request(method, path, **options)
                 if answer.is_success or (repeated and path.endswith("/start") and answer.status_code == 409):

@@ -1,4 +1,4 @@
-"""What is found once a batch of builds has ended: in the log, the ledger and git, and on the machine."""
+"""Collects what a batch of builds left behind: event logs, the ledger, git history, and stray processes and files."""
 
 import tempfile
 import time
@@ -18,8 +18,8 @@ _TIDYING_SECONDS = 10
 
 
 @dataclass
-class Remains:
-    """Of one colony."""
+class ColonyEvidence:
+    """The evidence for one colony."""
 
     colony_id: str
     build: str
@@ -37,18 +37,18 @@ class Remains:
 
 @dataclass
 class Evidence:
-    colonies: list[Remains] = field(default_factory=list)
+    colonies: list[ColonyEvidence] = field(default_factory=list)
     unfinished: list[str] = field(default_factory=list)
     model_calls: int = 0
-    """Those that reached the model server."""
+    """The calls that reached the model server."""
     billed_tokens: int = 0
-    """What it said that its answers cost."""
+    """The tokens that the model server reported for its answers."""
     leftovers: list[str] = field(default_factory=list)
     recoveries: list[tuple[str, float]] = field(default_factory=list)
     """For each disturbance: its name, and the seconds until work went on."""
 
 
-def remains_of(stack: Stack, client: Client) -> Remains:
+def collect_colony(stack: Stack, client: Client) -> ColonyEvidence:
     def get(path: str, **query: object) -> Any:
         return stack.api.get(path, params=query).raise_for_status()
 
@@ -59,7 +59,7 @@ def remains_of(stack: Stack, client: Client) -> Remains:
         Path(folder, "bundle").write_bytes(get(f"{client.path}/results/bundle").content)
         git(folder, "clone", "--quiet", "--bare", "bundle", "clone")
         history = git(Path(folder, "clone"), "log", "--reverse", "--format=%H %T")
-    return Remains(
+    return ColonyEvidence(
         colony_id=client.colony_id,
         build=client.build.name,
         heard=list(client.heard),
@@ -90,7 +90,7 @@ def within(seconds: float, condition: Callable[[], object]) -> bool:
 
 
 def lasting_leftovers(stack: Stack) -> list[str]:
-    """A check that was cancelled takes a moment to go."""
+    """The leftovers that remain after a wait, since a cancelled check takes a moment to be cleaned up."""
     deadline = time.monotonic() + _TIDYING_SECONDS
     while (found := leftovers(stack)) and time.monotonic() < deadline:
         time.sleep(0.5)

@@ -1,4 +1,4 @@
-"""Faults other than a kill."""
+"""Faults other than killing a process: a full disk, and a model server outage."""
 
 import os
 import random
@@ -24,16 +24,16 @@ def small_disk(folder: Path) -> Iterator[None]:
         subprocess.run(["umount", "--lazy", folder], check=True)
 
 
-def fill_disk(batch: Batch, chance: random.Random, seconds: float) -> None:
-    """Again and again. A few blocks may be left, so that small writes succeed and larger ones are cut short."""
+def fill_disk(batch: Batch, rng: random.Random, seconds: float) -> None:
+    """Fills the disk repeatedly. A few blocks may be left, so that small writes succeed and larger ones fail."""
     ballast = batch.stack.folder / "ballast"
     assert shutil.disk_usage(ballast.parent).total <= _DISK_MB * 2**20, "this is not the small disk"
-    while batch.await_a_moment(chance):
+    while batch.wait_for_random_moment(rng):
         with ballast.open("wb", buffering=0) as file:
             with suppress(OSError):
                 while file.write(bytes(2**20)):
                     pass
-            os.truncate(ballast, max(0, file.tell() - chance.choice([0, 0, 2**13, 2**15, 2**17])))
+            os.truncate(ballast, max(0, file.tell() - rng.choice([0, 0, 2**13, 2**15, 2**17])))
         time.sleep(seconds)
         if not batch.time_recovery(f"a disk that was full for {seconds:g} s", ballast.unlink):
             return
@@ -41,7 +41,7 @@ def fill_disk(batch: Batch, chance: random.Random, seconds: float) -> None:
 
 
 def take_model_away(batch: Batch, seconds: float) -> None:
-    """Once every build has found it. One that starts with no model server fails at once, on purpose."""
+    """Waits until every build has reached the model, since one that starts with no model server fails at once."""
     within(seconds, lambda: all(client.open_turns() or len(client.heard) > 8 for client in batch.at_work))
     batch.model.close()
     time.sleep(seconds)

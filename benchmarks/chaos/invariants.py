@@ -1,11 +1,11 @@
-"""What must hold after any disturbance. Each function gives a line for each breach."""
+"""The invariants that must hold after any fault. Each function yields a line for each violation."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 from benchmarks.chaos.client import Event
-from benchmarks.chaos.evidence import Evidence, Remains
+from benchmarks.chaos.evidence import ColonyEvidence, Evidence
 
 RESUME_SECONDS = 20
 
@@ -23,12 +23,12 @@ def breaches(evidence: Evidence, undisturbed: Mapping[str, dict[str, Any]], resu
             yield f"slow to resume: {seconds:.1f} s after {name}"
 
 
-def _ending(colony: Remains, expected: dict[str, Any]) -> Iterator[str]:
+def _ending(colony: ColonyEvidence, expected: dict[str, Any]) -> Iterator[str]:
     if colony.ending != expected:
         yield f"another ending: {colony.ending} ({colony.result['summary']}), and not {expected}"
 
 
-def _events(colony: Remains) -> Iterator[str]:
+def _events(colony: ColonyEvidence) -> Iterator[str]:
     if [event["seq"] for event in colony.log] != list(range(1, len(colony.log) + 1)):
         yield "its log has a gap"
     if colony.heard != colony.log:
@@ -38,7 +38,7 @@ def _events(colony: Remains) -> Iterator[str]:
         yield "a turn was not opened and ended exactly once"
 
 
-def _merges(colony: Remains) -> Iterator[str]:
+def _merges(colony: ColonyEvidence) -> Iterator[str]:
     merges, commits = _of(colony.log, "merged"), [commit for commit, _ in colony.commits]
     for merge in _of(colony.heard, "merged"):
         if merge["new"] not in commits:
@@ -51,7 +51,7 @@ def _merges(colony: Remains) -> Iterator[str]:
         yield "merged twice: a candidate landed again, or a commit changed nothing"
 
 
-def _spend(colony: Remains) -> Iterator[str]:
+def _spend(colony: ColonyEvidence) -> Iterator[str]:
     """An estimate may yet be replaced by the server's own count, so only counted tokens can never go down."""
     for told in (event["spend"] for event in _of(colony.heard, "turn.ended", "colony.ended")):
         if told["model_calls"] > colony.ledger["model_calls"] or _counted(told) > _counted(colony.ledger):

@@ -1,4 +1,4 @@
-"""SIGKILL for a service, or for `anthill up` and so for the whole stack."""
+"""The kill fault: SIGKILL for one service, or for `anthill up` and so for the whole stack."""
 
 import random
 import time
@@ -16,35 +16,35 @@ from tests.harness.stack import Stack
 
 ON_THE_PATH = ("redis", "kernel", "guardians", "proxy", "cells", "stack")
 """No build can go on without these."""
-_BESIDE = ("attention", "monitor", "dashboard")
+_OFF_THE_PATH = ("attention", "monitor", "dashboard")
 _SECOND_KILLS = 0.2
 
 
-def deal(chance: random.Random, kills: int) -> list[tuple[str, ...]]:
-    """Strikes, from shuffled packs. One with two victims kills the second while the first is coming back."""
+def plan_kills(rng: random.Random, kills: int) -> list[tuple[str, ...]]:
+    """Groups of victims, drawn from shuffled decks. In a pair, the second is killed while the first restarts."""
     victims: list[str] = []
     while len(victims) < kills:
-        victims += chance.sample(pack := [*ON_THE_PATH, *ON_THE_PATH, *_BESIDE], len(pack))
+        victims += rng.sample(deck := [*ON_THE_PATH, *ON_THE_PATH, *_OFF_THE_PATH], len(deck))
     del victims[kills:]
     strikes = []
     while victims:
-        size = 1 + (chance.random() < _SECOND_KILLS and victims[0] != "stack")
+        size = 1 + (rng.random() < _SECOND_KILLS and victims[0] != "stack")
         strikes.append(tuple(victims[:size]))
         del victims[:size]
     return strikes
 
 
-def strike(batch: Batch, chance: random.Random, strikes: list[tuple[str, ...]]) -> None:
-    """Takes from `strikes` for as long as a build is at work."""
+def strike(batch: Batch, rng: random.Random, strikes: list[tuple[str, ...]]) -> None:
+    """Pops and carries out `strikes` for as long as a build is running."""
     while strikes:
         for victim in strikes[0]:
             _await_answer(batch.stack, victim)  # the dashboard is not started until then
-        if not batch.await_a_moment(chance):
+        if not batch.wait_for_random_moment(rng):
             return
         *earlier, last = victims = strikes.pop(0)
         for victim in earlier:
             _kill(batch.stack, victim)
-            time.sleep(chance.uniform(0, 2))
+            time.sleep(rng.uniform(0, 2))
         if not batch.time_recovery(" and ".join(victims), partial(_kill_last, batch.stack, last, victims)):
             return
 
@@ -63,7 +63,7 @@ def _kill(stack: Stack, victim: str) -> None:
         return
 
     def killed() -> bool:
-        with suppress(StopIteration, psutil.NoSuchProcess):  # it is between two lives
+        with suppress(StopIteration, psutil.NoSuchProcess):  # it is restarting
             (process := stack.service("redis-server" if victim == "redis" else f"anthill_{victim}")).kill()
             return within(HUNG_SECONDS, lambda: not process.is_running())
         return False

@@ -1,1 +1,1 @@
-"""Anthill beside other coding agents, on one model and the same tasks."""
+"""Compares Anthill with other coding agents (Aider, mini-swe-agent) on one model and the same tasks."""

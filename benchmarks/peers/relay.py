@@ -1,4 +1,4 @@
-"""The one way to llama-server for every system. It counts their tokens and time, and holds them to the same limits."""
+"""A metering relay between every system and llama-server. It counts tokens and time, and enforces the same limits."""
 
 import asyncio
 import re
@@ -33,7 +33,7 @@ class Meter:
     model_seconds: float = 0
     """Its share of the server's time. Each moment is split evenly among the calls that the server has."""
     asking_seconds: float = 0
-    """By the clock, with any call open, be it at the server or waiting here."""
+    """Wall-clock time with any call open, whether at the server or waiting here."""
     refusal: str | None = None
     outage: str | None = None
 
@@ -74,7 +74,7 @@ class Relay:
             yield
 
     async def _ask(self, request: web.Request) -> web.Response:
-        """Only what makes the model write nothing."""
+        """Forwards the routes that generate no tokens, and refuses the rest."""
         if (path := request.match_info["path"]) not in ("props", "v1/models", "apply-template", "tokenize"):
             raise web.HTTPNotFound
         with self._open(self._asking, self.meters.get(request.match_info["name"], Meter())):
@@ -102,7 +102,7 @@ class Relay:
                 raise web.HTTPBadGateway from None
 
     async def _count(self, asked: dict[str, Any]) -> int:
-        """Beforehand, since a call that is cancelled gets no count from the server."""
+        """Counts the prompt before the call, since a cancelled call gets no count from the server."""
         async with self._http.post("/apply-template", json=asked, raise_for_status=True) as answer:
             text = {"content": (await answer.json())["prompt"], "add_special": True}
         async with self._http.post("/tokenize", json=text, raise_for_status=True) as answer:

@@ -1,4 +1,4 @@
-"""What is kept of a run, and the table that is made of them."""
+"""The record of one system's run on one task, and the comparison table made from those records."""
 
 from collections.abc import Sequence
 from statistics import fmean
@@ -21,11 +21,11 @@ class Record(Wire):
     refusal: str | None
     model_seconds: float
     other_seconds: float
-    """With no call open: starting, editing and testing."""
+    """Time with no call open: starting, editing and testing."""
 
 
 def table(tasks: Sequence[dict[str, Record]]) -> str:
-    """Of the tasks that every system has finished."""
+    """A Markdown table over the tasks that every system has finished."""
     if not (whole := [records for records in tasks if records.keys() == SYSTEMS.keys()]):
         return "No task has been finished by every system."
     head = ["System", f"Solved, of {len(whole)}", f"Within {FEWER_TOKENS:,} tokens", "Anthill's lead in points (95%)"]

@@ -1,4 +1,4 @@
-"""How each peer is called, the walls round it, and the judge of every system's work."""
+"""The command line of each peer, the bubblewrap sandbox that it runs in, and the judging of every system's solution."""
 
 import asyncio
 import json
@@ -34,27 +34,29 @@ _VARIABLES = {
 }
 
 
-def aider(venv: Path, task: Task, door: Path, window: int) -> list[str]:
-    """Without git, so that no tokens go on commit messages. Knowing the model, it fetches no price list."""
+def aider(venv: Path, task: Task, relay_folder: Path, window: int) -> list[str]:
+    """Without git, so that no tokens go on commit messages. Given the model's metadata, it fetches no price list."""
     known = {"max_input_tokens": window, "input_cost_per_token": 0, "output_cost_per_token": 0}
-    (metadata := door / f"{task.digest}.json").write_text(json.dumps({_MODEL: known | {"litellm_provider": "openai"}}))
-    (settings := door / f"{task.digest}.yml").write_text(json.dumps([{"name": _MODEL, "extra_params": _STOP}]))
+    (metadata := relay_folder / f"{task.digest}.json").write_text(
+        json.dumps({_MODEL: known | {"litellm_provider": "openai"}})
+    )
+    (settings := relay_folder / f"{task.digest}.yml").write_text(json.dumps([{"name": _MODEL, "extra_params": _STOP}]))
     return [
         *(f"{venv}/bin/aider", "--model", _MODEL, "--model-metadata-file", str(metadata), "--edit-format", "whole"),
         *("--auto-test", "--test-cmd", f"timeout {CHECK_SECONDS} {CHECK}", "--file", SOLUTION, "--read", VISIBLE),
         *("--yes-always", "--no-git", "--no-stream", "--no-pretty", "--no-fancy-input", "--timeout", "3600"),
         *("--no-analytics", "--no-check-update", "--no-show-release-notes", "--no-show-model-warnings"),
-        *("--no-detect-urls", "--model-settings-file", str(settings), "--message", _brief(task)),
+        *("--no-detect-urls", "--model-settings-file", str(settings), "--message", _task_prompt(task)),
     ]
 
 
-def mini(venv: Path, task: Task, door: Path, window: int) -> list[str]:
+def mini(venv: Path, task: Task, relay_folder: Path, window: int) -> list[str]:
     """A small model loses the task behind the stock prompt's examples, so the task is put after them."""
     stock = next(venv.glob("lib/*/site-packages/minisweagent/config/mini_textbased.yaml"))
     prompt = yaml.safe_load(stock.read_text())["agent"]["instance_template"].replace("{{task}}", "the task below.")
     stub = task.files[SOLUTION].decode().replace("raise NotImplementedError", "# your code")
     message = (
-        f"{_brief(task)}\n\nThat test already exists, so write no tests. Never write a python block. "
+        f"{_task_prompt(task)}\n\nThat test already exists, so write no tests. Never write a python block. "
         f"Your first response must have this form:\n\nTHOUGHT: I will write {SOLUTION} and test it.\n\n"
         f"```mswea_bash_command\ncat <<'EOF' > {SOLUTION}\n{stub}EOF\n{CHECK}\n```"
     )
@@ -73,11 +75,11 @@ def mini(venv: Path, task: Task, door: Path, window: int) -> list[str]:
             "model_kwargs": {"temperature": 0, "timeout": 3600, **_STOP},
         },
     }
-    (config := door / f"{task.digest}.yaml").write_text(json.dumps(settings))
+    (config := relay_folder / f"{task.digest}.yaml").write_text(json.dumps(settings))
     return [f"{venv}/bin/mini", "-m", _MODEL, "-c", str(stock), "-c", str(config), "-o", "steps.json", "-t", message]
 
 
-def _brief(task: Task) -> str:
+def _task_prompt(task: Task) -> str:
     """What Anthill's first prompt shows, so that no peer spends a step on finding it."""
     names = ", ".join(re.findall(r"^(?:def|class) (\w+)", task.files[SOLUTION].decode(), re.MULTILINE))
     test = textwrap.dedent(task.files[VISIBLE].decode().partition("def test_1():\n")[2]).strip()
@@ -87,12 +89,18 @@ def _brief(task: Task) -> str:
 PEERS = {"aider": aider, "mini": mini}
 
 
-async def run_peer(system: str, name: str, venv: Path, task: Task, tree: Path, door: Path, window: int) -> str:
-    """`door` holds the relay's socket, the only way out, where the run is called `name`. Returns what it printed."""
+async def run_peer(system: str, name: str, venv: Path, task: Task, tree: Path, relay_folder: Path, window: int) -> str:
+    """Runs a peer, and returns its output. Its only network is the relay's socket, where the run is called `name`."""
     bridge = f'socat TCP-LISTEN:{_PORT},bind=127.0.0.1,fork "UNIX-CONNECT:$0" & exec "$@"'
-    command = ["env", f"OPENAI_API_BASE=http://127.0.0.1:{_PORT}/{name}/v1", *PEERS[system](venv, task, door, window)]
+    command = [
+        "env",
+        f"OPENAI_API_BASE=http://127.0.0.1:{_PORT}/{name}/v1",
+        *PEERS[system](venv, task, relay_folder, window),
+    ]
     python = (venv / "bin/python").resolve().parent.parent
-    return (await _walled(tree, ["sh", "-c", bridge, f"{door}/relay", *command], venv, python, door))[1]
+    return (
+        await _run_sandboxed(tree, ["sh", "-c", bridge, f"{relay_folder}/relay", *command], venv, python, relay_folder)
+    )[1]
 
 
 async def judge(task: Task, tree: Path) -> bool:
@@ -102,10 +110,10 @@ async def judge(task: Task, tree: Path) -> bool:
         (tree / name).unlink(missing_ok=True)
         (tree / name).write_text(text)
     pytest = ["python", "-P", "-m", "pytest", "-q", "--noconftest", "-c", "/dev/null", "--rootdir", "."]
-    return (await _walled(tree, ["timeout", str(CHECK_SECONDS), *pytest, *tests]))[0] == 0
+    return (await _run_sandboxed(tree, ["timeout", str(CHECK_SECONDS), *pytest, *tests]))[0] == 0
 
 
-async def _walled(tree: Path, command: list[str], *readable: Path) -> tuple[int | None, str]:
+async def _run_sandboxed(tree: Path, command: list[str], *readable: Path) -> tuple[int | None, str]:
     isolation = ["--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"]
     isolation += ["--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp"]
     for path in (

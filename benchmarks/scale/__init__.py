@@ -1,1 +1,1 @@
-"""How Anthill grows: with ants, colonies, tasks, files, events and hosts. docs/scaling.md has the findings."""
+"""Scaling benchmarks: by ants, colonies, tasks, files, events and hosts. docs/scaling.md has the findings."""

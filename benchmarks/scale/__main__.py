@@ -1,4 +1,6 @@
-"""python -m benchmarks.scale [idle] [crowd] [growth] [long]
+"""Measures a stack's CPU and memory: idle, with many ants, as each dimension grows, and over a long run.
+
+python -m benchmarks.scale [idle] [crowd] [growth] [long]
 
 Each starts a stack of its own, with the embedding model if that is installed, and a scripted language model.
 """
@@ -24,7 +26,7 @@ _IDLE_SECONDS = 20
 
 @contextmanager
 def _stack(model: ScriptedModel, embeddings: str = "") -> Iterator[Stack]:
-    """It has run one colony, so that what is loaded only once is not charged to the first case."""
+    """A stack that has run one colony, so that one-time loading is not charged to the first case."""
     with (
         tempfile.TemporaryDirectory() as home,
         Stack(Path(home), model.url, ANTHILL_EMBEDDING_MODEL=embeddings) as stack,
@@ -39,7 +41,7 @@ def _memory(usage: meter.Usage) -> str:
     return f"{usage.megabytes.total():.0f} MB ({meter.shares(usage.megabytes)})"
 
 
-def _rest(stack: Stack) -> str:
+def _idle_cpu(stack: Stack) -> str:
     before = meter.read(stack)
     time.sleep(_IDLE_SECONDS)
     used = meter.read(stack).since(before)
@@ -47,12 +49,12 @@ def _rest(stack: Stack) -> str:
 
 
 def idle() -> None:
-    with _stack(work.model_with(8, work.mender())) as stack:
-        print(f"Idle: {_rest(stack)}; {_memory(meter.read(stack))}")
+    with _stack(work.model_with(8, work.fixer())) as stack:
+        print(f"Idle: {_idle_cpu(stack)}; {_memory(meter.read(stack))}")
 
 
 def crowd() -> None:
-    model = work.model_with(64, work.mender(0.5))
+    model = work.model_with(64, work.fixer(0.5))
     with _stack(model) as stack:
         for colonies, ants, tasks in ((1, 512, 512), (20, 26, 26)):
             before = meter.read(stack)
@@ -63,16 +65,16 @@ def crowd() -> None:
             print(f"{colonies} x {ants} ants, {tasks} tasks each: {dict(Counter(each.status for each in results))}")
             print(f"  {turns} turns in {used.wall:.1f} s, {1000 * used.cpu.total() / turns:.0f} ms of processor each")
             print(f"  ({meter.shares(used.cpu, 1000 / turns)}); {_memory(used)}")
-        print(f"Idle afterwards: {_rest(stack)}")
+        print(f"Idle afterwards: {_idle_cpu(stack)}")
 
 
 def growth() -> None:
     """The wrong replies of `events` make a longer log for the same tasks."""
-    model = work.model_with(8, work.mender())
+    model = work.model_with(8, work.fixer())
     cases = {"usual": USUAL} | {name: USUAL | {name: 10 * value} for name, value in USUAL.items()}
     with _stack(model, "off") as stack:
         for name, size in (cases | {"events": USUAL}).items():
-            model.script = work.mender(misses=12 if name == "events" else 0)
+            model.script = work.fixer(misses=12 if name == "events" else 0)
             before = meter.read(stack)
             result = work.follow(stack, work.begin(stack, work.project(size["tasks"], size["files"]), size["ants"]))
             used = meter.read(stack).since(before)
@@ -82,7 +84,7 @@ def growth() -> None:
 
 def long() -> None:
     """A build and a small city in turn. The city cannot afford to talk, so its ticks are the quickest events."""
-    model = work.model_with(8, work.mender())
+    model = work.model_with(8, work.fixer())
     with _stack(model) as stack:
         events, first = Counter[str](), meter.read(stack)
         while True:
@@ -91,7 +93,7 @@ def long() -> None:
             if events.total() >= EVENTS:
                 return
             model.calls.clear()
-            model.script = work.mender()
+            model.script = work.fixer()
             events["build"] += work.follow(stack, work.begin(stack, work.project(24), 4)).events
             town = city.begin(stack, ticks=9_500, citizens=1, budget_constraints={"max_total_tokens": 1000})
             while stack.api.get(f"/colonies/{town}").json()["status"] == "running":

@@ -1,4 +1,4 @@
-"""Cell runtimes on two other hosts share a run over two back ends, and one is cut off in the middle of its turns.
+"""Multi-host run: cell runtimes on two other hosts share two back ends, and one host is cut off during its turns.
 
 python -m benchmarks.scale.hosts [SECONDS_CUT_OFF]
 
@@ -35,7 +35,7 @@ def _run(*command: str) -> str:
 @dataclass(frozen=True)
 class Host:
     enter: list[str]
-    """What goes before a command that is to run there."""
+    """The prefix that runs a command in this host's network namespace."""
     port: int = 8004
     cable: str = ""
 
@@ -78,9 +78,11 @@ def _host(number: int, stack: Stack) -> Iterator[Host]:
 def measure(folder: Path, seconds: float) -> None:
     for step in ("link set lo up", "link add lan up type bridge", f"address add {_HERE}/24 dev lan"):
         _run("ip", *step.split())
-    models = [work.model_with(_SLOTS, work.mender(_REPLY_SECONDS)) for _ in range(2)]
-    plan = f"backends: {{second: {{url: '{models[1].url}'}}}}\nmodels: {{both: {{backends: [default, second]}}}}\n"
-    (folder / "models.yaml").write_text(f"{plan}tiers: {{balanced: both}}\n")
+    models = [work.model_with(_SLOTS, work.fixer(_REPLY_SECONDS)) for _ in range(2)]
+    models_file = (
+        f"backends: {{second: {{url: '{models[1].url}'}}}}\nmodels: {{both: {{backends: [default, second]}}}}\n"
+    )
+    (folder / "models.yaml").write_text(f"{models_file}tiers: {{balanced: both}}\n")
     stack = Stack(folder, models[0].url, ANTHILL_CELLS_BIND=_HERE, ANTHILL_MODELS=str(folder / "models.yaml"))
     with stack, ExitStack() as others:
         hosts = [Host([], stack.port_base + 4), *(others.enter_context(_host(number, stack)) for number in (1, 2))]
@@ -88,11 +90,11 @@ def measure(folder: Path, seconds: float) -> None:
 
         def report(title: str, colony_id: str) -> None:
             result, calls = work.follow(stack, colony_id), [len(model.calls) for model in models]
-            played = [host.count("played_total") for host in hosts]
+            turns_run = [host.count("played_total") for host in hosts]
             print(f"{title}: {result.status} in {result.turns} turns; calls to each back end {calls}; ", end="")
-            print(f"turns played so far by the stack's own runtime and the two others {played}")
+            print(f"turns played so far by the stack's own runtime and the two others {turns_run}")
             assert (result.status, result.turns, sum(calls)) == ("verified", _TASKS, _TASKS)
-            assert all(calls) and all(played[:2])
+            assert all(calls) and all(turns_run[:2])
             for model in models:
                 model.calls.clear()
 
@@ -103,15 +105,15 @@ def measure(folder: Path, seconds: float) -> None:
         report(f"One host cut off with {held} turns in hand", colony_id)
         time.sleep(max(0, cut + seconds - time.monotonic()))
         lost.plug(connected=True)
-        mended = time.monotonic()
+        reconnected = time.monotonic()
         wait_for(lambda: not lost.count("playing"), 180)
         before = lost.count("played_total")
         while True:
-            report(f"After {mended - cut:.0f} s it is back", work.begin(stack, work.project(_TASKS), 2 * _SLOTS))
+            report(f"After {reconnected - cut:.0f} s it is back", work.begin(stack, work.project(_TASKS), 2 * _SLOTS))
             if lost.count("played_total") > before:
                 break
-            assert time.monotonic() < mended + 180, "it never took a turn again"
-        print(f"It had played again within {time.monotonic() - mended:.0f} s")
+            assert time.monotonic() < reconnected + 180, "it never took a turn again"
+        print(f"It had played again within {time.monotonic() - reconnected:.0f} s")
 
 
 if __name__ == "__main__":

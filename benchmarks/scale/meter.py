@@ -1,4 +1,4 @@
-"""What a stack's own processes use. Checks run in a sandbox, whose time no service is charged for."""
+"""Measures the CPU time and memory of a stack's services. Checks run in the sandbox, and are not counted."""
 
 import re
 import time

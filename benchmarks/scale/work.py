@@ -1,4 +1,4 @@
-"""Projects of any size for a scripted model to mend, and colonies that are run on them through the API."""
+"""Generates projects of any size for a scripted model to fix, and runs colonies on them through the API."""
 
 import io
 import re
@@ -53,8 +53,8 @@ def project(tasks: int, files: int = 0) -> dict[str, str]:
     return sources | {"check.py": _RUNNER}
 
 
-def mender(seconds: float = 0, misses: int = 0) -> Callable[[Call], Reply]:
-    """Its replies take `seconds`, give or take half. The first `misses` on each task are wrong code, or only talk."""
+def fixer(seconds: float = 0, misses: int = 0) -> Callable[[Call], Reply]:
+    """A script whose replies take `seconds`, give or take half. The first `misses` on a task are wrong or only talk."""
     asked = Counter[int]()
 
     def script(call: Call) -> Reply:
@@ -95,7 +95,7 @@ def begin(stack: Stack, sources: dict[str, str], ants: int, **request: Any) -> s
 
 
 def follow(stack: Stack, colony_id: str) -> Result:
-    """To its end, by the event stream, as `anthill run` does."""
+    """Follows a colony's event stream to its end, as `anthill run` does."""
     events = stack.events({"colony_id": colony_id})
     assert events[-1]["ending"]["status"] != "failed", events[-1]
     return Result(events[-1]["ending"]["status"], sum(event["type"] == "turn.opened" for event in events), len(events))
