@@ -9,5 +9,5 @@ services:
       - {host_ip: *bind, published: "8009", target: 6379}
 
 networks:
-  queue: # Like `edge`: it takes a published port, and leads nowhere.
+  queue: # Like `edge`: it allows a published port, and has no outside access.
     driver_opts: {com.docker.network.bridge.enable_ip_masquerade: "false"}

@@ -66,7 +66,7 @@ x-caps: &caps
 x-checked: &checked
   interval: 5s
   timeout: 10s
-  start_period: 10m # only the longest wait: on a busy machine, two minutes are too few
+  start_period: 10m # an upper bound; on a busy machine, two minutes are too few
 
 x-after-init: &after-init
   init: {condition: service_completed_successfully}
@@ -225,7 +225,7 @@ services:
   installer:
     <<: *sandbox
     command: [python, -m, anthill_guardians.runner, /var/lib/anthill/setup/installer.sock, --installer]
-    environment: # under other names, so that your shell's own, which may hold a password, stay out
+    environment: # set from other names, so that your shell's values, which may hold a password, stay out
       PIP_INDEX_URL: ${ANTHILL_PIP_MIRROR:-}
       npm_config_registry: ${ANTHILL_NPM_MIRROR:-}
     volumes:
@@ -379,7 +379,7 @@ services:
   redis:
     <<: *hardened
     image: redis:8.2.9-bookworm
-    # The image's script would load modules that we do not use. Ours is here because a reboot does not run `init`.
+    # The image's script would load modules that we do not use. Ours repairs here, as a reboot does not run `init`.
     entrypoint: [sh, /etc/anthill/repair-redis.sh, /data, redis-server]
     command: [/run/anthill/redis/redis.conf, --dir, /data, --save, "", --appendonly, "yes", --appendfsync, always,
               --maxmemory-policy, noeviction, --loglevel, warning]
@@ -398,7 +398,7 @@ services:
     <<: *hardened
     extends: {file: infra/model-server.yml, service: "llama${OPENAI_BASE_URL:+-for-your-server}"}
     image: ghcr.io/ggml-org/llama.cpp:server-b11176
-    # Its slots share the context equally. With thinking on, it refuses a reply that Anthill has started.
+    # Its slots share the context equally. With thinking on, it refuses a prefilled reply.
     command: --host 0.0.0.0 --port 8080 --no-webui --no-mmproj --reasoning off --cache-ram 1024
       -hf ${LLAMA_MODEL:-Qwen/Qwen2.5-Coder-1.5B-Instruct-GGUF:Q4_K_M} -np ${LLAMA_SLOTS:-4} -c ${LLAMA_CONTEXT:-32768}
     mem_limit: ${LLAMA_MEMORY:-6g}
@@ -414,14 +414,14 @@ services:
     healthcheck:
       <<: *checked
       test: [CMD, curl, -fsS, --noproxy, "*", "http://127.0.0.1:8080/health"]
-      start_period: 2h # the download
+      start_period: 2h # time to download the model
 
   welcome:
     <<: *service
     command: [python, /opt/anthill/welcome.py]
     restart: "no"
     network_mode: none
-    env_file: [{path: .env, required: false}] # to name a misspelt setting
+    env_file: [{path: .env, required: false}] # to report a misspelt setting
     environment:
       OPENAI_API_KEY: "" # It has no use for the secrets in that file.
       LIFE_API_SECRET: ""
@@ -487,9 +487,9 @@ networks:
   control: {internal: true}
   store: {internal: true}
   vectors: {internal: true}
-  edge: # Publishing a port takes a network that is not internal. With no masquerading, it still leads nowhere.
+  edge: # Publishing a port needs a network that is not internal. Without masquerading, nothing can get out.
     driver_opts: {com.docker.network.bridge.enable_ip_masquerade: "false"}
-  # Four ways out, which do not lead to each other.
+  # Four networks with outside access, isolated from each other.
   hub:
   model:
   nurse:

@@ -1,4 +1,4 @@
-# What differs between model servers. docs/models.md says what a user should know of each.
+# Providers: what differs between model servers. docs/models.md says what a user should know of each.
 # {api} is a back end's address, and {root} is that without /v1. `read`, `send` and `lift` are JMESPath.
 #
 # url, hosts, paid          Its default address, the host patterns that it is known by, and whether it bills.
@@ -7,10 +7,10 @@
 #                           pairs. In a list, the first that answers wins.
 # survey_headers            More headers for those pages. {key} is the key.
 # assumed_window, assumed_slots
-#                           For when it does not say.
-# prefill                   It continues a trailing assistant message.
-# cuts_silently             It cuts a long prompt, and still answers.
-# answers_to_any_name       It ignores `model`.
+#                           Used if the server does not report them.
+# prefill                   The server continues a trailing assistant message.
+# cuts_silently             The server truncates a long prompt, and still answers.
+# answers_to_any_name       The server ignores `model`.
 # spellings                 Patterns under which it lists a model.
 # count                     POSTs that count a prompt. Each makes its body (`send`) from what the last one `read`, or
 #                           at first from the request.
@@ -179,7 +179,7 @@ anthropic:
   url: https://api.anthropic.com/v1
   hosts: [api.anthropic.com]
   paid: true
-  survey_headers: {x-api-key: "{key}", anthropic-version: "2023-06-01"} # its list of models is its own API's
+  survey_headers: {x-api-key: "{key}", anthropic-version: "2023-06-01"} # its model list uses its native API
   window: [{at: "{api}/models", read: "data[].[id, max_input_tokens]"}]
   assumed_window: 200000
   assumed_slots: 8

@@ -1,4 +1,4 @@
-# The coordination lab's presets. docs/lab.md explains each setting, and gives the defaults of those left out.
+# Quiz (coordination lab) presets. docs/lab.md explains each setting, and gives the defaults of those left out.
 
 presets:
   - name: A

@@ -10,7 +10,7 @@ services:
   proxy:
     environment:
       OPENAI_BASE_URL: http://llama:8080/v1
-      ANTHILL_MODEL_WAIT: ${ANTHILL_MODEL_WAIT:-3600} # the download
+      ANTHILL_MODEL_WAIT: ${ANTHILL_MODEL_WAIT:-3600} # time to download the model
 
   proxy-for-your-server:
     environment:

@@ -1,4 +1,4 @@
-"""Says where to go next, once the services are healthy."""
+"""Prints the stack's addresses, a login link and the first commands to try, once Compose's services are healthy."""
 
 import os
 import sys

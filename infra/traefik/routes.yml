@@ -2,7 +2,7 @@
 http:
   routers:
     kernel: {entryPoints: [kernel], rule: PathPrefix(`/`), service: kernel}
-    colonies: # so that `anthill run` rides out a restart of the kernel, and does not get 502
+    colonies: # so that `anthill run` survives a restart of the kernel, and does not get 502
       entryPoints: [kernel]
       rule: PathPrefix(`/api/v1/`) && Method(`GET`)
       middlewares: [wait-for-restart]
