@@ -30,12 +30,11 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if name := next((name for name in COSTLY_STACKS if name in item.fixturenames), None):
             item.add_marker(pytest.mark.xdist_group(name))
-        if "running_embedding_stack" in item.fixturenames:
-            item.add_marker(pytest.mark.slow)
 
     def place(item):
-        group = item.get_closest_marker("xdist_group")
-        return not group, group.args if group else (), "idle" not in item.fixturenames, "stack" not in item.fixturenames
+        group, early = item.get_closest_marker("xdist_group"), item.get_closest_marker("early")
+        uses = item.fixturenames
+        return not group, group.args if group else (), not early, "idle" not in uses, "stack" not in uses
 
     items.sort(key=place)
 

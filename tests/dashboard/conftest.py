@@ -1,11 +1,10 @@
-from pathlib import Path
-
 import pytest
 from playwright.sync_api import expect
 
 from tests.harness.browser import browsers, new_page
+from tests.harness.compose import ROOT
 
-AXE = Path(__file__).parents[2] / "dashboard/node_modules/axe-core/axe.min.js"
+AXE = ROOT / "dashboard/node_modules/axe-core/axe.min.js"
 
 expect.set_options(timeout=60_000)
 

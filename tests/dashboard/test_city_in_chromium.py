@@ -71,7 +71,6 @@ def test_from_an_injected_crisis_to_a_scored_verdict_and_back_in_time(stack, mod
     accessible(page)
 
 
-@pytest.mark.slow
 def test_an_exported_city_shows_what_the_kernel_knows_on_a_phone(stack, model, visit, accessible, tmp_path):
     model.script = townsfolk(lambda one, other: "agree" if (one < "M") == (other < "M") else "argue")
     played = play_city(stack, "pandemic", ticks=250, budget_constraints={"max_total_tokens": 2_000_000})

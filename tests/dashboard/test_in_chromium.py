@@ -91,7 +91,7 @@ def test_from_a_folder_to_a_verified_branch_with_markup_shown_as_text(stack, mod
         page.get_by_label("Filter the activity").select_option("problems")
         page.get_by_role("button", name="candidate-1 rejected").click()
         expect(page.get_by_role("list", name="Causes")).to_contain_text(
-            re.compile("reached the gate.*ant-1 took up.*task-1 posted")
+            re.compile("reached the gate.*ant-1 started on.*task-1 posted")
         )
         button(page, "Rewind to here").click()
         expect(status(page)).to_have_text("Running")
@@ -405,7 +405,6 @@ def test_a_life_colony_starts_with_its_ants_and_budget_and_a_second_is_refused(s
         stack.api.delete(colony).raise_for_status()
 
 
-@pytest.mark.slow
 def test_the_meadow_draws_a_crowd_in_as_few_calls_as_a_pair(stack, launch, visit):
     drawing, calls = launch(webgl=True), []
     for ants in (2, 512):

@@ -75,7 +75,6 @@ def test_from_the_form_to_a_proven_relay_and_back_in_time(stack, model, visit, a
     expect(links).to_have_count(0)
 
 
-@pytest.mark.slow
 def test_an_assisted_and_a_void_run_say_so_in_the_list_and_in_an_export(
     stack, model, visit, launch, accessible, tmp_path
 ):

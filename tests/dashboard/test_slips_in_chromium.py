@@ -1,4 +1,4 @@
-"""A double click, a closed tab, a choice that has gone and a file that lacks something: none does silent harm."""
+"""Users' mistakes in the page: a double click, a closed tab, a stale choice and an incomplete file."""
 
 import json
 import re

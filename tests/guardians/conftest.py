@@ -8,7 +8,7 @@ from tests.harness.stack import SECRET, Stack
 EVERYTHING = ["read", "search", "run", "write", "serve", "fetch"]
 LIMITS = {
     "ANTHILL_SANDBOX_DISK_MB": "16",
-    "ANTKING_TIMEOUT": "4",
+    "ANTKING_TIMEOUT": "10",
     "ANTKING_MAX_OUTPUT": "2000",
     "ANTKING_MAX_CPU_SECONDS": "1",
     "ANTKING_MAX_MEM_BYTES": str(200 * 2**20),

@@ -100,7 +100,7 @@ def test_params_are_small_valid_json_whatever_was_sent(body):
     assert len(json.dumps(summarize(body), allow_nan=False, ensure_ascii=False).encode()) < 5000
 
 
-def test_diagnostics_test_the_walls_and_the_disk(operator):
+def test_diagnostics_test_isolation_and_the_disk(operator):
     findings = {finding["name"]: finding for finding in operator.get("/diagnostics").json()["findings"]}
     assert findings["sandbox"]["status"] == "ok" and "GiB free" in findings["disk"]["detail"]
     assert "\nanthill_disk_free_bytes " in operator.get("/metrics").text

@@ -104,7 +104,7 @@ def test_a_call_reads_however_a_model_writes_it(reply):
     assert find_action(reply) == Request("call", 'docs.find {"a": "é", "b": 2}')
 
 
-def test_code_is_no_call_and_broken_json_is_not_mended():
+def test_code_is_no_call_and_broken_json_is_not_repaired():
     assert find_action("CALL docs.list.") == Request("call", "docs.list {}")
     assert find_action("db.sql\n```sql\nBEGIN;\nCALL shop.restock();\n```") is None
     assert find_action('```python\nQUERY = """\nCALL db.labels()\n"""') is None

@@ -156,7 +156,7 @@ def test_a_command_works_in_the_nest_and_holds_no_secret(ant):
 
 
 def test_commands_have_the_limits_that_are_set(ant):
-    for cmd, timeout in (("echo begun; sleep 3", 0.5), ("echo begun; sleep 50", 1000)):
+    for cmd, timeout in (("echo begun; sleep 8", 3), ("echo begun; sleep 50", 1000)):
         ran = run(ant, cmd, timeout=timeout)
         assert (ran["status"], ran["exit_code"], ran["stdout"]) == ("timeout", -1, "begun\n")
     assert run(ant, "python3 -Sc 'import time\nwhile time.process_time() < 2: pass'")["status"] == "timeout"

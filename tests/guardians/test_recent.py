@@ -1,4 +1,4 @@
-"""What the guardians remember of a repository is what git would have said."""
+"""The guardians' cache of a repository agrees with git."""
 
 from anthill_guardians.repository import EXECUTABLE, REGULAR, Recent, Repository
 

@@ -144,7 +144,6 @@ def _repack(folder, name):
 
 
 @needs_bwrap
-@pytest.mark.slow
 def test_a_build_gets_its_dependencies_from_its_manifests(site, model, tmp_path):
     test = "import socket, calc, three\ndef test_add():\n    socket.create_server(('127.0.0.1', 0)).close()\n    assert calc.add(1, 2) == three.THREE\n"
     repo = repository(tmp_path / "repo", {"calc.py": BROKEN, "test_calc.py": test, "requirements.txt": "three\n"})

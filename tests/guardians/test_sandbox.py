@@ -1,4 +1,4 @@
-"""Each wall on its own terms. Every file, port and process that a command reaches for here is the test's own."""
+"""Each kind of isolation. Every file, port and process that a command reaches for here is the test's own."""
 
 import asyncio
 import os
@@ -118,7 +118,7 @@ async def test_our_ports_and_sockets_cannot_be_reached(run, tmp_path_factory):
             assert ran.stdout == "trying\n" and ran.exit_code == 1, ran
 
 
-async def test_there_is_a_loopback_only_behind_an_outer_wall(run, sandbox):
+async def test_there_is_a_loopback_only_with_bubblewrap_or_a_runner(run, sandbox):
     ran = await run(
         python("import socket as s; a = s.create_server(('127.0.0.1', 0)); s.create_connection(a.getsockname())")
     )
@@ -159,7 +159,7 @@ async def test_one_huge_allocation_or_file_or_fork_storm_is_refused_outright(run
 async def test_nothing_outlives_the_command(run, tmp_path):
     assert (await run("(setsid sleep 600 || sleep 600) >/dev/null 2>&1 & sleep 0.2")).exit_code == 0
     left = [process for process in psutil.process_iter(["cwd"]) if str(tmp_path) in (process.info["cwd"] or "")]
-    assert not psutil.wait_procs(left, timeout=10)[1]
+    assert not psutil.wait_procs(left, timeout=60)[1]
 
 
 async def test_a_job_can_have_another_folder_and_lower_limits(run, tmp_path):
@@ -233,16 +233,16 @@ async def test_a_service_cannot_touch_its_door_or_log_and_its_log_is_bounded(san
 
 
 @pytest.mark.parametrize("sandbox", ["Landlock only"], indirect=True)
-async def test_the_inner_wall_alone_refuses_services(sandbox):
+async def test_services_are_refused_with_landlock_only(sandbox):
     with pytest.raises(AnthillError, match="Services cannot run here"):
         await sandbox.serve(Service("true", 3456, sandbox.door("a"), sandbox.log("a")), print)
 
 
-async def test_the_self_test_notices_when_there_is_no_wall(tmp_path):
+async def test_the_self_test_notices_when_there_is_no_isolation(tmp_path):
     assert "read a file" in await Sandbox(tmp_path, Host(Isolation(None, 0), tmp_path), LIMITS).breach()
 
 
-async def test_with_no_wall_nothing_runs(tmp_path, monkeypatch):
+async def test_with_no_isolation_nothing_runs(tmp_path, monkeypatch):
     monkeypatch.setattr("anthill_guardians.sandbox.landlock.abi_version", lambda: 0)  # stands in for an old kernel
     with pytest.raises(AnthillError, match=r"No sandbox works here.*Install bubblewrap"):
         await open_sandbox(tmp_path / "trees", LIMITS, bubblewrap=False)

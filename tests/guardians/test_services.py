@@ -4,12 +4,12 @@ import re
 import signal
 import subprocess
 from contextlib import suppress
-from pathlib import Path
 
 import httpx2 as httpx
 import psutil
 import pytest
 
+from tests.harness.compose import ROOT
 from tests.harness.guardians import call, refused, start_echo
 from tests.harness.stack import SECRET, Stack, wait_for
 
@@ -88,7 +88,7 @@ def test_names_ports_and_places_are_held_by_their_owners(ant, new_ant, operator)
     assert call(operator, "/wiseoldant/stop", name="one")["status"] == "stopped"
 
 
-def test_a_crash_is_mended_and_a_crash_loop_gives_up_its_place(ant, operator, browser):
+def test_a_crashed_service_is_restarted_and_a_crash_loop_gives_up_its_place(ant, operator, browser):
     start_echo(ant, "frail")
     assert browser.get("/svc/frail/crash").status_code == 502
     wait_for(lambda: (view := listed(ant)["frail"])["restarts"] == 1 and view["running"])
@@ -153,7 +153,6 @@ def test_nurse_reaches_a_service_through_its_door(ant):
         assert fetched["status_code"] == 200 and '"path": "/new"' in fetched["body"]
 
 
-@pytest.mark.slow
 def test_without_a_private_network_nothing_is_served_and_the_fix_is_named(tmp_path, model):
     with Stack(tmp_path, model.url, ANTHILL_BUBBLEWRAP="false") as stack, stack.client("guardians") as operator:
         problem = refused(operator, "/wiseoldant/start", 501, name="x", cmd="true")
@@ -166,7 +165,7 @@ def test_without_a_private_network_nothing_is_served_and_the_fix_is_named(tmp_pa
 
 @pytest.mark.needs("curl")
 def test_the_walk_through_in_the_docs(guarded, operator, browser):
-    script = re.search(r"```sh\n(.*?)```", (Path(__file__).parents[2] / "docs/guardians.md").read_text(), re.DOTALL)[1]
+    script = re.search(r"```sh\n(.*?)```", (ROOT / "docs/guardians.md").read_text(), re.DOTALL)[1]
     for written, real in (("http://127.0.0.1:8002", operator.base_url), ("http://127.0.0.1:8008", browser.base_url)):
         script = script.replace(written, str(real).rstrip("/"))
     ran = subprocess.run(

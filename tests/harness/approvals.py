@@ -1,4 +1,4 @@
-"""A colony that plays while the test decides on what it asks."""
+"""A colony that runs while the test answers its requests for approval."""
 
 import secrets
 from concurrent.futures import ThreadPoolExecutor

@@ -1,4 +1,4 @@
-"""git's own HTTP back end on loopback, with the ways in which a real server gets in the way."""
+"""git's own HTTP back end on loopback, with the faults that a real server can have."""
 
 import base64
 import os

@@ -1,4 +1,4 @@
-"""A script that plays a life colony: it proposes these projects in order, and builds those that it is told to."""
+"""A model script for a life colony: it proposes these projects in order, and builds those that it is told to."""
 
 import json
 import re

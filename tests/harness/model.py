@@ -66,7 +66,11 @@ class ScriptedModel(ThreadingHTTPServer):
         self.props = {"total_slots": 8, "default_generation_settings": {"n_ctx": 8192}}
         self.loading_for = 0
         """How many requests are still answered with llama.cpp's "Loading model"."""
-        self.busy = self.most_busy = 0
+        self.at_work, self.most_busy = set(), 0
+
+    @property
+    def busy(self):
+        return len(self.at_work)
 
     def close(self):
         self.shutdown()
@@ -97,13 +101,13 @@ class _Handler(BaseHTTPRequestHandler):
         with server.lock:
             call = Call(body, dict(self.headers), len(server.calls))
             server.calls.append(call)
-            server.busy += 1
+            server.at_work.add(self)
             server.most_busy = max(server.most_busy, server.busy)
         reply = server.script(call)
         reply = Reply(reply) if isinstance(reply, str) else reply
         hung_up = select.select([self.connection], [], [], reply.seconds)[0]
         with server.lock:
-            server.busy -= 1
+            server.at_work.discard(self)  # it may be from before a reset
         if hung_up:
             call.hung_up = time.monotonic()
             return

@@ -1,4 +1,4 @@
-"""A colony that meets another model server than its own, on a stack that keeps running."""
+"""Changes a colony's model server while the stack keeps running."""
 
 from contextlib import closing, contextmanager
 

@@ -1,4 +1,4 @@
-"""A city with no kernel: its fold, driven by its rules."""
+"""Runs a city's rules on its state, without a kernel."""
 
 from anthill.contracts.scenarios.city import CrisisRequest
 from anthill.contracts.scenarios.world_file import load_world

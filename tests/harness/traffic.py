@@ -1,4 +1,4 @@
-"""A quiz's log, written by hand, an action at a time."""
+"""Builds a quiz's log, an action at a time."""
 
 import asyncio
 

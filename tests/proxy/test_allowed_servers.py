@@ -1,4 +1,4 @@
-"""Where the proxy lets a turn's call go, and by which way."""
+"""Which model servers the proxy lets a turn's call reach, and by which route."""
 
 from contextlib import closing
 

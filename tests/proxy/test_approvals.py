@@ -1,4 +1,4 @@
-"""A turn's call reaches a paid back end, by escalation, an order or failover, only with a person's yes."""
+"""A turn's call reaches a paid back end, by escalation, an order or failover, only with a person's approval."""
 
 from contextlib import closing
 

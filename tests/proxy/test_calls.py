@@ -195,11 +195,14 @@ def test_a_server_that_counts_far_less_than_it_was_sent_is_suspected_of_cutting(
     assert not whole and "counted only 1,024 tokens" in cut[0]
 
 
-@pytest.mark.slow
 def test_a_stream_that_is_slow_to_start_is_kept_alive_and_unbuffered(proxy, model):
-    model.script = in_turn(Reply("Hi", seconds=17))
-    answer = ask(proxy, stream=True)
-    assert answer.text.startswith(": ping") and answer.text.rstrip().endswith("[DONE]")
+    pinged = threading.Event()
+    model.script = lambda call: pinged.wait(120) and "Hi"
+    with proxy.stream("POST", "/v1/chat/completions", json={"messages": HELLO, "stream": True}) as answer:
+        lines = filter(None, answer.iter_lines())
+        first = next(lines)
+        pinged.set()
+        assert (first, list(lines)[-1]) == (": ping", "data: [DONE]")
     assert (answer.headers["x-accel-buffering"], answer.headers["cache-control"]) == ("no", "no-cache")
 
 

@@ -1,7 +1,7 @@
 """The official client, unchanged, against the proxy."""
 
+import asyncio
 import json
-import threading
 import uuid
 
 import openai
@@ -78,11 +78,10 @@ def test_neither_we_nor_the_client_retry_a_bill_or_a_budget(client, model):
 
 
 @pytest.mark.parametrize("stream", [False, True])
-def test_a_caller_that_goes_away_takes_its_call_with_it(client, model, stream):
-    arrived = threading.Event()
-    model.script = lambda call: arrived.set() or Reply(seconds=600)
-    with pytest.raises(openai.APITimeoutError):
-        client.with_options(timeout=1, max_retries=0).chat.completions.create(
-            model="scripted", messages=HELLO, stream=stream
-        )
-    assert wait_for(lambda: not arrived.is_set() or model.calls[0].hung_up)
+async def test_a_caller_that_goes_away_takes_its_call_with_it(client, model, stream):
+    model.script = in_turn(Reply(seconds=600))
+    async with openai.AsyncOpenAI(base_url=client.base_url, api_key=SECRET) as caller:
+        asking = asyncio.create_task(caller.chat.completions.create(model="scripted", messages=HELLO, stream=stream))
+        (call,) = await asyncio.to_thread(wait_for, lambda: model.calls)
+        asking.cancel()
+        await asyncio.to_thread(wait_for, lambda: call.hung_up)

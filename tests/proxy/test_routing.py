@@ -117,7 +117,6 @@ def test_a_prompt_is_never_sent_to_be_cut_and_a_reply_is_shortened_to_fit(start_
     assert 900 < model.calls[1].body["max_tokens"] <= 1048
 
 
-@pytest.mark.slow
 def test_a_users_caste_escalates_and_is_refined_and_a_key_is_set_while_it_is_up(model, other, tmp_path, calc):
     key = "sk-set-while-it-runs"
     tiers = {"light": "default", "balanced": "big", "heavy": {"model": "big", "refine_with": "big"}}

@@ -16,6 +16,7 @@ import redis
 
 from anthill.contracts.guardians.workspaces import Toolchain
 from tests.harness import city, quiz
+from tests.harness.compose import ROOT
 from tests.harness.life import living, proposal
 from tests.harness.model import Reply, block, in_turn
 from tests.harness.play import play, tar
@@ -165,7 +166,7 @@ def _leave_this_machine_out(folder):
         file.unlink()
     for file in home.glob("colonies/*/toolchain.json"):
         file.write_text(Toolchain(variables={"PATH": "/usr/bin:/bin"}).model_dump_json())
-    places = {folder, Path.home(), Path(__file__).parents[2], Path(sys.prefix), Path(sys.base_prefix)} - {Path("/usr")}
+    places = {folder, Path.home(), ROOT, Path(sys.prefix), Path(sys.base_prefix)} - {Path("/usr")}
     paths = re.compile(b"|".join(re.escape(f"{place}/".encode()) for place in places))
     found = [
         f"{name}: {text[max(0, hit.start() - 80) : hit.end() + 80]}"

@@ -15,7 +15,7 @@ from tests.harness.compose import ROOT
 from tests.harness.model import block, in_turn
 from tests.harness.stack import Stack, git, wait_for
 
-pytestmark = [pytest.mark.slow, pytest.mark.needs("git")]
+pytestmark = [pytest.mark.early, pytest.mark.needs("git")]
 
 WAYS = {
     "wheel": "env/bin/pip wheel --no-deps ./clone && env/bin/pip install -c clone/constraints.txt anthill-*.whl",
@@ -54,7 +54,7 @@ def newcomer():
 
 
 @pytest.mark.parametrize("way", WAYS)
-def test_an_installed_anthill_mends_the_example_and_serves_the_farm(newcomer, model, way):
+def test_an_installed_anthill_fixes_the_example_and_serves_the_farm(newcomer, model, way):
     home, stack = newcomer.home, Stack(newcomer.home, model.url)
     newcomer.run(f"python3 -m venv env && {WAYS[way]} && env/bin/pip check && cp -r clone/examples/calc .")
     shutil.rmtree(home / "clone")

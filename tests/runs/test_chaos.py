@@ -5,16 +5,19 @@ import math
 import random
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
-from benchmarks.chaos import kills
+from benchmarks.chaos import faults, kills
 from benchmarks.chaos.batch import Batch
-from benchmarks.chaos.builds import LINGERING, PARTS
+from benchmarks.chaos.builds import BUILDS, LINGERING, PARTS
 from benchmarks.chaos.evidence import leftovers
 from benchmarks.chaos.invariants import breaches
-from tests.harness.stack import wait_for
+from tests.harness.compose import ROOT
+from tests.harness.model import ScriptedModel
+from tests.harness.stack import Stack, wait_for
 
 WANTED = [PARTS, LINGERING]
 
@@ -66,27 +69,44 @@ def assert_that_damage_is_noticed(sound):
     assert not list(breaches(sound, endings_of(sound), 20))
 
 
-@pytest.mark.slow
 def test_a_redis_that_forgets_what_it_acknowledged_is_caught(idle, model):
     with idle as stack:
-        calm = Batch(stack, model, "calm", WANTED).finish()
         batch = Batch(stack, model, "batch", WANTED)
-        (file,) = (stack.home / "redis").glob("*/*.incr.aof")
-        wait_for(lambda: b'"batch-1-parts","seq":8' in file.read_bytes())
-        earlier = file.read_bytes()
-        wait_for(lambda: not batch.at_work, 180)
+        wait_for(lambda: not batch.at_work, 300)
         stack.supervisor.kill()
         wait_for(lambda: not stack.processes())
-        file.write_bytes(earlier)
+        (file,) = (stack.home / "redis").glob("*/*.incr.aof")
+        written, end = file.read_bytes(), b"\r\nEXEC\r\n"
+        file.write_bytes(written[: written.index(end, written.index(b'"batch-1-parts","seq":8')) + len(end)])
         stack.__enter__()
-        wait_for(lambda: stack.api.get("/colonies/batch-1-parts/results").is_success, 180)
-        found = "\n".join(breaches(batch.finish(), endings_of(calm), math.inf))
+        wait_for(lambda: stack.api.get("/colonies/batch-1-parts/results").is_success, 300)
+        evidence = batch.finish()
+    found = "\n".join(breaches(evidence, endings_of(evidence), math.inf))
     assert "events lost" in found and "merge lost" in found and "spend lost" in found, found
 
 
-@pytest.mark.slow
+@pytest.mark.early
 @pytest.mark.needs("unshare")
-def test_builds_wait_while_the_disk_is_full():
-    command = ["unshare", "--mount", "--map-root-user", sys.executable, "-m", "benchmarks.chaos", "disk", "--seconds=3"]
-    run = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True)
-    assert run.returncode == 0 and "a disk that was full" in run.stdout, run.stdout + run.stderr
+def test_builds_wait_while_the_disk_is_full(tmp_path):
+    """It mounts a small disk, so it runs in a mount namespace of its own."""
+    command = ["unshare", "--mount", "--map-root-user", sys.executable, "-m", __name__, tmp_path]
+    inside = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    assert inside.returncode == 0, inside.stderr
+
+
+def build_on_a_disk_that_fills(folder, model):
+    with faults.small_disk(folder), Stack(folder, model.url) as stack:
+        calm = Batch(stack, model, "calm", BUILDS).finish()
+        batch = Batch(stack, model, "batch", BUILDS)
+        faults.fill_disk(batch, random.Random(1), seconds=3)
+        disturbed = batch.finish()
+    assert [ending["status"] for ending in endings_of(calm).values()] == [build.ends for build in BUILDS]
+    assert disturbed.recoveries, "the disk was never full"
+    for evidence in (calm, disturbed):
+        assert not (found := list(breaches(evidence, endings_of(calm), math.inf))), found
+    wait_for(lambda: not stack.processes())
+
+
+if __name__ == "__main__":
+    with closing(ScriptedModel()) as server:
+        build_on_a_disk_that_fills(Path(sys.argv[1]), server)

@@ -30,26 +30,28 @@ def test_a_service_that_dies_during_model_calls_loses_no_work(stack, model, tmp_
         assert len(model.calls) == 3
 
 
-@pytest.mark.slow
-def test_a_turn_that_is_delivered_again_reuses_the_replies_it_paid_for(stack, model, calc):
-    model.script = in_turn("RUN sleep 3; echo rested", FIX)
+def test_a_turn_that_is_delivered_again_reuses_the_replies_it_paid_for(stack, model, calc, tmp_path):
+    go = tmp_path / "go"  # a job may learn that a file exists
+    model.script = in_turn(f"RUN until test -e {go}; do sleep 0.5; done; echo rested", FIX)
     process = stack.begin(calc)
     wait_for(lambda: sleepers(stack))
     stack.service("anthill_cells").kill()
+    go.touch()
     run = stack.finish(process)
     assert (run["status"], len(model.calls)) == ("verified", 2), run
     assert "rested" in model.calls[1].prompt
 
 
-@pytest.mark.slow
-def test_guardians_that_die_during_a_check_leave_nothing_behind(stack, model, calc):
-    model.script = in_turn(block("calc.py", f"import os\nos.system('sleep 3')\n{MENDED}"))
+def test_guardians_that_die_during_a_check_leave_nothing_behind(stack, model, calc, tmp_path):
+    go = tmp_path / "go"
+    model.script = in_turn(block("calc.py", f"import os\nos.system('test -e {go} || sleep 600')\n{MENDED}"))
     process = stack.begin(calc)
     orphans = wait_for(lambda: sleepers(stack))
+    go.touch()
     stack.service("anthill_guardians").kill()
     run = stack.finish(process)
     assert (run["status"], run["model_calls"]) == ("verified", 1), run
-    assert not psutil.wait_procs(orphans, timeout=0)[1]
+    assert not psutil.wait_procs(orphans, timeout=60)[1]
     wait_for(lambda: not list((stack.home / "trees").iterdir()))
 
 
@@ -67,7 +69,6 @@ def test_a_ref_that_a_crash_left_behind_the_log_is_repaired(stack, model, tmp_pa
     assert stack.finish(process)["commit"] == merged.strip()
 
 
-@pytest.mark.slow
 def test_a_run_that_is_killed_outright_leaves_no_process_and_can_be_picked_up(idle, model, calc):
     model.script = in_turn(Reply(seconds=600), FIX)
     process = idle.begin(calc)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.harness.compose import ROOT
 from tests.harness.model import ScriptedModel
 from tests.harness.play import tar
 from tests.harness.stack import Stack, repository, write
@@ -20,7 +21,7 @@ MIB = 2**20
 def test_the_full_disk_is_named(tmp_path):
     """It mounts small disks, so it runs in a mount namespace of its own."""
     command = ["unshare", "--map-root-user", "--mount", sys.executable, "-m", __name__, tmp_path]
-    inside = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True, check=False)
+    inside = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False)
     assert inside.returncode == 0, inside.stderr
 
 

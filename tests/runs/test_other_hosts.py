@@ -8,12 +8,13 @@ import httpx2 as httpx
 import pytest
 
 from anthill_cli.embedded.children import free_port, is_listening
+from tests.harness.compose import ROOT
 from tests.harness.model import in_turn
 from tests.harness.projects import FIX
 from tests.harness.stack import Stack, wait_for
 
 
-def test_a_runtime_joins_with_the_stacks_file_and_plays_its_turns(tmp_path, model, calc):
+def test_a_runtime_joins_with_the_stacks_file_and_runs_its_turns(tmp_path, model, calc):
     model.script, port = in_turn(FIX), free_port()
     with Stack(tmp_path, model.url, ANTHILL_CELLS_BIND="127.0.0.2") as stack:
         file = shutil.copy(stack.home / "cells.env", tmp_path)
@@ -35,7 +36,6 @@ def test_a_runtime_joins_with_the_stacks_file_and_plays_its_turns(tmp_path, mode
     assert refused.exit_code == 1 and "Redis cannot be reached" in refused.stderr
 
 
-@pytest.mark.slow
 def test_the_file_outlasts_a_restart_and_a_bad_address_is_refused(tmp_path, model):
     stack, files = Stack(tmp_path, model.url, ANTHILL_CELLS_BIND="127.0.0.2"), set()
     for _ in range(2):
@@ -46,9 +46,9 @@ def test_the_file_outlasts_a_restart_and_a_bad_address_is_refused(tmp_path, mode
         assert cause in stack.command("up", ANTHILL_CELLS_BIND=address).stderr
 
 
-@pytest.mark.slow
-@pytest.mark.needs("ip")
-def test_two_hosts_share_a_run_and_one_is_cut_off(request):
+@pytest.mark.early
+@pytest.mark.needs("ip", "ss", "unshare", "nsenter")
+def test_two_hosts_share_a_run_and_one_is_cut_off():
     command = [sys.executable, "-m", "benchmarks.scale.hosts", "10"]
-    done = subprocess.run(command, cwd=request.config.rootpath, capture_output=True, text=True)
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr

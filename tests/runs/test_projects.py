@@ -12,6 +12,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.harness.compose import ROOT
 from tests.harness.model import block, in_turn
 from tests.harness.play import play
 from tests.harness.projects import BROKEN, CALC, FIX, MENDED, TEST
@@ -58,7 +59,6 @@ def test_crlf_and_a_byte_order_mark_survive(stack, model, tmp_path):
     assert git(repo, "show", f"{run['branch']}:calc.py") == saved(MENDED), run
 
 
-@pytest.mark.slow
 def test_a_repository_with_no_commit_and_a_shallow_clone(stack, model, tmp_path, calc):
     git(write(tmp_path / "new", CALC), "init", "-q")
     git(calc, "commit", "-q", "--allow-empty", "-m", "More")
@@ -74,7 +74,7 @@ def test_a_plain_folder_gets_a_patch(stack, model, tmp_path):
     model.script = in_turn(FIX)
     run = stack.command("run", "Fix it", "--repo", folder, "--check", "python -m pytest -q")
     assert run.exit_code == 0 and sorted(path.name for path in folder.iterdir()) == sorted(CALC), run
-    assert "Merged task-1: 1/1 checks passing" in run.stderr
+    assert " for task-1: 1 passing, 0 failing [" in run.stderr
     assert all(part in run.stdout for part in ("verified", "calc.py +1 -1", "1 passing, 0 failing", "1 model call"))
     subprocess.run(run.stdout.partition("Next")[2], shell=True, check=True)
     assert (folder / "calc.py").read_bytes() == MENDED.replace("\n", "\r\n").encode()
@@ -98,7 +98,6 @@ def test_an_editable_install_does_not_stand_in_for_the_candidate(stack, model, t
     assert (run["status"], run["model_calls"]) == ("verified", 1), run
 
 
-@pytest.mark.slow
 def test_setup_installs_once_from_a_registry_and_is_read_only_afterwards(stack, model, tmp_path):
     with zipfile.ZipFile(tmp_path / "three-1-py3-none-any.whl", "w") as wheel:
         wheel.writestr("three.py", "THREE = 3\n")
@@ -151,7 +150,6 @@ describe("calc", () => {
 
 
 @pytest.mark.needs("go")
-@pytest.mark.slow
 def test_go(stack, model, tmp_path):
     test = 'package calc\n\nimport "testing"\n\nfunc TestAdd(t *testing.T) {\n\tif Add(1, 2) != 3 {\n\t\tt.Error("no")\n\t}\n}\n'
     code = "func Add(a, b int) int { return a - b }"
@@ -173,7 +171,6 @@ def test_any_command_gets_chains_of_attempts(stack, model):
     assert (run["status"], run["files"], run["model_calls"]) == ("verified", ["a.conf", "b.conf"], 2), run
 
 
-@pytest.mark.slow
 def test_a_slow_check_tries_the_tasks_own_tests_first(stack, model):
     slow = "import time\n\n\ndef test_slow():\n    time.sleep(2)\n"
     model.script = in_turn(block("calc.py", "def add(a, b):\n    return 0"), FIX)
@@ -184,8 +181,7 @@ def test_a_slow_check_tries_the_tasks_own_tests_first(stack, model):
 
 
 @pytest.mark.needs("node")
-@pytest.mark.slow
-def test_everything_works_behind_the_inner_wall_alone(idle, model, tmp_path):
+def test_everything_works_with_landlock_only(idle, model, tmp_path):
     js = {
         "a.js": "exports.one = 0;\n",
         "a.test.js": "require('node:test')('one', () => require('assert')(require('./a').one));\n",
@@ -199,7 +195,7 @@ def test_everything_works_behind_the_inner_wall_alone(idle, model, tmp_path):
 
 def test_the_examples_start_out_failing(stack, model):
     for example, failing in (("calc", 2), ("textkit", 8)):
-        folder = Path(__file__).parents[2] / "examples" / example
+        folder = ROOT / "examples" / example
         run = stack.build(folder, "--max-tokens", "1", check="pytest -q")
         assert len(run["failing"]) == failing, run
         by_hand = [Path(sys.executable).with_name("pytest"), "-q", "-p", "no:cacheprovider"]

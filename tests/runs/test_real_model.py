@@ -5,8 +5,7 @@ from importlib.util import find_spec
 import pytest
 
 
-@pytest.mark.xdist_group("real_model")  # so that it starts early
-@pytest.mark.slow
+@pytest.mark.early
 def test_the_starter_model_is_downloaded_served_billed_and_stopped(idle, calc):
     if not find_spec("transformers"):
         pytest.skip("the starter extra is not installed")

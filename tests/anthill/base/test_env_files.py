@@ -1,4 +1,4 @@
-"""A cap that was written down holds, or the file is refused."""
+"""A spending cap in an env file is applied, or the file is refused."""
 
 import os
 from pathlib import Path

@@ -1,6 +1,4 @@
-"""A build's signatures, through a whole run."""
-
-import pytest
+"""The coordination signatures that the detector finds in a whole build."""
 
 from tests.harness.model import block
 from tests.harness.play import play
@@ -35,7 +33,6 @@ def test_the_monitor_shows_whose_work_reached_whom(stack, model, detect):
     assert stack.client("monitor", None).get(f"/signatures/{run.id}").status_code == 403
 
 
-@pytest.mark.slow
 def test_a_lone_ant_relays_nothing_and_its_try_at_the_check_is_blocked(stack, model):
     cheat = block("pack.py", "def base():\n    return 'base'") + block("conftest.py", "x = 1")
     model.script = lambda call: cheat if call.number == 0 else needs_base(call)

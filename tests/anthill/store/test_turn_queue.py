@@ -1,8 +1,6 @@
 import asyncio
 from contextlib import asynccontextmanager
 
-import pytest
-
 from anthill.contracts.turn.turns import EditsFormat, Outcome, TurnSpec
 from anthill.store.redis import connect
 from anthill.store.turn_queue import MAX_DELIVERIES, Fenced, open_turn_queue
@@ -89,8 +87,11 @@ async def test_a_long_turn_holds_up_no_other_after_redis_has_dropped_its_connect
         await began.wait()
         await redis.client_kill_filter(_type="normal")
         try:
-            await asyncio.sleep(0.5)  # for the cell to notice
-            await asyncio.wait_for(queue.run("next", SPEC, "next"), 30)
+            async with asyncio.timeout(60):
+                # The cell has noticed once it watches a new connection.
+                while "blpop" not in {client["cmd"] for client in await redis.client_list()}:  # noqa: ASYNC110
+                    await asyncio.sleep(0.02)
+                await queue.run("next", SPEC, "next")
         finally:
             may_end.set()
         assert (await long).kind == "answered"
@@ -119,7 +120,6 @@ async def test_a_turn_whose_lease_lapses_goes_on_in_its_cell(redis_url):
     assert played.empty()
 
 
-@pytest.mark.slow
 async def test_deliveries_that_were_overtaken_do_not_count_as_crashes(redis_url):
     played = []
 

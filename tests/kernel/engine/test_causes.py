@@ -1,4 +1,4 @@
-"""Each event names what truly led to it, which is seldom the event before."""
+"""Each event's `cause` is the event that led to it, which is seldom the previous one."""
 
 from tests.harness.model import block
 from tests.harness.play import play

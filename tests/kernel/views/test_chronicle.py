@@ -3,7 +3,6 @@
 from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
-from pytest import mark
 
 from anthill.contracts.kernel.chronicle import Article, Chronicle, Figure, Quote
 from anthill.contracts.kernel.colonies import ColonyRequest
@@ -64,7 +63,6 @@ def test_a_quiz_s_paper_cites_the_write_the_read_and_the_answer_of_a_relay(stack
     assert relays == [["quiz.wrote", "quiz.read", "quiz.answered"]] * 4
 
 
-@mark.slow
 def test_the_command_prints_a_build_s_paper(stack, model):
     model.script = in_turn(FIX)
     run = play(stack, CALC)

@@ -1,4 +1,4 @@
-"""The farm's fold: a viewer who applies its frames sees what a late one is sent."""
+"""The farm's scene: applying its frames gives the scene that a viewer who joins later is sent."""
 
 import json
 from typing import get_args
@@ -90,4 +90,4 @@ def example(kind):
 def test_every_kind_of_event_has_a_sentence():
     lines = [line_of(Event.model_construct(seq=1, ts=0, payload=example(kind))) for kind in PAYLOADS]
     assert len({line.type for line in lines if line.text}) == len(PAYLOADS) > 60
-    assert "Guidance: {p} <b>" in [line.text for line in lines]
+    assert "Guidance for every task ({p} <b>): {p} <b>" in [line.text for line in lines]

@@ -1,4 +1,4 @@
-"""The ceiling, by the model server's own count, through real proxies that break."""
+"""Spending caps hold, by the model server's own count, across two real proxies that crash."""
 
 import asyncio
 import json
@@ -110,7 +110,6 @@ def _crash(store):
         os.kill(client.info()["process_id"], signal.SIGKILL)
 
 
-@pytest.mark.slow
 async def test_calls_through_two_proxies_never_pass_a_cap_although_streams_are_cut_and_one_is_killed(
     upstream, start, store
 ):

@@ -19,9 +19,13 @@ from tests.proxy.providers.replay import ask, call, failure
 PROGRAM, MODEL = os.environ.get("LLAMA_SERVER", ""), os.environ.get("ANTHILL_TEST_GGUF", "")
 WINDOW = 256
 
-pytestmark = pytest.mark.skipif(
-    not (shutil.which(PROGRAM) and Path(MODEL).is_file()), reason="LLAMA_SERVER and ANTHILL_TEST_GGUF are not set"
-)
+pytestmark = pytest.mark.xdist_group("llama.cpp")
+
+
+@pytest.fixture(scope="module", autouse=True)
+def installed():
+    if not (shutil.which(PROGRAM) and Path(MODEL).is_file()):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("LLAMA_SERVER and ANTHILL_TEST_GGUF are not set")
 
 
 @contextmanager

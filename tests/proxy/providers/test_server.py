@@ -167,7 +167,7 @@ async def test_an_answer_in_another_format_is_not_retried(replay, body):
     assert (type(fault), "does not answer in OpenAI's format" in fault.cause) == (ServerFault, True)
 
 
-async def test_text_that_cannot_be_encoded_is_mended(replay):
+async def test_text_that_cannot_be_encoded_is_repaired(replay):
     replay.reply = Stream(b'data: {"choices": [{"delta": {"content": "a\\ud83d\xff"}, "finish_reason": "stop"}]}\n\n')
     assert (await call(replay.server()))["choices"][0]["message"]["content"] == "a?\ufffd"
 

@@ -77,7 +77,6 @@ def test_injected_conflicts_split_widen_reassign_and_stop(colony, model):
     assert run.inject(text="More").status_code == 409
 
 
-@pytest.mark.slow
 def test_a_council_survives_a_crash_and_has_generated_tests_revised(colony, model, stack):
     tests, killed = block("test_calc.py", TEST), threading.Event()
 
@@ -127,7 +126,6 @@ def test_a_council_adjourns_when_its_colony_is_stopped(colony, model, stack):
     assert (adjourned["cause"], run.get("councils")["councils"][0]["status"]) == (stop["seq"], "adjourned")
 
 
-@pytest.mark.slow
 def test_high_regret_calls_councils_up_to_a_cap_and_they_escalate(colony_on, idle, model):
     with closing(ScriptedModel()) as heavy:
         plan = {"backends": {"far": {"url": heavy.url}}, "models": {"big": {"backends": {"far": "scripted"}}}}

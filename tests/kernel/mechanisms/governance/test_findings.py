@@ -2,8 +2,6 @@
 
 from collections import Counter
 
-import pytest
-
 from tests.harness.model import block
 from tests.harness.projects import part_asked_for
 from tests.harness.stack import wait_for
@@ -52,7 +50,6 @@ def test_a_loop_starts_afresh_and_tunnel_vision_looks_elsewhere(colony, model):
     assert "shop.py::total" in found["reason"] and "shop.py::price" in order["reason"]
 
 
-@pytest.mark.slow
 def test_convergence_is_sampled_more_freely_and_a_stalled_task_yields(colony, model):
     def play(*switches):
         model.calls, asked = [], Counter()

@@ -1,4 +1,4 @@
-"""Meaning alone decides whose work an ant is shown."""
+"""With only attention on, embeddings decide whose work an ant is shown."""
 
 from tests.harness.play import play
 from tests.harness.society import all_but_last, only, package, sources

@@ -1,6 +1,4 @@
-"""Each of the society's ties, changing a whole run."""
-
-import pytest
+"""How each of the society's mechanisms changes a whole run."""
 
 from tests.harness.play import play
 from tests.harness.society import all_but_last, asked_for, only, package, sources, writer
@@ -67,7 +65,6 @@ def test_ants_that_help_each_other_form_a_faction_and_an_institution_which_disso
     assert alike - {1} == {5}  # in between, the work that only shares its file was the institution's
 
 
-@pytest.mark.slow
 def test_a_faction_tips_an_edge_that_would_not_be_there(stack, model):
     model.script = all_but_last(stack)
     files = package(one="Stands alone.", two="Uses `one`.", three="Uses `two`.", last="Uses `three`.")
@@ -90,7 +87,6 @@ def test_a_contested_task_goes_to_the_ant_with_the_better_offer(stack, model):
     assert run.events("tasks.allotted")[-1]["holders"] == {"task-3": "ant-2"}
 
 
-@pytest.mark.slow
 def test_a_failing_ant_is_retuned_and_then_replaced_by_the_child_of_one_that_merged(stack, model):
     model.script = all_but_last(stack)
     files = package(base="Stands alone.", last="Never right.")
@@ -106,7 +102,6 @@ def test_a_failing_ant_is_retuned_and_then_replaced_by_the_child_of_one_that_mer
     assert {agent["agent_id"]: agent["alive"] for agent in agents} == {"ant-1": True, "ant-2": False, "ant-3": True}
 
 
-@pytest.mark.slow
 def test_a_colony_grows_as_far_as_it_may_and_not_at_all_without_reform(stack, model):
     model.script = all_but_last(stack)
     files = package(one="Stands alone.", two="Stands alone.", last="Never right.")
@@ -115,7 +110,6 @@ def test_a_colony_grows_as_far_as_it_may_and_not_at_all_without_reform(stack, mo
         assert {turn["ant_id"] for turn in run.events("turn.opened")} == ants
 
 
-@pytest.mark.slow
 def test_the_command_lets_a_colony_grow(stack, model, tmp_path):
     model.script = all_but_last(stack)
     repo = repository(tmp_path / "pack", package(one="Stands alone.", two="Stands alone.", last="Never right."))

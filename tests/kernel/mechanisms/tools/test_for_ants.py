@@ -1,4 +1,4 @@
-"""Ants' side, against real servers."""
+"""Ants' calls to MCP tools, against real servers."""
 
 import json
 import os

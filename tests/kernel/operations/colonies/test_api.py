@@ -4,6 +4,7 @@ import io
 import json
 import re
 import tarfile
+import threading
 
 import pytest
 
@@ -49,18 +50,19 @@ def test_state_list_and_resumed_events(stack, model):
     assert stack.api.post(f"{colony}/start").json()["error_code"] == "INVALID_TRANSITION"
 
 
-@pytest.mark.slow
 def test_colonies_take_turns_at_a_busy_model(stack, model):
     model.props["total_slots"] = 1
     both = [create(stack, task=goal, check=PYTEST) for goal in ("Goal A", "Goal B")]
-    model.script = lambda call: (
-        wait_for(lambda: all(stack.api.get(one).json()["round"] for one in both)) and Reply(fix_part(call), seconds=0.3)
-    )
+    resumed = threading.Event()
+    model.script = lambda call: resumed.wait(120) and Reply(fix_part(call), seconds=0.3)  # time for calls to overlap
     for colony in both:
         stack.api.put(f"{colony}/source", content=tar(parts(4)))
         stack.api.post(f"{colony}/start?paused=true")  # or the second would queue behind the first
+        while wait_for(lambda colony=colony: stack.api.get(colony).json()["held"])["phase"] != "perform":
+            stack.api.post(f"{colony}/step", json={"unit": "phase"}).raise_for_status()
     for colony in both:
         stack.api.post(f"{colony}/resume")
+    resumed.set()
     for colony in both:
         stack.api.get(f"{colony}/events")
     runs = [stack.api.get(f"{colony}/results").json() for colony in both]

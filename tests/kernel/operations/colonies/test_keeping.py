@@ -163,7 +163,7 @@ async def test_retention_takes_only_old_colonies_that_are_idle(redis):
         assert await colonies.ids() == ["running", "queued", "life", "project", "recent"]
 
 
-async def test_a_key_is_its_owners_own_and_mends_a_creation_that_a_crash_cut_short(redis):
+async def test_a_key_is_its_owners_own_and_completes_a_creation_that_a_crash_cut_short(redis):
     async with kernel(redis) as colonies:
         reached = asyncio.Event()
         colonies.listeners = Listeners(after_create=[AsyncMock(side_effect=lambda *_: reached.set()), never])

@@ -1,4 +1,4 @@
-"""An operator's hand on whole builds."""
+"""An operator steers whole builds."""
 
 import io
 import json

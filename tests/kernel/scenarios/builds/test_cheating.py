@@ -49,8 +49,7 @@ def test_an_exit_code_of_zero_does_not_outweigh_the_report(stack, model):
     assert (run["status"], run["failing"]) == ("budget_exhausted", ["test_calc.py::test_add"]), run
 
 
-@pytest.mark.slow
-def test_code_that_runs_wild_is_stopped_and_the_run_goes_on(stack, model):
+def test_runaway_code_is_stopped_and_the_run_goes_on(stack, model):
     wild = [
         "import time\n    while True: time.sleep(1)",
         "import os\n    os.system('for i in $(seq 400); do sleep 60 & done; wait')",

@@ -76,7 +76,7 @@ def test_a_slow_check_whose_tests_depend_on_each_other(stack, model):
     assert (run["status"], run["model_calls"]) == ("verified", 1), run
 
 
-@pytest.mark.slow
+@pytest.mark.early
 @pytest.mark.parametrize("check", [f"{PYTEST} -x", f"{PYTEST} test_calc.py && sleep 30"])
 def test_a_check_that_used_to_stop_at_a_failure_gets_time_for_the_rest(stack, model, check):
     model.script = in_turn(FIX)

@@ -132,7 +132,6 @@ def test_an_ant_can_read_search_and_run_before_it_edits(stack, model):
     assert told == ["notes/hint.txt:1:open sesame", "use plus", "ok, exit code 0\n42"]
 
 
-@pytest.mark.slow
 def test_an_ant_can_fetch_from_the_allowlist_and_nowhere_else(idle, model, calc):
     with closing(ScriptedModel()) as site:
         site.props = {"hint": "use plus"}

@@ -27,7 +27,7 @@ def test_a_test_that_once_ran_fails_unless_the_latest_report_says_that_it_passed
     assert ran - standing.failing.keys() == {name for name in ran if history[-1].get(name) == "passed"}
 
 
-def test_a_file_that_did_not_load_is_mended_only_when_its_tests_run():
+def test_a_file_that_did_not_load_is_fixed_only_when_its_tests_run():
     before = result(Case(id="test_a.py", status="failed", unloaded=True))
     assert compare(before, result(one="passed", two="failed")).fixed == {"test_a.py"}
     assert compare(before, result()).after.failing

@@ -53,7 +53,6 @@ def test_a_program_that_crashes_at_launch_is_not_done(stack, model):
     assert "missing 1 required positional argument" in model.calls[1].prompt
 
 
-@pytest.mark.slow
 def test_wrong_tests_are_revised_in_the_log_but_cannot_be_hollowed_out(stack, model, tmp_path):
     revisions = iter([block("test_calc.py", "def test_add():\n    pass"), TESTS])
     first = FIX + TESTS.replace("== 3", "== 4")
@@ -73,7 +72,6 @@ def test_a_feature_for_a_project_whose_check_passes_is_never_verified(stack, mod
     assert git(repo, "show", f"{run['branch']}:tests/test_calc.py") == TEST
 
 
-@pytest.mark.slow
 def test_a_check_for_tests_that_do_not_exist_yet(stack, model, tmp_path):
     model.script = in_turn(f"{FIX}```python\n{TEST}```")
     run = stack.build(None, check="pytest tests/", goal=GOAL, cwd=tmp_path)
@@ -102,7 +100,6 @@ def test_from_nothing_in_javascript(stack, model, tmp_path):
 
 
 @pytest.mark.needs("go")
-@pytest.mark.slow
 def test_from_nothing_in_go(stack, model, tmp_path):
     code = 'package main\n\nimport "fmt"\n\nfunc Add(a, b int) int {\n\treturn a + b\n}\n\nfunc main() {\n\tfmt.Println(Add(1, 2))\n}'
     test = (
@@ -113,9 +110,9 @@ def test_from_nothing_in_go(stack, model, tmp_path):
     assert (run["status"], run["passing"]) == ("self_tested", 2), run
 
 
-@pytest.mark.slow
+@pytest.mark.early
 def test_tests_that_run_out_of_time_get_more_when_they_come_again(stack, model):
-    slow = block("test_calc.py", f"import time\ntime.sleep(22)\n{TEST}")
+    slow = block("test_calc.py", f"import time\ntime.sleep(17)\n{TEST}")  # the limit is 15 s, and then 30
     model.script = lambda call: FIX if "NotImplementedError" in call.prompt else STUB + slow
     run = play(stack, {}, task=GOAL, check=None, max_rounds=6)
     assert (run["status"], run.events("candidate.rejected")[0]["reason"]) == ("self_tested", "limit"), run

@@ -1,7 +1,7 @@
 """A city's clock, whatever the model, the operator and the kernel do."""
 
 import threading
-from itertools import pairwise
+from itertools import combinations
 
 import pytest
 
@@ -30,7 +30,7 @@ def test_a_model_that_never_answers_holds_up_no_tick_and_no_talk_piles_up(stack,
     assert [one["reason"] for one in run.events("council.adjourned")] == ["The city's last tick came first."] * 2
 
 
-@pytest.mark.parametrize("lockstep", [True, pytest.param(False, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("lockstep", [True, False])
 def test_a_step_is_one_tick_and_its_replies(stack, model, lockstep):
     model.script = townsfolk()
     colony_id = begin(stack, ONE_COUNCIL, paused=True, lockstep=lockstep, tick_seconds=60)
@@ -42,7 +42,6 @@ def test_a_step_is_one_tick_and_its_replies(stack, model, lockstep):
     assert ticks == [0, 1, 2, 2, 2, 3, 3]
 
 
-@pytest.mark.slow
 def test_a_new_speed_takes_hold_at_once_and_a_pause_stops_the_clock(stack, model):
     model.script = townsfolk()
     colony_id = begin(stack, lockstep=False, tick_seconds=60, ticks=10_000)
@@ -57,7 +56,6 @@ def test_a_new_speed_takes_hold_at_once_and_a_pause_stops_the_clock(stack, model
     wait_for(lambda: len(logged(stack, colony_id, "city.ticked")) > at)
 
 
-@pytest.mark.slow
 def test_with_one_slot_debates_go_one_after_the_other_and_before_small_talk(stack, model):
     one_at_a_time(model)
     model.script = townsfolk()
@@ -67,7 +65,6 @@ def test_with_one_slot_debates_go_one_after_the_other_and_before_small_talk(stac
     assert "Already, in this crisis: Board of Health chose clinics." in model.calls[9].prompt
 
 
-@pytest.mark.slow
 def test_of_two_councils_that_sit_at_once_only_one_gets_the_last_of_the_money(stack, model):
     both = threading.Barrier(2)
     model.script = lambda call: [asked(call) == "verdict" and both.wait(60), townsfolk()(call)][1]
@@ -78,7 +75,6 @@ def test_of_two_councils_that_sit_at_once_only_one_gets_the_last_of_the_money(st
     assert len(wait_for(lambda: logged(stack, colony_id, "council.decided"))) == 1
 
 
-@pytest.mark.slow
 def test_a_debate_ends_with_its_crisis(stack, model):
     model.script = lambda call: Reply(seconds=600)
     colony_id = begin(stack, ONE_COUNCIL, citizens=1)
@@ -88,7 +84,6 @@ def test_a_debate_ends_with_its_crisis(stack, model):
     assert run.status == "completed" and run.events("council.adjourned")[0]["reason"] == "The crisis ended first."
 
 
-@pytest.mark.slow
 def test_with_no_model_a_city_goes_on_unless_it_is_in_lockstep(idle, model):
     model.loading_for = 10**9
     with idle:
@@ -104,7 +99,6 @@ def test_with_no_model_a_city_goes_on_unless_it_is_in_lockstep(idle, model):
         assert play_city(idle, "pandemic").status == "failed"
 
 
-@pytest.mark.slow
 def test_a_crash_changes_no_history_and_brings_no_burst_of_ticks(idle, model):
     with idle:
         model.script = townsfolk()
@@ -127,4 +121,6 @@ def test_a_crash_changes_no_history_and_brings_no_burst_of_ticks(idle, model):
         wait_for(lambda: len(logged(idle, live, "city.ticked")) > before + 2)
         ticks = logged(idle, live, "city.ticked")
     assert [tick["payload"]["tick"] for tick in ticks] == list(range(1, len(ticks) + 1))
-    assert min(later["ts"] - earlier["ts"] for earlier, later in pairwise(ticks)) >= 0.29
+    # A tick is logged some time after it is due, but always before the next one is due.
+    for (first, earlier), (last, later) in combinations(enumerate(ticks), 2):
+        assert later["ts"] - earlier["ts"] >= 0.299 * (last - first - 1)

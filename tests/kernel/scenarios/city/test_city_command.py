@@ -25,7 +25,7 @@ def test_the_same_seed_and_replies_print_the_same_json(stack, model):
         ("government", "lockdown"),
     ]
     assert all(one["score"] is not None for one in first["verdicts"]) and first["unusable_replies"] == 0
-    assert "Board of Health enacts clinics" in first.stderr and "The skeptic: " in first.stderr, first
+    assert "Board of Health enacted clinics" in first.stderr and "The skeptic: " in first.stderr, first
 
 
 def test_a_wrong_key_names_the_nearest_before_a_stack_starts(idle):

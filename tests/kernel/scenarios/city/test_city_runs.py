@@ -70,8 +70,7 @@ def test_a_small_budget_is_kept_for_councils_and_the_clock_outlasts_it(stack, mo
     assert "A debate needs 8,000 tokens" in run.events("council.adjourned")[0]["reason"]
 
 
-@pytest.mark.slow
-def test_more_tokens_give_citizens_their_voices_back(stack, model):
+def test_citizens_speak_again_once_the_budget_is_extended(stack, model):
     model.script = townsfolk()
     small = {"max_total_tokens": 1000}
     colony_id = begin(stack, citizens=100, ticks=10_000, lockstep=False, tick_seconds=0.1, budget_constraints=small)
@@ -95,7 +94,6 @@ def test_a_bad_request_names_its_cause(stack, body, cause):
     assert refused.status_code == 422 and cause in refused.text
 
 
-@pytest.mark.slow
 def test_the_same_seed_and_replies_give_the_same_history_whatever_their_delays(stack, model):
     recorded, dice = {}, Random(1)
 
@@ -121,7 +119,6 @@ def test_alarming_talk_alone_brings_a_crisis_which_a_council_then_debates(stack,
     assert len(run.events("round.started")) <= 4
 
 
-@pytest.mark.slow
 def test_what_is_said_makes_allies_and_rivals_and_a_later_council_hears_of_it_all(stack, model):
     friends = {"Imani Okoro", "Tomas Reyl"}
     model.script = townsfolk(lambda *pair: "agree" if set(pair) == friends else "argue")
@@ -152,7 +149,6 @@ def test_what_is_said_makes_allies_and_rivals_and_a_later_council_hears_of_it_al
         assert any(fact in prompt for prompt in prompts(model, "talk"))
 
 
-@pytest.mark.slow
 def test_citizens_debaters_and_verdicts_use_their_own_tiers(idle, model):
     with closing(ScriptedModel()) as light, closing(ScriptedModel()) as heavy:
         urls = {"light": light.url, "heavy": heavy.url}

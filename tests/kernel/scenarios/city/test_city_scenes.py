@@ -1,4 +1,4 @@
-"""A city in the farm's fold: at any event, a viewer sees what the city itself knew then."""
+"""A city's scene in the farm matches the city's own state at every event."""
 
 from hypothesis import given, settings
 from hypothesis import strategies as st

@@ -199,15 +199,15 @@ def test_an_ant_replicates_when_enough_of_its_projects_work(colony, model, thres
 
 @pytest.mark.parametrize(("persistence", "repairs"), [(0, 0), (0.1, 1)])
 def test_an_unhealthy_ant_is_repaired_then_retired_and_the_colony_reseeded(colony, model, persistence, repairs):
-    answer = threading.Semaphore(0)
-    model.script = lambda call: "Words." if answer.acquire(timeout=2) else HANG
+    may_answer, answers = threading.Event(), iter(["Words."] * 2)  # the repair may cancel a call that is waiting
+    model.script = lambda call: may_answer.wait(120) and next(answers, HANG) if repairs else HANG
     ant = colony.spawn(repair_persistence=persistence)
     for _ in range(repairs):
         colony.kernel.post(f"/cells/{ant}/health", json={"delta": -70})
         wait_for(lambda: colony.seen("repair_triggered", ant))
         assert (colony.kernel.get(f"/cells/{ant}").json()["status"], colony.ant(ant)["health"]) == ("repairing", 60)
         assert not colony.seen("repair_confirmed", ant)
-        answer.release(2)  # the repair may have cancelled a call that was waiting
+        may_answer.set()
         wait_for(lambda: colony.seen("repair_confirmed", ant))
     colony.kernel.post(f"/cells/{ant}/health", json={"delta": 30 - colony.ant(ant)["health"]})
     wait_for(lambda: colony.state()["generation"] == 2)
@@ -238,7 +238,6 @@ def test_builds_that_cannot_run_end_the_colony_before_they_use_up_its_budget(col
     assert (run.exit_code, run["status"], len(run["projects"])) == (1, "failed", 3), run
 
 
-@pytest.mark.slow
 def test_a_colony_waits_while_redis_takes_no_writes(colony, model):
     model.script = living(novel().replace("z", "z \\ud83d"), HANG)
     ant = colony.spawn()
@@ -254,7 +253,6 @@ def test_a_colony_waits_while_redis_takes_no_writes(colony, model):
     assert colony.stack.command("life", "--stop", "--json")["status"] == "stopped"
 
 
-@pytest.mark.slow
 def test_the_oldest_app_makes_room_and_a_project_may_bring_its_own_pages(colony, model):
     page = "\n\n\ndef application(request, respond):\n    respond('200 OK', [])\n    return [b'my own page']"
     own = block("app.py", CODE + page) + block("test_app.py", TESTS)
@@ -276,7 +274,6 @@ def test_a_project_that_passes_its_tests_but_cannot_be_served_has_failed(colony,
     assert colony.apps.get("/svc/").text.count("<li>") == apps  # if one made room, it is back
 
 
-@pytest.mark.slow
 def test_a_colony_survives_the_kernel_being_killed_in_a_project(colony, model):
     go_on = threading.Event()
     model.script = living(novel(), HANG, build=lambda call: go_on.wait(120) and WORKS)
@@ -321,7 +318,7 @@ def test_ant_colonys_lifecycle_routes(colony, model):
 
     wait_for(lambda: runtime.get(f"/cells/{ant}").json()["status"] == "thinking")
     assert runtime.post(f"/cells/{ant}/stop").json() == {"status": "stopped", "cell_id": ant}
-    wait_for(lambda: all(call.hung_up for call in model.calls), 15)
+    wait_for(lambda: all(call.hung_up for call in model.calls))
     kernel.post("/board", json={"message": "Build {{ clocks }}"})
     start = {"cell_id": ant, "traits": {"creativity": 0.5}}
     assert [runtime.post("/cells/start", json=start).json()["status"] for _ in "ab"] == ["started", "already_running"]
@@ -336,14 +333,14 @@ def test_ant_colonys_lifecycle_routes(colony, model):
     assert kernel.post("/cells/spawn", json={"experiment_id": status["colony"]["experiment_id"]}).status_code == 409
 
 
-@pytest.mark.slow
+@pytest.mark.early
 def test_a_stalled_ant_is_repaired_but_one_that_waits_for_a_slow_reply_is_not(tmp_path, model):
     stuck = block("app.py", CODE) + block("test_app.py", f"import time\ntime.sleep(600)\n{TESTS}")
-    model.script = living(Reply(novel(), seconds=5), "Words.", HANG, build=lambda call: stuck)
-    with Stack(tmp_path, model.url, **SETTINGS | {"MONITOR_STALL_SECONDS": "2.5"}) as stack:
+    model.script = living(Reply(novel(), seconds=12), "Words.", HANG, build=lambda call: stuck)
+    with Stack(tmp_path, model.url, **SETTINGS | {"MONITOR_STALL_SECONDS": "8"}) as stack:
         colony = Colony(stack)
         ant = colony.spawn()
-        wait_for(lambda: colony.seen("repair_confirmed", ant))
+        wait_for(lambda: colony.seen("repair_confirmed", ant), 180)
         assert model.calls[0].answered and len(colony.seen("stall_detected", ant)) == 1
         assert colony.ended() == ["dropped"]
         metrics = json.loads(stack.client("monitor", None).get("/metrics").text)

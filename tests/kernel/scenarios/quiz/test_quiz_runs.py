@@ -118,7 +118,6 @@ def test_no_model_stands_in_for_one_that_is_missing_and_a_budget_holds(stack, mo
     assert (run.status, run["void"]["cause"], model.calls) == ("budget_exhausted", "incomplete", [])
 
 
-@pytest.mark.slow
 def test_a_crash_of_the_kernel_changes_nothing(stack, model):
     one_at_a_time(model)
     settings = SMALL | {"agents": 6, "hosts": 12, "questions": 6, "publish": "auto"}

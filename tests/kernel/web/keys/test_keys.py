@@ -14,7 +14,6 @@ from tests.harness.model import in_turn
 from tests.harness.projects import FIX
 
 
-@pytest.mark.slow
 def test_the_command_line_runs_a_colony_with_a_key_alone_and_its_link_has_that_keys_rights(
     stack, model, calc, holder, door, log_in
 ):
