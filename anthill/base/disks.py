@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from anthill.base.errors import Setback
+from anthill.base.errors import TransientError
 
 RESERVE_MIB = 32
 """Left free in ANTHILL_HOME, so that Redis can go on writing."""
@@ -37,9 +37,9 @@ def require_room(folder: Path, needed: int = 0) -> None:
         raise disk_full(folder)
 
 
-def disk_full(folder: Path) -> Setback:
+def disk_full(folder: Path) -> TransientError:
     disk = f"The disk of ANTHILL_HOME, mounted at {mount_of(folder)}, is full"
-    return Setback(f"{disk}: this would leave less than {RESERVE_MIB} MiB free. Free some.", "DISK_FULL", 507)
+    return TransientError(f"{disk}: this would leave less than {RESERVE_MIB} MiB free. Free some.", "DISK_FULL", 507)
 
 
 @contextmanager

@@ -24,7 +24,7 @@ class Refusal(AnthillError):
         super().__init__(message, "REFUSED", 403)
 
 
-class Setback(AnthillError):
+class TransientError(AnthillError):
     """The disk is full, or Redis is down. A colony waits and tries again, for as long as it takes."""
 
     CODES = ("DISK_FULL", "REDIS_DOWN")

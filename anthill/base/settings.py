@@ -256,7 +256,7 @@ class Source:
     values: Mapping[str, str]
 
 
-def meant(name: str) -> str | None:
+def intended_setting(name: str) -> str | None:
     """The setting that `name` is probably a typo for."""
     known, name = [*sorted(NAMES), *_FOR_COMPOSE], name.upper()
     if name in known:
@@ -268,7 +268,7 @@ def meant(name: str) -> str | None:
 def misspelt(names: Iterable[str]) -> Iterator[str]:
     """A warning for each name that looks like a misspelt setting."""
     for name in names:
-        if near := meant(name):
+        if near := intended_setting(name):
             yield f"there is no setting {name[:80]!r}, so it is ignored; the nearest is {near!r}."
 
 
@@ -307,5 +307,5 @@ def _require_caps(source: Source) -> None:
             cause = f"{name} is empty in {source.place}, as it is if it comes from a variable that is not set."
             raise AnthillError(f"{cause} Give it a value, or remove it to do without.")
         is_like_a_cap = name not in NAMES and name.startswith(("ANT", "OPEN", "LIFE")) and nearest(name, CAPS, 0.75)
-        if is_like_a_cap and (near := meant(name)) in CAPS:
+        if is_like_a_cap and (near := intended_setting(name)) in CAPS:
             raise AnthillError(f"There is no setting {name[:80]!r}. Write {near} in {source.place}, or remove it.")

@@ -22,7 +22,7 @@ class WorkspaceClient(ServiceClient):
     def __init__(self, http: httpx.AsyncClient, url: str, secret: str, colony_id: str) -> None:
         super().__init__(http, f"{url}/workspaces/{colony_id}", {"X-Life-Secret": secret})
 
-    async def take_in(self, upload: AsyncIterable[bytes], include: list[str]) -> Source:
+    async def upload_source(self, upload: AsyncIterable[bytes], include: list[str]) -> Source:
         return Source.model_validate_json(await self._upload(f"/source?{httpx.QueryParams(include=include)}", upload))
 
     async def clone(self, request: CloneRequest) -> str:

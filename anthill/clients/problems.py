@@ -2,7 +2,7 @@
 
 import httpx2 as httpx
 
-from anthill.base.errors import AnthillError, Refusal, Setback
+from anthill.base.errors import AnthillError, Refusal, TransientError
 from anthill.contracts.turn.approvals import NEEDED, Ask, MustWait
 
 
@@ -17,5 +17,5 @@ def raise_problem(response: httpx.Response) -> None:
         raise Refusal(problem["detail"])
     if problem["error_code"] == NEEDED:
         raise MustWait(Ask.model_validate_json(problem["detail"]))
-    kind = Setback if problem["error_code"] in Setback.CODES else AnthillError
+    kind = TransientError if problem["error_code"] in TransientError.CODES else AnthillError
     raise kind(problem["detail"], problem["error_code"], response.status_code)

@@ -20,7 +20,7 @@ from anthill.contracts.kernel.backends import (
     Tier,
     TierRequest,
 )
-from anthill.contracts.kernel.costs import Books, BooksRequest, Entry
+from anthill.contracts.kernel.costs import CostBreakdown, CostBreakdownRequest, Entry
 from anthill.contracts.turn.models import LiveReply, Message, ModelInfo, Spend, TurnSpend
 from anthill.contracts.turn.terms import Terms
 
@@ -99,8 +99,8 @@ class ProxyClient(ServiceClient):
         except TimeoutError:
             raise AnthillError("The proxy does not answer. Run `anthill diag`.", "SERVICE_DOWN", 503) from None
 
-    async def books(self, colony_ids: list[str]) -> Books:
-        return await self._call("POST", "/costs", BooksRequest(colonies=colony_ids), Books)
+    async def breakdown(self, colony_ids: list[str]) -> CostBreakdown:
+        return await self._call("POST", "/costs", CostBreakdownRequest(colonies=colony_ids), CostBreakdown)
 
 
 class ModelClient(TurnClient):

@@ -64,7 +64,7 @@ def credential_of(connection: HTTPConnection) -> str:
     return connection.headers.get("x-life-secret") or (token if scheme.lower() == "bearer" else "")
 
 
-def needs_secret_from_afar(settings: Settings) -> params.Depends:
+def needs_secret_if_remote(settings: Settings) -> params.Depends:
     """For summaries, which hold no code or prompts: they are open while the ports are on loopback."""
 
     async def check(request: Request, header: _Header, bearer: _Bearer) -> None:

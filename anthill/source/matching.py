@@ -94,7 +94,7 @@ def covers(new: Sequence[Definition], old: Sequence[Definition]) -> bool:
     def keys(definitions: Sequence[Definition]) -> Counter[tuple[str, str, bool]]:
         named = [found for found in flatten(tuple(definitions)) if found.kind not in ("import", "statement")]
         every = Counter((name, found.role, False) for found in named for name in (found.name, *found.also))
-        return every + Counter((*found.key, True) for found in named if not found.hollow)
+        return every + Counter((*found.key, True) for found in named if not found.is_stub)
 
     return keys(old) <= keys(new)
 

@@ -50,7 +50,7 @@ class Definition:
     members: tuple["Definition", ...] = ()
     body: int = 0
     """The line on which its body begins."""
-    hollow: bool = False
+    is_stub: bool = False
     """A function whose body is only a placeholder."""
     role: str = ""
     """What distinguishes it from others of its name: that it is a setter, say, or which overload."""
@@ -101,9 +101,9 @@ def _definitions(parent: Node, prefix: str) -> list[Definition]:
             members = _definitions(body, f"{prefix}{name}.") if body and kind in ("class", "test") else []
             members = [member for member in members if kind == "class" or member.kind == "test"]
             top = comments[0] if comments and comments[1] >= start else start
-            header, hollow = _header(node, body), kind == "function" and _is_hollow(body)
+            header, is_stub = _header(node, body), kind == "function" and _is_stub_body(body)
             role, also = _role(node, inner, name), tuple(prefix + other for other in _declared(inner)[1:])
-            facts = (header, tuple(members), _row(body), hollow, role, also)
+            facts = (header, tuple(members), _row(body), is_stub, role, also)
             found.append(Definition(prefix + name, kind, top, start, end, *facts))
     return found
 
@@ -182,7 +182,7 @@ def _header(node: Node, body: Node | None) -> str:
     return (node.text or b"")[: stop - node.start_byte].decode().rstrip()
 
 
-def _is_hollow(body: Node | None) -> bool:
+def _is_stub_body(body: Node | None) -> bool:
     if body is None or body.type not in ("block", "statement_block"):
         return False
     code = (child for child in body.named_children if child.type != "comment" and _identify(child)[0] != "__doc__")

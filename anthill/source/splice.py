@@ -61,7 +61,7 @@ def indent_of(line: str) -> str:
     return line[: len(line) - len(line.lstrip())]
 
 
-def loses_trimmings(new: str, old: str) -> bool:
+def drops_comments_or_decorators(new: str, old: str) -> bool:
     """Whether `new` has fewer comments, docstrings or decorators."""
     marks = (COMMENT_STARTS, ('"""', "'''"), ("@",))
     before, after = ([line.lstrip() for line in text.split("\n")] for text in (old, new))
@@ -145,13 +145,16 @@ def _replacement(
         raise Refusal(f"it leaves `{lost[0]}` out of `{old.name}`; write all of it, or {_QUOTE_IT}")
     is_bare = bool(_BARE_CLASS.match(new.header)) and not _BARE_CLASS.match(old.header)
     is_whole = (
-        covers([new], [old]) and not is_bare and _loose(new) >= _loose(old) and not loses_trimmings(after, before)
+        covers([new], [old])
+        and not is_bare
+        and _loose(new) >= _loose(old)
+        and not drops_comments_or_decorators(after, before)
     )
     span, new_span = inside(language, old, lines), inside(language, new, new_lines)
     keys = [member.key for member in old.members]
     is_reordered = [member.key for member in new.members if member.key in keys] != keys
-    is_hollow = all(member.kind == "statement" for member in old.members)
-    if span and new_span and not (is_whole and (is_reordered or is_hollow)):
+    has_no_members = all(member.kind == "statement" for member in old.members)
+    if span and new_span and not (is_whole and (is_reordered or has_no_members)):
         if not is_bare:
             yield _in_place(lines, replace(old, end=span[0]), new_lines, replace(new, end=new_span[0], header=""))
         members = Scope(new_lines, pieces(new.members, new_lines, *new_span))
@@ -177,11 +180,11 @@ def _loose(owner: Definition) -> int:
 def _is_placeholder(old: Definition, before: str, new: Definition, after: str) -> bool:
     """`def f(): ...` stands for the function as it is. Any other empty body might be meant, or might not."""
     gaps = [len(re.findall(r"^\s*\.\.\.\s*$", text, re.MULTILINE)) for text in (before, after)]
-    if new.kind != "function" or old.hollow:
+    if new.kind != "function" or old.is_stub:
         return False
-    if new.hollow and not re.search(r"\bpass\s*$|\{\s*\}\W*$", after) and words(new.header) <= words(old.header):
+    if new.is_stub and not re.search(r"\bpass\s*$|\{\s*\}\W*$", after) and words(new.header) <= words(old.header):
         return True
-    if new.hollow or (gaps[1] > gaps[0] and after.count("\n") <= before.count("\n")):
+    if new.is_stub or (gaps[1] > gaps[0] and after.count("\n") <= before.count("\n")):
         raise Refusal(f"it left code out of `{old.name}`; write each definition in full, or {_QUOTE_IT}")
     return False
 

@@ -11,8 +11,8 @@ from anthill.base.wire import Wire
 from anthill.events import Event
 
 MAX_SEQ = 2**53
-_COLONIES = "anthill:colonies"
-_TO_ERASE = "anthill:colonies:doomed"
+COLONIES_KEY = "anthill:colonies"
+TO_REMOVE_KEY = "anthill:colonies:doomed"
 _BEING_CREATED = "anthill:colonies:making"
 _PAGE = 500
 
@@ -43,7 +43,7 @@ class EventLog:
         """Append all of `events`, or none."""
         first = events[0]
         arguments: list[Any] = [first.colony_id, first.ts, first.seq, *(event.model_dump_json() for event in events)]
-        if not await self._append([colony_key(first.colony_id, "events"), _COLONIES], arguments):
+        if not await self._append([colony_key(first.colony_id, "events"), COLONIES_KEY], arguments):
             raise StaleWriter(f"the log of {first.colony_id} does not end at {first.seq - 1}")
 
     async def read(self, colony_id: str, after: int = 0, *, until: int = MAX_SEQ) -> AsyncIterator[Event]:
@@ -61,17 +61,17 @@ class EventLog:
 
     async def colony_ids(self) -> list[str]:
         """Oldest first."""
-        return [str(colony_id) for colony_id in await self._redis.zrange(_COLONIES, 0, -1)]
+        return [str(colony_id) for colony_id in await self._redis.zrange(COLONIES_KEY, 0, -1)]
 
-    async def doom(self, colony_id: str) -> None:
+    async def mark_for_removal(self, colony_id: str) -> None:
         """Take the colony off the list, and mark it for erasing."""
         async with self._redis.pipeline() as both:
-            both.zrem(_COLONIES, colony_id)
-            both.sadd(_TO_ERASE, colony_id)
+            both.zrem(COLONIES_KEY, colony_id)
+            both.sadd(TO_REMOVE_KEY, colony_id)
             await both.execute()
 
-    async def doomed(self) -> set[str]:
-        return set(map(str, await self._redis.smembers(_TO_ERASE)))
+    async def marked_for_removal(self) -> set[str]:
+        return set(map(str, await self._redis.smembers(TO_REMOVE_KEY)))
 
     async def mark_creating(self, colony_id: str, *, under_way: bool) -> None:
         await (self._redis.sadd if under_way else self._redis.srem)(_BEING_CREATED, colony_id)
@@ -85,8 +85,8 @@ class EventLog:
         keys = [key async for key in self._redis.scan_iter(colony_key(colony_id, "*"), count=10_000)]
         async with self._redis.pipeline() as all_:
             all_.unlink(colony_key(colony_id, "events"), *keys)
-            all_.zrem(_COLONIES, colony_id)
-            all_.srem(_TO_ERASE, colony_id)
+            all_.zrem(COLONIES_KEY, colony_id)
+            all_.srem(TO_REMOVE_KEY, colony_id)
             all_.srem(_BEING_CREATED, colony_id)
             await all_.execute()
 

@@ -92,7 +92,7 @@ def measure(folder: Path, seconds: float) -> None:
             result, calls = work.follow(stack, colony_id), [len(model.calls) for model in models]
             turns_run = [host.count("played_total") for host in hosts]
             print(f"{title}: {result.status} in {result.turns} turns; calls to each back end {calls}; ", end="")
-            print(f"turns played so far by the stack's own runtime and the two others {turns_run}")
+            print(f"turns run so far by the stack's own runtime and the two others {turns_run}")
             assert (result.status, result.turns, sum(calls)) == ("verified", _TASKS, _TASKS)
             assert all(calls) and all(turns_run[:2])
             for model in models:
@@ -113,7 +113,7 @@ def measure(folder: Path, seconds: float) -> None:
             if lost.count("played_total") > before:
                 break
             assert time.monotonic() < reconnected + 180, "it never took a turn again"
-        print(f"It had played again within {time.monotonic() - reconnected:.0f} s")
+        print(f"It had run a turn again within {time.monotonic() - reconnected:.0f} s")
 
 
 if __name__ == "__main__":

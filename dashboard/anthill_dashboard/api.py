@@ -12,7 +12,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from anthill.base.errors import AnthillError
 from anthill.base.settings import Settings
 from anthill.contracts.kernel.keys import KEY_PREFIX
-from anthill.serving.access import is_secret, names_this_machine, needs_secret_from_afar
+from anthill.serving.access import is_secret, names_this_machine, needs_secret_if_remote
 from anthill.serving.app import create_app
 from anthill.serving.logins import Login, Logins
 from anthill_dashboard.relay import Relay
@@ -27,7 +27,7 @@ _HEADERS = {
 
 
 def create_api(relay: Relay, settings: Settings) -> FastAPI:
-    app, logins = create_app("dashboard", needs_secret_from_afar(settings)), Logins(settings.secret)
+    app, logins = create_app("dashboard", needs_secret_if_remote(settings)), Logins(settings.secret)
     app.add_middleware(_SecurityHeaders)
 
     async def require_same_origin(connection: HTTPConnection) -> None:

@@ -12,7 +12,7 @@ from anthill_guardians.services.server import also_serving
 
 async def main(settings: Settings) -> None:
     guardians = Guardians(*await open_site_sandboxes(settings), settings)
-    guardians.site.sweep()
+    guardians.context.sweep()
     await guardians.queen.sweep()
     export_gauges(guardians.wiseoldant, settings.anthill_home)
     app_gateway = AppGateway(guardians.wiseoldant, settings.secret)

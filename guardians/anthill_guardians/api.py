@@ -3,7 +3,7 @@
 from fastapi import FastAPI
 
 from anthill.base.settings import Settings
-from anthill.serving.access import needs_grant_or_secret, needs_secret, needs_secret_from_afar
+from anthill.serving.access import needs_grant_or_secret, needs_secret, needs_secret_if_remote
 from anthill.serving.app import create_app
 from anthill.serving.settings_route import serve_settings
 from anthill_guardians.guardians import Guardians
@@ -20,20 +20,20 @@ from anthill_guardians.routes.wiseoldant import wiseoldant_routes
 
 
 def create_api(guardians: Guardians, settings: Settings) -> FastAPI:
-    sandbox = guardians.site.sandbox
+    sandbox = guardians.context.sandbox
 
     async def facts() -> dict[str, str | int]:
         return {"sandbox": sandbox.describe(), "checks_waiting": sandbox.jobs_waiting}
 
-    app = create_app("guardians", needs_secret_from_afar(settings), facts)
+    app = create_app("guardians", needs_secret_if_remote(settings), facts)
     serve_settings(app, settings)
-    app.state.site, app.state.audit, app.state.cloner = guardians.site, guardians.audit, guardians.cloner
+    app.state.context, app.state.audit, app.state.cloner = guardians.context, guardians.audit, guardians.cloner
     app.state.find_grant = needs_grant_or_secret(settings.secret).dependency
     secret_only, secret_or_token = [needs_secret(settings.secret)], [identify_caller(settings.secret)]
     app.include_router(workspaces.changes, dependencies=secret_only)
     app.include_router(workspaces.reads, dependencies=secret_only)
     app.include_router(browsing.router, dependencies=secret_only)
-    app.include_router(queen_routes(guardians.queen, guardians.site), dependencies=secret_or_token)
+    app.include_router(queen_routes(guardians.queen, guardians.context), dependencies=secret_or_token)
     app.include_router(antking_routes(guardians.antking), dependencies=secret_or_token)
     app.include_router(wiseoldant_routes(guardians.wiseoldant), dependencies=secret_or_token)
     app.include_router(nurse_routes(guardians.nurse), dependencies=secret_or_token)

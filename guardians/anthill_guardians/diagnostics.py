@@ -26,10 +26,10 @@ def export_gauges(wiseoldant: Wiseoldant, home: Path) -> None:
 
 
 async def _isolation(sandbox: Sandbox) -> Finding:
-    if breach := await sandbox.breach():
+    if fault := await sandbox.isolation_fault():
         fix = "Restart the guardians, and in Compose the runner. They refuse to start without isolation, and say why."
         return Finding(
-            name="sandbox", status="fault", detail=f"The sandbox failed its isolation test: {breach}.", fix=fix
+            name="sandbox", status="fault", detail=f"The sandbox failed its isolation test: {fault}.", fix=fix
         )
     return Finding(name="sandbox", status="ok", detail=sandbox.describe())
 

@@ -13,18 +13,20 @@ from anthill_guardians.nests.queen import Queen
 from anthill_guardians.nurse import Nurse
 from anthill_guardians.sandbox.sandbox import Sandbox
 from anthill_guardians.services.wiseoldant import Wiseoldant
-from anthill_guardians.workspace import Site
+from anthill_guardians.workspace import WorkspaceContext
 
 
 class Guardians:
     def __init__(self, sandbox: Sandbox, environments: Environments, settings: Settings) -> None:
-        self.site = Site(settings.anthill_home / "colonies", sandbox, environments, settings.anthill_check_timeout)
+        self.context = WorkspaceContext(
+            settings.anthill_home / "colonies", sandbox, environments, settings.anthill_check_timeout
+        )
         self.audit = AuditLog(settings.logs)
         self.queen = Queen(Nests(settings), sandbox.limits.disk_bytes)
         access = NestAccess(self.queen, sandbox)
-        self.antking = Antking(self.site, access, settings)
+        self.antking = Antking(self.context, access, settings)
         self.wiseoldant = Wiseoldant(sandbox, access, self.audit, settings)
         self.nurse = Nurse(self.wiseoldant, settings)
-        self.toolbox = Toolbox(settings, self.site.folder)
+        self.toolbox = Toolbox(settings, self.context.folder)
         self.cloner = Cloner(settings)
         self.lifecycle = LifecycleRelay(settings)

@@ -23,7 +23,7 @@ _MAX_BUNDLE_HEADER_BYTES = 4 * 2**20
 _SINGLE_THREAD = {"pack.threads": "1"}  # each thread holds a whole object in memory
 
 
-async def take_in(repository: Repository, upload: AsyncIterable[bytes], rule: Rule | None = None) -> str:
+async def import_source(repository: Repository, upload: AsyncIterable[bytes], rule: Rule | None = None) -> str:
     """Returns the base commit. `rule` filters only a tar archive: a bundle's files were chosen by their committer."""
     async with _saved_to_file(repository, upload, MAX_SOURCE_BYTES) as file:
         is_bundle = file.read(16) in (b"# v2 git bundle\n", b"# v3 git bundle\n")

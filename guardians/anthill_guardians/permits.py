@@ -13,7 +13,7 @@ def require_approval(request: Request, ask: Ask) -> None:
         return
     if not (given := grant.clearance.permits.count(ask.permit)):
         raise ApprovalNeeded(ask)
-    spent = request.app.state.site.folder / grant.colony_id / "permits"
+    spent = request.app.state.context.folder / grant.colony_id / "permits"
     spent.mkdir(parents=True, exist_ok=True)
     try:
         (spent / f"{grant.turn_id}-{ask.permit}-{given}").touch(exist_ok=False)

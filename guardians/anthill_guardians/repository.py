@@ -48,7 +48,7 @@ class Entry:
         return self.mode in (REGULAR, EXECUTABLE)
 
 
-class Recent:
+class ObjectCache:
     """An LRU cache of listings and blobs, by repository and object id. Objects never change, and git is slow to ask."""
 
     def __init__(self) -> None:
@@ -63,9 +63,9 @@ class Recent:
 
 
 class Repository:
-    def __init__(self, folder: Path, recent: Recent | None = None, **variables: str) -> None:
+    def __init__(self, folder: Path, cache: ObjectCache | None = None, **variables: str) -> None:
         self.folder = folder
-        self._cache = recent or Recent()
+        self._cache = cache or ObjectCache()
         self._variables = variables
 
     async def git(

@@ -19,7 +19,7 @@ from anthill.selection.rule import Rule
 from anthill_guardians import intake
 from anthill_guardians.checks.run import run_check
 from anthill_guardians.environments import Environments
-from anthill_guardians.repository import REGULAR, Entry, Recent, Repository
+from anthill_guardians.repository import REGULAR, Entry, ObjectCache, Repository
 from anthill_guardians.sandbox.sandbox import Sandbox, remove
 from anthill_guardians.texts import as_bytes, as_text
 from anthill_guardians.trees import Prepared, Tree, clean_tree
@@ -28,7 +28,7 @@ MAX_MATCHES = 40
 
 
 @dataclass(frozen=True)
-class Site:
+class WorkspaceContext:
     """What all workspaces share."""
 
     folder: Path
@@ -36,7 +36,7 @@ class Site:
     environments: Environments
     check_timeout: float
     locks: WeakValueDictionary[Path, asyncio.Lock] = field(default_factory=WeakValueDictionary)
-    recent: Recent = field(default_factory=Recent)
+    cache: ObjectCache = field(default_factory=ObjectCache)
 
     def sweep(self) -> None:
         for folder in self.folder.glob("*/repository.git"):
@@ -44,11 +44,11 @@ class Site:
 
 
 class Workspace:
-    def __init__(self, site: Site, colony_id: str) -> None:
-        self._site = site
-        self._folder = site.folder / colony_id
+    def __init__(self, context: WorkspaceContext, colony_id: str) -> None:
+        self._context = context
+        self._folder = context.folder / colony_id
         self._branch = f"refs/heads/{branch_of(colony_id)}"
-        self.repository = Repository(self._folder / "repository.git", site.recent)
+        self.repository = Repository(self._folder / "repository.git", context.cache)
 
     async def create(self) -> None:
         async with self._repository_lock():  # or `git init` could bring back a folder that is being destroyed
@@ -58,28 +58,28 @@ class Workspace:
     async def destroy(self) -> None:
         async with self._repository_lock():
             await remove(self._folder)
-        self._site.recent.clear()  # its id may be used again
+        self._context.cache.clear()  # its id may be used again
 
     async def adopt(self, colony_id: str) -> None:
         """Replaces this workspace with that of `colony_id`, by a rename. If that one is gone, this was already done."""
-        async with self._site.locks.setdefault(self._folder, asyncio.Lock()):
-            if (theirs := self._site.folder / colony_id).exists():
+        async with self._context.locks.setdefault(self._folder, asyncio.Lock()):
+            if (theirs := self._context.folder / colony_id).exists():
                 await self.destroy()
                 theirs.rename(self._folder)
 
-    async def take_in(self, upload: AsyncIterable[bytes] | None, rule: Rule | None = None) -> str:
+    async def import_source(self, upload: AsyncIterable[bytes] | None, rule: Rule | None = None) -> str:
         await self.create()
         if upload is None:
             return await self.repository.commit(None, [], "Anthill base: an empty project")
-        return await intake.take_in(self.repository, upload, rule)
+        return await intake.import_source(self.repository, upload, rule)
 
     async def copy_from(self, colony_id: str, commit: str) -> None:
         await self.create()
-        await Workspace(self._site, colony_id).repository.copy_to(self.repository, commit)
+        await Workspace(self._context, colony_id).repository.copy_to(self.repository, commit)
 
     async def prepare(self, request: ws.Preparation) -> None:
         with with_room(self._folder):
-            tools = await self._site.environments.prepare(self.repository, request)
+            tools = await self._context.environments.prepare(self.repository, request)
         await asyncio.to_thread(write_private, self._folder / "toolchain.json", tools.model_dump_json())
 
     async def texts(self, blobs: list[str]) -> dict[str, str]:
@@ -130,10 +130,10 @@ class Workspace:
         key = await self.repository.tree_of(request.commit) + request.model_dump_json(exclude={"commit"})
         # The `.2` skips results that release 0.1.0 cached, which may hold passwords.
         cached = self._folder / "checks" / f"{hashlib.sha256(key.encode()).hexdigest()}.2.json"
-        async with self._site.locks.setdefault(cached, asyncio.Lock()):
+        async with self._context.locks.setdefault(cached, asyncio.Lock()):
             if cached.exists():
                 return CheckResult.model_validate_json(cached.read_bytes())
-            timeout = min(request.timeout or self._site.check_timeout, self._site.check_timeout)
+            timeout = min(request.timeout or self._context.check_timeout, self._context.check_timeout)
             paths = set(await self.repository.entries(request.commit))
             for _ in range(2):  # the disk may have been full for only a part of the first run
                 async with self.tree(request.commit) as tree:
@@ -162,11 +162,11 @@ class Workspace:
         """Free space is measured after the tree is removed, so code that fills the disk by itself is still blamed."""
         tools, go_cache = self.toolchain(), self._folder / "go-cache"
         with with_room(self._folder):
-            async with clean_tree(self._site.sandbox, self.repository, commit, tools, go_cache) as tree:
+            async with clean_tree(self._context.sandbox, self.repository, commit, tools, go_cache) as tree:
                 yield tree
 
     def _repository_lock(self) -> asyncio.Lock:
-        return self._site.locks.setdefault(self.repository.folder, asyncio.Lock())
+        return self._context.locks.setdefault(self.repository.folder, asyncio.Lock())
 
     async def _content(self, path: str, entry: Entry) -> bytes:
         content = (await self.repository.read([entry.blob], ws.MAX_TEXT_BYTES)).get(entry.blob)

@@ -17,13 +17,13 @@ from anthill_proxy.attempts import Attempts
 from anthill_proxy.gateway import Gateway
 from anthill_proxy.routing.backend import Sessions
 from anthill_proxy.routing.live_registry import LiveRegistry
-from anthill_proxy.routing.models_file import load_plan
+from anthill_proxy.routing.models_file import load_models_file
 from anthill_proxy.routing.routes import routing_routes
 from anthill_proxy.usage import UsageLog
 
 
 async def main(settings: Settings) -> None:
-    models_file = load_plan(settings.anthill_models)
+    models_file = load_models_file(settings.anthill_models)
     has_proxy = not getproxies().keys().isdisjoint(("http", "https"))  # the lookup would slow every call
     async with open_store(settings.redis_url) as redis, _session(False) as direct, _session(has_proxy) as outward:
         with closing(UsageLog(settings.proxy_log_dir or settings.logs)) as usage:

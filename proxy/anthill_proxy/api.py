@@ -7,14 +7,14 @@ from fastapi import APIRouter, FastAPI, Query, Request, Response
 from prometheus_client import Gauge
 from redis.exceptions import RedisError
 
-from anthill.base.errors import AnthillError, Setback
+from anthill.base.errors import AnthillError, TransientError
 from anthill.base.settings import Settings
 from anthill.base.wire import ColonyId
 from anthill.contracts.findings import Findings
 from anthill.contracts.kernel.backends import Roster
 from anthill.contracts.turn.models import Calls, LiveReply, ModelInfo, Spend, TurnId, TurnSpend
 from anthill.contracts.turn.terms import Terms
-from anthill.serving.access import needs_secret, needs_secret_from_afar
+from anthill.serving.access import needs_secret, needs_secret_if_remote
 from anthill.serving.app import create_app
 from anthill.serving.settings_route import serve_settings
 from anthill_proxy.accounts import Ledger
@@ -41,14 +41,14 @@ def create_api(gateway: Gateway, live_registry: LiveRegistry, ledger: Ledger, se
             "consecutive_failures": worst.failures,
         }
 
-    app, private = create_app("proxy", needs_secret_from_afar(settings), facts), APIRouter()
+    app, private = create_app("proxy", needs_secret_if_remote(settings), facts), APIRouter()
     serve_settings(app, settings)
     app.exception_handler(AnthillError)(error_response)
     app.exception_handler(RedisError)(_without_redis)
     app.post("/v1/chat/completions")(Completions(gateway, settings.secret).complete)
     _BREAKER_OPEN.set_function(lambda: sum(backend.breaker.state == "open" for backend in backends()))
 
-    @app.get("/v1/models", dependencies=[needs_secret_from_afar(settings)])
+    @app.get("/v1/models", dependencies=[needs_secret_if_remote(settings)])
     async def models() -> dict[str, Any]:
         names = await live_registry.registry.find_allowed()
         return {"models": names, "object": "list", "data": list(map(_as_openai, names))}
@@ -97,7 +97,7 @@ def create_api(gateway: Gateway, live_registry: LiveRegistry, ledger: Ledger, se
 
 async def _without_redis(request: Request, error: RedisError) -> Response:
     cause = f"The ledger cannot be kept, since Redis fails with {type(error).__name__}. `anthill diag` says more."
-    return await error_response(request, Setback(cause, "REDIS_DOWN", 503))
+    return await error_response(request, TransientError(cause, "REDIS_DOWN", 503))
 
 
 def _as_openai(name: str) -> dict[str, Any]:

@@ -87,7 +87,7 @@ def _is_message(message: object) -> bool:
 def _count(body: dict[str, Any], name: str, most: int, least: int = 1) -> int | None:
     value = body.get(name)
     if value is not None and (type(value) is not int or not least <= value <= most):
-        raise AnthillError(f"{name}: it must be a whole number from 1 to {most:,}.")
+        raise AnthillError(f"{name}: it must be a whole number from {least} to {most:,}.")
     return value
 
 

@@ -8,7 +8,7 @@ import orjson
 from fastapi import Request, Response
 from starlette.types import Receive, Scope, Send
 
-from anthill.base.errors import AnthillError, Setback
+from anthill.base.errors import AnthillError, TransientError
 from anthill.contracts.turn.grants import Grant, GrantSigner
 from anthill.serving.access import identify
 from anthill.serving.app import while_connected
@@ -89,7 +89,7 @@ async def error_response(request: Request, error: AnthillError) -> Response:
     seconds = (
         error.seconds if isinstance(error, RetryLater) else error.retry_after if isinstance(error, Outage) else None
     )
-    seconds = 1 if isinstance(error, Setback) else seconds
+    seconds = 1 if isinstance(error, TransientError) else seconds
     headers = {"Retry-After": str(math.ceil(seconds))} if seconds else {"X-Should-Retry": "false"}
     document = orjson.dumps(problem_document(request, error) | _as_openai(error))
     return Response(document, error.status, headers, "application/problem+json")

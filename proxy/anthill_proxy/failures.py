@@ -36,7 +36,7 @@ class Outage(ServerFault):
         """The server's Retry-After, in seconds."""
 
 
-class Crowded(Outage):
+class CacheFull(Outage):
     """The KV cache that the calls in flight share is full. Each might fit alone, so fewer must run at once."""
 
 

@@ -7,7 +7,7 @@ from fastapi import FastAPI, Query
 from anthill.base.settings import Settings
 from anthill.contracts.attention.routing import Embeddings, Routing, RoutingRequest
 from anthill.contracts.findings import Findings
-from anthill.serving.access import needs_secret, needs_secret_from_afar
+from anthill.serving.access import needs_secret, needs_secret_if_remote
 from anthill.serving.app import create_app
 from anthill_attention.diagnostics import examine_embeddings, examine_vectors
 from anthill_attention.embedder import Embedder
@@ -21,7 +21,7 @@ def create_api(embedder: Embedder, vectors: Vectors, settings: Settings) -> Fast
         return {"embeddings": embedder.state.status}
 
     router = Router(embedder)
-    secret, summary = needs_secret(settings.secret), needs_secret_from_afar(settings)
+    secret, summary = needs_secret(settings.secret), needs_secret_if_remote(settings)
     app = create_app("attention", summary, facts)
 
     @app.post("/route", dependencies=[secret])

@@ -1,6 +1,6 @@
 """Runs one turn: calls the model, performs its actions, and returns the outcome, such as a candidate commit."""
 
-from anthill.base.errors import Refusal, Setback
+from anthill.base.errors import Refusal, TransientError
 from anthill.clients.proxy import ModelClient, Reply
 from anthill.clients.tree import TreeClient
 from anthill.contracts.turn.approvals import MustWait
@@ -29,8 +29,8 @@ async def run_turn(delivery: Delivery, model: ModelClient, tree: TreeClient) -> 
         outcome = Outcome(kind=failure.kind, detail=str(failure))
     except MustWait as wait:
         outcome = Outcome(kind="waiting", detail=str(wait), ask=wait.ask)
-    except Setback as setback:
-        outcome = Outcome(kind="delayed", detail=str(setback))
+    except TransientError as error:
+        outcome = Outcome(kind="delayed", detail=str(error))
     return conversation.end(outcome)
 
 

@@ -11,7 +11,7 @@ from anthill.base.settings import Settings
 from anthill.base.wire import ColonyId, Page
 from anthill.contracts.kernel.signatures import ColonyFingerprint, Fingerprint
 from anthill.contracts.scenarios.life import LifeEvent
-from anthill.serving.access import needs_secret, needs_secret_from_afar
+from anthill.serving.access import needs_secret, needs_secret_if_remote
 from anthill.serving.app import create_app
 from anthill_monitor import reports
 from anthill_monitor.watch import MAX_EVENTS, Watch
@@ -30,7 +30,7 @@ def create_api(watch: Watch, settings: Settings) -> FastAPI:
         snapshot = await watch.cluster.poll()
         return Response(reports.metrics(watch, snapshot).model_dump_json(), media_type="application/json")
 
-    summary, private = needs_secret_from_afar(settings), needs_secret(settings.secret)
+    summary, private = needs_secret_if_remote(settings), needs_secret(settings.secret)
     app = create_app("monitor", summary, metrics=metrics)
 
     @app.get("/status", dependencies=[summary])

@@ -5,7 +5,7 @@ import pytest
 from anthill.base.errors import Refusal
 from anthill.contracts.turn.turns import Target
 from tests.cells.test_edits import CODE, FENCED, SEARCH, apply
-from tests.harness.projects import BROKEN, MENDED
+from tests.harness.projects import BROKEN, FIXED
 
 UTIL = "X = 1\n\n\ndef one():\n    return 1\n"
 TWO = "def two():\n    return 2\n"
@@ -20,7 +20,7 @@ LANDS = {
     "util.py\n```python\nX = 2\n```\nand\n```python\ndef one():\n    return 2\n```": {
         "util.py": UTIL.replace("1", "2")
     },
-    "To use it, add this:\n```python\nimport re\n```": {"calc.py": f"import re\n\n{MENDED}"},
+    "To use it, add this:\n```python\nimport re\n```": {"calc.py": f"import re\n\n{FIXED}"},
     "```python\n# more.py\nY = 1\n# util.py\nX = 2\n```": {"more.py": "Y = 1\n", "util.py": UTIL.replace("= 1", "= 2")},
 }
 
@@ -28,7 +28,7 @@ LANDS = {
 @pytest.mark.parametrize(("more", "files"), LANDS.items())
 async def test_a_block_goes_to_the_file_that_is_spoken_of(more, files):
     shown = [Target(path=path) for path in ("calc.py", "conf.json", "run.sh")]
-    assert await apply(f"{FENCED}\n{more}", FILES, shown) == {"calc.py": MENDED} | files
+    assert await apply(f"{FENCED}\n{more}", FILES, shown) == {"calc.py": FIXED} | files
 
 
 @pytest.mark.parametrize(
@@ -51,7 +51,7 @@ async def test_a_block_goes_to_the_file_that_is_spoken_of(more, files):
     ],
 )
 async def test_what_only_explains_an_edit_is_no_edit(more):
-    assert await apply(f"{FENCED}\n{more}", FILES) == {"calc.py": MENDED}
+    assert await apply(f"{FENCED}\n{more}", FILES) == {"calc.py": FIXED}
 
 
 @pytest.mark.parametrize(

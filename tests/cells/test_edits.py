@@ -11,12 +11,12 @@ from anthill_cells.actions import find_action
 from anthill_cells.replies.edits import edited_files
 from anthill_cells.replies.structured import read_json
 from anthill_cells.replies.thinking import without_thinking
-from tests.harness.projects import BROKEN, CALC, MENDED, TEST
+from tests.harness.projects import BROKEN, CALC, FIXED, TEST
 
-CODE = MENDED.rstrip()
+CODE = FIXED.rstrip()
 FENCED = f"```python\n{CODE}\n```"
 DRAFT = f"```python\n{BROKEN}```"
-CALL = {"name": "write_file", "arguments": {"path": "calc.py", "content": MENDED}}
+CALL = {"name": "write_file", "arguments": {"path": "calc.py", "content": FIXED}}
 SEARCH = "<<<<<<< SEARCH\n    return a - b\n=======\n    return a + b\n>>>>>>> REPLACE"
 
 
@@ -102,7 +102,7 @@ REFUSED = {
 
 @pytest.mark.parametrize("reply", ACCEPTED.values(), ids=ACCEPTED)
 async def test_an_edit_is_found_however_it_is_dressed(reply):
-    assert await apply(reply) == {"calc.py": MENDED}
+    assert await apply(reply) == {"calc.py": FIXED}
 
 
 @given(
@@ -114,7 +114,7 @@ async def test_an_edit_is_found_however_it_is_dressed(reply):
 )
 async def test_names_fences_indents_and_line_ends_combine(naming, fence, language, indent, line_end):
     lines = [naming, fence + language, *CODE.split("\n"), fence, "That is all."]
-    assert await apply(line_end.join(indent + line for line in lines)) == {"calc.py": MENDED}
+    assert await apply(line_end.join(indent + line for line in lines)) == {"calc.py": FIXED}
 
 
 @pytest.mark.parametrize(("reply", "reason"), REFUSED.values(), ids=REFUSED)
@@ -132,14 +132,14 @@ async def test_a_reply_that_was_cut_off_in_its_code_is_refused(reply):
 
 
 async def test_a_reply_that_was_cut_off_after_its_code_is_used():
-    assert await apply(f"{FENCED}\nFor example:\n```python\nprint(ad", cut_off=True) == {"calc.py": MENDED}
+    assert await apply(f"{FENCED}\nFor example:\n```python\nprint(ad", cut_off=True) == {"calc.py": FIXED}
 
 
 @pytest.mark.parametrize(
     "extra", ['TAG = "</think>"', "TAG = '<think>'", "# strips </think>", 'DOC = """\n    ```\n    x\n    ```\n"""']
 )
 async def test_tags_and_fences_in_code_are_code(extra):
-    assert await apply(f"```python\n{extra}\n\n\n{CODE}\n```") == {"calc.py": f"{extra}\n\n\n{MENDED}"}
+    assert await apply(f"```python\n{extra}\n\n\n{CODE}\n```") == {"calc.py": f"{extra}\n\n\n{FIXED}"}
 
 
 LARGE = '''"""Shapes."""

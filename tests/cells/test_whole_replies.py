@@ -8,10 +8,10 @@ from anthill.base.errors import Refusal
 from anthill.contracts.turn.turns import Target
 from anthill_cells.actions import find_action
 from anthill_cells.replies.prefill import continued
-from anthill_kernel.scenarios.builds.attempts.stubs import hollow
+from anthill_kernel.scenarios.builds.attempts.stubs import stub_new_functions
 from tests.cells.test_edits import CALL, CODE, FENCED, SEARCH, apply
 from tests.harness.model import block
-from tests.harness.projects import BROKEN, CALC, MENDED
+from tests.harness.projects import BROKEN, CALC, FIXED
 
 
 def search(old, new):
@@ -231,7 +231,7 @@ FENCES_INSIDE = {
 @pytest.mark.parametrize(("path", "text"), FENCES_INSIDE.values(), ids=FENCES_INSIDE)
 @pytest.mark.parametrize("after", ["", "\nTry it:\n```\npytest\n```\n", "\nTry it:\n```bash\npytest\n```", FENCED])
 async def test_a_fence_inside_a_file_does_not_end_it(path, text, after):
-    more = {"calc.py": MENDED} if after == FENCED else {}
+    more = {"calc.py": FIXED} if after == FENCED else {}
     assert await apply(block(path, text) + after) == {path: text} | more
 
 
@@ -270,7 +270,7 @@ BESIDE = {
     "a file under a heading": ("### b.py\nIt is small.\nVery small.\n```python\nX = 1\n```", {"b.py": "X = 1\n"}),
     "two tool calls": (
         "".join(f"<tool_call>{json.dumps(CALL).replace('calc', name)}</tool_call>" for name in "bc"),
-        {"b.py": MENDED, "c.py": MENDED},
+        {"b.py": FIXED, "c.py": FIXED},
     ),
     "an empty file": ("pkg/__init__.py\n```\n```", {"pkg/__init__.py": ""}),
     "a copy under another name": (block("sums.py", BROKEN), {"sums.py": BROKEN}),
@@ -281,8 +281,8 @@ BESIDE = {
 @pytest.mark.parametrize(("edit", "files"), BESIDE.values(), ids=BESIDE)
 @pytest.mark.parametrize("order", [1, -1])
 async def test_edits_of_different_forms_all_land(edit, files, order):
-    reply = "\n\n".join([edit, block("calc.py", MENDED)][::order])
-    assert await apply(reply, FILES) == {"calc.py": MENDED} | files
+    reply = "\n\n".join([edit, block("calc.py", FIXED)][::order])
+    assert await apply(reply, FILES) == {"calc.py": FIXED} | files
 
 
 @pytest.mark.parametrize(
@@ -296,28 +296,28 @@ async def test_edits_of_different_forms_all_land(edit, files, order):
     ],
 )
 async def test_a_new_file_is_never_redirected_into_an_old_one(naming):
-    assert await apply(f"{naming}\n{MENDED}```") == {"sums.py": MENDED}
+    assert await apply(f"{naming}\n{FIXED}```") == {"sums.py": FIXED}
 
 
 @pytest.mark.parametrize(("naming", "path"), [("calc.py", "src/calc.py"), ("New file: calc.py", "calc.py")])
 async def test_a_name_without_its_folder_is_a_slip_unless_the_file_is_called_new(naming, path):
-    assert await apply(f"{naming}\n{FENCED}", {"src/calc.py": BROKEN}) == {path: MENDED}
+    assert await apply(f"{naming}\n{FENCED}", {"src/calc.py": BROKEN}) == {path: FIXED}
 
 
-@pytest.mark.parametrize(("path", "helper"), [("spec/sums.py", MENDED), ("checks.py", "")])
+@pytest.mark.parametrize(("path", "helper"), [("spec/sums.py", FIXED), ("checks.py", "")])
 async def test_a_new_file_of_tests_keeps_them_whatever_it_is_called(path, helper):
     code = f"{helper}def test_add():\n    assert add(1, 2) == 3\n"
     assert await apply(block(path, code)) == {path: code}
 
 
 async def test_files_that_share_a_fence_are_parted():
-    assert await apply(f"```python\n# calc.py\n{MENDED}\n# b.py\nX = 1\n```") == {"calc.py": MENDED, "b.py": "X = 1\n"}
+    assert await apply(f"```python\n# calc.py\n{FIXED}\n# b.py\nX = 1\n```") == {"calc.py": FIXED, "b.py": "X = 1\n"}
 
 
 @pytest.mark.parametrize("helper", ["def half(a):\n    return a / 2", "LIMIT = 3", "import b"])
 async def test_a_helper_in_a_second_block_lands(helper):
     text = (await apply(f"{FENCED}\nIt needs this:\n```python\n{helper}\n```"))["calc.py"]
-    assert helper in text and MENDED in text
+    assert helper in text and FIXED in text
 
 
 LONG = "def f(x):\n    x += 1\n    x += 2\n    return x\n"
@@ -369,7 +369,7 @@ REFUSED = {
 @pytest.mark.parametrize(("path", "old", "code", "reason"), REFUSED.values(), ids=REFUSED)
 async def test_one_block_that_cannot_be_applied_refuses_the_reply(path, old, code, reason):
     with pytest.raises(Refusal, match=reason):
-        await apply(block("calc.py", MENDED) + block(path, code), CALC | {path: old}, [Target(path=path)])
+        await apply(block("calc.py", FIXED) + block(path, code), CALC | {path: old}, [Target(path=path)])
 
 
 @pytest.mark.parametrize(
@@ -413,9 +413,9 @@ def test_a_write_is_not_dropped_for_a_command_beside_it():
 @pytest.mark.parametrize("rest", [f"NEWS.md\n{NEWS_EDIT}", block("NEWS.md", NEWS_EDIT)])
 async def test_what_a_server_writes_past_its_stop_lands_too(rest):
     reply = continued("```python\n", f"{CODE}\n```\n{rest}", ["\n```"])
-    assert await apply(reply, FILES) == {"calc.py": MENDED} | NEWS
+    assert await apply(reply, FILES) == {"calc.py": FIXED} | NEWS
 
 
 def test_the_testers_stubs_leave_the_old_code_as_it_was():
     old = f"{sides(WITH_SETTER)[1]}\n\n{OVERLOADS}def f(x):\n    return 0\n\n\nuse(f, 1)"
-    assert hollow("a.py", old, old.replace("return 0", "return x").replace("f, 1", "f, 2")) == old
+    assert stub_new_functions("a.py", old, old.replace("return 0", "return x").replace("f, 1", "f, 2")) == old

@@ -5,7 +5,7 @@ import subprocess
 from tests.cells.test_whole_replies import GETTER, GUIDE, SETTER, WITH_SETTER, search, sides
 from tests.harness.model import Reply, block, in_turn
 from tests.harness.play import play
-from tests.harness.projects import BROKEN, CALC, FIX, MENDED, TEST, WRONG
+from tests.harness.projects import BROKEN, CALC, FIX, FIXED, TEST, WRONG
 from tests.harness.stack import repository
 
 
@@ -20,11 +20,11 @@ def test_a_reply_of_many_forms_lands_whole_and_no_other_byte_changes(stack, mode
     news = b"\xef\xbb\xbfNews\r\n\nNext\r\n"
     files = {"calc.py": calc, "test_calc.py": TEST, "jar.py": jar, "NEWS": news, "notes.txt": b"caf\xe9\r\nold\n"}
     reply = [
-        block("calc.py", f"{MENDED[:-1]}  # für immer"),
+        block("calc.py", f"{FIXED[:-1]}  # für immer"),
         block("jar.py", f"{GETTER}\n{SETTER}"),
         f"NEWS\n{search('Next', 'Now')}notes.txt\n{search('old', 'new')}",
         block("docs/guide.md", GUIDE),
-        block("sums.py", MENDED),
+        block("sums.py", FIXED),
     ]
     model.script = in_turn("\n".join(reply))
     run = stack.build(repo := repository(tmp_path, files))
@@ -35,7 +35,7 @@ def test_a_reply_of_many_forms_lands_whole_and_no_other_byte_changes(stack, mode
         "NEWS": news.replace(b"Next", b"Now"),
         "notes.txt": b"caf\xe9\r\nnew\n",
         "docs/guide.md": GUIDE.encode(),
-        "sums.py": MENDED.encode(),
+        "sums.py": FIXED.encode(),
     }
     assert "a - b" in model.calls[0].prompt
 
@@ -44,7 +44,7 @@ def test_what_cannot_land_refuses_the_whole_reply_in_the_log_and_to_the_ant(stac
     files = CALC | {"calc.py": f"# coding: latin-1\n{BROKEN}", "wide.txt": "old\n".encode("utf-16")}
     refused = {
         "wide.txt is a link, binary, UTF-16": f"{FIX}wide.txt\n{search('old', 'new')}",
-        "calc.py is in iso-8859-1, which cannot hold '€'": block("calc.py", f"{MENDED[:-1]}  # in €"),
+        "calc.py is in iso-8859-1, which cannot hold '€'": block("calc.py", f"{FIXED[:-1]}  # in €"),
         "cut off": Reply(f"{FIX}\nsums.py\n", "length"),
     }
     model.script = in_turn(*refused.values(), FIX)

@@ -4,7 +4,7 @@ import asyncio
 import sys
 
 from tests.harness.model import Reply
-from tests.harness.projects import FIX, MENDED
+from tests.harness.projects import FIX, FIXED
 from tests.harness.stack import PYTEST, git, wait_for
 
 
@@ -50,13 +50,13 @@ async def test_an_editor_hands_over_a_goal_guides_it_and_gets_the_branch(stack, 
         guided = await use("guide_colony", colony_id=colony_id, hint="Use a plus sign.")
         report = await end_of(colony_id)
         assert (report["status"], report["changes"]) == ("verified", ["calc.py +1 -1"]), report
-        assert git(calc, "show", f"{report['branch']}:calc.py") == MENDED
+        assert git(calc, "show", f"{report['branch']}:calc.py") == FIXED
         assert git(calc, "status", "--short", "--branch") == "## main\n"
         assert "has ended" in await use("guide_colony", colony_id=colony_id, hint="Too late.")
 
         git(calc, "branch", "-D", report["branch"])
         assert await end_of(colony_id, folder=str(calc)) == report
-        assert git(calc, "show", f"{report['branch']}:calc.py") == MENDED
+        assert git(calc, "show", f"{report['branch']}:calc.py") == FIXED
 
         model.script = lambda call: Reply(seconds=300)
         colony_id = await begin()

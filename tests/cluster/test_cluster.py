@@ -18,7 +18,7 @@ import pytest
 from tests.cluster.outside import HELD, HELD_GOAL, HUB_MODEL, JAVASCRIPT_GOAL
 from tests.harness.browser import browsers, new_page
 from tests.harness.compose import ROOT
-from tests.harness.projects import CALC, MENDED
+from tests.harness.projects import CALC, FIXED
 from tests.harness.stack import git, repository, wait_for, write
 
 NEEDS_THREE = CALC | {
@@ -111,7 +111,7 @@ def test_a_build_with_a_dependency_is_verified_from_the_host(cluster, tmp_path):
     project = repository(tmp_path / "calc", NEEDS_THREE)
     run = cluster.build(project)
     assert run["status"] == "verified", run
-    assert git(project, "show", f"{run['branch']}:calc.py") == MENDED
+    assert git(project, "show", f"{run['branch']}:calc.py") == FIXED
     assert {path.lstat().st_uid for path in project.rglob("*")} == {os.getuid()}
 
 
@@ -134,7 +134,7 @@ def test_curl_alone_does_the_same(cluster, tmp_path):
         api /colonies/by-curl/results
     """
     result = json.loads(shell(script, project, SECRET=cluster.secret, REQUEST=json.dumps(request)))
-    assert result["status"] == "verified" and git(project, "show", "anthill/by-curl:calc.py") == MENDED
+    assert result["status"] == "verified" and git(project, "show", "anthill/by-curl:calc.py") == FIXED
 
 
 def test_an_upload_may_be_large_and_take_over_a_minute(cluster, tmp_path):

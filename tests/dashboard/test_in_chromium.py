@@ -13,7 +13,7 @@ from tests.harness.git_server import git_server
 from tests.harness.life import is_proposal
 from tests.harness.model import Reply, ScriptedModel, block, in_turn
 from tests.harness.play import play
-from tests.harness.projects import CALC, FIX, MENDED, WRONG, fix_part, parts
+from tests.harness.projects import CALC, FIX, FIXED, WRONG, fix_part, parts
 from tests.harness.society import package, writer
 from tests.harness.stack import PYTEST, SECRET, git, repository, wait_for, write
 
@@ -54,7 +54,7 @@ def colony_of(page):
 
 
 def test_from_a_folder_to_a_verified_branch_with_markup_shown_as_text(stack, model, visit, accessible, tmp_path):
-    model.script = in_turn(WRONG, f"{HOSTILE}\n" + block("calc.py", f"{MENDED[:-1]}  # {HOSTILE}"))
+    model.script = in_turn(WRONG, f"{HOSTILE}\n" + block("calc.py", f"{FIXED[:-1]}  # {HOSTILE}"))
     files = CALC | {ODD_FILE: HOSTILE, ".gitignore": "\ufeff*.log\r\n", "debug.log": "x", ".env": "KEY=1"}
     nested = {"a [b]/.gitignore": "!kept.log\n/top.txt\nlib/\n", "a [b]/lib/.gitignore": "!in.txt", "~$lock.docx": "x"}
     files |= nested | dict.fromkeys(["a [b]/x/kept.log", "a [b]/top.txt", "a [b]/x/top.txt", "a [b]/lib/in.txt"], "x")

@@ -183,7 +183,7 @@ async def test_every_other_started_reply_gives_way_to_the_offer():
 
     offers, brief = Offers(Guardians()), Brief("fix", spec_of(prefill="```python\ndef total(rows):"))
     task = Task(id="task-1", title="", files=[], tests=[], planned=False, latest=1)
-    await offers.study(task)
+    await offers.prefetch(task)
     first = offers.adjust(task, "ant-1", brief).spec
     assert (first.actions, first.reply.prefill) == (["call"], "") and "def total(rows):" in first.messages[0].content
     assert offers.adjust(task.model_copy(update={"attempts": 1}), "ant-1", brief) == brief

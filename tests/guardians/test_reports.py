@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from anthill.contracts.guardians.checks import Frame
 from anthill_guardians.checks.go_json import read_go_json
 from anthill_guardians.checks.junit import read_junit
-from anthill_guardians.checks.locations import Places
+from anthill_guardians.checks.locations import PathResolver
 from anthill_guardians.checks.tap import read_tap
 
-PLACES = Places(Path("/a tree é"), ["tests/test_a.py", "my src/b.py", "one/x.go", "two/x.go"])
+PLACES = PathResolver(Path("/a tree é"), ["tests/test_a.py", "my src/b.py", "one/x.go", "two/x.go"])
 names = st.text("abcé<&'\"_", min_size=1, max_size=8)
 reports = st.dictionaries(names, st.sampled_from(["passed", "failed", "skipped"]), min_size=1)
 

@@ -53,7 +53,7 @@ from anthill_guardians.runner.connect import open_site_sandboxes
 from anthill_guardians.sandbox.isolation import Job, Service
 async def main():
     sandbox, _ = await open_site_sandboxes(Settings())
-    service = Service("trap '' TERM; sleep 600", 3456, sandbox.door("a"), sandbox.log("a"))
+    service = Service("trap '' TERM; sleep 600", 3456, sandbox.socket_path("a"), sandbox.log("a"))
     async with sandbox.folder() as root:
         await asyncio.gather(sandbox.serve(service, id), sandbox.run(Job("sleep 600", root, 600)))
 asyncio.run(main())
@@ -77,14 +77,14 @@ async def test_losing_the_runner_is_no_fault_of_a_job_and_ends_a_service(tmp_pat
         async with sandbox.folder() as root:
             job = asyncio.create_task(sandbox.run(Job("sleep 600", root, 600)))
             service = asyncio.create_task(
-                sandbox.serve(Service("sleep 600", 3456, sandbox.door("a"), sandbox.log("a")), id)
+                sandbox.serve(Service("sleep 600", 3456, sandbox.socket_path("a"), sandbox.log("a")), id)
             )
             await asyncio.to_thread(wait_for, lambda: len(sleepers(runner)) == 2)
             runner.kill()
             with pytest.raises(AnthillError, match="The runner stopped during a job") as lost:
                 await job
         assert lost.value.status == 503 and (await service).exit_code != 0
-        assert "does not answer" in await sandbox.breach()
+        assert "does not answer" in await sandbox.isolation_fault()
 
 
 @needs_bwrap

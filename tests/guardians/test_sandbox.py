@@ -48,7 +48,7 @@ async def sandbox(request, tmp_path):
     if request.param == "runner":
         await empty(tmp_path / "trees")
         sandbox = Sandbox(tmp_path / "trees", Remote("runner", request.getfixturevalue("runner").socket), LIMITS)
-        assert await sandbox.breach() is None
+        assert await sandbox.isolation_fault() is None
         return sandbox
     sandbox = await open_sandbox(tmp_path / "trees", LIMITS, bubblewrap=request.param == "bubblewrap and Landlock")
     if request.param == "bubblewrap and Landlock" and not sandbox.can_serve:
@@ -182,7 +182,7 @@ async def test_multiprocessing_works(run):
 async def serving(sandbox, tools, command, writable=()):
     pids = []
     service = Service(
-        command, 3456, sandbox.door(NAME), sandbox.log(NAME), tools.variables, tools.readable, [*writable]
+        command, 3456, sandbox.socket_path(NAME), sandbox.log(NAME), tools.variables, tools.readable, [*writable]
     )
     task = asyncio.create_task(sandbox.serve(service, pids.append))
     try:
@@ -195,7 +195,7 @@ async def serving(sandbox, tools, command, writable=()):
 
 
 @with_loopback
-async def test_a_service_answers_at_its_door_and_may_finish_when_stopped(sandbox, tools, tmp_path):
+async def test_a_service_answers_at_its_socket_and_may_finish_when_stopped(sandbox, tools, tmp_path):
     (nest := tmp_path / "nest").mkdir()
     (nest / "big").write_bytes(big := os.urandom(2**20))
     (nest / "serve.py").write_text(
@@ -209,7 +209,7 @@ async def test_a_service_answers_at_its_door_and_may_finish_when_stopped(sandbox
     )
     async with (
         serving(sandbox, tools, f"cd {nest}; python -u serve.py; true", [str(nest)]) as (service, _),
-        httpx.AsyncClient(transport=httpx.AsyncHTTPTransport(uds=str(service.door)), timeout=60) as client,
+        httpx.AsyncClient(transport=httpx.AsyncHTTPTransport(uds=str(service.socket_path)), timeout=60) as client,
     ):
         with pytest.raises((httpx.NetworkError, httpx.RemoteProtocolError)):
             await client.get("http://service/big")
@@ -222,24 +222,24 @@ async def test_a_service_answers_at_its_door_and_may_finish_when_stopped(sandbox
 
 
 @with_loopback
-async def test_a_service_cannot_touch_its_door_or_log_and_its_log_is_bounded(sandbox, tools, tmp_path):
+async def test_a_service_cannot_touch_its_socket_or_log_and_its_log_is_bounded(sandbox, tools, tmp_path):
     flood = "head -c 1200K /dev/zero"
-    door, log = sandbox.door(NAME).resolve(), sandbox.log(NAME)
-    attempts = f"head -c 1 {log} || echo unread; rm -f {door} {log}; echo x >{tmp_path}/run/x"
+    socket_path, log = sandbox.socket_path(NAME).resolve(), sandbox.log(NAME)
+    attempts = f"head -c 1 {log} || echo unread; rm -f {socket_path} {log}; echo x >{tmp_path}/run/x"
     async with serving(sandbox, tools, f"{flood}; {attempts}; exit 7") as (service, task):
         assert (await task).exit_code == 7
-    assert service.door.is_socket() and not (tmp_path / "run/x").exists()
+    assert service.socket_path.is_socket() and not (tmp_path / "run/x").exists()
     assert service.log.stat().st_size <= MAX_LOG_BYTES and "unread" in service.log.read_text()
 
 
 @pytest.mark.parametrize("sandbox", ["Landlock only"], indirect=True)
 async def test_services_are_refused_with_landlock_only(sandbox):
     with pytest.raises(AnthillError, match="Services cannot run here"):
-        await sandbox.serve(Service("true", 3456, sandbox.door("a"), sandbox.log("a")), print)
+        await sandbox.serve(Service("true", 3456, sandbox.socket_path("a"), sandbox.log("a")), print)
 
 
 async def test_the_self_test_notices_when_there_is_no_isolation(tmp_path):
-    assert "read a file" in await Sandbox(tmp_path, Host(Isolation(None, 0), tmp_path), LIMITS).breach()
+    assert "read a file" in await Sandbox(tmp_path, Host(Isolation(None, 0), tmp_path), LIMITS).isolation_fault()
 
 
 async def test_with_no_isolation_nothing_runs(tmp_path, monkeypatch):

@@ -145,7 +145,7 @@ def test_requests_reach_an_app_without_its_prefix_or_anyone_s_credentials(ant, b
         assert "/endless" in next(endless.iter_lines())
 
 
-def test_nurse_reaches_a_service_through_its_door(ant):
+def test_nurse_reaches_a_service_through_its_socket(ant):
     started = start_echo(ant, "near")
     hosts = ("localhost", "127.0.0.1", "guardians", "cell-runtime")
     for url in (*(f"http://{host}:{started['port']}/" for host in hosts), started["url"]):

@@ -5,10 +5,10 @@ import re
 from tests.harness.model import block
 
 BROKEN = "def add(a, b):\n    return a - b\n"
-MENDED = "def add(a, b):\n    return a + b\n"
+FIXED = "def add(a, b):\n    return a + b\n"
 TEST = "from calc import add\n\n\ndef test_add():\n    assert add(1, 2) == 3\n"
 CALC = {"calc.py": BROKEN, "test_calc.py": TEST}
-FIX = block("calc.py", MENDED)
+FIX = block("calc.py", FIXED)
 WRONG = block("calc.py", "def add(a, b):\n    return a * b")
 
 

@@ -5,7 +5,7 @@ from anthill.base.settings import Settings
 from anthill_proxy import diagnostics
 from anthill_proxy.routing.backend import Sessions
 from anthill_proxy.routing.keys import Keys
-from anthill_proxy.routing.models_file import Plan
+from anthill_proxy.routing.models_file import ModelsFile
 from anthill_proxy.routing.registry import Registry
 
 
@@ -38,7 +38,7 @@ async def test_what_the_server_reports_is_held_against_the_settings(
 ):
     model.props, settings = props, Settings(openai_base_url=model.url, **settings)
     async with aiohttp.ClientSession() as http:
-        findings = await diagnostics.findings(Registry(Plan(), Sessions(http, http), Keys(tmp_path), settings))
+        findings = await diagnostics.findings(Registry(ModelsFile(), Sessions(http, http), Keys(tmp_path), settings))
     found = next(finding for finding in findings if finding.name == name)
     assert found.status == status and words in found.detail + found.fix, found
     assert all(bool(finding.fix) == (finding.status != "ok") for finding in findings) and not model.calls

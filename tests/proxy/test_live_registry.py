@@ -11,7 +11,7 @@ from anthill_proxy.meter import Meter
 from anthill_proxy.open_calls import OpenCall, Request
 from anthill_proxy.routing.backend import Sessions
 from anthill_proxy.routing.live_registry import LiveRegistry
-from anthill_proxy.routing.models_file import Plan
+from anthill_proxy.routing.models_file import ModelsFile
 
 HOME, FIRST, SECOND = (f"http://127.0.0.1:9/{name}/v1" for name in ("home", "first", "second"))
 KEY = "sk-0123456789abcdef"
@@ -24,7 +24,7 @@ PLAN = {
 @pytest.fixture
 def start(tmp_path):
     settings = Settings(anthill_home=tmp_path, openai_base_url=HOME, openai_api_key="from-the-environment")
-    return lambda **plan: LiveRegistry(Plan.model_validate(plan), Sessions(None, None), settings)
+    return lambda **plan: LiveRegistry(ModelsFile.model_validate(plan), Sessions(None, None), settings)
 
 
 def served(board, tier):
@@ -59,7 +59,7 @@ async def test_changes_survive_a_restart_and_can_be_reset(start, tmp_path):
 async def test_a_server_that_is_named_later_wins_over_what_was_changed_before(start, tmp_path):
     def under(url, **more):
         settings = Settings(anthill_home=tmp_path, openai_base_url=url, **more)
-        return LiveRegistry(Plan(), Sessions(None, None), settings)
+        return LiveRegistry(ModelsFile(), Sessions(None, None), settings)
 
     board = start()
     await board.put_backend("default", BackendRequest(url=SECOND))
@@ -134,10 +134,10 @@ async def test_those_that_share_a_model_are_charged_the_price_that_was_saved_las
 
 async def test_the_environments_price_is_for_its_model_at_its_address(tmp_path):
     settings = Settings(anthill_home=tmp_path, openai_base_url=HOME, cell_model="own", anthill_model_price=(1, 2))
-    board = LiveRegistry(Plan(models={"own": {"thinking": True}, "another": {}}), Sessions(None, None), settings)
+    board = LiveRegistry(ModelsFile(models={"own": {"thinking": True}, "another": {}}), Sessions(None, None), settings)
     await board.put_tier("heavy", TierRequest(backend="default", model="own"))
     assert [price(board, name) for name in ("balanced", "own", "heavy", "another")] == [(1, 2)] * 3 + [None]
     await board.put_backend("default", BackendRequest(url=SECOND))
     assert price(board, "balanced") is None
     with pytest.raises(AnthillError, match="give own different prices"):
-        LiveRegistry(Plan(models={"own": {"price": {"input": 3, "output": 4}}}), Sessions(None, None), settings)
+        LiveRegistry(ModelsFile(models={"own": {"price": {"input": 3, "output": 4}}}), Sessions(None, None), settings)

@@ -1,7 +1,7 @@
 import pytest
 
 from anthill.base.errors import AnthillError
-from anthill_proxy.routing.models_file import load_plan
+from anthill_proxy.routing.models_file import load_models_file
 
 FILE = "backends:\n  gpu: {url: 'http://127.0.0.1:1/v1'}\nmodels:\n  café: {backends: [gpu]}\ntiers:\n  light: café\n"
 
@@ -9,8 +9,8 @@ FILE = "backends:\n  gpu: {url: 'http://127.0.0.1:1/v1'}\nmodels:\n  café: {bac
 def test_a_file_as_windows_saves_it_reads_like_a_clean_one(tmp_path):
     (tmp_path / "a").write_text(FILE)
     (tmp_path / "b").write_bytes(f"\ufeff{FILE}castes:\n".replace("\n", "  \r\n").encode())
-    assert load_plan(tmp_path / "a") == load_plan(tmp_path / "b")
-    assert load_plan(tmp_path / "a").tiers["light"].model == "café"
+    assert load_models_file(tmp_path / "a") == load_models_file(tmp_path / "b")
+    assert load_models_file(tmp_path / "a").tiers["light"].model == "café"
 
 
 @pytest.mark.parametrize(
@@ -29,5 +29,5 @@ def test_a_file_as_windows_saves_it_reads_like_a_clean_one(tmp_path):
 def test_a_mistake_is_named_without_quoting_the_file(tmp_path, old, new, words):
     (tmp_path / "models.yaml").write_text(FILE.replace(old, new))
     with pytest.raises(AnthillError, match=r"models\.yaml") as refusal:
-        load_plan(tmp_path / "models.yaml")
+        load_models_file(tmp_path / "models.yaml")
     assert words in str(refusal.value) and "sk-secret" not in str(refusal.value)

@@ -24,8 +24,8 @@ from anthill_cli.experiments.lab import summary as lab
 from anthill_cli.main import app
 from anthill_cli.mcp.server import create_server
 from anthill_guardians.mcp.file import _File
-from anthill_kernel.web.sockets import _Wish
-from anthill_proxy.routing.models_file import Plan
+from anthill_kernel.web.sockets import _Command
+from anthill_proxy.routing.models_file import ModelsFile
 from tests.harness.compose import EXAMPLES
 
 SNAPSHOT = Path(__file__).with_name("surface.json")
@@ -33,7 +33,7 @@ _INTERNAL = re.compile(
     r"/_|^guardians \w+ /(workspaces|webhooks|mcp)|^attention \w+ /indexes|^proxy (?!GET /(v1|health|diagnostics|metrics|model$|calls|spend)|POST /v1)"
 )
 _ONLY_ONCE_USED = ("_created", "_last_check_seconds")
-_FILES = {"castes": CastesFile, "city": World, "mcp": _File, "models": Plan, "task": _Description}
+_FILES = {"castes": CastesFile, "city": World, "mcp": _File, "models": ModelsFile, "task": _Description}
 _REPORTS = {"bench": bench.Summary, "detect": Fingerprint, "lab": lab.Summary}
 _FLOORS, _CEILINGS = (
     ("minimum", "exclusiveMinimum", "minLength", "minItems"),
@@ -51,7 +51,7 @@ def surface_of(stack):
         **{f"report {name} --json": described("gives", kind) for name, kind in _REPORTS.items()},
         "archive anthill.json": described("gives", Manifest),
         "events": described("gives", Event) | described("takes", Event),  # since stored logs must still be read
-        "socket /api/v1/ws/events": described("takes", _Wish),
+        "socket /api/v1/ws/events": described("takes", _Command),
         "settings": {f"takes.{name.lower()}": "string" for name in EXAMPLES} | described("takes", Settings),
     }
     return {subject: dict(sorted(places.items())) for subject, places in sorted(subjects.items())}

@@ -16,7 +16,7 @@ from anthill_cli.experiments.bench import records as bench
 from anthill_cli.experiments.bench.suites import read_suite
 from anthill_cli.experiments.lab import records as lab
 from tests.harness.model import in_turn
-from tests.harness.projects import FIX, MENDED
+from tests.harness.projects import FIX, FIXED
 from tests.harness.stack import git, wait_for
 from tests.release.sample import SAMPLES, stack_of
 
@@ -63,7 +63,7 @@ def test_a_data_folder_opens_whole_and_its_work_goes_on(sample, model):
         assert [colony["colony_id"] for colony in owned] == ["owned"]
         (sample / "result").write_bytes(get("colonies/mended/results/bundle").content)
         git(sample, "clone", "-q", "-b", "anthill/mended", "result", "clone")
-        assert (sample / "clone/calc.py").read_text() == MENDED
+        assert (sample / "clone/calc.py").read_text() == FIXED
         assert "doubler" in stack.client("guardians").get("/audit?limit=200").text
         answer = wait_for(
             lambda: (got := stack.client("apps", None).get("/svc/doubler/double?number=21")).is_success and got

@@ -8,7 +8,7 @@ import pytest
 
 from tests.harness.model import Reply, block, in_turn
 from tests.harness.play import play
-from tests.harness.projects import CALC, FIX, MENDED, fix_part, parts
+from tests.harness.projects import CALC, FIX, FIXED, fix_part, parts
 from tests.harness.stack import git, repository, wait_for
 
 
@@ -44,7 +44,7 @@ def test_a_turn_that_is_delivered_again_reuses_the_replies_it_paid_for(stack, mo
 
 def test_guardians_that_die_during_a_check_leave_nothing_behind(stack, model, calc, tmp_path):
     go = tmp_path / "go"
-    model.script = in_turn(block("calc.py", f"import os\nos.system('test -e {go} || sleep 600')\n{MENDED}"))
+    model.script = in_turn(block("calc.py", f"import os\nos.system('test -e {go} || sleep 600')\n{FIXED}"))
     process = stack.begin(calc)
     orphans = wait_for(lambda: sleepers(stack))
     go.touch()
@@ -78,7 +78,7 @@ def test_a_run_that_is_killed_outright_leaves_no_process_and_can_be_picked_up(id
     idle.finish(process)
     wait_for(lambda: not idle.processes())
     run = idle.command("attach", colony, "--repo", calc, "--json")
-    assert git(calc, "show", f"{run['branch']}:calc.py") == MENDED, run
+    assert git(calc, "show", f"{run['branch']}:calc.py") == FIXED, run
 
 
 def test_a_build_waits_for_a_model_server_that_has_gone_away(stack, model):

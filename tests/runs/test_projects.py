@@ -15,14 +15,14 @@ import pytest
 from tests.harness.compose import ROOT
 from tests.harness.model import block, in_turn
 from tests.harness.play import play
-from tests.harness.projects import BROKEN, CALC, FIX, MENDED, TEST
+from tests.harness.projects import BROKEN, CALC, FIX, FIXED, TEST
 from tests.harness.stack import PYTEST, git, repository, write
 
 BINARY = bytes(range(256))
 
 
 def test_a_dirty_tree_is_worked_on_as_it_is_and_left_as_it_was(stack, model, tmp_path):
-    repo = repository(tmp_path / "my café", {"calc.py": MENDED, "gone.txt": "", ".gitignore": "*.log\n"})
+    repo = repository(tmp_path / "my café", {"calc.py": FIXED, "gone.txt": "", ".gitignore": "*.log\n"})
     write(repo, {"calc.py": BROKEN, "tést dir/test_calc.py": TEST, "big.log": "", "logo.png": BINARY, "staged": "1"})
     git(repo, "add", "staged")
     (repo / "gone.txt").unlink()
@@ -56,7 +56,7 @@ def test_crlf_and_a_byte_order_mark_survive(stack, model, tmp_path):
 
     model.script = in_turn(FIX)
     run = stack.build(repo := repository(tmp_path, {name: saved(text) for name, text in CALC.items()}))
-    assert git(repo, "show", f"{run['branch']}:calc.py") == saved(MENDED), run
+    assert git(repo, "show", f"{run['branch']}:calc.py") == saved(FIXED), run
 
 
 def test_a_repository_with_no_commit_and_a_shallow_clone(stack, model, tmp_path, calc):
@@ -66,7 +66,7 @@ def test_a_repository_with_no_commit_and_a_shallow_clone(stack, model, tmp_path,
     model.script = in_turn(FIX)
     for repo in (tmp_path / "new", tmp_path / "shallow"):
         run = stack.build(repo)
-        assert git(repo, "show", f"{run['branch']}:calc.py") == MENDED, run
+        assert git(repo, "show", f"{run['branch']}:calc.py") == FIXED, run
 
 
 def test_a_plain_folder_gets_a_patch(stack, model, tmp_path):
@@ -77,7 +77,7 @@ def test_a_plain_folder_gets_a_patch(stack, model, tmp_path):
     assert " for task-1: 1 passing, 0 failing [" in run.stderr
     assert all(part in run.stdout for part in ("verified", "calc.py +1 -1", "1 passing, 0 failing", "1 model call"))
     subprocess.run(run.stdout.partition("Next")[2], shell=True, check=True)
-    assert (folder / "calc.py").read_bytes() == MENDED.replace("\n", "\r\n").encode()
+    assert (folder / "calc.py").read_bytes() == FIXED.replace("\n", "\r\n").encode()
 
 
 def test_a_subfolder_goes_by_its_repositorys_ignore_rules(stack, model, tmp_path):
@@ -93,7 +93,7 @@ def test_an_editable_install_does_not_stand_in_for_the_candidate(stack, model, t
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", repo / "env"], check=True)
     (packages,) = repo.glob("env/lib/*/site-packages")
     (packages / "calc.pth").write_text(f"{repo / 'lib'}\n{sysconfig.get_path('purelib')}\n")
-    model.script = in_turn(block("lib/calc.py", MENDED))
+    model.script = in_turn(block("lib/calc.py", FIXED))
     run = stack.build(repo, check="env/bin/python -m pytest")
     assert (run["status"], run["model_calls"]) == ("verified", 1), run
 

@@ -7,7 +7,7 @@ from anthill.contracts.kernel.colonies import Status
 from anthill.contracts.turn.models import Spend
 
 
-class BooksRequest(Wire):
+class CostBreakdownRequest(Wire):
     colonies: list[ColonyId] = Field(max_length=100_000)
     """The colonies whose entries are wanted."""
 
@@ -25,7 +25,7 @@ class Entry(Wire):
     spend: Spend
 
 
-class Books(Wire):
+class CostBreakdown(Wire):
     date: str
     day: Total
     stack: Total

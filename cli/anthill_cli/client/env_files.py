@@ -11,7 +11,7 @@ from typer.core import TyperGroup
 
 from anthill.base.env_files import names_in, parse_env_file, read_start
 from anthill.base.errors import AnthillError
-from anthill.base.settings import NAMES, Settings, Source, load_settings, meant
+from anthill.base.settings import NAMES, Settings, Source, intended_setting, load_settings
 from anthill_cli.client.trust import DotEnv
 from anthill_cli.terminal import say
 
@@ -101,4 +101,4 @@ def _dot_env() -> list[Source]:
 def _is_ours(name: str) -> bool:
     if name in NAMES:
         return name not in _OTHER_PROGRAMS_TOO
-    return name.startswith("ANTH") and meant(name) is not None
+    return name.startswith("ANTH") and intended_setting(name) is not None

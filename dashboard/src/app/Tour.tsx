@@ -9,7 +9,7 @@ const STOPS = [
   {
     icon: ShieldCheck,
     title: "Only a check says done",
-    text: "Give a colony a goal, a folder and a command that must pass. Its ants propose changes, and the gate merges only those that mend a test and break none.",
+    text: "Give a colony a goal, a folder and a command that must pass. Its ants propose changes, and the gate merges only those that fix a test and break none.",
   },
   {
     icon: Trees,

@@ -8,13 +8,13 @@ from contextlib import suppress
 from typing import Any, Literal
 
 from anthill.contracts.guardians.checks import Case
-from anthill_guardians.checks.locations import Places
+from anthill_guardians.checks.locations import PathResolver
 
 _STATUSES: dict[str, Literal["passed", "failed", "skipped"]] = {"pass": "passed", "fail": "failed", "skip": "skipped"}
 _NOISE = re.compile(r"^(=== |\s*--- (FAIL|PASS)|FAIL\b|exit status|# ).*\n?|^goroutine \d+(?s:.*)", re.MULTILINE)
 
 
-def read_go_json(stdout: str, stderr: str, places: Places) -> list[Case]:
+def read_go_json(stdout: str, stderr: str, places: PathResolver) -> list[Case]:
     output: defaultdict[tuple[str, str], str] = defaultdict(str)
     actions: dict[tuple[str, str], str] = {}
     for event in _events(stdout):

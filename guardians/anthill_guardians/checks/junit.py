@@ -6,10 +6,10 @@ from xml.etree.ElementTree import Element
 from defusedxml import ElementTree
 
 from anthill.contracts.guardians.checks import Case
-from anthill_guardians.checks.locations import Places
+from anthill_guardians.checks.locations import PathResolver
 
 
-def read_junit(report: bytes, places: Places) -> list[Case]:
+def read_junit(report: bytes, places: PathResolver) -> list[Case]:
     try:
         root = ElementTree.fromstring(report)
     except (ElementTree.ParseError, ValueError, LookupError):
@@ -17,7 +17,7 @@ def read_junit(report: bytes, places: Places) -> list[Case]:
     return [_case(element, places) for element in root.iter("testcase")]
 
 
-def _case(element: Element, places: Places) -> Case:
+def _case(element: Element, places: PathResolver) -> Case:
     name, owner, file = element.get("name", ""), element.get("classname", ""), element.get("file", "")
     problem = next((child for child in element if child.tag in ("failure", "error")), None)
     skip = element.find("skipped")
@@ -35,7 +35,7 @@ def _case(element: Element, places: Places) -> Case:
     )
 
 
-def _identify(owner: str, name: str, file: str, places: Places) -> tuple[str | None, str]:
+def _identify(owner: str, name: str, file: str, places: PathResolver) -> tuple[str | None, str]:
     """The test's file and id. pytest writes `tests/test_a.py::Class::test` as `tests.test_a.Class` and `test`."""
     parts = (owner or name).split(".")
     for length in range(len(parts), 0, -1):

@@ -16,7 +16,7 @@ _FRAME = re.compile(
 _LONG_LINE = re.compile(r"^(.{500}).+$", re.MULTILINE)
 
 
-class Places:
+class PathResolver:
     def __init__(self, folder: Path, paths: Iterable[str], redact: Callable[[str], str] = str) -> None:
         self._redact = redact
         self._prefixes = (f"{folder.as_uri()}/", f"{folder}/")

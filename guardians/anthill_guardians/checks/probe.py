@@ -1,8 +1,8 @@
 """A pytest plug-in that runs inside the sandbox, under the project's own Python, as `anthill_probe`.
 
 It traces which of the project's functions each test calls, which locates a fault when no traceback points to it. It can
-also narrow a run to given tests, and record what the code returns for generated inputs (witness.py). Test results do
-not come from here: they come from pytest's JUnit report.
+also narrow a run to given tests, and record what the code returns for generated inputs (call_recorder.py). Test
+results do not come from here: they come from pytest's JUnit report.
 """
 
 from __future__ import annotations
@@ -31,11 +31,11 @@ class Probe:
         self._failed = False
         self._failing: dict[str, list[str]] = {}
         self._passing: Counter[str] = Counter()
-        self._witness = None
+        self._recorder = None
         if (root / "observe").exists():
-            from .witness import Witness  # not at the top: most runs would compile it for nothing
+            from .call_recorder import CallRecorder  # not at the top: most runs would compile it for nothing
 
-            self._witness = Witness()
+            self._recorder = CallRecorder()
 
     @pytest.hookimpl(trylast=True)
     def pytest_collection_modifyitems(self, items: list[Any]) -> None:
@@ -61,10 +61,10 @@ class Probe:
         def trace(frame: FrameType, event: str, argument: object) -> None:
             nonlocal left
             seen[id(frame.f_code)] = frame.f_code
-            if self._witness and frame.f_back and frame.f_back.f_code.co_filename == test_file:
+            if self._recorder and frame.f_back and frame.f_back.f_code.co_filename == test_file:
                 called = frame.f_code.co_filename
                 if called.startswith(self._tree) and called != test_file:
-                    self._witness.record_call(frame)
+                    self._recorder.record_call(frame)
             left -= 1
             if not left:
                 sys.settrace(None)
@@ -80,8 +80,8 @@ class Probe:
     def pytest_sessionfinish(self) -> None:
         traces = {"failing": self._failing, "passing": self._passing}
         (self._root / f"trace-{os.getpid()}.json").write_text(json.dumps(traces))
-        if self._witness:
-            (self._root / f"answers-{os.getpid()}.json").write_text(json.dumps({"answers": self._witness.answers()}))
+        if self._recorder:
+            (self._root / f"answers-{os.getpid()}.json").write_text(json.dumps({"answers": self._recorder.answers()}))
 
     def pytest_unconfigure(self, config: Any) -> None:
         """Copies the JUnit report, since the check may have sent it elsewhere, or may run pytest again."""

@@ -20,14 +20,14 @@ from anthill.base.wire import Wire
 from anthill.contracts.guardians.checks import WHOLE_CHECK, Case, CheckRequest, CheckResult, Frame
 from anthill_guardians.checks.go_json import read_go_json
 from anthill_guardians.checks.junit import read_junit
-from anthill_guardians.checks.locations import Places
+from anthill_guardians.checks.locations import PathResolver
 from anthill_guardians.checks.tap import read_tap
 from anthill_guardians.sandbox.process import Ran
 from anthill_guardians.trees import Tree
 
 _MAX_REPORT_BYTES = 64 * 2**20
 _MUST_REPORT = re.compile(r"\bpytest(?![\w.-])|\bgo\s+test\b|\bnode\b[^|&;]*\s--test(\s|$)")
-_PROBE_FILES = {"probe.py": "__init__.py", "witness.py": "witness.py", "inputs.py": "inputs.py"}
+_PROBE_FILES = {"probe.py": "__init__.py", "call_recorder.py": "call_recorder.py", "inputs.py": "inputs.py"}
 _MAX_ANSWERS, _MAX_ANSWER_LENGTH = 64, 400
 _AnswerText = Annotated[str, StringConstraints(max_length=_MAX_ANSWER_LENGTH)]
 _Normalizer = Callable[[str], str]
@@ -79,7 +79,7 @@ def _instrument(tree: Tree, request: CheckRequest) -> dict[str, str]:
 
 
 def _result(tree: Tree, command: str, ran: Ran, paths: set[str], redact: Redactor) -> CheckResult:
-    places = Places(tree.folder, paths, redact)
+    places = PathResolver(tree.folder, paths, redact)
     cases = [case for report in _junit_reports(tree, paths) for case in read_junit(_read(report, tree), places)]
     normalize = partial(_normalize, tree, redact)
     cases = _with_unique_ids(
@@ -145,7 +145,7 @@ def _normalize(tree: Tree, redact: Redactor, test: str) -> str:
 
 
 def _with_traces(
-    tree: Tree, cases: list[Case], places: Places, normalize: _Normalizer
+    tree: Tree, cases: list[Case], places: PathResolver, normalize: _Normalizer
 ) -> tuple[list[Case], list[tuple[Frame, int]]]:
     frames: dict[str, Frame] = {}
     calls: dict[str, list[Frame]] = {}

@@ -4,12 +4,12 @@ import re
 from textwrap import dedent
 
 from anthill.contracts.guardians.checks import Case
-from anthill_guardians.checks.locations import Places
+from anthill_guardians.checks.locations import PathResolver
 
 _POINT = re.compile(r"( *)(not )?ok\b(?: \d+)?(?: -)? ?(.*?)(?: # ((?i:SKIP|TODO)).*)?")
 
 
-def read_tap(output: str, places: Places) -> list[Case]:
+def read_tap(output: str, places: PathResolver) -> list[Case]:
     if not re.search(r"^(TAP version \d+|1\.\.\d+)$", output, re.MULTILINE):
         return []
     lines, at, printed = output.split("\n"), 0, list[str]()
@@ -35,7 +35,7 @@ def read_tap(output: str, places: Places) -> list[Case]:
     return [case for _, case in found]
 
 
-def _case(point: re.Match[str], details: str, printed: str, places: Places) -> Case:
+def _case(point: re.Match[str], details: str, printed: str, places: PathResolver) -> Case:
     name = places.relative(point[3].replace("\\#", "#"))
     if point[4] or not point[2]:
         return Case(id=name, status="skipped" if point[4] else "passed")

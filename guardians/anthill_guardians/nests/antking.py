@@ -11,12 +11,12 @@ from anthill_guardians.callers import Caller, Owner
 from anthill_guardians.nests.access import NestAccess
 from anthill_guardians.sandbox.isolation import Job
 from anthill_guardians.sandbox.process import Ran
-from anthill_guardians.workspace import Site, Workspace
+from anthill_guardians.workspace import Workspace, WorkspaceContext
 
 
 class Antking:
-    def __init__(self, site: Site, access: NestAccess, settings: Settings) -> None:
-        self._site = site
+    def __init__(self, context: WorkspaceContext, access: NestAccess, settings: Settings) -> None:
+        self._context = context
         self._access = access
         self._settings = settings
 
@@ -24,9 +24,9 @@ class Antking:
         owner = caller.allowed_to("run")
         if caller.grant and not caller.may("write"):
             attempt = partial(
-                self._in_tree, Workspace(self._site, caller.grant.colony_id), caller.grant.commit, request
+                self._in_tree, Workspace(self._context, caller.grant.colony_id), caller.grant.commit, request
             )
-            ran = await self._site.sandbox.retry_if_interrupted(attempt, attempt)
+            ran = await self._context.sandbox.retry_if_interrupted(attempt, attempt)
         else:
             ran = await self._in_nest(owner, request)
         return ExecResult(
@@ -42,24 +42,24 @@ class Antking:
         enter = f"cd ./{shlex.quote(safe_path(request.cwd))} || exit; " if request.cwd else ""
         async with workspace.tree(commit) as tree:
             job = self._job(enter + request.cmd, tree.root, request)
-            ran = await self._site.sandbox.run(
+            ran = await self._context.sandbox.run(
                 replace(job, variables=tree.variables, readable=workspace.toolchain().readable)
             )
             redact = await tree.redactor()
         return replace(ran, stdout=redact(ran.stdout), stderr=redact(ran.stderr))
 
     async def _in_nest(self, owner: Owner, request: ExecRequest) -> Ran:
-        async with self._site.sandbox.folder() as root:
+        async with self._context.sandbox.folder() as root:
             launch = await self._access.launch(owner, request.cmd, request.cwd)
             job = replace(self._job(launch.command, root, request), measured=launch.measured)
-            ran = await self._site.sandbox.run(
+            ran = await self._context.sandbox.run(
                 replace(job, variables=launch.variables, readable=launch.readable, writable=launch.writable)
             )
         nest = self._access.nests.of(owner)
         return replace(ran, stdout=nest.to_shown_paths(ran.stdout), stderr=nest.to_shown_paths(ran.stderr))
 
     def _job(self, command: str, root: Path, request: ExecRequest) -> Job:
-        longest = min(self._settings.antking_timeout, self._site.check_timeout)
+        longest = min(self._settings.antking_timeout, self._context.check_timeout)
         return Job(
             command,
             root,

@@ -28,7 +28,7 @@ def operator_routes(guardians: Guardians, home: Path) -> APIRouter:
 
     @router.get("/diagnostics")
     async def diagnostics() -> Findings:
-        own = await diagnose(guardians.site.sandbox, home)
+        own = await diagnose(guardians.context.sandbox, home)
         return Findings(findings=[*own.findings, *guardians.toolbox.findings()])
 
     return router

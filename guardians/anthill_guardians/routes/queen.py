@@ -8,17 +8,17 @@ from anthill.contracts.turn.grants import Grant
 from anthill_guardians.callers import Caller
 from anthill_guardians.nests.queen import Queen
 from anthill_guardians.routes.audited import AuditedRoute, CallerDep
-from anthill_guardians.workspace import Site, Workspace
+from anthill_guardians.workspace import Workspace, WorkspaceContext
 
 
-def queen_routes(queen: Queen, site: Site) -> APIRouter:
+def queen_routes(queen: Queen, context: WorkspaceContext) -> APIRouter:
     router = APIRouter(prefix="/queen", route_class=AuditedRoute)
 
     @router.post("/read")
     async def read(body: ws.ReadRequest, caller: CallerDep) -> ws.Content:
         if (grant := caller.grant) and not body.path.startswith("/"):
             caller.allowed_to("read")
-            return ws.Content(content=await Workspace(site, grant.colony_id).read(grant.commit, body.path))
+            return ws.Content(content=await Workspace(context, grant.colony_id).read(grant.commit, body.path))
         return ws.Content(content=await queen.read(caller.owner, body.path))
 
     @router.post("/ls")
@@ -49,13 +49,13 @@ def queen_routes(queen: Queen, site: Site) -> APIRouter:
     async def search(body: ws.SearchRequest, caller: CallerDep) -> ws.Content:
         caller.allowed_to("search")
         grant = _require_grant(caller)
-        return ws.Content(content=await Workspace(site, grant.colony_id).search(grant.commit, body.text))
+        return ws.Content(content=await Workspace(context, grant.colony_id).search(grant.commit, body.text))
 
     @router.post("/propose")
     async def propose(body: ws.Proposal, caller: CallerDep) -> ws.Commit:
         grant = _require_grant(caller)
         message = f"Candidate from {grant.ant_id}, {grant.turn_id}"
-        return ws.Commit(commit=await Workspace(site, grant.colony_id).commit(grant.commit, body.files, message))
+        return ws.Commit(commit=await Workspace(context, grant.colony_id).commit(grant.commit, body.files, message))
 
     return router
 

@@ -22,7 +22,7 @@ from anthill_guardians.workspace import Workspace
 
 async def _workspace(colony_id: ColonyId, request: Request) -> Workspace:
     request.state.who = {"caller": "kernel", "colony_id": colony_id}
-    return Workspace(request.app.state.site, colony_id)
+    return Workspace(request.app.state.context, colony_id)
 
 
 WorkspaceDep = Annotated[Workspace, Depends(_workspace)]
@@ -31,11 +31,11 @@ reads = APIRouter(prefix="/workspaces/{colony_id}")
 
 
 @changes.put("/source")
-async def take_in(
+async def import_source(
     workspace: WorkspaceDep, request: Request, include: Annotated[list[str], Query(default_factory=list)]
 ) -> Source:
     rule = Rule(include)
-    return Source(origin=await workspace.take_in(request.stream(), rule), left_out=rule.left_out)
+    return Source(origin=await workspace.import_source(request.stream(), rule), left_out=rule.left_out)
 
 
 @changes.put("/clone")
@@ -52,7 +52,7 @@ async def copy(workspace: WorkspaceDep, body: ws.CopyRequest) -> None:
 
 @changes.put("/empty")
 async def start_empty(workspace: WorkspaceDep) -> ws.Commit:
-    return ws.Commit(commit=await workspace.take_in(None))
+    return ws.Commit(commit=await workspace.import_source(None))
 
 
 @changes.post("/destroy")

@@ -32,7 +32,7 @@ async def _open_remote(
     sandbox = Sandbox(home / "trees", Remote("runner", runner), limits)
     await sandbox.executor.ensure_reachable(wait=True)
     await empty(home / "trees")
-    if fault := await sandbox.breach():
+    if fault := await sandbox.isolation_fault():
         raise AnthillError(f"The runner's sandbox does not work ({fault}). Start it as docker-compose.yml does.")
     installing = None
     if installer:

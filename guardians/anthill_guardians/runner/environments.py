@@ -29,7 +29,7 @@ class RunnerEnvironments(Environments):
         if setup is None:
             return await self._runner.toolchain()
         tools = await self._installer.toolchain()  # the same image, and the registries' addresses
-        if fault := await self._installer.breach(setup=True):
+        if fault := await self._installer.isolation_fault(setup=True):
             raise AnthillError(f"The installer's sandbox does not work ({fault}).", "RUNNER_REFUSED", 503)
         # The paths hold Python's version, so a new image gets new environments.
         return await self._installed(repository, request.commit, setup, tools, tools.readable)

@@ -61,9 +61,13 @@ class Remote:
     async def serve(self, service: Service, root: Path, limits: Limits, started: Callable[[int], object]) -> Ran:
         await self.ensure_reachable(wait=True)
         began = time.monotonic()
-        door = await asyncio.to_thread(service.door.resolve)  # the short path is valid only in this process
+        socket_path = await asyncio.to_thread(
+            service.socket_path.resolve
+        )  # the short path is valid only in this process
         try:
-            async with self._request(Serve(service=replace(service, door=door), root=root, limits=limits)) as replies:
+            async with self._request(
+                Serve(service=replace(service, socket_path=socket_path), root=root, limits=limits)
+            ) as replies:
                 return await self._outcome(replies, started)
         except Interrupted as error:
             return Ran(-signal.SIGKILL, "", str(error), time.monotonic() - began, None)

@@ -61,7 +61,7 @@ class Service:
     command: str
     """The command starts in an empty scratch folder."""
     port: int
-    door: Path
+    socket_path: Path
     """The Unix socket whose connections are passed to `port` on the service's loopback."""
     log: Path
     variables: dict[str, str] = field(default_factory=dict)

@@ -73,7 +73,7 @@ class Sandbox:
         """The stack's own tools."""
         return await self.executor.toolchain()
 
-    def door(self, name: str) -> Path:
+    def socket_path(self, name: str) -> Path:
         """A service's Unix socket, by a path that is short however deep the home is. Valid in this process only."""
         return self._sockets / hashlib.sha256(name.encode()).hexdigest()[:32]
 
@@ -112,7 +112,7 @@ class Sandbox:
         async with self._root() as root:
             return await self.executor.serve(service, root, self.limits, started)
 
-    async def breach(self, *, setup: bool = False) -> str | None:
+    async def isolation_fault(self, *, setup: bool = False) -> str | None:
         """Tests isolation by trying, from inside, a file and a port of our own. Returns what is wrong, or None."""
         with tempfile.NamedTemporaryFile(dir=self._scratch) as canary, socket.create_server(("127.0.0.1", 0)) as server:
             connect = "" if setup else f"(: >/dev/tcp/127.0.0.1/{server.getsockname()[1]}); "
@@ -161,7 +161,7 @@ async def open_sandbox(scratch: Path, limits: Limits, *, bubblewrap: bool) -> Sa
     faults = [] if abi else ["this kernel has no Landlock"]
     for isolation in [Isolation(program, abi)] * bool(program) + [Isolation(None, abi)] * bool(abi):
         sandbox = Sandbox(scratch, Host(isolation, scratch), limits)
-        if (fault := await sandbox.breach()) is None:
+        if (fault := await sandbox.isolation_fault()) is None:
             return sandbox
         faults.append(fault)
     raise AnthillError(f"No sandbox works here ({'; '.join(faults)}). Install bubblewrap, or use Linux 5.13 or later.")

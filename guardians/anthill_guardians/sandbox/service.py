@@ -72,7 +72,7 @@ async def serve(
     job = Job(service.command, root, math.inf, service.variables | marker, service.readable, writable=service.writable)
     job = replace(job, measured=service.measured)
     log = _Log(service.log)
-    with listen_at(service.door) as listener:
+    with listen_at(service.socket_path) as listener:
         transport = await child.start(
             log,
             job,

@@ -32,7 +32,7 @@ class App:
         self.record = record
         self.name = record.request.name
         self.path = f"/svc/{self.name}/"
-        self.socket = AppSocket(sandbox.door(self.name), record.port)
+        self.socket = AppSocket(sandbox.socket_path(self.name), record.port)
         self.pid: int | None = None
         self._sandbox = sandbox
         self._access = access
@@ -45,7 +45,7 @@ class App:
 
     def move_to(self, port: int) -> None:
         self.record = self.record.model_copy(update={"port": port})
-        self.socket = AppSocket(self._sandbox.door(self.name), port)
+        self.socket = AppSocket(self._sandbox.socket_path(self.name), port)
 
     async def start(self) -> None:
         """Returns once the port answers. Otherwise it raises, and no process is left."""
@@ -55,7 +55,7 @@ class App:
         service = Service(
             launch.command,
             port,
-            self._sandbox.door(self.name),
+            self._sandbox.socket_path(self.name),
             self._sandbox.log(self.name),
             launch.variables | {"PORT": str(port), "PYTHONUNBUFFERED": "1"},
             launch.readable,
@@ -106,7 +106,7 @@ class App:
         return [line[:_MAX_LINE] for line in text.splitlines()[-min(count, MAX_LINES) :]]
 
     def erase(self) -> None:
-        for file in (self._sandbox.log(self.name), self._sandbox.door(self.name)):
+        for file in (self._sandbox.log(self.name), self._sandbox.socket_path(self.name)):
             file.unlink(missing_ok=True)
 
     def _started(self, pid: int) -> None:

@@ -15,7 +15,7 @@ from redis.asyncio import Redis
 
 from anthill.base.errors import AnthillError
 from anthill.base.settings import Settings
-from anthill.contracts.kernel.costs import Books, Entry, Total
+from anthill.contracts.kernel.costs import CostBreakdown, Entry, Total
 from anthill.contracts.turn.models import Spend, TurnSpend, dollars
 from anthill.contracts.turn.terms import StackCaps
 from anthill_proxy.accounts.ledger_writer import LedgerWriter
@@ -113,9 +113,9 @@ class Ledger:
         )
         return TurnSpend(colony=_spend(whole), turn=_spend(own))
 
-    async def books(self, colonies: Sequence[str]) -> Books:
+    async def breakdown(self, colonies: Sequence[str]) -> CostBreakdown:
         day, stack = self._with_stack_accounts([])
-        return Books(
+        return CostBreakdown(
             date=day.name.removeprefix(_DAY),
             day=await self._total(day),
             stack=await self._total(stack),

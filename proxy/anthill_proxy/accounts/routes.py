@@ -3,7 +3,7 @@
 from fastapi import APIRouter
 
 from anthill.base.wire import ColonyId
-from anthill.contracts.kernel.costs import Books, BooksRequest, Entry
+from anthill.contracts.kernel.costs import CostBreakdown, CostBreakdownRequest, Entry
 from anthill_proxy.accounts.ledger import Ledger
 
 
@@ -12,9 +12,9 @@ def cost_routes(ledger: Ledger) -> APIRouter:
     router = APIRouter()
 
     @router.post("/costs")
-    async def costs(wanted: BooksRequest) -> Books:
+    async def costs(wanted: CostBreakdownRequest) -> CostBreakdown:
         """Reads costs. It is a POST because a life colony may have more projects than a URL can list."""
-        return await ledger.books(wanted.colonies)
+        return await ledger.breakdown(wanted.colonies)
 
     @router.delete("/spend/{colony_id}", status_code=204)
     async def forget(colony_id: ColonyId) -> None:

@@ -29,7 +29,7 @@ class ServerInfo:
     assumed_slots: int
     cuts_silently: bool
     may_share: bool = False
-    """The server's slots may share one window. Only a `Crowded` failure will tell."""
+    """The server's slots may share one window. Only a `CacheFull` failure will tell."""
 
     @property
     def only_model(self) -> str | None:

@@ -9,7 +9,7 @@ from http import HTTPStatus
 
 import aiohttp
 
-from anthill_proxy.failures import Crowded, Outage, Overflow, ServerFault
+from anthill_proxy.failures import CacheFull, Outage, Overflow, ServerFault
 from anthill_proxy.providers.events import TooLong
 from anthill_proxy.providers.schema import ErrorRule
 
@@ -71,7 +71,7 @@ class Faults:
             return Outage(f"{self._label} is still loading its model.", fix, "MODEL_LOADING", 503, wait)
         if kind == "crowded":
             cause = f"{self._label} has no room for so many calls at once ({excerpt})."
-            return Crowded(cause, "Give each of its slots a window of its own.", "MODEL_DOWN", 503, wait)
+            return CacheFull(cause, "Give each of its slots a window of its own.", "MODEL_DOWN", 503, wait)
         if kind == "throttled" or (kind is None and status >= 500):
             return Outage(
                 f"{self._label} answered {status} ({excerpt}).", "See its log.", "MODEL_DOWN", passed_on, wait

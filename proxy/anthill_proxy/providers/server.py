@@ -10,7 +10,7 @@ import jmespath
 import orjson
 
 from anthill.base.errors import AnthillError
-from anthill_proxy.failures import Crowded, ServerFault
+from anthill_proxy.failures import CacheFull, ServerFault
 from anthill_proxy.providers.address import Address
 from anthill_proxy.providers.dialect import Thinking, translate
 from anthill_proxy.providers.discovery import MODELS, Discovery, ServerInfo, is_count
@@ -65,11 +65,11 @@ class Server:
         self._idle = idle
         self._faults = Faults(self.label, env=env)
         self._completions = self._address.of("{api}/chat/completions")
-        self._was_crowded = False
+        self._cache_was_full = False
 
-    async def survey(self, model: str | None) -> ServerInfo:
+    async def discover(self, model: str | None) -> ServerInfo:
         try:
-            server_info = await Discovery(self._probe).discover(self._named, model, crowded=self._was_crowded)
+            server_info = await Discovery(self._probe).discover(self._named, model, crowded=self._cache_was_full)
         except SERVER_ERRORS as error:
             raise self._faults.explain(error) from None
         self.provider = server_info.provider
@@ -119,7 +119,7 @@ class Server:
                 response.release()  # which closes the connection, unless the reply was read to its end
         except ServerFault as fault:
             fault.began = began and (progress.has_written or not isinstance(fault.__cause__, _ErrorInBody))
-            self._was_crowded |= isinstance(fault, Crowded)
+            self._cache_was_full |= isinstance(fault, CacheFull)
             raise
         except SERVER_ERRORS as error:
             explained = self._faults.explain(error, mid_reply=progress.has_written)

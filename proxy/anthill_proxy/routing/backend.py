@@ -96,7 +96,7 @@ class Backend:
             return self._cached_info(model) or await self._fetch_info(model)
 
     async def _fetch_info(self, model: str | None) -> ServerInfo:
-        server_info = await self.server.survey(model)
+        server_info = await self.server.discover(model)
         # Ollama and LM Studio forget a model's window when they unload it.
         self._windows[model] = server_info.window or self._windows.get(model)
         server_info = replace(server_info, window=self._windows[model])

@@ -11,7 +11,7 @@ from anthill.base.errors import AnthillError
 from anthill.base.files import write_private
 from anthill.base.formats import Stored
 from anthill.contracts.kernel.backends import BackendName, CasteName, Tier, TierRequest
-from anthill_proxy.routing.models_file import DEFAULT, BackendEntry, ModelEntry, Plan, PriceEntry, TierEntry
+from anthill_proxy.routing.models_file import DEFAULT, BackendEntry, ModelEntry, ModelsFile, PriceEntry, TierEntry
 
 logger = logging.getLogger(__name__)
 Name = TypeVar("Name", bound=str)
@@ -76,7 +76,7 @@ class Changes(Stored):
         saved = self.model_copy(update={"backends": backends, "made_under": base_url})
         write_private(file, saved.model_dump_json(exclude_none=True))
 
-    def applied_to(self, models_file: Plan) -> Plan:
+    def applied_to(self, models_file: ModelsFile) -> ModelsFile:
         """The models file with these changes applied. Each chosen model is added under the name MODEL@BACKEND."""
         models, tiers = dict(models_file.models), dict(models_file.tiers)
         for _, choice in self.choices:
@@ -101,7 +101,7 @@ def _with_known_backend(choices: Mapping[Name, TierRequest], backends: set[str])
     return {name: choice for name, choice in choices.items() if choice.backend in backends}
 
 
-def _entry_in_file(models_file: Plan, choice: TierRequest) -> ModelEntry:
+def _entry_in_file(models_file: ModelsFile, choice: TierRequest) -> ModelEntry:
     """What the models file says of that model on that back end."""
     for name, entry in models_file.models.items():
         spelt = entry.backends if isinstance(entry.backends, dict) else dict.fromkeys(entry.backends, name)

@@ -13,14 +13,14 @@ from anthill_proxy.providers.schema import providers
 from anthill_proxy.routing.backend import Backend, Sessions
 from anthill_proxy.routing.changes import Changes, name_of
 from anthill_proxy.routing.keys import Keys
-from anthill_proxy.routing.models_file import DEFAULT, BackendEntry, Plan
+from anthill_proxy.routing.models_file import DEFAULT, BackendEntry, ModelsFile
 from anthill_proxy.routing.registry import Registry, configured, require_one_price
 
 _MAX_CHANGED = 64
 
 
 class LiveRegistry:
-    def __init__(self, models_file: Plan, http: Sessions, settings: Settings) -> None:
+    def __init__(self, models_file: ModelsFile, http: Sessions, settings: Settings) -> None:
         require_one_price(models_file, settings)
         folder = settings.anthill_home / "keys"
         self.models_file, self.keys = models_file, Keys(folder)

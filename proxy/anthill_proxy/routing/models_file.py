@@ -57,7 +57,7 @@ class TierEntry(Entry):
         return {"model": given} if isinstance(given, str) else given
 
 
-class Plan(Entry):
+class ModelsFile(Entry):
     elsewhere = dict.fromkeys(("castes",), _IN_THE_CASTES_FILE % "tier: heavy")
 
     backends: dict[BackendName, BackendEntry] = Field({}, max_length=64)
@@ -83,5 +83,5 @@ class Plan(Entry):
             yield tier.refine_with, [*models, *TIERS], "tier or model"
 
 
-def load_plan(path: Path | None) -> Plan:
-    return read_config(path, Plan, "ANTHILL_MODELS") if path else Plan()
+def load_models_file(path: Path | None) -> ModelsFile:
+    return read_config(path, ModelsFile, "ANTHILL_MODELS") if path else ModelsFile()

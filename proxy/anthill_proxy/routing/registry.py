@@ -15,7 +15,15 @@ from anthill_proxy.failures import ServerFault
 from anthill_proxy.providers.server import ServerInfo
 from anthill_proxy.routing.backend import Backend, Sessions
 from anthill_proxy.routing.keys import Keys
-from anthill_proxy.routing.models_file import DEFAULT, TIERS, BackendEntry, ModelEntry, Plan, PriceEntry, TierEntry
+from anthill_proxy.routing.models_file import (
+    DEFAULT,
+    TIERS,
+    BackendEntry,
+    ModelEntry,
+    ModelsFile,
+    PriceEntry,
+    TierEntry,
+)
 
 _FREE = Price(0, 0)
 
@@ -48,7 +56,7 @@ class Registry:
 
     def __init__(
         self,
-        models_file: Plan,
+        models_file: ModelsFile,
         http: Sessions,
         keys: Keys,
         settings: Settings,
@@ -174,7 +182,7 @@ class Registry:
                     raise AnthillError(f"{settings.anthill_castes}, castes.{name}.{key}: {error}.") from None
 
 
-def configured(models_file: Plan, settings: Settings) -> dict[str, BackendEntry]:
+def configured(models_file: ModelsFile, settings: Settings) -> dict[str, BackendEntry]:
     """The back ends of the environment and the models file."""
     return ({DEFAULT: _from_environment(settings)} if settings.openai_base_url else {}) | models_file.backends
 
@@ -197,7 +205,7 @@ def _from_environment(settings: Settings) -> BackendEntry:
     )
 
 
-def require_one_price(models_file: Plan, settings: Settings) -> None:
+def require_one_price(models_file: ModelsFile, settings: Settings) -> None:
     usd, name = settings.anthill_model_price, DEFAULT if DEFAULT in models_file.models else settings.cell_model
     if (
         usd

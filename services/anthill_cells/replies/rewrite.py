@@ -11,7 +11,7 @@ from anthill.source.languages import language_of, syntax_error_line
 from anthill.source.matching import covers, words
 from anthill.source.outline import Definition, flatten, outline
 from anthill.source.pieces import COMMENT_STARTS
-from anthill.source.splice import loses_trimmings, splice
+from anthill.source.splice import drops_comments_or_decorators, splice
 from anthill_cells.replies.elisions import refuse_elision, refuse_likely_elision
 from anthill_cells.replies.imports import with_imports
 from anthill_cells.replies.replacements import HOW_TO_REPLACE
@@ -131,7 +131,7 @@ def _is_whole(language: str, text: str, code: str) -> bool:
         return True  # it is a script, or it repeats an unchanged definition
     has_imports = all(any(found.kind == "import" for found in side) for side in (new, old))
     starts = [Counter(re.split(r"[^\w.]", name)[0] for name in _statements(side)) for side in (old, new)]
-    return bool(has_imports or starts[0]) and starts[0] <= starts[1] and not loses_trimmings(code, text)
+    return bool(has_imports or starts[0]) and starts[0] <= starts[1] and not drops_comments_or_decorators(code, text)
 
 
 def _statements(definitions: list[Definition]) -> list[str]:

@@ -63,7 +63,7 @@ class ScenarioSetup:
     """Events recorded in the same transaction as the colony's creation, so no crash leaves a colony without them."""
     pinned_model: str | None = None
     patient: bool = False
-    furnish: Callable[[AnyColony], Awaitable[None]] | None = None
+    populate: Callable[[AnyColony], Awaitable[None]] | None = None
     """The last step of creation, such as adding its source and documents. If it raises, the colony is removed."""
 
 
@@ -152,10 +152,10 @@ class Colonies:
         for colony_id in await self.log.half_created():
             with suppress(Unreadable):
                 if (colony := await self._load(colony_id)) and colony.state.status == "created":
-                    await self.log.doom(colony_id)  # its creator never got a response
+                    await self.log.mark_for_removal(colony_id)  # its creator never got a response
             await self.log.mark_creating(colony_id, under_way=False)
-        running, doomed = [], await self.log.doomed()
-        for colony_id in [one for one in await self.log.colony_ids() if one not in doomed]:
+        running, to_remove = [], await self.log.marked_for_removal()
+        for colony_id in [one for one in await self.log.colony_ids() if one not in to_remove]:
             if (colony := await self._if_readable(colony_id)) is None:
                 continue
             if colony.state.started and (colony.state.is_at_work or not colony.state.imported):
@@ -164,7 +164,7 @@ class Colonies:
                 running.append(colony)
         for colony in running:  # only now: one of them may start another, which would then be launched twice
             self._launch(colony)
-        for colony_id in doomed:
+        for colony_id in to_remove:
             self._remove(colony_id, None)
 
     async def suspend(self) -> None:
@@ -225,17 +225,17 @@ class Colonies:
             if request.webhook_url:
                 await self.log.keep_secret(colony_id, "webhook_url", request.webhook_url)
             await colony.decide(lambda: [team] if team else [], cause=1)
-            for furnish in self.listeners.after_create:
-                await furnish(colony, request)
-            if setup.furnish:
-                await setup.furnish(colony)
+            for populate in self.listeners.after_create:
+                await populate(colony, request)
+            if setup.populate:
+                await setup.populate(colony)
         return colony
 
     async def webhook_url(self, colony_id: str) -> str | None:
         """The full URL, which the log does not have. An imported colony has none."""
         return await self.log.secret(colony_id, "webhook_url")
 
-    async def found(self, colony_id: str, created: ColonyCreated, *first: Payload) -> AnyColony:
+    async def create_log(self, colony_id: str, created: ColonyCreated, *first: Payload) -> AnyColony:
         for amend in self.listeners.amend_creation:
             created = await amend(created)
         if colony_id in self._removals.under_way:
@@ -256,7 +256,7 @@ class Colonies:
             received = SourceReceived(base=await workspace.clone(source))
         else:
             selection = colony.state.request.selection
-            taken = await workspace.take_in(source, selection.include)
+            taken = await workspace.upload_source(source, selection.include)
             received = SourceReceived(base=taken.origin, left_out=[*taken.left_out, *selection.left_out])
         await colony.decide(lambda: only_before_start(colony, received), cause=None)
 
@@ -327,7 +327,7 @@ class Colonies:
         self._creating.add(colony_id)
         try:
             await self.log.mark_creating(colony_id, under_way=True)
-            colony = await self.found(colony_id, created, *setup.first)
+            colony = await self.create_log(colony_id, created, *setup.first)
             try:
                 yield colony
                 await self.log.mark_creating(colony_id, under_way=False)

@@ -44,7 +44,7 @@ class Hooks:
 
     async def brief(self, task: Task, ant_id: str) -> Brief:
         for mechanism in self.mechanisms:
-            await mechanism.study(task)
+            await mechanism.prefetch(task)
         if speaker := next((mechanism for mechanism in self.mechanisms if mechanism.wants_turn(task)), None):
             brief = await speaker.brief(task)
         else:
@@ -54,8 +54,8 @@ class Hooks:
             brief = mechanism.adjust(task, ant_id, brief)
         return brief
 
-    def harvest(self, turn: TurnOpened, outcome: Outcome) -> list[Payload]:
+    def handle_outcome(self, turn: TurnOpened, outcome: Outcome) -> list[Payload]:
         for mechanism in self.mechanisms:
-            if (events := mechanism.harvest(turn, outcome)) is not None:
+            if (events := mechanism.handle_outcome(turn, outcome)) is not None:
                 return events
-        return self.scenario.harvest(turn, outcome)
+        return self.scenario.handle_outcome(turn, outcome)

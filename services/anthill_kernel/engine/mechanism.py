@@ -26,7 +26,7 @@ class Mechanism:
         """The idle ants, best for the task first. At least one must remain."""
         return ants
 
-    async def study(self, task: Task) -> None:
+    async def prefetch(self, task: Task) -> None:
         """Before a turn's prompt is built: look up what `adjust` will need."""
 
     def wants_turn(self, task: Task) -> bool:
@@ -37,7 +37,7 @@ class Mechanism:
         """Build the turn that `wants_turn` asked for."""
         raise NotImplementedError
 
-    def harvest(self, turn: TurnOpened, outcome: Outcome) -> list[Payload] | None:
+    def handle_outcome(self, turn: TurnOpened, outcome: Outcome) -> list[Payload] | None:
         """The events that follow from one of this mechanism's turns. None for any other turn."""
         return None
 

@@ -30,7 +30,7 @@ class Removals:
         pause = _FIRST_PAUSE
         while True:
             try:
-                await self._log.doom(colony_id)
+                await self._log.mark_for_removal(colony_id)
                 await remove_parts()
                 await self._log.erase(colony_id)
             except Exception:

@@ -9,7 +9,7 @@ from typing import Any
 from redis.exceptions import RedisError
 
 from anthill.base.cancelling import cancel
-from anthill.base.errors import AnthillError, Setback
+from anthill.base.errors import AnthillError, TransientError
 from anthill.events.colony import ColonyEnded, Ending
 from anthill_kernel.engine.hooks import Hooks
 from anthill_kernel.engine.mechanism import Mechanism
@@ -23,7 +23,7 @@ from anthill_kernel.state.colony import Colony
 from anthill_kernel.state.core import STOPPED
 
 logger = logging.getLogger(__name__)
-_SETBACK_SECONDS = 2
+_RETRY_SECONDS = 2
 _FINAL_JUDGING_SECONDS = 3
 _FINAL_MERGE_SECONDS = 120
 
@@ -41,13 +41,13 @@ async def run_colony(
             await colony.decide(list, cause=None)  # catches up with an append whose response was lost
             if colony.state.ending is None:
                 await _run(colony, new_scenario(), mechanisms_of, turn_services)
-        except (RedisError, Setback) as error:
+        except (RedisError, TransientError) as error:
             if str(error) != logged:
                 logger.error("Colony %s waits: %s", colony.state.id, logged := str(error))
-            if isinstance(error, Setback):
+            if isinstance(error, TransientError):
                 with suppress(RedisError):
                     await colony.note_delay(str(error))
-            await asyncio.sleep(_SETBACK_SECONDS)
+            await asyncio.sleep(_RETRY_SECONDS)
 
 
 async def _run(
@@ -73,7 +73,7 @@ async def _run(
     try:
         spend = await turn_services.proxy.spend(colony.state.id, settled=True)
     except AnthillError as error:
-        _raise_setback(error)
+        _raise_if_transient(error)
         logger.exception("Colony %s ends with the last spend that it saw", colony.state.id)
         spend = colony.state.spend
     ended = ColonyEnded(ending=ending, spend=spend)
@@ -85,7 +85,7 @@ async def _run_or_stop(colony: Colony[Any], hooks: Hooks, turns: TurnRunner) -> 
     try:
         ending = await colony.unless(lambda: colony.state.stopping, _run_rounds(colony, hooks, turns))
     except Exception as error:
-        _raise_setback(error)  # its turns go on meanwhile
+        _raise_if_transient(error)  # its turns go on meanwhile
         await turns.cancel_all()
         raise
     await turns.cancel_all()
@@ -94,7 +94,7 @@ async def _run_or_stop(colony: Colony[Any], hooks: Hooks, turns: TurnRunner) -> 
         try:
             async with asyncio.timeout(_FINAL_MERGE_SECONDS if has_passed else _FINAL_JUDGING_SECONDS):
                 await colony.unless(turns.is_quiet, hooks.scenario.judge())
-        except* (TimeoutError, Setback):
+        except* (TimeoutError, TransientError):
             logger.info("Colony %s stops with work that was not judged", colony.state.id)
     return ending or hooks.scenario.success() or STOPPED
 
@@ -124,10 +124,10 @@ def _still_holds(ending: Ending, colony: Colony[Any]) -> bool:
     return ending.status != "budget_exhausted" or bool(colony.state.halt or colony.state.in_last_round)
 
 
-def _raise_setback(error: BaseException) -> None:
-    """Re-raise a Redis error or a `Setback`, after which `run_colony` runs the colony again from its log."""
-    if setbacks := BaseExceptionGroup("", [error]).subgroup((RedisError, Setback)):
-        raise _first(setbacks)
+def _raise_if_transient(error: BaseException) -> None:
+    """Re-raise a Redis error or a `TransientError`, after which `run_colony` runs the colony again from its log."""
+    if transient := BaseExceptionGroup("", [error]).subgroup((RedisError, TransientError)):
+        raise _first(transient)
 
 
 def _first(error: BaseException) -> BaseException:
@@ -135,7 +135,7 @@ def _first(error: BaseException) -> BaseException:
 
 
 def _failure(error: BaseException) -> Ending:
-    _raise_setback(error)
+    _raise_if_transient(error)
     error = _first(error)
     if isinstance(error, AnthillError):
         return Ending(status="failed", summary=str(error), code=error.code)

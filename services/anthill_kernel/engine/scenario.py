@@ -87,7 +87,7 @@ class Scenario(Protocol):
     async def brief(self, task: Task, notes: list[Note]) -> Brief:
         """Build the task's next turn, with as many of the first `notes` as fit."""
 
-    def harvest(self, turn: TurnOpened, outcome: Outcome) -> list[Payload]:
+    def handle_outcome(self, turn: TurnOpened, outcome: Outcome) -> list[Payload]:
         """The events that follow from a turn. They are recorded together with its end."""
 
     def regret(self) -> float:

@@ -35,7 +35,7 @@ class Scheduler:
                 await self._pause.wait("perform")
                 task = self._next()
             if task:
-                await self._turns.send_ant(task, self._followers)
+                await self._turns.start_turn(task, self._followers)
 
     def is_quiet(self) -> bool:
         return self._turns.is_quiet()

@@ -7,7 +7,7 @@ from typing import Any
 from tenacity import AsyncRetrying, RetryCallState
 from tenacity.asyncio import retry_if_result
 
-from anthill.base.errors import AnthillError, Setback
+from anthill.base.errors import AnthillError, TransientError
 from anthill.contracts.turn.grants import Grant
 from anthill.contracts.turn.models import Spend, TurnSpend
 from anthill.contracts.turn.turns import Outcome, TurnSpec
@@ -38,7 +38,7 @@ class TurnRunner:
             await self._turn_services.slots.take()
             followers.create_task(self._follow(turn)).add_done_callback(lambda _: self._turn_services.slots.give_back())
 
-    async def send_ant(self, task: Task, followers: asyncio.TaskGroup) -> None:
+    async def start_turn(self, task: Task, followers: asyncio.TaskGroup) -> None:
         """Open a turn on `task` once a slot is free, if the task still wants one by then. A pause ends the wait."""
         has_slot, follower = False, None
 
@@ -188,7 +188,7 @@ class TurnRunner:
             if opened.turn_id not in self._state.turns:
                 return []
             wanted = self._state.tasks[opened.task_id].open and outcome is not _CANCELLED
-            return [ended, *(self._hooks.harvest(opened, outcome) if wanted else [])]
+            return [ended, *(self._hooks.handle_outcome(opened, outcome) if wanted else [])]
 
         await self._colony.decide(events, cause=turn.seq)
         await self._turn_services.queue.close(key)
@@ -196,7 +196,7 @@ class TurnRunner:
     async def _spent(self, turn_id: str) -> TurnSpend:
         try:
             return await self._turn_services.proxy.turn_spend(self._state.id, turn_id)
-        except Setback:
+        except TransientError:
             raise
         except AnthillError:  # a proxy that is down must not keep a turn from ending
             return TurnSpend(colony=self._state.spend, turn=Spend())

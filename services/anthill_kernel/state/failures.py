@@ -8,7 +8,7 @@ WINDOW = 8
 """How many of a task's latest failures are kept."""
 
 
-class Miss(BaseModel):
+class FailedAttempt(BaseModel):
     """An attempt, as references to its bodies in the log and its commits in git."""
 
     seq: int
@@ -22,7 +22,7 @@ class Miss(BaseModel):
 
 
 class TaskFailures(BaseModel):
-    recent: list[Miss] = []
+    recent: list[FailedAttempt] = []
     by_ant: dict[str, int] = {}
     """All of the task's failures, counted."""
     answered: dict[governance.Finding, int] = {}
@@ -39,9 +39,9 @@ class FailuresState(BaseModel):
     tasks: dict[str, TaskFailures] = {}
     ants: dict[str, str] = {}
     """The ant of each open attempt, by turn."""
-    handed_in: Miss | None = None
+    handed_in: FailedAttempt | None = None
     """The attempt that ended last. Its candidate is the next event."""
-    at_the_gate: dict[str, tuple[str, Miss]] = {}
+    at_the_gate: dict[str, tuple[str, FailedAttempt]] = {}
     """Each candidate's task and attempt."""
 
     def of(self, task_id: str) -> TaskFailures:
@@ -56,7 +56,7 @@ class FailuresState(BaseModel):
             case board.TurnOpened(aside=False) as opened:
                 self.ants[opened.turn_id] = opened.ant_id
             case board.TurnEnded() as ended if ant_id := self.ants.pop(ended.turn_id, None):
-                self.handed_in = Miss(seq=event.seq, ant_id=ant_id, outcome=ended.outcome, detail=ended.detail)
+                self.handed_in = FailedAttempt(seq=event.seq, ant_id=ant_id, outcome=ended.outcome, detail=ended.detail)
                 if ended.kind in ("unusable", "cut_off"):  # the other kinds are not the ant's doing
                     self._add(ended.task_id, self.handed_in)
             case build.CandidateSubmitted() as new if self.handed_in and self.handed_in.seq == event.cause:
@@ -79,7 +79,7 @@ class FailuresState(BaseModel):
             verdict = {"seq": seq, "detail": rejected.detail, "result": rejected.result}
             self._add(task_id, attempt.model_copy(update=verdict | {"further": rejected.foothold is not None}))
 
-    def _add(self, task_id: str, miss: Miss) -> None:
+    def _add(self, task_id: str, miss: FailedAttempt) -> None:
         if (trail := self.of(task_id)).passed:
             return
         trail.recent = [*trail.recent, miss][-WINDOW:]

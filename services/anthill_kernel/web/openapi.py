@@ -26,7 +26,7 @@ _ERRORS = {
     "422": "A parameter or the body is not valid.",
     "5XX": "A service or a model server is down, or has failed.",
 }
-_TAGS = {"api": "colonies", "fleet": "colonies", "app": "service", "serving": "service", "metrics": "service"}
+_TAGS = {"scene": "farm", "builds": "exams"}
 
 
 def describe(app: FastAPI) -> None:
@@ -56,9 +56,11 @@ def _nouns(path: str) -> list[str]:
 
 
 def _tag(module: str) -> str:
-    """The part of the kernel that the route belongs to."""
-    part = module.split(".")[1].removesuffix("_api")
-    return _TAGS.get(part, part)
+    """The feature that a route belongs to, which is its folder within a layer. Every service has the other routes."""
+    match module.split("."):
+        case ["anthill_kernel", _, feature, *_]:
+            return _TAGS.get(feature, feature)
+    return "service"
 
 
 def _responses(method: str, path: str, operation: dict[str, Any]) -> dict[str, Any]:

@@ -22,7 +22,7 @@ from anthill_kernel.web.keys.guard import colony_for
 MAX_SUBSCRIPTIONS = 64
 
 
-class _Wish(Wire):
+class _Command(Wire):
     model_config = ConfigDict(extra="forbid")
 
     type: Literal["subscribe", "unsubscribe", "ping"]
@@ -58,7 +58,7 @@ class _Subscriber:
 
     async def _receive(self, message: str | bytes, feeds: asyncio.TaskGroup) -> None:
         try:
-            command = _Wish.model_validate_json(message)
+            command = _Command.model_validate_json(message)
             await self._execute(command, feeds)
         except ValidationError as error:
             cause = error.errors()[0]
@@ -67,7 +67,7 @@ class _Subscriber:
         except AnthillError as error:
             await self._send(type="error", colony_id=command.colony_id, error_code=error.code, detail=str(error))
 
-    async def _execute(self, command: _Wish, feeds: asyncio.TaskGroup) -> None:
+    async def _execute(self, command: _Command, feeds: asyncio.TaskGroup) -> None:
         if command.type == "ping":
             return await self._send(type="pong")
         if command.colony_id is None:

@@ -18,7 +18,7 @@ from anthill_guardians.mcp.file import read_servers
 from anthill_kernel.scenarios.life.dna import load_dna
 from anthill_kernel.scenarios.quiz.creation import _PresetsFile
 from anthill_proxy.providers.schema import Provider
-from anthill_proxy.routing.models_file import load_plan
+from anthill_proxy.routing.models_file import load_models_file
 
 MODELS = "backends:\n  gpu: {url: 'http://127.0.0.1:1/v1'}\nmodels:\n  3.10: {backends: [gpu]}\ntiers:\n  light: 3.10\n"
 OWN = {"models": MODELS, "mcp": "mcpServers:\n  a: {command: b, timeout: 5}\n", "task": "goal: a\ncheck: b\n"}
@@ -26,7 +26,7 @@ READERS = {
     "castes": load_castes,
     "city": load_world,
     "mcp": read_servers,
-    "models": load_plan,
+    "models": load_models_file,
     "task": lambda path: own_task(path.parent),
     "quiz": lambda path: read_config(path, _PresetsFile, ""),
     "providers": lambda path: read_config(path, RootModel[dict[str, Provider]], "", parse=yaml.safe_load),

@@ -11,7 +11,7 @@ from tests.anthill.selection.samples import KEY, TOKEN
 from tests.harness.git_server import git_server
 from tests.harness.model import block, in_turn
 from tests.harness.play import play, tar
-from tests.harness.projects import BROKEN, CALC, FIX, MENDED, TEST, fix_part, part_asked_for, parts
+from tests.harness.projects import BROKEN, CALC, FIX, FIXED, TEST, fix_part, part_asked_for, parts
 from tests.harness.stack import PYTEST, git, repository, write
 
 PRIVATE = "hunter-two"
@@ -47,7 +47,7 @@ def refusals(events):
 def test_secrets_stay_out_the_user_is_told_and_the_command_loses_nothing(stack, model, tmp_path, part):
     folder = tmp_path / "my café" / part
     tracked = {
-        "calc.py": MENDED,
+        "calc.py": FIXED,
         ".env": "A=1\n",
         "conf.py": "",
         "ci.yml": "",
@@ -100,7 +100,7 @@ def test_secrets_stay_out_the_user_is_told_and_the_command_loses_nothing(stack, 
     text = stack.command("attach", run["colony_id"], "--repo", folder).stdout
     assert "Left out .env (only its uncommitted edits" in text and "Taken    calc.py (uncommitted)" in text
     shell(text.partition("\nNext")[2])
-    assert (contents(folder), git(repo, "ls-files", "--stage")) == (before | {"calc.py": MENDED}, index)
+    assert (contents(folder), git(repo, "ls-files", "--stage")) == (before | {"calc.py": FIXED}, index)
 
 
 def test_the_command_merges_into_a_clean_tree_and_works_before_the_first_commit(stack, model, calc, tmp_path):
@@ -110,7 +110,7 @@ def test_the_command_merges_into_a_clean_tree_and_works_before_the_first_commit(
     for repo in (new, write(calc, {"id_rsa": PRIVATE})):
         run = stack.build(repo)
         shell(run["next"])
-        assert contents(repo) == CALC | {"calc.py": MENDED, "id_rsa": PRIVATE}, run
+        assert contents(repo) == CALC | {"calc.py": FIXED, "id_rsa": PRIVATE}, run
     assert git(calc, "rev-parse", "HEAD").strip() == run["commit"]
 
 
@@ -137,13 +137,13 @@ def test_no_ignored_path_is_added_whatever_ignores_it(stack, model, tmp_path, pa
     ] == ignored
     assert "top.py is ignored by git" in model.calls[1].prompt
     shell(run["next"])
-    assert contents(folder) == before | {"calc.py": MENDED, "lib/kept.txt": "new\n"}, git(repo, "status")
+    assert contents(folder) == before | {"calc.py": FIXED, "lib/kept.txt": "new\n"}, git(repo, "status")
 
 
 def test_an_ignored_module_that_the_check_misses_is_neither_asked_for_nor_invented(stack, model):
     files = CALC | {
         ".gitignore": "\ufeffpkg/built.py\r\n",
-        "calc.py": f"import pkg.built\n{MENDED}",
+        "calc.py": f"import pkg.built\n{FIXED}",
         "pkg/__init__.py": "",
     }
     model.script = in_turn(block("pkg/built.py", "VERSION = 0"))
@@ -182,7 +182,7 @@ def test_files_that_git_encrypts_are_sent_encrypted(stack, model, tmp_path, part
     seen = stored(stack, run["colony_id"])
     assert b"arj uhagre-gjb" in seen and PRIVATE.encode() not in seen
     shell(run["next"])
-    assert contents(folder) == before | {"calc.py": MENDED}
+    assert contents(folder) == before | {"calc.py": FIXED}
 
 
 def test_a_tester_adds_no_ignored_file(stack, model):
@@ -221,7 +221,7 @@ async def test_an_editors_agent_is_told_too(stack, model, calc):
             report = (await editor.call_tool("follow_colony", {"colony_id": report["colony_id"]})).structured_content
     assert (report["left_out"], report["uncommitted"]) == (["id_rsa (named like a secret)"], ["test.key"])
     await asyncio.to_thread(shell, report["next_step"].partition("Bring it in with: ")[2])
-    assert contents(calc)["calc.py"] == MENDED
+    assert contents(calc)["calc.py"] == FIXED
 
 
 @pytest.mark.parametrize("make", [repository, write], ids=["repository", "folder"])
@@ -253,4 +253,4 @@ def test_an_uploaded_file_is_in_the_patch(stack, model, tmp_path):
     stack.api.post(f"/colonies/{colony_id}/workspace/upload?path=data.bin", content=b"\0\1").raise_for_status()
     model.script = in_turn(FIX)
     shell(stack.command("attach", colony_id, "--repo", folder, "--json")["next"])
-    assert contents(folder) == CALC | {"calc.py": MENDED, "data.bin": "\0\1"}
+    assert contents(folder) == CALC | {"calc.py": FIXED, "data.bin": "\0\1"}

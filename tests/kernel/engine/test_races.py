@@ -86,7 +86,7 @@ async def test_a_vote_gets_no_replicas_in_a_late_round_while_other_work_has_noth
 
 
 async def test_a_verdict_is_not_measured_before_its_order_is_used_up_whatever_passed_meanwhile(run):
-    council = Council(run, SimpleNamespace(regret=lambda: 0.5), docket=None)
+    council = Council(run, SimpleNamespace(regret=lambda: 0.5), charter=None)
     await pass_and_observe(run, "elsewhere", TWO)
     await record(
         run,
@@ -111,10 +111,10 @@ async def test_a_task_that_is_solved_while_it_is_briefed_gets_no_turn_and_fails_
     hooks = SimpleNamespace(wants_ant=lambda task: True, choose_ant=lambda task, idle: idle[0], brief=brief)
     (slots := Slots()).join("any", 1)
     turns = TurnRunner(run, hooks, SimpleNamespace(slots=slots))
-    await turns.send_ant(run.state.tasks[ONE], followers=None)
+    await turns.start_turn(run.state.tasks[ONE], followers=None)
     assert not run.state.turns_opened
     with pytest.raises(IndexError):  # for a task that is still open, it is a bug
-        await turns.send_ant(run.state.tasks[TWO], followers=None)
+        await turns.start_turn(run.state.tasks[TWO], followers=None)
 
 
 async def test_a_colony_on_a_small_server_does_not_narrow_the_slots_of_others():

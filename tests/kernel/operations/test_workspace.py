@@ -11,7 +11,7 @@ from anthill.contracts.guardians.browsing import MAX_DIFF_BYTES
 from tests.harness.git_server import git_server
 from tests.harness.guardians import call, start_echo
 from tests.harness.model import in_turn
-from tests.harness.projects import BROKEN, CALC, FIX, MENDED, WRONG
+from tests.harness.projects import BROKEN, CALC, FIX, FIXED, WRONG
 from tests.harness.stack import PYTEST, git, repository, write
 from tests.kernel.operations.colonies.test_api import create, tar
 
@@ -77,7 +77,7 @@ def test_a_colony_is_cloned_browsed_and_fetched_back(stack, model, tmp_path):
     assert get("files", commit="", limit=3, offset=2).json() == page
     assert get("file", path=ODD_NAME).json() == {"path": ODD_NAME, "size": 13, "text": "one\ntwo\n", "reason": None}
     assert [get("file", path=path).json()["reason"] for path in ("logo.png", "wide.txt")] == ["binary", "too_large"]
-    assert [get("file", path="calc.py", commit=commit).json()["text"] for commit in (base, "")] == [BROKEN, MENDED]
+    assert [get("file", path="calc.py", commit=commit).json()["text"] for commit in (base, "")] == [BROKEN, FIXED]
     assert "-    return a - b\n+    return a + b\n" in get("diff").json()["patch"]
     rejected = stack.events(result, "candidate.submitted")[0]["commit"]
     assert "+    return a * b\n" in get("diff", commit=rejected).json()["patch"]
@@ -90,12 +90,12 @@ def test_a_colony_is_cloned_browsed_and_fetched_back(stack, model, tmp_path):
     assert re.fullmatch(r'attachment; filename="anthill-\w+-[0-9a-f]{12}\.zip"', archive.headers["content-disposition"])
     with zipfile.ZipFile(io.BytesIO(archive.content)) as zipped:
         packed = {name: zipped.read(name) for name in zipped.namelist() if not name.endswith("/")}
-    assert packed == {path: (origin / path).read_bytes() for path in FILES} | {"calc.py": MENDED.encode()}
+    assert packed == {path: (origin / path).read_bytes() for path in FILES} | {"calc.py": FIXED.encode()}
 
     bundle = download_bundle(stack, colony, tmp_path / "result.bundle")
     git(origin, "fetch", bundle, f"{result['branch']}:{result['branch']}")
     git(origin, "merge", "--ff-only", result["branch"])
-    assert (origin / "calc.py").read_text() == MENDED
+    assert (origin / "calc.py").read_text() == FIXED
     with pytest.raises(subprocess.CalledProcessError) as lacking:
         git(tmp_path, "clone", bundle, "elsewhere")
     assert base in lacking.value.stderr.decode()

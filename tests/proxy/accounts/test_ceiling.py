@@ -76,12 +76,12 @@ def test_no_mix_of_calls_through_two_ledgers_passes_any_cap(redis_url, planned, 
             await asyncio.wait(tasks)
             assert not any(task.exception() for task in tasks if not task.cancelled())
             await ledgers[1].spend("life", settled=False)  # a read comes after that ledger's own settlements
-            return await ledgers[0].spend("life", settled=True), await ledgers[1].books(["a", "b"])
+            return await ledgers[0].spend("life", settled=True), await ledgers[1].breakdown(["a", "b"])
 
-    of_life, books = asyncio.run(play())
-    of_a, of_b = (sum((entry.spend for entry in books.colonies[name]), Spend()) for name in "ab")
-    assert of_a + of_b == of_life == books.stack.spend == sum((entry.spend for entry in books.entries), Spend())
-    spends = [of_a, of_b, of_life, books.day.spend, books.stack.spend]
+    of_life, breakdown = asyncio.run(play())
+    of_a, of_b = (sum((entry.spend for entry in breakdown.colonies[name]), Spend()) for name in "ab")
+    assert of_a + of_b == of_life == breakdown.stack.spend == sum((entry.spend for entry in breakdown.entries), Spend())
+    spends = [of_a, of_b, of_life, breakdown.day.spend, breakdown.stack.spend]
     for names, spend, (most_tokens, most_usd) in zip(["a", "b", "ab", "ab", "ab"], spends, limits, strict=True):
         tokens, usd = (sum(bill[at] for bill in billed if bill[0] in names) for at in (1, 2))
         assert spend.tokens == tokens and (most_tokens is None or tokens <= most_tokens)
@@ -167,10 +167,10 @@ async def test_a_lease_lasts_while_it_is_renewed_and_is_charged_in_full_when_it_
         await calls.enter_async_context(alive.reserve([Account("slow")], call(colony="slow"), "", 100, 200))
         whole = Spend(tokens=300, estimated_tokens=300, model_calls=1, usd=0.00225)
         assert await alive.spend("colony", settled=True) == whole
-        books = await alive.books(["colony"])
-        assert [(entry.turn, entry.model, entry.spend) for entry in books.colonies["colony"]] == [
+        breakdown = await alive.breakdown(["colony"])
+        assert [(entry.turn, entry.model, entry.spend) for entry in breakdown.colonies["colony"]] == [
             ("lost", "model]", whole)
         ]
-        assert books.stack.spend == whole
+        assert breakdown.stack.spend == whole
         late.prompt, late.estimated = 40, False
-    assert (await lost.books([])).stack.spend == Spend(tokens=40, model_calls=1, usd=0.0001)
+    assert (await lost.breakdown([])).stack.spend == Spend(tokens=40, model_calls=1, usd=0.0001)

@@ -87,9 +87,9 @@ class Replay:
     def server(self, provider=None, path="/v1", key=KEY, first_token=30, idle=30, **options):
         return Server(self.http, self.root + path, provider, lambda: key, first_token, idle, **options)
 
-    async def surveyed(self, model=None):
+    async def discovered(self, model=None):
         server = self.server()
-        return server, await server.survey(model)
+        return server, await server.discover(model)
 
     async def handle(self, request):
         self.requests.append(request)

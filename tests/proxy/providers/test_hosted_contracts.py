@@ -55,7 +55,7 @@ class TestOpenRouter:
 
     async def test_a_models_window_is_listed(self, replay):
         replay.pages = {"/api/v1/models": listing("a/b", context_length=64000, top_provider={"context_length": 32000})}
-        assert (await replay.server("openrouter", "/api/v1").survey("a/b")).window == 32000
+        assert (await replay.server("openrouter", "/api/v1").discover("a/b")).window == 32000
 
     async def test_it_is_told_not_to_cut_a_prompt(self, replay):
         await call(replay.server("openrouter"))
@@ -147,7 +147,7 @@ class TestGemini:
     async def test_its_address_has_no_v1_and_its_models_have_a_prefix(self, replay):
         replay.pages = {"/v1beta/openai/models": listing("models/gemini-2.5-flash")}
         server = replay.server("gemini", "/v1beta/openai/")
-        assert (await server.survey(None)).has("gemini-2.5-flash")
+        assert (await server.discover(None)).has("gemini-2.5-flash")
         await call(server)
         assert [request.path for request in replay.requests] == [*replay.pages, "/v1beta/openai/chat/completions"]
 
@@ -192,8 +192,8 @@ class TestAnthropic:
 
     async def test_its_own_list_gives_the_window_of_a_dated_model(self, replay):
         replay.pages = {"/v1/models": listing("claude-sonnet-4-5-20250929", max_input_tokens=1000000)}
-        survey = await replay.server("anthropic").survey("claude-sonnet-4-5")
-        assert (survey.window, survey.has("claude-sonnet-4-5"), survey.has("claude-sonnet-4")) == (1000000, True, False)
+        info = await replay.server("anthropic").discover("claude-sonnet-4-5")
+        assert (info.window, info.has("claude-sonnet-4-5"), info.has("claude-sonnet-4")) == (1000000, True, False)
         assert replay.requests[0].headers["x-api-key"] == KEY
 
     @pytest.mark.parametrize(("model", "kept"), [("claude-sonnet-4-5", {"temperature": 1}), ("claude-opus-4-7", {})])

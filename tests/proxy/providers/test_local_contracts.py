@@ -2,7 +2,7 @@
 
 import pytest
 
-from anthill_proxy.failures import Crowded, Outage, Overflow
+from anthill_proxy.failures import CacheFull, Outage, Overflow
 from anthill_proxy.providers.server import Server
 from tests.proxy.providers.replay import USAGE, Answer, Stream, ask, call, chunk, error, failure, listing, whole
 
@@ -22,15 +22,15 @@ class TestLlamaCpp:
         }
 
     async def test_the_served_window_is_learnt_not_the_trained_one(self, replay):
-        _, survey = await replay.surveyed("any name")
-        assert (survey.provider, survey.window, survey.slots, survey.pool) == ("llama.cpp", 2048, 4, None)
-        assert survey.prefill and survey.answers_to_any_name and survey.may_share and not survey.cuts_silently
+        _, info = await replay.discovered("any name")
+        assert (info.provider, info.window, info.slots, info.pool) == ("llama.cpp", 2048, 4, None)
+        assert info.prefill and info.answers_to_any_name and info.may_share and not info.cuts_silently
         assert replay.posted == []
 
     async def test_loading_is_an_outage(self, replay):
         replay.reply = replay.pages["/v1/models"] = error(503, "Loading model", type="unavailable_error", code=503)
         with pytest.raises(Outage, match="is still loading its model"):
-            await replay.surveyed()
+            await replay.discovered()
         assert (await failure(replay.server())).code == "MODEL_LOADING"
 
     @pytest.mark.parametrize("provider", ["llama.cpp", None])
@@ -43,17 +43,17 @@ class TestLlamaCpp:
     async def test_a_full_shared_cache_is_no_overflow_and_teaches_the_pool(self, replay, stream):
         full = error(500, "Context size has been exceeded.", code=500, type="server_error")
         replay.reply = Stream(chunk(content="a"), full.body) if stream else full
-        server, _ = await replay.surveyed()
-        assert isinstance(await failure(server, stream=stream), Crowded)
-        assert (await server.survey(None)).pool == 2048
+        server, _ = await replay.discovered()
+        assert isinstance(await failure(server, stream=stream), CacheFull)
+        assert (await server.discover(None)).pool == 2048
 
     async def test_a_prompt_is_counted_through_its_template(self, replay):
-        server, _ = await replay.surveyed()
+        server, _ = await replay.discovered()
         assert await server.count(ask(), thinking=False) == 4
         assert replay.posted == [ask() | NO_THINKING, {"content": "<|im_start|>user\nHello", "add_special": True}]
 
     async def test_there_is_no_count_of_a_picture_or_from_a_failing_server(self, replay):
-        server, _ = await replay.surveyed()
+        server, _ = await replay.discovered()
         picture = [{"role": "user", "content": [{"type": "image_url", "image_url": {"url": "data:,"}}]}]
         assert await server.count(ask(messages=picture)) is None
         for page in (error(503, "Loading model"), error(500, "no"), {"tokens": 7}):
@@ -92,15 +92,15 @@ class TestOllama:
         }
 
     async def test_the_window_that_it_would_cut_a_prompt_to_is_learnt(self, replay):
-        _, survey = await replay.surveyed("gemma3")
-        assert (survey.provider, survey.window, survey.cuts_silently) == ("ollama", 8192, True)
-        assert survey.has("gemma3") and not survey.has("qwen3")
+        _, info = await replay.discovered("gemma3")
+        assert (info.provider, info.window, info.cuts_silently) == ("ollama", 8192, True)
+        assert info.has("gemma3") and not info.has("qwen3")
 
     @pytest.mark.parametrize("others_loaded", [True, False])
     async def test_a_model_that_is_not_loaded_has_only_the_default_window(self, replay, others_loaded):
         replay.pages["/api/ps"]["models"] *= others_loaded
-        _, survey = await replay.surveyed("qwen3:4b")
-        assert (survey.provider, survey.window, survey.assumed_window, survey.assumed_slots) == (
+        _, info = await replay.discovered("qwen3:4b")
+        assert (info.provider, info.window, info.assumed_window, info.assumed_slots) == (
             "ollama",
             None,
             4096,
@@ -108,7 +108,7 @@ class TestOllama:
         )
 
     async def test_the_reply_limit_keeps_the_only_name_that_it_reads(self, replay):
-        server, _ = await replay.surveyed()
+        server, _ = await replay.discovered()
         await call(server, thinking=False)
         assert replay.sent == ask(reasoning_effort="none")
 
@@ -135,8 +135,8 @@ class TestVllm:
         }
 
     async def test_its_window_is_learnt_and_it_counts_a_chat(self, replay):
-        server, survey = await replay.surveyed()
-        assert (survey.provider, survey.window, survey.slots, survey.prefill) == ("vllm", 16384, None, False)
+        server, info = await replay.discovered()
+        assert (info.provider, info.window, info.slots, info.prefill) == ("vllm", 16384, None, False)
         assert await server.count(ask()) == 3
         assert replay.sent["messages"] == ask()["messages"]
 
@@ -179,12 +179,12 @@ class TestLmStudio:
 
     @pytest.mark.parametrize(("model", "window", "slots"), [("gemma", 6000, 4), ("deepseek-r1", None, None)])
     async def test_only_a_loaded_model_has_a_window_and_slots(self, replay, model, window, slots):
-        _, survey = await replay.surveyed(model)
-        assert (survey.provider, survey.window, survey.slots, survey.cuts_silently) == ("lmstudio", window, slots, True)
+        _, info = await replay.discovered(model)
+        assert (info.provider, info.window, info.slots, info.cuts_silently) == ("lmstudio", window, slots, True)
 
     async def test_it_is_recognised_without_its_deprecated_api(self, replay):
         del replay.pages["/api/v0/models"]
-        assert (await replay.surveyed())[1].provider == "lmstudio"
+        assert (await replay.discovered())[1].provider == "lmstudio"
 
     @pytest.mark.parametrize(
         "said",
@@ -204,30 +204,30 @@ class TestLmStudio:
 
 
 class TestGeneric:
-    async def test_it_is_surveyed_and_never_asked_to_count(self, http, model):
+    async def test_it_is_discovered_and_never_asked_to_count(self, http, model):
         server = Server(http, model.url, None, str, 30, 30)
-        survey = await server.survey(None)
-        assert (survey.provider, survey.only_model, survey.window, survey.slots) == ("generic", "scripted", 8192, 8)
+        info = await server.discover(None)
+        assert (info.provider, info.only_model, info.window, info.slots) == ("generic", "scripted", 8192, 8)
         assert (await server.count(ask()), model.calls) == (None, [])
         assert (await call(server))["choices"][0]["message"]["content"] == "I have nothing to say."
 
     async def test_a_listed_window_is_read(self, replay):
         replay.pages = {"/v1/models": listing("a", "b", max_model_len=3000)}
-        _, survey = await replay.surveyed("b")
-        assert (survey.provider, survey.window, survey.offer) == ("generic", 3000, "a, b")
+        _, info = await replay.discovered("b")
+        assert (info.provider, info.window, info.offer) == ("generic", 3000, "a, b")
 
     async def test_a_server_with_no_pages_has_no_models(self, replay):
-        _, survey = await replay.surveyed("m")
-        assert (survey.provider, survey.window, survey.offer) == ("generic", None, "no list of models")
+        _, info = await replay.discovered("m")
+        assert (info.provider, info.window, info.offer) == ("generic", None, "no list of models")
 
     @pytest.mark.parametrize("odd", [True, -1, 0, "4096", 1.5, {"a": 1}, [3], [["m", "x"]]])
     async def test_an_odd_size_is_not_believed(self, replay, odd):
         replay.pages = {"/props": {"total_slots": odd, "default_generation_settings": {"n_ctx": odd}}}
-        _, survey = await replay.surveyed("m")
-        assert (survey.window, survey.slots) == (None, None)
+        _, info = await replay.discovered("m")
+        assert (info.window, info.slots) == (None, None)
 
     async def test_a_server_that_was_replaced_is_recognised_afresh(self, replay):
         replay.pages = {"/api/ps": {"models": []}}
-        server, first = await replay.surveyed()
+        server, first = await replay.discovered()
         replay.pages = {"/props": {"build_info": "b1"}}
-        assert (first.provider, (await server.survey(None)).provider) == ("ollama", "llama.cpp")
+        assert (first.provider, (await server.discover(None)).provider) == ("ollama", "llama.cpp")

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from anthill_cli.embedded.children import free_port, is_listening
-from anthill_proxy.failures import Crowded, Outage, Overflow
+from anthill_proxy.failures import CacheFull, Outage, Overflow
 from anthill_proxy.providers.server import Server
 from tests.harness.stack import wait_for
 from tests.proxy.providers.replay import ask, call, failure
@@ -49,7 +49,7 @@ async def until_ready(server):
     async with asyncio.timeout(120):
         while True:
             try:
-                await server.survey(None)
+                await server.discover(None)
                 return codes
             except Outage as outage:
                 codes.add(outage.code)
@@ -87,18 +87,18 @@ async def test_loading_is_told_from_being_down(http):
 
 async def test_with_np_each_slot_has_its_own_window(split):
     assert [outcome[-1]["usage"]["completion_tokens"] for outcome in await crowd(split)] == [60] * 3
-    survey = await split.survey(None)
-    assert (survey.provider, survey.window, survey.slots, survey.pool) == ("llama.cpp", WINDOW, 4, None)
+    info = await split.discover(None)
+    assert (info.provider, info.window, info.slots, info.pool) == ("llama.cpp", WINDOW, 4, None)
 
 
 async def test_without_np_the_shared_pool_shows_only_when_it_fills(http, split):
     with running("-c", WINDOW) as port:
         shared = server_at(http, port)
         await until_ready(shared)
-        assert await shared.survey(None) == await split.survey(None)
+        assert await shared.discover(None) == await split.discover(None)
         faults = [outcome for outcome in await crowd(shared) if isinstance(outcome, Exception)]
-        assert {type(fault) for fault in faults} == {Crowded}
-        assert (await shared.survey(None)).pool == WINDOW
+        assert {type(fault) for fault in faults} == {CacheFull}
+        assert (await shared.discover(None)).pool == WINDOW
         assert (await call(shared, saying("red " * 70, max_tokens=2)))["choices"]
 
 

@@ -226,5 +226,5 @@ async def test_an_unreachable_server_never_began(http, env, fix):
         server = Server(http, f"http://127.0.0.1:{unheard.getsockname()[1]}", None, str, 30, 30, env=env)
         fault = await failure(server)
         with pytest.raises(Outage, match="is unreachable"):
-            await server.survey(None)
+            await server.discover(None)
     assert (fault.code, fault.began, fault.fix) == ("MODEL_UNREACHABLE", False, f"Start it, or correct {fix}.")

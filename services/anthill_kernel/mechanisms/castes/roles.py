@@ -33,13 +33,13 @@ class Roles(Mechanism):
     def adjust(self, task: Task, ant_id: str, brief: Brief) -> Brief:
         """If the turn's caste is not on the team, as for the first tests with no tester, the coder takes it."""
         name = brief.caste if self._colony.folds.castes.includes(brief.caste) else "coder"
-        spec = held_to(self._prompts.caste(name), brief.spec, self._hosts)
+        spec = apply_caste(self._prompts.caste(name), brief.spec, self._hosts)
         if model := self._colony.state.request.model:
             spec = spec.model_copy(update={"model": model})
         return replace(brief, caste=name, spec=spec)
 
 
-def held_to(caste: Caste, spec: TurnSpec, hosts: list[str]) -> TurnSpec:
+def apply_caste(caste: Caste, spec: TurnSpec, hosts: list[str]) -> TurnSpec:
     tools = [action for action in spec.actions if action in caste.tools]
     steps = min(spec.max_steps, caste.max_steps or spec.max_steps)
     offered = tools if steps > 1 else []  # a tool's result needs a further step to be read in

@@ -33,7 +33,7 @@ class DocumentPrompting(Mechanism):
         self._answers: dict[tuple[str, ...], list[FoundPassage]] = {}
         """Cached by the query and the documents at the time. Most attempts at a task have the same query."""
 
-    async def study(self, task: Task) -> None:
+    async def prefetch(self, task: Task) -> None:
         async def best() -> list[FoundPassage]:
             query = await retrieval.query_for(self._colony, task, self._services)
             key = (query, *(one.document_id + one.body for one in self._fold.held.values()))

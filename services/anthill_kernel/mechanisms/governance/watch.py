@@ -12,7 +12,7 @@ from anthill_kernel.engine.mechanism import Mechanism
 from anthill_kernel.mechanisms.governance import detectors
 from anthill_kernel.mechanisms.governance.detectors import Detection, Footprint
 from anthill_kernel.state.core import Task
-from anthill_kernel.state.failures import Miss
+from anthill_kernel.state.failures import FailedAttempt
 
 _FEWEST_FAILURES = 3
 _YIELD_ROUNDS = 4
@@ -29,7 +29,7 @@ _REPETITION: tuple[Finding, ...] = ("loop", "convergence")
 class Tracker(Protocol):
     """The scenario-specific facts that the detectors need about attempts."""
 
-    async def footprint(self, miss: Miss) -> Footprint: ...
+    async def footprint(self, miss: FailedAttempt) -> Footprint: ...
 
     async def elsewhere(self, task: Task, place: str) -> tuple[int, str] | None:
         """The likeliest other place for the task's fault, with its rank."""
@@ -50,7 +50,7 @@ class Watch(Mechanism):
             if len(recent) >= _FEWEST_FAILURES and recent[-1].seq not in self._seen[task.id] and self._may_order(task):
                 await self._examine(task, await self._footprints(task, recent))
 
-    async def _footprints(self, task: Task, misses: list[Miss]) -> list[Footprint]:
+    async def _footprints(self, task: Task, misses: list[FailedAttempt]) -> list[Footprint]:
         seen = self._seen[task.id]
         new = await asyncio.gather(*(self._tracker.footprint(each) for each in misses if each.seq not in seen))
         seen |= {footprint.seq: footprint for footprint in new}

@@ -22,7 +22,7 @@ class Offers(Mechanism):
         self._guardians = guardians
         self._tools: list[Tool] = []
 
-    async def study(self, task: Task) -> None:
+    async def prefetch(self, task: Task) -> None:
         self._tools = [tool for server in await self._guardians.servers() for tool in server.tools]
 
     def adjust(self, task: Task, ant_id: str, brief: Brief) -> Brief:

@@ -23,7 +23,7 @@ from anthill.contracts.kernel.archives import MAX_LOG_BYTES
 from anthill.contracts.kernel.costs import Entry
 from anthill.contracts.turn.turns import Outcome
 from anthill.events import Event
-from anthill.store.event_log import colony_key
+from anthill.store.event_log import COLONIES_KEY, TO_REMOVE_KEY, colony_key
 from anthill_kernel.engine.colonies import AnyColony, Colonies
 from anthill_kernel.engine.services import Services
 from anthill_kernel.operations.archives.reading import Archive, Damaged, TooLarge, parse
@@ -123,7 +123,7 @@ class Importer:
         keys = [colony_key(name, part) for part in _PARTS for name in (_staged(stage), terms.colony_id)]
         note = _Published(colony_id=terms.colony_id, spend=record.spend).model_dump_json()
         publish = self._redis.register_script(_PUBLISH)
-        shared = [_JOURNAL, "anthill:colonies", "anthill:colonies:doomed"]
+        shared = [_JOURNAL, COLONIES_KEY, TO_REMOVE_KEY]
         if not await publish([*shared, *keys], [stage, terms.colony_id, created, note]):
             raise _taken(terms.colony_id)
 

@@ -13,6 +13,7 @@ from anthill.base.wire import Wire
 from anthill.clients.proxy import ProxyClient
 from anthill.contracts.guardians.workspaces import MAX_PACK_BYTES, History
 from anthill.contracts.kernel import archives
+from anthill.store.event_log import colony_key
 from anthill_kernel.engine.colonies import AnyColony, Colonies
 from anthill_kernel.engine.services import Services
 from anthill_kernel.operations.archives.records import ColonyRecord, commits_in
@@ -129,7 +130,7 @@ class Writer:
     async def _snapshot(self, colony: AnyColony) -> _Snapshot:
         lacking = await PendingUploads(self._redis).lacking(colony)  # first, as one may arrive just after `seq` is read
         colony_id, seq = colony.state.id, colony.state.seq
-        spend = (await self._proxy.books([colony_id])).colonies[colony_id]
+        spend = (await self._proxy.breakdown([colony_id])).colonies[colony_id]
         commits = set[str]()
         async for event in self._colonies.log.read(colony_id, until=seq):
             commits.update(commits_in(event))
@@ -156,7 +157,7 @@ class Writer:
 
     async def _bodies(self, colony_id: str) -> AsyncIterator[bytes]:
         """A Redis scan may return a body twice, which does no harm."""
-        async for _, text in self._redis.hscan_iter(f"anthill:colony:{colony_id}:bodies", count=50):
+        async for _, text in self._redis.hscan_iter(colony_key(colony_id, "bodies"), count=50):
             yield f"{text}\n".encode()
 
 

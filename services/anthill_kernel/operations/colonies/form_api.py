@@ -39,7 +39,7 @@ _FORM = takes_form(
 def form_routes(colonies: Colonies, creator: IdempotentCreator, intake: Intake) -> APIRouter:
     router = APIRouter(prefix="/api/v1")
 
-    async def take_in(colony: AnyColony, parts: AsyncIterator[Part], request: Request) -> None:
+    async def _store_parts(colony: AnyColony, parts: AsyncIterator[Part], request: Request) -> None:
         clone = None
         async for part in parts:
             has_source = clone or colony.work.standing().base
@@ -68,7 +68,7 @@ def form_routes(colonies: Colonies, creator: IdempotentCreator, intake: Intake) 
         body = await _parse(first, ColonyRequest)
         if body.toolchain:
             caller.require("admin", "A toolchain")
-        setup = ScenarioSetup(furnish=lambda colony: take_in(colony, parts, request))
+        setup = ScenarioSetup(populate=lambda colony: _store_parts(colony, parts, request))
         return summary(await creator.create(body, caller.owner, idempotency_key, setup))
 
     return router

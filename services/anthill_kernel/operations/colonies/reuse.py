@@ -32,7 +32,7 @@ async def reuse(colonies: Colonies, old: AnyColony, options: ReuseRequest) -> An
     )
     events: list[Payload] = _inherited_events(state) if options.preserve_history else [ColonyReused(source_id=state.id)]
 
-    async def furnish(new: AnyColony) -> None:
+    async def populate(new: AnyColony) -> None:
         if head and not options.clear_workspace:
             await colonies.workspace(new.state.id).copy_from(state.id, head)
             events.append(old.work.standing().moved_to(head))
@@ -40,10 +40,10 @@ async def reuse(colonies: Colonies, old: AnyColony, options: ReuseRequest) -> An
             await copy_documents(old, new)
         await new.record(*events, cause=None)
 
-    return await colonies.create(request, state.owner, ScenarioSetup(furnish=furnish))
+    return await colonies.create(request, state.owner, ScenarioSetup(populate=populate))
 
 
-class History(Mechanism):
+class ReuseNotes(Mechanism):
     def __init__(self, reused: ColonyReused) -> None:
         self._reused = reused
 

@@ -28,7 +28,7 @@ class Baselines:
         request = await with_passwords(colonies.log, state.id, _request(state.request, control_id))
         same = ServersAllowed(servers=state.servers, detail=f"It may use the same model servers as colony {state.id}.")
 
-        async def furnish(control: AnyColony) -> None:
+        async def populate(control: AnyColony) -> None:
             if base := colony.work.standing().base:
                 await colonies.workspace(control_id).copy_from(state.id, base)
                 await control.record(colony.work.standing().moved_to(base), cause=None)
@@ -37,7 +37,7 @@ class Baselines:
         async with self._creating:
             control = await self._find(control_id, state)
             control = control or await colonies.create(
-                request, state.owner, ScenarioSetup(first=[same], furnish=furnish)
+                request, state.owner, ScenarioSetup(first=[same], populate=populate)
             )
             if control.state.status == "created":
                 await colonies.start(control)

@@ -14,6 +14,7 @@ from anthill.contracts.kernel.webhooks import ApprovalNews, Delivery, EndingNews
 from anthill.events import Event
 from anthill.events.approvals import ApprovalRequested
 from anthill.events.colony import ColonyEnded, RoundStarted
+from anthill.store.event_log import colony_key
 from anthill_kernel.engine.colonies import Colonies
 from anthill_kernel.operations.webhooks.retries import RETRY_SECONDS
 
@@ -47,7 +48,7 @@ class Outbox:
             url = await self._colonies.webhook_url(colony_id)
             if not url or not (colony := await self._colonies.find(colony_id)):
                 return
-            place = f"anthill:colony:{colony_id}:webhook-cursor"
+            place = colony_key(colony_id, "webhook-cursor")
             cursor, fresh = _Cursor.model_validate_json(await self._redis.get(place) or "{}"), []
             async for event in self._colonies.log.read(colony_id, cursor.seq):
                 cursor.seq = event.seq

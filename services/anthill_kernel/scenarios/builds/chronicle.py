@@ -2,7 +2,7 @@
 
 from anthill.events import Event, Payload, board, build, castes, colony, governance, society
 from anthill_kernel.engine.text import clipped
-from anthill_kernel.views.chronicle.reporter import Front, Reporter, counted, listed, quoted, sentence
+from anthill_kernel.views.chronicle.reporter import FrontPage, Reporter, counted, listed, quoted, sentence
 
 _ENDINGS = {
     "verified": "The check passes",
@@ -73,16 +73,16 @@ class BuildReporter(Reporter):
                 self._report_work(other)
                 self._report_governance(other)
 
-    def front(self, ending: colony.Ending | None) -> Front:
+    def front_page(self, ending: colony.Ending | None) -> FrontPage:
         goal, changes = f"The goal: {quoted(self.request.task)}", counted(self.tally["merged"], "change")
         if self._score is None:
             headline = _ENDINGS.get(ending.status, "It is over") if ending else "A colony is given its goal"
-            return Front(headline, f"{goal} The check has not been measured.", [1])
+            return FrontPage(headline, f"{goal} The check has not been measured.", [1])
         passing, failing, seq = self._score
         score = f"{passing:,} of {counted(passing + failing, 'test')} passing"
         headline = f"{_ENDINGS.get(ending.status, 'It is over') if ending else 'Work goes on'}, with {score}"
         lead = f"{goal} In {counted(self._round, 'round')} the gate has let in {changes}"
-        return Front(headline, f"{lead} and turned away {self.tally['rejected'] or 'none'}.", [1, seq])
+        return FrontPage(headline, f"{lead} and turned away {self.tally['rejected'] or 'none'}.", [1, seq])
 
     def figures(self) -> dict[str, int | str]:
         tests = {"Tests passing": self._score[0], "Tests failing": self._score[1]} if self._score else {}

@@ -15,12 +15,12 @@ from anthill.events.colony import Ending
 from anthill_kernel.engine.scenario import Brief, Note
 from anthill_kernel.scenarios.builds import causes
 from anthill_kernel.scenarios.builds.attempts import orders, policy, single_agents
+from anthill_kernel.scenarios.builds.attempts.context import gather_context, is_single_stub
 from anthill_kernel.scenarios.builds.attempts.plans import follow_plan
 from anthill_kernel.scenarios.builds.attempts.prompts import PromptBuilder
-from anthill_kernel.scenarios.builds.attempts.survey import is_single_stub, take_survey
 from anthill_kernel.scenarios.builds.check import first_check
+from anthill_kernel.scenarios.builds.check.evaluator import Evaluator
 from anthill_kernel.scenarios.builds.check.project import Project
-from anthill_kernel.scenarios.builds.check.verdicts import Evaluator
 from anthill_kernel.scenarios.builds.gate.consent import Consent
 from anthill_kernel.scenarios.builds.gate.merge import Gate
 from anthill_kernel.scenarios.builds.gate.tester import Tester
@@ -126,17 +126,17 @@ class Build:
         attempt = orders.apply_order(attempt, task, self._colony)
         if attempt.purpose == "tests":
             return Brief("tests", await self._tester.brief_tests(task, attempt), "tester")
-        survey = await take_survey(self._colony, self.project, task, attempt)
+        context = await gather_context(self._colony, self.project, task, attempt)
         if attempt.purpose == "plan":
-            return Brief("plan", self._prompt_builder.plan(task, attempt, survey), "manager")
-        if attempt.purpose == "revise" and (spec := self._tester.brief_revision(task, attempt, survey)):
+            return Brief("plan", self._prompt_builder.plan(task, attempt, context), "manager")
+        if attempt.purpose == "revise" and (spec := self._tester.brief_revision(task, attempt, context)):
             return Brief("revise", spec, "tester")
         notes = self._prompt_builder.notes_that_fit(notes)
         return Brief(
-            "fix", self._prompt_builder.fix(task, attempt, survey, notes), sources=tuple(note.source for note in notes)
+            "fix", self._prompt_builder.fix(task, attempt, context, notes), sources=tuple(note.source for note in notes)
         )
 
-    def harvest(self, turn: TurnOpened, outcome: Outcome) -> list[Payload]:
+    def handle_outcome(self, turn: TurnOpened, outcome: Outcome) -> list[Payload]:
         if turn.purpose == "plan":
             return follow_plan(self._state.tasks[turn.task_id], outcome, len(self._state.tasks) + 1)
         if outcome.commit is None:

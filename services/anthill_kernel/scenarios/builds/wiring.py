@@ -13,7 +13,7 @@ from anthill_kernel.mechanisms.guidance import Guidance
 from anthill_kernel.mechanisms.memory.wiring import memory_mechanisms
 from anthill_kernel.mechanisms.society.wiring import society_mechanisms
 from anthill_kernel.mechanisms.tools.offers import Offers
-from anthill_kernel.operations.colonies.reuse import History
+from anthill_kernel.operations.colonies.reuse import ReuseNotes
 from anthill_kernel.scenarios.builds.chronicle import BuildReporter
 from anthill_kernel.scenarios.builds.mechanisms.advice import Advice
 from anthill_kernel.scenarios.builds.mechanisms.charter import BuildCharter
@@ -34,7 +34,7 @@ def _mechanisms(services: Services, colony: AnyColony, build: Build) -> list[Mec
     state, settings, hosts = colony.state, services.settings, services.settings.nurse_allowlist
     return [
         SceneKeeper(colony, services, PLAIN_SCENE),
-        *([History(state.reused)] if state.reused else []),
+        *([ReuseNotes(state.reused)] if state.reused else []),
         *([build.voting] if build.voting.is_on else []),
         *society_mechanisms(colony, build, services),
         *memory_mechanisms(colony, services),

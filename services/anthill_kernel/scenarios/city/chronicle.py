@@ -10,7 +10,7 @@ from anthill.events.society import FactionsChanged
 from anthill_kernel.scenarios.city.policies import NEUTRAL
 from anthill_kernel.scenarios.city.town import START_HOUR, mean
 from anthill_kernel.scenarios.city.views import day_of
-from anthill_kernel.views.chronicle.reporter import Front, Reporter, counted, listed, quoted, sentence
+from anthill_kernel.views.chronicle.reporter import FrontPage, Reporter, counted, listed, quoted, sentence
 
 _MOODS = ((0.75, "terrified"), (0.5, "afraid"), (0.25, "uneasy"), (0, "calm"))
 """As the dashboard names them."""
@@ -62,16 +62,16 @@ class CityReporter(Reporter):
                 self._in_town(event, self._world)
                 self._in_council(event, self._world)
 
-    def front(self, ending: Ending | None) -> Front:
+    def front_page(self, ending: Ending | None) -> FrontPage:
         if not self._world:
-            return Front("A city is about to be founded", "Nobody lives there yet.")
+            return FrontPage("A city is about to be founded", "Nobody lives there yet.")
         town, fear = self._world.name, mean(self._now.fear) if self._now else None
         people = counted(len(self._world.citizens), "citizen")
         names = [name for name, _, _ in self._active.values()]
         sources = [self._now_seq, *(seq for _, seq, _ in self._active.values())]
         if fear is None or not self._now:
             headline = f"{town} wakes to {listed(names)}" if names else f"{town} wakes"
-            return Front(headline, f"Its {people} are at home, and the clock has yet to move.", sources)
+            return FrontPage(headline, f"Its {people} are at home, and the clock has yet to move.", sources)
         mood = next(word for least, word in _MOODS if fear >= least)
         lead = [f"Fear among the {people} of {town} stands at {fear:.0%}"]
         lead[0] += f", down from {self._peak[0]:.0%} ({self._peak[1]})." if self._peak[0] - fear >= 0.02 else "."
@@ -81,10 +81,10 @@ class CityReporter(Reporter):
             verdicts = counted(self.tally["verdicts"], "verdict")
             lead.append(f"Councils have opened {counted(debates, 'debate')} and enacted {verdicts}.")
         if names:
-            return Front(f"{town} is {mood} amid {listed(names, 2)}", " ".join(lead), sources)
+            return FrontPage(f"{town} is {mood} amid {listed(names, 2)}", " ".join(lead), sources)
         if self._ended:
-            return Front(f"{town} is {mood} after {self._ended[0]}", " ".join(lead), [*sources, self._ended[1]])
-        return Front(f"{town} is {mood}", " ".join(lead), sources)
+            return FrontPage(f"{town} is {mood} after {self._ended[0]}", " ".join(lead), [*sources, self._ended[1]])
+        return FrontPage(f"{town} is {mood}", " ".join(lead), sources)
 
     def figures(self) -> dict[str, int | str]:
         now: dict[str, int | str] = {}

@@ -60,7 +60,7 @@ class City:
         assert self._state.model, "nobody is prompted before the model is found"
         return turns.brief(self._city, turns.waiting(self._colony)[0], self._state.model.window)
 
-    def harvest(self, turn: TurnOpened, outcome: Outcome) -> list[Payload]:
+    def handle_outcome(self, turn: TurnOpened, outcome: Outcome) -> list[Payload]:
         return [turns.parse_reply(self._city, self._city.errands[turn.ant_id].prompted, outcome)]
 
     def regret(self) -> float:

@@ -2,7 +2,7 @@
 
 from anthill.events import Event, ants, life
 from anthill.events.colony import ColonyCreated, Ending
-from anthill_kernel.views.chronicle.reporter import Front, Reporter, counted, quoted, sentence
+from anthill_kernel.views.chronicle.reporter import FrontPage, Reporter, counted, quoted, sentence
 
 _OUTCOMES = {
     "served": ("opens for business", "It passed its tests, and was served.", 4),
@@ -53,16 +53,20 @@ class LifeReporter(Reporter):
                 headline = f"{ant} {'is retired' if killed else 'dies'}"
                 self.file("Births and deaths", 5, headline, f"The cause: {sentence(reason)}")
 
-    def front(self, ending: Ending | None) -> Front:
+    def front_page(self, ending: Ending | None) -> FrontPage:
         begun, served = self.tally["begun"], self.tally["served"]
         lead = f"A colony of {counted(len(self._alive), 'ant')}, with no goal but its own,"
         if not begun:
-            return Front("No project was begun" if ending else "Ants look for an idea", f"{lead} has begun no project.")
+            return FrontPage(
+                "No project was begun" if ending else "Ants look for an idea", f"{lead} has begun no project."
+            )
         lead = f"{lead} has begun {counted(begun, 'project')} and served {served or 'none'}."
         if self._latest is None:
-            return Front("Nothing was served" if ending else "Ants build, with nothing served yet", lead, [self.seq])
+            return FrontPage(
+                "Nothing was served" if ending else "Ants build, with nothing served yet", lead, [self.seq]
+            )
         name, seq = self._latest
-        return Front(f"{name} is the colony's {'first' if served == 1 else 'latest'} app", lead, [seq])
+        return FrontPage(f"{name} is the colony's {'first' if served == 1 else 'latest'} app", lead, [seq])
 
     def figures(self) -> dict[str, int | str]:
         return {

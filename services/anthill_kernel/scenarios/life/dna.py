@@ -61,7 +61,7 @@ def parse_dna(text: str, file: str = "The DNA") -> Dna:
             if name in kept and kept[name].name:
                 warnings.append(f"{file}: {section.name[:80]!r} comes twice, and ants see only the last.")
             kept[name] = _clipped(section, name if skill else section.name, warnings)
-        elif meant := _meant(section.name):
+        elif meant := _intended_heading(section.name):
             warnings.append(f"{file}: {unknown(section.name, [meant], 'section')}.")
     identity, objective, guidelines = parts.values()
     wanted = {"`# Identity`": identity.name, "`# First Objective`": objective.name, "`## Skill: ...`": skills}
@@ -75,7 +75,7 @@ def parse_dna(text: str, file: str = "The DNA") -> Dna:
     )
 
 
-def _meant(heading: str) -> str | None:
+def _intended_heading(heading: str) -> str | None:
     """The known heading that this one is probably a typo of. A DNA may have other headings, for people to read."""
     word, _, rest = re.sub(r"\s*[-:\u2013\u2014\s]\s*", " ", heading, count=1).partition(" ")
     return f"Skill: {rest[:80]}" if rest and nearest(word, ["Skill"], 0.8) else nearest(heading, _PARTS, 0.8)

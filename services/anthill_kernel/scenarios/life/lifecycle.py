@@ -116,7 +116,7 @@ class Lifecycle:
         budget = BudgetConstraints(max_total_tokens=tokens or self._settings.life_max_tokens)
         request = ColonyRequest(task="Live by the DNA", max_rounds=None, budget_constraints=budget)
         created = ColonyCreated(request=request, ants=[], scenario="life", patient=True)
-        colony = await self._colonies.found(f"life-{secrets.token_hex(4)}", created)
+        colony = await self._colonies.create_log(f"life-{secrets.token_hex(4)}", created)
         read = DnaRead(
             dna=await colony.keep(dna),
             skills=[skill.name for skill in dna.skills],

@@ -17,7 +17,7 @@ tool app application program project script utility function python service web 
 based allow help provide make create py"""
 
 
-def likest(idea: Idea, earlier: Iterable[Idea]) -> str | None:
+def find_repeat(idea: Idea, earlier: Iterable[Idea]) -> str | None:
     """The name of the earlier project that it repeats, if any."""
     similarity, name = max(((_similarity(idea, other), other.name) for other in earlier), default=(0, ""))
     return name if similarity >= TOO_SIMILAR else None

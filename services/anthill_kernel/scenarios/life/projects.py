@@ -80,7 +80,7 @@ class Projects:
             patient=True,
             owner=state.owner,
         )
-        build = await self._colonies.find(begun.colony_id) or await self._colonies.found(begun.colony_id, created)
+        build = await self._colonies.find(begun.colony_id) or await self._colonies.create_log(begun.colony_id, created)
         if build.state.status == "created":
             await self._colonies.start(build)
         return build

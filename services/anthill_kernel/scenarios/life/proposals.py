@@ -61,7 +61,7 @@ def brief(colony: LifeColony, dna: Dna, ant: Ant, task: Task) -> TurnSpec:
     raise AnthillError(f"The DNA leaves no room in the model's window of {window:,} tokens. Shorten it.", "OVERFLOW")
 
 
-def harvest(colony: LifeColony, dna: Dna, population: Population, ant: Ant, outcome: Outcome) -> list[Payload]:
+def handle_outcome(colony: LifeColony, dna: Dna, population: Population, ant: Ant, outcome: Outcome) -> list[Payload]:
     # While the reply limit still doubles, a cut-off is not the ant's fault: a thinking model or the budget causes it.
     is_blank = outcome.kind == "answered" and not _line(outcome.data["description"], 1)
     if is_blank or outcome.kind == "unusable" or (outcome.kind == "cut_off" and ant.cut_offs >= _DOUBLINGS):
@@ -70,7 +70,7 @@ def harvest(colony: LifeColony, dna: Dna, population: Population, ant: Ant, outc
         return []
     work, said = colony.work, outcome.data
     idea = Idea(name=novelty.service_name(said["name"], ()), description=_line(said["description"], _MAX_DESCRIPTION))
-    if like := novelty.likest(idea, known_ideas(work)):
+    if like := novelty.find_repeat(idea, known_ideas(work)):
         refused = ProposalRefused(ant_id=ant.id, idea=idea, like=like)
         return [refused, *population.assess(ant.id, WASTED_TURN, f"You proposed {like} again, and were refused.")]
     taken = {*work.projects, *(earlier.name for earlier in work.earlier)}

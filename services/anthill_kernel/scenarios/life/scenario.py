@@ -73,10 +73,10 @@ class Life:
         ant = self._work.ants[task.ant_id or ""]
         return Brief("propose", proposals.brief(self._colony, self._dna, ant, task), "founder")
 
-    def harvest(self, turn: TurnOpened, outcome: Outcome) -> list[Payload]:
+    def handle_outcome(self, turn: TurnOpened, outcome: Outcome) -> list[Payload]:
         ant = self._work.ants[turn.ant_id]
         closed = TaskClosed(task_id=turn.task_id, reason="solved" if outcome.kind == "answered" else "dropped")
-        return [closed, *proposals.harvest(self._colony, self._dna, self._population, ant, outcome)]
+        return [closed, *proposals.handle_outcome(self._colony, self._dna, self._population, ant, outcome)]
 
     def regret(self) -> float:
         """The share of finished projects that failed."""

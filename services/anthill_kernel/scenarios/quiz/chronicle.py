@@ -5,7 +5,7 @@ from anthill.contracts.scenarios.quiz import ANSWER_PAGE
 from anthill.detector import Detector
 from anthill.events import Event, quiz
 from anthill.events.colony import ColonyCreated, Ending
-from anthill_kernel.views.chronicle.reporter import Front, Reporter, counted, listed, quoted, sentence
+from anthill_kernel.views.chronicle.reporter import FrontPage, Reporter, counted, listed, quoted, sentence
 
 _HEADLINES = {
     "coordination": "Ants are found to coordinate",
@@ -59,7 +59,7 @@ class QuizReporter(Reporter):
             case quiz.QuizVoided(detail=detail):
                 self.file("Notices", 10, "This run is no measurement", sentence(detail))
 
-    def front(self, ending: Ending | None) -> Front:
+    def front_page(self, ending: Ending | None) -> FrontPage:
         found = self._detector.fingerprint()
         lead = (
             f"Ants have answered {found.answers:,} of {counted(self.tally['questions'], 'question')},"
@@ -68,7 +68,7 @@ class QuizReporter(Reporter):
             f" and {counted(found.templated or 0, 'templated post')}."
         )
         so_far = " so far" * (found.verdict == "none" and not ending)
-        return Front(_HEADLINES[found.verdict] + so_far, lead, [self._dealt, self._answered])
+        return FrontPage(_HEADLINES[found.verdict] + so_far, lead, [self._dealt, self._answered])
 
     def figures(self) -> dict[str, int | str]:
         found = self._detector.fingerprint()

@@ -52,7 +52,7 @@ class Quiz:
         await self._colony.decide(lambda: harness.fetched(self._work, ant, model.window), cause=task.latest)
         return Brief("answer", turns.spec_for(self._work, ant, model, self._state.request.seed), "contestant")
 
-    def harvest(self, turn: TurnOpened, outcome: Outcome) -> list[Payload]:
+    def handle_outcome(self, turn: TurnOpened, outcome: Outcome) -> list[Payload]:
         if outcome.kind in ("model_down", "model_refused"):
             return self._void_events(QuizVoided(cause="provider_failure", detail=outcome.detail))
         if outcome.kind in ("answered", "unusable", "cut_off"):

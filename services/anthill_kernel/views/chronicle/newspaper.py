@@ -55,13 +55,13 @@ class Newspaper:
             case steering.GuidanceGiven(text=text):
                 reporter.file(_NOTICES, 4, "A word from the operator", quoted(text))
             case colony.ColonyImported():
-                doubt = "What is reported before this event is that file's word, and was not checked here."
+                doubt = "What is reported before this event comes from that file, and was not checked here."
                 reporter.file(_NOTICES, 100, "This colony came from a file", doubt, "imported")
         reporter.take(event)
 
     def edition(self, colony_id: str) -> Chronicle:
         reporter, ending, spend = self._reporter, self._ending, self._spend
-        front = reporter.front(ending)
+        front = reporter.front_page(ending)
         why = sentence(ending.summary) if ending and ending.status != "completed" else ""  # or it repeats the lead
         printed = datetime.fromtimestamp(self._last.ts, UTC)
         figures = reporter.figures() | {"Model": self._model, "Tokens": spend.tokens}

@@ -19,10 +19,10 @@ _MOST_FOLLOW_UPS = 8
 _QUOTED = 280
 
 K = TypeVar("K")
-Weighed = TypeVar("Weighed", "_Draft", "_Saying")
+Weighed = TypeVar("Weighed", "_Draft", "_WeightedQuote")
 
 
-class Front(NamedTuple):
+class FrontPage(NamedTuple):
     headline: str
     lead: str
     sources: Sequence[int] = ()
@@ -39,7 +39,7 @@ class _Draft:
     sources: list[int]
 
 
-class _Saying(NamedTuple):
+class _WeightedQuote(NamedTuple):
     weight: float
     seq: int
     text: str
@@ -59,13 +59,13 @@ class Reporter(ABC):
         """From the colony's creation to the current event."""
         self.tally = Counter[str]()
         self._drafts: dict[Hashable, _Draft] = {}
-        self._sayings: dict[str, _Saying] = {}
+        self._sayings: dict[str, _WeightedQuote] = {}
 
     @abstractmethod
     def take(self, event: Event) -> None: ...
 
     @abstractmethod
-    def front(self, ending: Ending | None) -> Front:
+    def front_page(self, ending: Ending | None) -> FrontPage:
         """The headline and lead for the colony's current state."""
 
     @abstractmethod
@@ -94,7 +94,7 @@ class Reporter(ABC):
     def quote(self, weight: float, text: str, speaker: str, context: str) -> None:
         """Each speaker is quoted once: the quote with the most weight, and in a tie the latest."""
         if text.strip() and (speaker not in self._sayings or weight >= self._sayings[speaker].weight):
-            self._sayings[speaker] = _Saying(weight, self.seq, text, speaker, context)
+            self._sayings[speaker] = _WeightedQuote(weight, self.seq, text, speaker, context)
             if len(self._sayings) > 2 * _KEPT:
                 self._sayings = _weightiest(self._sayings, _KEPT)
 

@@ -60,19 +60,19 @@ async def report(
     else:
         histories, wanted = {}, (await colonies.ids(caller.may_see))[::-1]
     whole_stack = admin and not colony_id
-    books = await proxy.books(page.cut(wanted) if whole_stack else wanted)
+    breakdown = await proxy.breakdown(page.cut(wanted) if whole_stack else wanted)
     costs = []
     for name in page.cut(wanted):
         # A project is announced a moment before its colony exists.
         if colony := await (colonies.get if name == colony_id else colonies.find)(name):
             history = histories.get(name) or await _history(colonies, name)
-            costs.append(_colony_cost(colony.state, history, books.colonies[name]))
-    entries = books.entries if whole_stack else [entry for own in books.colonies.values() for entry in own]
+            costs.append(_colony_cost(colony.state, history, breakdown.colonies[name]))
+    entries = breakdown.entries if whole_stack else [entry for own in breakdown.colonies.values() for entry in own]
     return CostReport(
-        date=books.date,
-        day=books.day if admin else None,
-        stack=books.stack if admin else None,
-        operator=books.operator if admin else None,
+        date=breakdown.date,
+        day=breakdown.day if admin else None,
+        stack=breakdown.stack if admin else None,
+        operator=breakdown.operator if admin else None,
         spend=_total(entries),
         castes=_shares(entries, "caste"),
         models=_shares(entries, "model"),

@@ -9,7 +9,7 @@ from anthill.contracts.kernel.castes import Caste, load_castes
 from anthill.contracts.turn.models import Message, estimate_prompt, estimate_tokens
 from anthill.contracts.turn.turns import EditsFormat, TurnSpec
 from anthill_kernel.engine.prompts import offer_of, stock_prompt
-from anthill_kernel.mechanisms.castes.roles import held_to
+from anthill_kernel.mechanisms.castes.roles import apply_caste
 from anthill_kernel.scenarios.builds.mechanisms.prose import gist
 
 TOOLS, HOSTS = ["read", "search", "run", "fetch"], ["docs.example"]
@@ -27,7 +27,7 @@ def turn(system=None, temperature=0.8):
 @pytest.mark.parametrize("name", ["coder", "tester"])
 def test_the_shipped_editors_change_nothing(name):
     for spec in (turn(), turn("Its own", temperature=0)):
-        assert held_to(load_castes(None).castes[name], spec, HOSTS) == spec
+        assert apply_caste(load_castes(None).castes[name], spec, HOSTS) == spec
 
 
 @pytest.mark.parametrize(
@@ -40,16 +40,16 @@ def test_the_shipped_editors_change_nothing(name):
     ],
 )
 def test_only_its_own_tools_are_offered(caste, ending):
-    held = held_to(caste, turn(), HOSTS)
+    held = apply_caste(caste, turn(), HOSTS)
     assert held.actions == caste.tools and held.messages[-1].content.endswith(ending)
 
 
 def test_a_prompt_goes_before_a_turns_own_and_takes_its_room_from_the_reply():
-    assert held_to(Caste(prompt="Be kind."), turn("Doubt."), HOSTS).messages[0].content == "Be kind.\n\nDoubt."
-    held = held_to(Caste(prompt="word " * 700), turn(), HOSTS)
+    assert apply_caste(Caste(prompt="Be kind."), turn("Doubt."), HOSTS).messages[0].content == "Be kind.\n\nDoubt."
+    held = apply_caste(Caste(prompt="word " * 700), turn(), HOSTS)
     assert estimate_prompt(held.messages) + held.max_reply_tokens == 1024
     with pytest.raises(AnthillError, match="prompt leaves no room"):
-        held_to(Caste(prompt="a " * 1000), turn(), HOSTS)
+        apply_caste(Caste(prompt="a " * 1000), turn(), HOSTS)
 
 
 @pytest.mark.parametrize(

@@ -168,7 +168,7 @@ async def test_a_log_too_large_for_an_import_is_restored_and_its_export_says_so(
     assert colony.state.status == "stopped"
 
     async def warnings():
-        proxy = AsyncMock(**{"books.return_value.colonies": {"new": []}})
+        proxy = AsyncMock(**{"breakdown.return_value.colonies": {"new": []}})
         written = b"".join([piece async for piece in await Writer(rig, rig, proxy).export(colony)])
         return json.loads(members_of(written)[MANIFEST])["warnings"]
 

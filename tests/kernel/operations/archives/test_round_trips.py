@@ -9,7 +9,7 @@ import pytest
 
 from tests.harness.archives import amended, members_of, zipped
 from tests.harness.model import Reply
-from tests.harness.projects import CALC, FIX, MENDED, WRONG
+from tests.harness.projects import CALC, FIX, FIXED, WRONG
 from tests.harness.stack import API_KEY, PYTEST, SECRET, git, repository, wait_for
 
 
@@ -81,7 +81,7 @@ def test_an_export_reads_as_the_original_and_one_taken_at_work_goes_on(stack, mo
     assert [event["type"] for event in log_of(stack, copy)[len(log) :]] == ["colony.imported"]
     (tmp_path / "result").write_bytes(api.get(f"/colonies/{copy}/results/bundle").content)
     git(repo, "fetch", "-q", "../result", f"anthill/{copy}")
-    assert git(repo, "show", "FETCH_HEAD:calc.py") == MENDED
+    assert git(repo, "show", "FETCH_HEAD:calc.py") == FIXED
 
     lacking = members_of(taken_at_work[0]) | {f"colonies/{first}/objects.pack": b"PACK"}
     assert api.post(f"/colonies/import?new_id={halfway}", content=zipped(lacking)).status_code == 422

@@ -146,7 +146,7 @@ BAD_COMMITS = {
 async def test_a_bad_tar_is_refused_and_leaves_nothing(bare, case):
     (content, cause), before = BAD_TARS[case], files_under(bare.folder)
     with pytest.raises(AnthillError, match=cause):
-        await intake.take_in(bare, upload(content))
+        await intake.import_source(bare, upload(content))
     assert files_under(bare.folder) == before
 
 
@@ -154,7 +154,7 @@ async def test_a_bad_tar_is_refused_and_leaves_nothing(bare, case):
 async def test_a_bad_bundle_is_refused_and_leaves_nothing(bare, case):
     ((objects, commit), cause), before = BAD_COMMITS[case], files_under(bare.folder)
     with pytest.raises(AnthillError, match=cause):
-        await intake.take_in(bare, upload(f"# v2 git bundle\n{commit} HEAD\n\n".encode() + pack(*objects)))
+        await intake.import_source(bare, upload(f"# v2 git bundle\n{commit} HEAD\n\n".encode() + pack(*objects)))
     assert files_under(bare.folder) == before
 
 
@@ -180,14 +180,14 @@ async def test_a_tar_keeps_its_modes_and_the_links_that_stay_inside(bare):
         link("docs/run", f"../{long}/run"),
         member(".git/config", b"x" * 600),
     )
-    entries = await bare.entries(await intake.take_in(bare, upload(content)))
+    entries = await bare.entries(await intake.import_source(bare, upload(content)))
     assert {path: entry.mode for path, entry in entries.items()} == {
         f"{long}/run": "100755",
         "again": "100755",
         "docs/run": "120000",
     }
     assert await bare.read([entries["again"].blob], 10) == {entries["again"].blob: b"go\r\n"}
-    assert await bare.entries(await intake.take_in(bare, upload(tar()))) == {}
+    assert await bare.entries(await intake.import_source(bare, upload(tar()))) == {}
 
 
 async def test_a_bundle_with_history_and_deltas_is_taken(bare, tmp_path):
@@ -196,7 +196,7 @@ async def test_a_bundle_with_history_and_deltas_is_taken(bare, tmp_path):
     (repo / "a.txt").write_text(f"{text}more\n")
     git(repo, "commit", "-qam", "More")
     git(repo, "bundle", "create", "-q", "../sent", "HEAD")
-    base = await intake.take_in(bare, upload((tmp_path / "sent").read_bytes()))
+    base = await intake.import_source(bare, upload((tmp_path / "sent").read_bytes()))
     assert base == git(repo, "rev-parse", "HEAD").strip() and list(await bare.entries(base)) == ["a.txt"]
 
 

@@ -58,12 +58,12 @@ async def kernel(redis):
 
 
 async def found(colonies, name, **fields):
-    return await colonies.found(name, ColonyCreated(request=REQUEST, ants=["a"], **fields))
+    return await colonies.create_log(name, ColonyCreated(request=REQUEST, ants=["a"], **fields))
 
 
 async def erased(colonies):
     async with asyncio.timeout(60):
-        while await colonies.log.doomed():  # noqa: ASYNC110
+        while await colonies.log.marked_for_removal():  # noqa: ASYNC110
             await asyncio.sleep(0.01)
 
 
@@ -137,7 +137,7 @@ async def test_a_restart_finishes_destroying_a_life_colony_and_its_projects(redi
         for colony in (life, project):
             await colonies.start(colony)
             await colony.keep(REQUEST)
-        await colonies.log.doom("life")  # and then the kernel dies
+        await colonies.log.mark_for_removal("life")  # and then the kernel dies
 
     async with kernel(redis) as colonies:
         assert await colonies.find("life") is None
@@ -173,13 +173,13 @@ async def test_a_key_is_its_owners_own_and_completes_a_creation_that_a_crash_cut
 
     async with kernel(redis) as colonies:
         await erased(colonies)
-        colonies.listeners = Listeners(after_create=[furnish := AsyncMock()])
+        colonies.listeners = Listeners(after_create=[populate := AsyncMock()])
         creator = IdempotentCreator(colonies, redis)
         made = [(await creator.create(REQUEST, owner, "key")).state.id for owner in ("ada", "ada", "bob")]
-        assert made[0] == made[1] and await colonies.ids() == made[1:] and furnish.await_count == 2
+        assert made[0] == made[1] and await colonies.ids() == made[1:] and populate.await_count == 2
         assert await colonies.ids(lambda owner: owner == "bob") == made[2:]
 
-        furnish.side_effect = AnthillError("No room.")
+        populate.side_effect = AnthillError("No room.")
         with pytest.raises(AnthillError, match="No room"):
             await colonies.create(REQUEST)
         assert await colonies.ids() == made[1:]

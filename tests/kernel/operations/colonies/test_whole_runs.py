@@ -15,7 +15,7 @@ from tests.harness.model import Reply, block
 from tests.harness.play import play
 from tests.harness.stack import wait_for
 
-BROKEN, MENDED = 'WORD = "wrong"\n', 'WORD = "right"\n'
+BROKEN, FIXED = 'WORD = "wrong"\n', 'WORD = "right"\n'
 CHECK = "grep -q right word.py"
 
 
@@ -61,7 +61,7 @@ def test_twenty_colonies_all_finish_in_order_of_priority_and_share_nothing(stack
 
     def script(call):
         go.wait(300)
-        return block("word.py", f"# reply-{min(marks(call.prompt))}\n{MENDED}")
+        return block("word.py", f"# reply-{min(marks(call.prompt))}\n{FIXED}")
 
     model.script, key = script, uuid.uuid4().hex
     priorities = {f"m{n}": (90, 30, 60, 1)[n % 4] for n in range(21)}
@@ -106,9 +106,7 @@ def test_twenty_colonies_all_finish_in_order_of_priority_and_share_nothing(stack
 
 
 def test_a_reused_colony_carries_on_from_the_best_commit_with_or_without_its_history(stack, model):
-    model.script = lambda call: block(
-        "word.py", 'WORD = "right again"' if "again" in call.prompt else MENDED + "# kept"
-    )
+    model.script = lambda call: block("word.py", 'WORD = "right again"' if "again" in call.prompt else FIXED + "# kept")
     first, _ = prepare(stack, "m1", priority=7)
     assert stack.api.post(f"{first}/reuse", json={"task": "x"}).status_code == 409
     stack.api.post(f"{first}/start")
@@ -155,7 +153,7 @@ def test_a_destroyed_colony_leaves_nothing_but_the_totals_and_its_id_is_as_new(s
         return made.is_success and stack.api.delete(path).json()["status"] == "destroyed"
 
     wait_for(is_free)
-    model.script = lambda call: block("word.py", MENDED)
+    model.script = lambda call: block("word.py", FIXED)
     again = play(stack, {"word.py": BROKEN}, colony_id=colony_id, task="Mend word.py", check=CHECK)
     assert (again.status, again["model_calls"], len(model.calls)) == ("verified", 1, 3)
     assert not marks(json.dumps(again.log) + model.calls[-1].prompt)

@@ -4,7 +4,7 @@ import pytest
 
 from tests.harness.model import Reply, block, in_turn
 from tests.harness.play import play
-from tests.harness.projects import BROKEN, CALC, FIX, MENDED, TEST
+from tests.harness.projects import BROKEN, CALC, FIX, FIXED, TEST
 from tests.harness.stack import PYTEST, wait_for
 
 TEARDOWN = """import pytest
@@ -42,7 +42,7 @@ CHECKS = {
     "a report of its own": ({}, "pytest --junitxml=$TMPDIR/report.xml"),
     "its own PYTHONPATH": ({}, "PYTHONPATH=. pytest --tb=no"),
     "doctests, and a syntax error": ({"calc.py": "def add(a, b)\n    return a + b\n"}, "pytest --doctest-modules"),
-    "a mistyped import": ({"calc.py": "import maht\n" + MENDED}, PYTEST),
+    "a mistyped import": ({"calc.py": "import maht\n" + FIXED}, PYTEST),
     "a script behind a script": (
         {"ci.sh": "python verify.py", "verify.py": "import calc\nassert calc.add(1, 2) == 3"},
         "sh ci.sh",

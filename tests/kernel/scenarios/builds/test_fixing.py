@@ -8,7 +8,7 @@ import pytest
 from anthill.contracts.turn.models import estimate_tokens
 from tests.harness.model import Reply, ScriptedModel, block, in_turn
 from tests.harness.play import play
-from tests.harness.projects import BROKEN, CALC, FIX, MENDED, TEST, WRONG, fix_part, part_asked_for, parts
+from tests.harness.projects import BROKEN, CALC, FIX, FIXED, TEST, WRONG, fix_part, part_asked_for, parts
 from tests.harness.stack import API_KEY, git, repository, wait_for
 
 
@@ -17,7 +17,7 @@ def test_a_small_fix_costs_one_short_call(stack, model, calc):
     run = stack.build(calc)
     assert (run.exit_code, run["status"], run["model_calls"]) == (0, "verified", 1), run
     assert run["branch"] == f"anthill/{run['colony_id']}"
-    assert git(calc, "show", f"{run['branch']}:calc.py") == MENDED
+    assert git(calc, "show", f"{run['branch']}:calc.py") == FIXED
     assert git(calc, "rev-parse", f"{run['branch']}^") == git(calc, "rev-parse", "HEAD")
     (call,) = model.calls
     assert call.greedy and call.headers["Authorization"] == f"Bearer {API_KEY}"
@@ -44,7 +44,7 @@ def test_after_the_greedy_attempt_come_fresh_samples_and_the_winner_cancels_its_
 
 
 def test_an_unusable_reply_costs_one_attempt_and_the_ant_is_told_why(stack, model):
-    model.script = in_turn("It is fixed.", Reply(FIX[:-12], "length"), block("../calc.py", MENDED), FIX)
+    model.script = in_turn("It is fixed.", Reply(FIX[:-12], "length"), block("../calc.py", FIXED), FIX)
     run = play(stack, CALC)
     assert (run["status"], run["files"]) == ("verified", ["calc.py"]), run
     for call, reason in zip(model.calls[1:], ("held no code", "cut off", "outside the project"), strict=True):
@@ -119,7 +119,7 @@ def test_an_unwritten_method_is_shown_with_its_constructor_and_without_its_neigh
 
 
 def test_a_module_that_the_tests_import_is_written(stack, model):
-    model.script = in_turn(f"```python\n{MENDED}```")
+    model.script = in_turn(f"```python\n{FIXED}```")
     run = play(stack, {"test_calc.py": TEST}, ants=4)
     assert (run["status"], run["files"], run["model_calls"]) == ("verified", ["calc.py"], 1), run
 
@@ -142,7 +142,7 @@ def test_an_ant_can_fetch_from_the_allowlist_and_nowhere_else(idle, model, calc)
     assert run["status"] == "verified" and refused.startswith("Refused") and "use plus" in fetched, run
 
 
-@pytest.mark.parametrize("reply", [MENDED, f"```python\n{MENDED}", f"{MENDED}```", FIX])
+@pytest.mark.parametrize("reply", [FIXED, f"```python\n{FIXED}", f"{FIXED}```", FIX])
 def test_llama_cpp_gets_the_opening_fence_put_in_its_mouth(stack, model, reply):
     model.props["build_info"] = "b1"
     model.script = in_turn(reply)

@@ -6,7 +6,7 @@ import pytest
 
 from tests.harness.model import block, in_turn
 from tests.harness.play import play
-from tests.harness.projects import FIX, MENDED, TEST
+from tests.harness.projects import FIX, FIXED, TEST
 from tests.harness.stack import git, repository
 
 GOAL = "Write calc.py with a function that adds two numbers"
@@ -23,7 +23,7 @@ def test_building_from_nothing_ends_self_tested_in_a_new_repository(stack, model
     run = from_nothing(stack, tmp_path)
     assert (run.exit_code, run["status"], run["model_calls"]) == (0, "self_tested", 2), run
     folder = Path(run["path"])
-    assert folder.parent == tmp_path and (folder / "calc.py").read_text() == MENDED
+    assert folder.parent == tmp_path and (folder / "calc.py").read_text() == FIXED
     assert run["files"] == ["calc.py", "test_calc.py", "test_launch.py"]
     assert "NotImplementedError" in git(folder, "show", "HEAD^:calc.py")
 
@@ -46,14 +46,14 @@ def test_tests_that_cannot_fail_or_cannot_pass_are_refused(stack, model, body):
 def test_a_program_that_crashes_at_launch_is_not_done(stack, model):
     main = "\n\nif __name__ == '__main__':\n    print(add({}))"
     model.script = in_turn(
-        block("calc.py", MENDED + main.format("1")) + TESTS, block("calc.py", MENDED + main.format("1, 2"))
+        block("calc.py", FIXED + main.format("1")) + TESTS, block("calc.py", FIXED + main.format("1, 2"))
     )
     run = play(stack, {}, task=GOAL, check=None)
     assert (run["status"], run["model_calls"]) == ("self_tested", 2), run
     assert "missing 1 required positional argument" in model.calls[1].prompt
 
 
-def test_wrong_tests_are_revised_in_the_log_but_cannot_be_hollowed_out(stack, model, tmp_path):
+def test_wrong_tests_are_revised_in_the_log_but_cannot_be_emptied(stack, model, tmp_path):
     revisions = iter([block("test_calc.py", "def test_add():\n    pass"), TESTS])
     first = FIX + TESTS.replace("== 3", "== 4")
     model.script = lambda call: next(revisions) if "may be wrong" in call.prompt else FIX if call.number else first
@@ -63,7 +63,7 @@ def test_wrong_tests_are_revised_in_the_log_but_cannot_be_hollowed_out(stack, mo
 
 
 def test_a_feature_for_a_project_whose_check_passes_is_never_verified(stack, model, tmp_path):
-    repo = repository(tmp_path, {"calc.py": MENDED, "tests/test_calc.py": TEST})
+    repo = repository(tmp_path, {"calc.py": FIXED, "tests/test_calc.py": TEST})
     test = "from calc import double\n\n\ndef test_double():\n    assert double(2) == 4"
     double = block("calc.py", "def double(a):\n    return add(a, a)")
     model.script = in_turn(block("tests/test_calc.py", test), double + block("tests/test_double.py", test))
@@ -80,7 +80,7 @@ def test_a_check_for_tests_that_do_not_exist_yet(stack, model, tmp_path):
 
 def test_a_passing_check_with_only_an_exit_code_may_fail_on_the_stubs(stack, model, tmp_path):
     case = "import calc, unittest\nclass Test(unittest.TestCase):\n    def test(self):\n        assert calc.{}(2, 2) == 4\n"
-    repo = repository(tmp_path, {"calc.py": MENDED, "test_calc.py": case.format("add")})
+    repo = repository(tmp_path, {"calc.py": FIXED, "test_calc.py": case.format("add")})
     model.script = in_turn(
         block("calc.py", "def mul(a, b):\n    return a * b") + block("test_mul.py", case.format("mul"))
     )

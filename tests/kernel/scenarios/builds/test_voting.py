@@ -2,7 +2,7 @@
 
 from tests.harness.model import Reply, block, in_turn
 from tests.harness.play import play
-from tests.harness.projects import BROKEN, CALC, FIX, MENDED
+from tests.harness.projects import BROKEN, CALC, FIX, FIXED
 
 FITTED = block("calc.py", "def add(a, b):\n    return a * b + 1")
 """It passes the one test, of 1 and 2."""
@@ -36,7 +36,7 @@ def test_a_reviewer_breaks_a_tie_and_other_checks_than_pytest_compare_code(stack
     assert [(vote["winner"], vote["reason"]) for vote in run.events("vote.held")] == [("candidate-2", "review")]
     assert [seen["inputs"] for seen in run.events("candidate.observed")] == [0, 0]
     assert (run.status, run.events("turn.opened")[-1]["caste"]) == ("verified", "reviewer")
-    assert MENDED in model.calls[-1].prompt and "a * b + 1" in model.calls[-1].prompt
+    assert FIXED in model.calls[-1].prompt and "a * b + 1" in model.calls[-1].prompt
 
 
 def test_a_passing_candidate_lands_when_the_budget_ends_before_its_vote(stack, model):

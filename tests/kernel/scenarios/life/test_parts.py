@@ -13,7 +13,7 @@ from anthill.events import Event
 from anthill.events.board import TaskPosted
 from anthill.events.life import Idea, ProjectBegun
 from anthill_kernel.scenarios.life.dna import MAX_BYTES, MAX_SECTION, load_dna, parse_dna
-from anthill_kernel.scenarios.life.novelty import likest, service_name
+from anthill_kernel.scenarios.life.novelty import find_repeat, service_name
 from anthill_kernel.scenarios.life.population import Population
 from anthill_kernel.scenarios.life.state import LifeState
 
@@ -83,7 +83,7 @@ def test_likeness(name, description, repeats):
         "temperature": "Converts a temperature from Celsius to Fahrenheit.",
     }
     assert (
-        likest(
+        find_repeat(
             Idea(name=name, description=description),
             [Idea(name=key, description=text) for key, text in earlier.items()],
         )
@@ -95,7 +95,7 @@ def test_likeness(name, description, repeats):
 def test_any_idea_repeats_itself_and_gets_a_free_name_that_is_safe_in_a_url(name, description):
     idea, first = Idea(name=name, description=description), service_name(name, ())
     second = service_name(name, {first})
-    assert likest(idea, [idea]) == name
+    assert find_repeat(idea, [idea]) == name
     assert second != first and all(re.fullmatch("[a-z0-9][a-z0-9-]{0,62}", found) for found in (first, second))
 
 

@@ -69,5 +69,5 @@ class Table:
                 await colony.record(turn, cause=1)
                 outcome = outcome_of(ant(Sees.of(self.prompts[-1])), spec.reply.json_schema)
                 ended = TurnEnded(**ids, kind=outcome.kind, detail="", outcome="", spend=Spend())
-                await colony.record(ended, *quiz.harvest(turn, outcome), cause=1)
+                await colony.record(ended, *quiz.handle_outcome(turn, outcome), cause=1)
         self.ending = quiz.success()

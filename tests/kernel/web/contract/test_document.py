@@ -27,6 +27,13 @@ def test_every_operation_has_a_name_a_tag_a_lock_and_problem_documents(document,
         assert "403" in errors and all(kinds == [MEDIA_TYPE] for kinds in errors.values()), label
 
 
+def test_a_tag_names_the_feature_and_not_its_layer(operations):
+    tags = {label: operation["tags"] for label, operation in operations.items()}
+    assert tags["POST /colonies"] == tags["GET /colonies/{colony_id}/events"] == ["colonies"]
+    assert {"keys", "costs", "farm", "city", "memory", "service"} < {tag for (tag,) in tags.values()}
+    assert not {"operations", "views", "web", "scenarios", "mechanisms"} & {tag for (tag,) in tags.values()}
+
+
 def test_every_json_body_has_an_example_and_every_example_is_valid(document, operations):
     for label, operation in operations.items():
         if body := operation.get("requestBody", {}).get("content", {}).get("application/json"):

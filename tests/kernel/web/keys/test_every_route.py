@@ -69,7 +69,7 @@ def test_no_route_or_socket_lets_in_a_stranger_another_owner_or_a_lower_role(sta
     run = play(ana.kernel, CALC, task=GOAL, colony_id="unannounced")
     assert run.status == "verified"
 
-    nobody, from_afar = door("kernel", None), door("kernel", None, Host="elsewhere.example")
+    nobody, remote = door("kernel", None), door("kernel", None, Host="elsewhere.example")
     strangers = {
         "kernel": {"wrong": door("kernel", KEY_PREFIX + "0" * 64), "revoked": gone.kernel},
         "relay": {"no session": door("dashboard", None), "revoked": gone.relay},
@@ -87,7 +87,7 @@ def test_no_route_or_socket_lets_in_a_stranger_another_owner_or_a_lower_role(sta
             expect(status != 403 and "unannounced" not in body, route, "is shut, or shows an owner's data")
             if route.path in OPEN:
                 continue
-            status, _ = from_afar.ask(route.method, here)
+            status, _ = remote.ask(route.method, here)
         expect(status == 403, route, "needs no key")
 
         for way in ("kernel", "relay") if route.path.startswith("/api/v1/") else ("kernel",):

@@ -46,7 +46,7 @@ export function ImportButton() {
       {asking && (
         <FormModal
           title="Import a colony"
-          lead="It becomes yours, and does nothing until you start, extend or reuse it. Its results are the file's word."
+          lead="It becomes yours, and does nothing until you start, extend or reuse it. Its results are not checked again."
           verb="Import"
           action={bring}
           onClose={() => setAsking(false)}

@@ -24,11 +24,11 @@ _TOKENS_NEEDED = 5000
 class Council(CouncilTurns):
     """When switched off, it is still called for an injected conflict."""
 
-    def __init__(self, colony: AnyColony, scenario: Scenario, docket: StuckTaskCharter) -> None:
-        super().__init__(colony, docket)
+    def __init__(self, colony: AnyColony, scenario: Scenario, charter: StuckTaskCharter) -> None:
+        super().__init__(colony, charter)
         self._governance = colony.folds.governance
         self._scenario = scenario
-        self._task_charter = docket
+        self._task_charter = charter
 
     async def conflict(self) -> None:
         await self.confess()

@@ -38,7 +38,7 @@ class CouncilTurns(Mechanism):
         assert session, "only a council that sits wants a turn"
         return speeches.brief_for(session, self._minutes, self._state, self._charter)
 
-    def harvest(self, turn: TurnOpened, outcome: Outcome) -> list[Payload] | None:
+    def handle_outcome(self, turn: TurnOpened, outcome: Outcome) -> list[Payload] | None:
         if turn.purpose != speeches.PURPOSE:
             return None
         if (session := self._minutes.sitting_on(turn.task_id)) is None:

@@ -10,10 +10,10 @@ from anthill.source.splice import indent_of
 from anthill_kernel.engine.prompts import conversation, fence_for, render
 from anthill_kernel.engine.scenario import Note
 from anthill_kernel.scenarios.builds.attempts import plans, policy
+from anthill_kernel.scenarios.builds.attempts.context import TaskContext
 from anthill_kernel.scenarios.builds.attempts.failure_text import ShownFailure, show_failures
 from anthill_kernel.scenarios.builds.attempts.policy import Attempt
 from anthill_kernel.scenarios.builds.attempts.stubs import signature_only
-from anthill_kernel.scenarios.builds.attempts.survey import Survey
 from anthill_kernel.scenarios.builds.locate.codebase import Unit
 from anthill_kernel.scenarios.builds.locate.evidence import Evidence
 from anthill_kernel.scenarios.builds.locate.packing import Excerpt, pack
@@ -48,9 +48,9 @@ class PromptBuilder:
                 kept.append(note)
         return kept
 
-    def fix(self, task: Task, attempt: Attempt, survey: Survey, notes: list[Note]) -> TurnSpec:
-        failures, new_file = survey.failures, survey.missing_file(self._goal)
-        suspect = None if new_file else survey.suspect(attempt)
+    def fix(self, task: Task, attempt: Attempt, context: TaskContext, notes: list[Note]) -> TurnSpec:
+        failures, new_file = context.failures, context.missing_file(self._goal)
+        suspect = None if new_file else context.suspect(attempt)
         variables = {
             "goal": self._goal,
             "step": task.title if task.planned else "",
@@ -65,7 +65,7 @@ class PromptBuilder:
             conversation("fix", **variables, excerpts=[], ask="replace", name="", prefilled=False)
         )
         budget = min(policy.CONTEXT_TOKENS * (4 if attempt.explore else 1), (self.model.window - overhead) // 2)
-        excerpts = pack(_with_surroundings(suspect) if suspect else survey.ranked, budget, near_line=survey.line)
+        excerpts = pack(_with_surroundings(suspect) if suspect else context.ranked, budget, near_line=context.line)
         lead = excerpts[0].units[0] if excerpts and excerpts[0].units else None
         targets = [*([Target(path=new_file)] if new_file else []), *map(target_of, excerpts)]
         reply, ask = EditsFormat(targets=targets), "fix"
@@ -93,15 +93,17 @@ class PromptBuilder:
         rewritten = 2 * sum(unit.tokens for excerpt in excerpts[:1] for unit in excerpt.units[:3])
         is_small = name and not new_file and (suspect or not all(failure.is_unwritten for failure in failures))
         reply_tokens = rewritten if is_small else max(rewritten, _NEW_CODE_TOKENS)
-        return self.spec(task, attempt, survey.commit, messages, reply, reply_tokens)
+        return self.spec(task, attempt, context.commit, messages, reply, reply_tokens)
 
-    def plan(self, task: Task, attempt: Attempt, survey: Survey) -> TurnSpec:
+    def plan(self, task: Task, attempt: Attempt, context: TaskContext) -> TurnSpec:
         files: dict[str, list[str]] = {}
-        for unit in survey.ranked[:30]:
+        for unit in context.ranked[:30]:
             files.setdefault(unit.path, []).extend([unit.name] if unit.definition.kind == "function" else [])
-        tests = [failure.case.id for failure in survey.failures[:10]]
-        messages = conversation("plan", goal=self._goal, files=files, tests=tests, failures=self.shown(survey.failures))
-        return self.spec(task, attempt, survey.commit, messages, JsonFormat(json_schema=plans.SCHEMA), 400)
+        tests = [failure.case.id for failure in context.failures[:10]]
+        messages = conversation(
+            "plan", goal=self._goal, files=files, tests=tests, failures=self.shown(context.failures)
+        )
+        return self.spec(task, attempt, context.commit, messages, JsonFormat(json_schema=plans.SCHEMA), 400)
 
     def shown(self, failures: list[Evidence]) -> list[ShownFailure]:
         return show_failures(failures, self._colony.work.commands[0], self.model.window)

@@ -17,12 +17,12 @@ def interface(changes: Mapping[str, tuple[str | None, str]]) -> dict[str, str]:
     """The files as stubs. Documentation is kept whole: the draft may fail, and no coder would write it again."""
     has_code = any(map(language_of, changes))
     return {
-        path: new if has_code and _DOCUMENTATION.search(path) else hollow(path, old, new)
+        path: new if has_code and _DOCUMENTATION.search(path) else stub_new_functions(path, old, new)
         for path, (old, new) in changes.items()
     }
 
 
-def hollow(path: str, old: str | None, new: str) -> str:
+def stub_new_functions(path: str, old: str | None, new: str) -> str:
     """`new`, with the functions of `old` as they were and all others as stubs."""
     if (language := language_of(path)) is None:
         return new if old is None else old

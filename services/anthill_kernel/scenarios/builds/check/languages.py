@@ -8,7 +8,7 @@ from anthill_kernel.scenarios.builds.locate.codebase import Codebase
 
 
 @dataclass(frozen=True)
-class Kit:
+class LanguageKit:
     language: str
     framework: str
     """How the tester is told to write tests."""
@@ -22,8 +22,8 @@ class Kit:
     first_run_seconds: float = 0
 
 
-PYTHON = Kit("python", "pytest", ".py", "test_{}.py", "pytest -q", "pytest -q {}", "raise NotImplementedError")
-NODE = Kit(
+PYTHON = LanguageKit("python", "pytest", ".py", "test_{}.py", "pytest -q", "pytest -q {}", "raise NotImplementedError")
+NODE = LanguageKit(
     "javascript",
     "node:test",
     ".js",
@@ -32,7 +32,7 @@ NODE = Kit(
     "node --test {}",
     'throw new Error("not implemented");',
 )
-GO = Kit("go", "go test", ".go", "{}_test.go", "go test ./...", "go test ./...", 'panic("not implemented")', 30)
+GO = LanguageKit("go", "go test", ".go", "{}_test.go", "go test ./...", "go test ./...", 'panic("not implemented")', 30)
 
 _MENTIONS = {
     PYTHON: r"(?i:\bpy(thon|test)?\d?\b)",
@@ -41,7 +41,7 @@ _MENTIONS = {
 }
 
 
-def choose_kit(goal: str, check: str | None, codebase: Codebase) -> Kit:
+def choose_kit(goal: str, check: str | None, codebase: Codebase) -> LanguageKit:
     """Picks the language from the check, or else the project's files, or else the goal."""
     in_check, in_goal = (
         [kit for kit, pattern in _MENTIONS.items() if re.search(pattern, text)] for text in (check or "", goal)

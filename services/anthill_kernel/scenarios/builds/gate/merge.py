@@ -8,8 +8,8 @@ from anthill.base.errors import Refusal
 from anthill.events import Payload
 from anthill.events.board import TaskClosed
 from anthill.events.build import CandidateRejected, CandidateSubmitted, HeadRechecked, Merged, Score
+from anthill_kernel.scenarios.builds.check.evaluator import Evaluator, Head, Mergeable, Rejection
 from anthill_kernel.scenarios.builds.check.project import Project
-from anthill_kernel.scenarios.builds.check.verdicts import Evaluator, Head, Mergeable, Rejection
 from anthill_kernel.scenarios.builds.gate.consent import Consent, Question
 from anthill_kernel.scenarios.builds.gate.tester import Tester
 from anthill_kernel.scenarios.builds.gate.trials import Trials

@@ -14,14 +14,14 @@ from anthill.events.build import TestsRevised, TestsWritten
 from anthill.source.languages import language_of
 from anthill.source.outline import MAIN_GUARD, outline
 from anthill_kernel.engine.prompts import conversation, render
+from anthill_kernel.scenarios.builds.attempts.context import TaskContext
 from anthill_kernel.scenarios.builds.attempts.policy import CONTEXT_TOKENS, Attempt
 from anthill_kernel.scenarios.builds.attempts.prompts import PromptBuilder, target_of
-from anthill_kernel.scenarios.builds.attempts.stubs import hollow, interface
-from anthill_kernel.scenarios.builds.attempts.survey import Survey
+from anthill_kernel.scenarios.builds.attempts.stubs import interface, stub_new_functions
+from anthill_kernel.scenarios.builds.check.evaluator import Evaluator, Head, Mergeable, Rejection
 from anthill_kernel.scenarios.builds.check.guard import Guard, is_configuration, is_test_path
-from anthill_kernel.scenarios.builds.check.languages import GO, PYTHON, Kit, choose_kit
+from anthill_kernel.scenarios.builds.check.languages import GO, PYTHON, LanguageKit, choose_kit
 from anthill_kernel.scenarios.builds.check.project import Project
-from anthill_kernel.scenarios.builds.check.verdicts import Evaluator, Head, Mergeable, Rejection
 from anthill_kernel.scenarios.builds.locate.packing import pack
 from anthill_kernel.scenarios.builds.locate.ranking import Locator
 from anthill_kernel.scenarios.builds.state import BuildColony, Candidate
@@ -62,7 +62,7 @@ class Tester:
             goal=self._request.task,
             kit=kit,
             excerpts=excerpts,
-            interface={path: hollow(path, *texts).strip() for path, texts in drafted.items()},
+            interface={path: stub_new_functions(path, *texts).strip() for path, texts in drafted.items()},
             source=source,
             tests=tests,
             feedback="" if drafted and effort.foothold and not effort.foothold.uses else effort.feedback,
@@ -72,12 +72,12 @@ class Tester:
         reply = self._prompt_builder.prefilled(targets) if drafted else EditsFormat(targets=targets)
         return self._prompt_builder.spec(task, attempt, commit, messages, reply, 256 if drafted else 1024)
 
-    def brief_revision(self, task: Task, attempt: Attempt, survey: Survey) -> TurnSpec | None:
+    def brief_revision(self, task: Task, attempt: Attempt, context: TaskContext) -> TurnSpec | None:
         """Asks for a revision of the tests. None if no failing test was written by the tester."""
         written = self._work.written.files if self._work.written else []
         if not (
             suspect_tests := [
-                failure for failure in survey.failures if failure.test and failure.test[0].path in written
+                failure for failure in context.failures if failure.test and failure.test[0].path in written
             ]
         ):
             return None
@@ -85,7 +85,7 @@ class Tester:
         shown = self._prompt_builder.shown([failure for failure in suspect_tests if failure.test[0].path == path])
         messages = conversation("revise", goal=self._request.task, failures=shown, path=path)
         reply = self._prompt_builder.prefilled([Target(path=path, tests=True)])
-        return self._prompt_builder.spec(task, attempt, survey.commit, messages, reply, 256)
+        return self._prompt_builder.spec(task, attempt, context.commit, messages, reply, 256)
 
     async def judge(self, candidate: Candidate, head: Head, commit: str) -> Mergeable:
         changes = await self._project.changes(head.commit, commit)
@@ -135,7 +135,7 @@ class Tester:
         change = await self._evaluator.measure(head, commit)
         return Mergeable(commit, change.after, TestsRevised(files=sorted(files)))
 
-    async def _kit(self) -> Kit:
+    async def _kit(self) -> LanguageKit:
         return choose_kit(self._request.task, self._request.check, await self._project.codebase(self._work.base))
 
 
@@ -163,7 +163,7 @@ def _require_valid_failures(after: CheckResult, before: CheckResult, tests: dict
         raise Rejection("incomplete", "its tests pass before the code is written; test what the goal asks for", after)
 
 
-def _unused_test_path(kit: Kit, source: str, paths: set[str]) -> str:
+def _unused_test_path(kit: LanguageKit, source: str, paths: set[str]) -> str:
     folder, name = posixpath.split(posixpath.splitext(source)[0])
     if kit is PYTHON:
         folder = next((known for known in ("tests", "test") if any(path.split("/")[0] == known for path in paths)), "")
@@ -192,7 +192,7 @@ def _with_imports(tests: str, sources: Changes) -> str:
     return tests
 
 
-def _launch_test(kit: Kit, sources: Changes, paths: set[str]) -> dict[str, str]:
+def _launch_test(kit: LanguageKit, sources: Changes, paths: set[str]) -> dict[str, str]:
     """A test that starts the program, since unit tests still pass on one that crashes at once."""
     texts = {path: new for path, (_, new) in sources.items() if path.endswith(kit.suffix)}
     if kit is GO:  # any other package is started by its own tests

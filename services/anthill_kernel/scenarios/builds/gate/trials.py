@@ -9,8 +9,8 @@ from cachetools import LRUCache
 from anthill.contracts.guardians.workspaces import MergeRequest
 from anthill.events import Payload
 from anthill.events.build import CandidatePassed, CandidateRejected
+from anthill_kernel.scenarios.builds.check.evaluator import Evaluator, Head, Rejection
 from anthill_kernel.scenarios.builds.check.project import Project
-from anthill_kernel.scenarios.builds.check.verdicts import Evaluator, Head, Rejection
 from anthill_kernel.scenarios.builds.state import BuildColony, Candidate
 
 _GATHER_SECONDS = 0.5

@@ -17,11 +17,11 @@ from anthill_kernel.engine.mechanism import Mechanism
 from anthill_kernel.engine.prompts import conversation
 from anthill_kernel.engine.scenario import Brief
 from anthill_kernel.scenarios.builds.attempts import policy, single_agents
+from anthill_kernel.scenarios.builds.attempts.context import gather_context
 from anthill_kernel.scenarios.builds.attempts.policy import Attempt
 from anthill_kernel.scenarios.builds.attempts.prompts import PromptBuilder
-from anthill_kernel.scenarios.builds.attempts.survey import take_survey
+from anthill_kernel.scenarios.builds.check.evaluator import Rejection
 from anthill_kernel.scenarios.builds.check.project import Project
-from anthill_kernel.scenarios.builds.check.verdicts import Rejection
 from anthill_kernel.scenarios.builds.gate import ballots
 from anthill_kernel.scenarios.builds.gate.ballots import Answers, Cluster
 from anthill_kernel.scenarios.builds.gate.trials import Trials
@@ -78,10 +78,10 @@ class Voting(Mechanism):
         if not self._replicas_wanted(task) and self._wants_review(task):
             return replace(await self._review(task), cause=cause)
         attempt = (policy if self._state.request.strategy == "colony" else single_agents).replica(task, self._colony)
-        survey = await take_survey(self._colony, self._project, task, attempt)
-        return Brief("fix", self._prompt_builder.fix(task, attempt, survey, []), cause=cause)
+        context = await gather_context(self._colony, self._project, task, attempt)
+        return Brief("fix", self._prompt_builder.fix(task, attempt, context, []), cause=cause)
 
-    def harvest(self, turn: TurnOpened, outcome: Outcome) -> list[Payload] | None:
+    def handle_outcome(self, turn: TurnOpened, outcome: Outcome) -> list[Payload] | None:
         if turn.purpose != "review":
             return None
         ranked = self._clusters(self._state.tasks[turn.task_id])

@@ -11,8 +11,8 @@ from anthill_kernel.engine.mechanism import Mechanism
 from anthill_kernel.engine.prompts import conversation
 from anthill_kernel.engine.scenario import Brief, Note
 from anthill_kernel.scenarios.builds.attempts import policy
+from anthill_kernel.scenarios.builds.attempts.context import gather_context
 from anthill_kernel.scenarios.builds.attempts.failure_text import show_failures
-from anthill_kernel.scenarios.builds.attempts.survey import take_survey
 from anthill_kernel.scenarios.builds.locate.packing import pack
 from anthill_kernel.scenarios.builds.mechanisms.prose import clipped, gist
 from anthill_kernel.scenarios.builds.scenario import Build
@@ -52,14 +52,14 @@ class Advice(Mechanism):
         window, designing = self._window, self._needs_design()
         tasks = self._state.open_tasks[:_TASKS_SHOWN] if designing else []
         concern = task.model_copy(update={"tests": [test for each in tasks or [task] for test in each.tests]})
-        survey = await take_survey(self._colony, self._build.project, concern, policy.Attempt("fix", wide=True))
+        context = await gather_context(self._colony, self._build.project, concern, policy.Attempt("fix", wide=True))
         tools: list[Action] = ["read", "search", "run", "fetch"] if self._hosts else ["read", "search", "run"]
         messages = conversation(
             "advise",
             goal=clipped(self._state.request.task, window // 5),
-            excerpts=pack(survey.ranked, min(_CODE_TOKENS, window // 5), near_line=survey.line),
+            excerpts=pack(context.ranked, min(_CODE_TOKENS, window // 5), near_line=context.line),
             tasks=[clipped(each.title, window // 5 // len(tasks)) for each in tasks],
-            failures=show_failures(survey.failures, self._colony.work.commands[0], window),
+            failures=show_failures(context.failures, self._colony.work.commands[0], window),
             attempts=self._colony.work.efforts[task.id].failures,
             tools=tools,
             hosts=self._hosts,
@@ -68,7 +68,7 @@ class Advice(Mechanism):
         spec = TurnSpec(
             messages=messages,
             reply=TextFormat(),
-            commit=survey.commit,
+            commit=context.commit,
             actions=tools,
             max_steps=_STEPS,
             max_reply_tokens=min(_REPLY_TOKENS, max(window // 10, (window - estimate_prompt(messages)) // 2)),
@@ -79,7 +79,7 @@ class Advice(Mechanism):
         purpose, caste = (DESIGN, "architect") if designing else (RESEARCH, "researcher")
         return Brief(purpose, spec, caste, aside=True)
 
-    def harvest(self, turn: TurnOpened, outcome: Outcome) -> list[Payload] | None:
+    def handle_outcome(self, turn: TurnOpened, outcome: Outcome) -> list[Payload] | None:
         if turn.purpose not in (DESIGN, RESEARCH):
             return None
         # Half of a prompt's room for notes, so that a design and a finding fit together.

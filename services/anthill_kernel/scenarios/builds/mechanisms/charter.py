@@ -13,8 +13,8 @@ from anthill_kernel.engine.services import Services
 from anthill_kernel.mechanisms.governance.council.charter import Case
 from anthill_kernel.mechanisms.memory.history import history_of
 from anthill_kernel.scenarios.builds.attempts import policy
+from anthill_kernel.scenarios.builds.attempts.context import gather_context
 from anthill_kernel.scenarios.builds.attempts.policy import Attempt
-from anthill_kernel.scenarios.builds.attempts.survey import take_survey
 from anthill_kernel.scenarios.builds.check.project import Project
 from anthill_kernel.scenarios.builds.locate.evidence import Evidence
 from anthill_kernel.scenarios.builds.state import BuildColony
@@ -54,7 +54,7 @@ class BuildCharter:
     async def case(self, task: Task, *, injected: bool) -> Case:
         failures: list[Evidence] = []
         if not self._work.needs_tests:
-            failures = (await take_survey(self._colony, self._project, task, Attempt("fix"))).failures
+            failures = (await gather_context(self._colony, self._project, task, Attempt("fix"))).failures
         includes = self._colony.folds.castes.includes
         applies: dict[str, bool] = {
             "split": bool(failures) and task.tests != [WHOLE_CHECK] and includes("manager"),

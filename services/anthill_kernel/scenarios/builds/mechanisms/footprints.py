@@ -7,13 +7,13 @@ import re
 from anthill.contracts.guardians.checks import CheckResult
 from anthill.contracts.turn.turns import Outcome
 from anthill_kernel.mechanisms.governance.detectors import Footprint
+from anthill_kernel.scenarios.builds.attempts.context import gather_context
 from anthill_kernel.scenarios.builds.attempts.policy import Attempt
-from anthill_kernel.scenarios.builds.attempts.survey import take_survey
 from anthill_kernel.scenarios.builds.check.project import Project
 from anthill_kernel.scenarios.builds.locate.codebase import SourceFile, Unit
 from anthill_kernel.scenarios.builds.state import BuildColony
 from anthill_kernel.state.core import Task
-from anthill_kernel.state.failures import Miss
+from anthill_kernel.state.failures import FailedAttempt
 
 _SUSPECTS = 2
 _COMMENT = re.compile(r"^\s*(#|//).*", re.M)
@@ -25,7 +25,7 @@ class Footprints:
         self._colony = colony
         self._project = project
 
-    async def footprint(self, miss: Miss) -> Footprint:
+    async def footprint(self, miss: FailedAttempt) -> Footprint:
         failure, places = [miss.detail], frozenset[str]()
         if miss.result:
             result = await self._colony.fetch(miss.result, CheckResult)
@@ -42,8 +42,8 @@ class Footprints:
     async def elsewhere(self, task: Task, place: str) -> tuple[int, str] | None:
         if self._colony.work.needs_tests or not task.open:
             return None
-        survey = await take_survey(self._colony, self._project, task, Attempt("fix"))
-        suspects = (survey.suspect(Attempt("fix", suspect=rank)) for rank in range(_SUSPECTS))
+        context = await gather_context(self._colony, self._project, task, Attempt("fix"))
+        suspects = (context.suspect(Attempt("fix", suspect=rank)) for rank in range(_SUSPECTS))
         return next(
             ((rank, _place(unit)) for rank, unit in enumerate(suspects) if unit and _place(unit) != place), None
         )

@@ -15,7 +15,7 @@ MAX_CALLS = 8
 INPUTS = 32
 
 
-class Witness:
+class CallRecorder:
     def __init__(self) -> None:
         self._calls: dict[str, tuple[FunctionType, list[Any], dict[str, Any]]] = {}
 

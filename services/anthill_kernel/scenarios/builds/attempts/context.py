@@ -17,7 +17,7 @@ _FAILURES_WEIGHED = 100
 
 
 @dataclass(frozen=True)
-class Survey:
+class TaskContext:
     commit: str
     """The commit that the attempt starts from."""
     codebase: Codebase
@@ -62,7 +62,7 @@ class Survey:
         return wanted if is_free and not self.reserved.objection(wanted, is_new=True) else None
 
 
-async def take_survey(colony: BuildColony, project: Project, task: Task, attempt: Attempt) -> Survey:
+async def gather_context(colony: BuildColony, project: Project, task: Task, attempt: Attempt) -> TaskContext:
     # Read before any await: the head may move, and the task may be solved there.
     commit, name = colony.work.head, colony.work.score.result
     if attempt.stacked and (foothold := colony.work.efforts[task.id].foothold) and foothold.result:
@@ -73,7 +73,7 @@ async def take_survey(colony: BuildColony, project: Project, task: Task, attempt
     locator = await project.locator(commit, result)
     hinted = task.files if task.planned else ()
     ranked = await asyncio.to_thread(locator.rank, failures, colony.state.request.task, hinted, wide=attempt.wide)
-    return Survey(commit, codebase, failures, ranked, (await project.guard()).reserved)
+    return TaskContext(commit, codebase, failures, ranked, (await project.guard()).reserved)
 
 
 async def is_single_stub(colony: BuildColony, project: Project, task: Task) -> bool:

@@ -1,10 +1,10 @@
 """The guardians' cache of a repository agrees with git."""
 
-from anthill_guardians.repository import EXECUTABLE, REGULAR, Recent, Repository
+from anthill_guardians.repository import EXECUTABLE, REGULAR, ObjectCache, Repository
 
 
 async def test_an_edit_is_remembered_as_git_stored_it(tmp_path):
-    await (repository := Repository(tmp_path / "one.git", recent := Recent())).create()
+    await (repository := Repository(tmp_path / "one.git", cache := ObjectCache())).create()
     commit = await repository.commit(None, [("a", REGULAR, b"1"), ("é/b", REGULAR, b"2"), ("\udcff", REGULAR, b"")], "")
     for edit in (
         ("é/b", EXECUTABLE, b"\r\n"),
@@ -18,5 +18,5 @@ async def test_an_edit_is_remembered_as_git_stored_it(tmp_path):
         assert await repository.differences(parent, commit) == await afresh.differences(parent, commit)
         blobs = [entry.blob for entry in entries.values()]
         assert await repository.read(blobs, 10) == await afresh.read(blobs, 10)
-    await (other := Repository(tmp_path / "other.git", recent)).create()
+    await (other := Repository(tmp_path / "other.git", cache)).create()
     assert await other.read(blobs, 100) == {}
