@@ -3,14 +3,14 @@
 from typing import Any, TypeVar
 
 import httpx2 as httpx
-from tenacity import AsyncRetrying, retry_if_exception, wait_fixed
+from tenacity import AsyncRetrying, retry_if_exception
 
 from anthill.base.errors import AnthillError
 from anthill.base.wire import Wire
 from anthill.clients.problems import raise_problem
 
 W = TypeVar("W", bound=Wire)
-_RETRY_SECONDS = 0.25
+_UNANSWERED_SECONDS, _REFUSED_SECONDS = 0.25, 1.0
 _MOST_UNANSWERED = 480
 """Consecutive connection failures before giving up: two minutes."""
 
@@ -50,7 +50,10 @@ class ServiceClient:
                 raise AnthillError(f"{self._url} has been down for two minutes.", "SERVICE_DOWN", 503) from error
             return bool(unanswered) or (isinstance(error, AnthillError) and error.code in self._RETRIED_CODES)
 
-        return await AsyncRetrying(retry=retry_if_exception(is_transient), wait=wait_fixed(_RETRY_SECONDS))(send)
+        return await AsyncRetrying(
+            retry=retry_if_exception(is_transient),
+            wait=lambda _: _UNANSWERED_SECONDS if unanswered else _REFUSED_SECONDS,
+        )(send)
 
     async def _call(self, method: str, path: str, body: Wire | None, answer: type[W]) -> W:
         response = await self._send(method, path, json=body.model_dump(mode="json") if body else None)

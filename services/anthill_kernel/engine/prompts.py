@@ -19,17 +19,17 @@ def render(template: str, **variables: Any) -> str:
 
 def conversation(prompt: str, **variables: Any) -> list[Message]:
     return [
-        Message(role="system", content=stock_prompt()),
+        Message(role="system", content=default_system_prompt()),
         Message(role="user", content=render(f"prompts/{prompt}.j2", **variables).strip()),
     ]
 
 
-def stock_prompt() -> str:
+def default_system_prompt() -> str:
     """A turn's default system message, until its caste's prompt replaces it."""
     return load_castes(None).castes["coder"].prompt or ""
 
 
-def offer_of(tools: Sequence[str], hosts: list[str]) -> str:
+def describe_tools(tools: Sequence[str], hosts: list[str]) -> str:
     return render("prompts/tools.j2", tools=tools, hosts=hosts).strip()
 
 

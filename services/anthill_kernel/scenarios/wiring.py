@@ -1,4 +1,4 @@
-"""`Wiring`: what a scenario provides. To add a scenario, define one in its own folder and list it in kernel.py."""
+"""`Wiring`: what a scenario provides. Each is listed in kernel.py. docs/extending.md has the steps to add one."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

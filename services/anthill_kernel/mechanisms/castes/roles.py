@@ -8,7 +8,7 @@ from anthill.contracts.turn.models import Message, estimate_prompt
 from anthill.contracts.turn.turns import TurnSpec
 from anthill_kernel.engine.colonies import AnyColony
 from anthill_kernel.engine.mechanism import Mechanism
-from anthill_kernel.engine.prompts import offer_of, stock_prompt
+from anthill_kernel.engine.prompts import default_system_prompt, describe_tools
 from anthill_kernel.engine.scenario import Brief
 from anthill_kernel.engine.services import Services
 from anthill_kernel.engine.teams import form_team
@@ -44,8 +44,12 @@ def apply_caste(caste: Caste, spec: TurnSpec, hosts: list[str]) -> TurnSpec:
     steps = min(spec.max_steps, caste.max_steps or spec.max_steps)
     offered = tools if steps > 1 else []  # a tool's result needs a further step to be read in
     messages = _with_prompt(spec.messages, caste.prompt)
-    if offered != spec.actions and (offer := offer_of(spec.actions, hosts)) and messages[-1].content.endswith(offer):
-        narrowed = (messages[-1].content.removesuffix(offer) + offer_of(offered, hosts)).rstrip()
+    if (
+        offered != spec.actions
+        and (offer := describe_tools(spec.actions, hosts))
+        and messages[-1].content.endswith(offer)
+    ):
+        narrowed = (messages[-1].content.removesuffix(offer) + describe_tools(offered, hosts)).rstrip()
         messages = [*messages[:-1], Message(role=messages[-1].role, content=narrowed)]
     sampling = spec.temperature if caste.temperature is None else caste.temperature
     return spec.model_copy(
@@ -61,9 +65,13 @@ def apply_caste(caste: Caste, spec: TurnSpec, hosts: list[str]) -> TurnSpec:
 
 def _with_prompt(messages: list[Message], prompt: str | None) -> list[Message]:
     """Replaces the stock system prompt. A system message that is specific to the turn follows it."""
-    if prompt is None or prompt == stock_prompt():
+    if prompt is None or prompt == default_system_prompt():
         return messages
-    own = [message.content for message in messages if message.role == "system" and message.content != stock_prompt()]
+    own = [
+        message.content
+        for message in messages
+        if message.role == "system" and message.content != default_system_prompt()
+    ]
     rest = [message for message in messages if message.role != "system"]
     return [Message(role="system", content="\n\n".join([prompt, *own])), *rest]
 

@@ -128,12 +128,14 @@ class Build:
             return Brief("tests", await self._tester.brief_tests(task, attempt), "tester")
         context = await gather_context(self._colony, self.project, task, attempt)
         if attempt.purpose == "plan":
-            return Brief("plan", self._prompt_builder.plan(task, attempt, context), "manager")
+            return Brief("plan", self._prompt_builder.plan_turn(task, attempt, context), "manager")
         if attempt.purpose == "revise" and (spec := self._tester.brief_revision(task, attempt, context)):
             return Brief("revise", spec, "tester")
         notes = self._prompt_builder.notes_that_fit(notes)
         return Brief(
-            "fix", self._prompt_builder.fix(task, attempt, context, notes), sources=tuple(note.source for note in notes)
+            "fix",
+            self._prompt_builder.fix_turn(task, attempt, context, notes),
+            sources=tuple(note.source for note in notes),
         )
 
     def handle_outcome(self, turn: TurnOpened, outcome: Outcome) -> list[Payload]:

@@ -8,7 +8,7 @@ from anthill.base.errors import AnthillError
 from anthill.contracts.kernel.castes import Caste, load_castes
 from anthill.contracts.turn.models import Message, estimate_prompt, estimate_tokens
 from anthill.contracts.turn.turns import EditsFormat, TurnSpec
-from anthill_kernel.engine.prompts import offer_of, stock_prompt
+from anthill_kernel.engine.prompts import default_system_prompt, describe_tools
 from anthill_kernel.mechanisms.castes.roles import apply_caste
 from anthill_kernel.scenarios.builds.mechanisms.prose import gist
 
@@ -17,8 +17,8 @@ TOOLS, HOSTS = ["read", "search", "run", "fetch"], ["docs.example"]
 
 def turn(system=None, temperature=0.8):
     messages = [
-        Message(role="system", content=system or stock_prompt()),
-        Message(role="user", content=f"Fix it.\n{offer_of(TOOLS, HOSTS)}"),
+        Message(role="system", content=system or default_system_prompt()),
+        Message(role="user", content=f"Fix it.\n{describe_tools(TOOLS, HOSTS)}"),
     ]
     sizes = {"max_steps": 4, "max_reply_tokens": 600, "window": 1024, "temperature": temperature, "seed": 1}
     return TurnSpec(messages=messages, reply=EditsFormat(targets=[]), commit="", actions=TOOLS, **sizes)

@@ -48,7 +48,8 @@ class PromptBuilder:
                 kept.append(note)
         return kept
 
-    def fix(self, task: Task, attempt: Attempt, context: TaskContext, notes: list[Note]) -> TurnSpec:
+    def fix_turn(self, task: Task, attempt: Attempt, context: TaskContext, notes: list[Note]) -> TurnSpec:
+        """Shows the failures and the code that they point to, and asks for a change."""
         failures, new_file = context.failures, context.missing_file(self._goal)
         suspect = None if new_file else context.suspect(attempt)
         variables = {
@@ -66,12 +67,12 @@ class PromptBuilder:
         )
         budget = min(policy.CONTEXT_TOKENS * (4 if attempt.explore else 1), (self.model.window - overhead) // 2)
         excerpts = pack(_with_surroundings(suspect) if suspect else context.ranked, budget, near_line=context.line)
-        lead = excerpts[0].units[0] if excerpts and excerpts[0].units else None
+        first = excerpts[0].units[0] if excerpts and excerpts[0].units else None
         targets = [*([Target(path=new_file)] if new_file else []), *map(target_of, excerpts)]
         reply, ask = EditsFormat(targets=targets), "fix"
-        if excerpts and not (excerpts[0].whole or (lead and lead.file.language)):
+        if excerpts and not (excerpts[0].whole or (first and first.file.language)):
             ask = "replace"  # the model sees part of a definition, or of a file that has none
-        elif lead and not lead.file.language:
+        elif first and not first.file.language:
             ask = "whole"
         elif suspect:
             ask = "write" if attempt.from_scratch or failures[0].is_unwritten else "rewrite"
@@ -80,22 +81,23 @@ class PromptBuilder:
                 excerpts = [replace(excerpts[0], code=excerpts[0].code.replace(suspect.text, signature_only(suspect)))]
         elif targets and not attempt.explore:
             reply = self.prefilled(targets)
-        name = lead.name if lead and lead.definition.kind == "function" and not failures[0].case.unloaded else ""
+        name = first.name if first and first.definition.kind == "function" and not failures[0].case.unloaded else ""
         messages = conversation(
             "fix", **variables, excerpts=excerpts, ask=ask, name=name, prefilled=bool(reply.prefill)
         )
         is_stub = suspect and suspect.file.language == "python" and failures[0].is_unwritten
         can_be_terse = is_stub and reply.prefill and not task.planned and all(failure.test for failure in failures)
-        if suspect and can_be_terse and not attempt.explore and "````" not in messages[-1].content:
+        if suspect and can_be_terse and not attempt.explore and not _has_nested_fence(messages):
             is_alone = excerpts[0].code.strip() == suspect.text.strip()
             terse = render("prompts/write.j2", **variables, excerpts=[] if is_alone else excerpts).strip()
             messages = [Message(role="system", content=_TERSE_SYSTEM), Message(role="user", content=terse)]
-        rewritten = 2 * sum(unit.tokens for excerpt in excerpts[:1] for unit in excerpt.units[:3])
+        rewrite_tokens = 2 * sum(unit.tokens for excerpt in excerpts[:1] for unit in excerpt.units[:3])
         is_small = name and not new_file and (suspect or not all(failure.is_unwritten for failure in failures))
-        reply_tokens = rewritten if is_small else max(rewritten, _NEW_CODE_TOKENS)
-        return self.spec(task, attempt, context.commit, messages, reply, reply_tokens)
+        reply_tokens = rewrite_tokens if is_small else max(rewrite_tokens, _NEW_CODE_TOKENS)
+        return self.turn_spec(task, attempt, context.commit, messages, reply, reply_tokens)
 
-    def plan(self, task: Task, attempt: Attempt, context: TaskContext) -> TurnSpec:
+    def plan_turn(self, task: Task, attempt: Attempt, context: TaskContext) -> TurnSpec:
+        """Asks for the task to be split into steps."""
         files: dict[str, list[str]] = {}
         for unit in context.ranked[:30]:
             files.setdefault(unit.path, []).extend([unit.name] if unit.definition.kind == "function" else [])
@@ -103,7 +105,7 @@ class PromptBuilder:
         messages = conversation(
             "plan", goal=self._goal, files=files, tests=tests, failures=self.shown(context.failures)
         )
-        return self.spec(task, attempt, context.commit, messages, JsonFormat(json_schema=plans.SCHEMA), 400)
+        return self.turn_spec(task, attempt, context.commit, messages, JsonFormat(json_schema=plans.SCHEMA), 400)
 
     def shown(self, failures: list[Evidence]) -> list[ShownFailure]:
         return show_failures(failures, self._colony.work.commands[0], self.model.window)
@@ -122,7 +124,7 @@ class PromptBuilder:
             stop = [text for text in stop if text not in body]  # or the function would end there
         return EditsFormat(targets=targets, prefill=prefill, stop=stop)
 
-    def spec(
+    def turn_spec(
         self,
         task: Task,
         attempt: Attempt,
@@ -138,7 +140,7 @@ class PromptBuilder:
         # Raise the limit only if half the replies or more were cut off. A rare one was rambling, and needs no more.
         doublings = min(task.cut_offs, 5) if 2 * task.cut_offs >= task.attempts else 0
         wanted = min((reply_tokens + _MIN_REPLY) * 2**doublings, _MAX_REPLY)
-        if isinstance(reply, EditsFormat) and "````" in messages[-1].content:  # a fence in the code would end it early
+        if isinstance(reply, EditsFormat) and _has_nested_fence(messages):
             reply = EditsFormat(targets=reply.targets)
         room -= estimate_tokens(reply.prefill) if isinstance(reply, EditsFormat) else 0
         return TurnSpec(
@@ -163,6 +165,11 @@ class PromptBuilder:
 def target_of(excerpt: Excerpt) -> Target:
     names = [unit.name for unit in excerpt.units if unit.definition.kind in ("function", "class", "variable")]
     return Target(path=excerpt.file.path, definitions=names, whole=excerpt.whole)
+
+
+def _has_nested_fence(messages: list[Message]) -> bool:
+    """Whether the code shown has a fence of its own, which would stop a prefilled reply early."""
+    return "````" in messages[-1].content
 
 
 def _with_surroundings(suspect: Unit) -> list[Unit]:

@@ -112,6 +112,7 @@ class Gate:
         return await self._merge(batch)
 
     async def _merge(self, batch: list[Candidate], question: Question | None = None) -> None:
+        """Checks the batch on the head and merges it. With a `question`, it asks for approval instead of merging."""
         head = await self._evaluator.head()
         try:
             if batch[0].submitted.kind == "code":
@@ -130,7 +131,7 @@ class Gate:
         merged = Merged(
             candidate_ids=ids, old=head.commit, new=mergeable.commit, score=await self._project.score(mergeable.result)
         )
-        # Write the commit, then log the merge, then move the ref. A crash in between loses nothing.
+        # The commit exists already. Log the merge, then move the branch. A crash in between loses nothing.
         await self._colony.decide(
             lambda: [merged, *self._events_after_merge(merged, batch, mergeable)], cause=batch[0].latest
         )
@@ -148,21 +149,21 @@ class Gate:
         return Mergeable(commit, change.after)
 
     def _events_after_merge(self, merged: Merged, batch: Sequence[Candidate], mergeable: Mergeable) -> list[Payload]:
-        """Closes tasks that progressed, which cancels their turns, and resubmits footholds that lacked this work."""
+        """Closes tasks that progressed, which cancels their turns, and resubmits footholds that this may unblock."""
         events: list[Payload] = [mergeable.event] if mergeable.event else []
-        failing, moved = set(merged.score.failing), {candidate.task_id for candidate in batch}
+        failing, progressed = set(merged.score.failing), {candidate.task_id for candidate in batch}
         solved = {task.id for task in self._state.tasks.values() if not failing.intersection(task.tests)}
-        files = {path for task_id in moved for path in self._state.tasks[task_id].files}
-        again = [(batch[0].task_id, merged.new, mergeable.draft, 0)] if mergeable.draft else []
+        files = {path for task_id in progressed for path in self._state.tasks[task_id].files}
+        resubmitted = [(batch[0].task_id, merged.new, mergeable.draft, 0)] if mergeable.draft else []
         for task in self._state.open_tasks:
-            if task.id in solved | moved:
+            if task.id in solved | progressed:
                 events.append(TaskClosed(task_id=task.id, reason="solved" if task.id in solved else "advanced"))
             elif (foothold := self._work.efforts[task.id].foothold) and files.intersection(foothold.stuck_in):
-                again.append((task.id, foothold.base, foothold.commit, foothold.depth - 1))
+                resubmitted.append((task.id, foothold.base, foothold.commit, foothold.depth - 1))
         for other in self._work.candidates.values():
             if other.id not in merged.candidate_ids and (other.task_id in solved or other.submitted.kind != "code"):
                 events.append(CandidateRejected(candidate_id=other.id, reason="superseded", detail="a sibling merged"))
-        for number, (task_id, base, commit, depth) in enumerate(again, self._work.submitted + 1):
+        for number, (task_id, base, commit, depth) in enumerate(resubmitted, self._work.submitted + 1):
             events.append(
                 CandidateSubmitted(
                     candidate_id=f"candidate-{number}",

@@ -70,7 +70,7 @@ class Tester:
         targets = [Target(path=tests, tests=True), *([] if drafted else map(target_of, excerpts))]
         targets += [] if drafted or excerpts else [Target(path=source)]
         reply = self._prompt_builder.prefilled(targets) if drafted else EditsFormat(targets=targets)
-        return self._prompt_builder.spec(task, attempt, commit, messages, reply, 256 if drafted else 1024)
+        return self._prompt_builder.turn_spec(task, attempt, commit, messages, reply, 256 if drafted else 1024)
 
     def brief_revision(self, task: Task, attempt: Attempt, context: TaskContext) -> TurnSpec | None:
         """Asks for a revision of the tests. None if no failing test was written by the tester."""
@@ -85,7 +85,7 @@ class Tester:
         shown = self._prompt_builder.shown([failure for failure in suspect_tests if failure.test[0].path == path])
         messages = conversation("revise", goal=self._request.task, failures=shown, path=path)
         reply = self._prompt_builder.prefilled([Target(path=path, tests=True)])
-        return self._prompt_builder.spec(task, attempt, context.commit, messages, reply, 256)
+        return self._prompt_builder.turn_spec(task, attempt, context.commit, messages, reply, 256)
 
     async def judge(self, candidate: Candidate, head: Head, commit: str) -> Mergeable:
         changes = await self._project.changes(head.commit, commit)

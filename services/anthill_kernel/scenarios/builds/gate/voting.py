@@ -79,7 +79,7 @@ class Voting(Mechanism):
             return replace(await self._review(task), cause=cause)
         attempt = (policy if self._state.request.strategy == "colony" else single_agents).replica(task, self._colony)
         context = await gather_context(self._colony, self._project, task, attempt)
-        return Brief("fix", self._prompt_builder.fix(task, attempt, context, []), cause=cause)
+        return Brief("fix", self._prompt_builder.fix_turn(task, attempt, context, []), cause=cause)
 
     def handle_outcome(self, turn: TurnOpened, outcome: Outcome) -> list[Payload] | None:
         if turn.purpose != "review":
@@ -202,5 +202,5 @@ class Voting(Mechanism):
         if estimate_prompt(messages) > min(policy.CONTEXT_TOKENS, self._prompt_builder.model.window // 2):
             messages = ask(versions=[])
         reply = JsonFormat(json_schema=_CHOICE)
-        spec = self._prompt_builder.spec(task, Attempt("fix", temperature=0), self._work.head, messages, reply, 0)
+        spec = self._prompt_builder.turn_spec(task, Attempt("fix", temperature=0), self._work.head, messages, reply, 0)
         return Brief("review", spec, "reviewer", aside=True)
