@@ -89,7 +89,7 @@ def test_from_a_folder_to_a_verified_branch_with_markup_shown_as_text(stack, mod
 
     def rewind_to_the_rejection(page):
         page.get_by_label("Filter the activity").select_option("problems")
-        page.get_by_role("button", name="candidate-1 rejected").click()
+        page.get_by_role("button", name="candidate-1 was rejected").click()
         expect(page.get_by_role("list", name="Causes")).to_contain_text(
             re.compile("reached the gate.*ant-1 started on.*task-1 posted")
         )

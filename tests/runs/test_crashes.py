@@ -2,6 +2,7 @@
 
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -30,26 +31,22 @@ def test_a_service_that_dies_during_model_calls_loses_no_work(stack, model, tmp_
         assert len(model.calls) == 3
 
 
-def test_a_turn_that_is_delivered_again_reuses_the_replies_it_paid_for(stack, model, calc, tmp_path):
-    go = tmp_path / "go"  # a job may learn that a file exists
-    model.script = in_turn(f"RUN until test -e {go}; do sleep 0.5; done; echo rested", FIX)
+def test_a_turn_that_is_delivered_again_reuses_the_replies_it_paid_for(stack, model, calc):
+    model.script = in_turn("RUN sleep 600; echo $((6 * 7)) winks", FIX)
     process = stack.begin(calc)
-    wait_for(lambda: sleepers(stack))
+    interrupted = wait_for(lambda: sleepers(stack))
     stack.service("anthill_cells").kill()
-    go.touch()
-    run = stack.finish(process)
+    run = finish_waking(stack, process, but=interrupted)
     assert (run["status"], len(model.calls)) == ("verified", 2), run
-    assert "rested" in model.calls[1].prompt
+    assert "42 winks" in model.calls[1].prompt
 
 
-def test_guardians_that_die_during_a_check_leave_nothing_behind(stack, model, calc, tmp_path):
-    go = tmp_path / "go"
-    model.script = in_turn(block("calc.py", f"import os\nos.system('test -e {go} || sleep 600')\n{FIXED}"))
+def test_guardians_that_die_during_a_check_leave_nothing_behind(stack, model, calc):
+    model.script = in_turn(block("calc.py", f"import os\nos.system('sleep 600')\n{FIXED}"))
     process = stack.begin(calc)
     orphans = wait_for(lambda: sleepers(stack))
-    go.touch()
     stack.service("anthill_guardians").kill()
-    run = stack.finish(process)
+    run = finish_waking(stack, process, but=orphans)
     assert (run["status"], run["model_calls"]) == ("verified", 1), run
     assert not psutil.wait_procs(orphans, timeout=60)[1]
     wait_for(lambda: not list((stack.home / "trees").iterdir()))
@@ -143,3 +140,16 @@ def test_a_turn_that_meets_a_full_disk_says_so_and_waits_or_is_stopped(stack, mo
 
 def sleepers(stack):
     return [process for process in stack.processes() if process.info["name"] == "sleep"]
+
+
+def finish_waking(stack, process, but):
+    """Waits for the run, and ends each `sleep` that its commands start from now on."""
+
+    def has_ended():
+        for sleeper in set(sleepers(stack)) - set(but):
+            with suppress(psutil.NoSuchProcess):
+                sleeper.terminate()
+        return process.poll() is not None
+
+    wait_for(has_ended, 300)
+    return stack.finish(process)

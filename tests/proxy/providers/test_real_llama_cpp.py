@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import re
 import shutil
 import subprocess
 from contextlib import contextmanager
@@ -58,7 +59,7 @@ async def until_ready(server):
 
 @pytest.fixture(scope="module")
 def split_port():
-    with running("-c", 4 * WINDOW, "-np", 4) as port:
+    with running("-c", 4 * WINDOW, "-np", 4, "--metrics") as port:
         wait_for(lambda: is_listening(port))
         yield port
 
@@ -142,14 +143,16 @@ async def test_hanging_up_stops_the_model(http, split, split_port):
         async with http.get(f"http://127.0.0.1:{split_port}/slots") as response:
             return (await response.json())[2]
 
-    body = saying("Tell a story.", max_tokens=100, ignore_eos=True, id_slot=2)
-    await call(split, body)
-    when_left_to_finish = (await slot())["n_prompt_tokens"]  # which counts the reply too
-    parts = split.complete(body, stream=True)
+    async def steps():
+        async with http.get(f"http://127.0.0.1:{split_port}/metrics") as response:
+            return float(re.search(r"^llamacpp:n_decode_total (.+)", await response.text(), re.MULTILINE)[1])
+
+    before = await steps()
+    parts = split.complete(saying("Tell a story.", max_tokens=200, ignore_eos=True, id_slot=2), stream=True)
     await anext(parts)
     assert (await slot())["is_processing"]
     await parts.aclose()
     async with asyncio.timeout(120):
-        while (state := await slot())["is_processing"]:  # noqa: ASYNC110
+        while (await slot())["is_processing"]:  # noqa: ASYNC110
             await asyncio.sleep(0.05)
-    assert state["n_prompt_tokens"] < when_left_to_finish
+    assert 0 < await steps() - before < 200

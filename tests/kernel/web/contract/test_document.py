@@ -30,7 +30,7 @@ def test_every_operation_has_a_name_a_tag_a_lock_and_problem_documents(document,
 def test_a_tag_names_the_feature_and_not_its_layer(operations):
     tags = {label: operation["tags"] for label, operation in operations.items()}
     assert tags["POST /colonies"] == tags["GET /colonies/{colony_id}/events"] == ["colonies"]
-    assert {"keys", "costs", "farm", "city", "memory", "service"} < {tag for (tag,) in tags.values()}
+    assert {"keys", "costs", "webhooks", "city", "memory"} < {tag for (tag,) in tags.values()}
     assert not {"operations", "views", "web", "scenarios", "mechanisms"} & {tag for (tag,) in tags.values()}
 
 
