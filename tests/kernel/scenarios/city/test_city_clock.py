@@ -34,6 +34,7 @@ def test_a_model_that_never_answers_holds_up_no_tick_and_no_talk_piles_up(stack,
 def test_a_step_is_one_tick_and_its_replies(stack, model, lockstep):
     model.script = townsfolk()
     colony_id = begin(stack, ONE_COUNCIL, paused=True, lockstep=lockstep, tick_seconds=60)
+    wait_for(lambda: logged(stack, colony_id, "model.found"))  # a live city would tick without it
     path, ticks = f"/colonies/{colony_id}", [held(stack, colony_id)]
     for unit in ("round", "round", "phase", "phase", "phase", "round"):
         stack.api.post(f"{path}/step", json={"unit": unit}).raise_for_status()
