@@ -5,6 +5,7 @@ from contextlib import closing
 
 import pytest
 
+from anthill_cli.embedded.services import STARTED_WITH
 from tests.harness.model import ScriptedModel, in_turn
 from tests.harness.projects import FIX
 from tests.harness.stack import wait_for, write
@@ -59,3 +60,10 @@ def test_a_stack_that_the_user_keeps_up_decides_only_what_a_run_leaves_open(stac
     alike = model.url.replace("127.0.0.1", "localhost") + "/"
     run = stack.build(calc, **where, OPENAI_BASE_URL=alike, ANTHILL_SANDBOX_DISK_MB="", ANTHILL_CHECK_TIMEOUT="600")
     assert (run["status"], len(model.calls)) == ("verified", 1), run
+
+
+def test_a_stack_whose_settings_are_unknown_is_refused_with_the_fix(idle):
+    with idle:
+        (idle.home / STARTED_WITH).unlink()
+        refused = idle.command("colony", "list")
+    assert refused.exit_code == 1 and "does not say what its settings are. Restart it." in refused.stderr, refused

@@ -44,7 +44,7 @@ def any_stack(settings: Settings) -> Iterator[tuple[Address, StartedWith | None]
                     start_supervisor(settings, lock.fileno())
                 if home.address_file.exists():
                     address = Address.model_validate_json(home.address_file.read_bytes())
-                    started = StartedWith.model_validate_json((home.folder / STARTED_WITH).read_bytes())
+                    started = _started_with(home)
                     yield address, started
                     return
             time.sleep(0.1)  # it is starting, or stopping
@@ -52,6 +52,13 @@ def any_stack(settings: Settings) -> Iterator[tuple[Address, StartedWith | None]
         if started and not started.lasting:
             wait_if_last(home)
     yield Address(url=local_url(settings, "kernel"), secret=stack_secret(settings)), None
+
+
+def _started_with(home: Home) -> StartedWith:
+    try:
+        return StartedWith.model_validate_json((home.folder / STARTED_WITH).read_bytes())
+    except FileNotFoundError:
+        raise AnthillError(f"The stack for {home.folder} does not say what its settings are. Restart it.") from None
 
 
 def _has_key(settings: Settings) -> bool:

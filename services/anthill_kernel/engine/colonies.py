@@ -225,8 +225,8 @@ class Colonies:
             if request.webhook_url:
                 await self.log.keep_secret(colony_id, "webhook_url", request.webhook_url)
             await colony.decide(lambda: [team] if team else [], cause=1)
-            for populate in self.listeners.after_create:
-                await populate(colony, request)
+            for listener in self.listeners.after_create:
+                await listener(colony, request)
             if setup.populate:
                 await setup.populate(colony)
         return colony
