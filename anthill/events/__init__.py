@@ -41,6 +41,7 @@ Payload = Annotated[
     | board.TaskPosted
     | board.TaskClosed
     | board.TurnOpened
+    | board.TurnStepped
     | board.TurnEnded
     | approvals.Payload
     | build.Payload

@@ -47,6 +47,29 @@ class TurnOpened(Wire):
     """Where each of the notes in its prompt came from."""
     left_out: list[str] = []
     """Guidance and documents' passages that its prompt had no room for, named as in `sources`."""
+    conversation: str | None = None
+    """In agent mode, the conversation that it belongs to."""
+    continues: str | None = None
+    """The turn that it goes on from, after the gate's answer or a pause."""
+
+
+class TurnStepped(Wire):
+    """A turn's reply called tools, and they have run. Or else guidance was put into its conversation."""
+
+    type: Literal["turn.stepped"] = "turn.stepped"
+    turn_id: str
+    task_id: str
+    ant_id: str
+    step: int
+    """From 1, counted over all of the conversation's turns."""
+    lines: list[str]
+    """A line for each call."""
+    commit: str
+    """The ant's tree after it."""
+    body: str
+    """The body that holds the `Step`."""
+    sources: list[str] = []
+    """The guidance that it carries, if it is no reply."""
 
 
 class TurnEnded(Wire):

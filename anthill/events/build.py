@@ -3,6 +3,7 @@
 from typing import Literal
 
 from anthill.base.wire import Wire
+from anthill.contracts.turn.models import Mode
 from anthill.selection.wire import LeftOut
 
 
@@ -22,6 +23,15 @@ class SourceReceived(Wire):
     """The commit that holds the user's files, if `base` has earlier work or uploads on top of it."""
     left_out: list[LeftOut] = []
     """What was left out of the upload, besides ignored files and caches."""
+
+
+class ModeChosen(Wire):
+    type: Literal["mode.chosen"] = "mode.chosen"
+    mode: Mode
+    reason: str
+    max_total_tokens: int
+    """With `max_rounds`, the colony's limits from now on. Those that its request left out follow the mode."""
+    max_rounds: int | None
 
 
 class FirstCheckRan(Wire):
@@ -53,6 +63,10 @@ class CandidateSubmitted(Wire):
     commit: str
     depth: int = 0
     """How many unmerged candidates it is stacked on."""
+    conversation: str | None = None
+    """Set for an agent's work, which may hold tests as well as code."""
+    summary: str = ""
+    """What the agent says that it did."""
 
 
 class CandidatePassed(Wire):
@@ -144,6 +158,7 @@ class PlanDiscarded(Wire):
 
 Payload = (
     SourceReceived
+    | ModeChosen
     | FirstCheckRan
     | HeadRechecked
     | FlakyFound

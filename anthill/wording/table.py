@@ -30,6 +30,7 @@ WORDING: dict[Topic, dict[str, tuple[Tone, str]]] = {
         "servers.allowed": ("plain", "{p.detail}"),
         "colony.delayed": ("warn", "Waiting. {p.detail}"),
         "model.found": ("plain", "Model: {p.model.name} (window {p.model.window:,}, slots {p.model.slots})"),
+        "mode.chosen": ("plain", "Mode: {p.mode}, as {p.reason}"),
         "round.started": ("plain", "Round {p.round} began"),
         "round.audited": ("plain", "Audit: regret is {p.regret:.2f}"),
         "colony.paused": ("warn", "Paused. Open turns will finish"),
@@ -67,6 +68,7 @@ WORDING: dict[Topic, dict[str, tuple[Tone, str]]] = {
             "{p.ant_id} started on {p.task_id} ({p.purpose}"
             "<sources?, reading {all[sources]}><left_out?, with no room for {all[left_out]}>)",
         ),
+        "turn.stepped": ("plain", "{p.ant_id} step {p.step}: {all[lines]}"),
         "turn.ended": ("bad", "{p.turn_id} on {p.task_id} failed: {p.detail}"),
         "skill.chosen": ("plain", "{p.ant_id} chose the skill {p.skill}"),
         "advice.given": ("plain", "The {p.caste} advises on {p.task_id}: {p.text}"),

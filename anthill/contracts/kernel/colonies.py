@@ -8,7 +8,7 @@ from anthill.base.settings import GatedAction
 from anthill.base.wire import ColonyId, Wire, example
 from anthill.contracts.guardians.workspaces import FileChange, Toolchain
 from anthill.contracts.kernel.society import Effort, Head, Strategy, Switch
-from anthill.contracts.turn.models import Spend
+from anthill.contracts.turn.models import ModeChoice, Spend
 from anthill.contracts.turn.terms import AddressChange
 from anthill.selection.wire import LeftOut, Selection
 
@@ -96,6 +96,8 @@ class ColonyRequest(StrictRequest):
     """The caller's tools, when it shares a machine with the stack. By default, the stack's own."""
     strategy: Strategy = "colony"
     """Any other is a single-agent control."""
+    mode: ModeChoice = "auto"
+    """`agent` works with tools in one conversation, and `quick` samples short replies. `auto` chooses by the model."""
     effort: Effort = "low"
     """How much to spend on choosing among candidates that pass. With `low`, the first one is taken."""
     mechanisms: dict[Switch, bool] = {}

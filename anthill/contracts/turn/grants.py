@@ -45,6 +45,8 @@ class Grant(Wire):
     """Where its calls may go. With none, as in a token from release 0.1.0, only to a private network."""
     caps: StackCaps = StackCaps()
     """They apply as well as the proxy's own caps."""
+    conversation: str | None = None
+    """In agent mode, the conversation whose tree it may use."""
 
 
 class GrantSigner:

@@ -1,13 +1,19 @@
 """Chat messages, model facts and spend as the proxy reports them, and token estimates that need no tokenizer."""
 
+import json
 import re
 from collections.abc import Iterable
-from typing import Literal
+from operator import not_
+from typing import Any, Literal
+
+from pydantic import Field
 
 from anthill.base.wire import ColonyId, Wire
 
 TurnId = ColonyId
 Reasoning = Literal["none", "low", "medium", "high"]
+Mode = Literal["agent", "quick"]
+ModeChoice = Literal["auto", "agent", "quick"]
 
 # Roughly the pieces that byte-pair vocabularies make of code. It is meant to err on the high side.
 _PIECE = re.compile(r" ?[A-Z]?[a-z]{1,6}| ?[A-Z]{1,3}|\d| ?[!-/:-@\[-`{-~]{1,2}|\s{1,16}|.", re.ASCII | re.DOTALL)
@@ -15,8 +21,17 @@ _MESSAGE_OVERHEAD = 8
 
 
 class Message(Wire):
-    role: Literal["system", "user", "assistant"]
+    role: Literal["system", "user", "assistant", "tool"]
     content: str
+    tool_calls: list[dict[str, Any]] = Field(default=[], exclude_if=not_)
+    """An assistant's native calls, in OpenAI's shape, with any fields of the provider's."""
+    tool_call_id: str = Field(default="", exclude_if=not_)
+    """The call that a tool's message answers."""
+    provider_fields: dict[str, Any] = Field(default={}, exclude_if=not_)
+    """Whatever else came in an assistant's message, such as its reasoning. It is sent back unchanged."""
+
+    def as_sent(self) -> dict[str, Any]:
+        return self.model_dump(exclude={"provider_fields"}) | self.provider_fields
 
 
 class ModelInfo(Wire):
@@ -29,6 +44,12 @@ class ModelInfo(Wire):
     """Whether the server continues a trailing assistant message."""
     pin: str | None = None
     """If it was asked for by name: the proxy's own name for it, which stays the same when tiers change."""
+    tools: bool | None = None
+    """Whether it can make native tool calls. Null if its server does not say."""
+    parameters: int | None = None
+    """Its size, if its server or its name says."""
+    mode: ModeChoice = "auto"
+    """What the models file sets for it."""
 
 
 class Spend(Wire):
@@ -83,4 +104,10 @@ def estimate_tokens(text: str) -> int:
 
 
 def estimate_prompt(messages: Iterable[Message]) -> int:
-    return sum(estimate_tokens(message.content) + _MESSAGE_OVERHEAD for message in messages)
+    return sum(estimate_tokens(message.content + _beside_content(message)) + _MESSAGE_OVERHEAD for message in messages)
+
+
+def _beside_content(message: Message) -> str:
+    return "".join(
+        json.dumps(part, ensure_ascii=False) for part in (message.tool_calls, message.provider_fields) if part
+    )

@@ -19,6 +19,8 @@ class Tool(Wire):
     """Their names and types, as ants are shown them. One that may be left out has a question mark."""
     castes: list[str]
     """The castes that may call it."""
+    input_schema: dict[str, JsonValue] = {}
+    """The JSON schema of its arguments."""
 
 
 class ToolServer(Wire):

@@ -7,6 +7,7 @@ from pydantic import Field
 from anthill.base.wire import Wire
 from anthill.contracts.turn.approvals import Ask, Clearance
 from anthill.contracts.turn.models import Message, Reasoning
+from anthill.contracts.turn.tools import Tool
 
 Action = Literal["read", "search", "run", "write", "serve", "fetch", "call"]
 
@@ -44,9 +45,48 @@ class TextFormat(Wire):
     kind: Literal["text"] = "text"
 
 
+class AgentFormat(Wire):
+    """Tool calls in a tree of the ant's own, until it submits."""
+
+    kind: Literal["agent"] = "agent"
+    conversation: str
+    """Names the conversation and its tree. After a submit or a pause, both go on in a further turn."""
+    earlier: list[str] = []
+    """The bodies that hold each `Step` of the conversation's earlier turns, and each answer of the gate's."""
+    native: bool = True
+    """Whether tools are offered through the API. If not, the system prompt describes them."""
+    targets: list[Target] = []
+    """Where the code in a plain reply goes, if that names no file."""
+    mcp_tools: list[Tool] = []
+    hosts: list[str] = []
+    """Those that the ant may fetch from."""
+    offered: tuple[str, str] | None = None
+    """The base and the last commit of an ant that stalled. Their diff is put beside the tree."""
+    max_seconds: float = 0
+
+
+class Step(Wire):
+    """One reply, and the results of its calls. Or else the gate's answer to a submit, or an operator's guidance."""
+
+    messages: list[Message]
+    commit: str
+    """The ant's tree after it."""
+    lines: list[str] = []
+    """A line for each call, for people."""
+    submitted: str | None = None
+    """The ant's summary, if it submitted. The gate's answer then follows as a step of its own."""
+    prompt_tokens: int = 0
+    """The prompt that its reply answered, as the server counted it."""
+    masked: int = 0
+    """Tool output in this many of the conversation's first steps is no longer sent."""
+    seconds: float = 0
+    route: list[str] = []
+    """The failovers, escalations and refinements of its call."""
+
+
 class TurnSpec(Wire):
     messages: list[Message]
-    reply: Annotated[EditsFormat | JsonFormat | TextFormat, Field(discriminator="kind")]
+    reply: Annotated[EditsFormat | JsonFormat | TextFormat | AgentFormat, Field(discriminator="kind")]
     commit: str
     """The tree that the ant reads and edits."""
     actions: list[Action] = []
@@ -78,6 +118,9 @@ OutcomeKind = Literal[
     "model_refused",  # a retry would be refused too
     "lost",  # its cell crashed every time
     "cancelled",
+    "paused",  # between two steps; its conversation goes on in a further turn
+    "stalled",  # it repeated itself, or met a limit of steps, time or window
+    "no_tools",  # the model or its server proved unable to call tools
     "waiting",  # for a person's approval; the turn is not over
     "delayed",  # by a full disk; the turn is not over
     "address_changed",  # the proxy would have to use a server that the grant does not name; the turn is not over
