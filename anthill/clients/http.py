@@ -1,5 +1,6 @@
 """The base HTTP client between services. It retries while a service restarts, and raises error responses."""
 
+from collections.abc import Awaitable, Callable
 from typing import Any, TypeVar
 
 import httpx2 as httpx
@@ -9,6 +10,7 @@ from anthill.base.errors import AnthillError
 from anthill.base.wire import Wire
 from anthill.clients.problems import raise_problem
 
+T = TypeVar("T")
 W = TypeVar("W", bound=Wire)
 _UNANSWERED_SECONDS, _REFUSED_SECONDS = 0.25, 1.0
 _MOST_UNANSWERED = 480
@@ -34,14 +36,17 @@ class ServiceClient:
         self._headers = headers
 
     async def _send(self, method: str, path: str, headers: dict[str, str] | None = None, **body: Any) -> httpx.Response:
-        unanswered = 0
-
         async def send() -> httpx.Response:
             response = await self._http.request(
                 method, self._url + path, headers=self._headers | (headers or {}), **body
             )
             raise_problem(response)
             return response
+
+        return await self._retrying(send)
+
+    async def _retrying(self, send: Callable[[], Awaitable[T]]) -> T:
+        unanswered = 0
 
         def is_transient(error: BaseException) -> bool:
             nonlocal unanswered

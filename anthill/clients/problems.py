@@ -13,9 +13,12 @@ def raise_problem(response: httpx.Response) -> None:
         cause = f"{response.url} answered {response.status_code} {response.reason_phrase}; see that service's log."
         raise AnthillError(cause, "SERVICE_ERROR", 502)
     problem = response.json()
-    if problem["error_code"] == "REFUSED":
-        raise Refusal(problem["detail"])
-    if problem["error_code"] == NEEDED:
-        raise MustWait(Ask.model_validate_json(problem["detail"]))
-    kind = TransientError if problem["error_code"] in TransientError.CODES else AnthillError
-    raise kind(problem["detail"], problem["error_code"], response.status_code)
+    raise error_from(problem["detail"], problem["error_code"], response.status_code)
+
+
+def error_from(detail: str, code: str, status: int) -> Exception:
+    if code == "REFUSED":
+        return Refusal(detail)
+    if code == NEEDED:
+        return MustWait(Ask.model_validate_json(detail))
+    return (TransientError if code in TransientError.CODES else AnthillError)(detail, code, status)

@@ -2,14 +2,12 @@
 
 import asyncio
 from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Any
 from urllib.parse import urlencode
 
 import httpx2 as httpx
 
 from anthill.base.errors import AnthillError
-from anthill.clients.http import ServiceClient, TurnClient
+from anthill.clients.http import ServiceClient
 from anthill.contracts.kernel.backends import (
     BackendRequest,
     ConnectionReport,
@@ -21,18 +19,10 @@ from anthill.contracts.kernel.backends import (
     TierRequest,
 )
 from anthill.contracts.kernel.costs import CostBreakdown, CostBreakdownRequest, Entry
-from anthill.contracts.turn.models import LiveReply, Message, ModelInfo, Spend, TurnSpend
+from anthill.contracts.turn.models import LiveReply, ModelInfo, Spend, TurnSpend
 from anthill.contracts.turn.terms import Terms
 
 _POLL_SECONDS = 5
-_UNFINISHED = ("length", "model_length", "max_tokens", "content_filter")
-
-
-@dataclass(frozen=True)
-class Reply:
-    text: str
-    cut_off: bool
-    route: tuple[str, ...] = ()
 
 
 class ProxyClient(ServiceClient):
@@ -101,15 +91,3 @@ class ProxyClient(ServiceClient):
 
     async def breakdown(self, colony_ids: list[str]) -> CostBreakdown:
         return await self._call("POST", "/costs", CostBreakdownRequest(colonies=colony_ids), CostBreakdown)
-
-
-class ModelClient(TurnClient):
-    """One turn's access to the model."""
-
-    async def complete(self, step: int, messages: list[Message], **options: Any) -> Reply:
-        """Asking for the same step again gives the recorded reply, at no cost."""
-        body = {"messages": [message.model_dump() for message in messages], **options}
-        response = await self._send("POST", "/v1/chat/completions", {"Idempotency-Key": str(step)}, json=body)
-        answer = response.json()
-        choice = answer["choices"][0]
-        return Reply(choice["message"]["content"], choice["finish_reason"] in _UNFINISHED, tuple(answer["route"]))

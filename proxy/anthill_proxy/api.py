@@ -7,7 +7,7 @@ from fastapi import APIRouter, FastAPI, Query, Request, Response
 from prometheus_client import Gauge
 from redis.exceptions import RedisError
 
-from anthill.base.errors import AnthillError, TransientError
+from anthill.base.errors import AnthillError
 from anthill.base.settings import Settings
 from anthill.base.wire import ColonyId
 from anthill.contracts.findings import Findings
@@ -18,7 +18,7 @@ from anthill.serving.access import needs_secret, needs_secret_if_remote
 from anthill.serving.app import create_app
 from anthill.serving.settings_route import serve_settings
 from anthill_proxy.accounts import Ledger
-from anthill_proxy.completions import Completions, error_response
+from anthill_proxy.completions import Completions, error_response, without_redis
 from anthill_proxy.diagnostics import findings
 from anthill_proxy.gateway import Gateway
 from anthill_proxy.model_list import colony_model, list_served_models
@@ -96,8 +96,7 @@ def create_api(gateway: Gateway, live_registry: LiveRegistry, ledger: Ledger, se
 
 
 async def _without_redis(request: Request, error: RedisError) -> Response:
-    cause = f"The ledger cannot be kept, since Redis fails with {type(error).__name__}. `anthill diag` says more."
-    return await error_response(request, TransientError(cause, "REDIS_DOWN", 503))
+    return await error_response(request, without_redis(error))
 
 
 def _as_openai(name: str) -> dict[str, Any]:

@@ -14,6 +14,7 @@ from anthill_proxy.failures import Overflow, RetryLater, ServerFault
 from anthill_proxy.meter import MAX_REPLY_CHARACTERS, Meter
 from anthill_proxy.open_calls import OpenCall, Request
 from anthill_proxy.providers.dialect import Thinking
+from anthill_proxy.providers.faults import FORMAT_ERRORS
 from anthill_proxy.providers.server import ServerInfo
 from anthill_proxy.routing.registry import Place, Registry
 from anthill_proxy.usage import UsageLog
@@ -40,7 +41,7 @@ class ModelCall:
     escalated: bool = False
     """Whether the call goes to another tier than its caste's."""
     emit: Emit | None = None
-    """Takes the chunks, for a caller that streams."""
+    """Takes the chunks as they come, for an operator's call that streams."""
     emitted: bool = False
     route: list[str] = field(default_factory=list)
     """Each failover, escalation and refinement, in words."""
@@ -140,7 +141,13 @@ async def _read_reply(
     try:
         async with aclosing(server.complete(body, stream=stream, thinking=thinking)) as parts:
             async for answer in parts:
-                meter.see(answer)
+                try:
+                    meter.see(answer)
+                    if model_call.grant:
+                        meter.keep(answer)
+                except FORMAT_ERRORS as error:
+                    held.charge_all()
+                    raise server.faults.explain(error) from None
                 if model_call.emit:
                     model_call.emitted = True
                     await model_call.emit(answer)
@@ -167,7 +174,7 @@ async def _read_reply(
         place.backend.thinking_models.add(place.model)
         remedy = "it needs a larger window or budget, or its thinking off" if is_known else "its next calls get more"
         model_call.route.append(f"{place.model} ran out of reply tokens by thinking: {remedy}")
-    return meter.assembled(model_call.step, body["model"], key) if stream else answer
+    return meter.assembled(model_call.step, body["model"], key) if model_call.grant else answer
 
 
 def _thinking_mode(model_call: ModelCall, place: Place, chat: Chat) -> Thinking:

@@ -6,6 +6,7 @@ from typing import Any
 
 import orjson
 from fastapi import Request, Response
+from redis.exceptions import RedisError
 from starlette.types import Receive, Scope, Send
 
 from anthill.base.errors import AnthillError, TransientError
@@ -39,7 +40,7 @@ class Completions:
         grant = identify(request, self._secret, self._grant_signer)
         chat, step = Chat.parse(await _body(request)), request.headers.get("idempotency-key", "")[:_MAX_STEP]
         if chat.stream:
-            return _Stream(self._gateway, chat, grant, request)
+            return _Stream(self._gateway, chat, grant, step, request)
         answer = await while_connected(request, self._gateway.complete(chat, grant, step, None))
         return Response(orjson.dumps(answer), media_type="application/json")
 
@@ -47,9 +48,9 @@ class Completions:
 class _Stream(Response):
     """Delays the HTTP status until the first chunk or ping, so that an early failure gets an ordinary error."""
 
-    def __init__(self, gateway: Gateway, chat: Chat, grant: Grant | None, request: Request) -> None:
+    def __init__(self, gateway: Gateway, chat: Chat, grant: Grant | None, step: str, request: Request) -> None:
         super().__init__()
-        self._gateway, self._chat, self._grant, self._request = gateway, chat, grant, request
+        self._gateway, self._chat, self._grant, self._step, self._request = gateway, chat, grant, step, request
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         started = False
@@ -73,11 +74,12 @@ class _Stream(Response):
 
         pinging = asyncio.create_task(keep_alive())
         try:
-            await while_connected(self._request, self._gateway.complete(self._chat, self._grant, None, emit))
-        except AnthillError as error:
+            await while_connected(self._request, self._gateway.complete(self._chat, self._grant, self._step, emit))
+        except (AnthillError, RedisError) as failure:
             if not started:
                 raise
-            await write(b"data: " + orjson.dumps(_as_openai(error)), more=False)
+            error = failure if isinstance(failure, AnthillError) else without_redis(failure)
+            await write(b"data: " + orjson.dumps({"error": _as_openai(error) | {"status": error.status}}), more=False)
         else:
             await write(b"data: [DONE]", more=False)
         finally:
@@ -91,12 +93,17 @@ async def error_response(request: Request, error: AnthillError) -> Response:
     )
     seconds = 1 if isinstance(error, TransientError) else seconds
     headers = {"Retry-After": str(math.ceil(seconds))} if seconds else {"X-Should-Retry": "false"}
-    document = orjson.dumps(problem_document(request, error) | _as_openai(error))
+    document = orjson.dumps(problem_document(request, error) | {"error": _as_openai(error)})
     return Response(document, error.status, headers, "application/problem+json")
 
 
+def without_redis(error: RedisError) -> AnthillError:
+    cause = f"The ledger cannot be kept, since Redis fails with {type(error).__name__}. `anthill diag` says more."
+    return TransientError(cause, "REDIS_DOWN", 503)
+
+
 def _as_openai(error: AnthillError) -> dict[str, Any]:
-    return {"error": {"message": str(error), "type": error.code.lower(), "param": None, "code": error.code}}
+    return {"message": str(error), "type": error.code.lower(), "param": None, "code": error.code}
 
 
 async def _body(request: Request) -> bytes:

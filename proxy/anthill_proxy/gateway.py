@@ -18,6 +18,7 @@ from anthill_proxy.attempts import Answer, Attempts, Emit, ModelCall
 from anthill_proxy.chat import Chat, text_of
 from anthill_proxy.failures import Outage, RetryLater
 from anthill_proxy.open_calls import OpenCalls
+from anthill_proxy.providers.replies import as_chunks
 from anthill_proxy.routing.backend import Backend
 from anthill_proxy.routing.live_registry import LiveRegistry
 from anthill_proxy.routing.models_file import TierEntry
@@ -50,12 +51,17 @@ class Gateway:
         if grant is None:
             model_call = ModelCall(registry, chat, None, f"chatcmpl-{uuid.uuid4().hex}", emit=emit)
             return await self._by_tier(model_call, await registry.choose(chat.model or "balanced"))
-        if chat.reply_limit is None or chat.choices != 1 or emit:
-            raise AnthillError("A turn's call needs max_tokens and an n of 1, and does not stream.", "MODEL_REFUSED")
+        if chat.reply_limit is None or chat.choices != 1:
+            raise AnthillError("A turn's call needs max_tokens and an n of 1.", "MODEL_REFUSED")
         model_call = ModelCall(registry, chat, grant, f"{grant.turn_id}:{step or uuid.uuid4().hex}")
         async with self.calls.step_lock(grant.colony_id, model_call.step):
             with self.calls.tracking(model_call.call, grant):
-                return await self._by_caste(model_call, grant)
+                answer = await self._by_caste(model_call, grant)
+        # Only now, since until a reply is whole and recorded, a retry or a failover may replace it.
+        if emit:
+            for chunk in as_chunks(answer):
+                await emit(chunk)
+        return answer
 
     async def _by_caste(self, model_call: ModelCall, grant: Grant) -> Answer:
         registry = model_call.registry

@@ -4,11 +4,13 @@ import re
 import time
 from typing import Any
 
+import orjson
+
+from anthill.base.chunks import Assembly, Json, as_parts
 from anthill.contracts.turn.models import estimate_tokens
 from anthill_proxy.accounts import Reservation
 from anthill_proxy.chat import Chat
 from anthill_proxy.providers.keys import Redactor
-from anthill_proxy.providers.replies import as_parts
 
 MAX_REPLY_CHARACTERS = 2_000_000  # for a server that ignores max_tokens
 _TEXT_PARTS = ("text", "output_text")
@@ -23,6 +25,7 @@ class Meter:
         self._reasoned = False
         self._text: list[str] = []
         self._other: list[str] = []
+        self._assembly = Assembly()
 
     @property
     def text(self) -> str:
@@ -65,12 +68,23 @@ class Meter:
         cost = self.usage.get("cost") if isinstance(self.usage, dict) else None
         held.usd = cost if isinstance(cost, int | float) and 0 < cost < 10**6 else None
 
-    def assembled(self, call_id: str, model: str, key: str) -> dict[str, Any]:
-        text = self.text  # redacted again, since a key may have been split across chunks
-        message = {"role": "assistant", "content": Redactor(key).reply(text, text.encode())}
+    def keep(self, chunk: Json) -> None:
+        """Takes in a chunk of a reply that is to be `assembled`."""
+        self._assembly.add(chunk)
+
+    @property
+    def message(self) -> Json:
+        """What was kept so far."""
+        choices = self._assembly.whole()["choices"]
+        return (choices[0]["message"] if choices else {}) | {"role": "assistant", "content": self.text}
+
+    def assembled(self, call_id: str, model: str, key: str) -> Json:
+        message = self.message  # redacted again, since a key may have been split across chunks
+        message = Redactor(key).reply(message, orjson.dumps(message))
         choices = [{"index": 0, "message": message, "finish_reason": self.finish_reason}]
         head = {"id": call_id, "object": "chat.completion", "created": int(time.time()), "model": model}
-        return head | {"choices": choices, "usage": self.usage}
+        counts = {name: _count(self.usage, name) for name in ("prompt_tokens", "completion_tokens")}
+        return head | {"choices": choices, "usage": self.usage | counts if isinstance(self.usage, dict) else None}
 
 
 def _count(usage: object, name: str) -> int:

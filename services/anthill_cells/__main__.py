@@ -7,12 +7,12 @@ from prometheus_client import Counter, Gauge
 
 from anthill.base.settings import Settings
 from anthill.clients.http import open_http
-from anthill.clients.proxy import ModelClient
 from anthill.clients.tree import TreeClient
 from anthill.contracts.turn.turns import Outcome
 from anthill.serving.app import run_service, serve
 from anthill.store.turn_queue import Delivery, open_turn_queue
 from anthill_cells.api import create_api
+from anthill_cells.model import ModelClient, load_sdk
 from anthill_cells.turn import run_turn
 
 _TURNS_AT_ONCE = 64  # they mostly wait; the kernel's slots are the real bound
@@ -34,6 +34,7 @@ async def main(settings: Settings) -> None:
             completed.inc()
             return outcome
 
+        tasks.create_task(load_sdk())
         worker = tasks.create_task(queue.work(run_delivery, _TURNS_AT_ONCE))
         await serve(create_api(http, settings, turns), settings.anthill_listen, settings.port("cells"))
         worker.cancel()

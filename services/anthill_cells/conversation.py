@@ -1,12 +1,13 @@
 """A turn's conversation with the model: keeps the transcript, and requests each reply in the turn's format."""
 
+from dataclasses import replace
 from typing import Any
 
 from anthill.base.errors import AnthillError
-from anthill.clients.proxy import ModelClient, Reply
 from anthill.contracts.turn.models import Message, estimate_prompt
 from anthill.contracts.turn.terms import ADDRESS_CHANGED
 from anthill.contracts.turn.turns import EditsFormat, JsonFormat, Outcome, OutcomeKind, TurnSpec
+from anthill_cells.model import ModelClient, Reply
 from anthill_cells.replies.prefill import continued
 
 _PROXY_ERRORS: dict[str, OutcomeKind] = {
@@ -43,7 +44,7 @@ class Conversation:
 
     async def ask(self, step: int) -> Reply:
         if len(self._transcript) % 2:  # resumed after an approval: reuse the reply that asked for the action
-            return Reply(self._transcript[-1].content, cut_off=False)
+            return Reply(self._transcript[-1], cut_off=False)
         try:
             reply = await self._in_format(step)
         except AnthillError as error:
@@ -78,7 +79,7 @@ class Conversation:
 
     async def _after_prefill(self, step: int, prefill: str, stops: list[str]) -> Reply:
         reply = await self._complete(step, Message(role="assistant", content=prefill), stop=stops)
-        return Reply(continued(prefill, reply.text, stops), reply.cut_off, reply.route)
+        return replace(reply, message=Message(role="assistant", content=continued(prefill, reply.text, stops)))
 
     async def _complete(self, step: int, *more: Message, **options: Any) -> Reply:
         spec = self._spec

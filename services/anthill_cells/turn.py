@@ -1,13 +1,13 @@
 """Runs one turn: calls the model, performs its actions, and returns the outcome, such as a candidate commit."""
 
 from anthill.base.errors import Refusal, TransientError
-from anthill.clients.proxy import ModelClient, Reply
 from anthill.clients.tree import TreeClient
 from anthill.contracts.turn.approvals import MustWait
 from anthill.contracts.turn.turns import JsonFormat, Outcome, TextFormat
 from anthill.store.turn_queue import Delivery
 from anthill_cells.actions import find_action, perform
 from anthill_cells.conversation import Conversation, NoReply
+from anthill_cells.model import ModelClient, Reply
 from anthill_cells.replies.edits import edited_files
 from anthill_cells.replies.structured import read_json
 from anthill_cells.replies.thinking import without_thinking

@@ -8,12 +8,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from anthill.base.errors import AnthillError, Refusal
-from anthill.clients.proxy import Reply
 from anthill.contracts.turn.models import Message, estimate_prompt
 from anthill.contracts.turn.tools import Tool
 from anthill.contracts.turn.turns import EditsFormat, Target, TurnSpec
 from anthill.store.turn_queue import Delivery
 from anthill_cells.actions import Request, find_action
+from anthill_cells.model import Reply
 from anthill_cells.replies.calls import read_call
 from anthill_cells.turn import run_turn
 from anthill_guardians.mcp.file import read_servers
@@ -115,13 +115,14 @@ def test_code_is_no_call_and_broken_json_is_not_repaired():
 
 
 @pytest.mark.parametrize(
-    ("reply", "actions", "kind"),
+    ("text", "actions", "kind"),
     [
-        (Reply('{"name": "bank.pay", "arguments": {"cents": 1', True), ["call"], "cut_off"),
-        (Reply('{"name": "functions.write", "arguments": {"path": "a.py", "content": "x=1"}}', False), [], "answered"),
+        ('{"name": "bank.pay", "arguments": {"cents": 1', ["call"], "cut_off"),
+        ('{"name": "functions.write", "arguments": {"path": "a.py", "content": "x=1"}}', [], "answered"),
     ],
 )
-async def test_json_is_no_call_if_it_was_cut_off_or_no_tool_was_offered(reply, actions, kind):
+async def test_json_is_no_call_if_it_was_cut_off_or_no_tool_was_offered(text, actions, kind):
+    reply = Reply(Message(role="assistant", content=text), cut_off=kind == "cut_off")
     limits = {"max_reply_tokens": 100, "window": 4096, "temperature": 0, "seed": 0}
     spec = TurnSpec(messages=[], reply=EditsFormat(targets=[Target(path="a.py")]), commit="", actions=actions, **limits)
     model, tree = AsyncMock(**{"complete.return_value": reply}), AsyncMock()

@@ -14,8 +14,8 @@ from anthill_proxy.providers.events import TooLong
 from anthill_proxy.providers.schema import ErrorRule
 
 CONNECT_ERRORS = (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError, aiohttp.ClientHttpProxyError)
-_FORMAT_ERRORS = (ValueError, AttributeError, LookupError, TypeError, RecursionError)
-SERVER_ERRORS = (aiohttp.ClientError, OSError, TooLong, *_FORMAT_ERRORS)
+FORMAT_ERRORS = (ValueError, AttributeError, LookupError, TypeError, RecursionError)
+SERVER_ERRORS = (aiohttp.ClientError, OSError, TooLong, *FORMAT_ERRORS)
 """Every exception that a faulty server can cause in the code that reads its response."""
 
 _MAX_EXCERPT = 300
@@ -48,7 +48,7 @@ class Faults:
         if isinstance(error, TooLong):
             cause = f"{self._label} sent more than {error.limit // 2**20} MiB in one piece."
             return ServerFault(cause, "Ask for a shorter reply.", "MODEL_REFUSED")
-        if isinstance(error, _FORMAT_ERRORS):
+        if isinstance(error, FORMAT_ERRORS):
             cause = f"{self._label} does not answer in OpenAI's format."
             return ServerFault(cause, f"Correct {self._address}.", "MODEL_REFUSED")
         return self.broken_off()

@@ -9,6 +9,7 @@ import aiohttp
 import jmespath
 import orjson
 
+from anthill.base.chunks import Assembly, Json
 from anthill.base.errors import AnthillError
 from anthill_proxy.failures import CacheFull, ServerFault
 from anthill_proxy.providers.address import Address
@@ -17,7 +18,7 @@ from anthill_proxy.providers.discovery import MODELS, Discovery, ServerInfo, is_
 from anthill_proxy.providers.events import EventParser, TooLong
 from anthill_proxy.providers.faults import CONNECT_ERRORS, SERVER_ERRORS, Faults
 from anthill_proxy.providers.keys import Redactor
-from anthill_proxy.providers.replies import Assembly, Json, Progress, as_chunks, checked, decode, error_in
+from anthill_proxy.providers.replies import Progress, as_chunks, checked, decode, error_in
 from anthill_proxy.providers.schema import GENERIC, provider_at, providers
 
 __all__ = ["Server", "ServerInfo"]
@@ -63,7 +64,7 @@ class Server:
         self._key = key
         self._first_token = first_token
         self._idle = idle
-        self._faults = Faults(self.label, env=env)
+        self.faults = Faults(self.label, env=env)
         self._completions = self._address.of("{api}/chat/completions")
         self._cache_was_full = False
 
@@ -71,7 +72,7 @@ class Server:
         try:
             server_info = await Discovery(self._probe).discover(self._named, model, crowded=self._cache_was_full)
         except SERVER_ERRORS as error:
-            raise self._faults.explain(error) from None
+            raise self.faults.explain(error) from None
         self.provider = server_info.provider
         return server_info
 
@@ -122,7 +123,7 @@ class Server:
             self._cache_was_full |= isinstance(fault, CacheFull)
             raise
         except SERVER_ERRORS as error:
-            explained = self._faults.explain(error, mid_reply=progress.has_written)
+            explained = self.faults.explain(error, mid_reply=progress.has_written)
             explained.began = began and not isinstance(error, CONNECT_ERRORS)
             raise explained from None  # aiohttp's errors can show the request's headers
 
@@ -156,7 +157,7 @@ class Server:
                 if wrote:  # timed from here, since a slow caller is not a silent server
                     deadline = asyncio.get_running_loop().time() + self._idle
         if not progress.is_complete:
-            raise self._faults.broken_off()
+            raise self.faults.broken_off()
         if not stream:
             yield assembly.whole()
 
@@ -187,7 +188,7 @@ class Server:
     def _credentials(self) -> tuple[dict[str, str], Redactor]:
         key = self._key()
         if not (key.isascii() and key.isprintable()):
-            raise self._faults.bad_key()
+            raise self.faults.bad_key()
         headers = {"Content-Type": "application/json", **self._address.authorization(key)}
         return headers, Redactor(key, *self._address.secrets)
 
@@ -201,7 +202,7 @@ class Server:
     def _fault(self, status: int, body: bytes, response: aiohttp.ClientResponse, redactor: Redactor) -> ServerFault:
         rules = providers()[self.provider].errors + providers()[GENERIC].errors
         text = redactor.error(body[:_MAX_ERROR_BYTES].decode(errors="replace"))
-        return self._faults.answered(status, text, response.headers, rules)
+        return self.faults.answered(status, text, response.headers, rules)
 
 
 def _encoded(request: Json) -> bytes:

@@ -3,9 +3,10 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
+from anthill.base.chunks import Assembly
 from anthill_proxy.chat import text_of
 from anthill_proxy.meter import Meter
-from anthill_proxy.providers.replies import Assembly, as_chunks
+from anthill_proxy.providers.replies import as_chunks
 
 THOUGHT = {"type": "thinking", "thinking": [{"type": "text", "text": "Hm."}]}
 

@@ -7,8 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from anthill.base.chunks import Assembly
 from anthill_proxy.providers.events import EventParser, TooLong
-from anthill_proxy.providers.replies import Assembly, decode
+from anthill_proxy.providers.replies import decode
 from tests.proxy.providers.replay import chunk
 
 cuts = st.lists(st.integers(0, 400), max_size=30)
