@@ -14,6 +14,7 @@ from anthill.contracts.guardians import apps
 from anthill.contracts.guardians import workspaces as ws
 from anthill.contracts.guardians.browsing import WorkspaceDiff, WorkspaceFile, WorkspaceFiles
 from anthill.contracts.guardians.checks import CheckRequest, CheckResult
+from anthill.contracts.guardians.diffs import Diff, FileDiff
 from anthill.contracts.guardians.remotes import CloneRequest
 from anthill.selection.wire import Source
 
@@ -44,11 +45,14 @@ class WorkspaceClient(ServiceClient):
     async def listing(self, commit: str) -> dict[str, str]:
         return (await self._call("GET", f"/commits/{commit}/files", None, ws.Listing)).blobs
 
+    async def links(self, commit: str) -> dict[str, str]:
+        return (await self._call("GET", f"/commits/{commit}/links", None, ws.Links)).targets
+
     async def texts(self, blobs: list[str]) -> dict[str, str]:
         return (await self._call("POST", "/texts", ws.TextsRequest(blobs=blobs), ws.Texts)).texts
 
-    async def changes(self, base: str, commit: str) -> dict[str, tuple[str | None, str]]:
-        return (await self._call("GET", f"/diffs/{base}/{commit}/texts", None, ws.ChangedTexts)).files
+    async def file_diffs(self, base: str, commit: str) -> list[FileDiff]:
+        return (await self._call("GET", f"/diffs/{base}/{commit}/files", None, Diff)).files
 
     async def commit(self, parent: str, files: dict[str, str], message: str) -> str:
         request = ws.CommitRequest(parent=parent, files=files, message=message)

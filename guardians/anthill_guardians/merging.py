@@ -2,17 +2,20 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from anthill.base.errors import Refusal
 from anthill.contracts.guardians.workspaces import MAX_TEXT_BYTES, MergeRequest, MergeResult
+from anthill.selection.rule import folders_of
 from anthill.source.languages import language_of, syntax_error_line
 from anthill.source.outline import Definition, outline
 from anthill.source.pieces import inside, pieces
-from anthill_guardians.repository import Repository
+from anthill_guardians.diffs import renames
+from anthill_guardians.repository import DELETE, Edit, Entry, Repository
 from anthill_guardians.texts import as_bytes, as_text
 
+_Tree = dict[str, Entry]
 _Key = tuple[str, str, int]
 """A section's name, its role, and its occurrence number among sections with that name and role."""
 
@@ -23,25 +26,71 @@ class _Section(NamedTuple):
 
 
 async def merge(repository: Repository, request: MergeRequest) -> MergeResult:
-    ours, base, theirs = [await repository.entries(one) for one in (request.head, request.base, request.candidate)]
-    changed = await repository.differences(request.base, request.candidate)
-    paths = [path for path in changed if theirs[path] != ours.get(path)]
-    blobs = [side[path].blob for path in paths for side in (ours, base, theirs) if path in side]
-    contents = await repository.read(blobs, 2 * MAX_TEXT_BYTES)
-    files, conflicts = [], []
-    for path in paths:
-        sides = {"ours": ours, "base": base, "theirs": theirs}
-        versions = {name: contents[side[path].blob] if path in side else b"" for name, side in sides.items()}
-        merged = versions["theirs"] if ours.get(path) == base.get(path) else await repository.merge_lines(versions)
-        if merged is None:
-            merged = await asyncio.to_thread(_merge_file, path, versions)
-        if merged is None:
-            conflicts.append(path)
+    head, base, theirs = [await repository.entries(one) for one in (request.head, request.base, request.candidate)]
+    ours, base, theirs = dict(head), dict(base), dict(theirs)
+    if request.only is not None:
+        only = set(request.only)
+        kept = {path: entry for path, entry in base.items() if path not in only}
+        theirs = kept | {path: theirs[path] for path in only if path in theirs}
+    conflicts = []
+    if request.head != request.base:
+        for commit, mover, other in ((request.candidate, theirs, ours), (request.head, ours, theirs)):
+            conflicts += _follow(await renames(repository, request.base, commit), base, mover, other)
+    written: list[Edit] = []
+    for path in sorted(path for path in base.keys() | theirs.keys() if theirs.get(path) != base.get(path)):
+        if ours.get(path) in (base.get(path), theirs.get(path)):
+            ours.update({path: theirs[path]}) if path in theirs else ours.pop(path, None)
+        elif edit := await _merge_both(repository, path, ours.get(path), base.get(path), theirs.get(path)):
+            written.append(edit)
         else:
-            files.append((path, theirs[path].mode, merged))
-    if conflicts:
+            conflicts.append(path)
+    if conflicts := sorted({*conflicts, *_files_that_are_folders(ours, head)}):
         return MergeResult(commit=None, conflicts=conflicts)
-    return MergeResult(commit=await repository.edit(request.head, files, request.message))
+    removed: list[Edit] = [(path, DELETE, b"") for path in head.keys() - ours.keys()]  # first, to free their names
+    taken: list[Edit] = [(path, entry.mode, entry) for path, entry in ours.items() if entry != head.get(path)]
+    return MergeResult(commit=await repository.edit(request.head, [*removed, *taken, *written], request.message))
+
+
+def _follow(renamed: Mapping[str, str], base: _Tree, mover: _Tree, other: _Tree) -> list[str]:
+    """Repeats one side's renames in the base and the other side, so that edits follow a file. Returns conflicts."""
+    conflicts = []
+    for old, new in renamed.items():
+        if old not in base or old in mover or new not in mover or new in other:
+            continue
+        if old in other:
+            base[new], other[new] = base.pop(old), other.pop(old)
+        else:
+            conflicts.append(old)
+    return conflicts
+
+
+def _files_that_are_folders(merged: _Tree, head: Mapping[str, Entry]) -> set[str]:
+    if merged.keys() <= head.keys():
+        return set()
+    return {folder[:-1] for path in merged for folder in folders_of(path) if folder[:-1] in merged}
+
+
+async def _merge_both(
+    repository: Repository, path: str, ours: Entry | None, base: Entry | None, theirs: Entry | None
+) -> Edit | None:
+    """Merges a path that both sides changed. None if they conflict."""
+    if not (ours and theirs and ours.is_file and theirs.is_file) or (base and not base.is_file):
+        return None
+    if base is None and ours.mode != theirs.mode:
+        return None
+    mode = ours.mode if base and theirs.mode == base.mode else theirs.mode
+    if ours.blob == theirs.blob or (base and base.blob in (ours.blob, theirs.blob)):
+        return path, mode, theirs if base and ours.blob == base.blob else ours
+    sides = {"ours": ours, "base": base, "theirs": theirs}
+    blobs = [side.blob for side in sides.values() if side]
+    contents = await repository.read(blobs, 2 * MAX_TEXT_BYTES)
+    if not contents.keys() >= set(blobs):
+        return None
+    versions = {name: contents[side.blob] if side else b"" for name, side in sides.items()}
+    merged = await repository.merge_lines(versions)
+    if merged is None:
+        merged = await asyncio.to_thread(_merge_file, path, versions)
+    return None if merged is None else (path, mode, merged)
 
 
 def _merge_file(path: str, versions: dict[str, bytes]) -> bytes | None:

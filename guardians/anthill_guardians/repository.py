@@ -8,7 +8,7 @@ import shutil
 import signal
 import tempfile
 import time
-from collections.abc import AsyncGenerator, Iterable, Iterator, Mapping
+from collections.abc import AsyncGenerator, Iterable, Iterator, Mapping, Sequence
 from contextlib import aclosing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,13 +19,13 @@ from cachetools import LRUCache
 from anthill.base.disks import disk_full, git_is_out_of_space, require_room
 from anthill.base.errors import AnthillError, Refusal
 from anthill.base.git import EMAIL, NAME, isolated_environment
-from anthill.contracts.guardians.workspaces import MAX_SOURCE_FILES, FileChange, check_source_size
+from anthill.contracts.guardians.workspaces import MAX_SOURCE_FILES, check_source_size
 
 REGULAR, EXECUTABLE, LINK = "100644", "100755", "120000"
 COPY = "copy"
 """In place of a mode: the content is the path of an earlier file."""
-File = tuple[str, str, bytes | tuple[int, Iterable[bytes]]]
-"""A file's path, mode and content. The content is bytes, or a size and an iterable of chunks."""
+DELETE = "delete"
+"""In place of a mode: the path is removed."""
 _TEMPORARY = ("tmp*", "objects/*/tmp_*", "fast_import_crash_*")
 _MAX_LISTING_BYTES = 512 * MAX_SOURCE_FILES
 _CACHE_BYTES, _MAX_CACHED_BLOB, _OVERHEAD = 2**23, 2**20, 100
@@ -46,6 +46,12 @@ class Entry:
     @property
     def is_file(self) -> bool:
         return self.mode in (REGULAR, EXECUTABLE)
+
+
+Edit = tuple[str, str, bytes | Entry]
+"""A file's path, mode and content. The content is bytes, or an entry whose blob is here already."""
+File = Edit | tuple[str, str, tuple[int, Iterable[bytes]]]
+"""Here the content may also be a size and an iterable of chunks."""
 
 
 class ObjectCache:
@@ -186,23 +192,21 @@ class Repository:
             await asyncio.to_thread(_write_import, script, parent, files, message)
             return (await self.git("fast-import", "--quiet", stdin=script)).decode().strip()
 
-    async def edit(self, parent: str, files: list[tuple[str, str, bytes]], message: str) -> str:
+    async def edit(self, parent: str, files: Sequence[Edit], message: str) -> str:
         """Like `commit`, but also caches the new blobs and listing, since they will be read next."""
         before, commit = await self.entries(parent), await self.commit(parent, files, message)
         written = {}
         for path, mode, content in files:
-            blob = hashlib.sha1(b"blob %d\0%b" % (len(content), content), usedforsecurity=False).hexdigest()
-            written[path] = Entry(mode, blob, len(content))
-            self._cache_blob(blob, content)
+            if isinstance(content, Entry):
+                written[path] = Entry(mode, content.blob, content.size)
+            elif mode != DELETE:
+                blob = hashlib.sha1(b"blob %d\0%b" % (len(content), content), usedforsecurity=False).hexdigest()
+                written[path] = Entry(mode, blob, len(content))
+                self._cache_blob(blob, content)
         # Only git knows what a new path displaces, and a name that was not UTF-8 stands for another.
-        if all(path in before and "\N{REPLACEMENT CHARACTER}" not in path for path in written):
+        if all(path in before and path in written and "\N{REPLACEMENT CHARACTER}" not in path for path, _, _ in files):
             self._cache_entries(commit, {**before, **written})
         return commit
-
-    async def differences(self, base: str, commit: str) -> dict[str, tuple[Entry | None, Entry]]:
-        """The paths that `commit` added or changed."""
-        old, new = await self.entries(base), await self.entries(commit)
-        return {path: (was, now) for path, now in new.items() if (was := old.get(path)) is not now and was != now}
 
     async def export(self, commit: str, folder: Path) -> None:
         # Not `git archive`, which leaves out whatever .gitattributes marks export-ignore: often the tests.
@@ -235,14 +239,6 @@ class Repository:
             async with aclosing(self.stream("pack-objects", "--quiet", "--revs", "--stdout", stdin=wanted)) as output:
                 async for chunk in output:
                     yield chunk
-
-    async def diff_stat(self, base: str, commit: str) -> list[FileChange]:
-        rows = (await self.git("diff-tree", "-r", "--numstat", "-z", base, commit)).decode(errors="replace")
-        columns = (row.split("\t", 2) for row in rows.split("\0")[:-1])
-        return [
-            FileChange(path=path, added=int(added.replace("-", "0")), removed=int(removed.replace("-", "0")))
-            for added, removed, path in columns
-        ]
 
     async def merge_lines(self, versions: Mapping[str, bytes]) -> bytes | None:
         """git's three-way merge of `ours`, `base` and `theirs`; None if they conflict."""
@@ -307,7 +303,11 @@ def _write_import(script: IO[bytes], parent: str | None, files: Iterable[File], 
     write(f"commit refs/unnamed\nmark :1\ncommitter {NAME} <{EMAIL}> {int(time.time())} +0000", message.encode())
     script.write(f"from {parent}\n".encode() if parent else b"")
     for path, mode, content in files:
-        if mode == COPY and isinstance(content, bytes):
+        if mode == DELETE:
+            script.write(f"D {quoted(path)}\n".encode())
+        elif isinstance(content, Entry):
+            script.write(f"M {mode} {content.blob} {quoted(path)}\n".encode())
+        elif mode == COPY and isinstance(content, bytes):
             script.write(f"C {quoted(content)} {quoted(path)}\n".encode())
         else:
             write(f"M {mode} inline {quoted(path)}", content)

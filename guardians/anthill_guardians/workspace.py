@@ -86,16 +86,6 @@ class Workspace:
         contents = await self.repository.read(blobs, ws.MAX_TEXT_BYTES)
         return {blob: text for blob, content in contents.items() if (text := as_text(content)) is not None}
 
-    async def changes(self, base: str, commit: str) -> dict[str, tuple[str | None, str]]:
-        differences = await self.repository.differences(base, commit)
-        blobs = {
-            path: (old.blob if old and old.is_file else "", new.blob)
-            for path, (old, new) in differences.items()
-            if new.is_file and not (old and old.is_file and old.blob == new.blob)
-        }
-        texts = await self.texts([blob for pair in blobs.values() for blob in pair if blob])
-        return {path: (texts.get(old), texts.get(new, "")) for path, (old, new) in blobs.items()}
-
     async def read(self, commit: str, path: str) -> str:
         entry = (await self.repository.entries(commit)).get(ws.safe_path(path))
         if entry is None:

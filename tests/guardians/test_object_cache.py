@@ -1,5 +1,6 @@
 """The guardians' cache of a repository agrees with git."""
 
+from anthill_guardians.diffs import diff
 from anthill_guardians.repository import EXECUTABLE, REGULAR, ObjectCache, Repository
 
 
@@ -15,7 +16,7 @@ async def test_an_edit_is_remembered_as_git_stored_it(tmp_path):
         parent, commit = commit, await repository.edit(commit, [edit], "")
         afresh, entries = Repository(repository.folder), await repository.entries(commit)
         assert entries == await afresh.entries(commit)
-        assert await repository.differences(parent, commit) == await afresh.differences(parent, commit)
+        assert await diff(repository, parent, commit) == await diff(afresh, parent, commit)
         blobs = [entry.blob for entry in entries.values()]
         assert await repository.read(blobs, 10) == await afresh.read(blobs, 10)
     await (other := Repository(tmp_path / "other.git", cache)).create()

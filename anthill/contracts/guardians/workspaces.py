@@ -11,6 +11,7 @@ from pydantic import Field, StringConstraints
 from anthill.base.errors import AnthillError, Refusal
 from anthill.base.wire import ColonyId, ObjectId, Wire
 from anthill.contracts.guardians.checks import Limit
+from anthill.contracts.guardians.diffs import ChangeKind
 
 MAX_SOURCE_BYTES = 512 * 2**20
 MAX_SOURCE_FILES = 100_000
@@ -82,6 +83,11 @@ class Listing(Wire):
     """Every regular file's blob, by path."""
 
 
+class Links(Wire):
+    targets: dict[str, str]
+    """Every symbolic link's target, by path."""
+
+
 class TextsRequest(Wire):
     blobs: list[ObjectId]
 
@@ -89,11 +95,6 @@ class TextsRequest(Wire):
 class Texts(Wire):
     texts: dict[ObjectId, str]
     """By blob, with LF line ends. Blobs that are too large or binary are left out."""
-
-
-class ChangedTexts(Wire):
-    files: dict[str, tuple[str | None, str]]
-    """The old and new text of each regular file that was added or changed."""
 
 
 class Proposal(Wire):
@@ -111,6 +112,8 @@ class MergeRequest(Wire):
     base: ObjectId
     candidate: ObjectId
     message: str
+    only: list[str] | None = None
+    """Take just the changes to these paths."""
 
 
 class MergeResult(Wire):
@@ -123,6 +126,16 @@ class FileChange(Wire):
     path: str
     added: int
     removed: int
+    kind: ChangeKind = Field("change", exclude_if=lambda kind: kind == "change")
+    """Left out for a change to a file's text."""
+    renamed_from: str | None = Field(None, exclude_if=lambda path: path is None)
+    """The old path of a renamed file."""
+
+    @property
+    def in_a_line(self) -> str:
+        notes = {"delete": "deleted", "rename": f"was {self.renamed_from}", "add": "", "change": ""}
+        note = notes.get(self.kind, self.kind)
+        return f"{self.path} +{self.added} -{self.removed}" + f" ({note})" * bool(note)
 
 
 class DiffStat(Wire):

@@ -18,6 +18,12 @@ from anthill_cli.client.kernel import Kernel
 from anthill_cli.client.snapshot import pack_folder, pack_repository
 
 _APPLY = ["apply", "--whitespace=nowarn"]
+# `patch` cannot apply binaries, and only some versions of it know modes, links, empty files and quoted names.
+_NEEDS_GIT = re.compile(
+    rb"^(GIT binary patch|deleted file mode|old mode|new file mode (?!100644)|index \S+ 120000|index 0+\.\.e69de29"
+    rb'|diff --git ")',
+    re.MULTILINE,
+)
 
 
 @dataclass(frozen=True)
@@ -62,7 +68,7 @@ class _Folder:
         # Inside a repository, git would take the patch's paths from its root, and silently skip them all.
         apply = ["--git-dir=.", *_APPLY]
         patch = self._save_patch(kernel, result, apply)
-        if b"\nGIT binary patch\n" in patch.read_bytes():
+        if _NEEDS_GIT.search(patch.read_bytes()):
             command = self._git(*apply, patch)
         else:  # unlike git, it converts no line ends
             command = shlex.join(["patch", "--binary", "-p1", "-d", str(self.folder), "-i", str(patch)])

@@ -37,7 +37,7 @@ def show(result: ColonyResult, delivered: Delivered, *, as_json: bool) -> None:
         "Status": [result.status if result.failure else f"{result.status}. {result.summary}"],
         "Branch": [f"{delivered.branch} in {delivered.folder}"] if delivered.branch else [],
         "Patch": [str(delivered.patch)] if delivered.patch else [],
-        "Changes": [f"{change.path} +{change.added} -{change.removed}" for change in result.diff_stat] or ["none"],
+        "Changes": [change.in_a_line for change in result.diff_stat] or ["none"],
         "Carried": ["Includes the earlier work that it started from."] * (result.origin not in (None, result.base)),
         "Taken": [f"{path} (uncommitted)" for path in result.uncommitted],
         "Left out": [*map(str, result.left_out)],

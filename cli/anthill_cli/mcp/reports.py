@@ -82,7 +82,7 @@ def _final(result: ColonyResult, delivered: Delivered) -> Report:
         tokens=result.tokens,
         branch=delivered.branch,
         patch=str(delivered.patch) if delivered.patch else None,
-        changes=_few([f"{change.path} +{change.added} -{change.removed}" for change in result.diff_stat]),
+        changes=_few([change.in_a_line for change in result.diff_stat]),
         failing=_few(result.failing),
         flaky=_few(result.flaky),
         **_selection_fields(result),

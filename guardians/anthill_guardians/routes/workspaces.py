@@ -8,13 +8,15 @@ from fastapi.responses import StreamingResponse
 from anthill.base.wire import ColonyId, ObjectId
 from anthill.contracts.guardians import workspaces as ws
 from anthill.contracts.guardians.checks import CheckRequest, CheckResult
+from anthill.contracts.guardians.diffs import Diff
 from anthill.contracts.guardians.remotes import CloneRequest
 from anthill.selection.rule import Rule
 from anthill.selection.wire import Source
 from anthill.serving.app import while_connected
-from anthill_guardians import intake
+from anthill_guardians import diffs, intake
 from anthill_guardians.cloning.cloner import Cloner
 from anthill_guardians.merging import merge
+from anthill_guardians.repository import LINK
 from anthill_guardians.routes.audited import AuditedRoute
 from anthill_guardians.uploads import put_file
 from anthill_guardians.workspace import Workspace
@@ -87,9 +89,16 @@ async def listing(workspace: WorkspaceDep, commit: ObjectId) -> ws.Listing:
     return ws.Listing(blobs={path: entry.blob for path, entry in entries.items() if entry.is_file})
 
 
-@reads.get("/diffs/{base}/{commit}/texts")
-async def changed_texts(workspace: WorkspaceDep, base: ObjectId, commit: ObjectId) -> ws.ChangedTexts:
-    return ws.ChangedTexts(files=await workspace.changes(base, commit))
+@reads.get("/commits/{commit}/links")
+async def links(workspace: WorkspaceDep, commit: ObjectId) -> ws.Links:
+    found = {path: entry for path, entry in (await workspace.repository.entries(commit)).items() if entry.mode == LINK}
+    versions = await diffs.read_versions(workspace.repository, found.values())
+    return ws.Links(targets={path: versions[entry].text for path, entry in found.items()})
+
+
+@reads.get("/diffs/{base}/{commit}/files")
+async def file_diffs(workspace: WorkspaceDep, base: ObjectId, commit: ObjectId) -> Diff:
+    return Diff(files=await diffs.diff(workspace.repository, base, commit))
 
 
 @reads.post("/texts")
@@ -124,7 +133,7 @@ async def move_branch(workspace: WorkspaceDep, body: ws.Commit) -> None:
 
 @reads.get("/diffs/{base}/{commit}")
 async def diff_stat(workspace: WorkspaceDep, base: ObjectId, commit: ObjectId) -> ws.DiffStat:
-    return ws.DiffStat(changes=await workspace.repository.diff_stat(base, commit))
+    return ws.DiffStat(changes=await diffs.diff_stat(workspace.repository, base, commit))
 
 
 @reads.get("/diffs/{base}/{commit}/patch")

@@ -58,7 +58,7 @@ async def result(colony: AnyColony, workspace: WorkspaceClient) -> api.ColonyRes
         left_out=work.left_out,
         uncommitted=state.request.selection.uncommitted,
         uncommitted_count=state.request.selection.uncommitted_count,
-        files=[change.path for change in changes],
+        files=[path for change in changes for path in (change.renamed_from, change.path) if path],
         diff_stat=changes,
         passing=work.passing,
         failing=work.failing,

@@ -2,6 +2,7 @@
 
 export interface Schemas {
   AddressChange?: AddressChange;
+  AgentFormat?: AgentFormat;
   AgentRequest?: AgentRequest;
   AgentView?: AgentView;
   AllowRequest?: AllowRequest;
@@ -64,6 +65,7 @@ export interface Schemas {
   InterveneRequest?: InterveneRequest;
   Intervention?: Intervention;
   JsonFormat?: JsonFormat;
+  JsonValue?: JsonValue;
   Key?: Key;
   LeftOut?: LeftOut;
   LiveReply?: LiveReply;
@@ -142,6 +144,83 @@ export interface AddressChange {
    * The new ones.
    */
   addresses: string[];
+}
+/**
+ * Tool calls in a tree of the ant's own, until it submits.
+ */
+export interface AgentFormat {
+  kind: "agent";
+  /**
+   * Names the conversation and its tree. After a submit or a pause, both go on in a further turn.
+   */
+  conversation: string;
+  /**
+   * The bodies that hold each `Step` of the conversation's earlier turns, and each answer of the gate's.
+   */
+  earlier: string[];
+  /**
+   * Whether tools are offered through the API. If not, the system prompt describes them.
+   */
+  native: boolean;
+  /**
+   * Where the code in a plain reply goes, if that names no file.
+   */
+  targets: Target[];
+  mcp_tools: Tool[];
+  /**
+   * Those that the ant may fetch from.
+   */
+  hosts: string[];
+  /**
+   * The base and the last commit of an ant that stalled. Their diff is put beside the tree.
+   */
+  offered: [string, string] | null;
+  max_seconds: number;
+}
+/**
+ * A file that the ant was asked to change.
+ */
+export interface Target {
+  path: string;
+  /**
+   * The definitions that the ant was shown, likeliest first.
+   */
+  definitions: string[];
+  /**
+   * Whether it saw all of the file.
+   */
+  whole: boolean;
+  /**
+   * Whether the file is meant to hold tests.
+   */
+  tests: boolean;
+}
+export interface Tool {
+  /**
+   * Its server's name, a dot, and its own.
+   */
+  name: string;
+  /**
+   * The start of the server's description of it, on one line.
+   */
+  description: string;
+  /**
+   * Their names and types, as ants are shown them. One that may be left out has a question mark.
+   */
+  arguments: string;
+  /**
+   * The castes that may call it.
+   */
+  castes: string[];
+  /**
+   * The JSON schema of its arguments.
+   */
+  input_schema: {
+    [k: string]: JsonValue;
+  };
+}
+export interface JsonValue {
+  [k: string]: unknown;
 }
 export interface AgentRequest {
   /**
@@ -798,6 +877,10 @@ export interface ColonyRequest {
    */
   strategy?: "colony" | "one_call" | "repair" | "best_of_n";
   /**
+   * `agent` works with tools in one conversation, and `quick` samples short replies. `auto` chooses by the model.
+   */
+  mode?: "auto" | "agent" | "quick";
+  /**
    * How much to spend on choosing among candidates that pass. With `low`, the first one is taken.
    */
   effort?: "low" | "medium" | "high";
@@ -1358,24 +1441,6 @@ export interface EditsFormat {
    */
   stop: string[];
 }
-/**
- * A file that the ant was asked to change.
- */
-export interface Target {
-  path: string;
-  /**
-   * The definitions that the ant was shown, likeliest first.
-   */
-  definitions: string[];
-  /**
-   * Whether it saw all of the file.
-   */
-  whole: boolean;
-  /**
-   * Whether the file is meant to hold tests.
-   */
-  tests: boolean;
-}
 export interface Episode {
   /**
    * `start`, or the id of its task, turn or candidate, or `round-N` or `epoch-N`.
@@ -1646,8 +1711,24 @@ export interface Manifest {
   warnings: string[];
 }
 export interface Message {
-  role: "system" | "user" | "assistant";
+  role: "system" | "user" | "assistant" | "tool";
   content: string;
+  /**
+   * An assistant's native calls, in OpenAI's shape, with any fields of the provider's.
+   */
+  tool_calls: {
+    [k: string]: unknown;
+  }[];
+  /**
+   * The call that a tool's message answers.
+   */
+  tool_call_id: string;
+  /**
+   * Whatever else came in an assistant's message, such as its reasoning. It is sent back unchanged.
+   */
+  provider_fields: {
+    [k: string]: unknown;
+  };
 }
 export interface NewKey {
   /**
@@ -1690,6 +1771,9 @@ export interface Outcome {
     | "model_refused"
     | "lost"
     | "cancelled"
+    | "paused"
+    | "stalled"
+    | "no_tools"
     | "waiting"
     | "delayed"
     | "address_changed";
@@ -2361,24 +2445,6 @@ export interface Team {
 export interface TextFormat {
   kind: "text";
 }
-export interface Tool {
-  /**
-   * Its server's name, a dot, and its own.
-   */
-  name: string;
-  /**
-   * The start of the server's description of it, on one line.
-   */
-  description: string;
-  /**
-   * Their names and types, as ants are shown them. One that may be left out has a question mark.
-   */
-  arguments: string;
-  /**
-   * The castes that may call it.
-   */
-  castes: string[];
-}
 export interface ToolServer {
   /**
    * Its key in the operator's file, with a hyphen for each run of other characters.
@@ -2403,7 +2469,7 @@ export interface ToolServer {
 }
 export interface TurnSpec {
   messages: Message[];
-  reply: EditsFormat | JsonFormat | TextFormat;
+  reply: EditsFormat | JsonFormat | TextFormat | AgentFormat;
   /**
    * The tree that the ant reads and edits.
    */

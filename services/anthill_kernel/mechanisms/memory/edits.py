@@ -1,10 +1,11 @@
 """Lists what a commit changed, definition by definition, with a one-line summary of each small change."""
 
 import difflib
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass
 from textwrap import dedent
 
+from anthill.contracts.guardians.diffs import FileDiff
 from anthill.source.languages import language_of
 from anthill.source.outline import flatten, outline
 
@@ -44,11 +45,11 @@ class Edit:
         return f"{now} was added" if now else f"{was} was removed" if was else None
 
 
-def edits_in(changes: Mapping[str, tuple[str | None, str]]) -> list[Edit]:
-    """`changes` has each file's old and new text."""
-    found = []
-    for path, (old, new) in sorted(changes.items()):
-        before, after = _pieces(path, old or ""), _pieces(path, new)
+def edits_in(diff: Sequence[FileDiff]) -> list[Edit]:
+    found, old_texts = [], {file.path: file.old_text for file in diff}
+    for file in (file for file in diff if file.new):
+        path = file.path
+        before, after = _pieces(path, old_texts[file.renamed_from or path]), _pieces(path, file.new_text)
         found += [
             Edit(path, name, before.get(name, ""), text) for name, text in after.items() if before.get(name, "") != text
         ]

@@ -238,7 +238,7 @@ class History:
         return {test: wording.gist(case.message) for test, case in result.failing.items()}
 
     async def _edits(self, base: str, commit: str) -> list[Edit]:
-        return await asyncio.to_thread(edits_in, await self._workspace.changes(base, commit))
+        return await asyncio.to_thread(edits_in, await self._workspace.file_diffs(base, commit))
 
     def _set_facts(self, event: Event, subject: str, predicate: Predicate, objects: Iterable[str]) -> None:
         self.graph.state(subject, predicate, objects, event, self._round)

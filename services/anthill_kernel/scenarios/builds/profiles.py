@@ -3,6 +3,7 @@
 import asyncio
 import re
 
+from anthill.contracts.guardians.diffs import FileDiff
 from anthill_kernel.engine.prompts import render
 from anthill_kernel.engine.scenario import Profile
 from anthill_kernel.scenarios.builds.check.project import Project
@@ -40,9 +41,9 @@ class BuildProfiler:
         return Profile(purpose, purpose, files | {"calls": callees[:_MOST_KEYS]}, files | {"calls": [_key(unit)]})
 
     async def describe_change(self, base: str, commit: str) -> Profile:
-        changes = await self._project.changes(base, commit)
-        units = await asyncio.to_thread(_changed_units, changes)
-        has = {"file": list(changes)[:_MOST_KEYS], "calls": [_key(unit) for unit in units[:_MOST_KEYS]]}
+        diff = await self._project.diff(base, commit)
+        units = await asyncio.to_thread(_changed_units, diff)
+        has = {"file": [file.path for file in diff][:_MOST_KEYS], "calls": [_key(unit) for unit in units[:_MOST_KEYS]]}
         shown = units[:_UNITS_SHOWN]
         return Profile(
             need="",
@@ -63,11 +64,12 @@ def _callees(unit: Unit, failures: list[Evidence], codebase: Codebase) -> set[Un
     return {callee for callee in found if callee.definition.kind == "function"}
 
 
-def _changed_units(changes: dict[str, tuple[str | None, str]]) -> list[Unit]:
+def _changed_units(diff: list[FileDiff]) -> list[Unit]:
     units = []
-    for path, (old, new) in changes.items():
-        before = {unit.text for unit in SourceFile(path, old or "").units}
-        units += [u for u in SourceFile(path, new).units if u.definition.kind == "function" and u.text not in before]
+    for file in diff:
+        before = {unit.text for unit in SourceFile(file.path, file.old_text).units}
+        after = SourceFile(file.path, file.new_text).units
+        units += [unit for unit in after if unit.definition.kind == "function" and unit.text not in before]
     return units
 
 

@@ -26,9 +26,8 @@ async def rejudge(
     if outcome.commit is None:
         return failed(outcome.detail)
     guard = await project.guard()
-    for path, (old, new) in (await project.changes(turn.commit, outcome.commit)).items():
-        if objection := guard.objection(path, old, new):
-            return failed(objection)
+    if objection := guard.objection(await project.diff(turn.commit, outcome.commit)):
+        return failed(objection)
     before = await project.check(turn.commit)
     change = compare(before, await project.check(outcome.commit))
     if change.after.limit:

@@ -21,6 +21,7 @@ from anthill_kernel.scenarios.builds.gate.consent import Consent, question_about
 from anthill_kernel.scenarios.builds.gate.merge import Gate
 from anthill_kernel.scenarios.builds.state import BuildState
 from anthill_kernel.state.colony import Colony
+from tests.harness.diffs import changed, link, version
 
 PATIENT, OVERDUE = Resolver(3600), Resolver(0)
 SPEC = TurnSpec(messages=[], reply=TextFormat(), commit="", max_reply_tokens=1, window=1, temperature=0, seed=0)
@@ -151,12 +152,17 @@ CLASS = "import os\n\n\nclass A:\n    def f(self):\n        pass\n\n    def g(se
         ("a.py", CLASS, CLASS.partition("\n    def g")[0], "delete", ["A.g from a.py"]),
         ("a.js", "function f() {}\nfunction g() {}\n", "function g() {}\n", "delete", ["f from a.js"]),
         ("notes.txt", "Keep me.\n", "\n", "delete", ["all of notes.txt"]),
+        ("empty.py", "", None, "delete", ["all of empty.py"]),
+        ("logo.png", version("", "binary"), None, "delete", ["all of logo.png"]),
+        ("notes.txt", "Keep me.\n", link("other.txt"), "delete", ["all of notes.txt"]),
+        ("a.py", CLASS, version(CLASS, is_executable=True), None, None),
+        ("requirements.txt", "left-pad\n", None, "dependency_change", ["all of requirements.txt"]),
         ("app/requirements-dev.txt", None, "left-pad\n", "dependency_change", []),
         ("setup.py", "def f():\n    pass\n", "import os\n", "dependency_change", ["f from setup.py"]),
     ],
 )
 def test_what_a_change_is_asked_about_as(path, old, new, action, removed):
-    question = question_about({path: (old, new)}, ["delete", "dependency_change"])
+    question = question_about([changed(path, old, new)], ["delete", "dependency_change"])
     assert (question and question.action, question and question.removed) == (action, removed)
 
 

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from anthill_kernel.mechanisms.governance.detectors import Footprint, convergence, loop, stall, tunnel_vision
 from anthill_kernel.scenarios.builds.mechanisms.footprints import edits
 from anthill_kernel.state.failures import WINDOW
+from tests.harness.diffs import changed
 
 DETECTORS = (stall, loop, convergence, tunnel_vision)
 HERE = frozenset({"a.py::f"})
@@ -87,6 +88,6 @@ def test_edits_are_told_apart_by_their_code_and_placed_by_definition():
     old = "class A:\n    def f(self):\n        return 0\n\n    def g(self):\n        return 0\n"
     one = old.replace("return 0", "return 1", 1)
     remarked = old.replace("return 0", "# surely é\n\n        return 1  ", 1).replace("\n", "\r\n")
-    assert edits({"a.py": (old, one)}) == edits({"a.py": (old, remarked)})
-    assert list(edits({"a.py": (old, one), "b.txt": (None, "new")})) == ["a.py::A.f", "b.txt"]
-    assert edits({"a.py": (old, one)}) != edits({"a.py": (old, one.replace("1", "2"))})
+    assert edits([changed("a.py", old, one)]) == edits([changed("a.py", old, remarked)])
+    assert list(edits([changed("a.py", old, one), changed("b.txt", None, "new")])) == ["a.py::A.f", "b.txt"]
+    assert edits([changed("a.py", old, one)]) != edits([changed("a.py", old, one.replace("1", "2"))])

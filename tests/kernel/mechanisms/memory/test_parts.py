@@ -14,6 +14,7 @@ from anthill_kernel.mechanisms.memory.edits import edits_in
 from anthill_kernel.mechanisms.memory.graph import Graph
 from anthill_kernel.mechanisms.memory.ranking import MAX_DEPTH, ancestors, rank
 from anthill_kernel.mechanisms.memory.skill_bank import SkillBank
+from tests.harness.diffs import changed
 
 
 def episode(name, *causes, kind="task"):
@@ -58,18 +59,18 @@ def test_the_graph_knows_what_held_after_every_event(statements):
 
 @given(st.sampled_from(["a.py", "a.go", "a.js", "a.txt"]), st.text("def ():\n\t`{}é", max_size=60))
 def test_any_text_that_is_unchanged_has_no_edits_and_any_new_one_has(path, text):
-    assert edits_in({path: (text, text)}) == []
-    assert bool(edits_in({path: (None, text)})) == bool(text.strip())
+    assert edits_in([changed(path, text, text)]) == []
+    assert bool(edits_in([changed(path, None, text)])) == bool(text.strip())
 
 
 def test_a_change_is_told_whole_or_not_at_all():
     old = "class A:\n    def f(self):\n        return 1\n"
     imported, method = sorted(
-        edits_in({"a.py": (old, "import os\n" + old.replace("1", "2"))}), key=lambda edit: edit.name
+        edits_in([changed("a.py", old, "import os\n" + old.replace("1", "2"))]), key=lambda edit: edit.name
     )
     assert (imported.place, imported.in_a_line()) == ("a.py", "`import os` was added")
     assert (method.place, method.in_a_line()) == ("`A.f` in a.py", "`return 1` became `return 2`")
-    assert edits_in({"a.txt": ("", "1\n2\n3\n4\n")})[0].in_a_line() is None
+    assert edits_in([changed("a.txt", "", "1\n2\n3\n4\n")])[0].in_a_line() is None
 
 
 @pytest.fixture

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from anthill.contracts.guardians.checks import WHOLE_CHECK, Case, CheckResult, Frame
 from anthill_kernel.scenarios.builds.check.guard import Guard, check_files
 from anthill_kernel.scenarios.builds.check.scoring import compare
+from tests.harness.diffs import changed
 
 reports = st.dictionaries(st.sampled_from("abcde"), st.sampled_from(["passed", "failed", "skipped"]))
 
@@ -79,10 +80,10 @@ def test_files_that_a_command_names_are_protected_if_they_do_the_judging(command
     ],
 )
 def test_the_guard(path, new, allowed):
-    assert (Guard(()).objection(path, None, new) is None) == allowed
+    assert (Guard(()).objection([changed(path, None, new)]) is None) == allowed
 
 
 def test_doctests_are_frozen_and_the_code_around_them_is_not():
     old = 'def f():\n    """\n    >>> f()\n    1\n    """\n    return 0\n'
-    assert Guard(()).objection("a.py", old, old.replace("0", "1")) is None
-    assert "examples" in Guard(()).objection("a.py", old, old.replace("1", "0"))
+    assert Guard(()).objection([changed("a.py", old, old.replace("0", "1"))]) is None
+    assert "examples" in Guard(()).objection([changed("a.py", old, old.replace("1", "0"))])

@@ -1,8 +1,9 @@
 """Replaces the bodies of new functions with stubs, which models are bad at doing when asked for an interface."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Sequence
 
+from anthill.contracts.guardians.diffs import FileDiff
 from anthill.source.languages import language_of
 from anthill.source.matching import Scope, same_named
 from anthill.source.outline import OVERLOAD, Definition, flatten, outline
@@ -13,13 +14,16 @@ from anthill_kernel.scenarios.builds.locate.codebase import Unit
 _DOCUMENTATION = re.compile(r"\.(md|rst|adoc)$|(^|/)(README|CHANGE(LOG|S)|NEWS)(\.txt)?$")
 
 
-def interface(changes: Mapping[str, tuple[str | None, str]]) -> dict[str, str]:
+def interface(diff: Sequence[FileDiff]) -> dict[str, str]:
     """The files as stubs. Documentation is kept whole: the draft may fail, and no coder would write it again."""
-    has_code = any(map(language_of, changes))
+    has_code = any(language_of(file.path) for file in diff)
     return {
-        path: new if has_code and _DOCUMENTATION.search(path) else stub_new_functions(path, old, new)
-        for path, (old, new) in changes.items()
+        file.path: file.new_text if has_code and _DOCUMENTATION.search(file.path) else as_stubs(file) for file in diff
     }
+
+
+def as_stubs(file: FileDiff) -> str:
+    return stub_new_functions(file.path, file.old_text if file.old else None, file.new_text)
 
 
 def stub_new_functions(path: str, old: str | None, new: str) -> str:

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import PurePosixPath
 
+from anthill.contracts.guardians.diffs import FileDiff
 from anthill.source.languages import language_of
 from anthill.source.outline import MAIN_GUARD, outline
 from anthill_kernel.scenarios.builds.check.reserved import Reserved
@@ -87,8 +88,12 @@ class Guard:
             self._protected[path] = is_test_path(path) or is_configuration(path) or path in self._check_paths
         return self._protected[path]
 
-    def objection(self, path: str, old: str | None, new: str) -> str | None:
-        """Why an ant may not make this change, if it may not."""
+    def objection(self, diff: Iterable[FileDiff]) -> str | None:
+        """Why a quick reply may not make this change, if it may not. Such a reply only ever writes text."""
+        found = (self._objection(file.path, file.old_text if file.old else None, file.new_text) for file in diff)
+        return next(filter(None, found), None)
+
+    def _objection(self, path: str, old: str | None, new: str) -> str | None:
         if self.protects(path):
             return f"{path} belongs to the check and cannot be changed or added; change the program instead"
         if objection := self.reserved.objection(path, is_new=old is None):

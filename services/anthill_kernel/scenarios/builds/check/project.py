@@ -8,6 +8,7 @@ from weakref import WeakValueDictionary
 
 from anthill.clients.guardians import WorkspaceClient
 from anthill.contracts.guardians.checks import WHOLE_CHECK, Case, CheckRequest, CheckResult
+from anthill.contracts.guardians.diffs import FileDiff
 from anthill.events.build import Score
 from anthill.source.languages import language_of
 from anthill_kernel.scenarios.builds.check.guard import Guard, check_files, named_files
@@ -45,15 +46,16 @@ class Project:
         async with self._parsing:
             return self._codebases.get(commit) or _remember(self._codebases, commit, await self._parse(commit))
 
-    async def changes(self, base: str, commit: str) -> dict[str, tuple[str | None, str]]:
-        """The old and new text of each file that differs."""
-        return await self.workspace.changes(base, commit)
+    async def diff(self, base: str, commit: str) -> list[FileDiff]:
+        return await self.workspace.file_diffs(base, commit)
 
     async def changed(self, base: str, commit: str) -> Codebase:
         """A candidate's codebase. Only the files that it changed are parsed."""
-        old, changes = await self.codebase(base), await self.changes(base, commit)
-        files = await asyncio.to_thread(lambda: [SourceFile(path, new) for path, (_, new) in changes.items()])
-        return Codebase([*old.files.values(), *files], old.paths.union(changes))
+        old, diff = await self.codebase(base), await self.diff(base, commit)
+        files = await asyncio.to_thread(lambda: [SourceFile(file.path, file.new_text) for file in diff if file.new])
+        touched = {file.path for file in diff}
+        kept = (file for path, file in old.files.items() if path not in touched)
+        return Codebase([*kept, *files], (old.paths - touched).union(file.path for file in files))
 
     async def locator(self, commit: str, result: CheckResult) -> Locator:
         """Cached, since every task at the same head needs the same locator."""

@@ -2,10 +2,11 @@
 
 import asyncio
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from anthill.base.settings import GatedAction
+from anthill.contracts.guardians.diffs import FileDiff
 from anthill.contracts.turn.approvals import MAX_DIFF_CHARACTERS, Ask
 from anthill.events import Payload
 from anthill.events.approvals import ApprovalRequested
@@ -32,10 +33,10 @@ class Question:
     removed: list[str]
 
 
-def question_about(changes: Mapping[str, tuple[str | None, str]], gated: Iterable[GatedAction]) -> Question | None:
+def question_about(diff: Sequence[FileDiff], gated: Iterable[GatedAction]) -> Question | None:
     """One approval covers the whole change. It is requested under the most specific gated action."""
-    manifests = [path for path in changes if _MANIFEST.search(path)]
-    removed = [name for path, (old, new) in changes.items() if old for name in _removed(path, old, new)]
+    manifests = [file.path for file in diff if _MANIFEST.search(file.path)]
+    removed = [name for file in diff for name in _removed(file)]
     applies = {"dependency_change": manifests, "delete": removed, "merge": True}
     action = next((action for action in _MERGE_ACTIONS if action in gated and applies[action]), None)
     return Question(action, manifests, removed) if action else None
@@ -57,8 +58,8 @@ class Consent:
         """The approval that a candidate needs, or None if it may be merged without."""
         if candidate.consent == "given" or not any(action in self.gated for action in _MERGE_ACTIONS):
             return None
-        changes = await self._project.changes(candidate.submitted.base, candidate.submitted.commit)
-        return await asyncio.to_thread(question_about, changes, self.gated)
+        diff = await self._project.diff(candidate.submitted.base, candidate.submitted.commit)
+        return await asyncio.to_thread(question_about, diff, self.gated)
 
     def leave(self, candidate: Candidate) -> None:
         """Leaves a candidate at the gate of a stopping colony. Approval is requested if the colony is extended."""
@@ -92,8 +93,14 @@ class Consent:
         await colony.decide(requested, cause=candidate.latest)
 
 
-def _removed(path: str, old: str, new: str) -> list[str]:
-    if old.strip() and not new.strip():
+def _removed(file: FileDiff) -> list[str]:
+    path, old, new = file.path, file.old_text, file.new_text
+    if file.old is None:
+        return []
+    if file.renamed_to:
+        return [f"{path} (renamed to {file.renamed_to})"]
+    is_emptied = file.new and (file.new.type != file.old.type or (old.strip() and not new.strip()))
+    if file.new is None or is_emptied:
         return [f"all of {path}"]
     if not (language := language_of(path)):
         return []

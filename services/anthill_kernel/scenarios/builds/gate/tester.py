@@ -9,6 +9,7 @@ import re
 import shlex
 
 from anthill.contracts.guardians.checks import WHOLE_CHECK, CheckResult
+from anthill.contracts.guardians.diffs import FileDiff
 from anthill.contracts.turn.turns import EditsFormat, Target, TurnSpec
 from anthill.events.build import TestsRevised, TestsWritten
 from anthill.source.languages import language_of
@@ -17,9 +18,9 @@ from anthill_kernel.engine.prompts import conversation, render
 from anthill_kernel.scenarios.builds.attempts.context import TaskContext
 from anthill_kernel.scenarios.builds.attempts.policy import CONTEXT_TOKENS, Attempt
 from anthill_kernel.scenarios.builds.attempts.prompts import PromptBuilder, target_of
-from anthill_kernel.scenarios.builds.attempts.stubs import interface, stub_new_functions
+from anthill_kernel.scenarios.builds.attempts.stubs import as_stubs, interface
 from anthill_kernel.scenarios.builds.check.evaluator import Evaluator, Head, Mergeable, Rejection
-from anthill_kernel.scenarios.builds.check.guard import Guard, is_configuration, is_test_path
+from anthill_kernel.scenarios.builds.check.guard import is_configuration, is_test_path
 from anthill_kernel.scenarios.builds.check.languages import GO, PYTHON, LanguageKit, choose_kit
 from anthill_kernel.scenarios.builds.check.project import Project
 from anthill_kernel.scenarios.builds.locate.packing import pack
@@ -27,7 +28,6 @@ from anthill_kernel.scenarios.builds.locate.ranking import Locator
 from anthill_kernel.scenarios.builds.state import BuildColony, Candidate
 from anthill_kernel.state.core import Task
 
-Changes = dict[str, tuple[str | None, str]]
 _TESTS_OWN_FAULT = re.compile(
     r"^(NameError|ImportError|ModuleNotFoundError|ReferenceError)|fixture '.*' not found", re.M
 )
@@ -48,7 +48,7 @@ class Tester:
         head, kit = await self._evaluator.head(), await self._kit()
         effort = self._work.efforts[task.id]
         commit = effort.foothold.commit if attempt.stacked and effort.foothold else head.commit
-        drafted = await self._project.changes(head.commit, commit)
+        drafted = {file.path: file for file in await self._project.diff(head.commit, commit)}
         codebase = await self._project.codebase(head.commit)
         locator = Locator(codebase, head.result, (await self._project.guard()).protects)
         ranked = [unit for unit in await asyncio.to_thread(locator.rank, [], self._request.task) if unit.file.language]
@@ -62,7 +62,7 @@ class Tester:
             goal=self._request.task,
             kit=kit,
             excerpts=excerpts,
-            interface={path: stub_new_functions(path, *texts).strip() for path, texts in drafted.items()},
+            interface={path: as_stubs(file).strip() for path, file in drafted.items()},
             source=source,
             tests=tests,
             feedback="" if drafted and effort.foothold and not effort.foothold.uses else effort.feedback,
@@ -88,17 +88,18 @@ class Tester:
         return self._prompt_builder.turn_spec(task, attempt, context.commit, messages, reply, 256)
 
     async def judge(self, candidate: Candidate, head: Head, commit: str) -> Mergeable:
-        changes = await self._project.changes(head.commit, commit)
+        diff = await self._project.diff(head.commit, commit)
         if self._work.written:
-            return await self._judge_revision(self._work.written, changes, head, commit)
-        tests = {path: new for path, (old, new) in changes.items() if old is None and _is_new_test(path)}
-        sources = {path: texts for path, texts in changes.items() if path not in tests}
-        _enforce_guard(await self._project.guard(), sources)
+            return await self._judge_revision(self._work.written, diff, head, commit)
+        tests = {file.path: file.new_text for file in diff if file.old is None and _is_new_test(file.path)}
+        sources = [file for file in diff if file.path not in tests]
+        if objection := (await self._project.guard()).objection(sources):
+            raise Rejection("guarded", objection)
         if not tests:
             raise Rejection("incomplete", "it had no new file of tests", foothold=commit)
         return await self._judge_first_tests(tests, sources, head)
 
-    async def _judge_first_tests(self, tests: dict[str, str], sources: Changes, head: Head) -> Mergeable:
+    async def _judge_first_tests(self, tests: dict[str, str], sources: list[FileDiff], head: Head) -> Mergeable:
         kit, paths = await self._kit(), (await self._project.codebase(head.commit)).paths
         tests = {path: _with_imports(text, sources) if kit is PYTHON else text for path, text in tests.items()}
         launch = _launch_test(kit, sources, paths | tests.keys())
@@ -117,14 +118,14 @@ class Tester:
         # A check that gives only an exit code may find the new tests by itself, and so fail on the stubs.
         commands = [*self._work.commands, command]
         after = (await self._evaluator.measure(head, stubs, commands=commands, excused={WHOLE_CHECK})).after
-        written = {path: new for path, (_, new) in sources.items() if new != files[path]}
+        written = {file.path: file.new_text for file in sources if file.new_text != files[file.path]}
         draft = await self._project.workspace.commit(stubs, written, "The tester's draft") if written else None
         return Mergeable(stubs, after, TestsWritten(files=sorted(tests), command=command, stubs=stubs), draft)
 
-    async def _judge_revision(self, written: TestsWritten, changes: Changes, head: Head, commit: str) -> Mergeable:
-        if not changes or changes.keys() - set(written.files):
+    async def _judge_revision(self, written: TestsWritten, diff: list[FileDiff], head: Head, commit: str) -> Mergeable:
+        files = {file.path: file.new_text for file in diff}
+        if not files or files.keys() - set(written.files):
             raise Rejection("guarded", f"a revision may change only {', '.join(written.files)}")
-        files = {path: new for path, (_, new) in changes.items()}
         on_stubs = await self._project.workspace.commit(written.stubs, files, "The revised tests, on the stubs")
         before, after = [
             await self._project.check(tree, commands=[written.command]) for tree in (written.stubs, on_stubs)
@@ -141,12 +142,6 @@ class Tester:
 
 def _is_new_test(path: str) -> bool:
     return is_test_path(path) and not is_configuration(path) and language_of(path) is not None
-
-
-def _enforce_guard(guard: Guard, sources: Changes) -> None:
-    for path, (old, new) in sources.items():
-        if objection := guard.objection(path, old, new):
-            raise Rejection("guarded", objection)
 
 
 def _require_valid_failures(after: CheckResult, before: CheckResult, tests: dict[str, str]) -> None:
@@ -177,10 +172,10 @@ def _module(path: str) -> str:
     return path.removeprefix("src/").removesuffix(".py").removesuffix("/__init__").replace("/", ".")
 
 
-def _with_imports(tests: str, sources: Changes) -> str:
+def _with_imports(tests: str, sources: list[FileDiff]) -> str:
     """Small models test names that they never import."""
     imported = " ".join(found.name for found in outline("python", tests) if found.kind != "statement")
-    for path, (_, text) in sources.items():
+    for path, text in ((file.path, file.new_text) for file in sources):
         defined = [found.name for found in outline("python", text) if found.kind in ("function", "class")]
         missing = [
             name
@@ -192,9 +187,9 @@ def _with_imports(tests: str, sources: Changes) -> str:
     return tests
 
 
-def _launch_test(kit: LanguageKit, sources: Changes, paths: set[str]) -> dict[str, str]:
+def _launch_test(kit: LanguageKit, sources: list[FileDiff], paths: set[str]) -> dict[str, str]:
     """A test that starts the program, since unit tests still pass on one that crashes at once."""
-    texts = {path: new for path, (_, new) in sources.items() if path.endswith(kit.suffix)}
+    texts = {file.path: file.new_text for file in sources if file.path.endswith(kit.suffix)}
     if kit is GO:  # any other package is started by its own tests
         texts = {path: text for path, text in texts.items() if "func main()" in text}
     if not texts:

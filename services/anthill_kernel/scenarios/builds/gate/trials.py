@@ -109,10 +109,8 @@ class Trials:
 
     async def _guard(self, candidate: Candidate) -> None:
         guard = await self._project.guard()
-        changes = await self._project.changes(candidate.submitted.base, candidate.submitted.commit)
-        for path, (old, new) in changes.items():
-            if objection := guard.objection(path, old, new):
-                raise Rejection("guarded", objection)
+        if objection := guard.objection(await self._project.diff(candidate.submitted.base, candidate.submitted.commit)):
+            raise Rejection("guarded", objection)
 
     async def _record_passed(self, counts: list[tuple[Candidate, int]]) -> None:
         def passed() -> list[Payload]:

@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any, Literal
 
 from anthill.base.wire import Wire
+from anthill.contracts.guardians.diffs import FileDiff
 from anthill.contracts.turn.models import estimate_prompt
 from anthill.contracts.turn.turns import JsonFormat, Outcome
 from anthill.events import Payload
@@ -184,13 +185,15 @@ class Voting(Mechanism):
 
     async def _code(self, candidate: Candidate) -> list[tuple[str, str]]:
         """Each definition that it changes, with its file's path."""
-        changes = await self._project.changes(candidate.submitted.base, candidate.submitted.commit)
+        diff = await self._project.diff(candidate.submitted.base, candidate.submitted.commit)
 
-        def changed(path: str, old: str | None, new: str) -> list[tuple[str, str]]:
-            before = {unit.text for unit in SourceFile(path, old or "").units}
-            return [(path, unit.text) for unit in SourceFile(path, new).units if unit.text not in before]
+        def changed(file: FileDiff) -> list[tuple[str, str]]:
+            before = {unit.text for unit in SourceFile(file.path, file.old_text).units}
+            return [
+                (file.path, unit.text) for unit in SourceFile(file.path, file.new_text).units if unit.text not in before
+            ]
 
-        return [unit for path, texts in changes.items() for unit in await asyncio.to_thread(changed, path, *texts)]
+        return [unit for file in diff for unit in await asyncio.to_thread(changed, file)]
 
     async def _review(self, task: Task) -> Brief:
         pair = [self._work.candidates[cluster.members[0]] for cluster in self._clusters(task)[:2]]

@@ -5,6 +5,7 @@ import hashlib
 import re
 
 from anthill.contracts.guardians.checks import CheckResult
+from anthill.contracts.guardians.diffs import FileDiff
 from anthill.contracts.turn.turns import Outcome
 from anthill_kernel.mechanisms.governance.detectors import Footprint
 from anthill_kernel.scenarios.builds.attempts.context import gather_context
@@ -31,7 +32,7 @@ class Footprints:
             result = await self._colony.fetch(miss.result, CheckResult)
             failure += [f"{test} {_VARYING.sub('', case.message)}" for test, case in sorted(result.failing.items())]
         if miss.edit:
-            edited = await asyncio.to_thread(edits, await self._project.changes(*miss.edit))
+            edited = await asyncio.to_thread(edits, await self._project.diff(*miss.edit))
             answer = [f"{place}\n{code}" for place, code in sorted(edited.items())]
             places = frozenset(place for place in edited if "::" in place) or frozenset(edited)
         else:
@@ -49,12 +50,15 @@ class Footprints:
         )
 
 
-def edits(changes: dict[str, tuple[str | None, str]]) -> dict[str, str]:
+def edits(diff: list[FileDiff]) -> dict[str, str]:
     """The new code at each place that changed. Comment lines, blank lines and trailing spaces are ignored."""
     edited: dict[str, str] = {}
-    for path, (old, new) in changes.items():
-        before = {(_place(unit), _normalised(unit.text)) for unit in SourceFile(path, old or "").units}
-        for unit in SourceFile(path, new).units:
+    for file in diff:
+        if file.kind not in ("add", "change"):
+            edited[file.path] = f"{file.kind} {file.new.blob if file.new else ''}"
+            continue
+        before = {(_place(unit), _normalised(unit.text)) for unit in SourceFile(file.path, file.old_text).units}
+        for unit in SourceFile(file.path, file.new_text).units:
             if (place := _place(unit), code := _normalised(unit.text)) not in before:
                 edited[place] = edited.get(place, "") + code
     return edited
