@@ -1,6 +1,6 @@
 """Counts coordination in a build's candidates and a life colony's proposals."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from anthill.contracts.kernel.signatures import Relay
 from anthill.detector.tally import Tally
@@ -34,6 +34,8 @@ class Candidate:
 @dataclass
 class Work:
     turns: dict[str, TurnInputs] = field(default_factory=dict)
+    conversations: dict[str, TurnInputs] = field(default_factory=dict)
+    """What each agent's first prompt held, which its later turns still see."""
     ended: tuple[int, TurnInputs] | None = None
     """The turn that ended last, and when."""
     candidates: dict[str, Candidate] = field(default_factory=dict)
@@ -46,7 +48,7 @@ class Work:
                 self._open(tally, event.seq, opened)
             case board.TurnEnded(turn_id=turn_id, kind=kind) if attempt := self.turns.pop(turn_id, None):
                 self.ended = event.seq, attempt
-                if kind in ("answered", "unusable", "cut_off"):
+                if kind in ("answered", "unusable", "cut_off", "no_tools"):
                     tally.reply(usable=kind == "answered")
             # A candidate that the gate itself resubmits follows no turn, and belongs to no ant.
             case build.CandidateSubmitted() as submitted if self.ended and self.ended[0] == event.cause:
@@ -68,9 +70,14 @@ class Work:
                 tally.correct += status in ("served", "unserved")
 
     def _open(self, tally: Tally, at: int, opened: board.TurnOpened) -> None:
+        if first := self.conversations.get(opened.conversation or ""):
+            self.turns[opened.turn_id] = replace(first, ant_id=opened.ant_id)
+            return
         tasks = (source.removeprefix(_NEIGHBOUR) for source in dict.fromkeys(opened.sources))
         shown = [work for task_id in tasks if (work := self.merged.get(task_id)) and work.ant_id != opened.ant_id]
         self.turns[opened.turn_id] = TurnInputs(opened.ant_id, at, shown)
+        if opened.conversation:
+            self.conversations[opened.conversation] = self.turns[opened.turn_id]
         for _ in shown:
             tally.read("assisted")
 

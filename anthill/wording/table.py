@@ -4,7 +4,7 @@ import re
 from typing import Literal
 
 from anthill.contracts.turn.models import dollars
-from anthill.events import Event, Payload, build, governance, life, society, steering
+from anthill.events import Event, Payload, board, build, governance, life, society, steering
 from anthill.wording.names import Names
 
 Topic = Literal["colony", "tasks", "turns", "gate", "society"]
@@ -33,7 +33,7 @@ WORDING: dict[Topic, dict[str, tuple[Tone, str]]] = {
         "mode.chosen": ("plain", "Mode: {p.mode}, as {p.reason}"),
         "round.started": ("plain", "Round {p.round} began"),
         "round.audited": ("plain", "Audit: regret is {p.regret:.2f}"),
-        "colony.paused": ("warn", "Paused. Open turns will finish"),
+        "colony.paused": ("warn", "Paused. Open turns will finish, but an agent stops after its step"),
         "colony.held": ("plain", "Holding before {p.phase}, in round {p.round}"),
         "colony.stepped": ("plain", "Stepping one {p.unit}"),
         "colony.resumed": ("plain", "Resumed"),
@@ -65,10 +65,10 @@ WORDING: dict[Topic, dict[str, tuple[Tone, str]]] = {
     "turns": {
         "turn.opened": (
             "plain",
-            "{p.ant_id} started on {p.task_id} ({p.purpose}"
+            "{p.ant_id} <continues?went on with|started on> {p.task_id} (<continues?after {p.continues}|{p.purpose}>"
             "<sources?, reading {all[sources]}><left_out?, with no room for {all[left_out]}>)",
         ),
-        "turn.stepped": ("plain", "{p.ant_id} step {p.step}: {all[lines]}"),
+        "turn.stepped": ("plain", "{p.ant_id} step {p.step}: {did}"),
         "turn.ended": ("bad", "{p.turn_id} on {p.task_id} failed: {p.detail}"),
         "skill.chosen": ("plain", "{p.ant_id} chose the skill {p.skill}"),
         "advice.given": ("plain", "The {p.caste} advises on {p.task_id}: {p.text}"),
@@ -80,11 +80,11 @@ WORDING: dict[Topic, dict[str, tuple[Tone, str]]] = {
     "gate": {
         "baseline.measured": (
             "plain",
-            "First check: {p.score.passing} passing, {n[failing]} failing<tests_first?, so tests are written first>",
+            "First check: {p.score.passing} passing, {n[failing]} failing<tests_first?, so the ants will write tests>",
         ),
         "head.rechecked": ("plain", "Checked again: {p.score.passing} passing, {n[failing]} failing"),
         "flaky.found": ("warn", "Flaky: {all[tests]}"),
-        "candidate.submitted": ("plain", "{p.candidate_id} for {p.task_id} reached the gate"),
+        "candidate.submitted": ("plain", "{p.candidate_id} for {p.task_id} reached the gate<summary?: {summary}>"),
         "candidate.passed": ("plain", "{p.candidate_id} passed its trial. Tests fixed: {p.fixed}"),
         "candidate.observed": ("plain", "{p.candidate_id} was run on generated inputs ({p.inputs})"),
         "candidate.preferred": ("plain", "The reviewer preferred {p.candidate_id}"),
@@ -131,6 +131,9 @@ _BY_TYPE = {kind: (topic, *wording) for topic, kinds in WORDING.items() for kind
 _CASES: dict[tuple[str, object], tuple[Tone, str | None]] = {
     ("turn.ended", "answered"): ("plain", "{p.turn_id} on {p.task_id} was answered"),
     ("turn.ended", "cancelled"): ("plain", "{p.turn_id} on {p.task_id} was cancelled"),
+    ("turn.ended", "paused"): ("plain", "{p.turn_id} on {p.task_id} paused between two steps"),
+    ("turn.ended", "stalled"): ("warn", "{p.turn_id} on {p.task_id} stalled<detail?: {p.detail}>"),
+    ("turn.ended", "no_tools"): ("warn", "{p.turn_id} on {p.task_id} could not use tools<detail?: {p.detail}>"),
     ("turn.ended", "unusable"): ("bad", "The reply of {p.turn_id} on {p.task_id} was not used: {p.detail}"),
     ("turn.ended", "cut_off"): ("bad", "The reply of {p.turn_id} on {p.task_id} was not used: {p.detail}"),
     ("candidate.rejected", "superseded"): ("plain", "{candidate} was set aside: {p.detail}"),
@@ -149,6 +152,7 @@ _CASES: dict[tuple[str, object], tuple[Tone, str | None]] = {
     ("colony.ended", "completed"): ("plain", None),
     ("colony.ended", "failed"): ("bad", None),
 }
+_MOST_QUOTED = 300
 _OPTIONAL = re.compile(r"<(\w+)\?([^|>]*)\|?([^>]*)>")
 
 
@@ -175,9 +179,24 @@ def sentence(event: Event, names: Names) -> Sentence:
     )
 
 
+def what_it_did(stepped: board.TurnStepped) -> str:
+    if stepped.sources:
+        return "was given guidance"
+    return _one_line("; ".join(stepped.lines)) or "replied with no call"
+
+
+def _one_line(text: str) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= _MOST_QUOTED else line[: _MOST_QUOTED - 1] + "…"
+
+
 def _derived(payload: Payload, names: Names) -> dict[str, str]:
     """The values that a template cannot compute."""
     match payload:
+        case board.TurnStepped():
+            return {"did": what_it_did(payload)}
+        case build.CandidateSubmitted():
+            return {"summary": _one_line(payload.summary)}
         case build.CandidateRejected():
             return {"candidate": names.of(payload.candidate_id)}
         case build.Merged():

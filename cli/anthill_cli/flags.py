@@ -1,7 +1,7 @@
-"""Parses the flags that hold lists: --with and --without, and a quiz's --set controls."""
+"""Parses the flags that several commands share, and holds their help."""
 
 from collections.abc import Iterable
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
@@ -10,6 +10,16 @@ from anthill.base.wire import Wire
 from anthill.contracts.kernel.society import SWITCHES, Switch
 
 W = TypeVar("W", bound=Wire)
+
+MODE_HELP = "agent works with tools in one conversation, quick samples short replies, and auto chooses by the model."
+TOKENS_HELP = (
+    "Prompt and reply tokens to spend. By default 100,000, or in agent mode 100 of the model's windows for each ant."
+)
+
+
+def only_given(**fields: Any) -> dict[str, Any]:
+    """Without those that are None. The kernel fills in what a request leaves out, to suit the mode."""
+    return {name: value for name, value in fields.items() if value is not None}
 
 
 def listed(values: Iterable[str]) -> list[str]:
@@ -32,7 +42,7 @@ def _switch(name: str) -> Switch:
 
 def controls(kind: type[W], pairs: Iterable[str], **flags: object) -> W:
     """Only the named controls count as set, so the rest keep the preset's values. An empty value is null."""
-    given = {name: value for name, value in flags.items() if value is not None}
+    given = only_given(**flags)
     for pair in pairs:
         written, equals, value = pair.partition("=")
         name = written.strip().replace("-", "_")

@@ -17,8 +17,8 @@ def console() -> "Console":
 
 
 def printable(text: str) -> str:
-    """One line, with no character that a terminal would obey."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f]+", " ", text)
+    """One line, with no character that a terminal would obey, or that would reorder the text."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]+", " ", text)
 
 
 def say(text: str, style: str = "") -> None:

@@ -9,6 +9,7 @@ import typer
 from anthill.base.errors import AnthillError
 from anthill.contracts.kernel import colonies as api
 from anthill.contracts.kernel.society import Effort
+from anthill.contracts.turn.models import ModeChoice
 from anthill_cli.client.connect import Json, is_local, open_kernel, reported
 from anthill_cli.client.env_files import command_settings
 from anthill_cli.flags import listed
@@ -27,6 +28,7 @@ def bench(
         ),
     ] = None,
     effort: Annotated[Effort, typer.Option(help="For the colonies in --arms that name none.")] = "low",
+    mode: Annotated[ModeChoice | None, typer.Option(help="For every arm. By default quick.")] = None,
     span: Annotated[str, typer.Option("--slice", metavar="START:STOP", help="As in Python: :60, or -20:.")] = ":",
     max_tokens: Annotated[
         int | None, typer.Option(min=1, max=10**10, help="For each task under each arm. By default 3,000.")
@@ -50,7 +52,7 @@ def bench(
         settings = command_settings()
         chosen = [Arm.parse(name, effort) for name in listed(arms or (DEFAULT_ARMS if effort != "low" else ()))]
         tasks, folder = read_suite(suite, span), Folder(out)
-        trial = Bench.open(tasks, chosen, folder, max_tokens=max_tokens, ants=ants, seed=seed)
+        trial = Bench.open(tasks, chosen, folder, max_tokens=max_tokens, ants=ants, seed=seed, mode=mode)
         connect = partial(open_kernel, settings, for_work=True)
         broken = [] if only_report else trial.run(connect, jobs, local=is_local(settings))
         trial.report(as_json=as_json)

@@ -11,6 +11,7 @@ from anthill.base.settings import GatedAction
 from anthill.contracts.guardians.toolchain import find_toolchain
 from anthill.contracts.kernel import colonies as api
 from anthill.contracts.kernel.society import SWITCHES, Effort
+from anthill.contracts.turn.models import ModeChoice
 from anthill_cli.client import report
 from anthill_cli.client.connect import Json, is_local, open_kernel, reported
 from anthill_cli.client.documents import read_documents
@@ -19,7 +20,7 @@ from anthill_cli.client.kernel import Kernel
 from anthill_cli.client.project import Project, open_project
 from anthill_cli.client.scratch import scratch_folder
 from anthill_cli.commands.help import GroupedOptions
-from anthill_cli.flags import listed, switches_from
+from anthill_cli.flags import MODE_HELP, TOKENS_HELP, listed, only_given, switches_from
 
 app = typer.Typer()
 
@@ -31,7 +32,7 @@ class RunCommand(GroupedOptions):
         "The project": ("--repo", "--check", "--setup", "--document", "--include"),
         "Limits": ("--max-tokens", "--max-usd", "--max-rounds"),
         "The colony": (
-            *("--ants", "--max-ants", "--effort", "--team", "--model"),
+            *("--mode", "--ants", "--max-ants", "--effort", "--team", "--model"),
             *("--with", "--without", "--baseline", "--seed"),
         ),
     }
@@ -46,6 +47,7 @@ def run(
     setup: Annotated[
         str | None, typer.Option(help="Installs dependencies. Without it, your environment is used.")
     ] = None,
+    mode: Annotated[ModeChoice, typer.Option(help=MODE_HELP)] = "auto",
     ants: Annotated[
         int | None,
         typer.Option(
@@ -55,11 +57,13 @@ def run(
     max_ants: Annotated[
         int | None, typer.Option(min=1, max=api.MAX_ANTS, help="Let ants that merge have children, up to so many.")
     ] = None,
-    max_tokens: Annotated[int, typer.Option(min=1, help="Prompt and reply tokens to spend.")] = api.DEFAULT_TOKENS,
+    max_tokens: Annotated[int | None, typer.Option(min=1, help=TOKENS_HELP)] = None,
     max_usd: Annotated[
         float | None, typer.Option(min=0, max=10**6, help="US dollars to spend, in whole cents. It needs known prices.")
     ] = None,
-    max_rounds: Annotated[int, typer.Option(min=1, max=100, help="The most rounds to run.")] = api.DEFAULT_ROUNDS,
+    max_rounds: Annotated[
+        int | None, typer.Option(min=1, max=100, help="The most rounds to run. By default 20, or 100 in agent mode.")
+    ] = None,
     effort: Annotated[Effort, typer.Option(help="How much to spend on choosing among fixes that pass.")] = "low",
     team: Annotated[str | None, typer.Option(metavar="NAME", help="A preset of castes, or auto.")] = None,
     model: Annotated[str | None, typer.Option(metavar="NAME", help="A tier, or a model of `anthill models`.")] = None,
@@ -108,12 +112,17 @@ def run(
         project = open_project(repo, settings.anthill_home, include or [])
         if baseline and (team or (ants or 1) > 1):
             raise AnthillError("--baseline is one agent. Leave out --ants and --team.")
+        if baseline and mode == "agent":
+            raise AnthillError("--baseline works in quick mode. For one ant with tools, use --mode agent --ants 1.")
         request = api.ColonyRequest(
             task=goal,
             check=check,
             setup=setup,
-            max_rounds=max_rounds,
-            budget_constraints=api.BudgetConstraints(max_total_tokens=max_tokens, max_usd_cents=_cents(max_usd)),
+            mode=mode,
+            **only_given(max_rounds=max_rounds),
+            budget_constraints=api.BudgetConstraints(
+                **only_given(max_total_tokens=max_tokens, max_usd_cents=_cents(max_usd))
+            ),
             toolchain=find_toolchain(os.environ, project.folder, f"{check} {setup}") if is_local(settings) else None,
             strategy="repair" if baseline else "colony",
             effort=effort,

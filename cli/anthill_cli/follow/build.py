@@ -1,4 +1,4 @@
-"""Follows a build: its tasks, attempts and merges, with the checks passing and the tokens spent so far."""
+"""Follows a build: its tasks, attempts, steps and merges, with the checks passing and the tokens spent so far."""
 
 from anthill.events import Event, Payload, board, build, colony
 from anthill_cli.client.kernel import Kernel
@@ -7,7 +7,7 @@ from anthill_cli.follow.live_log import LiveLog
 from anthill_cli.terminal import say
 
 _SHOWN = {
-    *("model.found", "baseline.measured", "task.posted", "plan.discarded", "merged"),
+    *("model.found", "baseline.measured", "task.posted", "turn.stepped", "plan.discarded", "merged"),
     *("tests.written", "tests.revised", "flaky.found"),
 }
 
@@ -17,6 +17,10 @@ def watch(kernel: Kernel, colony_id: str) -> None:
     log = _BuildLog(kernel, colony_id)
     log.introduce()
     log.follow_or_stop("Stopping; the best work so far is kept.")
+
+
+def _is_attempt(opened: board.TurnOpened) -> bool:
+    return not (opened.aside or opened.continues)
 
 
 class _BuildLog(LiveLog):
@@ -35,7 +39,7 @@ class _BuildLog(LiveLog):
             case board.TaskClosed():
                 self._open_tasks.discard(payload.task_id)
             case board.TurnOpened():
-                self._attempts, self._busy = self._attempts + (not payload.aside), self._busy + 1
+                self._attempts, self._busy = self._attempts + _is_attempt(payload), self._busy + 1
             case board.TurnEnded():
                 self._busy, self._tokens = self._busy - 1, max(self._tokens, payload.spend.tokens)
                 for step in payload.route:  # failovers and escalations, as the proxy worded them
@@ -48,7 +52,9 @@ class _BuildLog(LiveLog):
             case board.TurnOpened():
                 return not payload.aside
             case board.TurnEnded():
-                return payload.kind in ("unusable", "cut_off")
+                return payload.kind in ("unusable", "cut_off", "paused", "stalled", "no_tools")
+            case build.CandidateSubmitted():
+                return bool(payload.summary)
             case build.CandidateRejected():
                 return payload.reason != "superseded"
         return payload.type in _SHOWN or is_notable(payload)
@@ -56,7 +62,7 @@ class _BuildLog(LiveLog):
     def line(self, event: Event) -> Line:
         text, style = super().line(event)
         match event.payload:
-            case board.TurnOpened():
+            case board.TurnOpened(continues=None):
                 text += f" [attempt {self._attempts}]"
             case board.TurnEnded() | build.CandidateRejected() | build.Merged():
                 text += f" [{self._tokens:,} tokens]"

@@ -10,7 +10,7 @@ Line = tuple[str, str]
 
 _COLOURS: dict[Tone, str] = {"plain": "", "good": "green", "bad": "red", "warn": "yellow"}
 _SHOWN = {
-    *("colony.queued", "colony.reused", "colony.delayed", "model.awaited", "servers.allowed"),
+    *("colony.queued", "colony.reused", "colony.delayed", "model.awaited", "servers.allowed", "mode.chosen"),
     *("colony.paused", "colony.held", "colony.resumed", "colony.stepped", "colony.paced", "colony.extended"),
     *("guidance.given", "baseline.started", "approval.requested", "approval.resolved"),
     *("attention.failed", "documents.missed", "recall.missed", "task.diagnosed", "conflict.injected"),
@@ -19,7 +19,8 @@ _SHOWN = {
     *("ant.born", "ant.retuned", "ant.died", "team.formed", "advice.given", "advice.discarded"),
 }
 _INDENTED = {
-    *("turn.opened", "turn.ended", "candidate.rejected", "plan.discarded", "vote.held"),
+    *("turn.opened", "turn.stepped", "turn.ended", "candidate.submitted", "candidate.rejected"),
+    *("plan.discarded", "vote.held"),
     *("task.diagnosed", "task.ordered", "task.negotiated", "advice.given", "advice.discarded", "council.spoke"),
     *("ant.assessed", "note.posted", "quiz.read", "quiz.replied", "quiz.blocked"),
     *("citizen.spoke", "citizen.reflected"),

@@ -20,9 +20,11 @@ from anthill.base.wire import ColonyId
 from anthill.contracts.guardians.toolchain import find_toolchain
 from anthill.contracts.kernel import colonies as api
 from anthill.contracts.kernel.steering import Hint
+from anthill.contracts.turn.models import ModeChoice
 from anthill.selection.wire import Included
 from anthill_cli.client.connect import is_local
 from anthill_cli.client.project import Project, open_project
+from anthill_cli.flags import MODE_HELP, TOKENS_HELP, only_given
 from anthill_cli.mcp.background_run import BackgroundRun
 from anthill_cli.mcp.reports import Report, report_on
 
@@ -54,9 +56,8 @@ class _Tools:
         setup: Annotated[
             api.Text | None, Field(description="A command that installs dependencies. The check has no network.")
         ] = None,
-        max_tokens: Annotated[
-            int, Field(ge=1, le=api.MAX_TOKENS, description="The most that it may spend.")
-        ] = api.DEFAULT_TOKENS,
+        mode: Annotated[ModeChoice, Field(description=MODE_HELP)] = "auto",
+        max_tokens: Annotated[int | None, Field(ge=1, le=api.MAX_TOKENS, description=TOKENS_HELP)] = None,
         include: Annotated[
             Included, Field(description="Files to send although they look like secrets. Only if the user says so.")
         ] = [],  # noqa: B006 (it is not changed)
@@ -75,7 +76,8 @@ class _Tools:
                 check=check,
                 setup=setup,
                 selection=project.selection,
-                budget_constraints=api.BudgetConstraints(max_total_tokens=max_tokens),
+                mode=mode,
+                budget_constraints=api.BudgetConstraints(**only_given(max_total_tokens=max_tokens)),
                 toolchain=find_toolchain(os.environ, project.folder, f"{check} {setup}") if shares_tools else None,
             )
 

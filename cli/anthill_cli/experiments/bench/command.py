@@ -12,9 +12,10 @@ from anthill_cli.experiments.bench.runner import Runner, served_models
 from anthill_cli.experiments.bench.suites.task import Task
 from anthill_cli.experiments.bench.summary import summarize
 from anthill_cli.experiments.bench.tables import markdown
+from anthill_cli.flags import only_given
 from anthill_cli.terminal import say
 
-DEFAULTS = {"max_tokens": 3000, "ants": 4, "seed": 0}
+DEFAULTS = {"max_tokens": 3000, "ants": 4, "seed": 0, "mode": "quick"}
 
 
 @dataclass(frozen=True)
@@ -25,11 +26,10 @@ class Bench:
     conditions: Conditions
 
     @classmethod
-    def open(cls, tasks: list[Task], arms: list[Arm], folder: Folder, **given: int | None) -> "Bench":
+    def open(cls, tasks: list[Task], arms: list[Arm], folder: Folder, **given: int | str | None) -> "Bench":
         """Flags that are not given come from the folder, so that a short command resumes a long one."""
         kept = folder.conditions()
-        flags = {name: value for name, value in given.items() if value is not None}
-        conditions = Conditions.model_validate((kept.model_dump() if kept else DEFAULTS) | flags)
+        conditions = Conditions.model_validate((kept.model_dump() if kept else DEFAULTS) | only_given(**given))
         folder.require(conditions)
         return cls(tasks, _in_order(arms or folder.arms() or list(map(Arm.parse, DEFAULT_ARMS))), folder, conditions)
 

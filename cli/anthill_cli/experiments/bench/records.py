@@ -7,6 +7,7 @@ from anthill.base.errors import AnthillError
 from anthill.base.wire import Wire
 from anthill.contracts.kernel.colonies import EndStatus
 from anthill.contracts.kernel.exams import ExamResult
+from anthill.contracts.turn.models import ModeChoice
 from anthill_cli.experiments.bench.arms import Arm
 from anthill_cli.experiments.bench.suites.task import Task
 from anthill_cli.experiments.results import USE_ANOTHER, ResultsFolder, load, save
@@ -18,6 +19,7 @@ class Conditions(Wire):
     max_tokens: int
     ants: int
     seed: int
+    mode: ModeChoice = "quick"
     models: list[str] = []
     """Each with its window, and the tiers that it serves."""
 

@@ -115,6 +115,7 @@ class Runner:
             toolchain=_toolchain(task.folder, commands) if self._local else None,
             selection=Selection(include=task.include),
             strategy=arm.strategy,
+            mode=self._conditions.mode,
             effort=arm.effort,
             mechanisms=dict(arm.mechanisms),
             # The same under every arm, but not for every task: their samples would be correlated.

@@ -96,6 +96,10 @@ export interface Ant {
    */
   task_id: string | null;
   turn_id: string | null;
+  /**
+   * The last step of its open turn.
+   */
+  doing: string | null;
   parent_id: string | null;
   born: number;
   traits: {
@@ -293,6 +297,8 @@ export interface CityColony {
   goal: string;
   check: string | null;
   strategy: string;
+  mode: ("agent" | "quick") | null;
+  mode_reason: string;
   team: string | null;
   mechanisms: string[];
   status:
@@ -520,11 +526,41 @@ export interface Turn {
    */
   spec: string;
   sources: string[];
+  /**
+   * Set for an agent's turn.
+   */
+  conversation: string | null;
+  /**
+   * The turn that it goes on from.
+   */
+  continues: string | null;
+  /**
+   * The number of its last step, counted over its conversation.
+   */
+  step: number;
+  /**
+   * The event of its last step that called tools, which alone has a line in the feed.
+   */
+  step_seq: number | null;
+  /**
+   * What its agent says that it did.
+   */
+  summary: string;
   ended: number | null;
   /**
    * A candidate is `at_gate`, then perhaps `passed`, and ends `merged` or `rejected`. The other states made none.
    */
-  state: "working" | "at_gate" | "passed" | "merged" | "rejected" | "answered" | "failed" | "cancelled";
+  state:
+    | "working"
+    | "at_gate"
+    | "passed"
+    | "merged"
+    | "rejected"
+    | "answered"
+    | "paused"
+    | "stalled"
+    | "failed"
+    | "cancelled";
   reason: string | null;
   detail: string;
   /**
@@ -742,6 +778,8 @@ export interface Colony {
   goal: string;
   check: string | null;
   strategy: string;
+  mode: ("agent" | "quick") | null;
+  mode_reason: string;
   team: string | null;
   mechanisms: string[];
   status:
@@ -1029,6 +1067,8 @@ export interface QuizColony {
   goal: string;
   check: string | null;
   strategy: string;
+  mode: ("agent" | "quick") | null;
+  mode_reason: string;
   team: string | null;
   mechanisms: string[];
   status:

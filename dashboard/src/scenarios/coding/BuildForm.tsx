@@ -38,6 +38,7 @@ function requestOf(form: FormData): Fields<ColonyRequest> {
     check: text("check"),
     setup: text("setup"),
     team: text("team"),
+    mode: text("mode"),
     effort: text("effort"),
     agents: text("ants") && Array(amount("ants")).fill({}),
     max_agents: amount("most"),
@@ -170,6 +171,13 @@ export function BuildForm({ onStarted }: { onStarted: (colonyId: string) => void
           autoCapitalize="off"
         />
       </Field>
+      <Field label="Mode" hint="Limits that you leave empty follow the mode.">
+        <select name="mode">
+          <option value="auto">Auto: suit the model</option>
+          <option value="agent">Agent: work with tools, in one conversation</option>
+          <option value="quick">Quick: sample short replies, for small models</option>
+        </select>
+      </Field>
       <div className="columns narrow">
         <Field label="Team">
           <select name="team">
@@ -186,7 +194,7 @@ export function BuildForm({ onStarted }: { onStarted: (colonyId: string) => void
           <input name="ants" type="number" min={1} max={512} placeholder="Default" />
         </Field>
         <Field label="Token budget">
-          <input name="tokens" type="number" min={1} max={1e10} defaultValue={100_000} required />
+          <input name="tokens" type="number" min={1} max={1e10} placeholder="By mode" />
         </Field>
         <Field label="Dollar budget">
           <input name="usd" type="number" min={0} max={1e6} step={0.01} placeholder="No cap" />
@@ -206,7 +214,7 @@ export function BuildForm({ onStarted }: { onStarted: (colonyId: string) => void
           </Field>
           <div className="columns">
             <Field label="Rounds">
-              <input name="rounds" type="number" min={1} max={100} defaultValue={20} />
+              <input name="rounds" type="number" min={1} max={100} placeholder="20, or 100 for agents" />
             </Field>
             <Field label="Effort">
               <select name="effort">

@@ -11,11 +11,15 @@ from anthill.base.wire import Page
 from anthill.contracts.guardians.workspaces import FileChange
 from anthill.contracts.kernel import colonies as api
 from anthill.contracts.kernel.queue import ColonyMetrics
+from anthill.contracts.kernel.transcripts import TurnTranscript
+from anthill.contracts.turn.models import TurnId
 from anthill.events import Event
 from anthill.serving.access import Calling, allows
+from anthill.store.event_log import MAX_SEQ
 from anthill_kernel.engine.colonies import AnyColony
 from anthill_kernel.operations.colonies import log_reports
 from anthill_kernel.views.summary import result, summary, view
+from anthill_kernel.views.transcript import transcript
 from anthill_kernel.web.deps import ColoniesDep, ColonyDep
 from anthill_kernel.web.media import gives
 from anthill_kernel.web.paging import Paging
@@ -24,6 +28,7 @@ router = APIRouter(prefix="/api/v1/colonies")
 
 
 _Types = Annotated[list[str] | None, Query(alias="type", max_length=100, description="Only events of these types.")]
+_After = Annotated[int, Query(ge=0, le=MAX_SEQ, description="Only the parts whose `seq` is greater.")]
 
 
 def _commits(colony: AnyColony) -> tuple[str, str]:
@@ -86,6 +91,14 @@ async def colony_metrics(colony: ColonyDep, colonies: ColoniesDep) -> ColonyMetr
 async def body(colony: ColonyDep, name: str, colonies: ColoniesDep) -> Response:
     """A prompt, reply or check result that an event refers to."""
     return Response(await colonies.log.body(colony.state.id, name), media_type="application/json")
+
+
+@router.get("/{colony_id}/turns/{turn_id}/transcript")
+async def turn_transcript(
+    colony: ColonyDep, turn_id: TurnId, colonies: ColoniesDep, after: _After = 0
+) -> TurnTranscript:
+    """A turn's whole conversation so far: its prompt, each reply and result, the gate's answers and guidance."""
+    return await transcript(colonies.log, colony.state.id, turn_id, after)
 
 
 @router.get("/{colony_id}/results")

@@ -50,12 +50,16 @@ class BuildReporter(Reporter):
         match event.payload:
             case board.TurnOpened() as turn:
                 self._turns[turn.turn_id] = turn.ant_id
-                self._attempts[turn.task_id] = self._attempts.get(turn.task_id, 0) + (not turn.aside)
-            case board.TurnEnded(turn_id=turn_id, kind=kind):
-                self._author = event.seq, self._turns.pop(turn_id, "")
-                self.tally["unusable"] += kind == "unusable"
-            case build.CandidateSubmitted(candidate_id=candidate, task_id=task):
-                self._candidates[candidate] = task, self._author[1] if event.cause == self._author[0] else ""
+                is_attempt = not (turn.aside or turn.continues)
+                self._attempts[turn.task_id] = self._attempts.get(turn.task_id, 0) + is_attempt
+            case board.TurnStepped(sources=sources):
+                self.tally["steps"] += not sources
+            case board.TurnEnded() as ended:
+                self._report_ending(ended)
+            case build.CandidateSubmitted(candidate_id=candidate, task_id=task, summary=summary):
+                ant = self._author[1] if event.cause == self._author[0] else ""
+                self._candidates[candidate] = task, ant
+                self.quote(3, summary, ant or "An ant", f"handing in its work on {self._title(task)}")
             case build.CandidateRejected() as rejected:
                 self._report_rejection(rejected)
             case board.TaskPosted(task_id=task, title=title):
@@ -87,7 +91,8 @@ class BuildReporter(Reporter):
     def figures(self) -> dict[str, int | str]:
         tests = {"Tests passing": self._score[0], "Tests failing": self._score[1]} if self._score else {}
         changes = {"Changes merged": self.tally["merged"], "Changes turned away": self.tally["rejected"]}
-        return {**tests, **changes, "Unusable replies": self.tally["unusable"], "Rounds": self._round}
+        steps = {"Steps with tools": self.tally["steps"]} if self.tally["steps"] else {}
+        return {**tests, **changes, **steps, "Unusable replies": self.tally["unusable"], "Rounds": self._round}
 
     def _update_score(self, score: build.Score) -> str:
         self._score = score.passing, len(score.failing), self.seq
@@ -95,6 +100,14 @@ class BuildReporter(Reporter):
 
     def _title(self, task: str) -> str:
         return f"“{self._titles[task]}”" if task in self._titles else task
+
+    def _report_ending(self, ended: board.TurnEnded) -> None:
+        ant = self._turns.pop(ended.turn_id, "")
+        self._author = self.seq, ant
+        self.tally["unusable"] += ended.kind == "unusable"
+        if ended.kind == "stalled":
+            headline = f"{ant or 'An ant'} stalls on {self._title(ended.task_id)}"
+            self.file("The work", 4, headline, sentence(ended.detail), ("stalled", ended.task_id))
 
     def _report_merge(self, merged: build.Merged) -> None:
         landed = [self._candidates.pop(candidate, ("a task", "")) for candidate in merged.candidate_ids]
@@ -123,6 +136,8 @@ class BuildReporter(Reporter):
                 found = f"The first run of the check had {self._update_score(score)}."
                 text = "There was no check to go by, so the colony had to write its own." if tests_first else found
                 self.file("The work", 10, "Work begins", text)
+            case build.ModeChosen(mode=mode, reason=reason):
+                self.file("Notices", 3, f"The ants work in {mode} mode", sentence(f"That is because {reason}"), "mode")
             case build.TestsWritten(files=files):
                 self.file("The work", 9, "The tester writes the tests", f"They are in {listed(files)}.")
             case build.FlakyFound(tests=tests):

@@ -12,7 +12,7 @@ from anthill.events import Event, build, castes, colony, steering
 from anthill_kernel.views.scene import society, work
 from anthill_kernel.views.scene.editor import Editor
 from anthill_kernel.views.scene.lines import line_of
-from anthill_kernel.views.scene.records import Colony, Point, Scene
+from anthill_kernel.views.scene.records import Colony, Point, Scene, brief
 
 S = TypeVar("S", bound=Scene)
 _SWEEP_EVERY = 200
@@ -21,7 +21,7 @@ _CHARTED = {"colony.started", "baseline.measured", "turn.ended", "merged", "roun
 _PHASES: dict[Phase, tuple[str, ...]] = {
     "decompose": ("round.started", "task.posted"),
     "attend": ("task.negotiated", "tasks.allotted", "attention.routed", "attention.failed"),
-    "perform": ("turn.opened", "turn.ended"),
+    "perform": ("turn.opened", "turn.stepped", "turn.ended"),
     "audit": ("round.audited",),
     "conflict": ("task.diagnosed", "task.ordered", "council.called"),
     "reform": ("ant.born", "ant.retuned", "ant.died"),
@@ -93,6 +93,9 @@ def _apply_lifecycle(edit: Editor[Scene], event: Event) -> None:
             now.awaiting = detail
         case colony.ModelFound(model=model):
             now.model, now.slots, now.awaiting = model.name, model.slots, None
+        case build.ModeChosen() as chosen:
+            now.mode, now.mode_reason = chosen.mode, brief(chosen.reason)
+            now.max_rounds, now.max_tokens = chosen.max_rounds, chosen.max_total_tokens
         case colony.RoundStarted(round=number):
             now.round = number
         case colony.RoundAudited(regret=regret):

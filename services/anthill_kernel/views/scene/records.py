@@ -6,15 +6,17 @@ from typing import Any, ClassVar, Literal
 
 from anthill.contracts.attention.routing import Edge, Season
 from anthill.contracts.kernel.colonies import Phase, Status
-from anthill.contracts.turn.models import Spend
+from anthill.contracts.turn.models import Mode, Spend
 from anthill.contracts.turn.terms import AddressChange
 from anthill.events.society import Offer
 from anthill.wording.table import Tone, Topic
 
-FORMAT = 7
+FORMAT = 8
 """Raise it when the records or the fold change. Stored scenes are then made again from the log."""
 
-TurnState = Literal["working", "at_gate", "passed", "merged", "rejected", "answered", "failed", "cancelled"]
+TurnState = Literal[
+    "working", "at_gate", "passed", "merged", "rejected", "answered", "paused", "stalled", "failed", "cancelled"
+]
 _LONGEST = 400
 
 
@@ -50,6 +52,8 @@ class Colony:
     goal: str = ""
     check: str | None = None
     strategy: str = "colony"
+    mode: Mode | None = None
+    mode_reason: str = ""
     team: str | None = None
     mechanisms: list[str] = field(default_factory=list)
     status: Status = "created"
@@ -108,6 +112,8 @@ class Ant:
     task_id: str | None = None
     """The task of its latest turn."""
     turn_id: str | None = None
+    doing: str | None = None
+    """The last step of its open turn."""
     parent_id: str | None = None
     born: int = 1
     traits: dict[str, float | bool | str] = field(default_factory=dict)
@@ -165,6 +171,16 @@ class Turn:
     spec: str
     """The name of the stored body with its prompt."""
     sources: list[str]
+    conversation: str | None = None
+    """Set for an agent's turn."""
+    continues: str | None = None
+    """The turn that it goes on from."""
+    step: int = 0
+    """The number of its last step, counted over its conversation."""
+    step_seq: int | None = None
+    """The event of its last step that called tools, which alone has a line in the feed."""
+    summary: str = ""
+    """What its agent says that it did."""
     ended: float | None = None
     state: TurnState = "working"
     """A candidate is `at_gate`, then perhaps `passed`, and ends `merged` or `rejected`. The other states made none."""

@@ -1,6 +1,7 @@
 """Applies to a scene the events of tasks, turns, approvals and the merge gate."""
 
 from anthill.events import Event, approvals, board, build, colony, governance
+from anthill.wording.table import what_it_did
 from anthill_kernel.views.scene.editor import Editor
 from anthill_kernel.views.scene.records import Approval, Candidate, Line, Scene, Task, Turn, TurnState, brief
 
@@ -20,6 +21,8 @@ def apply(edit: Editor[Scene], event: Event, line: Line) -> None:
             edit.task(ordered.task_id).order = brief(ordered.reason)
         case board.TurnOpened() as opened:
             _open(edit, opened, event)
+        case board.TurnStepped() as stepped:
+            _step(edit, stepped, event.seq)
         case board.TurnEnded() as ended:
             _credit(line, _end(edit, ended, event))
         case build.FirstCheckRan(score=score) | build.HeadRechecked(score=score):
@@ -64,9 +67,10 @@ def _apply_gate(edit: Editor[Scene], event: Event, line: Line) -> None:
                 _credit(line, turn)
         case build.CandidateRejected() as rejected:
             if judged := _leave_gate(edit, rejected.candidate_id, "rejected", line):
+                is_counted = judged.reason == "stalled"
                 judged.reason, judged.detail, judged.result = rejected.reason, brief(rejected.detail), rejected.result
                 if rejected.reason not in _NO_FAULT:
-                    edit.ant(judged.ant_id).misses += 1
+                    edit.ant(judged.ant_id).misses += not is_counted
                     edit.task(judged.task_id).verdict = judged.detail
         case build.Merged() as merged:
             _score(edit, merged.score)
@@ -100,23 +104,36 @@ def _open(edit: Editor[Scene], opened: board.TurnOpened, event: Event) -> None:
         opened=event.ts,
         spec=opened.spec,
         sources=opened.sources,
+        conversation=opened.conversation,
+        continues=opened.continues,
     )
     edit.put("turns", turn.id, turn)
     ant, task = edit.ant(turn.ant_id), edit.task(turn.task_id)
     ant.state, ant.caste, ant.task_id, ant.turn_id, ant.turns = "working", turn.caste, task.id, turn.id, ant.turns + 1
-    task.working, task.attempts = task.working + 1, task.attempts + (not opened.aside)
+    task.working, task.attempts = task.working + 1, task.attempts + (not (opened.aside or opened.continues))
+
+
+def _step(edit: Editor[Scene], stepped: board.TurnStepped, seq: int) -> None:
+    turn = edit.turn(stepped.turn_id)
+    turn.latest, turn.step = seq, stepped.step
+    edit.ant(turn.ant_id).doing = what_it_did(stepped)
+    if not stepped.sources:  # a long turn would otherwise push all else out of the feed
+        if turn.step_seq:
+            edit.drop("lines", str(turn.step_seq))
+        turn.step_seq = seq
 
 
 def _end(edit: Editor[Scene], ended: board.TurnEnded, event: Event) -> Turn:
     turn, now = edit.turn(ended.turn_id), edit.colony
-    turn.state = ended.kind if ended.kind in ("answered", "cancelled") else "failed"
-    turn.reason, turn.detail = ended.kind if turn.state == "failed" else None, brief(ended.detail)
+    turn.state = ended.kind if ended.kind in ("answered", "paused", "stalled", "cancelled") else "failed"
+    turn.reason, turn.detail = ended.kind if turn.state in ("failed", "stalled") else None, brief(ended.detail)
     turn.latest, turn.ended, turn.outcome, turn.cost = event.seq, event.ts, ended.outcome, ended.cost
     ant, task = edit.ant(turn.ant_id), edit.task(turn.task_id)
     ant.tokens, ant.usd, task.working = ant.tokens + ended.cost.tokens, ant.usd + ended.cost.usd, task.working - 1
+    ant.doing = None
     if ant.state == "working":
         ant.state = "carrying" if ant.id in edit.scene.loads else "idle"
-    if ended.kind in ("unusable", "cut_off"):
+    if ended.kind in ("unusable", "cut_off", "stalled"):
         ant.misses, task.verdict = ant.misses + 1, turn.detail
     if ended.kind == "over_budget" and turn.seq > now.extended and not now.halted:
         now.halted, now.summary = True, turn.detail
@@ -129,12 +146,12 @@ def _end(edit: Editor[Scene], ended: board.TurnEnded, event: Event) -> Turn:
 def _submit(edit: Editor[Scene], submitted: build.CandidateSubmitted, event: Event) -> Turn | None:
     scene = edit.scene
     last = scene.turns.get(scene.last_ended or "")
-    turn = edit.turn(last.id) if last and last.state == "answered" and last.latest == event.cause else None
+    turn = edit.turn(last.id) if last and last.candidate_id is None and last.latest == event.cause else None
     scene.gate[submitted.candidate_id] = Candidate(submitted.task_id, turn.id if turn else None)
     edit.task(submitted.task_id).at_gate += 1
     if turn:
         turn.state, turn.latest, turn.candidate_id = "at_gate", event.seq, submitted.candidate_id
-        turn.base, turn.commit = submitted.base, submitted.commit
+        turn.base, turn.commit, turn.summary = submitted.base, submitted.commit, brief(submitted.summary)
         ant = edit.ant(turn.ant_id)
         scene.loads[ant.id] = scene.loads.get(ant.id, 0) + 1
         ant.state = "carrying" if ant.state == "idle" else ant.state
