@@ -10,11 +10,8 @@ from anthill.contracts.guardians.diffs import FileDiff
 from anthill.source.languages import language_of
 from anthill.source.outline import MAIN_GUARD, outline
 from anthill_kernel.scenarios.builds.check.reserved import Reserved
+from anthill_kernel.scenarios.builds.locate.paths import is_test_path as is_test_path
 
-_TEST_PATH = re.compile(
-    r"(^|/)(tests?|__tests__|specs?|testdata|__snapshots__|__mocks__)/"
-    r"|(^|/)(test[_-][^/]*|tests?\.\w+|[^/]*([_-]test|\.test|\.spec|_spec|Test)\.\w+)$"
-)
 _CONFIGURATION = re.compile(
     r"(^|/)(conftest\.py|\.?pytest\.(ini|toml)|tox\.ini|noxfile\.py|setup\.cfg|pyproject\.toml|\.coveragerc|\.?ruff\.toml"
     r"|\.?mypy\.ini|\.flake8|(site|user)customize(\.py|/.*)|[^/]*\.(pth|pyc|so)|[^/]*\.(dist|egg)-info/.*|\.python-version"
@@ -39,10 +36,6 @@ _QUIET_EXIT = re.compile(
 _RUN_BY_THE_CHECK = re.compile(
     r"(?:^|[;&|(]|\b(?:(?:ba|z|da)?sh|python[\d.]*|node|ruby|perl|source)(?: +-\S+)*)[\s@]*['\"]?(?:\./)?$"
 )
-
-
-def is_test_path(path: str) -> bool:
-    return bool(_TEST_PATH.search(path))
 
 
 def is_configuration(path: str) -> bool:

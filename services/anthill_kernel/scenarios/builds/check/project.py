@@ -16,11 +16,10 @@ from anthill_kernel.scenarios.builds.check.reserved import read_reserved
 from anthill_kernel.scenarios.builds.check.scoring import combine
 from anthill_kernel.scenarios.builds.locate.codebase import Codebase, SourceFile
 from anthill_kernel.scenarios.builds.locate.evidence import Evidence, gather
+from anthill_kernel.scenarios.builds.locate.paths import worth_reading
 from anthill_kernel.scenarios.builds.locate.ranking import Locator
 from anthill_kernel.scenarios.builds.state import BuildColony
 
-MAX_SOURCE_FILES = 20_000
-MAX_OTHER_FILES = 500
 _KEPT_IN_MEMORY = 8
 V = TypeVar("V")
 
@@ -125,9 +124,8 @@ class Project:
     async def _parse(self, commit: str) -> Codebase:
         listing = await self.workspace.listing(commit)
         mentioned = f"{self._colony.state.request.task} {self._colony.state.request.check}"
-        paths = sorted(listing, key=lambda path: (path not in mentioned, "node_modules/" in path, path.count("/")))
-        source, other = ([path for path in paths if bool(language_of(path)) is kind] for kind in (True, False))
-        keys = [(path, listing[path]) for path in sorted(source[:MAX_SOURCE_FILES] + other[:MAX_OTHER_FILES])]
+        main, further = await asyncio.to_thread(worth_reading, listing, mentioned)
+        keys = [(path, listing[path]) for path in (*main, *further)]
         files = {key: self._files.get(key) for key in keys if key[1] not in self._not_text}
         if new := [key for key, file in files.items() if file is None]:
             texts = await self.workspace.texts([blob for _, blob in new])
@@ -135,7 +133,11 @@ class Project:
             self._not_text.update(blob for _, blob in new if blob not in texts)
             self._files.update(parsed)
             files |= parsed
-        return Codebase(filter(None, files.values()), listing)
+
+        def loaded(paths: list[str]) -> list[SourceFile]:
+            return [file for path in paths if (file := files.get((path, listing[path])))]
+
+        return Codebase(loaded(main), listing, loaded(further))
 
     async def _timeout(self) -> float | None:
         """Long enough for a working candidate, and short enough that an endless loop does not block the gate."""

@@ -129,8 +129,10 @@ class SourceFile:
 
 
 class Codebase:
-    def __init__(self, files: Iterable[SourceFile], paths: Iterable[str]) -> None:
+    def __init__(self, files: Iterable[SourceFile], paths: Iterable[str], further: Iterable[SourceFile] = ()) -> None:
         self.files = {file.path: file for file in files}
+        self.surveyed = {file.path: file for file in further} | self.files
+        """With `further` files that only a survey reads: instructions, and more code in languages we do not parse."""
         self.paths = set(paths)
         """The paths of all files, text or not."""
 

@@ -16,7 +16,7 @@ _SPECTRUM, _FRAMES, _REACH, _IMPORTED, _WORDS, _NAMED = 3.0, 1.0, 0.6, 0.1, 0.6,
 class Locator:
     def __init__(self, codebase: Codebase, result: CheckResult, protected: Callable[[str], bool]) -> None:
         self._codebase = codebase
-        self._protected = protected
+        self.protects = protected
         self._passing_runs: dict[Unit, int] = {}
         for frame, count in result.passing_calls:
             if unit := codebase.at(frame):
@@ -30,12 +30,12 @@ class Locator:
         Unless `wide`, code that has nothing to do with the failures is left out: it would cost tokens, and small
         models rewrite whatever they are shown.
         """
-        scores = self._from_runs(failures)
+        scores = self.from_runs(failures)
         involved = set(scores)
         mentioned = " ".join([goal, *(failure.case.message for failure in failures[:5])])
         query = words(" ".join([mentioned, *(failure.case.id.rpartition("::")[2] for failure in failures[:20])]))
         in_goal, imported = set(IDENTIFIER.findall(goal)), {path for failure in failures for path in failure.imported}
-        files = [file for file in self._codebase.files.values() if not self._protected(file.path)]
+        files = [file for file in self._codebase.files.values() if not self.protects(file.path)]
         similarity = self._similarity(query)
         best = max(similarity.values(), default=0) or 1
         by_name = {
@@ -55,7 +55,7 @@ class Locator:
                 scores[unit] += _WORDS * similarity.get(unit, 0) / best
                 involved |= {unit} if asked_for or file.path in hinted else set()
                 nearby |= {unit} if named or file.path in imported else set()
-        ranked = _best_first(scores)
+        ranked = best_first(scores)
         kept = set() if wide else involved or nearby
         return [unit for unit in ranked if unit in kept] or ranked
 
@@ -72,14 +72,14 @@ class Locator:
                 rest.append(failure)
         groups = [(key if isinstance(key, Unit) else None, members) for key, members in certain.items()]
         while rest:
-            suspect = next(iter(_best_first(self._from_runs(rest))), None)
+            suspect = next(iter(best_first(self.from_runs(rest))), None)
             explained = [failure for failure in rest if suspect and failure.involves(suspect)] or rest
             groups.append((suspect, explained))
             taken = {failure.case.id for failure in explained}
             rest = [failure for failure in rest if failure.case.id not in taken]
         return groups
 
-    def _from_runs(self, failures: Sequence[Evidence]) -> defaultdict[Unit, float]:
+    def from_runs(self, failures: Sequence[Evidence]) -> defaultdict[Unit, float]:
         scores: defaultdict[Unit, float] = defaultdict(float)
         traced = [failure for failure in failures if failure.ran]
         for unit, failed in Counter(unit for failure in traced for unit in failure.ran).items():
@@ -108,11 +108,11 @@ class Locator:
         for word in sorted(holders):
             count = sum(use.in_text for file in holders[word] for use in file.uses[word])
             rarity = math.log(1 + units / max(count, 1))
-            for file in (file for file in holders[word] if not self._protected(file.path)):
+            for file in (file for file in holders[word] if not self.protects(file.path)):
                 for unit, weight, _ in file.uses[word]:
                     similarity[unit] += rarity * weight
         return similarity
 
 
-def _best_first(scores: dict[Unit, float]) -> list[Unit]:
+def best_first(scores: dict[Unit, float]) -> list[Unit]:
     return sorted(scores, key=lambda unit: (-round(scores[unit], 9), unit.path, unit.definition.start))

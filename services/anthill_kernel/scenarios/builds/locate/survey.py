@@ -1,0 +1,60 @@
+"""Gathers what an agent's first prompt says of the repository: its instructions, a map, and the located code."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from anthill.contracts.turn.models import estimate_tokens
+from anthill_kernel.scenarios.builds.locate.codebase import Codebase
+from anthill_kernel.scenarios.builds.locate.evidence import Evidence
+from anthill_kernel.scenarios.builds.locate.instructions import fit, governing
+from anthill_kernel.scenarios.builds.locate.packing import Excerpt
+from anthill_kernel.scenarios.builds.locate.ranking import Locator
+from anthill_kernel.scenarios.builds.locate.relevance import Relevance, relevance
+from anthill_kernel.scenarios.builds.locate.repo_map import repo_map
+from anthill_kernel.scenarios.builds.locate.verbatim import overhead, pack_verbatim
+
+# The most that each part may take of the budget. Code gets the rest.
+_INSTRUCTIONS, _MAP, _TESTS = 0.3, 0.12, 0.12
+_MAX_MAP_TOKENS, _MAX_TEST_TOKENS = 1500, 900
+_TESTS_SHOWN = 2
+_RELEVANT = 0.25  # of the best score; code below it is left out even if there is room, since reading takes time
+_GOVERNED_FILES = 5
+
+
+@dataclass(frozen=True)
+class Survey:
+    instructions: list[tuple[str, str]]
+    """Paths and texts, the root's first."""
+    map: str
+    """A line for each folder, and for the likeliest files their definitions, as `name:line`."""
+    excerpts: list[Excerpt]
+    """Verbatim but for the lines that mark gaps, likeliest first. With no failures, the last may show tests."""
+
+    @property
+    def tokens(self) -> int:
+        """With a heading and fences for each file."""
+        texts = [*self.instructions, *((excerpt.file.path, excerpt.code) for excerpt in self.excerpts)]
+        return estimate_tokens(self.map) + sum(overhead(path) + estimate_tokens(text) for path, text in texts)
+
+
+def survey(codebase: Codebase, locator: Locator, goal: str, failures: Sequence[Evidence], tokens: int) -> Survey:
+    """All of it fits in `tokens`. It blocks, so call it in a thread."""
+    found = relevance(codebase, locator, goal, failures)
+    ranked = [unit for unit, score in found.code.items() if score >= _RELEVANT]
+    files = list(dict.fromkeys(unit.file for unit in ranked))
+    governed = [file.path for file in files[:_GOVERNED_FILES]]
+    instructions = fit(governing(codebase, governed), int(tokens * _INSTRUCTIONS))
+    tests = [] if failures else _sample_tests(found, min(int(tokens * _TESTS), _MAX_TEST_TOKENS))
+    tests = [excerpt for excerpt in tests if excerpt.file not in files]
+    for_map = min(int(tokens * _MAP), _MAX_MAP_TOKENS)
+    frames = [frame for failure in failures for frame in failure.case.frames]
+    code = pack_verbatim(ranked, tokens - for_map - Survey(instructions, "", tests).tokens, found.query, frames)
+    whole = {excerpt.file for excerpt in code if excerpt.whole}
+    drawn = repo_map(codebase.paths, [file for file in files if file not in whole], found.code, for_map)
+    return Survey(instructions, drawn, code + tests)
+
+
+def _sample_tests(found: Relevance, budget: int) -> list[Excerpt]:
+    """A few tests of one file, to show the project's style."""
+    tests = [unit for unit in found.tests if unit.file is found.tests[0].file]
+    return pack_verbatim(tests[:_TESTS_SHOWN], budget, found.query)
