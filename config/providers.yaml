@@ -2,15 +2,16 @@
 # {api} is a back end's address, and {root} is that without /v1. `read`, `send` and `lift` are JMESPath.
 #
 # url, hosts, paid          Its default address, the host patterns that it is known by, and whether it bills.
-# recognise, window, slots, may_share
-#                           A page to GET (`at`) and what to `read` in it. A size is a number, or [model, number]
-#                           pairs. In a list, the first that answers wins.
+# recognise, window, slots, may_share, tools, parameters, max_reply
+#                           A page to GET (`at`) and what to `read` in it: a value, or rows of a model's names and
+#                           then its value. In a list, the first that answers wins. `posts_model` makes it a POST.
 # survey_headers            More headers for those pages. {key} is the key.
 # assumed_window, assumed_slots
 #                           Used if the server does not report them.
 # prefill                   The server continues a trailing assistant message.
 # cuts_silently             The server truncates a long prompt, and still answers.
 # answers_to_any_name       The server ignores `model`.
+# ends_at_bad_call          The server ends a stream unfinished, with no error, at a tool call that it cannot parse.
 # spellings                 Patterns under which it lists a model.
 # count                     POSTs that count a prompt. Each makes its body (`send`) from what the last one `read`, or
 #                           at first from the request.
@@ -18,12 +19,16 @@
 # models                    Regular expressions for models' names, with keys in place of `request`'s. Later ones win.
 # errors                    Rules that match a `status` and what the body `says`, and give a `kind`: overflow, billing,
 #                           throttled, loading or crowded. Patterns may pick out window, prompt_tokens and retry_after.
+# agent_errors              Rules that come first for an agent's call. Their kinds: no_tools, malformed_call, refused,
+#                           and long_reply, whose pattern max_reply picks out the model's own limit.
 
 llama.cpp:
   url: http://127.0.0.1:8080/v1
   recognise: [{at: "{root}/props", read: build_info}]
   window: [&props_window {at: "{root}/props", read: default_generation_settings.n_ctx}]
   slots: [&props_slots {at: "{root}/props", read: total_slots}]
+  tools: [&props_tools {at: "{root}/props", read: "chat_template_caps | supports_tools && supports_tool_calls"}]
+  parameters: [&listed_size {at: "{api}/models", read: "data[].[id, meta.n_params]"}]
   # Without -np it has four slots in one pool, and describes them as it does four with a window each.
   may_share: {at: "{root}/props", read: "total_slots == `4`"}
   assumed_window: 4096
@@ -61,13 +66,22 @@ ollama:
   recognise: [{at: "{root}/api/ps", read: "type(models) == 'array'"}]
   # Only a loaded model has a window. The one that it was trained with is not the one served.
   window: [{at: "{root}/api/ps", read: "models[].[name, context_length]"}]
+  tools: [{at: "{root}/api/show", posts_model: true, read: "contains(capabilities, 'tools')"}]
+  parameters:
+    - {at: "{root}/api/show", posts_model: true, read: 'model_info."general.parameter_count"'}
+    - {at: "{root}/api/show", posts_model: true, read: details.parameter_size}
   assumed_window: 4096
   assumed_slots: 1
   cuts_silently: true
+  ends_at_bad_call: true
   spellings: ["{}:latest"]
   request:
     most_choices: 1
     thinking_off: {reasoning_effort: none}
+  agent_errors:
+    - kind: malformed_call # it passes on what Go's parsers say
+      status: [500, 502]
+      says: 'XML syntax error|failed to parse (XML|JSON)|expected element type|invalid character|end of JSON input|: ?"EOF"'
 
 lmstudio:
   url: http://127.0.0.1:1234/v1
@@ -78,6 +92,10 @@ lmstudio:
     - {at: "{root}/api/v1/models", read: "models[].loaded_instances[].[id, config.context_length]"}
     - {at: "{root}/api/v0/models", read: "data[].[id, loaded_context_length]"}
   slots: [{at: "{root}/api/v1/models", read: "models[].loaded_instances[].[id, config.parallel]"}]
+  tools:
+    - {at: "{root}/api/v1/models", read: "models[].[key, loaded_instances[0].id, capabilities.trained_for_tool_use]"}
+    - {at: "{root}/api/v0/models", read: "data[?capabilities].[id, contains(capabilities, 'tool_use')]"}
+  parameters: [{at: "{root}/api/v1/models", read: "models[].[key, loaded_instances[0].id, params_string]"}]
   assumed_window: 4096
   assumed_slots: 1
   cuts_silently: true
@@ -112,6 +130,8 @@ openrouter:
   hosts: [openrouter.ai, "*.openrouter.ai"]
   paid: true
   window: [{at: "{api}/models", read: "data[].[id, top_provider.context_length || context_length]"}]
+  tools: [{at: "{api}/models", read: "data[?supported_parameters].[id, contains(supported_parameters, 'tools')]"}]
+  max_reply: [{at: "{api}/models", read: "data[].[id, top_provider.max_completion_tokens]"}]
   assumed_window: 8192
   assumed_slots: 8
   request:
@@ -181,6 +201,7 @@ anthropic:
   paid: true
   survey_headers: {x-api-key: "{key}", anthropic-version: "2023-06-01"} # its model list uses its native API
   window: [{at: "{api}/models", read: "data[].[id, max_input_tokens]"}]
+  max_reply: [{at: "{api}/models", read: "data[].[id, max_tokens]"}]
   assumed_window: 200000
   assumed_slots: 8
   spellings: ["{}-20??????"]
@@ -201,11 +222,27 @@ anthropic:
 generic:
   window: [*props_window, *listed_window]
   slots: [*props_slots]
+  tools: [*props_tools]
+  parameters: [*listed_size]
   assumed_window: 4096
   assumed_slots: 8
   spellings: ["{}:latest", "models/{}"]
   request:
     refuse: *other_names
+  agent_errors:
+    - kind: malformed_call
+      says: (?i)does not match the expected \S+ format|Failed to parse (input at pos|tool call)|Invalid diff:|(error parsing|invalid) tool call:|tool_use_failed|MALFORMED_FUNCTION_CALL
+    - kind: no_tools
+      says: >-
+        (?ix) requires\ --(jinja|enable-auto-tool-choice) | Unable\ to\ generate\ parser\ for\ this\ template
+        | (not|n't|no\ endpoints\ found\ that)\ support\ (tool|function)
+        | \b(tools|(tool|function)[ _](use|calls|calling))\W{0,3}\ (is|are)\ not\ (supported|enabled)
+        | function\ tools.{0,80}not\ supported | (unsupported\ param(eter)?|unrecognized\ request\ argument\ supplied):\W{1,3}tools\b
+    - {kind: refused, status: [500], says: Jinja Exception|Failed to parse (messages|tools)}
+    - kind: long_reply
+      status: [400, 422]
+      says: &max_reply '(?:supports at most (?=\d+ completion)|ange of max_tokens (?:should be|is) \[1, ?|max_tokens: \d+ > |max_(?:completion_)?tokens\W{1,3}must be less than or equal to \W?)(\d{1,9})'
+      max_reply: *max_reply
   errors:
     - {kind: billing, status: [402]}
     - {kind: billing, says: insufficient_quota}

@@ -10,7 +10,7 @@ from anthill.contracts.turn.grants import Grant
 from anthill.contracts.turn.terms import StackCaps
 from anthill_proxy.accounts import MIN_REPLY_TOKENS, OPERATOR, Account, Call, Ledger, Reservation
 from anthill_proxy.chat import Chat
-from anthill_proxy.failures import Overflow, RetryLater, ServerFault
+from anthill_proxy.failures import MALFORMED_CALL, Overflow, RetryLater, ServerFault
 from anthill_proxy.meter import MAX_REPLY_CHARACTERS, Meter
 from anthill_proxy.open_calls import OpenCall, Request
 from anthill_proxy.providers.dialect import Thinking
@@ -55,6 +55,11 @@ class ModelCall:
             Account(budget.colony_id, budget.max_total_tokens, None if cap is None else cap / 100)
             for budget, cap in zip(budgets, cents, strict=True)
         ] or [OPERATOR]
+
+    @property
+    def is_agent(self) -> bool:
+        """Whether it is a turn's call that may be answered with tool calls, native or written as text."""
+        return bool(self.grant and (self.grant.conversation or self.chat.body.get("tools")))
 
     @property
     def caps(self) -> StackCaps | None:
@@ -138,8 +143,16 @@ async def _read_reply(
     meter, answer, stream = Meter(), Answer(), bool(model_call.grant or model_call.emit)
     server, key, thinking = place.backend.server, place.backend.key(), _thinking_mode(model_call, place, chat)
     model_call.call.request = Request(meter, chat.prefill or "", key)
+
+    def charge_unfinished() -> None:
+        meter.charge(held, chat, exact)
+        if held.estimated and (server.paid or not stream):  # its thinking, or all of its reply, is hidden from us
+            held.written = held.reply_tokens * chat.choices
+
     try:
-        async with aclosing(server.complete(body, stream=stream, thinking=thinking)) as parts:
+        async with aclosing(
+            server.complete(body, stream=stream, thinking=thinking, agent=model_call.is_agent)
+        ) as parts:
             async for answer in parts:
                 try:
                     meter.see(answer)
@@ -155,13 +168,13 @@ async def _read_reply(
                     meter.finish_reason = "length"
                     break
     except ServerFault as fault:
-        if fault.began:
+        if fault.code == MALFORMED_CALL:
+            charge_unfinished()
+        elif fault.began:
             held.charge_all()  # the server may have gone on generating, and will bill for that
         raise
     except asyncio.CancelledError:
-        meter.charge(held, chat, exact)
-        if held.estimated and (server.paid or not stream):  # its thinking, or all of its reply, is hidden from us
-            held.written = held.reply_tokens * chat.choices
+        charge_unfinished()
         raise
     finally:
         model_call.call.request = None
@@ -169,7 +182,8 @@ async def _read_reply(
     if not exact and held.prompt < _MIN_COUNTED_SHARE * (sent := chat.likely_prompt_tokens) and sent > _SMALLEST_WINDOW:
         counts = f"{held.prompt:,} tokens of a prompt of about {sent:,}"
         model_call.route.append(f"{place.model} counted only {counts}: it may have cut it, so check its window")
-    if model_call.grant and not model_call.grant.pinned and meter.was_cut_in_thought(held.written):
+    is_quick = model_call.grant and not (model_call.grant.pinned or model_call.is_agent)
+    if is_quick and meter.was_cut_in_thought(held.written):
         is_known = place.entry.thinking or place.model in place.backend.thinking_models
         place.backend.thinking_models.add(place.model)
         remedy = "it needs a larger window or budget, or its thinking off" if is_known else "its next calls get more"
@@ -178,10 +192,11 @@ async def _read_reply(
 
 
 def _thinking_mode(model_call: ModelCall, place: Place, chat: Chat) -> Thinking:
-    """Thinking spends an ant's few reply tokens, and llama.cpp will not continue a reply while it is on."""
+    """Thinking spends a quick turn's few reply tokens, and llama.cpp will not continue a reply while it is on."""
     if model_call.grant and (effort := model_call.grant.reasoning):
         return False if effort == "none" or chat.prefill is not None else effort
-    return model_call.grant is None or (place.entry.thinking and chat.prefill is None)
+    thinks = model_call.is_agent if place.entry.thinking is None else place.entry.thinking
+    return model_call.grant is None or (thinks and chat.prefill is None)
 
 
 def _limit_with_thinking(model_call: ModelCall, place: Place, server_info: ServerInfo, chat: Chat) -> int | None:

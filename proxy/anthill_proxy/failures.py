@@ -4,6 +4,8 @@ import math
 
 from anthill.base.errors import AnthillError
 
+NO_TOOLS, MALFORMED_CALL = "NO_TOOLS", "MALFORMED_CALL"
+
 
 class ServerFault(AnthillError):
     """The model server failed a call. `status` is the one that it answered with, if it did."""
@@ -25,6 +27,14 @@ class Overflow(ServerFault):
         )
         self.window = window
         self.prompt_tokens = prompt_tokens
+
+
+class ReplyLimitTooHigh(ServerFault):
+    """The model writes at most `max_reply` tokens in a reply, and its server refuses a higher limit."""
+
+    def __init__(self, cause: str, max_reply: int) -> None:
+        super().__init__(cause, "Ask for a shorter reply.", "MODEL_REFUSED", 400)
+        self.max_reply = max_reply
 
 
 class Outage(ServerFault):

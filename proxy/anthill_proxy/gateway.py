@@ -16,7 +16,7 @@ from anthill.contracts.turn.terms import ADDRESS_CHANGED, is_private, not_allowe
 from anthill_proxy.accounts import Ledger
 from anthill_proxy.attempts import Answer, Attempts, Emit, ModelCall
 from anthill_proxy.chat import Chat, text_of
-from anthill_proxy.failures import Outage, RetryLater
+from anthill_proxy.failures import MALFORMED_CALL, NO_TOOLS, Outage, RetryLater
 from anthill_proxy.open_calls import OpenCalls
 from anthill_proxy.providers.replies import as_chunks
 from anthill_proxy.routing.backend import Backend
@@ -29,7 +29,7 @@ _BACK_OFF = wait_exponential(0.25, max=4)
 _POLL_SECONDS = 0.1
 _MAX_RETRY_AFTER = 900
 _DENIED = "APPROVAL_DENIED"
-_UNAFFORDABLE = ("OVER_BUDGET", "PRICE_UNKNOWN", _DENIED)
+_CANNOT_ESCALATE = ("OVER_BUDGET", "PRICE_UNKNOWN", _DENIED, NO_TOOLS)
 _DOWN = ("MODEL_DOWN", "MODEL_UNREACHABLE", "MODEL_LOADING")
 
 Faults = dict[tuple[str, Backend], AnthillError]
@@ -87,7 +87,7 @@ class Gateway:
             try:
                 return await self._by_tier(replace(model_call, why="escalation", escalated=True), higher)
             except AnthillError as error:
-                if error.code not in _UNAFFORDABLE:
+                if error.code not in _CANNOT_ESCALATE:
                     raise
                 _add_to_route(model_call, f"went back to {tier.model}: {error}")
         return await self._by_tier(model_call, tier)
@@ -95,7 +95,7 @@ class Gateway:
     async def _by_tier(self, model_call: ModelCall, tier: TierEntry) -> Answer:
         chat = model_call.chat
         # A tool call, or one of several choices, is no draft.
-        if tier.refine_with is None or chat.choices > 1 or chat.body.get("tools"):
+        if tier.refine_with is None or chat.choices > 1 or chat.body.get("tools") or model_call.is_agent:
             return await self._call_model(model_call, tier.model)
         draft = await self._call_model(replace(model_call, why="draft", emit=None), tier.model)
         text, prefill = text_of(draft["choices"][0]["message"].get("content")), chat.prefill or ""
@@ -173,7 +173,7 @@ class Gateway:
                     pause = min(fault.retry_after or 0, _MAX_RETRY_AFTER)
                     backend.not_before = max(backend.not_before, time.monotonic() + pause)
                     backend.forget_info()
-                if model_call.emitted or _is_bad_request(fault):
+                if model_call.emitted or fault.code == MALFORMED_CALL or _is_bad_request(fault):
                     raise
             else:
                 for recovered in [failed for failed in faults if failed[1] is backend]:

@@ -32,7 +32,7 @@ async def colony_model(
         return info.model_copy(update={"pin": model})
     models = dict.fromkeys(registry.tier(caste.tier).model for caste in registry.castes.values())  # the coder's first
     found: list[ModelInfo] = [await retrying(_describe, registry, model) for model in models]
-    return _combined(found, slots=found[0].slots)
+    return _combined(found)
 
 
 async def probe(registry: Registry, place: Place, seconds: float = _PROBE_SECONDS) -> ServerInfo:
@@ -65,18 +65,22 @@ async def _describe(registry: Registry, model: str, *, pinned: bool = False) -> 
                 served = place.name_in(server_info)
                 if pinned and server_info.answers_to_any_name:  # a measurement names the model that will answer
                     served = server_info.only_model or served
-                found.append(place.backend.describe(served, server_info))
+                info = place.backend.describe(served, server_info)
+                found.append(info.model_copy(update={"mode": place.entry.mode}))
                 place.backend.breaker.end_cooldown()  # the server answers again, so do not wait out the cooldown
             except ServerFault as fault:
                 faults.append(fault)
         if found:
-            return _combined(found, slots=sum(info.slots for info in found))
+            said = [info.tools for info in found if info.tools is not None]  # a call may go to any of them
+            tools, size = all(said) if said else None, next(filter(None, (info.parameters for info in found)), None)
+            return _combined(found, slots=sum(info.slots for info in found), tools=tools, parameters=size)
     raise faults[0] if faults else registry.only_paid_error(model)
 
 
-def _combined(found: list[ModelInfo], slots: int) -> ModelInfo:
+def _combined(found: list[ModelInfo], **facts: int | None) -> ModelInfo:
+    """The first, with the limits that all of them meet."""
     window, prefill = min(info.window for info in found), all(info.prefill for info in found)
-    return ModelInfo(name=found[0].name, window=window, slots=slots, prefill=prefill)
+    return found[0].model_copy(update={"window": window, "prefill": prefill, **facts})
 
 
 async def _row(registry: Registry, place: Place) -> ServedModel:

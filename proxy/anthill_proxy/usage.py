@@ -15,11 +15,13 @@ from prometheus_client import Counter
 from anthill.base.errors import AnthillError
 from anthill.contracts.turn.grants import Grant
 from anthill_proxy.accounts import Reservation
+from anthill_proxy.failures import MALFORMED_CALL, NO_TOOLS
 
 _FILE_BYTES = 10 * 2**20
 _OLD_FILES = 3
 _FLUSH_SECONDS = 0.2
-_OUTCOMES = {"OVERFLOW": "overflow", "MODEL_REFUSED": "refused", "MODEL_BILLING": "refused"}
+_OUTCOMES = {"OVERFLOW": "overflow", MALFORMED_CALL: "malformed"}
+_OUTCOMES |= dict.fromkeys(("MODEL_REFUSED", "MODEL_BILLING", NO_TOOLS), "refused")
 _CALLS = Counter("anthill_model_calls", "Requests to the model server, retries included.", ["outcome"])
 _TOKENS = Counter("anthill_model_tokens", "Tokens that were charged.")
 

@@ -24,6 +24,10 @@ def test_a_file_as_windows_saves_it_reads_like_a_clean_one(tmp_path):
         ("{url", "{key: sk-secret, url", "no key 'key'"),
         ("{url", "{key: 'sk-secret, url", "not valid YAML at line"),
         ("[gpu]}", "[gpu], price: {input: -1, output: 1}}", "models.café.price"),
+        ("[gpu]}", "[gpu], mode: Agents}", "models.café.mode: there is no mode 'Agents'; the nearest is 'agent'"),
+        ("[gpu]}", "[gpu], mode: [on]}", "there are auto, agent, quick"),
+        ("tiers:", "mode: agent\ntiers:", "'mode' belongs on a model"),
+        ("{url", "{mode: quick, url", "backends.gpu: 'mode' belongs on a model"),
     ],
 )
 def test_a_mistake_is_named_without_quoting_the_file(tmp_path, old, new, words):

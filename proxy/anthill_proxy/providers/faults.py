@@ -9,7 +9,7 @@ from http import HTTPStatus
 
 import aiohttp
 
-from anthill_proxy.failures import CacheFull, Outage, Overflow, ServerFault
+from anthill_proxy.failures import MALFORMED_CALL, NO_TOOLS, CacheFull, Outage, Overflow, ReplyLimitTooHigh, ServerFault
 from anthill_proxy.providers.events import TooLong
 from anthill_proxy.providers.schema import ErrorRule
 
@@ -31,6 +31,10 @@ class Faults:
 
     def broken_off(self) -> Outage:
         return Outage(f"{self._label} broke off its reply.", "See its log.", "MODEL_DOWN")
+
+    def malformed_call(self, said: str) -> ServerFault:
+        cause = f"{self._label} could not parse the model's tool call ({said})."
+        return ServerFault(cause, "Ask the model again.", MALFORMED_CALL, 422)
 
     def bad_key(self) -> ServerFault:
         cause = f"{self._label} cannot be sent its key, which has a character that no key has."
@@ -66,6 +70,11 @@ class Faults:
             wait = _number(rule.retry_after, body)
         if rule and kind == "overflow":
             return Overflow(excerpt, _number(rule.window, body), _number(rule.prompt_tokens, body))
+        if kind == "malformed_call":
+            return self.malformed_call(excerpt)
+        if kind == "no_tools":
+            fix = "Turn on its tool calling, choose a model that has it, or use --mode quick."
+            return ServerFault(f"{self._label} does not take tools ({excerpt}).", fix, NO_TOOLS, 422)
         if kind == "loading":
             fix = "Wait for it, or raise ANTHILL_MODEL_WAIT."
             return Outage(f"{self._label} is still loading its model.", fix, "MODEL_LOADING", 503, wait)
@@ -77,6 +86,10 @@ class Faults:
                 f"{self._label} answered {status} ({excerpt}).", "See its log.", "MODEL_DOWN", passed_on, wait
             )
         cause = f"{self._label} refused with {status} ({excerpt})."
+        if rule and kind == "long_reply" and (max_reply := _number(rule.max_reply, body)):
+            return ReplyLimitTooHigh(cause, max_reply)
+        if kind == "refused":
+            return ServerFault(cause, "Check the model's chat template.", "MODEL_REFUSED", 400)
         if kind == "billing":
             return ServerFault(cause, f"Check {self._key}, and its account's credit.", "MODEL_BILLING", passed_on)
         suspect = self._key if status in (401, 403, 429) else f"{self._model} and {self._address}"

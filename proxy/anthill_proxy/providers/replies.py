@@ -27,7 +27,8 @@ def error_in(body: Any) -> Any:
         return body.get("error") or body
     for choice in body.get("choices") or ():
         if choice.get("error") or choice.get("finish_reason") == "error":
-            return choice.get("error") or {"message": "The reply ended with an error."}
+            reason = choice.get("native_finish_reason") or "an error"
+            return choice.get("error") or {"message": f"The reply ended with {reason}."}
     return None
 
 

@@ -32,10 +32,12 @@ Changeable = Annotated[str, AfterValidator(_is_not_budgeted)]
 
 
 class Reading(Entry):
-    """Something that a GET reveals. A number comes alone, or as [model, number] pairs."""
+    """Something that a page reveals. A value comes alone, or in rows of a model's names and then its value."""
 
     at: Address
     read: Query
+    posts_model: bool = False
+    """The page is asked for by a POST that names the model, and not by a GET."""
 
 
 class CountStep(Entry):
@@ -49,12 +51,15 @@ class CountStep(Entry):
 class ErrorRule(Entry):
     """An error is of this kind if both its status and its body match."""
 
-    kind: Literal["overflow", "billing", "throttled", "loading", "crowded"]
+    kind: Literal[
+        "overflow", "billing", "throttled", "loading", "crowded", "no_tools", "malformed_call", "refused", "long_reply"
+    ]
     status: list[int] = []
     says: re.Pattern[str] = re.compile("")
     window: re.Pattern[str] | None = None
     prompt_tokens: re.Pattern[str] | None = None
     retry_after: re.Pattern[str] | None = None
+    max_reply: re.Pattern[str] | None = None
 
 
 class Quirks(Entry):
@@ -87,18 +92,23 @@ class Provider(Entry):
     survey_headers: dict[str, str] = {}
     window: list[Reading] = []
     slots: list[Reading] = []
+    tools: list[Reading] = []
+    parameters: list[Reading] = []
+    max_reply: list[Reading] = []
     may_share: Reading | None = None
     assumed_window: PositiveInt
     assumed_slots: PositiveInt
     prefill: bool = False
     cuts_silently: bool = False
     answers_to_any_name: bool = False
+    ends_at_bad_call: bool = False
     spellings: list[str] = []
     count: list[CountStep] = []
     request: Quirks = Quirks()
     models: dict[re.Pattern[str], Quirks] = {}
     """For the models that match, each key replaces the one in `request`. Later patterns win."""
     errors: list[ErrorRule] = []
+    agent_errors: list[ErrorRule] = []
 
     def quirks(self, model: str) -> Quirks:
         quirks = self.request

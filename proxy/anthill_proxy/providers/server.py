@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing
+from dataclasses import dataclass
 from typing import Any
 
 import aiohttp
@@ -19,7 +20,7 @@ from anthill_proxy.providers.events import EventParser, TooLong
 from anthill_proxy.providers.faults import CONNECT_ERRORS, SERVER_ERRORS, Faults
 from anthill_proxy.providers.keys import Redactor
 from anthill_proxy.providers.replies import Progress, as_chunks, checked, decode, error_in
-from anthill_proxy.providers.schema import GENERIC, provider_at, providers
+from anthill_proxy.providers.schema import GENERIC, Quirks, provider_at, providers
 
 __all__ = ["Server", "ServerInfo"]
 
@@ -28,10 +29,20 @@ _MAX_BODY_BYTES = 32 * 2**20
 _MAX_ERROR_BYTES = 64 * 2**10
 _TIMEOUT = aiohttp.ClientTimeout(total=None, sock_connect=_PROBE_SECONDS)
 _GATEWAY_TIMEOUTS = (504, 524)  # the model behind the gateway may have done the work
+_SILENT_TOKENS = 8192  # how many an agent's model may write unseen in each ANTHILL_MODEL_TIMEOUT
 
 
 class _ErrorInBody(Exception):
     """An error that came with status 200. Before any token, it is a refusal like any other."""
+
+
+@dataclass(frozen=True)
+class _Exchange:
+    """What it takes to read a request's response."""
+
+    response: aiohttp.ClientResponse
+    redactor: Redactor
+    agent: bool = False
 
 
 class Server:
@@ -76,6 +87,9 @@ class Server:
         self.provider = server_info.provider
         return server_info
 
+    def quirks(self, model: str) -> Quirks:
+        return providers()[self.provider].quirks(model)
+
     async def count(self, body: Json, *, thinking: Thinking = True) -> int | None:
         """The prompt's exact tokens, or None if the server cannot tell just now."""
         entry = providers()[self.provider]
@@ -91,9 +105,11 @@ class Server:
             return None
         return int(found) if is_count(found) else None
 
-    async def complete(self, body: Json, *, stream: bool, thinking: Thinking = True) -> AsyncGenerator[Json]:
+    async def complete(
+        self, body: Json, *, stream: bool, thinking: Thinking = True, agent: bool = False
+    ) -> AsyncGenerator[Json]:
         """The server's chunks, or its one whole answer. Closing the generator closes the connection."""
-        quirks = providers()[self.provider].quirks(body["model"])
+        quirks = self.quirks(body["model"])
         request = translate(body, quirks, self.label, thinking=thinking)
         options = request.pop("stream_options", None)
         several = quirks.counts_each_choice and body.get("n") not in (None, 1)
@@ -102,18 +118,23 @@ class Server:
             request |= {"stream": True, "stream_options": options | {"include_usage": True}}
         data = _encoded(request)
         headers, redactor = self._credentials()
-        deadline = asyncio.get_running_loop().time() + self._first_token
+        first_token, idle = self._first_token, self._idle
+        if agent:  # some servers send nothing while the model thinks, or until a tool call is whole
+            first_token *= max(1, body.get("max_tokens", 0) / _SILENT_TOKENS)
+            idle = max(idle, first_token)
+        deadline = asyncio.get_running_loop().time() + first_token
         began, progress = True, Progress(adds_usage=several)
         try:
             async with asyncio.timeout_at(deadline):
                 response = await self._http.post(
                     self._completions, data=data, headers=headers, timeout=_TIMEOUT, allow_redirects=False
                 )
+            exchange = _Exchange(response, redactor, agent)
             try:
                 if response.status >= 300:
                     began = response.status in _GATEWAY_TIMEOUTS
-                    raise await self._refusal(response, redactor)
-                async with aclosing(self._reply(response, redactor, progress, deadline, stream=stream)) as parts:
+                    raise await self._refusal(exchange)
+                async with aclosing(self._reply(exchange, progress, deadline, idle, stream=stream)) as parts:
                     async for part in parts:
                         yield part
             finally:
@@ -123,16 +144,17 @@ class Server:
             self._cache_was_full |= isinstance(fault, CacheFull)
             raise
         except SERVER_ERRORS as error:
-            explained = self.faults.explain(error, mid_reply=progress.has_written)
+            explained = self.faults.explain(error, mid_reply=progress.has_written and idle == self._idle)
             explained.began = began and not isinstance(error, CONNECT_ERRORS)
             raise explained from None  # aiohttp's errors can show the request's headers
 
     async def _reply(
-        self, response: aiohttp.ClientResponse, redactor: Redactor, progress: Progress, deadline: float, *, stream: bool
+        self, exchange: _Exchange, progress: Progress, deadline: float, idle: float, *, stream: bool
     ) -> AsyncGenerator[Json]:
+        response = exchange.response
         if "text/event-stream" not in response.headers.get("Content-Type", ""):
             async with asyncio.timeout_at(deadline):
-                whole = checked(self._parse(await _read(response), response, redactor))
+                whole = checked(self._parse(await _read(response), exchange))
             for part in as_chunks(whole) if stream else [whole]:
                 yield part
             return
@@ -146,7 +168,7 @@ class Server:
                 if event == b"[DONE]":
                     done = True
                     break
-                chunk = self._parse(event, response, redactor)
+                chunk = self._parse(event, exchange)
                 wrote = progress.note(chunk)
                 if stream:
                     yield chunk
@@ -155,19 +177,21 @@ class Server:
                 else:
                     assembly.add(chunk)
                 if wrote:  # timed from here, since a slow caller is not a silent server
-                    deadline = asyncio.get_running_loop().time() + self._idle
+                    deadline = asyncio.get_running_loop().time() + idle
         if not progress.is_complete:
+            if exchange.agent and providers()[self.provider].ends_at_bad_call:
+                raise self.faults.malformed_call("it ended its reply unfinished")
             raise self.faults.broken_off()
         if not stream:
             yield assembly.whole()
 
-    def _parse(self, raw: bytes, response: aiohttp.ClientResponse, redactor: Redactor) -> Json:
+    def _parse(self, raw: bytes, exchange: _Exchange) -> Json:
         body = decode(raw)
         if error := error_in(body):
             code = error.get("code") if isinstance(error, dict) else None
             status = code if isinstance(code, int) and 400 <= code < 600 else 502
-            raise self._fault(status, orjson.dumps({"error": error}), response, redactor) from _ErrorInBody
-        return dict(redactor.reply(body, raw))
+            raise self._fault(status, orjson.dumps({"error": error}), exchange) from _ErrorInBody
+        return dict(exchange.redactor.reply(body, raw))
 
     async def _probe(self, at: str, send: Any = None) -> Any:
         """A page of JSON, or None if the server has no such page."""
@@ -181,7 +205,7 @@ class Server:
             method, self._address.of(at), data=data, headers=headers, timeout=timeout, allow_redirects=False
         ) as response:
             if response.status == 503 or (response.status in (401, 403) and at == MODELS):
-                raise await self._refusal(response, redactor)
+                raise await self._refusal(_Exchange(response, redactor))
             raw = await _read(response) if response.status == 200 else b""
         return redactor.reply(decode(raw), raw) if raw.lstrip().startswith(b"{") else None
 
@@ -192,17 +216,19 @@ class Server:
         headers = {"Content-Type": "application/json", **self._address.authorization(key)}
         return headers, Redactor(key, *self._address.secrets)
 
-    async def _refusal(self, response: aiohttp.ClientResponse, redactor: Redactor) -> ServerFault:
-        body = b""
+    async def _refusal(self, exchange: _Exchange) -> ServerFault:
+        body, response = b"", exchange.response
         async with asyncio.timeout(_PROBE_SECONDS):
             while len(body) < _MAX_ERROR_BYTES and (more := await response.content.read(_MAX_ERROR_BYTES)):
                 body += more
-        return self._fault(response.status, body, response, redactor)
+        return self._fault(response.status, body, exchange)
 
-    def _fault(self, status: int, body: bytes, response: aiohttp.ClientResponse, redactor: Redactor) -> ServerFault:
-        rules = providers()[self.provider].errors + providers()[GENERIC].errors
-        text = redactor.error(body[:_MAX_ERROR_BYTES].decode(errors="replace"))
-        return self.faults.answered(status, text, response.headers, rules)
+    def _fault(self, status: int, body: bytes, exchange: _Exchange) -> ServerFault:
+        own, generic = providers()[self.provider], providers()[GENERIC]
+        # An agent's rules come first: such an error quotes the model's call, in which any other rule's words may be.
+        rules = (own.agent_errors + generic.agent_errors) * exchange.agent + own.errors + generic.errors
+        text = exchange.redactor.error(body[:_MAX_ERROR_BYTES].decode(errors="replace"))
+        return self.faults.answered(status, text, exchange.response.headers, rules)
 
 
 def _encoded(request: Json) -> bytes:

@@ -114,6 +114,8 @@ class Backend:
             window=self.entry.window or server_info.window or server_info.assumed_window,
             slots=self.entry.slots or server_info.slots or server_info.assumed_slots,
             prefill=self.supports_prefill(server_info),
+            tools=server_info.tools,
+            parameters=server_info.parameters,
         )
 
     def supports_prefill(self, server_info: ServerInfo) -> bool:

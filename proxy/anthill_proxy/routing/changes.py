@@ -83,7 +83,9 @@ class Changes(Stored):
             usd, listed = choice.usd_per_million, _entry_in_file(models_file, choice)
             price = PriceEntry(input=usd[0], output=usd[1]) if usd else listed.price
             backends = {choice.backend: choice.model}
-            models[name_of(choice)] = ModelEntry(backends=backends, price=price, thinking=listed.thinking)
+            models[name_of(choice)] = ModelEntry(
+                backends=backends, price=price, thinking=listed.thinking, mode=listed.mode
+            )
         for name, choice in self.tiers.items():
             refiner = tiers[name].refine_with if name in tiers else None
             tiers[name] = TierEntry(model=name_of(choice), refine_with=refiner)

@@ -2,26 +2,31 @@
 
 from collections.abc import Collection, Iterator
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import AnyHttpUrl, BeforeValidator, Field, model_validator
 
 from anthill.base.config_files import Entry, read_config, require
 from anthill.base.settings import Dollars
 from anthill.contracts.kernel.backends import BackendName
+from anthill.contracts.turn.models import ModeChoice
 
 DEFAULT = "default"
 """The back end at OPENAI_BASE_URL, and the model that CELL_MODEL names there."""
 TIERS = ("light", "balanced", "heavy")
 _IN_THE_CASTES_FILE = "in the file that ANTHILL_CASTES names, as in `castes: {coder: {%s}}`"
+_ON_A_MODEL = {"mode": "on a model, as in `models: {default: {mode: agent}}`"}
 
 _Count = Annotated[int, Field(ge=1, le=10**9)]
 _TierName = Annotated[
     Literal["light", "balanced", "heavy"], BeforeValidator(lambda name: require(str(name), TIERS, "tier"))
 ]
+_Mode = Annotated[ModeChoice, BeforeValidator(lambda name: require(str(name), get_args(ModeChoice), "mode"))]
 
 
 class BackendEntry(Entry):
+    elsewhere = _ON_A_MODEL
+
     url: AnyHttpUrl | None = None
     provider: str | None = None
     allow_paid: bool = False
@@ -42,11 +47,15 @@ class ModelEntry(Entry):
     """The back ends that serve it. A mapping gives the model's name on each, if that differs."""
     price: PriceEntry | None = None
     failover: str | None = None
-    thinking: bool = False
+    thinking: bool | None = None
+    """If left out, it is off in quick turns, and as the server has it in an agent's."""
+    mode: _Mode = "auto"
 
 
 class TierEntry(Entry):
-    elsewhere = dict.fromkeys(("escalate_to", "escalate_after"), _IN_THE_CASTES_FILE % "escalate_to: heavy")
+    elsewhere = (
+        dict.fromkeys(("escalate_to", "escalate_after"), _IN_THE_CASTES_FILE % "escalate_to: heavy") | _ON_A_MODEL
+    )
 
     model: str
     refine_with: str | None = None
@@ -58,7 +67,7 @@ class TierEntry(Entry):
 
 
 class ModelsFile(Entry):
-    elsewhere = dict.fromkeys(("castes",), _IN_THE_CASTES_FILE % "tier: heavy")
+    elsewhere = dict.fromkeys(("castes",), _IN_THE_CASTES_FILE % "tier: heavy") | _ON_A_MODEL
 
     backends: dict[BackendName, BackendEntry] = Field({}, max_length=64)
     models: dict[str, ModelEntry] = Field({}, max_length=256)
