@@ -134,6 +134,7 @@ services:
     volumes:
       - secret:/run/anthill/secret:ro
       - redis-password:/run/anthill/redis:ro
+      - bodies:/var/lib/anthill/bodies
       - incoming:/var/lib/anthill/incoming
       - *castes
       - type: bind
@@ -499,6 +500,7 @@ volumes:
   secret:
   redis-password:
   redis:
+  bodies:
   home:
   nests:
   environments:

@@ -32,7 +32,7 @@ async def write_run(stack, colony_id, length, ants):
     """Writes a made-up log, with the snapshot and the scenes that the kernel would store during a run."""
     options = dict(re.findall(r"(\w+) (.*)", (stack.home / "redis/redis.conf").read_text()))
     async with connect(f"redis://:{options['requirepass']}@127.0.0.1:{options['port']}") as redis:
-        log, events = EventLog(redis), made_up_log(colony_id, length - 1, ants)
+        log, events = EventLog(redis, stack.home / "bodies"), made_up_log(colony_id, length - 1, ants)
         for start in range(0, len(events), 1000):
             await log.append(events[start : start + 1000])
         colony = await Colony.load(log, colony_id, {"build": BuildState})

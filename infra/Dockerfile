@@ -15,7 +15,7 @@ ENV PATH=/opt/anthill/bin:$PATH LANG=C.UTF-8 PYTHONUNBUFFERED=1 ANTHILL_HOME=/va
 RUN install -d -o anthill -g anthill -m 700 /run/anthill/secret /run/anthill/redis \
     /var/lib/anthill /var/lib/anthill/environments /var/lib/anthill/logs /var/lib/anthill/nests /var/lib/anthill/run \
     /var/lib/anthill/keys /var/lib/anthill/setup /var/lib/anthill/trees /var/lib/llama /var/lib/prometheus /var/lib/redis \
-    /var/lib/anthill/incoming /var/lib/embeddings /var/lib/qdrant
+    /var/lib/anthill/bodies /var/lib/anthill/incoming /var/lib/embeddings /var/lib/qdrant
 
 # A stage of its own, so that libraries are fetched again only when the list of them changes.
 FROM system AS requirements

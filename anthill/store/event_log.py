@@ -1,14 +1,14 @@
-"""The event log: one Redis stream for each colony, with a snapshot, and large bodies stored separately."""
+"""The event log: one Redis stream for each colony, with a snapshot, and large bodies on disk."""
 
-import hashlib
 from collections.abc import AsyncIterator, Sequence
+from pathlib import Path
 from typing import Any
 
 from redis.asyncio import Redis
 
-from anthill.base.errors import AnthillError
 from anthill.base.wire import Wire
 from anthill.events import Event
+from anthill.store.bodies import Bodies
 
 MAX_SEQ = 2**53
 COLONIES_KEY = "anthill:colonies"
@@ -35,13 +35,16 @@ class StaleWriter(Exception):
 
 
 class EventLog:
-    def __init__(self, redis: Redis) -> None:
+    def __init__(self, redis: Redis, bodies: Path) -> None:
+        self.bodies = Bodies(bodies)
         self._redis = redis
         self._append = redis.register_script(_APPEND)
 
     async def append(self, events: Sequence[Event]) -> None:
         """Append all of `events`, or none."""
         first = events[0]
+        if first.seq == 1:
+            await self.clear_unused(first.colony_id)
         arguments: list[Any] = [first.colony_id, first.ts, first.seq, *(event.model_dump_json() for event in events)]
         if not await self._append([colony_key(first.colony_id, "events"), COLONIES_KEY], arguments):
             raise StaleWriter(f"the log of {first.colony_id} does not end at {first.seq - 1}")
@@ -81,7 +84,8 @@ class EventLog:
         return set(map(str, await self._redis.smembers(_BEING_CREATED)))
 
     async def erase(self, colony_id: str) -> None:
-        """Delete the colony's log and all its other keys, in the same transaction as its marks."""
+        """Delete the colony's bodies, and then its log and other keys in the same transaction as its marks."""
+        await self.bodies.erase(colony_id)
         keys = [key async for key in self._redis.scan_iter(colony_key(colony_id, "*"), count=10_000)]
         async with self._redis.pipeline() as all_:
             all_.unlink(colony_key(colony_id, "events"), *keys)
@@ -89,6 +93,11 @@ class EventLog:
             all_.srem(TO_REMOVE_KEY, colony_id)
             all_.srem(_BEING_CREATED, colony_id)
             await all_.execute()
+
+    async def clear_unused(self, colony_id: str) -> None:
+        """Before an id is taken. Bodies outlive their log if Redis' data was deleted, or put back from a copy."""
+        if not await self._redis.exists(colony_key(colony_id, "events")):
+            await self.bodies.erase(colony_id)
 
     async def save_snapshot(self, colony_id: str, snapshot: str) -> None:
         await self._redis.set(colony_key(colony_id, "snapshot"), snapshot)
@@ -105,20 +114,11 @@ class EventLog:
         return None if value is None else str(value)
 
     async def put_body(self, colony_id: str, body: Wire) -> str:
-        text = body.model_dump_json()
-        name = body_name(text)
-        await self._redis.hset(colony_key(colony_id, "bodies"), name, text)
+        [name] = await self.bodies.put(colony_id, [body.model_dump_json().encode()])
         return name
 
-    async def body(self, colony_id: str, name: str) -> str | bytes:
-        text = await self._redis.hget(colony_key(colony_id, "bodies"), name)
-        if text is None:
-            raise AnthillError(f"Colony {colony_id} has no body {name!r}.", "BODY_NOT_FOUND", 404)
-        return text
-
-
-def body_name(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:32]
+    async def body(self, colony_id: str, name: str) -> bytes:
+        return await self.bodies.get(colony_id, name)
 
 
 def colony_key(colony_id: str, part: str) -> str:

@@ -16,6 +16,7 @@ from anthill_kernel.app import create_api
 from anthill_kernel.engine.passwords import WorkspaceWithPasswords
 from anthill_kernel.engine.services import Services
 from anthill_kernel.kernel import Kernel
+from anthill_kernel.operations.body_migration import move_bodies
 from anthill_kernel.operations.password_migration import upgrade_logs
 
 
@@ -25,10 +26,11 @@ async def main(settings: Settings) -> None:
         open_store(settings.redis_url) as redis,
         open_turn_queue(settings.redis_url) as turn_queue,
     ):
-        log = EventLog(redis)
+        log = EventLog(redis, settings.anthill_home / "bodies")
         workspace = partial(WorkspaceWithPasswords, log, http, settings.url("guardians"), settings.secret)
         kernel = Kernel(Services(settings, http, redis, log, workspace), turn_queue)
-        await upgrade_logs(redis)
+        await upgrade_logs(redis, log)  # first, so that no password reaches the disk
+        await move_bodies(redis, log.bodies)
         await kernel.colonies.resume()
         app = create_api(kernel)
         async with asyncio.TaskGroup() as group:

@@ -126,6 +126,7 @@ def test_each_service_knows_only_the_secrets_that_it_needs(config):
     assert mounting(services, "secret") == trusted | {"prometheus"}
     assert mounting(services, "redis-password") == {"init", "redis", "kernel", "proxy", "cell-runtime"}
     assert mounting(services, "home") == {"init", "guardians"}
+    assert mounting(services, "bodies") == {"kernel"}
 
 
 def test_few_have_a_way_out_and_only_traefik_a_way_in(config):

@@ -1,8 +1,10 @@
 """A password is planted wherever a user can put one, and then looked for in everything that the stack gives out."""
 
+import gzip
 import hashlib
 import json
 import re
+import shutil
 from unittest.mock import MagicMock
 
 from fastapi.routing import iter_route_contexts
@@ -10,7 +12,8 @@ from fastapi.routing import iter_route_contexts
 from anthill.base.passwords import PLACEHOLDER
 from anthill.base.settings import PORT_OFFSETS, Settings
 from anthill.contracts.guardians.toolchain import find_toolchain
-from anthill.store.event_log import body_name, colony_key
+from anthill.store.bodies import body_name
+from anthill.store.event_log import colony_key
 from anthill_kernel.app import create_api
 from tests.conftest import ALLOWLISTS
 from tests.harness.archives import members_of, zipped
@@ -177,7 +180,7 @@ def as_first_released(events, bodies):
         return text.replace(PLACEHOLDER, SETUP).replace("[hidden]", CHECK)
 
     for body in bodies:
-        events = [event.replace(body_name(body), body_name(plain(body))) for event in events]
+        events = [event.replace(body_name(body.encode()), body_name(plain(body).encode())) for event in events]
     return list(map(plain, events)), list(map(plain, bodies))
 
 
@@ -188,22 +191,25 @@ def test_a_colony_that_the_first_release_stored_or_exported_is_cleared_and_still
         members = members_of(idle.api.get(f"/colonies/{run.id}/export").content)
         names = [next(name for name in members if name.endswith(f"{part}.jsonl")) for part in ("events", "bodies")]
         events, bodies = as_first_released(*(members[name].decode().split("\n")[:-1] for name in names))
+        shutil.rmtree(idle.home / "bodies")
         with idle.redis() as redis:
-            redis.delete(*(colony_key(run.id, part) for part in ("events", "bodies", "secrets")))
+            redis.delete(*(colony_key(run.id, part) for part in ("events", "secrets")))
             for seq, event in enumerate(events, 1):
                 redis.xadd(colony_key(run.id, "events"), {"event": event}, f"{seq}-0")
-            redis.hset(colony_key(run.id, "bodies"), mapping={body_name(body): body for body in bodies})
+            redis.hset(colony_key(run.id, "bodies"), mapping={body_name(body.encode()): body for body in bodies})
             snapshot = colony_key(run.id, "snapshot")
             redis.set(snapshot, redis.get(snapshot).replace(PLACEHOLDER.encode(), SETUP.encode()))
             for name, skill in redis.hgetall("anthill:skills").items():
                 redis.hset("anthill:skills", name, skill.replace(b"[hidden]", CHECK.encode()))
-        assert "kernel /api/v1/admin/backup" in leaks(given_out(idle, [run.id]))
+        assert f"kernel /api/v1/colonies/{run.id}/timeline" in leaks(given_out(idle, [run.id]))
     old_export = zipped(
         members | {n: "\n".join([*lines, ""]) for n, lines in zip(names, (events, bodies), strict=True)}
     )
     with idle:
         idle.api.post("/colonies/import", params={"new_id": "old"}, content=old_export).raise_for_status()
         assert leaks(given_out(idle, [run.id, "old"])) == []
+        stored = [gzip.decompress(file.read_bytes()).decode() for file in idle.home.glob("bodies/*/*")]
+        assert stored and MARK not in "".join(stored)
         assert idle.events({"colony_id": run.id}, "colony.created") == run.events("colony.created")
         export = idle.api.get(f"/colonies/{run.id}/export").content
         idle.api.post("/colonies/import", params={"new_id": "again"}, content=export).raise_for_status()

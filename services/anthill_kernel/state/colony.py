@@ -205,6 +205,8 @@ class Colony(Generic[W]):
 
     async def keep(self, body: Wire) -> str:
         """Store something too large for an event, and return the name by which an event refers to it."""
+        if self.gone:
+            raise missing(self.state.id)
         return await self._log.put_body(self.state.id, body)
 
     async def fetch(self, name: str, kind: type[B]) -> B:

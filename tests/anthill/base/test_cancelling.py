@@ -34,7 +34,7 @@ async def itself(work):
         pytest.param(in_a_group, lambda colony: colony.until(lambda: False), id="the gate"),
     ],
 )
-async def test_a_stop_ends_work_that_swallowed_its_cancellation(redis_url, run, go_on):
+async def test_a_stop_ends_work_that_swallowed_its_cancellation(redis_url, tmp_path, run, go_on):
     began, swallowed = asyncio.Event(), []
 
     async def work():
@@ -46,7 +46,7 @@ async def test_a_stop_ends_work_that_swallowed_its_cancellation(redis_url, run, 
 
     async with connect(redis_url) as redis:
         created = ColonyCreated(request=ColonyRequest(task="x"), ants=["a"])
-        colony = await Colony.create(EventLog(redis), "one", created, BuildState)
+        colony = await Colony.create(EventLog(redis, tmp_path), "one", created, BuildState)
         others = asyncio.all_tasks()
         playing = asyncio.create_task(colony.unless(lambda: colony.state.stopping, run(work())))
         await began.wait()

@@ -42,9 +42,9 @@ def possible_events(state, work):
 
 @settings(max_examples=25, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(choices=st.lists(st.integers(0, 50), min_size=10, max_size=60))
-async def test_a_reloaded_colony_is_the_colony_that_was_running(redis_url, choices):
+async def test_a_reloaded_colony_is_the_colony_that_was_running(redis_url, tmp_path, choices):
     async with connect(redis_url) as redis:
-        log, name = EventLog(redis), uuid.uuid4().hex
+        log, name = EventLog(redis, tmp_path), uuid.uuid4().hex
         live = await Colony.create(log, name, CREATED, BuildState)
         for choice in choices:
             options = list(possible_events(live.state, live.work))
@@ -57,9 +57,9 @@ async def test_a_reloaded_colony_is_the_colony_that_was_running(redis_url, choic
     assert all(event.cause < event.seq for event in events[1:])
 
 
-async def test_a_writer_that_is_behind_cannot_append_but_a_repeat_is_harmless(redis_url):
+async def test_a_writer_that_is_behind_cannot_append_but_a_repeat_is_harmless(redis_url, tmp_path):
     async with connect(redis_url) as redis:
-        log = EventLog(redis)
+        log = EventLog(redis, tmp_path)
         first = await Colony.create(log, "one", CREATED, BuildState)
         second = await Colony.load(log, "one", {"build": BuildState})
         await first.record(colony.ColonyStarted(), cause=None)
@@ -69,7 +69,7 @@ async def test_a_writer_that_is_behind_cannot_append_but_a_repeat_is_harmless(re
         assert [event.type async for event in log.read("one")] == ["colony.created", "colony.started"]
 
 
-async def test_an_append_whose_answer_was_lost_is_found_before_the_next(redis_url):
+async def test_an_append_whose_answer_was_lost_is_found_before_the_next(redis_url, tmp_path):
     class CutOff(EventLog):
         async def append(self, events):
             await super().append(events)
@@ -77,7 +77,7 @@ async def test_an_append_whose_answer_was_lost_is_found_before_the_next(redis_ur
                 raise RedisConnectionError
 
     async with connect(redis_url) as redis:
-        live = await Colony.create(CutOff(redis), "one", CREATED, BuildState)
+        live = await Colony.create(CutOff(redis, tmp_path), "one", CREATED, BuildState)
         with pytest.raises(RedisConnectionError):
             await live.record(colony.ColonyStarted(), cause=None)
         await live.record(colony.StopRequested(), cause=None)

@@ -21,13 +21,13 @@ ONE, TWO = "test_a.py::test_one", "test_a.py::test_two"
 
 
 @pytest.fixture
-async def run(redis_url):
+async def run(redis_url, tmp_path):
     """A colony of at most 10 rounds, with a task for each of its two failing tests."""
     request = ColonyRequest(task="x", max_rounds=10, effort="medium")
     created = colony.ColonyCreated(request=request, ants=["ant"], mechanisms=["voting"])
     score = build.Score(passing=0, failing=[ONE, TWO], result="")
     async with connect(redis_url) as redis:
-        run = await Colony.create(EventLog(redis), "c", created, BuildState)
+        run = await Colony.create(EventLog(redis, tmp_path), "c", created, BuildState)
         await record(run, build.FirstCheckRan(commands=[], score=score, seconds=0, tests_first=False))
         await record(run, *(board.TaskPosted(task_id=test, title="", tests=[test]) for test in score.failing))
         yield run

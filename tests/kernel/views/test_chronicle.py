@@ -90,14 +90,14 @@ def test_a_life_colony_s_paper_follows_each_project():
     assert stories == {"doubler opens for business": [3, 5], "ant-1 dies": [6]}
 
 
-async def test_a_long_log_gives_a_short_paper_and_rewinds_to_what_it_said_then(redis_url):
+async def test_a_long_log_gives_a_short_paper_and_rewinds_to_what_it_said_then(redis_url, tmp_path):
     class Loaded:
         class state:
             id, seq = "long-paper", 4100
 
     events = made_up_log(Loaded.state.id, Loaded.state.seq)
     async with connect(redis_url) as redis:
-        await (log := EventLog(redis)).append(events)
+        await (log := EventLog(redis, tmp_path)).append(events)
         papers, colony = LazyFold(log, lambda: Newspaper(REPORTERS), marked=True), Loaded()
         for seq in (4100, 2000, 2050, 2001, 1999):
             paper = (await papers.at(colony, seq)).edition("c")

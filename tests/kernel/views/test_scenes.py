@@ -54,10 +54,10 @@ def test_frames_bring_any_scene_up_to_any_later_one(start, more, population, see
     assert sum(ant["state"] == "working" for ant in seen["ants"].values()) == states.count("working")
 
 
-async def test_a_long_run_is_bounded_and_its_stored_scenes_change_nothing(redis_url):
+async def test_a_long_run_is_bounded_and_its_stored_scenes_change_nothing(redis_url, tmp_path):
     events = made_up_log("c", 3 * STORED_EVERY + 300)
     async with connect(redis_url) as redis:
-        await (log := EventLog(redis)).append(events)
+        await (log := EventLog(redis, tmp_path)).append(events)
         scenes = Scenes(redis, log, SCENE_FOLDS)
         whole = as_seen(await scenes.at("c", 10**9))
         assert all(len(whole[table]) <= kept + 200 for table, kept in (Scene.KEPT | {"points": MAX_POINTS}).items())

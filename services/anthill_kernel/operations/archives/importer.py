@@ -1,21 +1,20 @@
 """Imports a colony from an archive, all or nothing.
 
-Its log and repository are built and checked under a temporary name, which a journal records. One Lua script then
-renames the log to the colony's id. Using the journal, now or after a crash, the repository and the spend are then moved
-too, or everything is removed.
+Its log, bodies and repository are built and checked under a temporary name, which a journal records. One Lua script
+then renames the log to the colony's id. Using the journal, now or after a crash, the bodies, the repository and the
+spend are then moved too, or everything is removed.
 """
 
 import asyncio
-import hashlib
 import logging
 import secrets
 from collections.abc import Iterable
 from functools import partial
-from typing import Any
 
 from redis.exceptions import RedisError
 
-from anthill.base.errors import AnthillError
+from anthill.base.disks import require_room
+from anthill.base.errors import AnthillError, TransientError
 from anthill.base.wire import Wire
 from anthill.contracts.guardians.workspaces import MAX_INTAKE_SECONDS, MAX_PACK_BYTES, History
 from anthill.contracts.kernel import archives
@@ -37,7 +36,7 @@ from anthill_kernel.views.summary import summary, view
 
 logger = logging.getLogger(__name__)
 _JOURNAL = "anthill:imports"
-_PARTS = ("events", "bodies", "snapshot", "secrets", "uploads")
+_PARTS = ("events", "snapshot", "secrets", "uploads")
 _MAX_BODIES = 2 * archives.MAX_EVENTS
 _FINISH_SECONDS, _PAUSE = 30, 5
 _UNDER_WAY: dict[str, asyncio.Task[None] | None] = {}
@@ -70,6 +69,7 @@ class Importer:
     def __init__(self, colonies: Colonies, services: Services, scene_folds: SceneFolds) -> None:
         self._scene_folds = scene_folds
         self._colonies = colonies
+        self._bodies = colonies.log.bodies
         self._redis = services.redis
         self._proxy = services.proxy
 
@@ -110,18 +110,20 @@ class Importer:
                     await self._stage_events(map(validator.admit, events), stage)
                 if validator.seq != record.events:
                     raise Damaged(f"its log has {validator.seq} events, and should have {record.events}")
+                commits = await validator.commits(partial(self._bodies.get, _staged(stage)))
                 created = await self._fold(validator, record, stage)
         except TimeoutError:
             raise TooLarge("The time to read the log", f"{MAX_INTAKE_SECONDS} s") from None
-        if validator.commits:
+        if commits:
             if archive.size(member("objects.pack")) > MAX_PACK_BYTES:
                 raise TooLarge("The git pack", f"{MAX_PACK_BYTES // 2**30} GiB")
-            history = History(commits=sorted(validator.commits), foreign=record.foreign)
+            history = History(commits=commits, foreign=record.foreign)
             await self._colonies.workspace(stage).take_pack(archive.pieces(member("objects.pack")), history)
         if record.lacking:
             await self._redis.sadd(colony_key(_staged(stage), "uploads"), *record.lacking)
         keys = [colony_key(name, part) for part in _PARTS for name in (_staged(stage), terms.colony_id)]
         note = _Published(colony_id=terms.colony_id, spend=record.spend).model_dump_json()
+        await self._colonies.log.clear_unused(terms.colony_id)
         publish = self._redis.register_script(_PUBLISH)
         shared = [_JOURNAL, COLONIES_KEY, TO_REMOVE_KEY]
         if not await publish([*shared, *keys], [stage, terms.colony_id, created, note]):
@@ -133,11 +135,11 @@ class Importer:
         async for lines in archive.lines(archives.member(terms.source_id, "bodies.jsonl")):
             if (count := count + len(lines)) > _MAX_BODIES and not terms.restored:
                 raise TooLarge("The log", f"{_MAX_BODIES:,} bodies")
-            bodies: dict[Any, Any] = {hashlib.sha256(line).hexdigest()[:32]: line for line in lines}
-            for line in bodies.values():
+            bodies = list(set(lines))
+            for line in bodies:
                 parse(_Body, _text(line), "a body")
-            names.update(bodies)
-            await self._redis.hset(colony_key(_staged(stage), "bodies"), mapping=bodies)
+            require_room(self._bodies.folder, sum(map(len, bodies)))
+            names.update(await self._bodies.put(_staged(stage), bodies))
         return names
 
     async def _stage_events(self, events: Iterable[Event], stage: str) -> None:
@@ -153,7 +155,7 @@ class Importer:
         """
         log, name, works = self._colonies.log, _staged(stage), self._colonies.works
         try:
-            await upgrade_log(self._redis, name)
+            await upgrade_log(self._redis, log, name)
             colony = await Colony.load(log, name, works)
             assert colony
             cancelled = await log.put_body(name, Outcome(kind="cancelled"))
@@ -168,7 +170,7 @@ class Importer:
             async for event in log.read(name):
                 fold.apply(scene, event)
                 costs.apply(event)
-        except RedisError:
+        except (RedisError, TransientError):
             raise
         except Exception as error:  # a fold trusts its log, so an inconsistent one may raise anything
             raise Damaged(f"its events do not follow from one another ({repr(error)[:200]})") from error
@@ -181,9 +183,11 @@ class Importer:
                 if note := await self._redis.hget(_JOURNAL, stage):
                     published = _Published.model_validate_json(note)
                     if await self._colonies.find(published.colony_id):  # or it has been destroyed since
+                        await self._bodies.adopt(published.colony_id, _staged(stage))
                         await self._colonies.workspace(published.colony_id).adopt(stage)
                         await self._proxy.adopt_spend(published.colony_id, published.spend)
                 await self._redis.unlink(*(colony_key(_staged(stage), part) for part in _PARTS))
+                await self._bodies.erase(_staged(stage))
                 await self._colonies.workspace(stage).destroy()
                 await self._redis.hdel(_JOURNAL, stage)
             except (AnthillError, RedisError) as error:

@@ -2,24 +2,28 @@
 
 import re
 import time
-from collections.abc import Container
+from collections.abc import Awaitable, Callable, Container
 from dataclasses import dataclass
 
+from pydantic import ValidationError
+
 from anthill.contracts.kernel.archives import MAX_EVENTS
+from anthill.contracts.kernel.colonies import ColonyRequest
 from anthill.contracts.kernel.keys import Caller
 from anthill.contracts.turn.models import Spend
 from anthill.events import Event, Payload, approvals, life
-from anthill.events.board import TurnEnded
+from anthill.events.board import TurnEnded, TurnOpened, TurnStepped
+from anthill.events.build import ModeChosen
 from anthill.events.colony import ColonyCreated, ColonyEnded, ColonyImported, Ending
 from anthill_kernel.engine.colonies import AnyColony
 from anthill_kernel.operations.archives.reading import Damaged, TooLarge
-from anthill_kernel.operations.archives.records import bodies_in, commits_in
+from anthill_kernel.operations.archives.references import References, bodies_in, commits_in
 from anthill_kernel.views.log_lines import portable
 
 _INTERRUPTED = Ending(status="stopped", summary="It had not ended when it was saved. Extend or reuse it to go on.")
 _LAST_TIME = 2**33
 # These become parts of URLs and of keys.
-_ID_FIELDS = ("colony_id", "ant_id", "task_id", "turn_id", "candidate_id")
+_ID_FIELDS = ("colony_id", "ant_id", "task_id", "turn_id", "candidate_id", "conversation", "continues")
 _ID, _COMMIT = re.compile(r"[A-Za-z0-9_-]{0,128}"), re.compile(r"[0-9a-f]{40}")
 
 
@@ -35,7 +39,8 @@ class Terms:
 class LogValidator:
     def __init__(self, terms: Terms, bodies: Container[str]) -> None:
         self.seq = 0
-        self.commits = set[str]()
+        self._named = References()
+        self._turns: dict[str, tuple[str, str]] = {}
         self._last_ts = 0.0
         self._terms = terms
         self._bodies = bodies
@@ -47,9 +52,24 @@ class LogValidator:
             raise TooLarge("The log", f"{MAX_EVENTS:,} events")
         if fault := self._fault(event):
             raise Damaged(f"event {self.seq} {fault}")
-        self.commits.update(commits_in(event))
+        self._named.add(event)
+        if isinstance(opened := event.payload, TurnOpened):
+            self._turns[opened.turn_id] = opened.task_id, opened.ant_id
         self._last_ts = event.ts
         return event.model_copy(update={"colony_id": self._terms.colony_id, "payload": self._adapt(event.payload)})
+
+    async def commits(self, read: Callable[[str], Awaitable[bytes]]) -> list[str]:
+        """After the last event: validate the bodies that name others, and return every commit that is named."""
+
+        async def held(name: str) -> bytes:
+            if name not in self._bodies:
+                raise Damaged(f"a turn names the body {name[:64]!r}, and none in the file has that hash")
+            return await read(name)
+
+        await self._named.follow(held)
+        if not all(map(_COMMIT.fullmatch, self._named.commits)):
+            raise Damaged("a turn's body has a commit id that is not one")
+        return sorted(self._named.commits)
 
     def closing(self, colony: AnyColony, spent: Spend, cancelled: str) -> list[Event]:
         """The events that end its open work, dated at the log's last event, and then `colony.imported`.
@@ -88,6 +108,12 @@ class LogValidator:
             return "has an id that is not one"
         if not all(map(_COMMIT.fullmatch, commits_in(event))):
             return "has a commit id that is not one"
+        if isinstance(payload, TurnStepped) and self._turns.get(payload.turn_id) != (payload.task_id, payload.ant_id):
+            return "is a step of a turn that was not opened"
+        if isinstance(payload, TurnOpened) and payload.continues and payload.continues not in self._turns:
+            return "goes on from a turn that was not opened"
+        if isinstance(payload, ModeChosen) and not _has_valid_limits(payload):
+            return "has a limit that is out of range"
         lacking = next((name for name in bodies_in(payload) if name not in self._bodies), None)
         return lacking and f"names the body {lacking}, and none in the file has that hash"
 
@@ -104,3 +130,11 @@ class LogValidator:
             number = payload.request_id.rpartition(".")[2]
             return payload.model_copy(update={"request_id": f"{terms.colony_id}.{number}"})
         return payload
+
+
+def _has_valid_limits(chosen: ModeChosen) -> bool:
+    try:
+        ColonyRequest(task="any", max_total_tokens=chosen.max_total_tokens, max_rounds=chosen.max_rounds)
+    except ValidationError:
+        return False
+    return True

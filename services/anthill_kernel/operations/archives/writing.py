@@ -13,10 +13,11 @@ from anthill.base.wire import Wire
 from anthill.clients.proxy import ProxyClient
 from anthill.contracts.guardians.workspaces import MAX_PACK_BYTES, History
 from anthill.contracts.kernel import archives
-from anthill.store.event_log import colony_key
+from anthill.store.bodies import not_found
 from anthill_kernel.engine.colonies import AnyColony, Colonies
 from anthill_kernel.engine.services import Services
-from anthill_kernel.operations.archives.records import ColonyRecord, commits_in
+from anthill_kernel.operations.archives.records import ColonyRecord
+from anthill_kernel.operations.archives.references import References
 from anthill_kernel.views.log_lines import event_line
 from anthill_kernel.web.pending_uploads import PendingUploads
 
@@ -131,14 +132,22 @@ class Writer:
         lacking = await PendingUploads(self._redis).lacking(colony)  # first, as one may arrive just after `seq` is read
         colony_id, seq = colony.state.id, colony.state.seq
         spend = (await self._proxy.breakdown([colony_id])).colonies[colony_id]
-        commits = set[str]()
-        async for event in self._colonies.log.read(colony_id, until=seq):
-            commits.update(commits_in(event))
-        history = await self._colonies.workspace(colony_id).history(sorted(commits)) if commits else History(commits=[])
+        commits = sorted((await self._references(colony_id, seq)).commits)
+        history = await self._colonies.workspace(colony_id).history(commits) if commits else History(commits=[])
         record = ColonyRecord(
             created_at=colony.state.created, events=seq, foreign=history.foreign, spend=spend, lacking=lacking
         )
         return _Snapshot(colony, record, history)
+
+    async def _references(self, colony_id: str, seq: int) -> References:
+        """Raises if a body is lost, since the file could then not be read back."""
+        log, named = self._colonies.log, References()
+        async for event in log.read(colony_id, until=seq):
+            named.add(event)
+        if lost := named.bodies - await log.bodies.names(colony_id):
+            raise not_found(colony_id, min(lost))
+        await named.follow(partial(log.body, colony_id))
+        return named
 
     async def _write(self, snapshot: _Snapshot, file: _Zip) -> AsyncIterator[bytes]:
         colony_id = snapshot.colony.state.id
@@ -146,7 +155,8 @@ class Writer:
         events = (event_line(event) async for event in self._colonies.log.read(colony_id, until=snapshot.record.events))
         async for piece in file.stream(archives.member(colony_id, "events.jsonl"), events):
             yield piece
-        async for piece in file.stream(archives.member(colony_id, "bodies.jsonl"), self._bodies(colony_id)):
+        bodies = (text + b"\n" async for text in self._colonies.log.bodies.texts(colony_id))
+        async for piece in file.stream(archives.member(colony_id, "bodies.jsonl"), bodies):
             yield piece
         if snapshot.history.commits:
             pack = await self._colonies.workspace(colony_id).pack(snapshot.history)
@@ -154,11 +164,6 @@ class Writer:
                 yield piece
         if snapshot.colony.gone:
             raise AnthillError(f"Colony {colony_id} was destroyed meanwhile.", "COLONY_NOT_FOUND", 404)
-
-    async def _bodies(self, colony_id: str) -> AsyncIterator[bytes]:
-        """A Redis scan may return a body twice, which does no harm."""
-        async for _, text in self._redis.hscan_iter(colony_key(colony_id, "bodies"), count=50):
-            yield f"{text}\n".encode()
 
 
 def _limit_warnings(manifest: archives.Manifest, sizes: dict[str, int]) -> Iterator[str]:

@@ -75,7 +75,8 @@ class Rig:
     """In place of the kernel's colonies, the guardians and the proxy."""
 
     def __init__(self, redis, folder):
-        self.redis, self.folder, self.log, self.works = redis, folder, EventLog(redis), {"build": BuildState}
+        self.redis, self.folder, self.works = redis, folder, {"build": BuildState}
+        self.log = EventLog(redis, folder / "bodies")
         self.repositories, self.accounts, self.crash_in = set(), set(), ()
         self.proxy = self
         self.importer = Importer(self, self, SCENE_FOLDS)
@@ -112,7 +113,8 @@ class Rig:
             return await self.importer.admit(archive, Terms("old", "new", ANA, restored=kind == "backup"))
 
     async def holdings(self):
-        return {*await self.redis.keys(), *self.repositories, *self.accounts, *self.folder.iterdir()}
+        files = {str(path.relative_to(self.folder)) for path in (*self.folder.glob("*"), *self.folder.glob("*/*"))}
+        return {*await self.redis.keys(), *self.repositories, *self.accounts, *files} - {"bodies"}
 
 
 @pytest.fixture
@@ -121,7 +123,7 @@ async def rig(redis_url, tmp_path):
         yield Rig(redis, tmp_path)
 
 
-WHOLE = {"anthill:colonies", "new", *(f"anthill:colony:new:{part}" for part in ("events", "bodies", "snapshot"))}
+WHOLE = {"anthill:colonies", "new", "bodies/new", *(f"anthill:colony:new:{part}" for part in ("events", "snapshot"))}
 SPENT = {"turn": None, "caste": None, "model": "m", "spend": {"tokens": 2**70}}
 BAD = {
     "no archive": (b"text", "not a whole export"),
@@ -199,6 +201,7 @@ async def test_after_a_crash_an_import_is_whole_or_gone(rig, steps, left):
 @given(length=st.integers(2, len(LOG)), dropped=st.sets(st.integers(3, len(LOG)), max_size=1))
 async def test_any_log_comes_in_at_rest_or_not_at_all(rig, length, dropped):
     await rig.redis.flushall()
+    await rig.log.bodies.erase("new")
     rig.repositories, rig.accounts = set(), set()
     kept = [event for event in LOG[:length] if event["seq"] not in dropped]
     try:

@@ -44,12 +44,17 @@ async def redis(redis_url):
         yield redis
 
 
+@pytest.fixture
+def log(redis, tmp_path):
+    return EventLog(redis, tmp_path)
+
+
 @asynccontextmanager
-async def kernel(redis):
+async def kernel(log):
     turn_services = TurnServices(AsyncMock(), AsyncMock(model=never), None, Slots(), 1)
     kinds = {"build": BuildState, "life": LifeState}
     kinds = {name: Kind(work, lambda *_: AsyncMock(), lambda *_: []) for name, work in kinds.items()}
-    colonies = Colonies(EventLog(redis), turn_services, lambda _: AsyncMock(), kinds, load_castes(None))
+    colonies = Colonies(log, turn_services, lambda _: AsyncMock(), kinds, load_castes(None))
     await colonies.resume()
     try:
         yield colonies
@@ -71,8 +76,8 @@ async def erased(colonies):
     ("most", "least_vram", "free_vram", "shortage"),
     [(1, 256, None, "colonies"), (2, 256, 10, "vram"), (2, 256, None, None), (2, 256, 256, None), (2, 0, 0, None)],
 )
-async def test_only_a_running_build_can_keep_another_waiting(redis, most, least_vram, free_vram, shortage):
-    async with kernel(redis) as colonies:
+async def test_only_a_running_build_can_keep_another_waiting(log, most, least_vram, free_vram, shortage):
+    async with kernel(log) as colonies:
         queue = Queue(colonies, most, least_vram, AsyncMock(return_value=free_vram))
         await colonies.start(await found(colonies, "life", scenario="life"))
         assert not await queue.start(await found(colonies, "paused"), paused=True)
@@ -87,8 +92,8 @@ async def test_only_a_running_build_can_keep_another_waiting(redis, most, least_
         moving.cancel()
 
 
-async def test_life_that_fills_every_slot_still_lets_builds_run_one_at_a_time(redis):
-    async with kernel(redis) as colonies:
+async def test_life_that_fills_every_slot_still_lets_builds_run_one_at_a_time(log):
+    async with kernel(log) as colonies:
         queue = Queue(colonies, 32, 0, AsyncMock())
         await colonies.start(await found(colonies, "life", scenario="life"))
         colonies.slots.join("any", 1)
@@ -99,15 +104,15 @@ async def test_life_that_fills_every_slot_still_lets_builds_run_one_at_a_time(re
         assert await queue.shortage() is None
 
 
-async def test_a_long_wait_outranks_a_better_priority(redis):
+async def test_a_long_wait_outranks_a_better_priority(log):
     now = time.time()
     for name, priority, waited in [("urgent", 1, 0), ("old", 100, 100), ("usual", 10, 0), ("patient", 10, 8)]:
         created = ColonyCreated(request=ColonyRequest(task="x", priority=priority), ants=["a"])
         since, payloads = now - waited * AGEING_SECONDS, enumerate([created, ColonyQueued(priority=priority)], 1)
-        await EventLog(redis).append(
+        await log.append(
             [Event(colony_id=name, seq=seq, ts=since, cause=None, payload=payload) for seq, payload in payloads]
         )
-    async with kernel(redis) as colonies:
+    async with kernel(log) as colonies:
         line = Queue(colonies, 1, 0, AsyncMock()).line
     assert [colony.state.id for colony in line] == ["old", "urgent", "patient", "usual"]
 
@@ -129,8 +134,8 @@ async def test_free_vram_is_the_best_cards_or_unknown(tmp_path, monkeypatch, scr
     assert await Gpu().free_mb() == free
 
 
-async def test_a_restart_finishes_destroying_a_life_colony_and_its_projects(redis):
-    async with kernel(redis) as colonies:
+async def test_a_restart_finishes_destroying_a_life_colony_and_its_projects(redis, log):
+    async with kernel(log) as colonies:
         life = await found(colonies, "life", scenario="life")
         project = await found(colonies, "project", parent=Budget(colony_id="life", max_total_tokens=1))
         await found(colonies, "life-2")
@@ -139,17 +144,18 @@ async def test_a_restart_finishes_destroying_a_life_colony_and_its_projects(redi
             await colony.keep(REQUEST)
         await colonies.log.mark_for_removal("life")  # and then the kernel dies
 
-    async with kernel(redis) as colonies:
+    async with kernel(log) as colonies:
         assert await colonies.find("life") is None
         with pytest.raises(AnthillError, match="still being destroyed"):
             await found(colonies, "life")
         await erased(colonies)
         assert (await colonies.ids(), colonies.at_work) == (["life-2"], [])
         assert await redis.keys("anthill:colony:*") == ["anthill:colony:life-2:events"]
+        assert not list(log.bodies.folder.iterdir())
 
 
-async def test_retention_takes_only_old_colonies_that_are_idle(redis):
-    async with kernel(redis) as colonies:
+async def test_retention_takes_only_old_colonies_that_are_idle(log):
+    async with kernel(log) as colonies:
         queue = Queue(colonies, 1, 0, AsyncMock())
         await found(colonies, "unstarted")
         for name in ("running", "queued", "ended"):
@@ -163,15 +169,15 @@ async def test_retention_takes_only_old_colonies_that_are_idle(redis):
         assert await colonies.ids() == ["running", "queued", "life", "project", "recent"]
 
 
-async def test_a_key_is_its_owners_own_and_completes_a_creation_that_a_crash_cut_short(redis):
-    async with kernel(redis) as colonies:
+async def test_a_key_is_its_owners_own_and_completes_a_creation_that_a_crash_cut_short(redis, log):
+    async with kernel(log) as colonies:
         reached = asyncio.Event()
         colonies.listeners = Listeners(after_create=[AsyncMock(side_effect=lambda *_: reached.set()), never])
         creating = asyncio.create_task(IdempotentCreator(colonies, redis).create(REQUEST, "ada", "key"))
         await reached.wait()
         creating.cancel()
 
-    async with kernel(redis) as colonies:
+    async with kernel(log) as colonies:
         await erased(colonies)
         colonies.listeners = Listeners(after_create=[populate := AsyncMock()])
         creator = IdempotentCreator(colonies, redis)
@@ -185,9 +191,9 @@ async def test_a_key_is_its_owners_own_and_completes_a_creation_that_a_crash_cut
         assert await colonies.ids() == made[1:]
 
 
-async def test_a_reuse_that_a_crash_cuts_short_leaves_no_colony(redis):
+async def test_a_reuse_that_a_crash_cuts_short_leaves_no_colony(log):
     wish = ReuseRequest(task="y", colony_id="new")
-    async with kernel(redis) as colonies:
+    async with kernel(log) as colonies:
         old, copying = await colonies.create(ColonyRequest(task="x", colony_id="old")), asyncio.Event()
         await old.record(SourceReceived(base="1" * 40), ColonyEnded(ending=STOPPED, spend=Spend()), cause=None)
 
@@ -200,22 +206,22 @@ async def test_a_reuse_that_a_crash_cuts_short_leaves_no_colony(redis):
         await copying.wait()
         reusing.cancel()
 
-    async with kernel(redis) as colonies:
+    async with kernel(log) as colonies:
         await erased(colonies)
         assert await colonies.ids() == ["old"]
         await reuse(colonies, await colonies.get("old"), wish)
-    async with kernel(redis) as colonies:
+    async with kernel(log) as colonies:
         assert (await colonies.get("new")).work.head == "1" * 40
 
 
-async def test_a_colony_that_cannot_be_read_stops_no_start_list_or_retention_and_can_be_destroyed(redis, caplog):
-    async with kernel(redis) as colonies:
+async def test_a_colony_that_cannot_be_read_stops_no_start_list_or_retention_and_can_be_destroyed(redis, log, caplog):
+    async with kernel(log) as colonies:
         for name in ("broken", "torn", "old"):
             await found(colonies, name)
     await redis.xadd("anthill:colony:broken:events", {"event": "{"}, "2-0")
     await redis.set("anthill:colony:torn:snapshot", '{"state": {"id')
 
-    async with kernel(redis) as colonies:
+    async with kernel(log) as colonies:
         assert await colonies.ids() == ["torn", "old"] and "torn cannot be read from its snapshot" in caplog.text
         assert [entry.colony_id for entry in await ColonyCounts(colonies).entries()] == ["torn", "old"]
         await expire(colonies, time.time())
@@ -226,8 +232,8 @@ async def test_a_colony_that_cannot_be_read_stops_no_start_list_or_retention_and
         assert (await found(colonies, "broken")).state.seq == 1
 
 
-async def test_a_look_at_a_colony_that_is_being_destroyed_does_not_bring_it_back(redis, monkeypatch):
-    async with kernel(redis) as colonies:
+async def test_a_look_at_a_colony_that_is_being_destroyed_does_not_bring_it_back(log, monkeypatch):
+    async with kernel(log) as colonies:
         read, removing, looking = colonies.log.read, asyncio.Event(), asyncio.Event()
 
         async def remove(_):

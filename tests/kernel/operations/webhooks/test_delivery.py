@@ -61,17 +61,22 @@ async def redis(redis_url):
         yield client
 
 
-async def logged(redis, name, url, *payloads, owner=None):
+@pytest.fixture
+def log(redis, tmp_path):
+    return EventLog(redis, tmp_path)
+
+
+async def logged(log, name, url, *payloads, owner=None):
     """As a kernel leaves it that crashes just after these events."""
     created = ColonyCreated(request=ColonyRequest(task="x", webhook_url=origin_of(url)), ants=["a"], owner=owner)
-    colony = await Colony.create(log := EventLog(redis), name, created, BuildState)
+    colony = await Colony.create(log, name, created, BuildState)
     await log.keep_secret(name, "webhook_url", url)
     await colony.record(*payloads, cause=None)
     return colony
 
 
-def restarted(redis):
-    colonies = Colonies(EventLog(redis), None, None, {"build": Kind(BuildState, None, None)}, None)
+def restarted(redis, log):
+    colonies = Colonies(log, None, None, {"build": Kind(BuildState, None, None)}, None)
     return Dispatcher(colonies, outbox.Outbox(redis, colonies), Signer(SETTINGS, redis), WebhookSender(SETTINGS).post)
 
 
@@ -90,29 +95,29 @@ async def running(dispatcher):
         await asyncio.wait([task])
 
 
-async def test_what_was_logged_before_a_crash_is_delivered_and_a_post_that_was_cut_off_keeps_its_id(redis):
+async def test_what_was_logged_before_a_crash_is_delivered_and_a_post_that_was_cut_off_keeps_its_id(redis, log):
     with receiver() as hook:
-        colony = await logged(redis, "one", hook.url, RoundStarted(round=3), ENDED)
+        colony = await logged(log, "one", hook.url, RoundStarted(round=3), ENDED)
         hook.awake.clear()
-        async with running(restarted(redis)):
+        async with running(restarted(redis, log)):
             await asyncio.to_thread(wait_for, lambda: hook.posts)
         hook.awake.set()
-        async with running(restarted(redis)) as until:
+        async with running(restarted(redis, log)) as until:
             await until("delivered")
         await colony.record(ENDED, cause=None)
-        async with running(restarted(redis)) as until:
+        async with running(restarted(redis, log)) as until:
             await until("delivered", "delivered")
     ids = [post.headers["webhook-id"] for post in hook.posts]
     assert ids[0] == ids[1] != ids[2]
     assert [(post.news["seq"], post.news["rounds_completed"]) for post in hook.posts] == [(3, 3), (3, 3), (4, 3)]
 
 
-async def test_a_receiver_that_hangs_fills_only_its_own_lane(redis):
+async def test_a_receiver_that_hangs_fills_only_its_own_lane(redis, log):
     with receiver() as slow, receiver() as quick:
         slow.awake.clear()
-        await logged(redis, "slow", slow.url, *[ENDED] * 10)
-        await (dispatcher := restarted(redis)).outbox.collect("slow")
-        await logged(redis, "quick", quick.url, ENDED)
+        await logged(log, "slow", slow.url, *[ENDED] * 10)
+        await (dispatcher := restarted(redis, log)).outbox.collect("slow")
+        await logged(log, "quick", quick.url, ENDED)
         async with running(dispatcher) as until:
             await until("delivered", *["pending"] * 10)
             assert len(quick.posts) == 1
@@ -120,11 +125,11 @@ async def test_a_receiver_that_hangs_fills_only_its_own_lane(redis):
             await until(*["delivered"] * 11)
 
 
-async def test_a_full_log_drops_what_is_settled_first_and_nothing_of_another_owner(redis, monkeypatch):
+async def test_a_full_log_drops_what_is_settled_first_and_nothing_of_another_owner(redis, log, monkeypatch):
     monkeypatch.setattr(outbox, "MAX_DELIVERIES", 2)
-    box, url = restarted(redis).outbox, f"http://{LISTED}"  # nothing is sent
-    await logged(redis, "theirs", url, ENDED, owner="other")
-    mine = await logged(redis, "mine", url, ENDED, ENDED)
+    box, url = restarted(redis, log).outbox, f"http://{LISTED}"  # nothing is sent
+    await logged(log, "theirs", url, ENDED, owner="other")
+    mine = await logged(log, "mine", url, ENDED, ENDED)
     for name in ("theirs", "mine"):
         await box.collect(name)
     await box.change(
@@ -132,7 +137,7 @@ async def test_a_full_log_drops_what_is_settled_first_and_nothing_of_another_own
     )
     await mine.record(ENDED, cause=None)
     await box.collect("mine")
-    kept = [(d.colony_id, d.body.seq) for d in await restarted(redis).outbox.deliveries()]
+    kept = [(d.colony_id, d.body.seq) for d in await restarted(redis, log).outbox.deliveries()]
     assert kept == [("theirs", 2), ("mine", 2), ("mine", 4)]
 
 
