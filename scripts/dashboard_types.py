@@ -18,7 +18,7 @@ from pydantic import ConfigDict, SecretStr, create_model
 from anthill.base.settings import Settings
 from anthill.contracts.guardians.checks import CheckResult
 from anthill.contracts.kernel.archives import Manifest
-from anthill.contracts.turn.turns import Outcome, TurnSpec
+from anthill.contracts.turn.turns import TurnSpec
 from anthill_kernel.app import create_api
 from anthill_kernel.views.scene.editor import snapshot
 from anthill_kernel.views.scene.records import Scene
@@ -27,7 +27,7 @@ Schemas = dict[str, Any]
 
 DASHBOARD = Path(__file__).resolve().parents[1] / "dashboard"
 COMMAND = "npm --prefix dashboard run types"
-OUTSIDE_OPENAPI = (TurnSpec, Outcome, CheckResult, Manifest)
+OUTSIDE_OPENAPI = (TurnSpec, CheckResult, Manifest)
 """The page reads these from stored bodies and from archives, which no route describes."""
 
 

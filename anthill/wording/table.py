@@ -33,7 +33,7 @@ WORDING: dict[Topic, dict[str, tuple[Tone, str]]] = {
         "mode.chosen": ("plain", "Mode: {p.mode}, as {p.reason}"),
         "round.started": ("plain", "Round {p.round} began"),
         "round.audited": ("plain", "Audit: regret is {p.regret:.2f}"),
-        "colony.paused": ("warn", "Paused. Open turns will finish, but an agent stops after its step"),
+        "colony.paused": ("warn", "Paused. Each ant stops after its turn, or an agent after its step"),
         "colony.held": ("plain", "Holding before {p.phase}, in round {p.round}"),
         "colony.stepped": ("plain", "Stepping one {p.unit}"),
         "colony.resumed": ("plain", "Resumed"),

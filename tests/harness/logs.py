@@ -2,6 +2,7 @@
 
 import itertools
 import random
+from collections import Counter
 
 from anthill.contracts.attention.routing import Edge
 from anthill.contracts.kernel.colonies import BudgetConstraints, ColonyRequest
@@ -11,9 +12,9 @@ from anthill.events import Event, ants, board, build, colony, society
 COMMIT = "0" * 40
 
 
-def made_up_log(colony_id, length, population=4, seed=0):
+def made_up_log(colony_id, length, population=4, seed=0, agents=False):
     """It has not ended. Events are 50 ms apart."""
-    story = itertools.islice(_Story(population, random.Random(seed)).payloads(), length)
+    story = itertools.islice(_Story(population, random.Random(seed), agents).payloads(), length)
     return [
         Event(colony_id=colony_id, seq=seq, ts=1.8e9 + seq / 20, cause=seq - 1 or None, payload=payload)
         for seq, payload in enumerate(story, 1)
@@ -21,7 +22,8 @@ def made_up_log(colony_id, length, population=4, seed=0):
 
 
 class _Story:
-    def __init__(self, population, dice):
+    def __init__(self, population, dice, agents):
+        self.agents, self.steps = agents, Counter()
         self.dice, self.ids, self.population = dice, itertools.count(1), population
         self.idle = [f"ant-{n}" for n in range(1, population + 1)]
         self.open, self.turns, self.gate = [], [], []
@@ -75,15 +77,29 @@ class _Story:
                 commit=COMMIT,
                 window=8192,
                 spec="0" * 32,
+                conversation=self._id("conversation") if self.agents else None,
             )
             self.turns.append(turn)
             yield turn
 
+    def _step(self, turn):
+        self.steps[turn.turn_id] += 1
+        yield board.TurnStepped(
+            **turn.model_dump(include={"turn_id", "task_id", "ant_id"}),
+            step=self.steps[turn.turn_id],
+            lines=["read a.py:1-200"],
+            commit=COMMIT,
+            body="0" * 32,
+        )
+
     def _end(self):
-        if self.turns:
+        if self.turns and self.agents and self.dice.random() < 0.8:
+            yield from self._step(self.dice.choice(self.turns))
+        elif self.turns:
             turn, self.tokens = self._take(self.turns), self.tokens + 200
             self.idle.append(turn.ant_id)
-            kind = self.dice.choice(["answered"] * 3 + ["unusable"]) if turn.task_id in self.open else "cancelled"
+            others = ["paused", "stalled"] if self.agents else ["unusable"]
+            kind = self.dice.choice(["answered"] * 3 + others) if turn.task_id in self.open else "cancelled"
             yield board.TurnEnded(
                 turn_id=turn.turn_id,
                 task_id=turn.task_id,
@@ -93,7 +109,7 @@ class _Story:
                 spend=Spend(tokens=self.tokens),
                 cost=Spend(tokens=200),
             )
-            if kind == "answered":
+            if kind in ("answered", "stalled"):
                 self.gate.append(
                     build.CandidateSubmitted(
                         candidate_id=self._id("candidate"),

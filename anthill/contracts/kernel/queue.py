@@ -66,6 +66,8 @@ class ColonyMetrics(Wire):
     """The number of turns that have ended, by outcome."""
     mean_turn_seconds: float | None
     """From a turn's opening to its end. Null before the first has ended."""
+    steps: int = 0
+    """The number of steps in all turns. A step is a reply with the results of its tool calls."""
     candidates: int
     """The number of candidates that reached the gate."""
     merged: int

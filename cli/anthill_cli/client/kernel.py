@@ -69,6 +69,9 @@ class Kernel:
     def stop(self, colony_id: str) -> None:
         self._send("POST", colony_id, "stop")
 
+    def view(self, colony_id: str) -> api.ColonyView:
+        return api.ColonyView.model_validate_json(self._send("GET", colony_id).content)
+
     def result(self, colony_id: str) -> api.ColonyResult:
         return api.ColonyResult.model_validate_json(self._send("GET", colony_id, "results").content)
 

@@ -24,7 +24,7 @@ Id = Annotated[str, typer.Argument(help="From `anthill colony list`.")]
 
 _PLAIN = {
     "show": ("GET", (), "Show its state: its ants, tasks, checks and spend."),
-    "pause": ("POST", ("pause",), "Let its open turns finish, and open no more."),
+    "pause": ("POST", ("pause",), "Let each ant finish its turn, or an agent its step, and start no more."),
     "resume": ("POST", ("resume",), "Resume a paused colony."),
     "servers": ("GET", ("servers",), "Show the model servers that it may use, and any new ones that it waits for."),
     "baseline": ("POST", ("baseline",), "Start a single agent on the same goal, to compare it with."),

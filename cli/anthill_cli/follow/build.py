@@ -1,11 +1,14 @@
 """Follows a build: its tasks, attempts, steps and merges, with the checks passing and the tokens spent so far."""
 
+import time
+
 from anthill.events import Event, Payload, board, build, colony
 from anthill_cli.client.kernel import Kernel
 from anthill_cli.follow.lines import Line, is_notable
 from anthill_cli.follow.live_log import LiveLog
-from anthill_cli.terminal import say
+from anthill_cli.terminal import console, say
 
+_SPEND_SECONDS = 1
 _SHOWN = {
     *("model.found", "baseline.measured", "task.posted", "turn.stepped", "plan.discarded", "merged"),
     *("tests.written", "tests.revised", "flaky.found"),
@@ -26,7 +29,8 @@ def _is_attempt(opened: board.TurnOpened) -> bool:
 class _BuildLog(LiveLog):
     def __init__(self, kernel: Kernel, colony_id: str) -> None:
         super().__init__(kernel, colony_id)
-        self._round = self._attempts = self._busy = self._tokens = 0
+        self._round = self._attempts = self._busy = self._tokens = self._spent = 0
+        self._next_read = 0.0
         self._score: build.Score | None = None
         self._open_tasks: set[str] = set()
 
@@ -40,12 +44,20 @@ class _BuildLog(LiveLog):
                 self._open_tasks.discard(payload.task_id)
             case board.TurnOpened():
                 self._attempts, self._busy = self._attempts + _is_attempt(payload), self._busy + 1
+            case board.TurnStepped():
+                self._read_spend()
             case board.TurnEnded():
                 self._busy, self._tokens = self._busy - 1, max(self._tokens, payload.spend.tokens)
                 for step in payload.route:  # failovers and escalations, as the proxy worded them
                     say(f"  {step}", "yellow")
             case build.FirstCheckRan() | build.Merged() | build.HeadRechecked():
                 self._score = payload.score
+
+    def _read_spend(self) -> None:
+        """For the totals, since no event has the spend until the turn ends."""
+        if console().is_terminal and time.monotonic() > self._next_read:
+            self._spent = self._kernel.view(self._colony_id).spend.tokens
+            self._next_read = time.monotonic() + _SPEND_SECONDS
 
     def shows(self, payload: Payload) -> bool:
         match payload:
@@ -73,4 +85,4 @@ class _BuildLog(LiveLog):
             return "Preparing, and running the check"
         tasks = f"tasks open {len(self._open_tasks)}, attempts {self._attempts}, ants busy {self._busy}"
         checks = f"{score.passing}/{score.passing + len(score.failing)} checks passing"
-        return f"Round {self._round}: {tasks}, {checks}, {self._tokens:,} tokens"
+        return f"Round {self._round}: {tasks}, {checks}, {max(self._tokens, self._spent):,} tokens"

@@ -8,7 +8,7 @@ from anthill import wording
 from anthill.base.errors import AnthillError
 from anthill.base.settings import Settings
 from anthill.contracts.kernel.colonies import END_STATUSES, ColonyRequest, ColonyResult, ColonyView
-from anthill.events import Event, approvals, build
+from anthill.events import Event, approvals, board, build
 from anthill_cli.client.connect import open_kernel
 from anthill_cli.client.kernel import Kernel
 from anthill_cli.client.project import Delivered, Project
@@ -37,7 +37,7 @@ class BackgroundRun:
         """None before the colony has started, and once its result has been fetched."""
         kernel = self.kernel
         try:
-            return _view(kernel, self.colony_id) if kernel else None
+            return kernel.view(self.colony_id) if kernel else None
         except (AnthillError, RuntimeError):
             if self.ended.is_set():  # its client, or its stack, has been closed
                 return None
@@ -64,7 +64,7 @@ class BackgroundRun:
             self._end(self.outcome or error)
 
     def _follow(self, kernel: Kernel) -> None:
-        seq, view = 0, _view(kernel, self.colony_id)
+        seq, view = 0, kernel.view(self.colony_id)
         self.kernel = kernel
         if self._stopping:
             self.stop()
@@ -73,21 +73,21 @@ class BackgroundRun:
                 seq = event.seq
                 if line := _line(event):
                     self.news.append(line[:_NEWS_LENGTH])
-            view = _view(kernel, self.colony_id)
+            view = kernel.view(self.colony_id)
 
     def _end(self, outcome: tuple[ColonyResult, Delivered] | Exception) -> None:
         self.outcome, self.kernel = outcome, None
         self.ended.set()
 
 
-def _view(kernel: Kernel, colony_id: str) -> ColonyView:
-    return ColonyView.model_validate_json(kernel.api("GET", "colonies", colony_id).content)
-
-
 def _line(event: Event) -> str | None:
     match payload := event.payload:
         case approvals.ApprovalRequested():  # the terminal's line would invite the agent to approve it
             return f"It waits for the user, who alone may approve this. Tell them: {payload.summary}"
+        case board.TurnStepped():
+            is_news = True
+        case board.TurnEnded():
+            is_news = payload.kind in ("stalled", "no_tools")
         case build.CandidateRejected():
             is_news = payload.reason != "superseded"
         case _:

@@ -17,8 +17,9 @@ const PURPOSES = new Map([
   ["review", "reviewing candidates for"],
 ]);
 
+/** An ant that is making steps is not, whatever came before. */
 export const isStuck = (ant: Ant, { colony }: Scene): boolean =>
-  ant.misses >= STUCK_AFTER && ant.state !== "dead" && !colony.ended;
+  ant.misses >= STUCK_AFTER && !ant.doing && ant.state !== "dead" && !colony.ended;
 
 const MOVED = "The colony waits, since a model server's address has changed.";
 
@@ -32,7 +33,8 @@ export function whyAnt(ant: Ant, scene: Scene): string {
   if (ant.state === "working") {
     if (scene.colony.address_change) return MOVED;
     if (scene.colony.awaiting) return `It is waiting for the model server. ${scene.colony.awaiting}`;
-    return `It is ${PURPOSES.get(turn?.purpose ?? "") ?? `taking a ${turn?.purpose} turn on`} ${ant.task_id}.`;
+    const work = `It is ${PURPOSES.get(turn?.purpose ?? "") ?? `taking a ${turn?.purpose} turn on`} ${ant.task_id}.`;
+    return ant.doing ? `${work} Step ${turn?.step}: ${ant.doing}` : work;
   }
   if (ant.state === "carrying") {
     return turn?.state === "passed"
@@ -73,6 +75,7 @@ function whyIdle(scene: Scene): string {
   const untouched = open.filter((task) => !task.working && !task.at_gate);
   if (open.every((task) => colony.approvals.some((asked) => asked.task_id === task.id)))
     return "Every open task waits for a person's approval.";
+  if (!untouched.length && colony.mode === "agent") return "Every open task has an agent at work, or is at the gate.";
   if (!untouched.length) return "Every open task has its share of attempts under way or at the gate.";
   const ready = untouched.some((task) => !whyLeft(task, scene));
   if (!ready) return `No task can take an ant. As for ${untouched[0]!.id}: ${whyLeft(untouched[0]!, scene)}`;

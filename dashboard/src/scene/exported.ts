@@ -52,13 +52,14 @@ export async function exportRun({ source, last, present }: Player): Promise<Blob
   return page(run);
 }
 
-/** Prompts, replies, checks and diffs, the most wanted last. */
+/** Prompts, transcripts, checks and diffs, the most wanted last. */
 function details(id: string, base: string | null, frames: Frame[]): Set<string> {
   const turns = new Map<string, Turn>();
   for (const turn of frames.flatMap((frame) => Object.values(frame.turns ?? {}))) if (turn) turns.set(turn.id, turn);
   const found = new Set<string>();
   for (const turn of [...turns.values()].slice(-MAX_TURNS)) {
-    for (const name of [turn.spec, turn.outcome, turn.result]) if (name) found.add(routes.body(id, name));
+    for (const name of [turn.spec, turn.result]) if (name) found.add(routes.body(id, name));
+    found.add(routes.transcript(id, turn.id, turn.seq - 1));
     if (turn.base && turn.commit) found.add(routes.diff(id, turn.base, turn.commit));
   }
   for (const { colony } of frames.filter((frame) => frame.colony.head || frame.colony.result).slice(-MAX_HEADS)) {

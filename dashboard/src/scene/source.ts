@@ -25,6 +25,8 @@ export const routes = {
     path`/colonies/${id}/_farm/events?after=${after}&limit=${limit}`,
   chronicle: (id: string, at: number) => path`/colonies/${id}/chronicle?seq=${at}`,
   body: (id: string, name: string) => path`/colonies/${id}/bodies/${name}`,
+  transcript: (id: string, turn: string, after: number) =>
+    path`/colonies/${id}/turns/${turn}/transcript?after=${after}`,
   diff: (id: string, base: string, commit: string) =>
     path`/colonies/${id}/workspace/diff?base=${base}&commit=${commit}`,
 };

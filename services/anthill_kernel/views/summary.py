@@ -1,9 +1,15 @@
 """Converts a colony's state to the API's summary, view and result."""
 
+import asyncio
+from contextlib import suppress
+
 from anthill.base.errors import AnthillError
 from anthill.clients.guardians import WorkspaceClient
+from anthill.clients.proxy import ProxyClient
 from anthill.contracts.kernel import colonies as api
 from anthill_kernel.engine.colonies import AnyColony
+
+_LEDGER_SECONDS = 1
 
 
 def summary(colony: AnyColony) -> api.ColonySummary:
@@ -40,6 +46,16 @@ def view(colony: AnyColony) -> api.ColonyView:
         created_ts=state.created,
         updated_ts=state.updated,
     )
+
+
+async def live_view(colony: AnyColony, proxy: ProxyClient) -> api.ColonyView:
+    """The log has the spend as of the last turn's end, and an agent's turn may last for an hour."""
+    spend = colony.state.spend
+    if any(turn.opened.conversation for turn in colony.state.turns.values()):
+        with suppress(AnthillError, TimeoutError):
+            async with asyncio.timeout(_LEDGER_SECONDS):
+                spend = await proxy.spend(colony.state.id)
+    return view(colony).model_copy(update={"spend": max(colony.state.spend, spend, key=lambda one: one.tokens)})
 
 
 async def result(colony: AnyColony, workspace: WorkspaceClient) -> api.ColonyResult:

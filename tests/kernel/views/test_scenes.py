@@ -7,7 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pydantic import BaseModel
 
-from anthill.events import Event, Payload
+from anthill.contracts.turn.models import Spend
+from anthill.events import Event, Payload, board, build
 from anthill.store.event_log import EventLog
 from anthill.store.redis import connect
 from anthill_kernel.kernel import SCENE_FOLDS
@@ -42,9 +43,9 @@ def applied(seen, frames):
 
 
 @settings(max_examples=15)
-@given(st.integers(1, 700), st.integers(0, 300), st.integers(1, 12), st.integers(0, 99))
-def test_frames_bring_any_scene_up_to_any_later_one(start, more, population, seed):
-    log = made_up_log("c", start + more, population, seed)
+@given(st.integers(1, 700), st.integers(0, 300), st.integers(1, 12), st.integers(0, 99), st.booleans())
+def test_frames_bring_any_scene_up_to_any_later_one(start, more, population, seed, agents):
+    log = made_up_log("c", start + more, population, seed, agents)
     scene = folded(log[:start])
     seen = applied(as_seen(scene), [PLAIN_SCENE.apply(scene, event).frame() for event in log[start:]])
     assert seen == as_seen(scene)
@@ -52,6 +53,42 @@ def test_frames_bring_any_scene_up_to_any_later_one(start, more, population, see
     assert sum(task["working"] for task in seen["tasks"].values()) == states.count("working")
     assert sum(task["at_gate"] for task in seen["tasks"].values()) == states.count("at_gate") + states.count("passed")
     assert sum(ant["state"] == "working" for ant in seen["ants"].values()) == states.count("working")
+    assert all(ant["state"] == "working" for ant in seen["ants"].values() if ant["doing"])
+
+
+def test_a_long_turn_has_one_line_in_the_feed_and_a_pause_is_no_failure():
+    ids = {"turn_id": "turn-1", "task_id": "task-1"}
+    opened = board.TurnOpened(**ids, ant_id="ant-1", purpose="fix", commit="", window=1, spec="", conversation="c")
+    scene = folded(made_up_log("c", 3))
+
+    def after(*payloads):
+        for payload in payloads:
+            seq = scene.colony.seq + 1
+            PLAIN_SCENE.apply(scene, Event(colony_id="c", seq=seq, ts=0, cause=seq - 1, payload=payload))
+        return scene.ants["ant-1"]
+
+    def step(number):
+        return board.TurnStepped(**ids, ant_id="ant-1", step=number, lines=[f"read {number}.py"], commit="", body="")
+
+    def ended(kind):
+        return board.TurnEnded(**ids, kind=kind, detail="", outcome="", spend=Spend(), cost=Spend())
+
+    ant = after(board.TaskPosted(task_id="task-1", title="Mend"), opened, *map(step, range(1, 501)))
+    assert (ant.state, ant.doing, ant.misses) == ("working", "read 500.py", 0)
+    assert [line.text for line in scene.lines.values()][5:] == ["ant-1 step 500: read 500.py"]
+
+    ant = after(ended("paused"))
+    assert (ant.state, ant.doing, ant.misses, scene.turns["turn-1"].state) == ("idle", None, 0, "paused")
+    assert {line.tone for line in scene.lines.values()} == {"plain"}
+
+    ids["turn_id"] = "turn-2"
+    ant = after(
+        opened.model_copy(update=ids | {"continues": "turn-1"}),
+        ended("stalled"),
+        build.CandidateSubmitted(candidate_id="last", task_id="task-1", kind="code", base="", commit=""),
+        build.CandidateRejected(candidate_id="last", reason="no_gain", detail="its tests still fail"),
+    )
+    assert (ant.misses, scene.tasks["task-1"].attempts, scene.turns["turn-2"].state) == (1, 1, "rejected")
 
 
 async def test_a_long_run_is_bounded_and_its_stored_scenes_change_nothing(redis_url, tmp_path):

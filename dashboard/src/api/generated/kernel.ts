@@ -8,7 +8,6 @@ export interface Schemas {
   AllowRequest?: AllowRequest;
   ApprovalNews?: ApprovalNews;
   Article?: Article;
-  Ask?: Ask;
   AttentionRouted?: AttentionRouted;
   BackendInfo?: BackendInfo;
   BackendRequest?: BackendRequest;
@@ -72,7 +71,6 @@ export interface Schemas {
   Manifest?: Manifest;
   Message?: Message;
   NewKey?: NewKey;
-  Outcome?: Outcome;
   PaceRequest?: PaceRequest;
   Page_ColonyCost_?: Page_ColonyCost_;
   Page_Key_?: Page_Key_;
@@ -128,7 +126,9 @@ export interface Schemas {
   ToolServer?: ToolServer;
   Toolchain?: Toolchain;
   Total?: Total;
+  TranscriptPart?: TranscriptPart;
   TurnSpec?: TurnSpec;
+  TurnTranscript?: TurnTranscript;
   WorkspaceDiff?: WorkspaceDiff;
   WorkspaceEntry?: WorkspaceEntry;
   WorkspaceFile?: WorkspaceFile;
@@ -292,22 +292,6 @@ export interface Article {
    * The `seq` of the events that it is based on, oldest first.
    */
   sources: number[];
-}
-/**
- * One thing that a person is asked to allow.
- */
-export interface Ask {
-  action: "cloud_escalation" | "dependency_change" | "delete" | "merge" | "outside_http" | "mcp_tool";
-  /**
-   * `fetch`, `merge`, an MCP tool's name, or a model's.
-   */
-  tool: string;
-  /**
-   * Everything that determines what the call would do.
-   */
-  arguments: {
-    [k: string]: unknown;
-  };
 }
 /**
  * One entry of the playbook, the routing history. Its edges run between tasks, and apply until the next entry.
@@ -1760,41 +1744,6 @@ export interface NewKey {
    */
   key: string;
 }
-export interface Outcome {
-  kind:
-    | "answered"
-    | "unusable"
-    | "cut_off"
-    | "overflow"
-    | "over_budget"
-    | "model_down"
-    | "model_refused"
-    | "lost"
-    | "cancelled"
-    | "paused"
-    | "stalled"
-    | "no_tools"
-    | "waiting"
-    | "delayed"
-    | "address_changed";
-  detail: string;
-  commit: string | null;
-  data: {
-    [k: string]: unknown;
-  };
-  /**
-   * What it waits for.
-   */
-  ask: Ask | null;
-  /**
-   * What followed the spec's messages: replies and the results of actions.
-   */
-  transcript: Message[];
-  /**
-   * Each failover, escalation and refinement that its calls met.
-   */
-  route: string[];
-}
 export interface PaceRequest {
   /**
    * The wait before each phase and each new turn. 0 is full speed.
@@ -2467,6 +2416,25 @@ export interface ToolServer {
    */
   tools: Tool[];
 }
+export interface TranscriptPart {
+  /**
+   * A `step` is a reply with the results of its calls. The `ending` is whatever came after the last step.
+   */
+  kind: "prompt" | "step" | "gate" | "guidance" | "ending";
+  /**
+   * The event since which this turn has had it. For the parts of earlier turns, that is this turn's opening.
+   */
+  seq: number;
+  messages: Message[];
+  /**
+   * A line for each call.
+   */
+  lines: string[];
+  /**
+   * In the `ending`: each failover, escalation and refinement that the turn's calls met.
+   */
+  route: string[];
+}
 export interface TurnSpec {
   messages: Message[];
   reply: EditsFormat | JsonFormat | TextFormat | AgentFormat;
@@ -2501,6 +2469,12 @@ export interface TurnSpec {
    * The failovers, escalations and refinements of its calls before it waited.
    */
   route: string[];
+}
+export interface TurnTranscript {
+  /**
+   * Oldest first. An agent's include the earlier turns of its conversation. An open turn has no `ending` yet.
+   */
+  parts: TranscriptPart[];
 }
 export interface WorkspaceDiff {
   base: string;

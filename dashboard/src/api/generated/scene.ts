@@ -539,6 +539,10 @@ export interface Turn {
    */
   step: number;
   /**
+   * The last event that added to its transcript.
+   */
+  told: number;
+  /**
    * The event of its last step that called tools, which alone has a line in the feed.
    */
   step_seq: number | null;

@@ -33,6 +33,11 @@ export function Header({ scenario }: { scenario: Scenario }) {
           <span role="status">
             <StateBadge state={colony.status} />
           </span>
+          {colony.mode && (
+            <span title={`Chosen as ${colony.mode_reason}`}>
+              <Badge>{words(colony.mode)} mode</Badge>
+            </span>
+          )}
           {Badges && <Badges />}
           {!isExport() && <Provenance id={colony.id} />}
           {isQueued && colony.status === "queued" && <QueuePlace id={colony.id} why />}
@@ -74,11 +79,13 @@ function Provenance({ id }: { id: string }) {
   );
 }
 
-/** A life colony's log has its projects' spend only as of its last turn, so the live view reads the ledger. */
-function useSpend({ id, scenario, ended, spend }: Colony): Spend {
-  const lags = usePlayer().cursor === null && termsOf({ scenario }).hasProjects && !ended && !isExport();
-  const ledger = useGet<CostReport>(lags ? path`/costs?colony_id=${id}&limit=1` : null, { every: 3000 });
-  return ledger.data?.spend ?? spend;
+/** The log has the spend as of the last turn's end, which lags behind a life colony's projects and an agent's steps. */
+function useSpend({ id, scenario, mode, ended, spend }: Colony): Spend {
+  const isNow = usePlayer().cursor === null && !ended && !isExport();
+  const costs = termsOf({ scenario }).hasProjects ? path`/costs?colony_id=${id}&limit=1` : null;
+  const route = mode === "agent" ? path`/colonies/${id}` : costs;
+  const live = useGet<CostReport | ColonyView>(isNow ? route : null, { every: 3000 }).data?.spend;
+  return live && live.tokens >= spend.tokens ? live : spend;
 }
 
 /** Busy model slots: this colony's from its log, and in the live view other colonies' too. */

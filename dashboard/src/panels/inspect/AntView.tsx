@@ -14,7 +14,7 @@ const ANCESTORS_SHOWN = 6;
 export function AntView({ ant }: { ant: Ant }) {
   const scene = useScene();
   const turns = [...scene.turns.values()].filter((turn) => turn.ant_id === ant.id);
-  const lastFailure = turns.findLast((turn) => turn.state === "rejected" || turn.state === "failed");
+  const lastFailure = turns.findLast((turn) => ["rejected", "failed", "stalled"].includes(turn.state));
   const children = [...scene.ants.values()].filter((other) => other.parent_id === ant.id).map((child) => child.id);
   const recalled = [...new Set(turns.flatMap((turn) => turn.sources))].filter((source) =>
     /^(episode|skill|document):/.test(source),

@@ -7,10 +7,12 @@ import type { Turn } from "../../scene/types";
 import { StateBadge } from "../../ui/badges";
 import { Changes } from "../../ui/Changes";
 import { Tabs } from "../../ui/Tabs";
-import { CheckOutput, Prompt, Reply } from "./Bodies";
+import { CheckOutput, Prompt } from "./Bodies";
 import { Ref } from "./Ref";
+import { Transcript } from "./Transcript";
 
 const TURNS_OFFERED = 50;
+const NO_FAULT = new Set(["cancelled", "paused", "superseded"]);
 
 /** One of several turns: the latest, or once the work is `over` the last that merged, until the user picks another. */
 export function Turns({ turns, over }: { turns: Turn[]; over: boolean }) {
@@ -56,6 +58,7 @@ export function TurnView({ turn }: { turn: Turn }) {
   const asked = approvals.find(({ turn_id }) => turn_id === turn.id);
   const [tab, setTab] = useState<string>();
   const { base, commit, cost, result } = turn;
+  const said = turn.conversation ? "Transcript" : "Reply";
   return (
     <>
       <div className="row muted summary">
@@ -63,6 +66,7 @@ export function TurnView({ turn }: { turn: Turn }) {
         <Ref kind="event" id={String(turn.latest)}>
           causes
         </Ref>
+        {turn.continues && <Ref kind="turn" id={turn.continues}>{`after ${turn.continues}`}</Ref>}
         <span>
           {[
             turn.purpose,
@@ -81,18 +85,21 @@ export function TurnView({ turn }: { turn: Turn }) {
           </span>
         </p>
       )}
+      {turn.summary && <p className="prose">It says: {turn.summary}</p>}
       {turn.detail && (
-        <p className={`notice prose ${turn.state === "cancelled" || turn.reason === "superseded" ? "plain" : "bad"}`}>
+        <p className={`notice prose ${NO_FAULT.has(turn.reason ?? turn.state) ? "plain" : "bad"}`}>
           {words(turn.reason ?? turn.state)}: {turn.detail}
         </p>
       )}
       <Tabs
         label="The turn"
-        chosen={tab ?? (commit ? "Diff" : "Reply")}
+        chosen={
+          tab === "Reply" || tab === "Transcript" ? said : (tab ?? (commit && !turn.conversation ? "Diff" : said))
+        }
         onChoose={setTab}
         tabs={[
           { name: "Prompt", content: <Prompt turn={turn} /> },
-          { name: "Reply", content: <Reply turn={turn} /> },
+          { name: said, content: <Transcript turn={turn} /> },
           {
             name: "Diff",
             content:

@@ -11,7 +11,7 @@ import {
 } from "lucide-react";
 import { useState } from "react";
 import type { CouncilCalled } from "../../api/generated/kernel";
-import { Reply } from "../../panels/inspect/Bodies";
+import { Transcript } from "../../panels/inspect/Transcript";
 import { Ref } from "../../panels/inspect/Ref";
 import { useCauses } from "../../scene/context";
 import { words } from "../../scene/format";
@@ -140,7 +140,7 @@ function Speeches({ council: { speeches, state, task_id } }: { council: Council 
               )}
             </div>
             {speaking ? (
-              <Reply turn={speaking} />
+              <Transcript turn={speaking} />
             ) : (
               <p className={`prose ${speech?.usable ? "" : "muted"}`}>
                 {speech?.text ?? (state === "sitting" ? "Yet to speak." : "Was not heard.")}

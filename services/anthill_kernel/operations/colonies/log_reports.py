@@ -31,7 +31,7 @@ async def timeline(log: EventLog, state: ColonyState, types: Collection[str], pa
 
 async def metrics(log: EventLog, state: ColonyState) -> ColonyMetrics:
     turns, rejected, opened, lengths = Counter[str](), Counter[str](), dict[str, float](), list[float]()
-    candidates, merged, regret, left_queue = 0, 0, None, None
+    steps, candidates, merged, regret, left_queue = 0, 0, 0, None, None
     async for event in log.read(state.id, until=state.seq):
         match event.payload:
             case colony.ColonyStarted() | colony.ColonyEnded():
@@ -40,6 +40,8 @@ async def metrics(log: EventLog, state: ColonyState) -> ColonyMetrics:
                 regret = audited.regret
             case board.TurnOpened(turn_id=turn_id):
                 opened[turn_id] = event.ts
+            case board.TurnStepped(sources=sources):
+                steps += not sources
             case board.TurnEnded(turn_id=turn_id, kind=kind):
                 turns[kind] += 1
                 lengths.append(event.ts - opened.pop(turn_id))
@@ -59,6 +61,7 @@ async def metrics(log: EventLog, state: ColonyState) -> ColonyMetrics:
         spend=state.spend,
         turns=turns,
         mean_turn_seconds=round(fmean(lengths), 3) if lengths else None,
+        steps=steps,
         candidates=candidates,
         merged=merged,
         rejected=rejected,

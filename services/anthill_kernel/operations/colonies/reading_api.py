@@ -18,7 +18,7 @@ from anthill.serving.access import Calling, allows
 from anthill.store.event_log import MAX_SEQ
 from anthill_kernel.engine.colonies import AnyColony
 from anthill_kernel.operations.colonies import log_reports
-from anthill_kernel.views.summary import result, summary, view
+from anthill_kernel.views.summary import live_view, result, summary
 from anthill_kernel.views.transcript import transcript
 from anthill_kernel.web.deps import ColoniesDep, ColonyDep
 from anthill_kernel.web.media import gives
@@ -48,8 +48,8 @@ async def list_colonies(colonies: ColoniesDep, caller: Calling, page: Paging) ->
 
 
 @router.get("/{colony_id}")
-async def state(colony: ColonyDep) -> api.ColonyView:
-    return view(colony)
+async def state(colony: ColonyDep, colonies: ColoniesDep) -> api.ColonyView:
+    return await live_view(colony, colonies.turn_services.proxy)
 
 
 @router.post("/{colony_id}/stop")

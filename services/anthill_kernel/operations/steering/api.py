@@ -21,7 +21,7 @@ def steering_routes(colonies: Colonies) -> APIRouter:
 
     @router.post("/pause")
     async def pause(colony: ColonyDep) -> Transition:
-        """Open no more turns. `colony.held` follows when the open turns have ended."""
+        """Open no more turns, and end an agent's after its step. `colony.held` follows when all have ended."""
         await colony.decide(lambda: rules.pause(colony.state), cause=None)
         return Transition(status="paused", colony_id=colony.state.id)
 

@@ -177,6 +177,8 @@ class Turn:
     """The turn that it goes on from."""
     step: int = 0
     """The number of its last step, counted over its conversation."""
+    told: int = 0
+    """The last event that added to its transcript."""
     step_seq: int | None = None
     """The event of its last step that called tools, which alone has a line in the feed."""
     summary: str = ""

@@ -97,6 +97,7 @@ def _open(edit: Editor[Scene], opened: board.TurnOpened, event: Event) -> None:
         id=opened.turn_id,
         seq=event.seq,
         latest=event.seq,
+        told=event.seq,
         ant_id=opened.ant_id,
         task_id=opened.task_id,
         purpose=opened.purpose,
@@ -115,7 +116,7 @@ def _open(edit: Editor[Scene], opened: board.TurnOpened, event: Event) -> None:
 
 def _step(edit: Editor[Scene], stepped: board.TurnStepped, seq: int) -> None:
     turn = edit.turn(stepped.turn_id)
-    turn.latest, turn.step = seq, stepped.step
+    turn.latest, turn.told, turn.step = seq, seq, stepped.step
     edit.ant(turn.ant_id).doing = what_it_did(stepped)
     if not stepped.sources:  # a long turn would otherwise push all else out of the feed
         if turn.step_seq:
@@ -130,7 +131,7 @@ def _end(edit: Editor[Scene], ended: board.TurnEnded, event: Event) -> Turn:
     turn.latest, turn.ended, turn.outcome, turn.cost = event.seq, event.ts, ended.outcome, ended.cost
     ant, task = edit.ant(turn.ant_id), edit.task(turn.task_id)
     ant.tokens, ant.usd, task.working = ant.tokens + ended.cost.tokens, ant.usd + ended.cost.usd, task.working - 1
-    ant.doing = None
+    turn.told, ant.doing = event.seq, None
     if ant.state == "working":
         ant.state = "carrying" if ant.id in edit.scene.loads else "idle"
     if ended.kind in ("unusable", "cut_off", "stalled"):

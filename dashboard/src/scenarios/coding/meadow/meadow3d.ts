@@ -22,6 +22,8 @@ import { type Site, Sites } from "./sites";
 /** Pixels to an ant's unit, below which the plain shape is drawn. */
 const FINE = 2.2;
 const SITES_A_FRAME = 200;
+/** How many ants at work have their last step over their heads. */
+const STEPS_SHOWN = 4;
 /** In pixels: how near a tap must be, and the widths of labels. */
 const [HIT_RADIUS, BRIEF, FULL] = [16, 140, 300];
 
@@ -64,6 +66,8 @@ export class Meadow3D implements Scene3D {
   apply(frame: Frame | null): void {
     const { scene } = this.store;
     if (!frame || frame.tasks || frame.projects || frame.councils || frame.colony.edges) this.#overdue ||= 1;
+    const changed = Object.entries(frame?.ants ?? {});
+    if (changed.some(([id, ant]) => ant?.doing !== this.crowd.walkers.get(id)?.ant.doing)) this.revision++;
     if (frame) return this.crowd.apply(scene, frame);
     this.crowd.replace(scene);
     this.life.resow(scene.colony.merges);
@@ -132,6 +136,7 @@ export class Meadow3D implements Scene3D {
     const sites = this.sites.all.filter((site) => !pointed.includes(site) && viewport.sees(site, 0));
     const room =
       this.sites.size * viewport.camera.zoom > 2.5 ? Math.min(LABELS - 4, Math.floor(viewport.width / 95)) : 3;
+    const stepping = [...this.crowd.walkers.values()].filter((one) => one.ant.doing && !pointed.includes(one));
     const widest = sites.length > 3 ? BRIEF : 1.5 * BRIEF;
     const place = (over: Spot, height: number, text: string) => ({
       over,
@@ -144,6 +149,7 @@ export class Meadow3D implements Scene3D {
       ...pointed.map((thing) => this.#name(thing, viewport, FULL)),
       place(MOUND, this.#nest.summit + 1.5, `${this.#verified ? "Verified" : "Mound"} · ${built}`),
       place(GATE, 10.5, waiting ? `Gate · ${waiting} waiting` : "Gate"),
+      ...stepping.slice(0, STEPS_SHOWN).map((walker) => this.#name(walker, viewport, 1.5 * BRIEF)),
       ...sites
         .sort((a, b) => urgency(b) - urgency(a))
         .slice(0, room)
@@ -171,12 +177,12 @@ export class Meadow3D implements Scene3D {
 
   #name(thing: Walker | Site, viewport: Viewport, widest: number): Label {
     if (thing instanceof Walker) {
-      const { id, caste, state } = thing.ant;
-      const text = `${id} · ${words(caste)}, ${state}`;
+      const { id, caste, state, doing } = thing.ant;
+      const text = `${id} · ${doing ?? `${words(caste)}, ${state}`}`;
       return {
         over: thing,
         height: 9 * this.crowd.size,
-        classes: "farm-pointed",
+        classes: widest === FULL ? "farm-pointed" : "",
         text,
         widest,
         selects: { kind: "ant", id },
