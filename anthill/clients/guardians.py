@@ -39,6 +39,10 @@ class WorkspaceClient(ServiceClient):
         """Remove the repository, and its checks' results and caches. A missing workspace is not an error."""
         await self._send("POST", "/destroy")
 
+    async def drop_trees(self) -> None:
+        """Kill the commands of the colony's agents, and remove their trees. Their commits stay."""
+        await self._send("POST", "/drop-trees")
+
     async def prepare(self, preparation: ws.Preparation) -> None:
         await self._send("PUT", "/environment", json=preparation.model_dump())
 

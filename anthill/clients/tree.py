@@ -1,10 +1,11 @@
 """HTTP clients with which an ant calls the guardians: files, commands, fetches, MCP tools and services."""
 
 from anthill.base.errors import AnthillError
-from anthill.clients.http import TurnClient
+from anthill.base.wire import Wire
+from anthill.clients.http import TurnClient, W
 from anthill.contracts.guardians import apps
 from anthill.contracts.guardians import workspaces as ws
-from anthill.contracts.turn.tools import ToolCall, ToolResult
+from anthill.contracts.turn.tools import RECEIPT_KEY_HEADER, ToolCall, ToolResult
 
 
 class TreeClient(TurnClient):
@@ -27,12 +28,19 @@ class TreeClient(TurnClient):
     async def run(self, command: str) -> ws.ExecResult:
         return await self._call("POST", "/antking/exec", ws.ExecRequest(cmd=command), ws.ExecResult)
 
-    async def fetch(self, url: str) -> apps.Fetched:
-        return await self._call("POST", "/nurse/get", apps.FetchRequest(url=url), apps.Fetched)
+    async def fetch(self, url: str, key: str | None = None) -> apps.Fetched:
+        """With a `key`, the turn fetches this URL once for that key."""
+        return await self._keyed("/nurse/get", apps.FetchRequest(url=url), key, apps.Fetched)
 
-    async def call(self, call: ToolCall) -> ToolResult:
-        """Safe to send twice, since the guardians record each call's result."""
-        return await self._call("POST", "/mcp/call", call, ToolResult)
+    async def call(self, call: ToolCall, key: str | None = None) -> ToolResult:
+        """Safe to send twice: the turn makes this call once, or with a `key` once for that key."""
+        return await self._keyed("/mcp/call", call, key, ToolResult)
+
+    async def _keyed(self, path: str, body: Wire, key: str | None, answer: type[W]) -> W:
+        headers = {RECEIPT_KEY_HEADER: key} if key else None
+        return answer.model_validate_json(
+            (await self._send("POST", path, headers, json=body.model_dump(mode="json"))).content
+        )
 
 
 class NestClient(TreeClient):

@@ -8,6 +8,7 @@ from anthill.serving.app import create_app
 from anthill.serving.settings_route import serve_settings
 from anthill_guardians.guardians import Guardians
 from anthill_guardians.routes import browsing, workspaces
+from anthill_guardians.routes.agent_trees import agent_tree_routes
 from anthill_guardians.routes.antking import antking_routes
 from anthill_guardians.routes.audited import identify_caller
 from anthill_guardians.routes.cell import cell_routes
@@ -28,11 +29,13 @@ def create_api(guardians: Guardians, settings: Settings) -> FastAPI:
     app = create_app("guardians", needs_secret_if_remote(settings), facts)
     serve_settings(app, settings)
     app.state.context, app.state.audit, app.state.cloner = guardians.context, guardians.audit, guardians.cloner
+    app.state.agent_trees = guardians.agent_trees
     app.state.find_grant = needs_grant_or_secret(settings.secret).dependency
     secret_only, secret_or_token = [needs_secret(settings.secret)], [identify_caller(settings.secret)]
     app.include_router(workspaces.changes, dependencies=secret_only)
     app.include_router(workspaces.reads, dependencies=secret_only)
     app.include_router(browsing.router, dependencies=secret_only)
+    app.include_router(agent_tree_routes(guardians.agent_trees), dependencies=secret_or_token)
     app.include_router(queen_routes(guardians.queen, guardians.context), dependencies=secret_or_token)
     app.include_router(antking_routes(guardians.antking), dependencies=secret_or_token)
     app.include_router(wiseoldant_routes(guardians.wiseoldant), dependencies=secret_or_token)

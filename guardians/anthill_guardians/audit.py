@@ -23,7 +23,7 @@ MAX_ROW_BYTES = 2048
 _MAX_TEXT, _MAX_NAMES, _MAX_SEARCHED = 500, 20, 20_000
 _LOGGED_FIELDS = (
     *("path", "text", "cmd", "cwd", "timeout", "name", "port", "parent_id", "cell_id", "delta"),
-    *("commit", "parent", "head", "base", "candidate", "command", "setup", "ref", "tool"),
+    *("commit", "parent", "head", "base", "candidate", "command", "setup", "ref", "tool", "pattern"),
 )
 _NAMES_ONLY = ("headers", "files", "traits")
 _OPERATIONS = Counter("anthill_guardian_operations", "Operations that have ended.", ["guardian", "outcome"])

@@ -1,6 +1,7 @@
 """Builds the guardians and the parts that they share from the settings."""
 
 from anthill.base.settings import Settings
+from anthill_guardians.agent_trees.registry import AgentTrees
 from anthill_guardians.audit import AuditLog
 from anthill_guardians.cloning.cloner import Cloner
 from anthill_guardians.environments import Environments
@@ -21,12 +22,13 @@ class Guardians:
         self.context = WorkspaceContext(
             settings.anthill_home / "colonies", sandbox, environments, settings.anthill_check_timeout
         )
+        self.agent_trees = AgentTrees(self.context)
         self.audit = AuditLog(settings.logs)
         self.queen = Queen(Nests(settings), sandbox.limits.disk_bytes)
         access = NestAccess(self.queen, sandbox)
         self.antking = Antking(self.context, access, settings)
         self.wiseoldant = Wiseoldant(sandbox, access, self.audit, settings)
-        self.nurse = Nurse(self.wiseoldant, settings)
+        self.nurse = Nurse(self.wiseoldant, settings, self.context.folder)
         self.toolbox = Toolbox(settings, self.context.folder)
         self.cloner = Cloner(settings)
         self.lifecycle = LifecycleRelay(settings)

@@ -3,16 +3,20 @@
 import asyncio
 import json
 import re
-from collections.abc import Awaitable, Callable
-from contextlib import aclosing, suppress
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import aclosing, contextmanager, suppress
+from pathlib import Path
 
 import httpx2 as httpx
 
 from anthill.base.destinations import Allowlist, Destinations, port_of
 from anthill.base.errors import AnthillError, Refusal
 from anthill.base.settings import Settings
+from anthill.base.wire import Wire
 from anthill.contracts.guardians.apps import Fetched, FetchRequest
+from anthill.contracts.turn.grants import Grant
 from anthill_guardians.callers import Owner
+from anthill_guardians.receipts import Receipts
 from anthill_guardians.services.app_socket import HOP_HEADERS
 from anthill_guardians.services.wiseoldant import Wiseoldant
 
@@ -26,8 +30,18 @@ _NOT_CREDENTIALS = ("user-agent", "accept", "accept-language", "content-type")
 _Send = Callable[[httpx.Request], Awaitable[httpx.Response]]
 
 
+class _Outcome(Wire):
+    fetched: Fetched | None = None
+    error: tuple[str, str, int] = (
+        "The guardians restarted before the answer came. The request may have had its effect.",
+        "FETCH_FAILED",
+        502,
+    )
+
+
 class Nurse:
-    def __init__(self, wiseoldant: Wiseoldant, settings: Settings) -> None:
+    def __init__(self, wiseoldant: Wiseoldant, settings: Settings, colonies: Path) -> None:
+        self._receipts = Receipts(colonies, "fetches")
         self._wiseoldant = wiseoldant
         self._settings = settings
         self._destinations = Destinations(Allowlist(settings.nurse_allowlist, "NURSE_ALLOWLIST"), settings)
@@ -36,11 +50,38 @@ class Nurse:
         self, owner: Owner, method: str, request: FetchRequest, require_approval: Callable[[], None]
     ) -> Fetched:
         """Approval is never requested for a URL that the allowlist refuses, and no DNS lookup precedes approval."""
-        try:
+        with self._explained():
             self._route(owner, httpx.URL(request.url))
             require_approval()
             async with asyncio.timeout(self._settings.nurse_timeout):
                 return await self._follow(owner, method, request)
+
+    async def fetch_once(
+        self, grant: Grant, key: str, method: str, request: FetchRequest, require_approval: Callable[[], None]
+    ) -> Fetched:
+        """If the turn has sent this request under this key, it gets the same answer or error, and nothing is sent."""
+        owner = Owner(grant.colony_id, grant.ant_id)
+        async with self._receipts.hold(grant, key, json.dumps([method, request.model_dump()])) as receipt:
+            if earlier := receipt.read():
+                outcome = _Outcome.model_validate_json(earlier)
+            else:
+                with self._explained():
+                    self._route(owner, httpx.URL(request.url))
+                require_approval()
+                await receipt.write(_Outcome())
+                try:
+                    outcome = _Outcome(fetched=await self.fetch(owner, method, request, lambda: None))
+                except AnthillError as error:
+                    outcome = _Outcome(error=(str(error), error.code, error.status))
+                await receipt.write(outcome)
+        if outcome.fetched is None:
+            raise AnthillError(*outcome.error)
+        return outcome.fetched
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
         except TimeoutError:
             cause = f"The answer took more than {self._settings.nurse_timeout:g} s."
             raise AnthillError(f"{cause} Try again, or raise NURSE_TIMEOUT.", "FETCH_TIMEOUT", 504) from None

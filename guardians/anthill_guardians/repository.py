@@ -91,7 +91,12 @@ class Repository:
         return output
 
     async def stream(
-        self, *arguments: str, config: Mapping[str, str] | None = None, stdin: IO[bytes] | None = None, **env: str
+        self,
+        *arguments: str,
+        config: Mapping[str, str] | None = None,
+        stdin: IO[bytes] | None = None,
+        ok: tuple[int, ...] = (0,),
+        **env: str,
     ) -> AsyncGenerator[bytes]:
         """For a git command with unbounded output: it is killed, with its children, when the caller stops reading."""
         for count, (key, value) in enumerate((config or {}).items()):  # not as arguments, which anyone can see
@@ -118,7 +123,7 @@ class Repository:
                     with suppress(ProcessLookupError):
                         os.killpg(process.pid, signal.SIGKILL)
                 await asyncio.shield(process.communicate())
-            if process.returncode:
+            if process.returncode not in ok:
                 errors.seek(0)
                 raise self._failure(arguments[0], errors.read(2**12))
 

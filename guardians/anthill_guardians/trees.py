@@ -55,15 +55,20 @@ class Tree:
 
     async def redactor(self, command: str = "") -> Redactor:
         """A redactor for the output of a command that ran in this tree."""
-        found = echoes(self._tools.setup, command, variables=self._tools.variables)
-        return OutputRedactor([echo for echo in found if not await self._is_in_commit(echo)])
+        return await output_redactor(self._repository, self._commit, self._tools, command)
 
-    async def _is_in_commit(self, text: str) -> bool:
-        """Text in the commit is no secret from the ants, and hiding it would garble the code that a failure quotes."""
-        if any(text in path for path in await self._repository.entries(self._commit)):
-            return True
-        search = ("grep", "-l", "-I", "-F", "-f", "-", self._commit)
-        return "\n" not in text and bool(await self._repository.git(*search, stdin=text.encode(), ok=(0, 1)))
+
+async def output_redactor(repository: Repository, commit: str, tools: Prepared, command: str = "") -> Redactor:
+    found = echoes(tools.setup, command, variables=tools.variables)
+    return OutputRedactor([echo for echo in found if not await _is_in_commit(repository, commit, echo)])
+
+
+async def _is_in_commit(repository: Repository, commit: str, text: str) -> bool:
+    """Text in the commit is no secret from the ants, and hiding it would garble the code that a failure quotes."""
+    if any(text in path for path in await repository.entries(commit)):
+        return True
+    search = ("grep", "-l", "-I", "-F", "-f", "-", commit)
+    return "\n" not in text and bool(await repository.git(*search, stdin=text.encode(), ok=(0, 1)))
 
 
 @asynccontextmanager
@@ -74,7 +79,8 @@ async def clean_tree(
 
         async def fill() -> dict[str, str]:
             await repository.export(commit, root / "tree")
-            return await asyncio.to_thread(_link_toolchain, root, tools, go_cache)
+            await asyncio.to_thread(copy_go_cache, go_cache, root)
+            return await asyncio.to_thread(link_toolchain, root / "tree", tools)
 
         yield Tree(root, await fill(), tools, repository, commit, sandbox, fill)
         # Go takes half a minute to compile its standard library. Later trees get a copy of what the first one built,
@@ -90,14 +96,17 @@ def _save_first_cache(built: Path, kept: Path) -> None:
             Path(shutil.move(built, f"{beside}/cache")).rename(kept)
 
 
-def _link_toolchain(root: Path, tools: Toolchain, go_cache: Path) -> dict[str, str]:
-    tree = root / "tree"
+def copy_go_cache(kept: Path, root: Path) -> None:
+    if kept.exists():
+        shutil.copytree(kept, root / _GO_CACHE, symlinks=True)
+
+
+def link_toolchain(tree: Path, tools: Toolchain) -> dict[str, str]:
+    """Returns the variables with which a command uses it."""
     for name, target in tools.links.items():
         link = tree / name
         if link.parent.is_dir() and link.parent.resolve().is_relative_to(tree) and not os.path.lexists(link):
             link.symlink_to(target)
-    if go_cache.exists():
-        shutil.copytree(go_cache, root / _GO_CACHE, symlinks=True)
     # Imports must find the candidate's code ahead of any installed copy of the project.
     src = ["src"] if (tree / "src").is_dir() and not (tree / "src/__init__.py").exists() else []
     roots = [str(tree / folder) for folder in dict.fromkeys([*tools.import_roots, *src, "."])]

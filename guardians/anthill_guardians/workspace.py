@@ -49,6 +49,7 @@ class Workspace:
         self._folder = context.folder / colony_id
         self._branch = f"refs/heads/{branch_of(colony_id)}"
         self.repository = Repository(self._folder / "repository.git", context.cache)
+        self.go_cache = self._folder / "go-cache"
 
     async def create(self) -> None:
         async with self._repository_lock():  # or `git init` could bring back a folder that is being destroyed
@@ -150,9 +151,9 @@ class Workspace:
     @asynccontextmanager
     async def tree(self, commit: str) -> AsyncIterator[Tree]:
         """Free space is measured after the tree is removed, so code that fills the disk by itself is still blamed."""
-        tools, go_cache = self.toolchain(), self._folder / "go-cache"
+        tools = self.toolchain()
         with with_room(self._folder):
-            async with clean_tree(self._context.sandbox, self.repository, commit, tools, go_cache) as tree:
+            async with clean_tree(self._context.sandbox, self.repository, commit, tools, self.go_cache) as tree:
                 yield tree
 
     def _repository_lock(self) -> asyncio.Lock:

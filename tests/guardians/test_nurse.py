@@ -8,6 +8,7 @@ from urllib.parse import unquote
 
 import pytest
 
+from anthill.contracts.turn.tools import RECEIPT_KEY_HEADER
 from tests.harness.guardians import call, refused
 
 BOMB = gzip.compress(b"0" * 20_000_000, 1)
@@ -117,3 +118,15 @@ def test_a_bad_request_names_its_cause(ant, serve):
     assert refused(ant, "/nurse/get", 422, url=server.url, headers={"A": "b\r\nC: d"})["detail"].startswith("headers")
     assert server.seen == []
     assert refused(ant, "/nurse/get", 502, url=server.url.replace("http", "https"))["error_code"] == "FETCH_FAILED"
+
+
+def test_a_fetch_with_a_key_is_sent_once_whatever_came_of_it(ant, serve):
+    server = serve("127.0.0.2")
+    for key, sent in (("1.0", 1), ("1.0", 1), ("2.0", 2), (None, 3), (None, 4)):
+        headers = {RECEIPT_KEY_HEADER: key} if key else {}
+        fetched = ant.post("/nurse/get", json={"url": server.url}, headers=headers).json()
+        assert (fetched["body"], len(server.seen)) == ("hello", sent)
+    ant.headers[RECEIPT_KEY_HEADER] = "3.0"
+    for _ in range(2):
+        assert "redirects more than" in refused(ant, "/nurse/get", 502, url=f"{server.url}/302")["detail"]
+        assert len(server.seen) == 4 + 6

@@ -8,6 +8,8 @@ from pydantic import Field, JsonValue, RootModel, field_validator
 from anthill.base.wire import Wire
 
 MAX_ARGUMENT_BYTES = 16 * 2**10
+RECEIPT_KEY_HEADER = "Anthill-Receipt-Key"
+"""Names a call within its turn. A fetch or a tool call that is repeated with the same key is not made again."""
 
 
 class Tool(Wire):

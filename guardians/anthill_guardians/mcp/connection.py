@@ -60,6 +60,7 @@ class Connection:
                 description=one_line(tool.description or tool.title or "", 300),
                 arguments=signature(tool.input_schema),
                 castes=self.server.castes_of(name),
+                input_schema=tool.input_schema,
             )
             for name, tool in self.tools.items()
         ]

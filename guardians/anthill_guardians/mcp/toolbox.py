@@ -1,13 +1,10 @@
 """Authorizes and makes MCP tool calls. Receipts on disk keep a turn from making the same call twice."""
 
 import asyncio
-import hashlib
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from weakref import WeakValueDictionary
 
 from anthill.base.errors import AnthillError, Refusal
-from anthill.base.files import write_private
 from anthill.base.settings import Settings
 from anthill.contracts.findings import Finding
 from anthill.contracts.turn.grants import Grant
@@ -15,6 +12,7 @@ from anthill.contracts.turn.tools import ToolCall, ToolResult, ToolServer
 from anthill_guardians.mcp.connection import Connection
 from anthill_guardians.mcp.file import read_servers
 from anthill_guardians.mcp.schemas import require_fit
+from anthill_guardians.receipts import Receipts
 
 WAIT_SECONDS = 30
 _SENT_UNANSWERED = ToolResult(status="unknown", text="The guardians restarted before the answer came.")
@@ -23,9 +21,8 @@ _SENT_UNANSWERED = ToolResult(status="unknown", text="The guardians restarted be
 class Toolbox:
     def __init__(self, settings: Settings, colonies: Path) -> None:
         self._settings = settings
-        self._colonies = colonies
+        self._receipts = Receipts(colonies, "tool-calls")
         self._connections = self._read()
-        self._calling: WeakValueDictionary[Path, asyncio.Lock] = WeakValueDictionary()
 
     async def examine(self) -> list[ToolServer]:
         """Checks every server now, and returns their states."""
@@ -60,17 +57,17 @@ class Toolbox:
             if connection.state == "down"
         ]
 
-    async def call(self, grant: Grant, call: ToolCall, require_approval: Callable[[], None]) -> ToolResult:
+    async def call(
+        self, grant: Grant, call: ToolCall, key: str | None, require_approval: Callable[[], None]
+    ) -> ToolResult:
         """Approval is never requested for a call that would be refused, or that was already made."""
         server, _, name = call.tool.partition(".")
         connection = self._connections.get(server)
         if not (connection and "call" in grant.actions and grant.caste in connection.server.castes_of(name)):
             raise Refusal(f"{call.tool} is not among the {grant.caste}'s tools in this turn")
-        digest = hashlib.sha256(f"{grant.turn_id} {call.text}".encode()).hexdigest()
-        receipt = self._colonies / grant.colony_id / "tool-calls" / f"{digest}.json"
-        async with self._calling.setdefault(receipt, asyncio.Lock()):
-            if receipt.exists():
-                return ToolResult.model_validate_json(receipt.read_bytes()).model_copy(update={"replayed": True})
+        async with self._receipts.hold(grant, key, call.text) as receipt:
+            if earlier := receipt.read():
+                return ToolResult.model_validate_json(earlier).model_copy(update={"replayed": True})
             await asyncio.wait([connection.check()])
             if not (session := connection.session):
                 raise AnthillError(f"{server} is down, so the call was not made. {connection.detail}", "TOOL_DOWN", 502)
@@ -78,9 +75,9 @@ class Toolbox:
                 raise Refusal(f"{server} has no tool named {name}")
             await asyncio.to_thread(require_fit, call.arguments, connection.tools[name].input_schema)
             require_approval()
-            await asyncio.to_thread(_save_receipt, receipt, _SENT_UNANSWERED)
+            await receipt.write(_SENT_UNANSWERED)
             result = await session.call(call)
-            await asyncio.to_thread(_save_receipt, receipt, result)
+            await receipt.write(result)
             return result
 
     def _read(self) -> dict[str, Connection]:
@@ -91,8 +88,3 @@ class Toolbox:
         if waited := list(checks):
             await asyncio.wait(waited, timeout=WAIT_SECONDS)
         return [connection.view() for connection in self._connections.values()]
-
-
-def _save_receipt(receipt: Path, result: ToolResult) -> None:
-    receipt.parent.mkdir(parents=True, exist_ok=True)
-    write_private(receipt, result.model_dump_json(ensure_ascii=True))

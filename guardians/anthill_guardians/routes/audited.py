@@ -6,7 +6,7 @@ from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from typing import Annotated, Any
 
-from fastapi import Depends, HTTPException, Request, Response, params
+from fastapi import Depends, Header, HTTPException, Request, Response, params
 from fastapi.exceptions import RequestValidationError
 from fastapi.routing import APIRoute
 from fastapi.security import HTTPBearer
@@ -15,6 +15,7 @@ from starlette.types import Message
 
 from anthill.base.errors import AnthillError
 from anthill.contracts.turn.grants import Grant
+from anthill.contracts.turn.tools import RECEIPT_KEY_HEADER
 from anthill.serving.access import needs_grant_or_secret
 from anthill_guardians.audit import Row, summarize
 from anthill_guardians.callers import Caller
@@ -39,6 +40,7 @@ async def _record_start(request: Request) -> None:
 
 
 CallerDep = Annotated[Caller, Depends(_caller)]
+ReceiptKey = Annotated[str | None, Header(alias=RECEIPT_KEY_HEADER, pattern=r"^[\w.:-]{1,100}$")]
 AUDIT_START = [Depends(_record_start)]
 """For routes whose effects would outlast a crash of the guardians: writes a `begun` row first."""
 

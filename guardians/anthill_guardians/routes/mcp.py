@@ -7,18 +7,18 @@ from anthill.contracts.turn.approvals import Ask
 from anthill.contracts.turn.tools import ToolCall, ToolResult, ToolServer
 from anthill_guardians.mcp.toolbox import Toolbox
 from anthill_guardians.permits import require_approval
-from anthill_guardians.routes.audited import AUDIT_START, AuditedRoute, CallerDep
+from anthill_guardians.routes.audited import AUDIT_START, AuditedRoute, CallerDep, ReceiptKey
 
 
 def call_routes(toolbox: Toolbox) -> APIRouter:
     router = APIRouter(prefix="/mcp", route_class=AuditedRoute, dependencies=AUDIT_START)
 
     @router.post("/call")
-    async def call(body: ToolCall, caller: CallerDep, request: Request) -> ToolResult:
+    async def call(body: ToolCall, caller: CallerDep, request: Request, key: ReceiptKey = None) -> ToolResult:
         if caller.grant is None:
             raise Refusal("a tool is called with a turn's token, which names the caste")
         ask = Ask(action="mcp_tool", tool=body.tool, arguments=body.arguments)
-        return await toolbox.call(caller.grant, body, lambda: require_approval(request, ask))
+        return await toolbox.call(caller.grant, body, key, lambda: require_approval(request, ask))
 
     return router
 

@@ -58,8 +58,14 @@ async def start_empty(workspace: WorkspaceDep) -> ws.Commit:
 
 
 @changes.post("/destroy")
-async def destroy(workspace: WorkspaceDep) -> None:
+async def destroy(workspace: WorkspaceDep, colony_id: ColonyId, request: Request) -> None:
+    await request.app.state.agent_trees.drop(colony_id)
     await workspace.destroy()
+
+
+@changes.post("/drop-trees", dependencies=[Depends(_workspace)])
+async def drop_trees(colony_id: ColonyId, request: Request) -> None:
+    await request.app.state.agent_trees.drop(colony_id)
 
 
 @changes.put("/pack")
@@ -74,7 +80,8 @@ async def take_history(workspace: WorkspaceDep, body: ws.History) -> None:
 
 
 @changes.post("/adopt")
-async def adopt(workspace: WorkspaceDep, body: ws.AdoptRequest) -> None:
+async def adopt(workspace: WorkspaceDep, colony_id: ColonyId, body: ws.AdoptRequest, request: Request) -> None:
+    await request.app.state.agent_trees.drop(colony_id)
     await workspace.adopt(body.colony_id)
 
 

@@ -183,4 +183,15 @@ def _namespaces(job: Job, readable: list[str]) -> list[str]:
             options += ["--ro-bind", str(path), str(path)]
     for folder in (*job.writable, str(job.root)):
         options += ["--bind", folder, folder]
+    for mount in (*mounted, *job.writable, str(job.root)):
+        if mount.startswith("/tmp/"):
+            _clear_mount_point(job.root, Path(mount).parts[1:])
     return [*options, "--remount-ro", "/", "--chdir", f"{job.root}/tree"]
+
+
+def _clear_mount_point(root: Path, parts: tuple[str, ...]) -> None:
+    """Bubblewrap makes it in the job's tmp/, and would follow a link that an earlier job in this root left there."""
+    for depth in range(2, len(parts) + 1):
+        if (place := root.joinpath(*parts[:depth])).is_symlink() or not place.is_dir():
+            place.unlink(missing_ok=True)
+            return

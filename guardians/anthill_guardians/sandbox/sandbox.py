@@ -8,7 +8,7 @@ import shlex
 import shutil
 import socket
 import tempfile
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 from functools import cached_property
@@ -21,6 +21,7 @@ from anthill.contracts.guardians.workspaces import Toolchain
 from anthill_guardians.sandbox import landlock
 from anthill_guardians.sandbox.host import Host, kill_orphans
 from anthill_guardians.sandbox.isolation import Isolation, Job, Limits, Service
+from anthill_guardians.sandbox.launcher import NOBODY
 from anthill_guardians.sandbox.process import Ran
 
 JOB_FOLDERS = ("tree", "home", "tmp", "shm")
@@ -53,7 +54,7 @@ class Sandbox:
         """Services' sockets and logs go in run/, beside `scratch`."""
         self.executor = executor
         self.limits = limits
-        self._scratch = scratch
+        self.scratch = scratch
         self._max_jobs = len(os.sched_getaffinity(0)) + 1
         self._semaphore = asyncio.Semaphore(self._max_jobs)
         self._jobs = 0
@@ -65,6 +66,11 @@ class Sandbox:
     @property
     def can_serve(self) -> bool:
         return self.executor.can_serve
+
+    @property
+    def has_own_tmp(self) -> bool:
+        """Whether a job finds its root's tmp/ at /tmp."""
+        return isinstance(self.executor, Host) and bool(self.executor.isolation.bubblewrap)
 
     def describe(self) -> str:
         return self.executor.describe()
@@ -81,14 +87,20 @@ class Sandbox:
         return self._logs / f"{quote(name, safe='')}.log"
 
     @asynccontextmanager
-    async def folder(self) -> AsyncIterator[Path]:
-        """A job's root. Only about as many exist at once as there are processors."""
+    async def slot(self) -> AsyncIterator[None]:
+        """Only about as many jobs run at once as there are processors."""
         self._jobs += 1
         try:
-            async with self._semaphore, self._root() as root:
-                yield root
+            async with self._semaphore:
+                yield
         finally:
             self._jobs -= 1
+
+    @asynccontextmanager
+    async def folder(self) -> AsyncIterator[Path]:
+        """A throwaway root for a job, which holds a slot."""
+        async with self.slot(), self._root() as root:
+            yield root
 
     async def run(self, job: Job, *, disk_bytes: int | None = None) -> Ran:
         memory_bytes = min(job.memory_bytes or self.limits.memory_bytes, self.limits.memory_bytes)
@@ -114,7 +126,7 @@ class Sandbox:
 
     async def isolation_fault(self, *, setup: bool = False) -> str | None:
         """Tests isolation by trying, from inside, a file and a port of our own. Returns what is wrong, or None."""
-        with tempfile.NamedTemporaryFile(dir=self._scratch) as canary, socket.create_server(("127.0.0.1", 0)) as server:
+        with tempfile.NamedTemporaryFile(dir=self.scratch) as canary, socket.create_server(("127.0.0.1", 0)) as server:
             connect = "" if setup else f"(: >/dev/tcp/127.0.0.1/{server.getsockname()[1]}); "
             command = f"cat {shlex.quote(canary.name)} && echo read; {connect}: >own"
             try:
@@ -135,7 +147,7 @@ class Sandbox:
 
     @asynccontextmanager
     async def _root(self) -> AsyncIterator[Path]:
-        root = Path(tempfile.mkdtemp(dir=self._scratch))
+        root = Path(tempfile.mkdtemp(dir=self.scratch))
         try:
             make_job_folders(root)
             yield root
@@ -144,12 +156,12 @@ class Sandbox:
 
     @cached_property
     def _sockets(self) -> Path:
-        (folder := self._scratch.parent / "run/doors").mkdir(parents=True, exist_ok=True)
+        (folder := self.scratch.parent / "run/doors").mkdir(parents=True, exist_ok=True)
         return Path(f"/proc/self/fd/{os.open(folder, os.O_PATH)}")
 
     @cached_property
     def _logs(self) -> Path:
-        (folder := self._scratch.parent / "run/logs").mkdir(parents=True, exist_ok=True)
+        (folder := self.scratch.parent / "run/logs").mkdir(parents=True, exist_ok=True)
         return folder
 
 
@@ -170,6 +182,15 @@ async def open_sandbox(scratch: Path, limits: Limits, *, bubblewrap: bool) -> Sa
 def make_job_folders(root: Path) -> None:
     for name in JOB_FOLDERS:
         (root / name).mkdir(parents=True)
+
+
+def hand_over(paths: Iterable[Path]) -> None:
+    """Root's jobs run as nobody, who must own a file to change its mode, and a repository for git to trust it."""
+    if os.geteuid() == 0:
+        for path in paths:
+            with suppress(OSError):  # in a container that maps one user, jobs stay root
+                if path.lstat().st_uid != NOBODY:
+                    os.lchown(path, NOBODY, NOBODY)
 
 
 async def empty(folder: Path) -> None:

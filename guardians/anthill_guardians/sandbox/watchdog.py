@@ -47,10 +47,10 @@ class Watchdog:
         if idle:  # an idle job has written nothing, and its folders may be slow to measure
             return None
         folders = [str(self._job.root), *(self._job.writable if self._job.measured else [])]
-        return "disk" if _are_too_big(folders, self._limits.disk_bytes) else None
+        return "disk" if are_too_big(folders, self._limits.disk_bytes) else None
 
 
-def _are_too_big(folders: list[str], bytes_left: int) -> bool:
+def are_too_big(folders: list[str], bytes_left: int) -> bool:
     files = 0
     while folders and bytes_left > 0 and files <= _MAX_FILES:
         with suppress(OSError), os.scandir(folders.pop()) as entries:  # it is changing under us

@@ -1,0 +1,1 @@
+"""Agents' trees: a checkout in the sandbox that lasts for a conversation, and is committed after each change."""

@@ -1,0 +1,92 @@
+"""Reads `git status`, and decides which of a step's changes go into its commit."""
+
+import hashlib
+import os
+import re
+import stat
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from anthill.base.errors import Refusal
+from anthill.contracts.guardians.workspaces import safe_path
+from anthill.selection.rule import is_generated, readable
+
+MAX_NEW_FILES = 1000
+MAX_FILE_BYTES = 16 * 2**20
+MAX_STEP_BYTES = 64 * 2**20
+_MAX_REASONS = 20
+_CACHES = (
+    *("__pycache__", "*.py[co]", ".*_cache", ".hypothesis", "*.egg-info", ".eggs", ".coverage", ".coverage.*"),
+    *(".venv", "/venv", ".tox", ".nox", "node_modules", ".nyc_output", ".eslintcache", "*.tsbuildinfo", ".gradle"),
+)
+_CACHE_MARKS = ("/pyvenv.cfg", "/CACHEDIR.TAG")
+_COMPILED = (b"\x7fELF", b"!<arch>\n", b"\xca\xfe\xba\xbe")
+
+
+@dataclass
+class Changes:
+    written: list[str] = field(default_factory=list)
+    removed: list[str] = field(default_factory=list)
+    left_out: list[str] = field(default_factory=list)
+    """A path and a reason in each."""
+
+
+def excluded(links: set[str]) -> str:
+    """Ignore rules for caches and the toolchain's links."""
+    literal = ("/" + re.sub(r"[^\w/]", r"\\\g<0>", link) for link in sorted(links) if link.isprintable())
+    return "".join(f"{rule}\n" for rule in (*_CACHES, *literal))
+
+
+def read_status(status: bytes, tree: Path, links: set[str]) -> Changes:
+    """`status` is in git's second porcelain format."""
+    changes, new, blobs = Changes(), list[str](), dict[str, str | None]()
+    for row in os.fsdecode(status).split("\0")[:-1]:
+        if row.startswith("? "):
+            new.append(row[2:])
+            continue
+        _, kinds, _, _, old_mode, mode, _, blob, path = row.split(" ", 8)
+        if kinds[1] == "D" or not _can_be_committed(tree / path):
+            changes.removed.append(path)
+        elif kinds[1] != ".":
+            blobs[path] = blob if mode == old_mode else None
+    caches = tuple(path.rpartition("/")[0] + "/" for path in new if path.endswith(_CACHE_MARKS))
+    # A project's own rules can undo those of `excluded`.
+    new = [path for path in new if not (is_generated(path) or path in links or path.startswith(caches))]
+    if len(new) > MAX_NEW_FILES:
+        cause = f"a step may add {MAX_NEW_FILES:,}. Delete them, or list them in .gitignore"
+        changes.left_out.append(f"{len(new):,} new files, such as {readable(new[0])}: {cause}")
+        new = []
+    room = MAX_STEP_BYTES
+    for path in (*blobs, *new):
+        try:
+            content = _content(tree, path, room, is_new=path not in blobs)
+        except (Refusal, OSError) as error:
+            changes.left_out.append(f"{readable(path)}: {getattr(error, 'strerror', error)}")
+            continue
+        # Git calls an untouched file changed if .gitattributes would convert its line ends.
+        if blobs.get(path) != hashlib.sha1(b"blob %d\0%b" % (len(content), content), usedforsecurity=False).hexdigest():
+            changes.written.append(path)
+            room -= len(content)
+    if (more := len(changes.left_out) - _MAX_REASONS) > 0:
+        changes.left_out[_MAX_REASONS:] = [f"and {more:,} more"]
+    return changes
+
+
+def _can_be_committed(file: Path) -> bool:
+    return file.is_symlink() or file.is_file()
+
+
+def _content(tree: Path, path: str, room: int, *, is_new: bool) -> bytes:
+    if path.endswith("/"):
+        raise Refusal("it is a repository of its own; remove its .git")
+    if is_new:
+        safe_path(path)
+    facts = (file := tree / path).lstat()
+    if stat.S_ISLNK(facts.st_mode):
+        return os.fsencode(os.readlink(file))  # noqa: PTH115
+    if facts.st_size > min(MAX_FILE_BYTES, room):
+        raise Refusal(f"a file may have {MAX_FILE_BYTES // 2**20} MiB, and a step {MAX_STEP_BYTES // 2**20} MiB")
+    content = file.read_bytes()
+    if is_new and content.startswith(_COMPILED):
+        raise Refusal("it is compiled, and the check must build it")
+    return content

@@ -1,0 +1,123 @@
+"""Keeps a tree's files and a commit in step, with a git directory that no command can reach.
+
+The `.git` inside the tree is the ant's own. It is written once, before any command runs, and never read.
+"""
+
+import asyncio
+import os
+import shutil
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+
+from anthill.base.disks import require_room
+from anthill.base.git import AUTHORSHIP, EMAIL, NAME
+from anthill_guardians.agent_trees.changes import Changes, excluded, read_status
+from anthill_guardians.agent_trees.files import Files
+from anthill_guardians.repository import GitError, Repository, first_bytes
+from anthill_guardians.sandbox.sandbox import hand_over
+
+GIT_SECONDS = 120
+"""A command can leave a pipe where git expects a file."""
+_MAX_OUTPUT_BYTES = 64 * 2**20
+_CONFIG = f"""\
+[core]
+untrackedCache = true
+quotePath = false
+fsyncMethod = batch
+[status]
+showUntrackedFiles = all
+[user]
+name = {NAME}
+email = {EMAIL}
+"""
+# Git would enter a submodule, and obey the configuration that a command wrote there.
+_STATUS = ("status", "--porcelain=v2", "-z", "--no-renames", "--ignore-submodules=all")
+
+
+class Checkout:
+    def __init__(self, repository: Repository, folder: Path, files: Files, links: set[str]) -> None:
+        """`links` are the toolchain's paths in the tree."""
+        self._repository, self._folder, self._files, self._links = repository, folder, files, links
+        places = {"GIT_OBJECT_DIRECTORY": str(repository.folder / "objects"), "GIT_WORK_TREE": str(files.tree)}
+        self._git = Repository(folder, None, **places, **AUTHORSHIP)
+        self._reported: set[str] = set()
+        self.commit: str | None = None
+        """The commit that the files are at. None if they may have changed since."""
+
+    async def git(
+        self, *arguments: str, paths: Iterable[str] = (), limit: int = _MAX_OUTPUT_BYTES, **env: str
+    ) -> bytes:
+        """Runs git on the tree, with `paths` as its input. Exit code 1 is no failure: it stands for "none found"."""
+        with tempfile.TemporaryFile(dir=self._folder) as stdin:
+            stdin.writelines(os.fsencode(path) + b"\0" for path in paths)
+            stdin.seek(0)
+            ok = (0, 1) if {"grep", "check-ignore"} & set(arguments[:3]) else (0,)
+            try:
+                async with asyncio.timeout(GIT_SECONDS):
+                    return await first_bytes(
+                        self._git.stream(*arguments, config=None, stdin=stdin, ok=ok, **env), limit
+                    )
+            except TimeoutError:
+                raise GitError(f"git {arguments[0]} took over {GIT_SECONDS} s") from None
+
+    async def create(self, commit: str) -> None:
+        """Fills an empty tree, and gives it a repository that holds only `commit`."""
+        own = self._files.tree / ".git"
+        for folder in (self._folder, own):
+            for name in ("refs/heads", "info", "objects/pack"):
+                (folder / name).mkdir(parents=True)
+            (folder / "config").write_text(_CONFIG)
+            (folder / "info/exclude").write_text(excluded(self._links))
+            (folder / "shallow").write_text(f"{commit}\n")
+        (own / "HEAD").write_text("ref: refs/heads/main\n")
+        (own / "refs/heads/main").write_text(f"{commit}\n")
+        self._move_head(commit)
+        pack = ("pack-objects", "--quiet", "--revs", "--window=0", self._folder / "objects/pack/pack")
+        await self._git.git(*pack, stdin=f"{commit}\n".encode())
+        await self.git("read-tree", "--reset", "-u", commit)
+        await asyncio.to_thread(self._finish, own)
+        await self.git(*_STATUS)  # fills the index's caches, so that the first command need not
+        await asyncio.to_thread(shutil.copy2, self._folder / "index", own / "index")
+        self._reported, self.commit = set(), commit
+
+    async def reset(self, commit: str) -> None:
+        """Ignored files and caches stay."""
+        if self.commit == commit:
+            return
+        self.commit = None
+        differing = await self.git("diff-index", "--name-only", "-z", "--ignore-submodules=all", commit)
+        await self.git("read-tree", "--reset", "-u", commit)
+        await self.git("clean", "-ffdq")
+        await asyncio.to_thread(self._files.renew, os.fsdecode(differing).split("\0")[:-1])
+        self._move_head(commit)
+        self.commit = commit
+
+    async def changes(self) -> Changes:
+        return await asyncio.to_thread(read_status, await self.git(*_STATUS), self._files.tree, self._links)
+
+    async def commit_changes(self, parent: str, message: str) -> tuple[str, Changes]:
+        """The files must have been at `parent`. The same reason for leaving a file out is given only once."""
+        changes, commit = await self.changes(), parent
+        if changes.removed or changes.written:
+            require_room(self._folder)
+            if changes.removed:
+                await self.git("update-index", "--force-remove", "-z", "--stdin", paths=changes.removed)
+            if changes.written:
+                await self.git("update-index", "--add", "--replace", "-z", "--stdin", paths=changes.written)
+            tree = (await self.git("write-tree")).decode().strip()
+            commit = (await self.git("commit-tree", "-p", parent, "-m", message, tree)).decode().strip()
+            await asyncio.to_thread(self._files.renew, changes.written)
+            self._move_head(commit)
+        reported, self._reported = self._reported, set(changes.left_out)
+        changes.left_out = [line for line in changes.left_out if line not in reported]
+        self.commit = commit
+        return commit, changes
+
+    def _finish(self, own: Path) -> None:
+        for file in (self._folder / "objects/pack").iterdir():
+            shutil.move(file, own / "objects/pack")  # in Compose, to another volume
+        hand_over(self._files.tree.rglob("*"))
+
+    def _move_head(self, commit: str) -> None:
+        (self._folder / "HEAD").write_text(f"{commit}\n")

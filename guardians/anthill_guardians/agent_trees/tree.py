@@ -1,0 +1,225 @@
+"""One conversation's tree: builds it, brings it to a commit, and commits what a save or a command changes."""
+
+import asyncio
+import os
+import shutil
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from anthill.base.disks import free_bytes, require_room
+from anthill.base.errors import Refusal
+from anthill.base.files import write_private
+from anthill.base.redaction import Redactor
+from anthill.base.wire import Wire
+from anthill.contracts.guardians import trees
+from anthill_guardians.agent_trees import output
+from anthill_guardians.agent_trees.checkout import Checkout
+from anthill_guardians.agent_trees.files import Files
+from anthill_guardians.repository import GitError
+from anthill_guardians.sandbox.isolation import Job
+from anthill_guardians.sandbox.process import Ran
+from anthill_guardians.sandbox.sandbox import JOB_FOLDERS, hand_over, make_job_folders, remove
+from anthill_guardians.sandbox.watchdog import are_too_big
+from anthill_guardians.trees import copy_go_cache, link_toolchain, output_redactor
+from anthill_guardians.workspace import Workspace, WorkspaceContext
+
+MAX_COMMAND_BYTES = 120 * 2**10
+"""Linux allows an argument 128 KiB."""
+KEPT_OUTPUTS = 20
+
+
+class Stopped(Exception):
+    """The request's caller hung up, or was fenced."""
+
+
+class _Record(Wire):
+    """What outlasts a crash of the guardians."""
+
+    epoch: int = 0
+    first_commit: str | None = None
+
+
+class AgentTree:
+    def __init__(self, context: WorkspaceContext, workspace: Workspace, records: Path) -> None:
+        """`records` is a folder that no command can reach."""
+        self._context, self._workspace, self._records = context, workspace, records
+        self._tools = workspace.toolchain()
+        self._root = context.sandbox.scratch / records.name
+        self._given = records / "given"  # a copy of each file that is put beside the tree, for a rebuild
+        self._record_file = records / "record.json"
+        saved = self._record_file.read_bytes() if self._record_file.exists() else b"{}"
+        self._record = _Record.model_validate_json(saved)
+        self._redact = Redactor()
+        self._unmeasured_bytes = 0
+        self.epoch = self._record.epoch
+        self.is_on_disk = False
+        self.files = Files(self._root, has_own_tmp=context.sandbox.has_own_tmp)
+        self.checkout = Checkout(workspace.repository, records / "git", self.files, set(self._tools.links))
+
+    async def bring_to(self, commit: str) -> None:
+        if self.checkout.commit != commit:
+            await self._require(commit)
+        record = _Record(epoch=self.epoch, first_commit=self._record.first_commit or commit)
+        if record != self._record:
+            self._given.mkdir(parents=True, exist_ok=True)
+            await asyncio.to_thread(write_private, self._record_file, record.model_dump_json())
+            self._record = record
+        if self.is_on_disk and self._is_whole():
+            with suppress(GitError):  # a command left something that git cannot remove
+                await self.checkout.reset(commit)
+                return
+        await self._build(record.first_commit or commit)
+        await self.checkout.reset(commit)
+
+    async def remove(self) -> None:
+        self.is_on_disk, self.checkout.commit = False, None
+        for folder in (self._root, self._records / "git"):
+            if folder.exists():
+                await remove(folder)
+
+    async def offer(self, base: str, commit: str) -> None:
+        await self._require(base, commit)
+        patch = await self._workspace.repository.git("diff-tree", "-p", "--binary", base, commit)
+        await self._give(trees.OFFERED_PATCH.removeprefix("../"), patch)
+
+    async def save(self, request: trees.SaveRequest, message: str) -> trees.Saved:
+        contents = await asyncio.to_thread(self.files.encode, request.files)
+        require_room(self._root)
+        self.checkout.commit = None
+        await asyncio.to_thread(self.files.write, contents)
+        if await self._is_too_big(sum(map(len, contents.values()))):
+            await self.remove()
+            raise Refusal(f"nothing was saved: {self._over_disk_limit()}")
+        try:
+            commit, changes = await self.checkout.commit_changes(request.commit, message)
+        except GitError as error:
+            raise Refusal(f"nothing was saved: {error}") from None
+        names = map(self.files.shown, contents)
+        return trees.Saved(commit=commit, left_out=[name for name in names if name not in changes.written])
+
+    async def run(self, request: trees.CommandRequest, message: str | None, stop: asyncio.Event) -> trees.CommandResult:
+        """With no `message`, what the command changes is undone."""
+        if len(request.command.encode()) > MAX_COMMAND_BYTES:
+            raise Refusal(f"a command may have {MAX_COMMAND_BYTES // 2**10} KiB; write a script, and run that")
+        require_room(self._root)
+        free = free_bytes(self._root)
+        command, stopped = asyncio.create_task(self._execute(request)), asyncio.create_task(stop.wait())
+        await asyncio.wait([command, stopped], return_when=asyncio.FIRST_COMPLETED)
+        command.cancel()
+        stopped.cancel()
+        await asyncio.wait([command])
+        if command.cancelled():
+            raise Stopped
+        ran, commit = command.result(), request.commit
+        if ran.limit == "disk" or await self._is_too_big(free - free_bytes(self._root)):
+            await self.remove()
+            ran, left_out = replace(ran, limit="disk"), [f"Everything: {self._over_disk_limit()}."]
+        else:
+            commit, left_out = await self._commit(request.commit, message)
+        return trees.CommandResult(
+            commit=commit,
+            exit_code=ran.exit_code,
+            limit=ran.limit,
+            seconds=ran.seconds,
+            output=await self._shown_output(ran, request.max_characters),
+            left_out=left_out,
+        )
+
+    async def _execute(self, request: trees.CommandRequest) -> Ran:
+        sandbox, longest = self._context.sandbox, self._context.check_timeout
+
+        async def attempt() -> Ran:
+            self.checkout.commit = None
+            variables = link_toolchain(self.files.tree, self._tools)
+            timeout = min(request.timeout or longest, longest)
+            return await sandbox.run(
+                Job(f"exec 2>&1; {request.command}", self._root, timeout, variables, self._tools.readable)
+            )
+
+        async def again() -> Ran:
+            await self.bring_to(request.commit)
+            return await attempt()
+
+        async with sandbox.slot():
+            return await sandbox.retry_if_interrupted(attempt, again)
+
+    async def _commit(self, parent: str, message: str | None) -> tuple[str, list[str]]:
+        """The commit that the ant's files are now at, and why any change is not in it."""
+        if not self._is_whole():
+            return parent, ["Everything: the tree, or a folder beside it, was removed or replaced. It is restored."]
+        try:
+            if message is None:
+                changes = await self.checkout.changes()
+                return parent, ["Everything: this turn may not write."] * bool(changes.written or changes.removed)
+            commit, changes = await self.checkout.commit_changes(parent, message)
+        except GitError as error:
+            return parent, [f"Everything, and it is undone: {error}"]
+        return commit, changes.left_out
+
+    async def _build(self, first_commit: str) -> None:
+        await self.remove()
+        require_room(self._root)
+        self.is_on_disk = True
+        try:
+            make_job_folders(self._root)
+            await self.checkout.create(first_commit)
+            await asyncio.to_thread(self._furnish)
+            self._redact = await output_redactor(self._workspace.repository, first_commit, self._tools)
+        except BaseException:
+            await self.remove()
+            raise
+
+    def _furnish(self) -> None:
+        link_toolchain(self.files.tree, self._tools)
+        copy_go_cache(self._workspace.go_cache, self._root)
+        shutil.copytree(self._given, self._root, dirs_exist_ok=True)
+        self._root.chmod(0o700)
+        hand_over(self._root / name for name in JOB_FOLDERS)
+
+    def _is_whole(self) -> bool:
+        """A command can swap these folders for links, which git and the next sandbox's mounts would follow."""
+        folders = [self._root / name for name in JOB_FOLDERS]
+        return all(
+            os.access(folder, os.R_OK | os.W_OK | os.X_OK) and folder.is_dir() and not folder.is_symlink()
+            for folder in folders
+        )
+
+    async def _is_too_big(self, grown_bytes: int) -> bool:
+        """The watchdog misses short commands. Measuring takes long, so it waits until the disk has filled somewhat."""
+        limit = self._context.sandbox.limits.disk_bytes
+        self._unmeasured_bytes += max(0, grown_bytes)
+        if self._unmeasured_bytes < limit // 16:
+            return False
+        self._unmeasured_bytes = 0
+        return await asyncio.to_thread(are_too_big, [str(self._root)], limit)
+
+    def _over_disk_limit(self) -> str:
+        limit = self._context.sandbox.limits.disk_bytes // 2**20
+        return (
+            f"the files passed the limit of {limit} MiB, so the tree is back at its last commit, with no ignored files"
+        )
+
+    async def _shown_output(self, ran: Ran, max_characters: int) -> str:
+        text = await asyncio.to_thread(lambda: self._redact(output.plain(ran.stdout + ran.stderr)))
+        if len(text) <= max_characters:
+            return text
+        number = 1 + max((int(file.stem) for file in self._given.glob("output/*.txt")), default=0)
+        await self._give(f"output/{number}.txt", text.encode())
+        (self._given / (old := f"output/{number - KEPT_OUTPUTS}.txt")).unlink(missing_ok=True)
+        self.files.discard(tuple(old.split("/")))
+        return output.ends(text, max_characters, f"../output/{number}.txt")
+
+    async def _give(self, name: str, content: bytes) -> None:
+        (self._given / name).parent.mkdir(exist_ok=True)
+        await asyncio.to_thread((self._given / name).write_bytes, content)
+        try:
+            if self.is_on_disk:
+                await asyncio.to_thread(self.files.write, {tuple(name.split("/")): content})
+        except Refusal:  # a command put something else in its place
+            await self.remove()
+
+    async def _require(self, *commits: str) -> None:
+        for commit in commits:
+            if await self._workspace.repository.git("cat-file", "-t", commit, ok=(0, 128)) != b"commit\n":
+                raise Refusal(f"this colony has no commit {commit}")
