@@ -3,7 +3,7 @@
 from typing import Literal
 
 from anthill.base.wire import Wire
-from anthill.contracts.kernel.colonies import ColonyRequest, EndStatus, ScenarioName
+from anthill.contracts.kernel.colonies import ColonyRequest, EndStatus, OpenLimit, ScenarioName
 from anthill.contracts.kernel.society import Switch
 from anthill.contracts.turn.grants import Budget
 from anthill.contracts.turn.models import ModelInfo, Spend
@@ -29,6 +29,8 @@ class ColonyCreated(Wire):
     """The model servers that it may use. Release 0.1.0 recorded none."""
     caps: StackCaps = StackCaps()
     """The stack's caps at creation. They apply under a later stack too, until the colony is extended."""
+    open_limits: list[OpenLimit] = []
+    """The limits that its request did not give, which follow its mode."""
 
 
 class ColonyReused(Wire):

@@ -1,7 +1,8 @@
 """The turn queue between the kernel and the cells. The only module that uses pydocket.
 
-Delivery is at least once. Each delivery takes the turn's next epoch, and only the latest epoch may report an outcome,
-once. A turn that the kernel has closed accepts no outcome at all.
+Delivery is at least once. Each delivery takes a new epoch, and only the latest epoch may report steps, and an outcome
+once. A turn that the kernel has closed accepts no outcome at all. Steps pass through here too, since a cell on another
+host cannot reach the kernel, and each is deleted once the kernel has answered it.
 """
 
 import asyncio
@@ -10,7 +11,7 @@ from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import partial
-from typing import Any
+from typing import Any, Protocol, TypeVar
 from weakref import WeakValueDictionary
 
 from docket import Docket, Worker
@@ -21,10 +22,13 @@ from redis.exceptions import ConnectionError as RedisConnectionError
 from redis.exceptions import RedisError
 
 from anthill.base.cancelling import cancel
-from anthill.contracts.turn.turns import Outcome, TurnSpec
+from anthill.contracts.turn.turns import Directions, Outcome, Report, TurnSpec
 from anthill.store.redis import BLOCK_MS, open_store
 
+T = TypeVar("T")
 MAX_DELIVERIES = 4
+"""For one step."""
+_EPOCHS = "anthill:epochs"
 _LEASE = timedelta(seconds=5)
 _FENCE_SECONDS = 1
 _RECONNECT_SECONDS = 0.5
@@ -32,8 +36,10 @@ _SLOW_SECONDS = 1
 _KEEP_CLOSED_SECONDS = 3600
 
 _BEGIN = """
-if redis.call('HEXISTS', KEYS[1], 'closed') == 1 or redis.call('EXISTS', KEYS[2]) == 1 then return {0, 0} end
-return {redis.call('HINCRBY', KEYS[1], 'epoch', 1), tonumber(redis.call('HGET', KEYS[1], 'overtaken') or 0)}
+if redis.call('HEXISTS', KEYS[1], 'closed') == 1 or redis.call('EXISTS', KEYS[2]) == 1 then return {0, 0, 0} end
+local epoch = redis.call('INCR', KEYS[5])
+redis.call('HSET', KEYS[1], 'epoch', epoch)
+return {epoch, redis.call('HINCRBY', KEYS[1], 'deliveries', 1), tonumber(redis.call('HGET', KEYS[1], 'overtaken') or 0)}
 """
 _GIVE_WAY = """
 if redis.call('HEXISTS', KEYS[1], 'epoch') == 1 then redis.call('HINCRBY', KEYS[1], 'overtaken', 1) end
@@ -44,7 +50,14 @@ redis.call('XADD', KEYS[2], '*', 'outcome', ARGV[2])
 return 1
 """
 _NOTE = """
-if redis.call('HGET', KEYS[1], 'epoch') == ARGV[1] then redis.call('XADD', KEYS[3], '*', 'away', ARGV[2]) end
+if redis.call('HGET', KEYS[1], 'epoch') ~= ARGV[1] then return nil end
+if ARGV[4] == '1' then redis.call('HSET', KEYS[1], 'overtaken', redis.call('HGET', KEYS[1], 'deliveries') - 1) end
+return redis.call('XADD', KEYS[3], '*', ARGV[2], ARGV[3])
+"""
+_ANSWER = """
+if redis.call('XDEL', KEYS[3], ARGV[1]) == 1 then
+  redis.call('XADD', KEYS[4], 'MAXLEN', 1, '*', 'to', ARGV[1], 'directions', ARGV[2])
+end
 """
 _CLOSE = """
 local is_over = redis.call('EXISTS', KEYS[2])
@@ -63,10 +76,23 @@ class Fenced(Exception):
 class Delivery:
     spec: TurnSpec
     token: str
+    epoch: int
+    """Higher than that of any earlier delivery, of any turn."""
+    is_repeat: bool
     fence: Callable[[], Awaitable[None]]
     """Raises `Fenced` if this delivery no longer counts."""
-    away: Callable[[Awaitable[str]], Awaitable[str]]
-    """Waits for something other than the model. If that is slow, other turns may use this one's slot meanwhile."""
+    away: "Away"
+    report: Callable[[Report], Awaitable[Directions]]
+    """Waits for the kernel, for as long as that is down."""
+
+
+class Away(Protocol):
+    async def __call__(self, call: Awaitable[T], /) -> T:
+        """Waits for something other than the model. If that is slow, other turns may use this one's slot meanwhile."""
+
+
+async def _keep_nothing(report: Report) -> Directions:
+    return Directions(index=report.index + bool(report.step))
 
 
 async def _turn(key: str, spec: str, token: str) -> None:
@@ -77,29 +103,39 @@ class TurnQueue:
     def __init__(self, redis: Redis, docket: Docket) -> None:
         self._redis = redis
         self._docket = docket
-        self._begin, self._give_way, self._note, self._finish, self._close = map(
-            redis.register_script, (_BEGIN, _GIVE_WAY, _NOTE, _FINISH, _CLOSE)
+        self._begin, self._give_way, self._note, self._answer, self._finish, self._close = map(
+            redis.register_script, (_BEGIN, _GIVE_WAY, _NOTE, _ANSWER, _FINISH, _CLOSE)
         )
         docket.register(_turn, names=["turn"])
 
     async def run(
-        self, key: str, spec: TurnSpec, token: str, on_away: Callable[[bool], None] = lambda _: None
+        self,
+        key: str,
+        spec: TurnSpec,
+        token: str,
+        on_away: Callable[[bool], None] = lambda _: None,
+        on_report: Callable[[Report], Awaitable[Directions]] = _keep_nothing,
     ) -> Outcome:
         """Have a cell run the turn. After a crash, calling this again picks up the same turn or its outcome."""
-        (_, outcomes, notes), last_note = _keys(key), "0"
+        (_, outcomes, notes, _), last_note = _keys(key), "0"
+        streams: Any = []
         while True:
-            # Adding is idempotent. Doing it on every pass also replaces an entry that the queue lost.
+            # Adding is idempotent. Doing it after every silence also replaces an entry that the queue lost.
             try:
-                await self._docket.add("turn", key=key)(key, spec.model_dump_json(), token)
+                if not streams:
+                    await self._docket.add("turn", key=key)(key, spec.model_dump_json(), token)
             except RedisConnectionError:
                 await self._redis.ping()  # waits for Redis to come back
                 continue
-            streams: Any = await self._redis.xread({outcomes: "0", notes: last_note}, block=BLOCK_MS)
+            streams = await self._redis.xread({outcomes: "0", notes: last_note}, block=BLOCK_MS)
             for stream, entries in streams:
                 if stream == outcomes:
                     return Outcome.model_validate_json(entries[0][1]["outcome"])
-                last_note, note = entries[-1]
-                on_away(note["away"] == "1")
+                for last_note, note in entries:
+                    on_away(note.get("away") == "1")
+                    if "report" in note:
+                        directions = await on_report(Report.model_validate_json(note["report"]))
+                        await self._answer(_keys(key), [last_note, directions.model_dump_json()])
 
     async def reopen(self, key: str) -> None:
         """Forget the turn's outcome, so that it can be run again."""
@@ -145,7 +181,7 @@ class TurnQueue:
     async def _deliver(
         self, run_turn: Callable[[Delivery], Awaitable[Outcome]], key: str, spec: str, token: str
     ) -> None:
-        epoch, overtaken = await self._begin(_keys(key))
+        epoch, deliveries, overtaken = await self._begin([*_keys(key), _EPOCHS])
         if not epoch:
             return
 
@@ -154,10 +190,11 @@ class TurnQueue:
                 raise Fenced
 
         try:
-            if epoch - overtaken > MAX_DELIVERIES:
+            if deliveries - overtaken > MAX_DELIVERIES:
                 outcome = Outcome(kind="lost", detail=f"its cell failed {MAX_DELIVERIES} times; see the cells' log")
             else:
-                delivery = Delivery(TurnSpec.model_validate_json(spec), token, fence, partial(self._away, key, epoch))
+                away, report = partial(self._away, key, epoch), partial(self._report, key, epoch)
+                delivery = Delivery(TurnSpec.model_validate_json(spec), token, epoch, deliveries > 1, fence, away, report)
                 outcome = await _until_fenced(run_turn(delivery), fence)
         except Fenced:
             await self._give_way(_keys(key))  # this cell is alive, so the turn is not one that kills cells
@@ -180,13 +217,26 @@ class TurnQueue:
         ) as worker:
             await worker.run_forever()
 
-    async def _away(self, key: str, epoch: int, call: Awaitable[str]) -> str:
+    async def _report(self, key: str, epoch: int, report: Report) -> Directions:
+        """A step is progress, so the deliveries that died before it are forgiven."""
+        sent = await self._note(_keys(key), [epoch, "report", report.model_dump_json(), int(bool(report.step))])
+        if sent is None:
+            raise Fenced
+        last = "0"
+        while True:
+            streams: Any = await self._redis.xread({_keys(key)[3]: last}, block=BLOCK_MS)
+            for _, entries in streams:
+                last, answer = entries[-1]
+                if answer["to"] == sent:
+                    return Directions.model_validate_json(answer["directions"])
+
+    async def _away(self, key: str, epoch: int, call: Awaitable[T]) -> T:
         task = asyncio.ensure_future(call)
         try:
             if not (await asyncio.wait([task], timeout=_SLOW_SECONDS))[0]:
-                await self._note(_keys(key), [epoch, 1])
+                await self._note(_keys(key), [epoch, "away", 1])
                 await asyncio.wait([task])
-                await self._note(_keys(key), [epoch, 0])
+                await self._note(_keys(key), [epoch, "away", 0])
             return task.result()
         finally:
             cancel(task)
@@ -210,4 +260,4 @@ async def open_turn_queue(redis_url: str) -> AsyncIterator[TurnQueue]:
 
 
 def _keys(key: str) -> list[str]:
-    return [f"anthill:turn:{key}", f"anthill:turn:{key}:outcome", f"anthill:turn:{key}:away"]
+    return [f"anthill:turn:{key}{part}" for part in ("", ":outcome", ":notes", ":directions")]

@@ -1,8 +1,8 @@
 """Requests and responses of the kernel's /api/v1/colonies routes."""
 
-from typing import Annotated, Literal, get_args
+from typing import Annotated, Literal, Self, get_args
 
-from pydantic import ConfigDict, Field, StringConstraints
+from pydantic import ConfigDict, Field, StringConstraints, model_validator
 
 from anthill.base.settings import GatedAction
 from anthill.base.wire import ColonyId, Wire, example
@@ -16,6 +16,8 @@ EndStatus = Literal["verified", "self_tested", "completed", "stalled", "budget_e
 Status = Literal["created", "queued", "running", "paused"] | EndStatus
 ScenarioName = Literal["build", "life", "quiz", "city"]
 Phase = Literal["decompose", "attend", "perform", "audit", "conflict", "reform", "confess"]
+OpenLimit = Literal["max_total_tokens", "max_rounds"]
+"""A limit that follows the mode, if the request leaves it out."""
 StepUnit = Literal["phase", "round"]
 END_STATUSES: tuple[EndStatus, ...] = get_args(EndStatus)
 
@@ -62,7 +64,7 @@ class RoutingOptions(StrictRequest):
 
 class BudgetConstraints(StrictRequest):
     max_total_tokens: int = Field(DEFAULT_TOKENS, ge=1, le=MAX_TOKENS)
-    """Prompt and reply tokens that the colony may spend."""
+    """Prompt and reply tokens that the colony may spend. If left out, a build in agent mode gets 100 windows an ant."""
     max_usd_cents: int | None = Field(None, ge=0, le=MAX_USD_CENTS)
     """Money that it may spend. With this, a model whose price is unknown is refused."""
 
@@ -90,7 +92,7 @@ class ColonyRequest(StrictRequest):
     )
     """One entry for each ant."""
     max_rounds: int | None = Field(DEFAULT_ROUNDS, ge=1, le=MAX_ROUNDS)
-    """Rounds that the colony may run. With null, only its budget ends it."""
+    """Rounds that the colony may run. With null, only its budget ends it. If left out, agent mode gets 100."""
     budget_constraints: BudgetConstraints = Field(default_factory=BudgetConstraints)
     toolchain: Toolchain | None = None
     """The caller's tools, when it shares a machine with the stack. By default, the stack's own."""
@@ -121,6 +123,17 @@ class ColonyRequest(StrictRequest):
     """Documents for the ants to draw on."""
     selection: Selection = Selection()
     """What to take from the source that is uploaded next, and what its sender left out."""
+
+    @property
+    def open_limits(self) -> list[OpenLimit]:
+        given = {*self.model_fields_set, *self.budget_constraints.model_fields_set}
+        return [limit for limit in get_args(OpenLimit) if limit not in given]
+
+    @model_validator(mode="after")
+    def _baselines_are_quick(self) -> Self:
+        if self.mode == "agent" and self.strategy != "colony":
+            raise ValueError(f"the strategy {self.strategy} is a baseline for the quick mode, and cannot be an agent")
+        return self
 
 
 class AgentView(Wire):

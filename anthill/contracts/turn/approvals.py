@@ -40,6 +40,8 @@ class Clearance(Wire):
     gated: list[GatedAction] = []
     permits: list[str] = []
     """One for each approval that the turn has been given."""
+    denials: dict[str, str] = {}
+    """By permit: what the ant is told of each call that was not approved."""
     unpaid: bool = False
     """The turn was denied a paid back end, and does not ask again."""
 

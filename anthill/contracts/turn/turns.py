@@ -51,6 +51,8 @@ class AgentFormat(Wire):
     kind: Literal["agent"] = "agent"
     conversation: str
     """Names the conversation and its tree. After a submit or a pause, both go on in a further turn."""
+    judged: str
+    """The last commit that the gate has seen, or else the first of the conversation."""
     earlier: list[str] = []
     """The bodies that hold each `Step` of the conversation's earlier turns, and each answer of the gate's."""
     native: bool = True
@@ -71,10 +73,18 @@ class Step(Wire):
     messages: list[Message]
     commit: str
     """The ant's tree after it."""
+    number: int = 0
+    """From 1, counted over all of the conversation's turns. 0 if it is no reply."""
     lines: list[str] = []
     """A line for each call, for people."""
     submitted: str | None = None
     """The ant's summary, if it submitted. The gate's answer then follows as a step of its own."""
+    fault: Literal["talk", "bad_call"] | None = None
+    """Set if no call of its reply worked."""
+    unsent: bool = False
+    """Its reply is left out of later prompts, since it was empty or cut off."""
+    fingerprint: str = ""
+    """The same for steps that repeat each other."""
     prompt_tokens: int = 0
     """The prompt that its reply answered, as the server counted it."""
     masked: int = 0
@@ -82,6 +92,24 @@ class Step(Wire):
     seconds: float = 0
     route: list[str] = []
     """The failovers, escalations and refinements of its call."""
+
+
+class Report(Wire):
+    """What a cell tells the kernel between steps. It may be sent twice."""
+
+    index: int
+    """How many steps come before this one."""
+    step: Step | None = None
+    """None only asks for the steps so far."""
+
+
+class Directions(Wire):
+    """The kernel's answer to a report, once the step is in the log."""
+
+    index: int
+    steps: list[Step] = []
+    """The conversation's steps from `index` on, which the cell lacks."""
+    pause: bool = False
 
 
 class TurnSpec(Wire):
@@ -102,10 +130,10 @@ class TurnSpec(Wire):
     reasoning: Reasoning | None = None
     """In place of the models file's `thinking`."""
     clearance: Clearance = Clearance()
-    transcript: list[Message] = []
-    """The turn's messages before it waited for approval. If they end in a reply, the action in that was approved."""
-    route: list[str] = []
-    """The failovers, escalations and refinements of its calls before it waited."""
+    resumes: bool = False
+    """The kernel has steps of its conversation already."""
+    given_reply: str | None = None
+    """A reply to act on, in place of the model's."""
 
 
 OutcomeKind = Literal[
@@ -135,6 +163,6 @@ class Outcome(Wire):
     ask: Ask | None = None
     """What it waits for."""
     transcript: list[Message] = []
-    """What followed the spec's messages: replies and the results of actions."""
+    """What followed the turn's last step, or else the spec's messages."""
     route: list[str] = []
     """Each failover, escalation and refinement that its calls met."""

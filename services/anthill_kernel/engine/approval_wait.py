@@ -1,9 +1,9 @@
-"""Suspends a turn whose call needs approval. After the verdict, any cell continues it from its transcript."""
+"""Suspends a turn whose call needs approval. After the verdict, any cell continues it from its last step."""
 
 import json
 from typing import Any
 
-from anthill.contracts.turn.models import Message
+from anthill.contracts.turn.approvals import Clearance
 from anthill.contracts.turn.turns import Outcome, TurnSpec
 from anthill.events import Payload
 from anthill.events.approvals import ApprovalRequested
@@ -39,20 +39,15 @@ class ApprovalWait:
     async def spec(self) -> TurnSpec:
         """The spec with which to run or continue the turn."""
         spec = await self._colony.fetch(self._turn.opened.spec, TurnSpec)
-        if not (answered := self._approvals.answered.get(self._id)):
-            return spec
-        last = answered[-1]
-        so_far = await self._colony.fetch(last.asked.body, Outcome)
-        permits = [one.asked.ask.permit for one in answered if one.resolved and one.resolved.verdict == "approved"]
-        refused = [one for one in answered if one.resolved and one.resolved.verdict != "approved"]
-        unpaid = any(one.asked.ask.action == "cloud_escalation" for one in refused)
-        told = []
-        if last.resolved and last in refused and last.asked.ask.action != "cloud_escalation":
-            told = [Message(role="user", content=f"Refused, as {last.resolved.objection}\nGo on without it.")]
-        clearance = spec.clearance.model_copy(update={"permits": permits, "unpaid": unpaid})
-        return spec.model_copy(
-            update={"transcript": [*so_far.transcript, *told], "route": so_far.route, "clearance": clearance}
+        verdicts = [(one.asked.ask, one.resolved) for one in self._approvals.answered.get(self._id, []) if one.resolved]
+        refused = [(ask, resolved) for ask, resolved in verdicts if resolved.verdict != "approved"]
+        clearance = Clearance(
+            gated=spec.clearance.gated,
+            permits=[ask.permit for ask, resolved in verdicts if resolved.verdict == "approved"],
+            denials={ask.permit: f"Refused, as {resolved.objection}\nGo on without it." for ask, resolved in refused},
+            unpaid=any(ask.action == "cloud_escalation" for ask, _ in refused),
         )
+        return spec.model_copy(update={"clearance": clearance})
 
     async def ask(self, outcome: Outcome) -> None:
         assert outcome.ask, "a turn that waits says what for"

@@ -219,6 +219,7 @@ class Colonies:
             owner=owner,
             mechanisms=mechanisms,
             pinned_model=setup.pinned_model or request.model,
+            open_limits=request.open_limits,
         )
         async with self._all_or_nothing(colony_id, created, setup) as colony:
             await keep_passwords(self.log, colony_id, request)

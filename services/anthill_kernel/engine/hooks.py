@@ -7,18 +7,18 @@ from anthill.contracts.turn.turns import Outcome
 from anthill.events import Payload
 from anthill.events.board import TurnOpened
 from anthill_kernel.engine.mechanism import Mechanism
-from anthill_kernel.engine.scenario import Brief, Scenario
-from anthill_kernel.state.core import Task
+from anthill_kernel.engine.scenario import Brief, Note, Scenario
+from anthill_kernel.state.core import Task, Turn
 
 
 class Hooks:
     def __init__(self, scenario: Scenario, mechanisms: Sequence[Mechanism]) -> None:
         self.scenario = scenario
         self.mechanisms = mechanisms
-        # These three hooks are called for every open task before every turn, and few mechanisms override them.
-        self._wants_turn, self._holds_back, self._urgency = (
+        # These hooks are called for every open task before every turn, and few mechanisms override them.
+        self._wants_turn, self._holds_back, self._goes_on, self._urgency = (
             [getattr(one, hook) for one in mechanisms if getattr(type(one), hook) is not getattr(Mechanism, hook)]
-            for hook in ("wants_turn", "holds_back", "urgency")
+            for hook in ("wants_turn", "holds_back", "goes_on", "urgency")
         )
 
     async def run_phase(self, phase: Phase) -> None:
@@ -33,6 +33,9 @@ class Hooks:
 
     def holds_back(self, task: Task) -> bool:
         return any(holds_back(task) for holds_back in self._holds_back)
+
+    def goes_on(self, task: Task) -> bool:
+        return any(goes_on(task) for goes_on in self._goes_on)
 
     def urgency(self, task: Task) -> float:
         return float(sum(urgency(task) for urgency in self._urgency))
@@ -51,8 +54,12 @@ class Hooks:
             notes = [note for mechanism in reversed(self.mechanisms) for note in await mechanism.notes(task, ant_id)]
             brief = await self.scenario.brief(task, notes)
         for mechanism in self.mechanisms:
-            brief = mechanism.adjust(task, ant_id, brief)
+            if not brief.continues or mechanism.adjusts_later_turns:
+                brief = mechanism.adjust(task, ant_id, brief)
         return brief
+
+    def interject(self, turn: Turn) -> list[Note]:
+        return [note for mechanism in self.mechanisms for note in mechanism.interject(turn)]
 
     def handle_outcome(self, turn: TurnOpened, outcome: Outcome) -> list[Payload]:
         for mechanism in self.mechanisms:

@@ -1,21 +1,30 @@
 """The base class of mechanisms: the hooks by which one can change a round, in the order in which they are called."""
 
+from typing import ClassVar
+
 from anthill.contracts.turn.turns import Outcome
 from anthill.events import Payload
 from anthill.events.board import TurnOpened
 from anthill.events.colony import Ending
 from anthill_kernel.engine.scenario import Brief, Note
-from anthill_kernel.state.core import Task
+from anthill_kernel.state.core import Task, Turn
 
 
 class Mechanism:
     """Override the hooks that are needed. Keep lasting state in events, since any phase may run again after a crash."""
+
+    adjusts_later_turns: ClassVar[bool] = False
+    """Whether `adjust` is also called for a turn that continues a conversation. If so, it must leave the prompt alone."""
 
     async def attend(self) -> None:
         """After the round's work is posted, and before its turns."""
 
     def holds_back(self, task: Task) -> bool:
         """Whether the scenario's attempts at a task must wait. If all wait and no turn is open, the colony stalls."""
+        return False
+
+    def goes_on(self, task: Task) -> bool:
+        """Whether a conversation on the task waits for its next turn. That is due even if the task has had its share."""
         return False
 
     def urgency(self, task: Task) -> float:
@@ -48,6 +57,10 @@ class Mechanism:
     def adjust(self, task: Task, ant_id: str, brief: Brief) -> Brief:
         """Change any turn's brief, just before the turn is opened."""
         return brief
+
+    def interject(self, turn: Turn) -> list[Note]:
+        """What an agent should read before its next step. `turn.read` has the sources that it has been shown."""
+        return []
 
     async def conflict(self) -> None:
         """After the audit, unless the work is done."""

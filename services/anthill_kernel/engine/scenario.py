@@ -25,6 +25,8 @@ class Brief:
     """The sources of the guidance and passages that its prompt had no room for."""
     cause: int | None = None
     """The event that caused it, if that is not the task's `latest`."""
+    continues: str | None = None
+    """The turn whose conversation it goes on with. Its prompt was sent already, and must not change."""
 
 
 @dataclass(frozen=True)

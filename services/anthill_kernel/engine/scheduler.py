@@ -57,7 +57,8 @@ class Scheduler:
         tasks, ants = self._state.open_tasks, len(self._state.ants)
         under_way = sum(1 for _ in islice(filterfalse(self._hooks.holds_back, tasks), ants // 2 + 1))  # or more
         share = max(1, ants // max(1, under_way))
-        due = sorted((task for task in tasks if task.attempts_this_round < share), key=self._place_in_line)
+        due = [task for task in tasks if task.attempts_this_round < share or self._hooks.goes_on(task)]
+        due.sort(key=self._place_in_line)
         return next(filter(self._turns.wants_ant, due), None) if self._state.idle_ants else None
 
     def _place_in_line(self, task: Task) -> tuple[float, int]:

@@ -10,12 +10,13 @@ from tenacity.asyncio import retry_if_result
 from anthill.base.errors import AnthillError, TransientError
 from anthill.contracts.turn.grants import Grant
 from anthill.contracts.turn.models import Spend, TurnSpend
-from anthill.contracts.turn.turns import Outcome, TurnSpec
+from anthill.contracts.turn.turns import AgentFormat, Outcome, TurnSpec
 from anthill.events import Payload
 from anthill.events.board import TurnEnded, TurnOpened
 from anthill_kernel.engine.approval_wait import ApprovalWait
 from anthill_kernel.engine.hooks import Hooks
 from anthill_kernel.engine.model_wait import ModelWait
+from anthill_kernel.engine.steps import StepRecorder
 from anthill_kernel.engine.turn_services import TurnServices, queue_key
 from anthill_kernel.state.colony import Colony
 from anthill_kernel.state.core import Task, Turn
@@ -97,6 +98,8 @@ class TurnRunner:
             aside=brief.aside,
             sources=list(brief.sources),
             left_out=list(brief.left_out),
+            conversation=brief.spec.reply.conversation if isinstance(brief.spec.reply, AgentFormat) else None,
+            continues=brief.continues,
         )
         await self._colony.decide(lambda: [opened] if may_open() else [], cause=brief.cause or task.latest)
         return self._state.turns.get(opened.turn_id)
@@ -135,19 +138,22 @@ class TurnRunner:
             reasoning=spec.reasoning,
             failures=turn.earlier,
             parent=self._state.parent,
-            clearance=spec.clearance,
+            clearance=spec.clearance.model_copy(update={"denials": {}}),
             servers=self._state.servers,
             caps=self._state.caps,
+            conversation=turn.opened.conversation,
         )
         return self._turn_services.signer.sign(grant)
 
     async def _run(self, turn: Turn, key: str, spec: TurnSpec) -> Outcome:
         """A cell retries its own calls through a restart. Only the waits that must be logged are handled here."""
         queue, slots, outages = self._turn_services.queue, self._turn_services.slots, count()
+        steps = StepRecorder(self._colony, self._hooks, turn, spec)
 
         async def run() -> Outcome:
+            resumed = spec.model_copy(update={"resumes": bool(steps.bodies)})
             with slots.lent_while_away() as on_away:
-                return await queue.run(key, spec, self._token(turn, spec), on_away)
+                return await queue.run(key, resumed, self._token(turn, spec), on_away, steps.on_report)
 
         async def wait_to_retry(outcome: Outcome) -> bool:
             if outcome.kind == "delayed":

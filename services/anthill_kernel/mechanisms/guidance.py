@@ -1,4 +1,4 @@
-"""Appends the operator's hints to every prompt, whether a scenario or a mechanism built it."""
+"""Appends the operator's hints to every prompt, whoever built it, and gives new ones to agents between steps."""
 
 from dataclasses import replace
 
@@ -7,8 +7,8 @@ from anthill.contracts.turn.turns import TurnSpec
 from anthill.events.steering import GuidanceGiven
 from anthill_kernel.engine.mechanism import Mechanism
 from anthill_kernel.engine.prompt_fit import with_messages
-from anthill_kernel.engine.scenario import Brief
-from anthill_kernel.state.core import ColonyState, Task
+from anthill_kernel.engine.scenario import Brief, Note
+from anthill_kernel.state.core import ColonyState, Task, Turn
 
 MAX_SHOWN = 5
 
@@ -31,6 +31,12 @@ class Guidance(Mechanism):
             sources=(*brief.sources, *map(_source, shown)),
             left_out=(*brief.left_out, *(_source(hint) for hint in hints if hint not in shown)),
         )
+
+    def interject(self, turn: Turn) -> list[Note]:
+        task = self._state.tasks[turn.opened.task_id]
+        known = {*turn.read, *turn.opened.left_out}
+        hints = [hint for hint in self._state.steering.guidance if _source(hint) not in known]
+        return [Note(_source(hint), f"Guidance from the user: {hint.text}") for hint in hints if self._is_for(hint, task)]
 
     def _is_for(self, hint: GuidanceGiven, task: Task) -> bool:
         """A task that is partly fixed, or split, passes its tests on to new tasks. Its hints go with them."""

@@ -5,12 +5,12 @@ from functools import cached_property
 
 from pydantic import BaseModel
 
-from anthill.contracts.kernel.colonies import BudgetConstraints, ColonyRequest, ScenarioName, Status
+from anthill.contracts.kernel.colonies import BudgetConstraints, ColonyRequest, OpenLimit, ScenarioName, Status
 from anthill.contracts.kernel.society import Switch
 from anthill.contracts.turn.grants import Budget
-from anthill.contracts.turn.models import ModelInfo, Spend
+from anthill.contracts.turn.models import Mode, ModelInfo, Spend
 from anthill.contracts.turn.terms import AddressChange, ModelServer, StackCaps
-from anthill.events import Event, ants, board, colony, governance
+from anthill.events import Event, ants, board, build, colony, governance
 from anthill.events.colony import Ending
 from anthill.events.steering import BaselineStarted, ColonyExtended, ColonyPaused, ColonyResumed, ColonyStepped
 from anthill_kernel.state.steering import SteeringState
@@ -45,6 +45,10 @@ class Turn(BaseModel):
     opened: board.TurnOpened
     earlier: int = 0
     """Attempts at its task before it."""
+    steps: list[str] = []
+    """The body of each step so far."""
+    read: list[str] = []
+    """The sources of the notes in its prompt and its steps."""
 
 
 class Ticket(BaseModel):
@@ -63,6 +67,10 @@ class ColonyState(BaseModel):
     mechanisms: list[Switch] = []
     """The mechanisms that are on."""
     pinned_model: str | None = None
+    open_limits: list[OpenLimit] = []
+    mode: Mode | None = None
+    """A build's, once it has found its model."""
+    mode_reason: str = ""
     ants: list[str]
     """The ants that are alive."""
     founders: int = 0
@@ -197,6 +205,8 @@ class ColonyState(BaseModel):
                 self.awaiting_model = True
             case colony.ModelFound(model=model):
                 self.model, self.awaiting_model, self.model_moved = model, False, False
+            case build.ModeChosen() as chosen:
+                self._choose(chosen)
             case colony.RoundStarted(round=number):
                 self.round, self.in_round, self.audited = number, True, False
                 self.round_event = event.seq
@@ -216,6 +226,11 @@ class ColonyState(BaseModel):
                 self._extend(extended, idle_seconds)
             case _:
                 self._apply_work(event)
+
+    def _choose(self, chosen: build.ModeChosen) -> None:
+        self.mode, self.mode_reason = chosen.mode, chosen.reason
+        budget = self.request.budget_constraints.model_copy(update={"max_total_tokens": chosen.max_total_tokens})
+        self.request = self.request.model_copy(update={"max_rounds": chosen.max_rounds, "budget_constraints": budget})
 
     def _extend(self, extended: ColonyExtended, idle_seconds: float) -> None:
         budget = BudgetConstraints(max_total_tokens=extended.max_total_tokens, max_usd_cents=extended.max_usd_cents)
@@ -241,12 +256,14 @@ class ColonyState(BaseModel):
                 self.tasks[task_id].open = False
                 self._open.pop(task_id, None)
             case board.TurnOpened() as opened:
-                self.turns[opened.turn_id] = Turn(
-                    seq=event.seq, opened=opened, earlier=self.tasks[opened.task_id].attempts
-                )
+                earlier = self.tasks[opened.task_id].attempts
+                self.turns[opened.turn_id] = Turn(seq=event.seq, opened=opened, earlier=earlier, read=opened.sources)
                 self.turns_opened += 1
                 self.tasks[opened.task_id].attempts += not opened.aside
                 self.tasks[opened.task_id].attempts_this_round += not opened.aside
+            case board.TurnStepped() as stepped:
+                turn = self.turns[stepped.turn_id]
+                turn.steps, turn.read = [*turn.steps, stepped.body], [*turn.read, *stepped.sources]
             case board.TurnEnded() as ended:
                 self._end(ended, event.seq)
             case governance.TaskOrdered(task_id=task_id) | governance.CouncilCalled(task_id=task_id):
@@ -270,6 +287,7 @@ class ColonyState(BaseModel):
         task = self.tasks[ended.task_id]
         task.latest = seq
         self.awaiting_model &= ended.kind == "cancelled"
+        task.attempts -= ended.kind == "paused"
         task.cut_offs += ended.kind == "cut_off" and not opened.aside
         self.turns_lost = 0 if ended.kind == "answered" else self.turns_lost + (ended.kind == "lost")
         self.spend = max(self.spend, ended.spend, key=lambda spend: spend.tokens)

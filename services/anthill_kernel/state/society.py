@@ -141,7 +141,7 @@ class TiesState(BaseModel):
                 helpers = sorted({work.attempt.ant_id for work in read if work} - {opened.ant_id})
                 self.turns[opened.turn_id] = Authorship(ant_id=opened.ant_id, task_id=opened.task_id, helpers=helpers)
             case board.TurnEnded() as ended if attempt := self.turns.pop(ended.turn_id, None):
-                if ended.kind == "answered" and state.tasks[ended.task_id].open:
+                if (ended.kind == "answered" or state.mode == "agent") and state.tasks[ended.task_id].open:
                     self.latest_attempts[ended.task_id] = attempt
                 elif ended.kind in ("unusable", "cut_off"):
                     self._miss(attempt, event)

@@ -13,6 +13,8 @@ from anthill_kernel.state.core import Task
 
 
 class Gating(Mechanism):
+    adjusts_later_turns = True
+
     def __init__(self, colony: AnyColony, gated: list[GatedAction]) -> None:
         self._colony = colony
         self._clearance = Clearance(gated=gated)

@@ -44,6 +44,8 @@ class Watch(Mechanism):
         self._seen: dict[str, dict[int, Footprint]] = {}
 
     async def conflict(self) -> None:
+        if self._state.mode == "agent":  # its orders vary quick samples. An agent that stalls is restarted instead.
+            return
         self._seen = {task.id: self._seen.get(task.id, {}) for task in self._state.open_tasks}
         for task in self._state.open_tasks:
             recent = self._governance.trails.of(task.id).recent

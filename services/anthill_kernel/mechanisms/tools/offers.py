@@ -6,7 +6,7 @@ from dataclasses import replace
 from anthill.clients.tools import ToolsClient
 from anthill.contracts.turn.models import Message, estimate_prompt, estimate_tokens
 from anthill.contracts.turn.tools import Tool
-from anthill.contracts.turn.turns import EditsFormat, JsonFormat, TurnSpec
+from anthill.contracts.turn.turns import AgentFormat, EditsFormat, JsonFormat, TurnSpec
 from anthill_kernel.engine.mechanism import Mechanism
 from anthill_kernel.engine.prompts import render
 from anthill_kernel.engine.scenario import Brief
@@ -28,6 +28,8 @@ class Offers(Mechanism):
     def adjust(self, task: Task, ant_id: str, brief: Brief) -> Brief:
         """A prefilled reply cannot be a tool call, so every other attempt drops its prefill and gets the tools."""
         spec, tools = brief.spec, [tool for tool in self._tools if brief.caste in tool.castes]
+        if tools and isinstance(spec.reply, AgentFormat):
+            return replace(brief, spec=_with_native_tools(spec, spec.reply, tools))
         is_prefilled = isinstance(spec.reply, EditsFormat) and spec.reply.prefill
         if (
             not tools
@@ -57,13 +59,27 @@ def with_offer(spec: TurnSpec, tools: list[Tool]) -> TurnSpec:
     return spec.model_copy(update=changes)
 
 
+def _with_native_tools(spec: TurnSpec, reply: AgentFormat, tools: list[Tool]) -> TurnSpec:
+    room, offered = spec.window // 10, list[Tool]()
+    for tool in _likeliest_first(tools, spec.messages[-1].content):
+        if (cost := estimate_tokens(tool.model_dump_json(include={"name", "description", "input_schema"}))) <= room:
+            room, offered = room - cost, [*offered, tool]
+    reply = reply.model_copy(update={"mcp_tools": sorted(offered, key=lambda tool: tool.name)})
+    return spec.model_copy(update={"reply": reply, "actions": [*spec.actions, "call"]})
+
+
 def _offer(tools: list[Tool], prompt: str, room: int) -> str:
-    """The tools that share the most words with the prompt come first."""
-    wanted, offer, shown = _words(prompt), "", list[Tool]()
-    for tool in sorted(tools, key=lambda tool: -len(wanted & _words(f"{tool.name} {tool.description}")))[:_MOST_TRIED]:
+    offer, shown = "", list[Tool]()
+    for tool in _likeliest_first(tools, prompt):
         if estimate_tokens(longer := render("prompts/calls.j2", tools=[*shown, tool]).strip()) <= room:
             offer, shown = longer, [*shown, tool]
     return offer
+
+
+def _likeliest_first(tools: list[Tool], prompt: str) -> list[Tool]:
+    """By the words that they share with the prompt."""
+    wanted = _words(prompt)
+    return sorted(tools, key=lambda tool: -len(wanted & _words(f"{tool.name} {tool.description}")))[:_MOST_TRIED]
 
 
 def _words(text: str) -> set[str]:

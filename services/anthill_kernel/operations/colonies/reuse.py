@@ -2,7 +2,7 @@
 
 import textwrap
 
-from anthill.contracts.kernel.colonies import AgentRequest, ColonyRequest
+from anthill.contracts.kernel.colonies import AgentRequest, BudgetConstraints, ColonyRequest
 from anthill.contracts.kernel.queue import ReuseRequest
 from anthill.events import Payload
 from anthill.events.colony import ColonyReused
@@ -64,7 +64,12 @@ def _request(old: ColonyState, options: ReuseRequest, webhook_url: str | None) -
         "webhook_url": webhook_url,
         "selection": Selection() if options.clear_workspace else request.selection,
     }
-    return request.model_copy(update=changes)
+    fields = dict(request) | changes
+    if "max_rounds" in old.open_limits and not options.max_rounds:
+        del fields["max_rounds"]
+    if "max_total_tokens" in old.open_limits and not old.steering.extended:
+        fields["budget_constraints"] = BudgetConstraints(max_usd_cents=request.budget_constraints.max_usd_cents)
+    return ColonyRequest.model_validate(fields)
 
 
 def _inherited_events(old: ColonyState) -> list[Payload]:

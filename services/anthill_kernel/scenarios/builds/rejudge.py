@@ -5,7 +5,6 @@ import uuid
 from anthill.base.errors import AnthillError
 from anthill.contracts.kernel.exams import ReplyExamResult
 from anthill.contracts.turn.grants import Grant
-from anthill.contracts.turn.models import Message
 from anthill.contracts.turn.turns import Outcome, TurnSpec
 from anthill.events.board import TurnOpened
 from anthill_kernel.engine.turn_services import TurnServices
@@ -39,8 +38,7 @@ async def rejudge(
 
 
 async def _apply(colony: BuildColony, turn_services: TurnServices, turn: TurnOpened, reply: str) -> Outcome:
-    """Runs the turn with `reply` at the end of its transcript, so the cell parses that and calls no model."""
-    changes = {"transcript": [Message(role="assistant", content=reply)], "max_steps": 1, "actions": ["read"]}
+    changes = {"given_reply": reply, "max_steps": 1, "actions": ["read"]}
     spec = (await colony.fetch(turn.spec, TurnSpec)).model_copy(update=changes)
     grant = Grant(
         colony_id=colony.state.id,

@@ -72,6 +72,7 @@ class Projects:
         created = ColonyCreated(
             request=ColonyRequest(
                 task=begun.goal,
+                mode="quick",  # the colony's one budget is sized for many small projects
                 max_rounds=begun.max_rounds,
                 budget_constraints=BudgetConstraints(max_total_tokens=tokens),
             ),
