@@ -6,6 +6,7 @@ import uvloop
 from prometheus_client import Counter, Gauge
 
 from anthill.base.settings import Settings
+from anthill.clients.agent_tree import AgentTreeClient
 from anthill.clients.http import open_http
 from anthill.clients.tree import TreeClient
 from anthill.contracts.turn.turns import Outcome
@@ -26,9 +27,11 @@ async def main(settings: Settings) -> None:
 
         async def run_delivery(delivery: Delivery) -> Outcome:
             model = ModelClient(http, settings.url("proxy"), delivery.token)
+            tree = TreeClient(http, settings.url("guardians"), delivery.token)
+            files = AgentTreeClient(http, settings.url("guardians"), delivery.token, delivery.epoch)
             turns.add(model)
             try:
-                outcome = await run_turn(delivery, model, TreeClient(http, settings.url("guardians"), delivery.token))
+                outcome = await run_turn(delivery, model, tree, files)
             finally:
                 turns.discard(model)
             completed.inc()

@@ -1,14 +1,15 @@
-"""A turn's conversation with the model: keeps the transcript, and requests each reply in the turn's format."""
+"""A conversation's steps. The kernel's log has each one before the next begins, so any cell can go on from there."""
 
-from dataclasses import replace
+from collections.abc import Awaitable
 from typing import Any
 
 from anthill.base.errors import AnthillError
-from anthill.contracts.turn.models import Message, estimate_prompt
+from anthill.contracts.turn.approvals import MustWait
+from anthill.contracts.turn.models import Message
 from anthill.contracts.turn.terms import ADDRESS_CHANGED
-from anthill.contracts.turn.turns import EditsFormat, JsonFormat, Outcome, OutcomeKind, TurnSpec
+from anthill.contracts.turn.turns import Outcome, OutcomeKind, Report, Step
+from anthill.store.turn_queue import Delivery
 from anthill_cells.model import ModelClient, Reply
-from anthill_cells.replies.prefill import continued
 
 _PROXY_ERRORS: dict[str, OutcomeKind] = {
     "OVER_BUDGET": "over_budget",
@@ -16,6 +17,7 @@ _PROXY_ERRORS: dict[str, OutcomeKind] = {
     "MODEL_REFUSED": "model_refused",
     "MODEL_BILLING": "model_refused",
     "PRICE_UNKNOWN": "model_refused",
+    "NO_TOOLS": "no_tools",
     ADDRESS_CHANGED: "address_changed",
 }
 
@@ -23,65 +25,66 @@ _PROXY_ERRORS: dict[str, OutcomeKind] = {
 class NoReply(Exception):
     def __init__(self, error: AnthillError) -> None:
         super().__init__(str(error))
+        self.code = error.code
         self.kind: OutcomeKind = _PROXY_ERRORS.get(error.code, "model_down")
 
 
+class Denied(Exception):
+    """A person did not approve a call. The message is for the ant."""
+
+
 class Conversation:
-    def __init__(self, spec: TurnSpec, model: ModelClient) -> None:
-        self._spec = spec
+    def __init__(self, delivery: Delivery, model: ModelClient) -> None:
+        self.spec = delivery.spec
+        self.away = delivery.away
+        self.steps: list[Step] = []
+        self.must_pause = False
+        self._delivery = delivery
         self._model = model
-        self._transcript = list(spec.transcript)
-        self._route = list(spec.route)
+        self._route: list[str] = []
+        """That of the calls since the last step."""
 
     @property
-    def room(self) -> int:
-        """Tokens that are left for the result of an action."""
-        spec = self._spec
-        return spec.window - spec.max_reply_tokens - estimate_prompt(spec.messages + self._transcript)
+    def commit(self) -> str:
+        return self.steps[-1].commit if self.steps else self.spec.commit
 
-    def steps_left(self) -> range:
-        return range(len(self._transcript) // 2, self._spec.max_steps)
+    @property
+    def replies(self) -> list[Step]:
+        """The steps that the model made."""
+        return [step for step in self.steps if step.number]
 
-    async def ask(self, step: int) -> Reply:
-        if len(self._transcript) % 2:  # resumed after an approval: reuse the reply that asked for the action
-            return Reply(self._transcript[-1], cut_off=False)
+    async def resume(self) -> None:
+        """A pause waits for the open step, whose reply may be paid for already."""
+        if self.spec.resumes or self._delivery.is_repeat:
+            self.steps = (await self._delivery.report(Report(index=0))).steps
+
+    async def complete(self, messages: list[Message], **options: Any) -> Reply:
+        """After a crash or an approval, the proxy gives the open step's reply again, at no cost."""
+        await self._delivery.fence()
         try:
-            reply = await self._in_format(step)
+            reply = await self._model.complete(len(self.replies), messages, **options)
         except AnthillError as error:
             raise NoReply(error) from error
         self._route += reply.route
-        self._transcript.append(Message(role="assistant", content=reply.text))
         return reply
 
-    def tell(self, result: str) -> None:
-        self._transcript.append(Message(role="user", content=result))
+    async def cleared(self, call: Awaitable[str]) -> str:
+        """Raises `MustWait` for a call that needs approval, and `Denied` once that has been refused."""
+        try:
+            return await call
+        except MustWait as wait:
+            if denial := self.spec.clearance.denials.get(wait.ask.permit):
+                raise Denied(denial) from None
+            raise
+
+    async def record(self, step: Step) -> None:
+        step = step.model_copy(update={"number": len(self.replies) + 1, "route": self._route})
+        directions = await self._delivery.report(Report(index=len(self.steps), step=step))
+        self.steps.append(step)
+        self.steps[directions.index :] = directions.steps
+        self.must_pause, self._route = directions.pause, []
 
     def end(self, outcome: Outcome) -> Outcome:
-        return outcome.model_copy(update={"transcript": self._transcript, "route": list(dict.fromkeys(self._route))})
-
-    async def _in_format(self, step: int) -> Reply:
-        match self._spec.reply:
-            case JsonFormat(json_schema=schema):
-                return await self._under_schema(step, schema)
-            case EditsFormat(prefill=prefill, stop=stops) if prefill:
-                return await self._after_prefill(step, prefill, stops)
-            case _:
-                return await self._complete(step)
-
-    async def _under_schema(self, step: int, schema: dict[str, Any]) -> Reply:
-        wanted = {"type": "json_schema", "json_schema": {"name": "reply", "schema": schema}}
-        try:
-            return await self._complete(step, response_format=wanted)
-        except AnthillError as error:
-            if error.code != "MODEL_REFUSED":
-                raise
-        return await self._complete(step)  # the server may only have refused the schema
-
-    async def _after_prefill(self, step: int, prefill: str, stops: list[str]) -> Reply:
-        reply = await self._complete(step, Message(role="assistant", content=prefill), stop=stops)
-        return replace(reply, message=Message(role="assistant", content=continued(prefill, reply.text, stops)))
-
-    async def _complete(self, step: int, *more: Message, **options: Any) -> Reply:
-        spec = self._spec
-        options |= {"max_tokens": spec.max_reply_tokens, "temperature": spec.temperature, "seed": spec.seed}
-        return await self._model.complete(step, [*spec.messages, *self._transcript, *more], **options)
+        own = self.steps[len(getattr(self.spec.reply, "earlier", ())) :]
+        route = [*(hop for step in own for hop in step.route), *self._route]
+        return outcome.model_copy(update={"route": list(dict.fromkeys(route))})

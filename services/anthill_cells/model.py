@@ -31,6 +31,8 @@ class Reply:
     prompt_tokens: int = 0
     """This and `completion_tokens` are the server's counts, or 0 if it gave none."""
     completion_tokens: int = 0
+    problem: str = ""
+    """Why the server gave no message: it could not parse the model's call."""
 
     @property
     def text(self) -> str:

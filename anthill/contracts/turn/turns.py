@@ -1,6 +1,6 @@
 """A turn: a `TurnSpec` goes into a cell, and an `Outcome` comes out."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field
 
@@ -10,6 +10,7 @@ from anthill.contracts.turn.models import Message, Reasoning
 from anthill.contracts.turn.tools import Tool
 
 Action = Literal["read", "search", "run", "write", "serve", "fetch", "call"]
+Fault = Literal["talk", "bad_call", "cut_off"]
 
 
 class Target(Wire):
@@ -70,7 +71,10 @@ class AgentFormat(Wire):
 class Step(Wire):
     """One reply, and the results of its calls. Or else the gate's answer to a submit, or an operator's guidance."""
 
+    LINE_CHARACTERS: ClassVar = 160
+
     messages: list[Message]
+    """The result of a call that was written as text is a tool's message with no id."""
     commit: str
     """The ant's tree after it."""
     number: int = 0
@@ -79,14 +83,14 @@ class Step(Wire):
     """A line for each call, for people."""
     submitted: str | None = None
     """The ant's summary, if it submitted. The gate's answer then follows as a step of its own."""
-    fault: Literal["talk", "bad_call"] | None = None
-    """Set if no call of its reply worked."""
+    fault: Fault | None = None
+    """Set if its reply had no well-formed call, and no edit."""
     unsent: bool = False
     """Its reply is left out of later prompts, since it was empty or cut off."""
     fingerprint: str = ""
     """The same for steps that repeat each other."""
     prompt_tokens: int = 0
-    """The prompt that its reply answered, as the server counted it."""
+    """The prompt that its reply answered, as the server counted it, or else an estimate."""
     masked: int = 0
     """Tool output in this many of the conversation's first steps is no longer sent."""
     seconds: float = 0

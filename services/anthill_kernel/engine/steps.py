@@ -7,11 +7,9 @@ from anthill.contracts.turn.models import Message
 from anthill.contracts.turn.turns import AgentFormat, Directions, Report, Step, TurnSpec
 from anthill.events.board import TurnStepped
 from anthill_kernel.engine.hooks import Hooks
-from anthill_kernel.engine.text import clipped
+from anthill.base.text import clipped
 from anthill_kernel.state.colony import Colony
 from anthill_kernel.state.core import Turn
-
-_LINE_CHARACTERS = 160
 
 
 class StepRecorder:
@@ -41,7 +39,7 @@ class StepRecorder:
             said = Step(
                 messages=[Message(role="user", content=note.text) for note in notes],
                 commit=known[-1].commit,
-                lines=[clipped(note.text, _LINE_CHARACTERS) for note in notes],
+                lines=[clipped(note.text, Step.LINE_CHARACTERS) for note in notes],
             )
             await self._record(said, max(step.number for step in known), [note.source for note in notes])
             steps.append(said)

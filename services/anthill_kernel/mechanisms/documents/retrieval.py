@@ -10,7 +10,7 @@ from anthill.contracts.turn.models import estimate_tokens
 from anthill_kernel.engine.colonies import AnyColony
 from anthill_kernel.engine.prompts import render
 from anthill_kernel.engine.services import Services
-from anthill_kernel.engine.text import clipped
+from anthill.base.text import clipped
 from anthill_kernel.mechanisms.documents import store
 from anthill_kernel.mechanisms.memory.history import history_of
 from anthill_kernel.state.core import Task

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from anthill.contracts.attention.memory import Episode
 from anthill.contracts.guardians.checks import WHOLE_CHECK
-from anthill_kernel.engine.text import clipped
+from anthill.base.text import clipped
 from anthill_kernel.mechanisms.memory.edits import Edit
 
 _MOST_NAMED = 3

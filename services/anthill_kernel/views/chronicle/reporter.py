@@ -9,7 +9,7 @@ from typing import ClassVar, NamedTuple, TypeVar
 from anthill.contracts.kernel.chronicle import Article, Quote
 from anthill.events import Event
 from anthill.events.colony import ColonyCreated, Ending
-from anthill_kernel.engine.text import clipped
+from anthill.base.text import clipped
 
 MAX_STORIES = 14
 MAX_QUOTES = 5

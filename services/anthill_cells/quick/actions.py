@@ -1,4 +1,4 @@
-"""An ant's tools (read, search, run, fetch and MCP calls): finds one in a reply, and performs it."""
+"""A quick turn's actions (read, search, run, fetch and MCP calls): finds one in a reply, and performs it."""
 
 import json
 import re
@@ -70,7 +70,7 @@ async def _result(request: Request, tree: TreeClient) -> str:
     if request.action == "search":
         return await tree.search(request.argument.strip("\"'")) or "No match."
     if request.action == "call":
-        return await _call_tool(read_call(request.argument), tree)
+        return await call_tool(read_call(request.argument), tree)
     if request.action == "fetch":
         try:
             page = await tree.fetch(request.argument.strip("\"'<>"))
@@ -85,9 +85,9 @@ async def _result(request: Request, tree: TreeClient) -> str:
     return f"There is no {path}." if text is None else "\n".join(text.split("\n")[max(int(first or 1) - 1, 0) :])
 
 
-async def _call_tool(call: ToolCall, tree: TreeClient) -> str:
+async def call_tool(call: ToolCall, tree: TreeClient, key: str | None = None) -> str:
     try:
-        result = await tree.call(call)
+        result = await tree.call(call, key=key)
     except AnthillError as error:
         if error.code != "TOOL_DOWN":
             raise

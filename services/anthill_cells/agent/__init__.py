@@ -1,0 +1,1 @@
+"""The agent mode: tool calls in a lasting tree, until the ant submits. Start at mode.py."""

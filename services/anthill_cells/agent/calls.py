@@ -1,0 +1,103 @@
+"""Finds the tool calls in a reply: native ones, or else those that the model wrote as JSON or XML."""
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+import orjson
+
+from anthill.base.errors import Refusal
+from anthill.contracts.turn.models import Message
+from anthill_cells.model import Reply
+from anthill_cells.replies.structured import tool_calls
+from anthill_cells.replies.thinking import without_thinking
+
+CUT_OFF = "Your reply was cut off by the token limit. Think less, and make large changes in several smaller calls."
+_TAG = "<tool_call>"
+# Qwen's form, and then GLM's.
+_XML_CALL = re.compile(r"^(?:<tool_call>)?[ \t]*<function=([\w.-]+)>|^<tool_call>([\w.-]+)\s*(?=<arg_key>)", re.M)
+_XML_KEY = re.compile(r"<parameter=([\w.-]+)>\n?|<arg_key>([\w.-]+)</arg_key>\s*<arg_value>")
+_XML_END = re.compile(r"\n?</parameter>|</arg_value>")
+
+
+@dataclass(frozen=True)
+class Call:
+    name: str
+    arguments: dict[str, Any] | None
+    """None if they cannot be used, and then `problem` says why."""
+    problem: str = ""
+    id: str = ""
+    """Only a native call has one."""
+
+
+def find_calls(reply: Reply, is_known: Callable[[Call], bool]) -> list[Call]:
+    """The last call of a reply that was cut off is never run, since servers and parsers repair its JSON."""
+    calls = [_native(call) for call in reply.message.tool_calls] or _written(reply, is_known)
+    if reply.cut_off and calls:
+        calls[-1] = replace(calls[-1], arguments=None, problem=f"This call was not run. {CUT_OFF}")
+    return calls
+
+
+def fit_to_send(message: Message, calls: list[Call]) -> Message:
+    """The reply as later prompts have it. llama.cpp refuses a history with broken arguments, so those are emptied."""
+    sent = [
+        {**native, "function": {"name": call.name or "unnamed", "arguments": "{}"}}
+        if not call.arguments or not call.name
+        else native
+        for native, call in zip(message.tool_calls, calls, strict=False)
+    ]
+    return message.model_copy(update={"tool_calls": sent})
+
+
+def answer_of(reply: Reply) -> str:
+    """Its text without its reasoning."""
+    with suppress(Refusal):
+        return without_thinking(reply.text).strip()
+    return ""
+
+
+def _native(call: dict[str, Any]) -> Call:
+    function = call.get("function") or {}
+    name, arguments, why = str(function.get("name") or ""), function.get("arguments") or "{}", ""
+    try:
+        arguments = orjson.loads(arguments) if isinstance(arguments, str) else arguments
+    except orjson.JSONDecodeError as error:
+        why = f" ({error})"
+    if isinstance(arguments, dict):
+        return Call(name, arguments, id=call["id"])
+    return Call(name, None, f"The arguments are not a JSON object{why}. Call it again.", call["id"])
+
+
+def _written(reply: Reply, is_known: Callable[[Call], bool]) -> list[Call]:
+    text = answer_of(reply)
+    if not text and not reply.cut_off:  # some models call without ending their reasoning
+        fields = reply.message.provider_fields
+        thoughts = reply.text.strip() or str(fields.get("reasoning_content") or fields.get("reasoning") or "").strip()
+        text = thoughts.removesuffix("</think>").rstrip()
+        text = text[text.index(_TAG) :] if _TAG in text and text.endswith("</tool_call>") else ""
+    # A model that goes on to invent the results has based its later calls on them.
+    text = re.sub(rf"(?<=</tool_call>)\s*<tool_response>(?s:.*)|\A[^{{<]*(?={_TAG})", "", text)
+    try:
+        as_json = [Call(name, arguments) for name, arguments in tool_calls(text)]
+    except Refusal as refusal:
+        return [Call("", None, f"The call could not be read: {refusal}.")]
+    is_xml = (xml := _XML_CALL.search(text)) and "{" not in text[: xml.start()] or not as_json
+    calls = _as_xml(text) if is_xml else as_json
+    if _TAG in text and not calls:
+        return [Call("", None, 'The call could not be read. Write it as {"name": ..., "arguments": {...}}.')]
+    return calls if _TAG in text or any(map(is_known, calls)) else []
+
+
+def _as_xml(text: str) -> list[Call]:
+    """Read in order, so that a value may itself hold what looks like a call."""
+    calls, at = list[Call](), 0
+    while start := _XML_CALL.search(text, at):
+        name, arguments, at = start[1] or start[2], dict[str, Any](), start.end()
+        while (key := _XML_KEY.search(text, at)) and not text[at : key.start()].strip():
+            if not (end := _XML_END.search(text, key.end())):
+                return [*calls, Call(name, None, f"The argument {key[1] or key[2]} has no end tag.")]
+            arguments[key[1] or key[2]], at = text[key.end() : end.start()], end.end()
+        calls.append(Call(name, arguments))
+    return calls

@@ -1,0 +1,20 @@
+"""The tool that ends a turn, and hands its tree to the gate."""
+
+from anthill.base.errors import Refusal
+from anthill_cells.tools.tool import CallContext, Tool, named
+
+MAX_SUMMARY_CHARACTERS = 4000
+
+
+class Submit(Tool):
+    """Hand in your changes. The check is run, and if it fails you get the failures and go on."""
+
+    summary: str = named("summary", "message")
+    """What you changed and why, for the commit message"""
+
+    async def run(self, context: CallContext) -> str:
+        """Its result is the gate's answer, which the kernel adds."""
+        if context.commit == context.judged:
+            raise Refusal("No file has changed since the check last ran, so it would give the same result.")
+        context.submitted = self.summary[:MAX_SUMMARY_CHARACTERS]
+        return ""
