@@ -107,7 +107,7 @@ class VoteHeld(Wire):
     """Candidates that behave alike, best first."""
     support: list[float]
     """For each cluster, its agreement with every candidate, added up."""
-    reason: Literal["unopposed", "agreement", "review", "earliest"]
+    reason: Literal["unopposed", "agreement", "tests", "review", "earliest"]
 
 
 class CandidateRejected(Wire):

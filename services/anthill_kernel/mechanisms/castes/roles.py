@@ -40,7 +40,7 @@ class Roles(Mechanism):
 
 
 def apply_caste(caste: Caste, spec: TurnSpec, hosts: list[str]) -> TurnSpec:
-    tools = [action for action in spec.actions if action in caste.tools]
+    tools = [action for action in spec.actions if action in (*caste.tools, "write")]  # edits are no tool of a caste
     steps = min(spec.max_steps, caste.max_steps or spec.max_steps)
     offered = tools if steps > 1 else []  # a tool's result needs a further step to be read in
     messages = _with_prompt(spec.messages, caste.prompt)

@@ -4,6 +4,7 @@ import asyncio
 from dataclasses import replace
 
 from anthill.base.settings import GatedAction
+from anthill.base.text import clipped
 from anthill.clients.guardians import WorkspaceClient
 from anthill.contracts.guardians.checks import WHOLE_CHECK
 from anthill.contracts.guardians.workspaces import Preparation
@@ -14,12 +15,16 @@ from anthill.events.build import CandidateSubmitted, SourceReceived
 from anthill.events.colony import Ending
 from anthill_kernel.engine.scenario import Brief, Note
 from anthill_kernel.scenarios.builds import causes
+from anthill_kernel.scenarios.builds.agents import mode
+from anthill_kernel.scenarios.builds.agents.agents import Agents
+from anthill_kernel.scenarios.builds.agents.briefs import Briefs
+from anthill_kernel.scenarios.builds.agents.cross_tests import CrossTests
 from anthill_kernel.scenarios.builds.attempts import orders, policy, single_agents
 from anthill_kernel.scenarios.builds.attempts.context import gather_context, is_single_stub
 from anthill_kernel.scenarios.builds.attempts.plans import follow_plan
-from anthill_kernel.scenarios.builds.attempts.prompts import PromptBuilder
+from anthill_kernel.scenarios.builds.attempts.prompts import PromptBuilder, notes_that_fit
 from anthill_kernel.scenarios.builds.check import first_check
-from anthill_kernel.scenarios.builds.check.evaluator import Evaluator
+from anthill_kernel.scenarios.builds.check.evaluator import Evaluator, Head
 from anthill_kernel.scenarios.builds.check.project import Project
 from anthill_kernel.scenarios.builds.gate.consent import Consent
 from anthill_kernel.scenarios.builds.gate.merge import Gate
@@ -34,6 +39,7 @@ from anthill_kernel.state.core import Task
 
 MAX_FAILURES_GROUPED = 1000
 """Per round. The rest become tasks in the next."""
+_TITLE_CHARACTERS = 72
 
 
 class Build:
@@ -51,11 +57,16 @@ class Build:
         self._tester = Tester(colony, self.project, self._prompt_builder, self._evaluator)
         trials = Trials(colony, self.project, self._evaluator)
         self.voting = Voting(colony, self.project, self._prompt_builder, trials)
+        self._briefs = Briefs(colony, self.project, hosts)
+        self.agents = Agents(colony, self._briefs, workspace)
+        votes = (self.voting, CrossTests(colony, self.project, trials, self.agents))
         consent = Consent(colony, self.project, gated)
-        self._gate = Gate(colony, self.project, self._tester, self._evaluator, trials, self.voting, consent)
+        self._gate = Gate(colony, self.project, self._tester, self._evaluator, trials, votes, consent)
 
     async def prepare(self) -> None:
         request, workspace = self._state.request, self.project.workspace
+        if self._state.mode is None:
+            await self._colony.record(mode.choose(self._state), cause=self._state.go_event)
         if not self._work.base:
             await self._colony.record(SourceReceived(base=await workspace.start_empty()), cause=1)
         await workspace.move_branch(self._work.head)  # repairs a ref that a crash left behind the log
@@ -71,14 +82,18 @@ class Build:
         return self._gate.is_busy()
 
     def has_unposted_work(self) -> bool:
-        return not self._state.open_tasks if self._work.needs_tests else bool(self._unclaimed())
+        if self._state.open_tasks and (self._work.needs_tests or self._state.mode == "agent"):
+            return False
+        return self._work.needs_tests or bool(self._unclaimed())
 
     async def decompose(self) -> None:
         if not self.has_unposted_work():
             return
         head = await self._evaluator.head()
         drafts = [("Write the interface and tests", list[str](), list[str]())]
-        if not self._work.needs_tests:
+        if self._state.mode == "agent":
+            drafts = [await self._whole_goal(head)]
+        elif not self._work.needs_tests:
             first_check.require_programs(head.result)
             cases = head.result.failures_of(self._unclaimed())
             failures = await self.project.evidence(head.commit, cases[:MAX_FAILURES_GROUPED])
@@ -104,10 +119,20 @@ class Build:
         if not await self._colony.decide(posted, cause=cause):
             await self.decompose()
 
+    async def _whole_goal(self, head: Head) -> tuple[str, list[str], list[str]]:
+        """An agent sees how the failures are related, so it gets them all."""
+        title = clipped(self._state.request.task, _TITLE_CHARACTERS)
+        if self._work.needs_tests:
+            return title, [], []
+        first_check.require_programs(head.result)
+        return title, [], self._unclaimed()
+
     def wants_ant(self, task: Task) -> bool:
         waiting = self._work.waiting(task.id)
         if self._work.flaky and self._work.are_flaky(set(task.tests).intersection(self._work.score.failing)):
             return False
+        if self._state.mode == "agent":
+            return self.agents.wants_another(task)
         if task.attempts >= policy.MAX_ATTEMPTS or any(candidate.fixed is not None for candidate in waiting):
             return False
         if self._is_single_agent:
@@ -121,6 +146,8 @@ class Build:
         return replace(await self._brief(task, notes), cause=cause)
 
     async def _brief(self, task: Task, notes: list[Note]) -> Brief:
+        if self._state.mode == "agent":
+            return await self._briefs.first(task, notes)
         is_stub = await is_single_stub(self._colony, self.project, task)
         attempt = (single_agents if self._is_single_agent else policy).next_attempt(task, self._colony, is_stub=is_stub)
         attempt = orders.apply_order(attempt, task, self._colony)
@@ -131,7 +158,7 @@ class Build:
             return Brief("plan", self._prompt_builder.plan_turn(task, attempt, context), "manager")
         if attempt.purpose == "revise" and (spec := self._tester.brief_revision(task, attempt, context)):
             return Brief("revise", spec, "tester")
-        notes = self._prompt_builder.notes_that_fit(notes)
+        notes = notes_that_fit(notes, min(policy.NOTE_TOKENS, self._prompt_builder.model.window // 10))
         return Brief(
             "fix",
             self._prompt_builder.fix_turn(task, attempt, context, notes),

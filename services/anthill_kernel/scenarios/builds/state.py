@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from anthill.events import Event, approvals, board, build
 from anthill.events.build import Score
 from anthill.selection.wire import LeftOut
+from anthill_kernel.scenarios.builds.conversations import Conversations
 from anthill_kernel.state.colony import Colony, Standing, Work
 
 MAX_RECHECKS = 10
@@ -97,6 +98,7 @@ class BuildState(Work):
     """Open turns that are not attempts, and so do not count in an `Effort`."""
     origins: dict[str, tuple[str, int]] = {}
     """For each commit that a turn was given: the head under it, and how many candidates lie between."""
+    conversations: Conversations = Conversations()
 
     @property
     def needs_tests(self) -> bool:
@@ -110,6 +112,10 @@ class BuildState(Work):
 
     def waiting(self, task_id: str) -> list[Candidate]:
         return list(self._waiting.get(task_id, ()))
+
+    def winner(self, task_id: str) -> str | None:
+        """The best candidate of the task's last vote that is still at the gate."""
+        return next((one for one in self.efforts[task_id].ranking if one in self.candidates), None)
 
     @cached_property
     def _waiting(self) -> dict[str, list[Candidate]]:
@@ -132,6 +138,7 @@ class BuildState(Work):
 
     def apply(self, event: Event) -> None:
         vars(self).pop("_waiting", None)
+        self.conversations.apply(event)
         match event.payload:
             case build.SourceReceived(base=base) as source:
                 self.origin, self.left_out = source.origin, source.left_out
@@ -177,7 +184,7 @@ class BuildState(Work):
                 self.revisions += opened.purpose == "revise"
                 if effort.foothold and effort.foothold.commit == opened.commit:
                     effort.foothold.uses += 1
-            case board.TurnEnded() as ended if ended.kind != "answered":
+            case board.TurnEnded() as ended if ended.kind not in ("answered", "paused"):
                 self.efforts[ended.task_id].failures += 1
                 self.efforts[ended.task_id].feedback = ended.detail if ended.kind in ("unusable", "cut_off") else ""
             case build.CandidateSubmitted() as submitted:

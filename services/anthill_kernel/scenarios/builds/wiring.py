@@ -41,6 +41,7 @@ def _mechanisms(services: Services, colony: AnyColony, build: Build) -> list[Mec
         DocumentPrompting(colony, services),
         Council(colony, build, BuildCharter(colony, build.project, services)),
         *([Watch(colony, Footprints(colony, build.project))] if state.has("governance") else []),
+        build.agents,
         Enforcer(colony),
         *([Advice(colony, build, hosts)] if state.has("advice") else []),
         Roles(colony, services),

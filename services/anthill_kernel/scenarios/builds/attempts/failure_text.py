@@ -1,9 +1,11 @@
-"""Formats failing tests for a prompt: a few different ones, the shortest first."""
+"""Formats failing tests for a prompt: a few short ones for a quick turn, and more, in full, for an agent."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 from textwrap import dedent
 
+from anthill.base.text import clipped
 from anthill.contracts.guardians.checks import WHOLE_CHECK
 from anthill.contracts.turn.models import estimate_tokens
 from anthill_kernel.scenarios.builds.locate.evidence import Evidence
@@ -12,6 +14,7 @@ from anthill_kernel.scenarios.builds.locate.packing import pack
 _MOST_SHOWN = 3
 _MOST_TOKENS = 900
 _FEWEST_TOKENS = 90
+_MOST_IN_FULL, _CASES_OF_A_TEST, _FRAMES_SHOWN = 12, 3, 8
 _VARYING = re.compile(r" at 0x[0-9a-f]{6,}| in \d+\.\d+s\b|^.*\bduration_ms\b.*\n?", re.MULTILINE)
 """Addresses and timings, which tell a model nothing and would make the same failure a different prompt."""
 
@@ -21,6 +24,7 @@ class ShownFailure:
     path: str
     code: str
     error: str
+    name: str = ""
 
     @property
     def body(self) -> str:
@@ -45,6 +49,27 @@ def show_failures(failures: list[Evidence], command: str, window: int) -> list[S
     return list(shown.values())
 
 
+def show_in_full(failures: list[Evidence], room: int) -> tuple[list[ShownFailure], list[str]]:
+    """Those that fit in `room` tokens, and the names of others. A test's code is shown once for all of its cases."""
+    shown, others, seen = list[ShownFailure](), list[str](), Counter[str]()
+    each, for_names = room // 2, room // 10
+    for failure in failures:
+        case, code = failure.case, _test_source(failure, each // 2)
+        places = " > ".join(f"{frame.path}:{frame.line}" for frame in case.frames[-_FRAMES_SHOWN:])
+        error = _clipped(_VARYING.sub("", case.message), each - estimate_tokens(code)) + f"\nAt {places}" * bool(places)
+        path, name = failure.test[0].path if failure.test else "", clipped(case.id, 200)
+        one = ShownFailure(path, "" if seen[code] else code, error, name)
+        cost = estimate_tokens(one.code + error + name)
+        if len(shown) < _MOST_IN_FULL and cost <= room - for_names and (not code or seen[code] < _CASES_OF_A_TEST):
+            shown.append(one)
+            room -= cost
+            seen[code] += 1
+        elif (cost := estimate_tokens(name)) <= for_names:
+            others.append(name)
+            room, for_names = room - cost, for_names - cost
+    return shown, others
+
+
 def _test_source(failure: Evidence, room: int) -> str:
     if not failure.test:
         return ""
@@ -56,8 +81,8 @@ def _test_source(failure: Evidence, room: int) -> str:
 
 def _clipped(text: str, room: int) -> str:
     """Cuts out the middle of the text until it fits in `room` tokens."""
-    keep, clipped = len(text), text
-    while estimate_tokens(clipped) > room and keep > 20:
+    keep, shown = len(text), text
+    while estimate_tokens(shown) > room and keep > 20:
         keep = keep * 3 // 4
-        clipped = f"{text[: keep // 2]}\n...\n{text[-keep // 2 :]}"
-    return clipped
+        shown = f"{text[: keep // 2]}\n...\n{text[-keep // 2 :]}"
+    return shown

@@ -39,15 +39,6 @@ class PromptBuilder:
         assert self._colony.state.model, "the model is found before the first round"
         return self._colony.state.model
 
-    def notes_that_fit(self, notes: list[Note]) -> list[Note]:
-        """The notes that fit their token budget, in order. A note is shown whole or not at all."""
-        room, kept = min(policy.NOTE_TOKENS, self.model.window // 10), []
-        for note in notes:
-            if 0 < (cost := estimate_tokens(note.text.strip())) <= room:
-                room -= cost
-                kept.append(note)
-        return kept
-
     def fix_turn(self, task: Task, attempt: Attempt, context: TaskContext, notes: list[Note]) -> TurnSpec:
         """Shows the failures and the code that they point to, and asks for a change."""
         failures, new_file = context.failures, context.missing_file(self._goal)
@@ -160,6 +151,16 @@ class PromptBuilder:
         state = self._colony.state
         source = f"{state.id} {task.id}" if state.request.seed is None else f"{state.request.seed} {task.title}"
         return zlib.crc32(f"{source} {task.attempts}".encode()) >> 1
+
+
+def notes_that_fit(notes: list[Note], room: int) -> list[Note]:
+    """In order. A note is shown whole or not at all."""
+    kept = []
+    for note in notes:
+        if 0 < (cost := estimate_tokens(note.text.strip())) <= room:
+            room -= cost
+            kept.append(note)
+    return kept
 
 
 def target_of(excerpt: Excerpt) -> Target:

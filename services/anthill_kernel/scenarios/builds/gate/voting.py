@@ -56,7 +56,7 @@ class Voting(Mechanism):
     def holds(self, candidate: Candidate) -> bool:
         """Whether the gate must wait. If a winner fails the full check, the runner-up is released."""
         task = self._state.tasks[candidate.task_id]
-        return bool(self._finalists(task)) and candidate.id != self._winner(task)
+        return bool(self._finalists(task)) and candidate.id != self._work.winner(task.id)
 
     async def run(self) -> None:
         while self.is_on:
@@ -92,7 +92,7 @@ class Voting(Mechanism):
 
     def _finalists(self, task: Task) -> list[Candidate]:
         """The candidates that fix all the failing tests of an open task."""
-        if not (self.is_on and task.open):
+        if not (self.is_on and task.open) or self._state.mode == "agent":
             return []
         failing = len(set(task.tests).intersection(self._work.score.failing))
         return [one for one in self._work.waiting(task.id) if one.fixed and one.fixed >= failing]  # new tests fix none
@@ -100,11 +100,8 @@ class Voting(Mechanism):
     def _latest_event(self, task: Task) -> int:
         return max((one.latest for one in self._finalists(task)), default=task.latest)
 
-    def _winner(self, task: Task) -> str | None:
-        return next((one for one in self._work.efforts[task.id].ranking if one in self._work.candidates), None)
-
     def _is_open(self, task: Task) -> bool:
-        return bool(self._finalists(task)) and self._winner(task) is None
+        return bool(self._finalists(task)) and self._work.winner(task.id) is None
 
     def _clusters(self, task: Task) -> list[Cluster]:
         return ballots.clusters([one.observed for one in self._finalists(task) if one.observed])
