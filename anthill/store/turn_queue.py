@@ -194,7 +194,9 @@ class TurnQueue:
                 outcome = Outcome(kind="lost", detail=f"its cell failed {MAX_DELIVERIES} times; see the cells' log")
             else:
                 away, report = partial(self._away, key, epoch), partial(self._report, key, epoch)
-                delivery = Delivery(TurnSpec.model_validate_json(spec), token, epoch, deliveries > 1, fence, away, report)
+                delivery = Delivery(
+                    TurnSpec.model_validate_json(spec), token, epoch, deliveries > 1, fence, away, report
+                )
                 outcome = await _until_fenced(run_turn(delivery), fence)
         except Fenced:
             await self._give_way(_keys(key))  # this cell is alive, so the turn is not one that kills cells

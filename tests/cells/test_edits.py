@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from anthill.base.errors import Refusal
 from anthill.contracts.turn.turns import Target
-from anthill_cells.actions import find_action
+from anthill_cells.quick.actions import find_action
 from anthill_cells.replies.edits import edited_files
 from anthill_cells.replies.structured import read_json
 from anthill_cells.replies.thinking import without_thinking

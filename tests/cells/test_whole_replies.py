@@ -6,7 +6,7 @@ import pytest
 
 from anthill.base.errors import Refusal
 from anthill.contracts.turn.turns import Target
-from anthill_cells.actions import find_action
+from anthill_cells.quick.actions import find_action
 from anthill_cells.replies.prefill import continued
 from anthill_kernel.scenarios.builds.attempts.stubs import stub_new_functions
 from tests.cells.test_edits import CALL, CODE, FENCED, SEARCH, apply

@@ -4,6 +4,7 @@ import sys
 from unittest.mock import AsyncMock
 
 import pytest
+from anthill_cells.actions import Request, find_action
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -12,7 +13,6 @@ from anthill.contracts.turn.models import Message, estimate_prompt
 from anthill.contracts.turn.tools import Tool
 from anthill.contracts.turn.turns import EditsFormat, Target, TurnSpec
 from anthill.store.turn_queue import Delivery
-from anthill_cells.actions import Request, find_action
 from anthill_cells.model import Reply
 from anthill_cells.replies.calls import read_call
 from anthill_cells.turn import run_turn
@@ -127,7 +127,8 @@ async def test_json_is_no_call_if_it_was_cut_off_or_no_tool_was_offered(text, ac
     spec = TurnSpec(messages=[], reply=EditsFormat(targets=[Target(path="a.py")]), commit="", actions=actions, **limits)
     model, tree = AsyncMock(**{"complete.return_value": reply}), AsyncMock()
     tree.read.return_value, tree.propose.return_value = None, "commit"
-    assert (await run_turn(Delivery(spec, "", AsyncMock(), lambda errand: errand), model, tree)).kind == kind
+    delivery = Delivery(spec, "", 1, False, AsyncMock(), lambda errand: errand, AsyncMock())
+    assert (await run_turn(delivery, model, tree, AsyncMock())).kind == kind
     tree.call.assert_not_called()
 
 

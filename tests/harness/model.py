@@ -1,5 +1,6 @@
 """A model server whose replies come from a plain function. For tests and benchmarks only."""
 
+import itertools
 import json
 import select
 import socket
@@ -8,6 +9,14 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+AGENT_PROPS = {
+    "total_slots": 8,
+    "default_generation_settings": {"n_ctx": 65536},
+    "chat_template_caps": {"supports_tools": True, "supports_tool_calls": True},
+}
+"""Those of a server for which `auto` chooses the agent mode."""
+_ids = itertools.count(1)
 
 
 @dataclass
@@ -37,12 +46,48 @@ class Call:
         return "\n".join(message["content"] for message in self.body["messages"])
 
     @property
+    def messages(self):
+        return self.body["messages"]
+
+    @property
+    def step(self):
+        """How many replies its conversation has had."""
+        return sum(message["role"] == "assistant" for message in self.messages)
+
+    @property
+    def told(self):
+        """What followed the last reply: the tools' results, and any guidance."""
+        last = max((at for at, message in enumerate(self.messages) if message["role"] == "assistant"), default=0)
+        return "\n".join(message["content"] for message in self.messages[last + 1 :])
+
+    @property
     def greedy(self):
         return self.body["temperature"] == 0
 
 
 def block(path, code):
     return f"{path}\n```\n{code.strip(chr(10))}\n```\n"
+
+
+def tool(name, **arguments):
+    return name, json.dumps(arguments)
+
+
+def calling(*calls, text="", reasoning="", **options):
+    """A reply of native calls, each a name and its JSON, streamed in pieces as servers do."""
+    deltas = [{"reasoning_content": reasoning}] * bool(reasoning) + [{"content": text}] * bool(text)
+    for index, (name, arguments) in enumerate(calls):
+        start = {"index": index, "id": f"call_{next(_ids)}", "type": "function", "function": {"name": name}}
+        halves = arguments[: len(arguments) // 2], arguments[len(arguments) // 2 :]
+        deltas += [{"tool_calls": [start]}]
+        deltas += [{"tool_calls": [{"index": index, "function": {"arguments": half}}]} for half in halves]
+    written = reasoning + text + "".join(arguments for _, arguments in calls)
+    return Reply(written, **{"finish_reason": "tool_calls", "deltas": deltas, **options})
+
+
+def by_step(*replies):
+    """A script that gives each conversation these replies in order, and then repeats the last."""
+    return lambda call: replies[min(call.step, len(replies) - 1)]
 
 
 def in_turn(*replies):

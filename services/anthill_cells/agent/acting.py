@@ -68,7 +68,9 @@ class Actor:
                 result, context.remark = context.fitted(f"Error: {refusal}"), str(refusal).partition("\n")[0]
                 has_failed |= call.name.lower() != "submit"
             room -= len(result)
-            lines.append(clipped(f"{call.name} {subject}{f' → {context.remark}' * bool(context.remark)}", Step.LINE_CHARACTERS))
+            lines.append(
+                clipped(f"{call.name} {subject}{f' → {context.remark}' * bool(context.remark)}", Step.LINE_CHARACTERS)
+            )
             if context.submitted is None:
                 results.append(Message(role="tool", content=result, tool_call_id=call.id))
         # Edits that undo each other go round in circles. Any other call is new once the files have changed.
@@ -76,7 +78,10 @@ class Actor:
         made = json.dumps([state, [(call.name, call.arguments) for call in calls]], sort_keys=True)
         is_unsent = reply.cut_off and not tools
         return Step(
-            messages=[fit_to_send(reply.message, calls), *([Message(role="user", content=CUT_OFF)] if is_unsent else results)],
+            messages=[
+                fit_to_send(reply.message, calls),
+                *([Message(role="user", content=CUT_OFF)] if is_unsent else results),
+            ],
             commit=context.commit,
             lines=lines,
             submitted=context.submitted,
@@ -110,7 +115,9 @@ class Actor:
         if context.commit == context.judged or not (answer or lines):
             return self._fault(reply, "talk", f"said: {answer}" if answer else "gave an empty reply", _GO_ON)
         lines.append(clipped(f"submit {answer}", Step.LINE_CHARACTERS))
-        return Step(messages=[reply.message], commit=context.commit, lines=lines, submitted=answer[:MAX_SUMMARY_CHARACTERS])
+        return Step(
+            messages=[reply.message], commit=context.commit, lines=lines, submitted=answer[:MAX_SUMMARY_CHARACTERS]
+        )
 
     def _fault(self, reply: Reply, fault: Fault, line: str, told: str) -> Step:
         return Step(

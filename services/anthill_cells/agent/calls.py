@@ -83,7 +83,7 @@ def _written(reply: Reply, is_known: Callable[[Call], bool]) -> list[Call]:
         as_json = [Call(name, arguments) for name, arguments in tool_calls(text)]
     except Refusal as refusal:
         return [Call("", None, f"The call could not be read: {refusal}.")]
-    is_xml = (xml := _XML_CALL.search(text)) and "{" not in text[: xml.start()] or not as_json
+    is_xml = ((xml := _XML_CALL.search(text)) and "{" not in text[: xml.start()]) or not as_json
     calls = _as_xml(text) if is_xml else as_json
     if _TAG in text and not calls:
         return [Call("", None, 'The call could not be read. Write it as {"name": ..., "arguments": {...}}.')]

@@ -35,7 +35,9 @@ def limit_met(replies: list[Step], max_steps: int, max_seconds: float) -> Outcom
 def repeats(fingerprint: str, replies: list[Step]) -> int:
     """To read again what has been masked is no repeat."""
     recent = replies[-_REPEATS_WITHIN:]
-    return sum(bool(fingerprint) and step.fingerprint == fingerprint for step in recent if step.masked == recent[-1].masked)
+    return sum(
+        bool(fingerprint) and step.fingerprint == fingerprint for step in recent if step.masked == recent[-1].masked
+    )
 
 
 def warning(step: Step, earlier: list[Step], max_steps: int) -> str:

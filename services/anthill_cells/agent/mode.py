@@ -31,7 +31,10 @@ class Agent:
         self._options = {"temperature": spec.temperature} | ({"tools": toolbox.schemas} if form.native else {})
         self._overhead = estimate_tokens(json.dumps(toolbox.schemas)) if form.native else 0
         system, *rest = spec.messages
-        self._opening = [system if form.native else Message(role="system", content=system.content + toolbox.manual), *rest]
+        self._opening = [
+            system if form.native else Message(role="system", content=system.content + toolbox.manual),
+            *rest,
+        ]
         self._prompt = Prompt([], 0, 0)
         self._began = 0.0
 

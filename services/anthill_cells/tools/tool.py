@@ -58,7 +58,7 @@ class Tool(BaseModel):
     """What the ant's caste must be allowed."""
 
     @classmethod
-    def describe(cls, form: AgentFormat) -> str:  # noqa: ARG003
+    def describe(cls, form: AgentFormat) -> str:
         return cls.__doc__ or ""
 
     @property

@@ -14,7 +14,7 @@ class Mechanism:
     """Override the hooks that are needed. Keep lasting state in events, since any phase may run again after a crash."""
 
     adjusts_later_turns: ClassVar[bool] = False
-    """Whether `adjust` is also called for a turn that continues a conversation. If so, it must leave the prompt alone."""
+    """Whether `adjust` is also called for a conversation's later turns. If so, it must leave the prompt alone."""
 
     async def attend(self) -> None:
         """After the round's work is posted, and before its turns."""
@@ -24,7 +24,7 @@ class Mechanism:
         return False
 
     def goes_on(self, task: Task) -> bool:
-        """Whether a conversation on the task waits for its next turn. That is due even if the task has had its share."""
+        """Whether a conversation on the task waits for a turn. That is due even if the task has had its share."""
         return False
 
     def urgency(self, task: Task) -> float:

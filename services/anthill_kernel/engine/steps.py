@@ -3,11 +3,11 @@
 import asyncio
 from typing import Any
 
+from anthill.base.text import clipped
 from anthill.contracts.turn.models import Message
 from anthill.contracts.turn.turns import AgentFormat, Directions, Report, Step, TurnSpec
 from anthill.events.board import TurnStepped
 from anthill_kernel.engine.hooks import Hooks
-from anthill.base.text import clipped
 from anthill_kernel.state.colony import Colony
 from anthill_kernel.state.core import Turn
 

@@ -36,7 +36,9 @@ class Guidance(Mechanism):
         task = self._state.tasks[turn.opened.task_id]
         known = {*turn.read, *turn.opened.left_out}
         hints = [hint for hint in self._state.steering.guidance if _source(hint) not in known]
-        return [Note(_source(hint), f"Guidance from the user: {hint.text}") for hint in hints if self._is_for(hint, task)]
+        return [
+            Note(_source(hint), f"Guidance from the user: {hint.text}") for hint in hints if self._is_for(hint, task)
+        ]
 
     def _is_for(self, hint: GuidanceGiven, task: Task) -> bool:
         """A task that is partly fixed, or split, passes its tests on to new tasks. Its hints go with them."""

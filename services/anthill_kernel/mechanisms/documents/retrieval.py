@@ -3,6 +3,7 @@
 import asyncio
 from weakref import WeakValueDictionary
 
+from anthill.base.text import clipped
 from anthill.clients.memory import IndexClient
 from anthill.contracts.attention.memory import MAX_TEXT
 from anthill.contracts.kernel.documents import FoundPassage, Passage
@@ -10,7 +11,6 @@ from anthill.contracts.turn.models import estimate_tokens
 from anthill_kernel.engine.colonies import AnyColony
 from anthill_kernel.engine.prompts import render
 from anthill_kernel.engine.services import Services
-from anthill.base.text import clipped
 from anthill_kernel.mechanisms.documents import store
 from anthill_kernel.mechanisms.memory.history import history_of
 from anthill_kernel.state.core import Task

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
+from anthill.base.text import clipped
 from anthill.contracts.attention.memory import MAX_TEXT, SkillRequest
 from anthill.contracts.turn.models import estimate_tokens
 from anthill.source.languages import language_of
 from anthill_kernel.engine.prompts import fence_for
-from anthill.base.text import clipped
 from anthill_kernel.mechanisms.memory import wording
 from anthill_kernel.mechanisms.memory.edits import Edit
 from anthill_kernel.mechanisms.memory.history import PastAttempt

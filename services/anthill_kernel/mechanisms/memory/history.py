@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
+from anthill.base.text import clipped
 from anthill.clients.guardians import WorkspaceClient
 from anthill.contracts.attention.memory import MAX_TEXT, Episode, EpisodeKind, Predicate
 from anthill.contracts.guardians.checks import CheckResult
 from anthill.events import Event, board, build, colony
 from anthill.store.event_log import EventLog
 from anthill_kernel.engine.services import Services
-from anthill.base.text import clipped
 from anthill_kernel.mechanisms.memory import wording
 from anthill_kernel.mechanisms.memory.edits import Edit, edits_in
 from anthill_kernel.mechanisms.memory.graph import Graph

@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+from anthill.base.text import clipped
 from anthill.contracts.attention.memory import Episode
 from anthill.contracts.guardians.checks import WHOLE_CHECK
-from anthill.base.text import clipped
 from anthill_kernel.mechanisms.memory.edits import Edit
 
 _MOST_NAMED = 3

@@ -1,7 +1,7 @@
 """Writes a build's chronicle: merges, rejections, and what governance did about stuck tasks."""
 
-from anthill.events import Event, Payload, board, build, castes, colony, governance, society
 from anthill.base.text import clipped
+from anthill.events import Event, Payload, board, build, castes, colony, governance, society
 from anthill_kernel.views.chronicle.reporter import FrontPage, Reporter, counted, listed, quoted, sentence
 
 _ENDINGS = {

@@ -45,7 +45,9 @@ async def examine_reply(
     if turn is None:
         raise AnthillError(f"Colony {state.id} has no attempt at code called {turn_id}.", "TURN_NOT_FOUND", 404)
     if turn.conversation:
-        raise AnthillError(f"{turn_id} is an agent's turn, which no one reply can stand for.", "INVALID_TRANSITION", 409)
+        raise AnthillError(
+            f"{turn_id} is an agent's turn, which no one reply can stand for.", "INVALID_TRANSITION", 409
+        )
     return await rejudge(
         colony, Project(colony, colonies.workspace(state.id)), colonies.turn_services, turn, body.reply
     )

@@ -92,7 +92,7 @@ class Build:
         head = await self._evaluator.head()
         drafts = [("Write the interface and tests", list[str](), list[str]())]
         if self._state.mode == "agent":
-            drafts = [await self._whole_goal(head)]
+            drafts = self._whole_goal(head)
         elif not self._work.needs_tests:
             first_check.require_programs(head.result)
             cases = head.result.failures_of(self._unclaimed())
@@ -119,13 +119,13 @@ class Build:
         if not await self._colony.decide(posted, cause=cause):
             await self.decompose()
 
-    async def _whole_goal(self, head: Head) -> tuple[str, list[str], list[str]]:
+    def _whole_goal(self, head: Head) -> list[tuple[str, list[str], list[str]]]:
         """An agent sees how the failures are related, so it gets them all."""
         title = clipped(self._state.request.task, _TITLE_CHARACTERS)
         if self._work.needs_tests:
-            return title, [], []
+            return [(title, [], [])]
         first_check.require_programs(head.result)
-        return title, [], self._unclaimed()
+        return [(title, [], tests)] if (tests := self._unclaimed()) else []
 
     def wants_ant(self, task: Task) -> bool:
         waiting = self._work.waiting(task.id)

@@ -6,10 +6,10 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple, TypeVar
 
+from anthill.base.text import clipped
 from anthill.contracts.kernel.chronicle import Article, Quote
 from anthill.events import Event
 from anthill.events.colony import ColonyCreated, Ending
-from anthill.base.text import clipped
 
 MAX_STORIES = 14
 MAX_QUOTES = 5

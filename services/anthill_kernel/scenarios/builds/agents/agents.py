@@ -32,7 +32,9 @@ class Agents(Mechanism):
         begun = sum(one.counts for one in conversations)
         if self.finalists(task):
             return begun < width and not self._work.efforts[task.id].ranking
-        return sum(not one.ended or bool(one.candidate_id) for one in conversations) < width and begun < width + _RESTARTS
+        return (
+            sum(not one.ended or bool(one.candidate_id) for one in conversations) < width and begun < width + _RESTARTS
+        )
 
     def finalists(self, task: Task) -> list[Candidate]:
         """The agents' candidates that fix all of the task."""
@@ -44,7 +46,9 @@ class Agents(Mechanism):
         return self._ready(task) is not None
 
     def wants_turn(self, task: Task) -> bool:
-        return self._state.mode == "agent" and (self.goes_on(task) or (bool(self.finalists(task)) and self.wants_another(task)))
+        return self._state.mode == "agent" and (
+            self.goes_on(task) or (bool(self.finalists(task)) and self.wants_another(task))
+        )
 
     def prefer(self, task: Task, ants: list[str]) -> list[str]:
         """A conversation keeps its ant, if that is free."""

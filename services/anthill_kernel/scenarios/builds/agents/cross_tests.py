@@ -42,7 +42,9 @@ class CrossTests:
         return self._agents.finalists(task) if task.open and mode.width(self._state) > 1 else []
 
     def _due(self) -> list[Task]:
-        undecided = (task for task in self._state.open_tasks if self._finalists(task) and not self._work.winner(task.id))
+        undecided = (
+            task for task in self._state.open_tasks if self._finalists(task) and not self._work.winner(task.id)
+        )
         return [task for task in undecided if self._state.stopping or not self._expects_more(task)]
 
     def _expects_more(self, task: Task) -> bool:

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 from functools import partial
+from typing import Protocol
 
 from anthill.base.errors import Refusal
 from anthill.events import Payload
@@ -13,10 +14,17 @@ from anthill_kernel.scenarios.builds.check.project import Project
 from anthill_kernel.scenarios.builds.gate.consent import Consent, Question
 from anthill_kernel.scenarios.builds.gate.tester import Tester
 from anthill_kernel.scenarios.builds.gate.trials import Trials
-from anthill_kernel.scenarios.builds.gate.voting import Voting
 from anthill_kernel.scenarios.builds.state import BuildColony, Candidate
 
 MAX_BATCH = 64
+
+
+class Vote(Protocol):
+    """A way to choose among candidates that pass."""
+
+    def holds(self, candidate: Candidate) -> bool: ...
+
+    async def run(self) -> None: ...
 
 
 class Gate:
@@ -27,7 +35,7 @@ class Gate:
         tester: Tester,
         evaluator: Evaluator,
         trials: Trials,
-        voting: Voting,
+        votes: Sequence[Vote],
         consent: Consent,
     ) -> None:
         self._colony = colony
@@ -37,7 +45,7 @@ class Gate:
         self._tester = tester
         self._evaluator = evaluator
         self._trials = trials
-        self._voting = voting
+        self._votes = votes
         self._consent = consent
 
     def is_busy(self) -> bool:
@@ -51,7 +59,8 @@ class Gate:
         async with asyncio.TaskGroup() as group:
             group.create_task(self._merge_loop())
             group.create_task(self._trials.run())
-            group.create_task(self._voting.run())
+            for vote in self._votes:
+                group.create_task(vote.run())
 
     async def _merge_loop(self) -> None:
         """The only place where the head moves."""
@@ -94,7 +103,7 @@ class Gate:
             task = self._state.tasks[candidate.task_id]
             siblings = self._work.waiting(task.id)
             waiting = self._state.turns_on(task.id) or any(other.fixed is None for other in siblings)
-            if candidate.fixed is None or self._voting.holds(candidate):
+            if candidate.fixed is None or any(vote.holds(candidate) for vote in self._votes):
                 continue
             if candidate.submitted.kind != "code":
                 return [candidate]
