@@ -7,7 +7,7 @@ import redis
 
 from anthill_cli.embedded.home import Home
 from anthill_cli.embedded.redis_server import RedisServer
-from tests.harness.model import ScriptedModel
+from tests.harness.model import AGENT_PROPS, ScriptedModel
 from tests.harness.projects import CALC
 from tests.harness.stack import Stack, repository
 
@@ -50,6 +50,13 @@ def model_server():
 def model(model_server):
     model_server.reset()
     return model_server
+
+
+@pytest.fixture
+def agent(model):
+    """The scripted model, on a server for which `auto` chooses the agent mode."""
+    model.props = AGENT_PROPS
+    return model
 
 
 @pytest.fixture(scope="session")

@@ -1,0 +1,118 @@
+"""Guidance, pauses, stops and crashes in the middle of an agent's turn."""
+
+import json
+import sys
+import threading
+
+import pytest
+
+from tests.harness.agents import EDIT, FIX_AND_SUBMIT, SUBMIT, assert_well_formed, kinds, lines, result_file
+from tests.harness.approvals import watched
+from tests.harness.compose import ROOT
+from tests.harness.model import Reply, by_step, calling, in_turn, tool
+from tests.harness.projects import CALC
+from tests.harness.stack import wait_for
+
+WRITE = calling(tool("write", path="notes.txt", content="one\n"))
+
+
+def charge(cents):
+    return tool("office__charge", cents=cents)
+
+
+@pytest.fixture
+def charges(stack, tmp_path):
+    """Connects an MCP server, and gives the charges that it has been asked for."""
+    (ledger := tmp_path / "ledger").touch()
+    server = ["-P", str(ROOT / "tests/harness/mcp_server.py")]
+    office = {"command": sys.executable, "args": server, "env": {"LEDGER": str(ledger)}, "tools": {"charge": ["coder"]}}
+
+    def connect(**servers):
+        (stack.folder / "mcp.yaml").write_text(json.dumps({"mcpServers": servers}))
+        stack.api.post("/mcp/reconnect").raise_for_status()
+
+    connect(office=office)
+    yield lambda: ledger.read_text().split()
+    connect()
+
+
+def test_guidance_and_a_pause_take_effect_between_steps(stack, agent):
+    steered = threading.Event()
+    agent.script = lambda call: steered.wait(60) and by_step(WRITE, FIX_AND_SUBMIT)(call)
+    with watched(stack, CALC) as colony:
+        wait_for(lambda: agent.calls)
+        stack.api.post(f"{colony.path}/intervene", json={"hint": "Mind the sign."}).raise_for_status()
+        stack.api.post(f"{colony.path}/pause").raise_for_status()
+        steered.set()
+        wait_for(lambda: '"turn.ended"' in stack.api.get(f"{colony.path}/timeline").text)
+        assert len(agent.calls) == 1
+        stack.api.post(f"{colony.path}/resume").raise_for_status()
+        run = colony.played()
+    assert (run.status, kinds(run), len(agent.calls)) == ("verified", ["paused", "answered"], 2), run
+    assert agent.calls[1].told.count("Mind the sign.") == agent.calls[1].prompt.count("Mind the sign.") == 1
+    assert_well_formed(agent.calls[1].messages)
+    assert result_file(stack, run, "notes.txt") == "one\n"
+
+
+def test_a_stop_ends_the_command_that_is_running(stack, agent):
+    agent.script = in_turn(calling(tool("bash", command="sleep 600")), Reply(seconds=600))
+    with watched(stack, CALC) as colony:
+        wait_for(lambda: sleepers(stack))
+        stack.api.post(f"{colony.path}/stop").raise_for_status()
+        assert (colony.played().status, len(agent.calls)) == ("stopped", 1)
+    wait_for(lambda: not sleepers(stack))
+
+
+@pytest.mark.parametrize(
+    "victim", ["anthill_cells", "anthill_kernel", "anthill_guardians", "anthill_proxy", "redis-server"]
+)
+def test_a_turn_goes_on_from_its_last_step_after_a_kill(stack, agent, charges, victim):
+    slow = tool("bash", command="echo two >> notes.txt; sleep 600; echo three >> notes.txt")
+    agent.script = by_step(WRITE, calling(charge(1), slow), calling(charge(1), EDIT, SUBMIT))
+    with watched(stack, CALC) as colony:
+        (interrupted,) = wait_for(lambda: sleepers(stack))
+        stack.service(victim).kill()
+        is_redone = victim in ("anthill_cells", "anthill_guardians")
+
+        def has_gone_on():
+            for sleeper in set(sleepers(stack)) - ({interrupted} if is_redone else set()):
+                sleeper.terminate()
+            return len(agent.calls) == 3
+
+        wait_for(has_gone_on, 120)
+        run = colony.played()
+    assert (run.status, kinds(run), run["model_calls"], len(agent.calls)) == ("verified", ["answered"], 3, 3), run
+    assert result_file(stack, run, "notes.txt") == "one\ntwo\nthree\n"
+    assert charges() == ["1", "1"] and [step["step"] for step in run.events("turn.stepped")] == [1, 2, 3]
+    assert not sleepers(stack)
+
+
+def test_each_gated_call_needs_its_own_approval_and_a_denial_returns_to_the_conversation(stack, agent, charges):
+    both = calling(tool("bash", command="echo one >> notes.txt"), charge(1))
+    agent.script = by_step(
+        both, calling(charge(1)), calling(charge(1), tool("office__rule", topic="sums")), FIX_AND_SUBMIT
+    )
+    with watched(stack, CALC, approvals=["tool_call"]) as colony:
+        (first,) = colony.waiting()
+        assert (first["tool"], charges()) == ("office.charge", [])
+        colony.decide(first, True)
+        second = wait_for(lambda: [one for one in colony.pending() if one["request_id"] != first["request_id"]])
+        colony.decide(second[0], False, reason="Once is enough.")
+        run = colony.played()
+    assert (run.status, len(agent.calls), charges()) == ("verified", 4, ["1"]), run
+    assert "Charged." in agent.calls[1].told and "Once is enough." in agent.calls[2].told
+    assert "Once is enough." in agent.calls[3].told and "not among the coder's tools" in agent.calls[3].told
+    assert [one["function"]["name"] for one in agent.calls[0].body["tools"]][-2:] == ["write", "office__charge"]
+    assert result_file(stack, run, "notes.txt") == "one\n" and 'office__charge {"cents": 1}' in lines(run)
+
+
+def test_an_agent_can_fetch_from_the_allowlist_and_nowhere_else(idle, agent, calc):
+    allowed, refused = f"{agent.url}/models", agent.url.replace("127.0.0.1", "127.0.0.3")
+    agent.script = in_turn(calling(tool("fetch", url=allowed), tool("fetch", url=refused)), FIX_AND_SUBMIT)
+    run = idle.build(calc, NURSE_ALLOWLIST=f"127.0.0.1:{agent.server_port}")
+    fetched, error = (message["content"] for message in agent.calls[1].messages[-2:])
+    assert run["status"] == "verified" and '"scripted"' in fetched and "NURSE_ALLOWLIST" in error, run
+
+
+def sleepers(stack):
+    return [process for process in stack.processes() if process.info["name"] == "sleep"]
