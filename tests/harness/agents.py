@@ -11,12 +11,18 @@ def lines(run):
     return [line for step in run.events("turn.stepped") for line in step["lines"]]
 
 
+def mode(run):
+    return run.events("mode.chosen")[-1]["mode"]
+
+
 def kinds(run):
     return [turn["kind"] for turn in run.events("turn.ended")]
 
 
 def result_file(stack, run, path):
-    return stack.api.get(f"/colonies/{run.id}/files/{path}").text
+    return (
+        stack.api.get(f"/colonies/{run.id}/workspace/file", params={"path": path}).raise_for_status().json()["content"]
+    )
 
 
 def assert_well_formed(messages):

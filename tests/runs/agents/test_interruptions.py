@@ -92,7 +92,7 @@ def test_each_gated_call_needs_its_own_approval_and_a_denial_returns_to_the_conv
     agent.script = by_step(
         both, calling(charge(1)), calling(charge(1), tool("office__rule", topic="sums")), FIX_AND_SUBMIT
     )
-    with watched(stack, CALC, approvals=["tool_call"]) as colony:
+    with watched(stack, CALC, approvals=["mcp_tool"]) as colony:
         (first,) = colony.waiting()
         assert (first["tool"], charges()) == ("office.charge", [])
         colony.decide(first, True)

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from anthill.contracts.turn.models import estimate_tokens
-from tests.harness.agents import EDIT, FIX_AND_SUBMIT, SUBMIT, assert_well_formed, kinds, lines
+from tests.harness.agents import EDIT, FIX_AND_SUBMIT, SUBMIT, assert_well_formed, kinds, lines, mode
 from tests.harness.model import AGENT_PROPS, Reply, by_step, calling, in_turn, tool
 from tests.harness.play import play
 from tests.harness.projects import CALC, FIX, parts
@@ -14,7 +14,7 @@ from tests.harness.projects import CALC, FIX, parts
 def test_a_small_fix_is_one_reply(stack, agent):
     agent.script = in_turn(FIX_AND_SUBMIT)
     run = play(stack, CALC | {"AGENTS.md": "Keep functions pure.\n"}, ants=4)
-    assert (run.status, run["model_calls"], run["mode"]) == ("verified", 1, "agent"), run
+    assert (run.status, run["model_calls"], mode(run)) == ("verified", 1, "agent"), run
     (chosen,), (call,) = run.events("mode.chosen"), agent.calls
     assert "calls tools" in chosen["reason"] and (chosen["max_total_tokens"], chosen["max_rounds"]) == (6_553_600, 100)
     for part in ("Keep functions pure.", "return a - b", "assert add(1, 2) == 3", "-1 == 3", "test_calc.py:5"):
@@ -115,7 +115,7 @@ def test_bad_calls_are_answered_with_what_would_be_right(stack, agent):
 def test_a_reply_with_no_native_call_works_too(stack, agent, replies):
     agent.script = in_turn(*replies)
     run = play(stack, CALC)
-    assert (run.status, run["model_calls"], run["mode"]) == ("verified", len(replies), "agent"), run
+    assert (run.status, run["model_calls"], mode(run)) == ("verified", len(replies), "agent"), run
     assert_well_formed(agent.calls[-1].messages)
 
 
