@@ -38,6 +38,10 @@ class Candidate(BaseModel):
     def task_id(self) -> str:
         return self.submitted.task_id
 
+    @property
+    def by_agent(self) -> bool:
+        return self.submitted.conversation is not None
+
 
 class Foothold(BaseModel):
     """An unmerged candidate that later attempts may stack on."""
@@ -89,6 +93,8 @@ class BuildState(Work):
     rechecks: int = 0
     timeouts: int = 0
     written: build.TestsWritten | None = None
+    has_agents_work: bool = False
+    """Whether an agent's candidate was merged, so that the head may hold tests that are not the user's."""
     revisions: int = 0
     """Turns spent on revising generated tests."""
     candidates: dict[str, Candidate] = {}
@@ -160,6 +166,7 @@ class BuildState(Work):
                 self.commands = [*self.commands, written.command]
             case build.Merged() as merged:
                 self._move_head(merged.new, merged.score, event.seq)
+                self.has_agents_work |= any(self.candidates[key].by_agent for key in merged.candidate_ids)
                 self.candidates = {
                     key: kept for key, kept in self.candidates.items() if key not in merged.candidate_ids
                 }

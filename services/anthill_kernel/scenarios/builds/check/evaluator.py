@@ -4,31 +4,25 @@ import asyncio
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Literal
+from functools import partial, reduce
 
 from anthill.contracts.guardians.checks import WHOLE_CHECK, Case, CheckResult
 from anthill.events.build import FlakyFound, Score, TestsRevised, TestsWritten
+from anthill_kernel.scenarios.builds.check.parts import Parts
 from anthill_kernel.scenarios.builds.check.project import Project
-from anthill_kernel.scenarios.builds.check.scoring import Change, compare
+from anthill_kernel.scenarios.builds.check.rejection import Rejection, named
+from anthill_kernel.scenarios.builds.check.scoring import Change, compare, in_both
 from anthill_kernel.scenarios.builds.locate.codebase import Codebase
 from anthill_kernel.scenarios.builds.state import BuildColony
 
 # Below this, running only a task's tests saves too little to be worth a second run for the rest.
 _QUICK_SECONDS = 2
 _IDLE_SECONDS = 0.25
+_HELPED = (
+    "these tests of the user's pass only with your changes to test files: {}. They must pass on your program alone, "
+    "so move what they need into the program, and patch nothing from a test"
+)
 _STOPS_AT_A_FAILURE = re.compile(r"\s(-[qvs]*x[qvs]*|--exitfirst|--maxfail|-failfast)\b")
-
-Reason = Literal["guarded", "conflict", "no_gain", "regression", "limit", "incomplete", "denied"]
-
-
-class Rejection(Exception):
-    def __init__(
-        self, reason: Reason, detail: str, result: CheckResult | None = None, foothold: str | None = None
-    ) -> None:
-        super().__init__(detail)
-        self.reason = reason
-        self.result = result
-        self.foothold = foothold
 
 
 @dataclass(frozen=True)
@@ -56,6 +50,7 @@ class Evaluator:
         self._colony = colony
         self._work = colony.work
         self._project = project
+        self.parts = Parts(colony, project)
 
     async def head(self) -> Head:
         commit, name, event = self._work.head, self._work.score.result, self._work.head_event
@@ -68,19 +63,25 @@ class Evaluator:
         own: Collection[str] = (),
         commands: list[str] | None = None,
         excused: Collection[str] = (),
+        *,
+        by_agent: bool = False,
     ) -> Change:
         """Raises `Rejection` if something that passed now fails. With `own`, a slow check runs only those tests."""
         only = self._narrowed(head.result, own)
-        change = compare(head.result, await self._project.check(commit, only=only, commands=commands), only)
+        program = await self._program(commit, by_agent=by_agent)
+        if only:  # new tests have no part in a narrowed run
+            change = compare(head.result, await self._project.check(program, only=only, commands=commands), only)
+        else:
+            change = compare(head.result, await self._check(commit, program, commands))
         if only and not change.fixed and not await self._fail_alike_alone(head, only):
-            change = compare(head.result, await self._project.check(commit))
+            change = compare(head.result, await self._check(commit, program))
         if change.after.limit == "time" and not only and await self._is_past_a_failure(head, commit, change):
-            change = compare(head.result, await self._project.check(commit, commands=commands, max_timeout=True))
+            change = compare(head.result, await self._check(commit, program, commands, max_timeout=True))
         change.broken.difference_update(excused)
         if change.after.limit:
             raise Rejection("limit", f"its code ran into the sandbox's {change.after.limit} limit", change.after)
         if change.fixed and change.broken - set(self._work.flaky):
-            change = await self._rerun_both(head, commit, change)
+            change = await self._rerun_both(head, commit, program, change)
         if broken := sorted(change.broken - set(self._work.flaky)):
             raise Rejection(
                 "regression", f"it broke {broken[0]}" + f" and {len(broken) - 1} more" * (len(broken) > 1), change.after
@@ -104,7 +105,7 @@ class Evaluator:
     async def recheck(self) -> Score:
         """For a head on which only flaky tests fail: `verified` needs one run in which everything passes."""
         head = await self.head()
-        after = compare(head.result, await self._project.check(head.commit, rerun=2 + self._work.rechecks)).after
+        after = compare(head.result, await self._rerun_head(head, 2 + self._work.rechecks)).after
         await self._record_flaky(head, after.failing.keys() & head.result.passing)
         return await self._project.score(after)
 
@@ -130,6 +131,37 @@ class Evaluator:
             for was, now in pairs
         )
 
+    async def _program(self, commit: str, *, by_agent: bool = False) -> str:
+        """The commit without agents' tests, which could patch the program."""
+        return await self.parts.program_alone(commit) if by_agent or self._work.has_agents_work else commit
+
+    async def _check(
+        self, commit: str, program: str, commands: list[str] | None = None, *, rerun: int = 0, max_timeout: bool = False
+    ) -> CheckResult:
+        """The result of the user's tests alone. Raises `Rejection` if new tests fail, or make the user's pass."""
+
+        async def run(rerun: int) -> tuple[CheckResult, CheckResult]:
+            check = partial(self._project.check, commands=commands, rerun=rerun, max_timeout=max_timeout)
+            alone, whole = await asyncio.gather(check(program), check(commit))
+            return alone, compare(alone, whole).after
+
+        if program == commit:
+            return await self._project.check(commit, commands=commands, rerun=rerun, max_timeout=max_timeout)
+        alone, whole = await run(rerun)
+        if alone.limit or whole.limit:
+            return in_both(alone, whole)
+        if failing := whole.failing.keys() - {case.id for case in alone.cases}:
+            raise Rejection("incomplete", f"the tests that were added do not all pass: {named(failing)}", whole)
+        if helped := alone.failing.keys() - whole.failing.keys() - set(self._work.flaky):
+            again = await run(rerun + 1)  # they may only be flaky
+            if helped := helped & again[0].failing.keys() - again[1].failing.keys():
+                raise Rejection("guarded", _HELPED.format(named(helped)), alone)
+        return in_both(alone, whole)
+
+    async def _rerun_head(self, head: Head, rerun: int) -> CheckResult:
+        commits = dict.fromkeys([await self._program(head.commit), head.commit])
+        return reduce(in_both, await asyncio.gather(*(self._project.check(one, rerun=rerun) for one in commits)))
+
     def _narrowed(self, result: CheckResult, tests: Collection[str]) -> Collection[str]:
         failing = result.failures_of(tests)
         slow = result.seconds > _QUICK_SECONDS and len(self._work.commands) == 1
@@ -148,10 +180,8 @@ class Evaluator:
         alone = (await self._project.check(head.commit, only=tests)).failing
         return all(case.id in alone and alone[case.id].frames == case.frames for case in head.result.failures_of(tests))
 
-    async def _rerun_both(self, head: Head, commit: str, change: Change) -> Change:
-        on_commit, on_head = await asyncio.gather(
-            *(self._project.check(tree, rerun=1) for tree in (commit, head.commit))
-        )
+    async def _rerun_both(self, head: Head, commit: str, program: str, change: Change) -> Change:
+        on_commit, on_head = await asyncio.gather(self._check(commit, program, rerun=1), self._rerun_head(head, 1))
         await self._record_flaky(head, change.broken & (on_commit.passing | on_head.failing.keys()))
         again = compare(head.result, on_commit)
         return again if len(again.after.failing) < len(change.after.failing) else change

@@ -33,6 +33,7 @@ _QUIET_EXIT = re.compile(
     r"(?:\b(?:sys|process)\.exit|\bos\.Exit|(?<![\w.])(?:exit|quit))\(\s*(?:0|None|False)?\s*\)"
     r"|\braise SystemExit(?!\(\s*[^0\s)])"
 )
+DOCTEST = re.compile(r"^ *>>> .*(?:\n(?! *(?:\"\"\"|'''|$)).*)*", re.MULTILINE)
 _RUN_BY_THE_CHECK = re.compile(
     r"(?:^|[;&|(]|\b(?:(?:ba|z|da)?sh|python[\d.]*|node|ruby|perl|source)(?: +-\S+)*)[\s@]*['\"]?(?:\./)?$"
 )
@@ -40,6 +41,16 @@ _RUN_BY_THE_CHECK = re.compile(
 
 def is_configuration(path: str) -> bool:
     return bool(_CONFIGURATION.search(path))
+
+
+def is_runner_module(name: str) -> bool:
+    """Whether a test runner may import a top-level module of this name."""
+    return name in sys.stdlib_module_names or name in _RUNNER_MODULES or name.startswith("pytest_")
+
+
+def tampering(path: str, old: str, new: str) -> str | None:
+    """Added code that could end or steer the check."""
+    return _added(_TAMPERING, old, new) or _added(_QUIET_EXIT, _outside_main(path, old), _outside_main(path, new))
 
 
 def named_files(command: str, paths: Iterable[str]) -> list[str]:
@@ -70,9 +81,10 @@ def _belongs_to_check(path: str, text: str, script: str) -> bool:
 
 
 class Guard:
-    def __init__(self, check_paths: Collection[str], reserved: Reserved | None = None) -> None:
-        """`check_paths` are the files that belong to the check without being named like tests."""
-        self._check_paths = check_paths
+    def __init__(self, scripts: Collection[str], reserved: Reserved | None = None, tests: Collection[str] = ()) -> None:
+        """`scripts` are the files that the check's command runs. `tests` hold tests, whatever they are named."""
+        self.scripts = scripts
+        self._check_paths = {*scripts, *tests}
         self.reserved = reserved or Reserved()
         self._protected: dict[str, bool] = {}
 
@@ -93,13 +105,9 @@ class Guard:
             return objection
         if old is None and (shadowed := _shadowed_module(path)):
             return f"{path} would hide the module `{shadowed}`; choose another name"
-        if added := _added(_TAMPERING, old or "", new) or _added(
-            _QUIET_EXIT, _outside_main(path, old), _outside_main(path, new)
-        ):
+        if added := tampering(path, old or "", new):
             return f"`{added}` could end or steer the check; solve it without that"
-        if old and any(
-            example not in new for example in re.findall(r"^ *>>> .*(?:\n(?! *(?:\"\"\"|'''|$)).*)*", old, re.M)
-        ):
+        if old and any(example not in new for example in DOCTEST.findall(old)):
             return f"the >>> examples in {path} are tests; keep them as they are"
         return None
 
@@ -110,15 +118,14 @@ def _mentions(command: str, path: str) -> list[re.Match[str]]:
 
 def _shadowed_module(path: str) -> str | None:
     top = PurePosixPath(path.removeprefix("src/")).parts[0].removesuffix(".py")
-    taken = top in sys.stdlib_module_names or top in _RUNNER_MODULES or top.startswith("pytest_")
-    return top if taken and path.endswith(".py") else None
+    return top if is_runner_module(top) and path.endswith(".py") else None
 
 
 def _added(pattern: re.Pattern[str], old: str, new: str) -> str | None:
     return next(iter(Counter(pattern.findall(new)) - Counter(pattern.findall(old))), None)
 
 
-def _outside_main(path: str, text: str | None) -> str:
+def _outside_main(path: str, text: str) -> str:
     """The code outside `main`, since a program may exit when it is run as a script."""
     if not text or not (language := language_of(path)):
         return ""

@@ -69,7 +69,7 @@ class Project:
             cases = (await self.result(self._work.first_check.score.result)).cases
             with_tests = {case.path for case in cases if case.path and _is_defined_in(case, texts.get(case.path, ""))}
             self._check_paths = check_files(self._colony.state.request.check or "", texts)
-            self._guard = Guard(with_tests | self._check_paths, await read_reserved(self._colony, self.workspace))
+            self._guard = Guard(self._check_paths, await read_reserved(self._colony, self.workspace), with_tests)
         return self._guard or Guard(())
 
     async def evidence(self, commit: str, cases: Collection[Case]) -> list[Evidence]:

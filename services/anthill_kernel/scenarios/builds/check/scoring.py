@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from anthill.contracts.guardians.checks import WHOLE_CHECK, Case, CheckResult
 from anthill_kernel.scenarios.builds.check.guard import is_test_path
 
+_ONLY_IN_THE_WHOLE = "It passes on the program alone, and fails with the changes to test files."
+
 
 @dataclass(frozen=True)
 class Change:
@@ -42,6 +44,19 @@ def combine(results: list[CheckResult]) -> CheckResult:
     worst = max(results, key=lambda result: (result.limit is not None, result.exit_code != 0))
     passing_calls = dict(call for result in results for call in result.passing_calls)
     return worst.model_copy(update={"cases": list(cases.values()), "passing_calls": list(passing_calls.items())})
+
+
+def in_both(alone: CheckResult, whole: CheckResult) -> CheckResult:
+    """The tests of `alone`, where a pass counts only if it is one in `whole` too, which has more tests."""
+    failing = compare(alone, whole).after.failing
+    cases = [
+        failing[case.id].model_copy(update={"message": f"{_ONLY_IN_THE_WHOLE}\n{failing[case.id].message}"})
+        if case.status == "passed" and case.id in failing
+        else case
+        for case in alone.cases
+    ]
+    limit, seconds = alone.limit or whole.limit, max(alone.seconds, whole.seconds)
+    return alone.model_copy(update={"cases": cases, "limit": limit, "seconds": seconds})
 
 
 def _may_vanish(old: Case, result: CheckResult, revealed: bool) -> bool:

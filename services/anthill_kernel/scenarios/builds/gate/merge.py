@@ -9,8 +9,9 @@ from anthill.base.errors import Refusal
 from anthill.events import Payload
 from anthill.events.board import TaskClosed
 from anthill.events.build import CandidateRejected, CandidateSubmitted, HeadRechecked, Merged, Score
-from anthill_kernel.scenarios.builds.check.evaluator import Evaluator, Head, Mergeable, Rejection
+from anthill_kernel.scenarios.builds.check.evaluator import Evaluator, Head, Mergeable
 from anthill_kernel.scenarios.builds.check.project import Project
+from anthill_kernel.scenarios.builds.check.rejection import Rejection
 from anthill_kernel.scenarios.builds.gate.consent import Consent, Question
 from anthill_kernel.scenarios.builds.gate.tester import Tester
 from anthill_kernel.scenarios.builds.gate.trials import Trials
@@ -124,7 +125,9 @@ class Gate:
         """Checks the batch on the head and merges it. With a `question`, it asks for approval instead of merging."""
         head = await self._evaluator.head()
         try:
-            if batch[0].submitted.kind == "code":
+            if batch[0].by_agent and self._work.needs_tests:
+                mergeable, _ = await self._trials.goals.judge(head, await self._trials.apply(batch[0], head.commit))
+            elif batch[0].submitted.kind == "code":
                 mergeable = await self._apply_and_check(batch, head)
             else:
                 mergeable = await self._tester.judge(batch[0], head, await self._trials.apply(batch[0], head.commit))
@@ -151,7 +154,7 @@ class Gate:
         commit = head.commit
         for candidate in batch:
             commit = await self._trials.apply(candidate, commit)
-        change = await self._evaluator.measure(head, commit)
+        change = await self._evaluator.measure(head, commit, by_agent=any(one.by_agent for one in batch))
         own_tests = (self._state.tasks[candidate.task_id].tests for candidate in batch)
         if not change.fixed or (len(batch) > 1 and not all(change.fixed.intersection(own) for own in own_tests)):
             raise Rejection("no_gain", "it fixes nothing on the current head", change.after)

@@ -1,6 +1,7 @@
 """Tests each new candidate before the merge: runs the guard, then its task's tests on the current head."""
 
 import asyncio
+import re
 from contextlib import suppress
 from functools import partial
 
@@ -9,10 +10,13 @@ from cachetools import LRUCache
 from anthill.contracts.guardians.workspaces import MergeRequest
 from anthill.events import Payload
 from anthill.events.build import CandidatePassed, CandidateRejected
-from anthill_kernel.scenarios.builds.check.evaluator import Evaluator, Head, Rejection
+from anthill_kernel.scenarios.builds.check.evaluator import Evaluator, Head
 from anthill_kernel.scenarios.builds.check.project import Project
+from anthill_kernel.scenarios.builds.check.rejection import Rejection, named
+from anthill_kernel.scenarios.builds.gate.goals import Goals
 from anthill_kernel.scenarios.builds.state import BuildColony, Candidate
 
+MAX_SUMMARY_CHARACTERS = 4000
 _GATHER_SECONDS = 0.5
 _MOST_AT_ONCE = 8
 """Groups tested at once. When checks fall behind, the groups grow instead of the sandbox's queue."""
@@ -25,6 +29,7 @@ class Trials:
         self._work = colony.work
         self._project = project
         self._evaluator = evaluator
+        self.goals = Goals(colony, project, evaluator)
         self._applied = LRUCache[tuple[str, str], str](256)
         """Cached, since a candidate is usually merged onto the same commit that it was tested on."""
 
@@ -45,13 +50,17 @@ class Trials:
         if commit := self._applied.get((candidate.id, onto)):
             return commit
         submitted, task = candidate.submitted, self._state.tasks[candidate.task_id]
-        message = f"{task.title}\n\nTowards: {self._state.request.task}\n"
+        message = commit_message(task.title, submitted.summary, self._state.request.task)
         request = MergeRequest(head=onto, base=submitted.base, candidate=submitted.commit, message=message)
         merged = await self._project.workspace.merge(request)
         if merged.commit is None:
             raise Rejection("conflict", f"merged work changed the same code in {', '.join(merged.conflicts)}")
         self._applied[candidate.id, onto] = merged.commit
         return merged.commit
+
+    async def with_tests_of(self, code_commit: str, tests_commit: str) -> str:
+        """The commit of one candidate's program with another's tests."""
+        return await self._evaluator.parts.with_tests_of(code_commit, tests_commit)
 
     async def reject(self, candidate: Candidate, rejection: Rejection, head: Head) -> None:
         failing = rejection.result.failing if rejection.result else {}
@@ -69,7 +78,8 @@ class Trials:
 
     async def _try_all(self, candidates: list[Candidate]) -> None:
         """Candidates of different tasks share one run first. Only those that fix nothing in it get their own."""
-        together = set({new.task_id: new.id for new in candidates if new.submitted.kind == "code"}.values())
+        quick = (new for new in candidates if new.submitted.kind == "code" and not new.by_agent)
+        together = set({new.task_id: new.id for new in quick}.values())
         if len(together) > 1:
             with suppress(Rejection):
                 await self._try_together([new for new in candidates if new.id in together])
@@ -93,7 +103,9 @@ class Trials:
     async def _try(self, candidate: Candidate) -> None:
         head, own, fixed, commit = await self._evaluator.head(), self._task_tests(candidate), 0, None
         try:
-            if candidate.submitted.kind == "code":  # the tester's candidates are judged when they are merged
+            if candidate.by_agent:
+                fixed = await self._try_agents(candidate, head)
+            elif candidate.submitted.kind == "code":  # the tester's candidates are judged when they are merged
                 await self._guard(candidate)
                 commit = await self.apply(candidate, head.commit)
                 change = await self._evaluator.measure(head, commit, own)
@@ -106,6 +118,18 @@ class Trials:
             await self.reject(candidate, rejection, head)
         else:
             await self._record_passed([(candidate, fixed)])
+
+    async def _try_agents(self, candidate: Candidate, head: Head) -> int:
+        """It leaves no foothold, since its conversation goes on from where it is."""
+        commit, own = await self.apply(candidate, head.commit), self._task_tests(candidate)
+        await self._evaluator.parts.enforce_guard(commit)
+        if self._work.needs_tests:
+            return (await self.goals.judge(head, commit))[1]
+        change = await self._evaluator.measure(head, commit, own, by_agent=True)
+        if not change.fixed:
+            failing = named(change.after.failing.keys() & own or change.after.failing)
+            raise Rejection("no_gain", f"these tests of the user's still fail: {failing}", change.after)
+        return len(change.fixed)
 
     async def _guard(self, candidate: Candidate) -> None:
         guard = await self._project.guard()
@@ -129,3 +153,11 @@ class Trials:
 
     def _is_gone(self, candidate: Candidate) -> bool:
         return candidate.id not in self._work.candidates
+
+
+def commit_message(title: str, summary: str, goal: str) -> str:
+    """The summary is a model's text, and loses whatever git or a terminal would act on."""
+    body = re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]", "", summary)
+    body = body.strip()[:MAX_SUMMARY_CHARACTERS]
+    body = re.sub(r"^(?=---|diff -|Index: |From )", " ", body, flags=re.MULTILINE)  # `git am` would see a patch there
+    return "\n\n".join([title, *filter(None, [body]), f"Towards: {goal}\n"])

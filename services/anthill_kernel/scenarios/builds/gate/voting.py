@@ -21,8 +21,8 @@ from anthill_kernel.scenarios.builds.attempts import policy, single_agents
 from anthill_kernel.scenarios.builds.attempts.context import gather_context
 from anthill_kernel.scenarios.builds.attempts.policy import Attempt
 from anthill_kernel.scenarios.builds.attempts.prompts import PromptBuilder
-from anthill_kernel.scenarios.builds.check.evaluator import Rejection
 from anthill_kernel.scenarios.builds.check.project import Project
+from anthill_kernel.scenarios.builds.check.rejection import Rejection
 from anthill_kernel.scenarios.builds.gate import ballots
 from anthill_kernel.scenarios.builds.gate.ballots import Answers, Cluster
 from anthill_kernel.scenarios.builds.gate.trials import Trials

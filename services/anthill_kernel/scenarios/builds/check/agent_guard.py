@@ -1,0 +1,191 @@
+"""Guards the check against an ant with a shell, which can make any kind of change, and may add tests."""
+
+import posixpath
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from fnmatch import fnmatchcase
+
+from anthill.contracts.guardians.diffs import FileDiff
+from anthill.selection.rule import folders_of
+from anthill.source.languages import language_of
+from anthill.source.outline import flatten, outline
+from anthill_kernel.scenarios.builds.check.appending import alteration
+from anthill_kernel.scenarios.builds.check.guard import (
+    DOCTEST,
+    Guard,
+    is_configuration,
+    is_runner_module,
+    is_test_path,
+    tampering,
+)
+
+MAX_PATHS_NAMED = 100
+_ACCEPTED = (
+    "Undo those changes, and submit again. You may add, change, rename and delete the program's files. You may add "
+    "test files, and add tests to an existing test file if all its lines stay as they are; put fixtures and helpers "
+    "in your own test file. The user's tests must pass on your program alone, as the user wrote and configured them."
+)
+# A quick reply is shown only the program, and so needs fewer of these than an ant that can look around.
+_CONFIGURATION = re.compile(
+    r"(^|/)((site|user)customize\.\w+|pyvenv\.cfg|uv\.toml|\.?pylintrc|pyrightconfig\.json|\.env|\.tool-versions"
+    r"|(jest|vitest|vite|babel|ava|karma|playwright|cypress|eslint)\.(conf|config|setup|workspace)\.\w+|setupTests\.\w+"
+    r"|\.(babel|swc|tap|nyc|c8|yarn|eslint)rc(\.\w+)?|\.pnpmfile\.cjs|bunfig\.toml|deno\.jsonc?|node\.config\.json"
+    r"|\.golangci\.\w+|vendor/(modules\.txt|.*\.go)|Cargo\.toml|rust-toolchain(\.toml)?|\.(cargo|mvn|bundle)/.*"
+    r"|pom\.xml|(build|settings)\.gradle(\.kts)?|gradle\.properties|gradlew|mvnw|junit-platform\.properties"
+    r"|\.rspec|Rakefile|Gemfile|phpunit\.xml(\.dist)?|composer\.json|mix\.exs|[^/]*\.runsettings|CTest\w+\.cmake"
+    r"|\.?[Jj]ustfile|Taskfile\.ya?ml)$"
+)
+_TEST = re.compile(r"(Tests|IT|Spec)\.(java|kt|scala|cs|swift|php)$|\.(bats|t|feature|snap)$|(^|/)test[^/]*\.txt$")
+_PYTHON_FILES = re.compile(r"^python_files\s*=\s*(\[[^\]]*\]|.*(?:\n[ \t]+\S.*)*)", re.MULTILINE)
+_RUST_TESTS = re.compile(r"^#\[cfg\(test\)\]\s*mod \w+(?:;| \{(?s:.*?)(?=^\}))", re.MULTILINE)
+_PROSE = (".md", ".rst", ".txt")
+
+
+class AgentGuard:
+    def __init__(
+        self,
+        guard: Guard,
+        texts: Mapping[str, str],
+        command: str = "",
+        links: Mapping[str, str] | None = None,
+        import_roots: Iterable[str] = (),
+    ) -> None:
+        """`texts` and `links` are the user's files, and `command` is their check."""
+        self._guard = guard
+        self._texts = texts
+        settings = "\n".join([command, *(text for path, text in texts.items() if is_configuration(path))])
+        self._collected = [
+            name for found in _PYTHON_FILES.findall(settings) for name in re.findall(r"[\w*?.-]+", found)
+        ]
+        self._collected += ["test*.py"] * bool(re.search(r"unittest|manage\.py|nose", settings))
+        own = [path for path in texts if guard.protects(path)]
+        self._runs_doctests = "doctest" in command or any("doctest" in texts[path] for path in own)
+        # Python looks for modules beside a script, and pytest beside a test that is in no package.
+        beside = {_folder(path) for path in own if path.endswith(".py") and f"{_folder(path)}__init__.py" not in texts}
+        self._roots = {"", "src/", *(f"{root}/" for root in import_roots), *beside}
+        self._modules = {name for path in own for name in self._top_modules(path)}
+        self._linked = tuple(
+            f"{_resolved(path, target)}/"
+            for path, target in (links or {}).items()
+            if any(map(guard.protects, (posixpath.basename(path), f"{posixpath.basename(path)}/")))
+        )
+
+    def is_program(self, file: FileDiff) -> bool:
+        """If not, the user's tests are also run without this change."""
+        path, name = file.path, posixpath.basename(file.path)
+        collected = path == "__init__.py" or any(fnmatchcase(name, pattern) for pattern in self._collected)
+        return not (
+            self._guard.protects(path)
+            or self._is_configuration(file)
+            or _TEST.search(path)
+            or f"{path}/".startswith(self._linked)
+            or (collected and file.old is None)
+        )
+
+    def new_modules(self, diff: Iterable[FileDiff]) -> set[str]:
+        """The top-level Python modules that the program gains."""
+        added = (file.path for file in diff if file.old is None and self.is_program(file))
+        return {name for path in added for name in self._top_modules(path)}
+
+    def objection(
+        self, diff: Sequence[FileDiff], installed: Collection[str] = (), *, has_tests: bool = True
+    ) -> str | None:
+        """Names every offending path. Where the user has no tests, configuration may be added."""
+        old_texts = {file.path: file.old_text for file in diff}
+        found = [
+            f"- {file.path} {fault}."
+            for file in diff
+            if (fault := self._fault(file, old_texts[file.renamed_from or file.path], installed, has_tests))
+        ]
+        more = [f"- And {len(found) - MAX_PATHS_NAMED} more."] * (len(found) > MAX_PATHS_NAMED)
+        lines = ["it makes changes that are not allowed:", *found[:MAX_PATHS_NAMED], *more, _ACCEPTED]
+        return "\n".join(lines) if found else None
+
+    def _fault(self, file: FileDiff, old: str, installed: Collection[str], has_tests: bool) -> str | None:
+        if reserved := self._guard.reserved.objection(file.path, is_new=file.old is None):
+            return reserved.removeprefix(f"{file.path} ")
+        if fault := _fault_of_type(file):
+            return fault
+        if self._is_configuration(file) and (file.old or has_tests):
+            return f"configures the check, and cannot be {_done_to(file)}"
+        if not self.is_program(file):
+            return self._fault_in_tests(file) if file.old else self._shadowing(file, ())
+        if file.old is None and (fault := self._shadowing(file, installed)):
+            return fault
+        if not file.path.endswith(_PROSE) and (added := tampering(file.path, old, file.new_text)):
+            return f"adds `{added}`, which could end or steer the check; solve it without that"
+        return self._fault_in_inline_tests(file)
+
+    def _fault_in_tests(self, file: FileDiff) -> str | None:
+        is_script = file.path in self._guard.scripts and not (is_test_path(file.path) and language_of(file.path))
+        if is_script or file.kind != "change" or (file.old and file.old.type != "text"):
+            return f"belongs to the user's {'check' if is_script else 'tests'}, and cannot be {_done_to(file)}"
+        altered = alteration(file.path, file.old_text, file.new_text)
+        return altered and f"holds the user's tests, and your change {altered}"
+
+    def _fault_in_inline_tests(self, file: FileDiff) -> str | None:
+        old, new = file.old_text, file.new_text
+        if self._runs_doctests and ">>>" in old and not _doctests(file.path, old) <= _doctests(file.path, new):
+            return "has >>> examples, which are the user's tests; keep them as and where they are"
+        if file.path.endswith(".rs") and any(tests not in new for tests in _RUST_TESTS.findall(old)):
+            return "has a #[cfg(test)] module of the user's; add to it only at its end"
+        return None
+
+    def _shadowing(self, file: FileDiff, installed: Collection[str]) -> str | None:
+        # A link may stand for a package.
+        path = f"{file.path}/__init__.py" if file.kind == "link" and not language_of(file.path) else file.path
+        modules = self._modules if self.is_program(file) else ()
+        hidden = [name for name in self._top_modules(path) if is_runner_module(name) or name in (*installed, *modules)]
+        if path.endswith("/__init__.py") and (module := f"{posixpath.dirname(path)}.py") in self._texts:
+            hidden += [module] * self._guard.protects(module)
+        if path == file.path and not self.is_program(file):  # a folder of tests may be named `test`, as Python's is
+            hidden = [name for name in hidden if name != "test"]
+        return f"would hide the module `{hidden[0]}`; choose another name" if hidden else None
+
+    def _top_modules(self, path: str) -> Iterator[str]:
+        """The names by which Python would import the file, if it is a top-level module or package."""
+        for root in ("", *folders_of(path)):
+            if root in self._roots and (found := re.fullmatch(r"(\w+)(/__init__)?\.py", path[len(root) :], re.ASCII)):
+                yield found[1]
+
+    def _is_configuration(self, file: FileDiff) -> bool:
+        paths = [file.path, *[f"{file.path}/"] * (file.kind == "link")]
+        return any(is_configuration(path) or _CONFIGURATION.search(path) for path in paths)
+
+
+def _fault_of_type(file: FileDiff) -> str | None:
+    match file.new.type if file.new else None:
+        case "submodule":
+            return "is a repository of its own, which cannot be added"
+        case "link" if file.new and not _stays_inside(file.path, file.new.text):
+            return "is a link that may lead out of the project; use a plain relative path to one of its files"
+        case "binary" if language_of(file.path) and not (file.old and file.old.type == "binary"):
+            return "is source code that is too large to read, or is not text"
+    return None
+
+
+def _stays_inside(path: str, target: str) -> bool:
+    """A `..` after a name could climb out of a folder that is itself a link."""
+    plain = ".." not in re.sub(r"^(\.\.?(/|$))+", "", target).split("/")
+    return plain and _resolved(path, target).split("/")[0] not in ("", "..", ".git")
+
+
+def _resolved(link: str, target: str) -> str:
+    return posixpath.normpath(posixpath.join(posixpath.dirname(link), target))
+
+
+def _done_to(file: FileDiff) -> str:
+    if file.old is None:
+        return "added"
+    done = {"delete": "deleted", "rename": "renamed", "link": "replaced by a link", "mode": "given another mode"}
+    return done.get(file.kind, "changed")
+
+
+def _doctests(path: str, text: str) -> set[tuple[str, str]]:
+    """Each example, alone and with the definition that it documents."""
+    headers = [(one.name, one.header) for one in flatten(outline("python", text))] if path.endswith(".py") else []
+    return {(name, example) for name, part in [("", text), *headers] for example in DOCTEST.findall(part)}
+
+
+def _folder(path: str) -> str:
+    return path[: path.rfind("/") + 1]

@@ -1,0 +1,108 @@
+"""Tells a change that only adds tests to a file from one that alters the tests in it."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+from anthill.source.languages import language_of
+from anthill.source.outline import Definition, outline
+
+_IMPORT = re.compile(r"(import|use|using|require|require_relative|#include)\b")
+_CLOSER = re.compile(r"[\]});,]+|end")
+_SYNTAX = {"import", "from", "as", "const", "let", "var", "require", "type"}
+_SHOWN = 100
+
+
+def alteration(path: str, old: str, new: str) -> str | None:
+    """What `new` does to the tests in `old`, besides adding to them. None if nothing."""
+    if not (language := language_of(path)):
+        return _alteration_of_text(_code(old.split("\n")), _code(new.split("\n")))
+    before, after = _File(language, old), _File(language, new)
+    if lost := _first_lost(before.without_imports(), after.without_imports()):
+        return _removes(lost)
+    imports = [_words(text) for text in after.imports()]
+    if lost := next((text for text in before.imports() if not any(_words(text) <= now for now in imports)), None):
+        return _removes(" ".join(lost.split()))
+    imported = {name for text in before.imports() for name in _bound(text)}
+    known = {found.name for found in before.definitions}
+    if again := next((one.name for one in after.definitions if one.name in imported - known), None):
+        return f"defines `{again}`, which it imports"
+    return next(_rewrites(before, after, before.definitions, after.definitions), None)
+
+
+class _File:
+    def __init__(self, language: str, text: str) -> None:
+        self.lines = text.split("\n")
+        self.closing_lines = int(language != "python")
+        found = outline(language, text)
+        self.definitions = [one for one in found if one.kind != "import"]
+        self._imports = [one for one in found if one.kind == "import"]
+
+    def imports(self) -> list[str]:
+        return ["\n".join(self.lines[one.start : one.end]) for one in self._imports]
+
+    def without_imports(self) -> list[str]:
+        rows = {row for one in self._imports for row in range(one.start, one.end)}
+        return _code(line for row, line in enumerate(self.lines) if row not in rows)
+
+    def decorators(self, one: Definition) -> list[str]:
+        return [line for line in _code(self.lines[one.top : max(one.body, one.start)]) if line.lstrip().startswith("@")]
+
+    def body(self, one: Definition) -> list[str]:
+        return _code(self.lines[one.body : one.end - self.closing_lines])
+
+
+def _rewrites(before: _File, after: _File, old: Sequence[Definition], new: Sequence[Definition]) -> Iterator[str]:
+    """Inserted lines can disable a test too: a `return`, a decorator, or a later test of the same name."""
+    were, are = _by_key(old), _by_key(new)
+    for key, versions in were.items():
+        if len(are[key]) != len(versions):
+            yield f"defines `{key[0]}` again" if len(are[key]) > len(versions) else f"removes `{key[0]}`"
+            return
+        for was, now in zip(versions, are[key], strict=True):
+            if before.decorators(was) != after.decorators(now):
+                yield f"adds a decorator to `{was.name}`"
+            elif was.members:
+                yield from _rewrites(before, after, was.members, now.members)
+            elif was.header and (body := before.body(was)) != after.body(now)[: len(body)]:
+                yield f"inserts lines into `{was.name}`"
+
+
+def _alteration_of_text(old: list[str], new: list[str]) -> str | None:
+    """Without a parser, only imports may be inserted, and lines before the brackets that close the file."""
+    if lost := _first_lost(old, new):
+        return _removes(lost)
+    old, new = ([line for line in lines if not _IMPORT.match(line)] for lines in (old, new))
+    shared = next((row for row, (was, now) in enumerate(zip(old, new, strict=False)) if was != now), len(old))
+    rest = [line.strip() for line in old[shared:] if not _CLOSER.fullmatch(line.strip())]
+    return f"inserts lines above `{rest[0][:_SHOWN]}`" if rest else None
+
+
+def _by_key(definitions: Iterable[Definition]) -> defaultdict[tuple[str, str], list[Definition]]:
+    found = defaultdict(list)
+    for one in definitions:
+        if one.kind != "statement":
+            found[one.key].append(one)
+    return found
+
+
+def _first_lost(old: list[str], new: list[str]) -> str | None:
+    remaining = iter(new)
+    return next((line for line in old if line not in remaining), None)
+
+
+def _removes(line: str) -> str:
+    return f"removes or changes the line `{line.strip()[:_SHOWN]}`"
+
+
+def _code(lines: Iterable[str]) -> list[str]:
+    return [line.rstrip() for line in lines if line.strip()]
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"[\w./*@-]+", text))
+
+
+def _bound(statement: str) -> set[str]:
+    """The names that an import gives to the file."""
+    return _words(re.sub(r"^from \S+|(['\"]).*?\1|\w+ as\b|#.*", "", statement)) - _SYNTAX
