@@ -1,10 +1,11 @@
 """Benchmarks locating from prose: how often an agent's first prompt holds the code that a real commit changed.
 
-python -m benchmarks.first_prompt CHANGES.jsonl CLONES [--tokens 20000]
+python -m benchmarks.first_prompt FOLDER [--cases FILE] [--tokens 20000]
 
-A line of CHANGES.jsonl has `id`, `repo` (owner/name), `parent`, `commit`, `goal` and `source_files`. CLONES holds a
-clone of each repository, under its name. No model and no test is run. A commit counts as held if the excerpts show
-every source line that it changes or removes, and the nearest line of code on each side of each insertion.
+FOLDER holds cases.jsonl, and a clone of each repository under its name. A case has `id`, `repo` (owner/name), `parent`,
+`commit`, `goal` and `source_files`. No model and no test is run. A commit counts as held if the excerpts show every
+source line that it changes or removes, and the nearest line of code on each side of each insertion. A case with no
+source files is only timed.
 """
 
 import argparse
@@ -46,14 +47,15 @@ def codebase_at(clone: Path, commit: str, goal: str) -> Codebase:
         start = output.index(b"\n", end + 1) + 1
         end = start + int(output[end + 1 : start].split()[2])
         if b"\0" not in output[start:end]:
-            texts[path] = output[start:end].decode(errors="replace")
+            texts[path] = output[start:end].decode(errors="replace").replace("\r\n", "\n")
     files, more = ([parsed(path, texts[path]) for path in some if path in texts] for some in (main, further))
     return Codebase(files, [path for _, _, path in listing], more)
 
 
-def changed_rows(clone: Path, change: dict[str, str], file: SourceFile) -> Iterator[int]:
-    diff = git(clone, "diff", "-U0", change["parent"], change["commit"], "--", file.path).decode(errors="replace")
-    code = [row for row, line in enumerate(file.lines) if line.strip()]
+def changed_rows(clone: Path, change: dict[str, str], path: str) -> Iterator[int]:
+    diff = git(clone, "diff", "-U0", change["parent"], change["commit"], "--", path).decode(errors="replace")
+    lines = git(clone, "show", f"{change['parent']}:{path}").split(b"\n") if "\n--- /dev/null" not in diff else []
+    code = [row for row, line in enumerate(lines) if line.strip()]
     for first, count in re.findall(r"^@@ -(\d+)(?:,(\d+))? ", diff, re.MULTILINE):
         if count == "0":
             yield from [row for row in code if row < int(first)][-1:] + [row for row in code if row >= int(first)][:1]
@@ -75,26 +77,26 @@ def shown_rows(excerpt: Excerpt) -> Iterator[int]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("changes", type=Path)
-    parser.add_argument("clones", type=Path)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--cases", type=Path, help="in place of the folder's cases.jsonl")
     parser.add_argument("--tokens", type=int, default=20_000, help="20,000 is what a window of 64K gives")
     options = parser.parse_args()
     rows = []
-    for change in map(json.loads, options.changes.read_text().splitlines()):
-        clone = options.clones / change["repo"].rpartition("/")[2]
+    for change in map(json.loads, (options.cases or options.folder / "cases.jsonl").read_text().splitlines()):
+        clone = options.folder / change["repo"].rpartition("/")[2]
         started = time.process_time()
         codebase = codebase_at(clone, change["parent"], change["goal"])
         ready = time.process_time()
         found = survey(codebase, Locator(codebase, NO_RESULT, Guard(()).protects), change["goal"], [], options.tokens)
         seconds = time.process_time() - ready
-        files = [codebase.surveyed[path] for path in change["source_files"] if path in codebase.surveyed]
-        needed = {(file, row) for file in files for row in changed_rows(clone, change, file)}
-        missed = needed - {(excerpt.file, row) for excerpt in found.excerpts for row in shown_rows(excerpt)}
-        rows.append((not missed, missed < needed, found.tokens, ready - started, seconds))
-        verdict = "held" if not missed else "part" if missed < needed else "MISSED"
+        needed = {(path, row) for path in change["source_files"] for row in changed_rows(clone, change, path)}
+        missed = needed - {(excerpt.file.path, row) for excerpt in found.excerpts for row in shown_rows(excerpt)}
+        verdict = "timed" if not needed else "held" if not missed else "part" if missed < needed else "MISSED"
+        rows.append((verdict, found.tokens, ready - started, seconds))
         print(f"{verdict:6} {change['id']}: {len(needed - missed)} of {len(needed)} lines, {found.tokens} tokens")
-    held, partly, tokens, parsing, surveying = zip(*rows, strict=True)
-    print(f"Held: {sum(held)} of {len(rows)}. At least in part: {sum(partly)}. Mean tokens: {mean(tokens):,.0f}.")
+    verdicts, tokens, parsing, surveying = zip(*rows, strict=True)
+    held, partly, judged = verdicts.count("held"), verdicts.count("part"), len(rows) - verdicts.count("timed")
+    print(f"Held: {held} of {judged}, and {partly} more in part. Mean tokens: {mean(tokens):,.0f}.")
     print(f"Most processor time: {max(parsing):.2f} s to parse, {max(surveying):.2f} s to survey.")
 
 
