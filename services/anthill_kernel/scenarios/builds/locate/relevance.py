@@ -45,7 +45,7 @@ def relevance(codebase: Codebase, locator: Locator, goal: str, failures: Sequenc
     ]
     priors = {file: 1 if file in named_files else prior(file.path) for file in program}
     by_file = _scaled({file: score * priors[file] for file, score in score_files(program, query).items()})
-    named, traced = _named_units(codebase, goal), _scaled(locator.from_runs(failures))
+    named, traced = _named_units(codebase, goal), _scaled(_further_frames(codebase, read) | locator.from_runs(failures))
     searched = {*named_files, *list(by_file)[:_FILES_SEARCHED], *(unit.file for unit in best_first(traced)[:_SEEDS])}
     searched |= {unit.file for unit in list(named)[:_FILES_SEARCHED]}
     imported = {path for failure in read for path in failure.imported}
@@ -67,6 +67,13 @@ def relevance(codebase: Codebase, locator: Locator, goal: str, failures: Sequenc
         scores = _with_neighbours(codebase, scores, units, priors)
     code = _scaled({unit: scores[unit] for unit in best_first(scores) if unit.file in priors})
     return Relevance(query, code, tests)
+
+
+def _further_frames(codebase: Codebase, failures: Sequence[Evidence]) -> dict[Unit, float]:
+    """A failure's evidence leaves out the files that only a survey reads."""
+    further = codebase.surveyed.keys() - codebase.files.keys()
+    frames = (frame for failure in failures for frame in failure.case.frames if frame.path in further)
+    return {unit: 1 for frame in frames if (unit := codebase.surveyed[frame.path].at(frame.line))}
 
 
 def _named_files(codebase: Codebase, goal: str) -> set[SourceFile]:
@@ -124,7 +131,10 @@ def _used_by(codebase: Codebase, unit: Unit) -> dict[Unit, float]:
     used: dict[Unit, float] = {}
     for name in unit.identifiers - {unit.definition.short_name}:
         namesakes = codebase.by_name.get(name, [])
-        near = [other for other in namesakes if other.file is unit.file] or namesakes
+        near = [other for other in namesakes if other.file is unit.file]
+        if not near and len(name) > 2:
+            is_attribute = f".{name}" in unit.text  # or else `min(...)` would lead to some class's method `min`
+            near = [other for other in namesakes if is_attribute or not other.owner or other.owner.short_name == name]
         for other in near if len(near) <= _TOO_COMMON else ():
             used[other] = max(used.get(other, 0), 1 / len(near))
     return used

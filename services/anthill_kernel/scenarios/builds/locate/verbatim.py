@@ -1,5 +1,6 @@
 """Fits ranked definitions into a budget as verbatim excerpts, from which an agent can copy the text of an edit."""
 
+from bisect import bisect_left
 from collections.abc import Collection, Iterable, Sequence
 from functools import cache
 
@@ -10,9 +11,9 @@ from anthill_kernel.scenarios.builds.locate.keywords import Query, hits
 from anthill_kernel.scenarios.builds.locate.packing import Excerpt
 
 _CONSIDERED, _MAX_FILES = 120, 10
-_SMALL_FILE = 1200  # tokens; a file of this size is shown whole
+_SMALL_FILE, _SMALL_FIRST_FILE = 1200, 5000  # tokens; a file of this size is shown whole, if there is room
 _SMALL_GAP = 40  # tokens; a gap of this size costs little more than its mark
-_WINDOW_LINES = 20
+_WINDOW_LINES, _COMMENT_LINES = 20, 30
 _IMPORTS_TOKENS = 400
 
 
@@ -28,7 +29,7 @@ def pack_verbatim(ranked: Sequence[Unit], budget: int, query: Query, frames: Col
     for unit in ranked[:_CONSIDERED]:
         if unit.file in views or len(views) < _MAX_FILES:
             view = views.get(unit.file) or _View(unit.file)
-            rows = _rows(unit)
+            rows = range(_first_comment(unit), _rows(unit).stop)
             is_long = view.size(rows) > budget * (0.5 if views else 0.8)
             allowed = share = min(room, budget // 3) if is_long else room
             for part in _windows(unit, query, frames) if is_long else [rows]:
@@ -36,9 +37,10 @@ def pack_verbatim(ranked: Sequence[Unit], budget: int, query: Query, frames: Col
             allowed -= view.show(_imports(view, unit), allowed) if view.rows else 0
             room -= share - allowed
             views |= {unit.file: view} if view.rows else {}
-    for view in views.values():
+    for place, view in enumerate(views.values()):
         hidden = [row for row in range(view.length) if row not in view.rows]
-        if len(hidden) < _SMALL_FILE and view.size(hidden) <= max(_SMALL_FILE - view.cost, view.cost // 3):
+        small = _SMALL_FILE if place else _SMALL_FIRST_FILE
+        if len(hidden) < small and view.size(hidden) <= max(small - view.cost, view.cost // 3):
             room -= view.show(hidden, room)
     return [view.excerpt(ranked) for view in views.values()]
 
@@ -89,6 +91,14 @@ def _mark(gap: range) -> str:
 def _rows(unit: Unit) -> range:
     lines = unit.file.lines
     return range(unit.definition.top, min(unit.definition.end, len(lines) - (len(lines) > 1 and not lines[-1])))
+
+
+def _first_comment(unit: Unit) -> int:
+    """A comment that stands apart, with a blank line under it, is in no unit."""
+    units, top = unit.file.units, unit.definition.top
+    place = bisect_left(units, top, key=lambda other: other.definition.top)
+    after_previous = units[place - 1].definition.end if place else top
+    return after_previous if 0 <= top - after_previous <= _COMMENT_LINES else top
 
 
 def _class_header(unit: Unit) -> range:
