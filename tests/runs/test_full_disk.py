@@ -1,4 +1,7 @@
-"""Wherever an upload or a download meets a full disk, the message names that disk, and no colony is left."""
+"""Wherever an upload or a download meets a full disk, the message names that disk, and no colony is left.
+
+A colony at work waits for room.
+"""
 
 import gzip
 import os
@@ -12,7 +15,8 @@ import pytest
 from tests.harness.compose import ROOT
 from tests.harness.model import ScriptedModel
 from tests.harness.play import tar
-from tests.harness.stack import Stack, repository, write
+from tests.harness.projects import CALC, FIX
+from tests.harness.stack import PYTEST, Stack, repository, wait_for, write
 
 MIB = 2**20
 
@@ -36,7 +40,7 @@ def leave(folder, mib):
     filling.write_bytes(bytes(shutil.disk_usage(folder).free - mib * MIB))
 
 
-def meet_full_disks(folder, model_url):
+def meet_full_disks(folder, model):
     home, small, saved = disk(folder / "home", 100), disk(folder / "small", 4), folder / "saved.anthill"
     files = {"data.bin": os.urandom(20 * MIB)}
     repo, plain = repository(folder / "repo", files), write(folder / "plain", files)
@@ -49,7 +53,7 @@ def meet_full_disks(folder, model_url):
     def create(project, **settings):
         return stack.command("colony", "create", "Mend add", "--repo", project, **settings)
 
-    with Stack(home, model_url) as stack:
+    with Stack(home, model.url) as stack:
         kept = create(repo).stdout.strip()
         saved.write_bytes(stack.api.get(f"/colonies/{kept}/export").raise_for_status().content)
 
@@ -68,10 +72,27 @@ def meet_full_disks(folder, model_url):
         answer = stack.api.post("/colonies/upload", files={"colony": (None, '{"task": "x"}'), "source": packed})
         names(home, answer.text)
 
+        wait_for_room_for_a_body(stack, model)
+
+
+def wait_for_room_for_a_body(stack, model):
+    """Bodies have a disk of their own, as they may in Compose. It fills while the model writes."""
+    shutil.rmtree(stack.home / "bodies", ignore_errors=True)
+    bodies = disk(stack.home / "bodies", 20)
+    model.script = lambda _: leave(bodies, 0) or FIX
+    stack.api.post("/colonies", json={"colony_id": "waits", "task": "Mend add", "check": PYTEST, "agents": [{}]})
+    stack.api.put("/colonies/waits/source", content=tar(CALC)).raise_for_status()
+    stack.api.post("/colonies/waits/start").raise_for_status()
+    delays = wait_for(lambda: stack.api.get("/colonies/waits/timeline?type=colony.delayed").json()["items"])
+    assert f"mounted at {bodies}, is full" in delays[0]["payload"]["detail"]
+    (bodies / "filling").unlink()
+    assert stack.events({"colony_id": "waits"}, "colony.ended")[0]["ending"]["status"] == "verified"
+    assert len(model.calls) == 1
+
 
 if __name__ == "__main__":
     model = ScriptedModel()
     try:
-        meet_full_disks(Path(sys.argv[1]), model.url)
+        meet_full_disks(Path(sys.argv[1]), model)
     finally:
         model.close()
