@@ -3,6 +3,7 @@
 import re
 from typing import Literal
 
+from anthill.base.text import clipped
 from anthill.contracts.turn.models import dollars
 from anthill.events import Event, Payload, board, build, governance, life, society, steering
 from anthill.wording.names import Names
@@ -182,12 +183,7 @@ def sentence(event: Event, names: Names) -> Sentence:
 def what_it_did(stepped: board.TurnStepped) -> str:
     if stepped.sources:
         return "was given guidance"
-    return _one_line("; ".join(stepped.lines)) or "replied with no call"
-
-
-def _one_line(text: str) -> str:
-    line = " ".join(text.split())
-    return line if len(line) <= _MOST_QUOTED else line[: _MOST_QUOTED - 1] + "…"
+    return clipped("; ".join(stepped.lines), _MOST_QUOTED) or "replied with no call"
 
 
 def _derived(payload: Payload, names: Names) -> dict[str, str]:
@@ -196,7 +192,7 @@ def _derived(payload: Payload, names: Names) -> dict[str, str]:
         case board.TurnStepped():
             return {"did": what_it_did(payload)}
         case build.CandidateSubmitted():
-            return {"summary": _one_line(payload.summary)}
+            return {"summary": clipped(payload.summary, _MOST_QUOTED)}
         case build.CandidateRejected():
             return {"candidate": names.of(payload.candidate_id)}
         case build.Merged():

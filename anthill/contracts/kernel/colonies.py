@@ -8,7 +8,7 @@ from anthill.base.settings import GatedAction
 from anthill.base.wire import ColonyId, Wire, example
 from anthill.contracts.guardians.workspaces import FileChange, Toolchain
 from anthill.contracts.kernel.society import Effort, Head, Strategy, Switch
-from anthill.contracts.turn.models import ModeChoice, Spend
+from anthill.contracts.turn.models import Mode, ModeChoice, Spend
 from anthill.contracts.turn.terms import AddressChange
 from anthill.selection.wire import LeftOut, Selection
 
@@ -185,6 +185,10 @@ class ColonyFacts(Wire):
     """It came from a file, and was not checked here."""
     address_change: AddressChange | None = None
     """Set while it waits to be allowed model servers that it was not created for."""
+    mode: Mode | None = None
+    """A build's, once it has found its model."""
+    mode_reason: str = ""
+    """Why it has that mode."""
 
 
 class ColonySummary(ColonyFacts):
@@ -270,6 +274,10 @@ class ColonyResult(Wire):
     """The part of `tokens` whose price is unknown, and so is not in `usd`."""
     rounds: int
     seconds: float
+    mode: Mode | None = None
+    """A build's, once it has found its model."""
+    mode_reason: str = ""
+    """Why it has that mode."""
     imported: bool = False
     """It came from a file, and was not checked here."""
     completed_ts: float

@@ -64,7 +64,7 @@ class InterveneRequest(Wire):
     model_config = example(hint="The sign is lost in parse().")
 
     hint: Hint
-    """What the ants should read before their next turns."""
+    """What the ants should read before their next turns, or an agent before its next step."""
     task_id: ColonyId | None = None
     """An open task. By default the hint is for all."""
 

@@ -17,7 +17,7 @@ class TranscriptPart(Wire):
     lines: list[str] = []
     """A line for each call."""
     route: list[str] = []
-    """In the `ending`: each failover, escalation and refinement that the turn's calls met."""
+    """Each failover, escalation and refinement that its call met. The `ending` has those of the whole turn."""
 
 
 class TurnTranscript(Wire):

@@ -83,6 +83,8 @@ class Step(Wire):
     """A line for each call, for people."""
     submitted: str | None = None
     """The ant's summary, if it submitted. The gate's answer then follows as a step of its own."""
+    is_verdict: bool = False
+    """It is the gate's answer."""
     fault: Fault | None = None
     """Set if its reply had no well-formed call, and no edit."""
     unsent: bool = False

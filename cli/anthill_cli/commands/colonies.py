@@ -150,7 +150,7 @@ def intervene(
     task: Annotated[str | None, typer.Option(metavar="TASK_ID", help="An open task. By default, all.")] = None,
     as_json: Json = False,
 ) -> None:
-    """Put a hint in the prompts of its next turns."""
+    """Give its ants a hint, which they read at their next turn or step."""
     ask("POST", "colonies", colony_id, "intervene", as_json=as_json, body={"hint": hint, "task_id": task})
 
 

@@ -86,6 +86,8 @@ async def result(colony: AnyColony, workspace: WorkspaceClient) -> api.ColonyRes
         unpriced_tokens=state.spend.unpriced_tokens,
         rounds=state.round,
         seconds=state.seconds,
+        mode=state.mode,
+        mode_reason=state.mode_reason,
         imported=state.imported is not None,
         completed_ts=state.updated,
         failure=api.Failure(code=state.ending.code, detail=state.ending.summary) if state.ending.code else None,
@@ -111,6 +113,8 @@ def _facts(colony: AnyColony) -> api.ColonyFacts:
         teams=_teams(state.teams),
         imported=state.imported is not None,
         address_change=state.address_change,
+        mode=state.mode,
+        mode_reason=state.mode_reason,
     )
 
 

@@ -15,8 +15,7 @@ async def transcript(log: EventLog, colony_id: str, turn_id: str, after: int) ->
             case board.TurnOpened() as opened if opened.turn_id == turn_id:
                 parts += await _opening(log, colony_id, opened, event.seq)
             case board.TurnStepped() as stepped if stepped.turn_id == turn_id:
-                step = Step.model_validate_json(await log.body(colony_id, stepped.body))
-                parts.append(_part("guidance" if stepped.sources else "step", event.seq, step))
+                parts.append(await _step(log, colony_id, stepped.body, event.seq))
             case board.TurnEnded() as ended if ended.turn_id == turn_id:
                 outcome = Outcome.model_validate_json(await log.body(colony_id, ended.outcome))
                 parts.append(
@@ -30,14 +29,12 @@ async def transcript(log: EventLog, colony_id: str, turn_id: str, after: int) ->
 
 async def _opening(log: EventLog, colony_id: str, opened: board.TurnOpened, seq: int) -> list[TranscriptPart]:
     spec = TurnSpec.model_validate_json(await log.body(colony_id, opened.spec))
-    parts, is_submitted = [TranscriptPart(kind="prompt", seq=seq, messages=spec.messages)], False
-    for name in spec.reply.earlier if isinstance(spec.reply, AgentFormat) else []:
-        step = Step.model_validate_json(await log.body(colony_id, name))
-        is_reply = any(message.role == "assistant" for message in step.messages)
-        parts.append(_part("step" if is_reply else "gate" if is_submitted else "guidance", seq, step))
-        is_submitted = step.submitted is not None
-    return parts
+    earlier = spec.reply.earlier if isinstance(spec.reply, AgentFormat) else []
+    steps = [await _step(log, colony_id, body, seq) for body in earlier]
+    return [TranscriptPart(kind="prompt", seq=seq, messages=spec.messages), *steps]
 
 
-def _part(kind: PartKind, seq: int, step: Step) -> TranscriptPart:
-    return TranscriptPart(kind=kind, seq=seq, messages=step.messages, lines=step.lines)
+async def _step(log: EventLog, colony_id: str, body: str, seq: int) -> TranscriptPart:
+    step = Step.model_validate_json(await log.body(colony_id, body))
+    kind: PartKind = "step" if step.number else "gate" if step.is_verdict else "guidance"
+    return TranscriptPart(kind=kind, seq=seq, messages=step.messages, lines=step.lines, route=step.route)

@@ -155,6 +155,10 @@ export interface AgentFormat {
    */
   conversation: string;
   /**
+   * The last commit that the gate has seen, or else the first of the conversation.
+   */
+  judged: string;
+  /**
    * The bodies that hold each `Step` of the conversation's earlier turns, and each answer of the gate's.
    */
   earlier: string[];
@@ -375,7 +379,7 @@ export interface BackendRequest {
 }
 export interface BudgetConstraints {
   /**
-   * Prompt and reply tokens that the colony may spend.
+   * Prompt and reply tokens that the colony may spend. If left out, a build in agent mode gets 100 windows an ant.
    */
   max_total_tokens?: number;
   /**
@@ -790,6 +794,12 @@ export interface Clearance {
    */
   permits: string[];
   /**
+   * By permit: what the ant is told of each call that was not approved.
+   */
+  denials: {
+    [k: string]: string;
+  };
+  /**
    * The turn was denied a paid back end, and does not ask again.
    */
   unpaid: boolean;
@@ -848,7 +858,7 @@ export interface ColonyRequest {
    */
   agents?: AgentRequest[];
   /**
-   * Rounds that the colony may run. With null, only its budget ends it.
+   * Rounds that the colony may run. With null, only its budget ends it. If left out, agent mode gets 100.
    */
   max_rounds?: number | null;
   budget_constraints?: BudgetConstraints;
@@ -1039,6 +1049,14 @@ export interface ColonySummary {
    * Set while it waits to be allowed model servers that it was not created for.
    */
   address_change: AddressChange | null;
+  /**
+   * A build's, once it has found its model.
+   */
+  mode: ("agent" | "quick") | null;
+  /**
+   * Why it has that mode.
+   */
+  mode_reason: string;
   agent_count: number;
   strategy: "colony" | "one_call" | "repair" | "best_of_n";
   /**
@@ -1094,6 +1112,14 @@ export interface ColonyView {
    * Set while it waits to be allowed model servers that it was not created for.
    */
   address_change: AddressChange | null;
+  /**
+   * A build's, once it has found its model.
+   */
+  mode: ("agent" | "quick") | null;
+  /**
+   * Why it has that mode.
+   */
+  mode_reason: string;
   agents: AgentView[];
   tasks: TaskView[];
   max_usd_cents: number | null;
@@ -1615,7 +1641,7 @@ export interface InitRequest {
 }
 export interface InterveneRequest {
   /**
-   * What the ants should read before their next turns.
+   * What the ants should read before their next turns, or an agent before its next step.
    */
   hint: string;
   /**
@@ -2431,7 +2457,7 @@ export interface TranscriptPart {
    */
   lines: string[];
   /**
-   * In the `ending`: each failover, escalation and refinement that the turn's calls met.
+   * Each failover, escalation and refinement that its call met. The `ending` has those of the whole turn.
    */
   route: string[];
 }
@@ -2462,13 +2488,13 @@ export interface TurnSpec {
   reasoning: ("none" | "low" | "medium" | "high") | null;
   clearance: Clearance;
   /**
-   * The turn's messages before it waited for approval. If they end in a reply, the action in that was approved.
+   * The kernel has steps of its conversation already.
    */
-  transcript: Message[];
+  resumes: boolean;
   /**
-   * The failovers, escalations and refinements of its calls before it waited.
+   * A reply to act on, in place of the model's.
    */
-  route: string[];
+  given_reply: string | null;
 }
 export interface TurnTranscript {
   /**

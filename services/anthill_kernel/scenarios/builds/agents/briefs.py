@@ -127,9 +127,8 @@ class Briefs:
         call_id = next((call["id"] for call in last.messages[0].tool_calls if call["id"] not in answered), "")
         is_result = last.submitted is not None
         message = Message(role="tool" if is_result else "user", content=text, tool_call_id=call_id * is_result)
-        return Step(
-            messages=[message], commit=one.commit, lines=[clipped(text.partition("\n")[0], Step.LINE_CHARACTERS)]
-        )
+        line = clipped(text.partition("\n")[0], Step.LINE_CHARACTERS)
+        return Step(messages=[message], commit=one.commit, lines=[line], is_verdict=True)
 
     async def _verdict(self, one: Conversation, verdict: CandidateRejected | Merged, room: int) -> str:
         if isinstance(verdict, Merged):
