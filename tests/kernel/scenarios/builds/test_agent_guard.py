@@ -114,6 +114,11 @@ def test_a_project_with_no_tests_may_gain_configuration_but_keeps_its_own():
     assert "package.json" in GUARD.objection([to("package.json", "{}")], has_tests=False)
 
 
+def test_a_linters_settings_are_guarded_only_if_the_check_runs_it():
+    diff = [to("eslint.config.mjs", "")]
+    assert GUARD.objection(diff) is None and "configures" in AgentGuard(Guard(()), {}, "eslint .").objection(diff)
+
+
 def test_a_renamed_file_keeps_what_it_had():
     text = "import atexit\n"
     moved = [changed("a.py", text, None, renamed_to="b.py"), changed("b.py", None, text, renamed_from="a.py")]
@@ -146,6 +151,7 @@ FILES = {
         ("a.js", "it(", "it.skip(", "changes the line"),
         ("a.go", 'import "testing"', 'import (\n\t"os"\n\t"testing"\n)\n\nfunc TestB(t *testing.T) {\n}', None),
         ("a.go", "\tt.Fail", "\tt.Skip()\n\tt.Fail", "inserts lines into `TestA`"),
+        ("a.go", "\tt.Fail", '\tt.Run("b", func(t *testing.T) {\n\t\tb()\n\t})\n\tt.Fail', None),
         ("a.rb", "  end\n", "  end\n  def test_b\n  end\n", None),
         ("a.rb", "class", "require 'b'\nclass", None),
         ("a.rb", "    flunk", "    skip\n    flunk", "inserts lines above `flunk`"),

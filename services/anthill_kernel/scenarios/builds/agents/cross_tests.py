@@ -11,6 +11,7 @@ from anthill_kernel.scenarios.builds.agents import mode
 from anthill_kernel.scenarios.builds.agents.agents import Agents
 from anthill_kernel.scenarios.builds.check.languages import choose_kit
 from anthill_kernel.scenarios.builds.check.project import Project
+from anthill_kernel.scenarios.builds.check.rejection import Rejection
 from anthill_kernel.scenarios.builds.gate.trials import Trials
 from anthill_kernel.scenarios.builds.state import BuildColony, Candidate
 from anthill_kernel.state.core import Task
@@ -76,7 +77,10 @@ class CrossTests:
     async def _new_passes(self, code: Candidate, author: Candidate) -> set[str]:
         """Those of the author's new tests that pass on this code."""
         work, project = self._work, self._project
-        commit = await project.with_tests_of(code.submitted.base, code.submitted.commit, author.submitted.commit)
+        try:
+            commit = await self._trials.with_tests_of(code.submitted.commit, author.submitted.commit)
+        except Rejection:
+            return set()
         commands = work.commands or [choose_kit(self._state.request.task, None, await project.codebase(commit)).run_all]
         known = {case.id for case in (await project.result(work.score.result)).cases}
         return (await project.check(commit, commands=commands)).passing - known

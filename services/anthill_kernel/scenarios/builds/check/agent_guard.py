@@ -21,19 +21,23 @@ from anthill_kernel.scenarios.builds.check.guard import (
 
 MAX_PATHS_NAMED = 100
 _ACCEPTED = (
-    "Undo those changes, and submit again. You may add, change, rename and delete the program's files. You may add "
-    "test files, and add tests to an existing test file if all its lines stay as they are; put fixtures and helpers "
-    "in your own test file. The user's tests must pass on your program alone, as the user wrote and configured them."
+    "Undo those changes (`git checkout HEAD -- PATH` restores a file), and submit again. You may add, change, rename "
+    "and delete the program's files. You may add test files, and add tests to an existing test file if all its lines "
+    "stay as they are; put fixtures and helpers in your own test file. The user's tests must pass on your program "
+    "alone, as the user wrote and configured them."
 )
 # A quick reply is shown only the program, and so needs fewer of these than an ant that can look around.
 _CONFIGURATION = re.compile(
-    r"(^|/)((site|user)customize\.\w+|pyvenv\.cfg|uv\.toml|\.?pylintrc|pyrightconfig\.json|\.env|\.tool-versions"
-    r"|(jest|vitest|vite|babel|ava|karma|playwright|cypress|eslint)\.(conf|config|setup|workspace)\.\w+|setupTests\.\w+"
-    r"|\.(babel|swc|tap|nyc|c8|yarn|eslint)rc(\.\w+)?|\.pnpmfile\.cjs|bunfig\.toml|deno\.jsonc?|node\.config\.json"
-    r"|\.golangci\.\w+|vendor/(modules\.txt|.*\.go)|Cargo\.toml|rust-toolchain(\.toml)?|\.(cargo|mvn|bundle)/.*"
+    r"(^|/)((site|user)customize\.\w+|pyvenv\.cfg|uv\.toml|\.env|\.tool-versions"
+    r"|(jest|vitest|vite|babel|ava|karma|playwright|cypress)\.(conf|config|setup|workspace)\.\w+|setupTests\.\w+"
+    r"|\.(babel|swc|tap|nyc|c8|yarn)rc(\.\w+)?|\.pnpmfile\.cjs|bunfig\.toml|deno\.jsonc?|node\.config\.json"
+    r"|vendor/(modules\.txt|.*\.go)|Cargo\.toml|rust-toolchain(\.toml)?|\.(cargo|mvn|bundle)/.*"
     r"|pom\.xml|(build|settings)\.gradle(\.kts)?|gradle\.properties|gradlew|mvnw|junit-platform\.properties"
     r"|\.rspec|Rakefile|Gemfile|phpunit\.xml(\.dist)?|composer\.json|mix\.exs|[^/]*\.runsettings|CTest\w+\.cmake"
     r"|\.?[Jj]ustfile|Taskfile\.ya?ml)$"
+)
+_LINTER_SETTINGS = re.compile(
+    r"(?:^|/)\.?(eslint|pylint|pyright|golangci)(?:rc|\.?config)?(?:\.(?:[cm]?js|json|[ty]\w?ml))?$"
 )
 _TEST = re.compile(r"(Tests|IT|Spec)\.(java|kt|scala|cs|swift|php)$|\.(bats|t|feature|snap)$|(^|/)test[^/]*\.txt$")
 _PYTHON_FILES = re.compile(r"^python_files\s*=\s*(\[[^\]]*\]|.*(?:\n[ \t]+\S.*)*)", re.MULTILINE)
@@ -58,6 +62,7 @@ class AgentGuard:
             name for found in _PYTHON_FILES.findall(settings) for name in re.findall(r"[\w*?.-]+", found)
         ]
         self._collected += ["test*.py"] * bool(re.search(r"unittest|manage\.py|nose", settings))
+        self._commands = "\n".join([command, *(texts.get(path, "") for path in guard.scripts)])
         own = [path for path in texts if guard.protects(path)]
         self._runs_doctests = "doctest" in command or any("doctest" in texts[path] for path in own)
         # Python looks for modules beside a script, and pytest beside a test that is in no package.
@@ -149,6 +154,8 @@ class AgentGuard:
                 yield found[1]
 
     def _is_configuration(self, file: FileDiff) -> bool:
+        if linter := _LINTER_SETTINGS.search(file.path):
+            return linter[1] in self._commands
         paths = [file.path, *[f"{file.path}/"] * (file.kind == "link")]
         return any(is_configuration(path) or _CONFIGURATION.search(path) for path in paths)
 

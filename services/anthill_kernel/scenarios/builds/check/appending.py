@@ -9,6 +9,7 @@ from anthill.source.outline import Definition, outline
 
 _IMPORT = re.compile(r"(import|use|using|require|require_relative|#include)\b")
 _CLOSER = re.compile(r"[\]});,]+|end")
+_SUBTEST = re.compile(r"(\s*)(await )?\w+\.(test|Run)\(.*\{")
 _SYNTAX = {"import", "from", "as", "const", "let", "var", "require", "type"}
 _SHOWN = 100
 
@@ -64,8 +65,21 @@ def _rewrites(before: _File, after: _File, old: Sequence[Definition], new: Seque
                 yield f"adds a decorator to `{was.name}`"
             elif was.members:
                 yield from _rewrites(before, after, was.members, now.members)
-            elif was.header and (body := before.body(was)) != after.body(now)[: len(body)]:
+            elif was.header and not _only_extends(before.body(was), after.body(now)):
                 yield f"inserts lines into `{was.name}`"
+
+
+def _only_extends(old: list[str], new: list[str]) -> bool:
+    """Whether a body gains lines only at its end, besides whole subtests."""
+    kept, closer = [], None
+    for line in new:
+        if closer:
+            closer = None if line.startswith(closer) else closer
+        elif line not in old and (subtest := _SUBTEST.fullmatch(line)):
+            closer = f"{subtest[1]}}}"
+        else:
+            kept.append(line)
+    return kept[: len(old)] == old
 
 
 def _alteration_of_text(old: list[str], new: list[str]) -> str | None:

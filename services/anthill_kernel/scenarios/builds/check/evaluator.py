@@ -67,12 +67,14 @@ class Evaluator:
         by_agent: bool = False,
     ) -> Change:
         """Raises `Rejection` if something that passed now fails. With `own`, a slow check runs only those tests."""
-        only = self._narrowed(head.result, own)
         program = await self._program(commit, by_agent=by_agent)
-        if only:  # new tests have no part in a narrowed run
-            change = compare(head.result, await self._project.check(program, only=only, commands=commands), only)
-        else:
-            change = compare(head.result, await self._check(commit, program, commands))
+        only = self._narrowed(head.result, own) if program == commit else ()  # which would leave out the new tests
+        check = (
+            self._project.check(commit, only=only, commands=commands)
+            if only
+            else self._check(commit, program, commands)
+        )
+        change = compare(head.result, await check, only)
         if only and not change.fixed and not await self._fail_alike_alone(head, only):
             change = compare(head.result, await self._check(commit, program))
         if change.after.limit == "time" and not only and await self._is_past_a_failure(head, commit, change):

@@ -48,7 +48,7 @@ class Goals:
             if proof or command not in self._work.commands:
                 _require_passes(after, own, command)
             if proof:
-                written = TestsWritten(files=files, command=command, stubs=old_code)
+                written = TestsWritten(files=[*filter(is_test_path, files)] or files, command=command, stubs=old_code)
                 return Mergeable(commit, combine([own, after]), written), len(proof)
             ran += [f"`{command}`"] * bool(after.passing)
         if not ran:

@@ -127,7 +127,7 @@ class Gate:
         try:
             if batch[0].by_agent and self._work.needs_tests:
                 mergeable, _ = await self._trials.goals.judge(head, await self._trials.apply(batch[0], head.commit))
-            elif batch[0].submitted.kind == "code":
+            elif batch[0].by_agent or batch[0].submitted.kind == "code":
                 mergeable = await self._apply_and_check(batch, head)
             else:
                 mergeable = await self._tester.judge(batch[0], head, await self._trials.apply(batch[0], head.commit))

@@ -128,7 +128,7 @@ class Trials:
         change = await self._evaluator.measure(head, commit, own, by_agent=True)
         if not change.fixed:
             failing = named(change.after.failing.keys() & own or change.after.failing)
-            raise Rejection("no_gain", f"these tests of the user's still fail: {failing}", change.after)
+            raise Rejection("no_gain", f"its tests still fail: {failing}", change.after)
         return len(change.fixed)
 
     async def _guard(self, candidate: Candidate) -> None:

@@ -1,0 +1,72 @@
+"""Whatever an agent does to the program reaches the user, and a goal with no failing test is proved by new ones."""
+
+import os
+import subprocess
+
+import pytest
+
+from tests.harness.agents import EDIT, SUBMIT
+from tests.harness.model import calling, in_turn, tool
+from tests.harness.play import play
+from tests.harness.projects import CALC, FIXED, TEST
+from tests.harness.stack import git, repository, write
+
+FILES = CALC | {"old.txt": "Goes.\n", "notes.txt": "Moves.\n", "run.sh": "true\n"}
+CHANGES = (
+    "rm old.txt; mkdir docs; mv notes.txt 'docs/é n.txt'; chmod +x run.sh; ln -s run.sh start; "
+    r"printf '\0\1' > logo.bin; printf '\n\ndef test_zero():\n    assert add(0, 0) == 0\n' >> test_calc.py"
+)
+MUL = tool("write", path="calc.py", content=f"{FIXED}\n\ndef mul(a, b):\n    return a * b\n")
+
+
+def new_test(assertion, path="test_mul.py"):
+    return tool("write", path=path, content=f"import calc\n\n\ndef test_mul():\n    assert {assertion}\n")
+
+
+@pytest.mark.parametrize("make", [repository, write], ids=["branch", "patch"])
+def test_every_kind_of_change_reaches_the_users_folder(stack, agent, tmp_path, make):
+    agent.script = in_turn(calling(EDIT, tool("bash", command=CHANGES), SUBMIT))
+    run = stack.build(folder := make(tmp_path / "project", FILES))
+    assert (run.exit_code, run["status"], run["passing"]) == (0, "verified", 1), run
+    assert {change["path"]: change.get("kind", "change") for change in run["diff_stat"]} == {
+        "calc.py": "change",
+        "test_calc.py": "change",
+        "old.txt": "delete",
+        "docs/é n.txt": "rename",
+        "run.sh": "mode",
+        "start": "link",
+        "logo.bin": "binary",
+    }
+    subprocess.run(run["next"], shell=True, check=True, capture_output=True)
+    assert not (folder / "old.txt").exists() and not (folder / "notes.txt").exists()
+    assert ((folder / "docs/é n.txt").read_text(), (folder / "logo.bin").read_bytes()) == ("Moves.\n", b"\0\1")
+    assert os.access(folder / "run.sh", os.X_OK) and str((folder / "start").readlink()) == "run.sh"
+    assert "test_zero" in (folder / "test_calc.py").read_text()
+    if make is repository:
+        assert git(folder, "log", "-1", "--format=%b").startswith("Add, as the name says.\n")
+
+
+def test_a_goal_is_self_tested_only_by_tests_that_tell_the_new_code_from_the_old(stack, agent):
+    steps = {
+        (MUL,): "no new test, so",
+        (new_test("calc.add(1, 1) == 2"),): "no new test fails on the old code",
+        (new_test("calc.mul(2, 3) == 5"),): "do not all pass: test_mul.py::test_mul",
+        (new_test("calc.mul(2, 3) == 6"), tool("bash", command="sed -i 's/a + b/0/' calc.py")): "broke test_calc.py",
+    }
+    agent.script = in_turn(*(calling(*calls, SUBMIT) for calls in [*steps, (MUL,)]))
+    run = play(stack, {"calc.py": FIXED, "test_calc.py": TEST}, task="Add mul")
+    assert (run.status, run["passing"], run["files"]) == ("self_tested", 2, ["calc.py", "test_mul.py"]), run
+    for expected, call in zip(steps.values(), agent.calls[1:], strict=True):
+        assert expected in call.told
+    assert (len(run.events("task.posted")), run.events("tests.written")[0]["files"]) == (1, ["test_mul.py"])
+
+
+@pytest.mark.parametrize(
+    ("files", "check"),
+    [({}, None), ({"calc.py": FIXED, "check.py": "import calc\nassert calc.add(1, 2) == 3\n"}, "python check.py")],
+    ids=["a new project", "a check that finds no new test"],
+)
+def test_new_tests_are_run_even_if_the_users_check_would_not(stack, agent, files, check):
+    agent.script = in_turn(calling(MUL, new_test("calc.mul(2, 3) == 6", "tests/test_mul.py"), SUBMIT))
+    run = play(stack, files, task="Add mul, in Python", check=check)
+    assert (run.status, run.events("tests.written")[0]["command"]) == ("self_tested", "pytest -q ./tests/test_mul.py")
