@@ -8,6 +8,7 @@
 # models:
 #   local:
 #     backends: [default, second-gpu]
+#     mode: agent
 #   gpt-5-mini:
 #     backends: [openai]
 #     price: {input: 0.25, output: 2}

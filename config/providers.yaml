@@ -43,6 +43,7 @@ llama.cpp:
     refuse: &other_names {n_predict: Use max_tokens., n_cmpl: Use n.}
     thinking_off: &template_switch {chat_template_kwargs: {enable_thinking: false}}
     thinking_on: &template_effort {chat_template_kwargs: {enable_thinking: true, reasoning_effort: "{effort}"}}
+    reasoning_in: [reasoning_content]
 
 vllm:
   url: http://127.0.0.1:8000/v1
@@ -55,6 +56,9 @@ vllm:
   request:
     thinking_off: *template_switch
     thinking_on: *template_effort
+    reasoning_in: [reasoning, reasoning_content] # its new and old names
+    # Qwen's and GLM's templates otherwise drop earlier reasoning, which breaks the cache and empties calls' arguments.
+    with_tools: {chat_template_kwargs: {preserve_thinking: true, clear_thinking: false}}
   errors:
     - kind: overflow
       says: maximum context length|cannot be greater than max_\w+=
@@ -78,6 +82,7 @@ ollama:
   request:
     most_choices: 1
     thinking_off: {reasoning_effort: none}
+    reasoning_in: [reasoning]
   agent_errors:
     - kind: malformed_call # it passes on what Go's parsers say
       status: [500, 502]
@@ -114,6 +119,8 @@ openai:
   assumed_slots: 8
   request:
     reply_limit: max_completion_tokens
+    reasoning_in: []
+    conversation_field: prompt_cache_key
     thinking_on: {}
   # A model that cannot stop thinking is asked to think as little as it can.
   models:
@@ -123,7 +130,9 @@ openai:
       thinking_on: &effort {reasoning_effort: "{effort}"}
     '^gpt-5(-mini|-nano)?(-20[\d-]+)?$': {thinking_off: {reasoning_effort: minimal}}
     '^gpt-5\.\d+(-20[\d-]+)?$': {thinking_off: {reasoning_effort: none}}
-    '-pro\b|-search': {thinking_off: {}, thinking_on: {}}
+    # On this route, they take tools only with thinking off.
+    '^gpt-(5\.([4-9]|\d\d)|[6-9])(?!.*-(chat|astra))': {with_tools: {reasoning_effort: none}}
+    '-pro\b|-search': {thinking_off: {}, thinking_on: {}, with_tools: {}}
 
 openrouter:
   url: https://openrouter.ai/api/v1
@@ -140,7 +149,9 @@ openrouter:
     refuse: {models: Name one model in model.}
     thinking_off: {reasoning: {enabled: false}}
     thinking_on: {reasoning: {effort: "{effort}"}}
+    conversation_field: session_id
   models:
+    '^anthropic/': {with_tools: {cache_control: {type: ephemeral}}, cache_surcharge: 1.25} # cached only if asked
     '^openai/(o\d|gpt-[5-9]|gpt-oss)|^google/gemini-(2\.5-pro|[3-9])|thinking|-r1\b':
       thinking_off: {reasoning: {effort: low}}
 
@@ -154,6 +165,8 @@ dashscope:
     lift: &qwen_switch {enable_thinking: chat_template_kwargs.enable_thinking}
     drop: [chat_template_kwargs]
     thinking_limit: thinking_budget
+    with_tools: {parallel_tool_calls: true, preserve_thinking: true}
+    reasoning_in: [reasoning_content]
     thinking_off: {enable_thinking: false}
     thinking_on: {}
   models:
@@ -182,8 +195,12 @@ gemini:
   assumed_slots: 8
   spellings: ["models/{}"]
   request:
+    drop: [seed]
     thinking_on: {}
+    reasoning_in: []
   models:
+    # Google's stand-in for the signature of a call that Gemini did not make.
+    'gemini-[3-9]': {first_call_defaults: {extra_content: {google: {thought_signature: skip_thought_signature_validator}}}}
     'gemini-(2\.5|[3-9])': {thinking_off: {reasoning_effort: low}, thinking_on: *effort}
     'gemini-2\.5-flash': {thinking_off: {reasoning_effort: none}}
   errors:
@@ -208,6 +225,7 @@ anthropic:
   request:
     most_choices: 1
     drop: [temperature, top_p]
+    reasoning_in: []
     thinking_on: {}
   models:
     '^claude-(3|[a-z]+-4(-[0-6])?(-20\d+)?$)': {drop: [top_p], clamp: {temperature: [0, 1]}}

@@ -6,7 +6,6 @@ from typing import Any
 import orjson
 
 from anthill.base.errors import AnthillError
-from anthill.contracts.turn.models import estimate_tokens
 
 _LIMIT_NAMES = ("max_tokens", "max_completion_tokens")
 _OTHER_CHOICES = ("n_cmpl", "best_of")
@@ -16,7 +15,6 @@ _PREFIX_CHARACTERS = 1024
 # What a server may add to the text that it is sent: a default system prompt, instructions for tools, and for a picture
 # or a file that a few bytes can name.
 _TEMPLATE_TOKENS, _TOOLS_TOKENS, _ATTACHMENT_TOKENS = 64, 600, 50_000
-_MESSAGE_TOKENS = 8
 
 
 class Chat:
@@ -38,8 +36,8 @@ class Chat:
         if predict := _count(body, "n_predict", 10**9, least=-1):
             self.reply_limit = min(predict, self.reply_limit or predict) if predict > 0 else self.reply_limit
         self.body = {key: value for key, value in body.items() if key not in _SET_BY_PROXY and key != "n_predict"}
-        self.max_prompt_tokens = self._prompt_upper_bound()
-        """An upper bound, since no tokenizer makes more tokens of a text than it has bytes."""
+        self.size = len(orjson.dumps(self.body))
+        """In bytes."""
 
     @classmethod
     def parse(cls, content: bytes) -> "Chat":
@@ -51,19 +49,14 @@ class Chat:
     @property
     def prefill(self) -> str | None:
         last = self.messages[-1]
-        return last.get("content") if last["role"] == "assistant" and isinstance(last.get("content"), str) else None
+        is_begun = last["role"] == "assistant" and isinstance(last.get("content"), str) and not last.get("tool_calls")
+        return last["content"] if is_begun else None
 
     @cached_property
     def prefix(self) -> bytes:
         """The start of the prompt, through the first user message. It stays the same as a conversation grows."""
         first = next((index for index, message in enumerate(self.messages) if message["role"] == "user"), 0)
         return "".join(text_of(one.get("content"))[:_PREFIX_CHARACTERS] for one in self.messages[: first + 1]).encode()
-
-    @cached_property
-    def likely_prompt_tokens(self) -> int:
-        parts = (message.get(key) for message in self.messages for key in ("content", "tool_calls"))
-        text = sum(estimate_tokens(text_of(part)) for part in (*parts, self.body.get("tools")))
-        return min(text + _MESSAGE_TOKENS * len(self.messages), self.max_prompt_tokens)
 
     def followed_by(self, messages: list[dict[str, Any]], *, keep_prefill: bool = True) -> "Chat":
         """The same request, with these messages put in before the reply."""
@@ -73,11 +66,13 @@ class Chat:
             body.pop("stop", None)  # the stop sequences belong to the prefill
         return Chat(body)
 
-    def _prompt_upper_bound(self) -> int:
+    @cached_property
+    def overhead_tokens(self) -> int:
+        """The most that a server adds to the text that it is sent."""
         parts = (part for one in self.messages if isinstance(one.get("content"), list) for part in one["content"])
         attachments = sum(not isinstance(part, dict) or part.get("type") != "text" for part in parts)
         extras = _TOOLS_TOKENS * bool(self.body.get("tools") or self.body.get("functions"))
-        return len(orjson.dumps(self.body)) + _TEMPLATE_TOKENS + extras + _ATTACHMENT_TOKENS * attachments
+        return _TEMPLATE_TOKENS + extras + _ATTACHMENT_TOKENS * attachments
 
 
 def _is_message(message: object) -> bool:

@@ -1,6 +1,7 @@
 """The /v1/chat/completions route. Every model call comes here, so for speed it uses orjson instead of pydantic."""
 
 import asyncio
+import hashlib
 import math
 from typing import Any
 
@@ -38,7 +39,9 @@ class Completions:
     async def complete(self, request: Request) -> Response:
         """OpenAI's chat completions API. `model` may name a tier, and may be left out."""
         grant = identify(request, self._secret, self._grant_signer)
-        chat, step = Chat.parse(await _body(request)), request.headers.get("idempotency-key", "")[:_MAX_STEP]
+        chat, step = Chat.parse(await _body(request)), request.headers.get("idempotency-key", "")
+        if len(step) > _MAX_STEP:
+            step = hashlib.sha256(step.encode()).hexdigest()
         if chat.stream:
             return _Stream(self._gateway, chat, grant, step, request)
         answer = await while_connected(request, self._gateway.complete(chat, grant, step, None))

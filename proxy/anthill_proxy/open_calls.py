@@ -22,6 +22,8 @@ class Request:
     meter: Meter
     prefill: str
     key: str = field(repr=False)
+    is_agent: bool = False
+    """Most of an agent's reply is reasoning and tool calls, so those are shown too."""
 
 
 @dataclass(eq=False)
@@ -35,7 +37,8 @@ class OpenCall:
             return LiveReply(state="queued")
         if not request.meter.characters:
             return LiveReply(state="reading")
-        written, prefill = Redactor(request.key).unfinished(request.meter.text), request.prefill
+        shown = request.meter.all_written if request.is_agent else request.meter.text
+        written, prefill = Redactor(request.key).unfinished(shown), request.prefill
         text = prefill if prefill.startswith(written) else prefill + written.removeprefix(prefill)  # it may be echoed
         return LiveReply(state="writing", text=text[-_SHOWN_CHARACTERS:])
 

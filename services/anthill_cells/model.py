@@ -7,11 +7,12 @@ import os
 from dataclasses import dataclass
 from functools import cache, lru_cache, partial
 from typing import TYPE_CHECKING, Any
+from urllib.parse import quote
 
 import httpx2 as httpx
 import orjson
 
-from anthill.base.chunks import Assembly, Json
+from anthill.base.chunks import Assembly, Json, is_json_object
 from anthill.clients.http import TurnClient
 from anthill.clients.problems import error_from, raise_problem
 from anthill.contracts.turn.models import Message
@@ -46,10 +47,10 @@ class ModelClient(TurnClient):
         """Asking for the same step again gives the recorded reply, at no cost."""
         if not _import_sdk.cache_info().currsize:
             await load_sdk()
-        body = {"messages": [message.as_sent() for message in messages], **options}
+        body = {"messages": [_as_sent(message) for message in messages], **options}
         content = orjson.dumps(body | {"stream": True, "stream_options": {"include_usage": True}})
-        answer = await self._retrying(partial(self._stream, str(step), content))
-        return _as_reply(answer, f"{step}:{len(messages)}")
+        answer = await self._retrying(partial(self._stream, quote(str(step), safe=":"), content))
+        return _as_reply(answer)
 
     async def _stream(self, step: str, content: bytes) -> Json:
         import openai
@@ -106,14 +107,24 @@ def _unset_sdk_variables() -> None:
         os.environ.pop(name, None)
 
 
-def _as_reply(answer: Json, id_seed: str) -> Reply:
+def _as_sent(message: Message) -> Json:
+    """Servers refuse a whole conversation for one call whose arguments are cut off or broken."""
+    sent = message.as_sent()
+    for call in sent.get("tool_calls", ()):
+        if not is_json_object(call["function"].get("arguments")):
+            call["function"]["arguments"] = "{}"
+    return sent
+
+
+def _as_reply(answer: Json) -> Reply:
+    """A call that has no id of its own gets one from the reply's, which is the same when the reply is replayed."""
     choice, usage = answer["choices"][0], answer.get("usage") or {}
     fields = {key: value for key, value in choice["message"].items() if key != "role" and value not in (None, [])}
     content, calls = fields.pop("content", ""), fields.pop("tool_calls", [])
     ids = set[str]()
     for number, call in enumerate(calls):
         if not (isinstance(given := call.get("id"), str) and given) or given in ids:
-            call["id"] = hashlib.sha256(f"{id_seed}:{number}".encode()).hexdigest()[:_ID_CHARACTERS]
+            call["id"] = hashlib.sha256(f"{answer['id']}:{number}".encode()).hexdigest()[:_ID_CHARACTERS]
         ids.add(call["id"])
         call["type"] = call.get("type") or "function"
     return Reply(

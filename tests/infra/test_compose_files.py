@@ -118,6 +118,12 @@ def test_three_lines_replace_llama(config, files):
     assert OWN_SERVER.items() <= own["proxy"]["environment"].items()
 
 
+def test_the_gpus_model_has_an_agents_tools_thinking_and_window(config):
+    command = config(GPU)["services"]["llama"]["command"]
+    context, slots = (int(command[command.index(flag) + 1]) for flag in ("-c", "-np"))
+    assert "--jinja" in command and "--reasoning" not in command and context // slots == 65536
+
+
 def test_each_service_knows_only_the_secrets_that_it_needs(config):
     services = config(**OWN_SERVER | {"OPENAI_API_KEY": "the-key", "LIFE_API_SECRET": "the-secret"})["services"]
     trusted = {"init", "kernel", "guardians", "proxy", "monitor", "dashboard", "attention", "diag", "welcome"}

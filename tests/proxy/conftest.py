@@ -2,10 +2,13 @@ import subprocess
 import sys
 from contextlib import ExitStack
 
+import aiohttp
 import pytest
+from aiohttp import web
 
 from anthill_cli.embedded.children import is_listening
 from tests.harness.stack import Stack, wait_for
+from tests.proxy.providers.replay import Replay
 
 
 @pytest.fixture
@@ -20,6 +23,24 @@ def start_proxy(tmp_path, model, redis_url):
             running.callback(process.kill)
             client = running.enter_context(stack.client("proxy"))
             wait_for(lambda: is_listening(client.base_url.port) or process.poll() is not None)
+            client.process = process
             return client
 
         yield start
+
+
+@pytest.fixture
+async def http():
+    async with aiohttp.ClientSession() as session:
+        yield session
+
+
+@pytest.fixture
+async def replay(http):
+    replay = Replay(http)
+    runner = web.ServerRunner(web.Server(replay.handle, handler_cancellation=True), shutdown_timeout=0.1)
+    await runner.setup()
+    await web.TCPSite(runner, "127.0.0.1", 0).start()
+    replay.root = f"http://127.0.0.1:{runner.addresses[0][1]}"
+    yield replay
+    await runner.cleanup()

@@ -2,6 +2,8 @@
 -- steps as JSON. Every step is idempotent. An account stores the totals reserved in it, so no step scans other calls.
 local LEASES, DEADLINES = 'anthill:leases', 'anthill:leases:deadlines'
 local KEPT_SECONDS = 86400
+-- An agent makes no call until its last step is in the log, so only the calls of its open step can be repeated.
+local KEPT_REPLIES = 4
 local now = tonumber(redis.call('TIME')[1])
 local deadline = now + ARGV[1]
 local steps = {}
@@ -97,6 +99,15 @@ function steps.reserve(ask)
   return {'held', reply}
 end
 
+local function advance(conversation, reply_key)
+  redis.call('SET', conversation.prompt_key, conversation.prompt, 'EX', KEPT_SECONDS)
+  redis.call('LREM', conversation.replies_key, 0, reply_key)
+  if redis.call('RPUSH', conversation.replies_key, reply_key) > KEPT_REPLIES then
+    redis.call('DEL', redis.call('LPOP', conversation.replies_key))
+  end
+  redis.call('EXPIRE', conversation.replies_key, KEPT_SECONDS)
+end
+
 function steps.settle(cost)
   local lease = release(cost.call)
   if not lease then -- the lease expired but its proxy lives, so the true cost replaces the worst case
@@ -109,6 +120,7 @@ function steps.settle(cost)
   end
   if lease then charge(lease, cost, 1) end
   if cost.reply then redis.call('SET', cost.reply_key, cost.reply, 'EX', KEPT_SECONDS) end
+  if cost.conversation then advance(cost.conversation, cost.reply_key) end
 end
 
 function steps.renew(held)

@@ -7,6 +7,7 @@ import time
 from collections import defaultdict
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, nullcontext, suppress
+from functools import partial
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
@@ -22,6 +23,7 @@ from anthill_proxy.accounts.ledger_writer import LedgerWriter
 from anthill_proxy.accounts.terms import NANO, Account, Call, Reservation
 
 MIN_REPLY_TOKENS = 48
+_MIN_AGENT_REPLY_TOKENS = 1024  # a tool call that is cut off does nothing
 OPERATOR = Account("@operator")
 _STACK, _DAY = "@stack", "@day:"
 _LEASE_SECONDS = 6
@@ -57,6 +59,10 @@ class Ledger:
         reply = self._unsaved_replies.get(key) or await self._redis.get(key)
         return json.loads(reply) if reply else None
 
+    async def last_prompt(self, account: str, conversation: str) -> str | bytes | None:
+        """The `Reservation.last_prompt` of its latest reply."""
+        return await self._redis.get(_conversation_key(account, conversation, "prompt"))
+
     @asynccontextmanager
     async def reserve(
         self,
@@ -81,7 +87,7 @@ class Ledger:
         request = {
             "step": "reserve",
             "call": lease,
-            "least": min(reply, MIN_REPLY_TOKENS),
+            "least": min(reply, _MIN_AGENT_REPLY_TOKENS if call.conversation else MIN_REPLY_TOKENS),
             "most": reply,
             # The prompt's share, and that of each token of the reply.
             "tokens": (prompt, choices),
@@ -90,13 +96,17 @@ class Ledger:
         }
         held = Reservation(price, prompt, await self._reserve_or_wait(accounts, kept, request), choices)
         self._writer.leases.add(lease)
+        settle = partial(self._settle, lease, held, accounts[0].name, step, call.conversation)
         try:
             yield held
         except BaseException:  # the proxy may be stopping
-            await self._settle(lease, held, _reply_key(accounts[0].name, step), urgent=True)
+            await settle(urgent=True)
             raise
-        # The caller need not wait: the worst case stays reserved until Redis has this, and is charged if it never does.
-        self._settle(lease, held, _reply_key(accounts[0].name, step), urgent=False)
+        # The worst case stays reserved until Redis has this, and is charged if it never does. So most callers need not
+        # wait. An agent does, since its worst case is large. If Redis fails, it still gets the reply that it paid for.
+        settled = settle(urgent=bool(call.conversation))
+        if call.conversation:
+            await asyncio.wait([settled])
 
     async def spend(self, account: str, *, settled: bool) -> Spend:
         """With `settled`, first wait a lease's time for calls that are being cancelled, or whose proxy died."""
@@ -187,13 +197,19 @@ class Ledger:
             raise
         return verdict, number
 
-    def _settle(self, lease: str, held: Reservation, reply_key: str, *, urgent: bool) -> asyncio.Future[Any]:
+    def _settle(
+        self, lease: str, held: Reservation, account: str, name: str, conversation: str | None, *, urgent: bool
+    ) -> asyncio.Future[Any]:
         self._writer.leases.discard(lease)
+        reply_key = _reply_key(account, name)
         nano = False if held.nano is None else held.nano
         step = {"step": "settle", "call": lease, "tokens": held.tokens, "nano": nano, "estimated": held.estimated}
         if held.reply:
             self._unsaved_replies[reply_key] = recorded = json.dumps(held.reply)
             step |= {"reply_key": reply_key, "reply": recorded}
+        if held.reply and conversation and held.last_prompt:
+            keys = {f"{part}_key": _conversation_key(account, conversation, part) for part in ("prompt", "replies")}
+            step["conversation"] = keys | {"prompt": held.last_prompt}
         answer = self._writer.send(step, urgent=urgent)
         if held.reply:
             answer.add_done_callback(lambda _: self._unsaved_replies.pop(reply_key, None))
@@ -247,6 +263,11 @@ def _spend(sums: dict[str, int]) -> Spend:
 
 def _reply_key(account: str, step: str) -> str:
     return f"anthill:reply:{account}:{step}"
+
+
+def _conversation_key(account: str, conversation: str, part: str) -> str:
+    """It lies among the replies, to be deleted with them. No turn's id has an @."""
+    return _reply_key(account, f"@{conversation}:{part}")
 
 
 def _over_budget(account: Account, *, in_money: bool, is_kept: bool) -> AnthillError:

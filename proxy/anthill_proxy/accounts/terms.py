@@ -36,6 +36,7 @@ class Call:
     model: str
     price: Price | None
     """None if it is not known."""
+    conversation: str | None = None
 
 
 class Reservation:
@@ -50,11 +51,14 @@ class Reservation:
         """The provider's own figure, if it gave one."""
         self.reply: dict[str, Any] | None = None
         """Recorded together with the charge."""
+        self.last_prompt: str | None = None
+        """Recorded with the reply, for the conversation's next call."""
+        self.most_written = reply_tokens * choices
         self._price = price
-        self._worst = prompt, reply_tokens * choices
+        self._most_read = prompt
 
     def charge_all(self) -> None:
-        self.prompt, self.written = self._worst
+        self.prompt, self.written = self._most_read, self.most_written
         self.estimated, self.usd = True, None
 
     @property

@@ -82,6 +82,16 @@ class Quirks(Entry):
     thinking_off: dict[Changeable, Any] = {}
     thinking_on: dict[Changeable, Any] = {"reasoning_effort": "{effort}"}
     """For a turn that asks for an effort: low, medium or high."""
+    with_tools: dict[Changeable, Any] = {}
+    """Fields for a request that has tools, unless its caller set them. They win over the switches for thinking."""
+    cache_surcharge: float = Field(1, ge=1)
+    """How many times its price a prompt may cost, if `with_tools` has it cached. That much more is reserved."""
+    reasoning_in: list[str] | None = None
+    """The fields in which it reads an earlier reply's reasoning, if that is known."""
+    first_call_defaults: dict[str, Any] = {}
+    """Fields that it demands on an earlier reply's first tool call, which another model's reply lacks."""
+    conversation_field: str | None = None
+    """A field that keeps an agent's calls with the machine that has its prompt cached."""
 
 
 class Provider(Entry):

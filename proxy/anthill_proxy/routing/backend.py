@@ -63,6 +63,8 @@ class Backend:
         """When its last Retry-After ends, by the monotonic clock."""
         self.thinking_models = set[str]()
         """The models that have run out of tokens while thinking, although they were not asked to think."""
+        self.max_replies: dict[str, int] = {}
+        """Each model's limit on a reply, where a refusal has told it."""
         self._info_cache: dict[str | None, _CachedInfo] = {}
         self._windows: dict[str | None, int | None] = {}
         self._discovering = asyncio.Lock()

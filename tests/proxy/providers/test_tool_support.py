@@ -7,6 +7,7 @@ from anthill_proxy.failures import Outage
 from tests.proxy.providers.replay import CUT, Answer, Stream, ask, call, chunk, error, failure, listing
 
 CAPS = {"supports_tools": True, "supports_tool_calls": True}
+LOW = {"enable_thinking": True, "reasoning_effort": "low"}
 OLLAMA = {"/v1/models": listing("m:latest", "other"), "/api/ps": {"models": []}}
 SHOWN = {"capabilities": ["completion", "tools"], "model_info": {"general.parameter_count": 27_781_427_952}}
 
@@ -132,3 +133,53 @@ async def test_an_agents_model_may_be_silent_for_as_long_as_its_reply_could_take
     assert (await failure(server, long, stream=True)).status == 504
     replay.reply = Stream(chunk(content="I will"), 60)
     assert "raise ANTHILL_MODEL_TIMEOUT" in (await failure(server, stream=True, agent=True)).fix
+
+
+@pytest.mark.parametrize(
+    ("provider", "given", "sent"),
+    [
+        ("llama.cpp", ["reasoning_content"], ["reasoning_content"]),
+        ("llama.cpp", ["reasoning", "reasoning_details"], ["reasoning_content"]),
+        ("ollama", ["reasoning_content"], ["reasoning"]),
+        ("vllm", ["reasoning", "reasoning_content"], ["reasoning", "reasoning_content"]),
+        ("dashscope", ["reasoning"], ["reasoning_content"]),
+        ("openrouter", ["reasoning", "reasoning_details"], ["reasoning", "reasoning_details"]),
+        ("generic", ["reasoning_content"], ["reasoning_content"]),
+        ("openai", ["reasoning_content", "reasoning_details"], []),
+    ],
+)
+async def test_reasoning_goes_back_under_the_name_that_the_server_reads(replay, provider, given, sent):
+    reply = {"role": "assistant", "content": "", "tool_calls": [{"id": "a"}]}
+    await call(replay.server(provider), body := ask(messages=[reply | dict.fromkeys(given, "Hm")]))
+    assert replay.sent["messages"] == [reply | dict.fromkeys(sent, "Hm")]
+    assert body["messages"] == [reply | dict.fromkeys(given, "Hm")]
+
+
+async def test_gemini_gets_no_seed_and_a_signature_on_each_replys_first_call(replay):
+    def signed(signature):
+        return {"id": "a", "extra_content": {"google": {"thought_signature": signature}}}
+
+    replies = [{"role": "assistant", "tool_calls": [first, {"id": "b"}]} for first in (signed("c2ln"), {"id": "a"})]
+    await call(replay.server("gemini"), ask("gemini-3-pro", messages=replies, seed=1))
+    expected = [[signed(signature), {"id": "b"}] for signature in ("c2ln", "skip_thought_signature_validator")]
+    assert [reply["tool_calls"] for reply in replay.sent["messages"]] == expected and "seed" not in replay.sent
+
+
+@pytest.mark.parametrize(
+    ("provider", "model", "field", "with_tools", "without"),
+    [
+        ("openai", "gpt-5.4-mini", "reasoning_effort", "none", "low"),
+        ("openai", "gpt-5.2", "reasoning_effort", "low", "low"),
+        ("dashscope", "qwen3-max", "parallel_tool_calls", True, None),
+        ("openrouter", "anthropic/claude-sonnet-5", "cache_control", {"type": "ephemeral"}, None),
+        ("vllm", "m", "chat_template_kwargs", LOW | {"preserve_thinking": True, "clear_thinking": False}, LOW),
+    ],
+)
+async def test_tools_bring_the_fields_that_they_need_unless_the_caller_set_them(
+    replay, provider, model, field, with_tools, without
+):
+    tools = [{"type": "function"}]
+    await call(replay.server(provider), ask(model, tools=tools), thinking="low")
+    await call(replay.server(provider), ask(model), thinking="low")
+    await call(replay.server(provider), ask(model, tools=tools, **{field: False}))
+    assert [body.get(field) for body in replay.posted] == [with_tools, without, False]
