@@ -205,7 +205,7 @@ class Repository:
             if isinstance(content, Entry):
                 written[path] = Entry(mode, content.blob, content.size)
             elif mode != DELETE:
-                blob = hashlib.sha1(b"blob %d\0%b" % (len(content), content), usedforsecurity=False).hexdigest()
+                blob = blob_id(content)
                 written[path] = Entry(mode, blob, len(content))
                 self._cache_blob(blob, content)
         # Only git knows what a new path displaces, and a name that was not UTF-8 stands for another.
@@ -279,6 +279,10 @@ class Repository:
             return disk_full(self.folder)
         require_room(self.folder)  # git does not always say why it could not write
         return GitError(f"git {command} failed: {' '.join(errors.decode(errors='replace').split())[:300]}")
+
+
+def blob_id(content: bytes) -> str:
+    return hashlib.sha1(b"blob %d\0%b" % (len(content), content), usedforsecurity=False).hexdigest()
 
 
 def lines(names: Iterable[str]) -> bytes:

@@ -174,9 +174,15 @@ async def test_build_products_and_caches_last_and_stay_out_of_the_commit(agent, 
     assert [line.partition(":")[0] for line in result.left_out] == ["a.out", "sub/"]
     again = await agent.run("ls build/a __pycache__ node_modules/a/b")
     assert (again.exit_code, again.left_out) == (0, [])
-    many = await agent.run("mkdir data; touch data/{0..1000}; echo >>calc.py")
-    assert "1,002 new files" in many.left_out[0] or "1,003 new files" in many.left_out[0]
-    assert agent.changed() == ["M\tcalc.py"]
+    many = await agent.run("mkdir data; touch data/{0..1000} new.py; echo >>calc.py")
+    assert many.left_out[0].startswith("1,001 new files in data/")
+    assert agent.changed() == ["M\tcalc.py", "A\tnew.py"]
+
+
+async def test_files_that_could_not_be_added_can_be_moved(project):
+    await project.upload({"old/tool": b"\x7fELF"} | {f"old/{number}": b"" for number in range(1001)})
+    agent = Ant(project)
+    assert ((await agent.run("mv old new")).left_out, len(agent.changed())) == ([], 2 * 1002)
 
 
 async def test_python_sees_an_edit_of_the_same_size_in_the_same_second(agent):
@@ -283,6 +289,14 @@ async def test_a_newer_epoch_kills_the_older_ones_command_and_fences_it(agent, p
         assert fenced.value.code == "FENCED"
     wait_for(lambda: not sleeping(guarded), 5)
     assert (await Ant(project, "another").lines("calc.py")).total == 2
+
+
+async def test_a_caller_that_hangs_up_ends_its_command(agent, guarded):
+    running = asyncio.create_task(agent.run("touch half; sleep 600"))
+    await asyncio.to_thread(wait_for, lambda: sleeping(guarded))
+    running.cancel()
+    assert "half" not in (await agent.lines("")).text
+    wait_for(lambda: not sleeping(guarded), 5)
 
 
 async def test_the_tree_is_rebuilt_after_the_guardians_are_killed(project, guarded):

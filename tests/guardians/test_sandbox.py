@@ -5,7 +5,9 @@ import os
 import shlex
 import signal
 import socket
+import tempfile
 from contextlib import asynccontextmanager
+from pathlib import Path
 
 import httpx2 as httpx
 import psutil
@@ -13,12 +15,18 @@ import pytest
 
 from anthill.base.errors import AnthillError
 from anthill.contracts.guardians.toolchain import find_toolchain
+from anthill.contracts.guardians.trees import CommandRequest
+from anthill.contracts.guardians.workspaces import Preparation
+from anthill.contracts.turn.grants import Grant
+from anthill_guardians.agent_trees import registry
+from anthill_guardians.environments import Environments
 from anthill_guardians.runner.remote import Remote
 from anthill_guardians.sandbox import child
 from anthill_guardians.sandbox.host import Host
 from anthill_guardians.sandbox.isolation import Isolation, Job, Limits, Service
 from anthill_guardians.sandbox.sandbox import Sandbox, empty, open_sandbox
 from anthill_guardians.sandbox.service import MAX_LOG_BYTES
+from anthill_guardians.workspace import Workspace, WorkspaceContext
 from tests.harness.runner import Runner
 from tests.harness.stack import wait_for
 
@@ -67,6 +75,40 @@ def run(sandbox, tools):
 
 def python(code):
     return f"python -c {shlex.quote(code)}"
+
+
+async def test_agents_trees_work_and_the_idlest_makes_room_for_a_new_one(sandbox, tmp_path, monkeypatch):
+    monkeypatch.setattr(registry, "MAX_TREES", 2)
+    context = WorkspaceContext(tmp_path / "colonies", sandbox, Environments(tmp_path / "environments", sandbox), 60)
+    workspace, trees = Workspace(context, "colony"), registry.AgentTrees(context)
+    commits = dict.fromkeys("abc", await workspace.import_source(None))
+    await workspace.prepare(Preparation(commit=commits["a"], setup=None, toolchain=None))
+
+    async def step(name, command):
+        grant = Grant(
+            colony_id="colony", ant_id="a", turn_id="t", commit="", actions=[], max_total_tokens=1, conversation=name
+        )
+        request = CommandRequest(commit=commits[name], command=command, max_characters=1000)
+        result = await trees.use(grant, 1, request.commit, lambda tree, stop: tree.run(request, "Step", stop))
+        commits[name] = result.commit
+        return result.output
+
+    for name in "abac":
+        assert await step(name, f"echo {name} >{name}; touch .coverage; git status --short") == f"?? {name}\n"
+    assert len(list(sandbox.scratch.iterdir())) == 2
+    assert await step("a", "ls -A") == ".coverage\n.git\na\n"
+    assert await step("b", "ls -A") == ".git\nb\n"
+
+
+@pytest.mark.parametrize("sandbox", WITH_LOOPBACK[:1], indirect=True)
+async def test_a_link_left_in_tmp_does_not_move_a_mount_point(sandbox):
+    with tempfile.TemporaryDirectory(dir="/tmp") as tool:
+        (Path(tool) / "bin").mkdir()
+        async with sandbox.folder() as root:
+            (root / "tmp" / Path(tool).name).symlink_to("elsewhere")
+            (root / "tmp/elsewhere").mkdir()
+            ran = await sandbox.run(Job(f"ls {tool} /tmp/elsewhere", root, 60, readable=[f"{tool}/bin"]))
+    assert (ran.exit_code, ran.stdout.count("bin\n")) == (0, 1)
 
 
 async def test_a_command_can_use_its_tree_and_its_tools(run):

@@ -7,15 +7,15 @@ import asyncio
 import os
 import shutil
 import tempfile
+from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
 from anthill.base.disks import require_room
 from anthill.base.git import AUTHORSHIP, EMAIL, NAME
-from anthill_guardians.agent_trees.changes import Changes, excluded, read_status
+from anthill_guardians.agent_trees.changes import Changes, deleted_blobs, excluded, read_status
 from anthill_guardians.agent_trees.files import Files
-from anthill_guardians.repository import GitError, Repository, first_bytes
-from anthill_guardians.sandbox.sandbox import hand_over
+from anthill_guardians.repository import GitError, Repository, first_bytes, lines
 
 GIT_SECONDS = 120
 """A command can leave a pipe where git expects a file."""
@@ -25,6 +25,8 @@ _CONFIG = f"""\
 untrackedCache = true
 quotePath = false
 fsyncMethod = batch
+[index]
+version = 4
 [status]
 showUntrackedFiles = all
 [user]
@@ -94,7 +96,11 @@ class Checkout:
         self.commit = commit
 
     async def changes(self) -> Changes:
-        return await asyncio.to_thread(read_status, await self.git(*_STATUS), self._files.tree, self._links)
+        status, sizes = await self.git(*_STATUS), b""
+        if deleted := deleted_blobs(status):
+            sizes = await self._git.git("cat-file", "--batch-check=%(objectsize)", stdin=lines(deleted))
+        deleted_sizes = Counter(int(size) for size in sizes.split() if size.isdigit())
+        return await asyncio.to_thread(read_status, status, self._files.tree, self._links, deleted_sizes)
 
     async def commit_changes(self, parent: str, message: str) -> tuple[str, Changes]:
         """The files must have been at `parent`. The same reason for leaving a file out is given only once."""
@@ -105,7 +111,7 @@ class Checkout:
                 await self.git("update-index", "--force-remove", "-z", "--stdin", paths=changes.removed)
             if changes.written:
                 await self.git("update-index", "--add", "--replace", "-z", "--stdin", paths=changes.written)
-            tree = (await self.git("write-tree")).decode().strip()
+            tree = (await self.git("write-tree", "--missing-ok")).decode().strip()
             commit = (await self.git("commit-tree", "-p", parent, "-m", message, tree)).decode().strip()
             await asyncio.to_thread(self._files.renew, changes.written)
             self._move_head(commit)
@@ -117,7 +123,7 @@ class Checkout:
     def _finish(self, own: Path) -> None:
         for file in (self._folder / "objects/pack").iterdir():
             shutil.move(file, own / "objects/pack")  # in Compose, to another volume
-        hand_over(self._files.tree.rglob("*"))
+        self._files.hand_over_all()
 
     def _move_head(self, commit: str) -> None:
         (self._folder / "HEAD").write_text(f"{commit}\n")

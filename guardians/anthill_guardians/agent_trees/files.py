@@ -13,7 +13,7 @@ from anthill.contracts.guardians.trees import Lines, LinesRequest
 from anthill.contracts.guardians.workspaces import MAX_EDITED_FILES, MAX_TEXT_BYTES, safe_path
 from anthill.selection.rule import readable
 from anthill_guardians.nests.handles import open_entry, open_folder
-from anthill_guardians.sandbox.sandbox import hand_over
+from anthill_guardians.sandbox.sandbox import Sandbox
 from anthill_guardians.texts import as_bytes, as_text
 
 MAX_READ_BYTES = 64 * 2**20
@@ -22,18 +22,18 @@ Parts = tuple[str, ...]
 
 
 class Files:
-    def __init__(self, root: Path, *, has_own_tmp: bool) -> None:
+    def __init__(self, root: Path, sandbox: Sandbox) -> None:
         self.root = root
         self.tree = root / "tree"
-        self._has_own_tmp = has_own_tmp
+        self._sandbox = sandbox
 
     def find(self, path: str) -> Parts:
         """Where `path` leads for a command that starts in the tree."""
         named = self.tree / path
-        if self._has_own_tmp and named.is_relative_to("/tmp") and not named.is_relative_to(self.root):
+        if self._sandbox.has_own_tmp and named.is_relative_to("/tmp") and not named.is_relative_to(self.root):
             named = self.root / named.relative_to("/")
         if not Path(os.path.normpath(named)).is_relative_to(self.root):
-            raise Refusal(f"{path[:200]!r} is outside the project; use a path relative to its root")
+            raise Refusal(f"{path[:200]!r} is outside the project; use a path relative to its root, or a command")
         real, root = Path(os.path.realpath(named)), self.root.resolve()
         if not real.is_relative_to(root):
             raise Refusal(
@@ -110,9 +110,14 @@ class Files:
                         if name.startswith(f"{path.stem}."):
                             os.unlink(name, dir_fd=folder)
 
+    def hand_over_all(self) -> None:
+        self._sandbox.hand_over(
+            Path(folder, name) for folder, inner, files in os.walk(self.root) for name in (*inner, *files)
+        )
+
     def _hand_over(self, parts: Parts) -> None:
         with suppress(OSError, Refusal), open_folder(self.root, parts[:-1]):  # so none of them is a link
-            hand_over(self.root.joinpath(*parts[: depth + 1]) for depth in range(len(parts)))
+            self._sandbox.hand_over(self.root.joinpath(*parts[: depth + 1]) for depth in range(len(parts)))
 
     def _entries(self, parts: Parts) -> list[str]:
         with open_folder(self.root, parts) as folder, os.scandir(folder) as entries:

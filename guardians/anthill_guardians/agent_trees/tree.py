@@ -19,7 +19,7 @@ from anthill_guardians.agent_trees.files import Files
 from anthill_guardians.repository import GitError
 from anthill_guardians.sandbox.isolation import Job
 from anthill_guardians.sandbox.process import Ran
-from anthill_guardians.sandbox.sandbox import JOB_FOLDERS, hand_over, make_job_folders, remove
+from anthill_guardians.sandbox.sandbox import JOB_FOLDERS, make_job_folders, remove
 from anthill_guardians.sandbox.watchdog import are_too_big
 from anthill_guardians.trees import copy_go_cache, link_toolchain, output_redactor
 from anthill_guardians.workspace import Workspace, WorkspaceContext
@@ -54,7 +54,7 @@ class AgentTree:
         self._unmeasured_bytes = 0
         self.epoch = self._record.epoch
         self.is_on_disk = False
-        self.files = Files(self._root, has_own_tmp=context.sandbox.has_own_tmp)
+        self.files = Files(self._root, context.sandbox)
         self.checkout = Checkout(workspace.repository, records / "git", self.files, set(self._tools.links))
 
     async def bring_to(self, commit: str) -> None:
@@ -62,10 +62,10 @@ class AgentTree:
             await self._require(commit)
         record = _Record(epoch=self.epoch, first_commit=self._record.first_commit or commit)
         if record != self._record:
-            self._given.mkdir(parents=True, exist_ok=True)
+            self._records.mkdir(parents=True, exist_ok=True)
             await asyncio.to_thread(write_private, self._record_file, record.model_dump_json())
             self._record = record
-        if self.is_on_disk and self._is_whole():
+        if self.is_on_disk and self._is_whole() and self._given.exists():
             with suppress(GitError):  # a command left something that git cannot remove
                 await self.checkout.reset(commit)
                 return
@@ -131,7 +131,7 @@ class AgentTree:
 
         async def attempt() -> Ran:
             self.checkout.commit = None
-            variables = link_toolchain(self.files.tree, self._tools)
+            variables = await asyncio.to_thread(link_toolchain, self.files.tree, self._tools)
             timeout = min(request.timeout or longest, longest)
             return await sandbox.run(
                 Job(f"exec 2>&1; {request.command}", self._root, timeout, variables, self._tools.readable)
@@ -162,6 +162,7 @@ class AgentTree:
         require_room(self._root)
         self.is_on_disk = True
         try:
+            self._root.mkdir(mode=0o700)
             make_job_folders(self._root)
             await self.checkout.create(first_commit)
             await asyncio.to_thread(self._furnish)
@@ -173,9 +174,8 @@ class AgentTree:
     def _furnish(self) -> None:
         link_toolchain(self.files.tree, self._tools)
         copy_go_cache(self._workspace.go_cache, self._root)
+        self._given.mkdir(mode=0o700, exist_ok=True)  # the root gets its mode
         shutil.copytree(self._given, self._root, dirs_exist_ok=True)
-        self._root.chmod(0o700)
-        hand_over(self._root / name for name in JOB_FOLDERS)
 
     def _is_whole(self) -> bool:
         """A command can swap these folders for links, which git and the next sandbox's mounts would follow."""

@@ -20,7 +20,7 @@ _SECBIT_NO_SETUID_FIXUP, _SECCOMP_MODE_FILTER, _AMBIENT_RAISE = 4, 2, 2
 _CAPABILITY_VERSION, _CAP_DAC_OVERRIDE = 0x20080522, 1
 _LANDLOCK_ADD_RULE, _LANDLOCK_RESTRICT_SELF, _RULE_PATH_BENEATH = 445, 446, 1
 _SIGKILL, _SIGPIPE, _SIGXFSZ = 9, 13, 25
-NOBODY = 65534
+_NOBODY = 65534
 
 
 def _call(function: str, *arguments: object) -> None:
@@ -38,8 +38,8 @@ def _drop_root() -> None:
     try:
         _call("prctl", _PR_SET_SECUREBITS, _SECBIT_NO_SETUID_FIXUP)
         os.setgroups([])
-        os.setresgid(NOBODY, NOBODY, NOBODY)
-        os.setresuid(NOBODY, NOBODY, NOBODY)
+        os.setresgid(_NOBODY, _NOBODY, _NOBODY)
+        os.setresuid(_NOBODY, _NOBODY, _NOBODY)
         kept = 1 << _CAP_DAC_OVERRIDE
     except OSError:  # in a container that maps one user or has no capabilities, root is nothing special
         kept = 0

@@ -50,8 +50,13 @@ async def run(job: Job, isolation: Isolation, limits: Limits, marker: dict[str, 
     limit: Limit | None = None
     try:
         while not (await asyncio.wait([output.ended], timeout=_WATCH_SECONDS))[0]:
-            late = time.monotonic() - started > job.timeout
-            if limit := "time" if late else await asyncio.to_thread(watchdog.limit_passed):
+            if time.monotonic() - started > job.timeout:
+                limit = "time"
+                break
+            # Measuring a large tree takes long, and a job that ends meanwhile should not wait for it.
+            measuring = asyncio.get_running_loop().run_in_executor(None, watchdog.limit_passed)
+            await asyncio.wait([output.ended, measuring], return_when=asyncio.FIRST_COMPLETED)
+            if measuring.done() and (limit := measuring.result()):
                 break
         limit = limit or output.ended.result()
     finally:

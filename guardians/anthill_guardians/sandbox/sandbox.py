@@ -21,7 +21,6 @@ from anthill.contracts.guardians.workspaces import Toolchain
 from anthill_guardians.sandbox import landlock
 from anthill_guardians.sandbox.host import Host, kill_orphans
 from anthill_guardians.sandbox.isolation import Isolation, Job, Limits, Service
-from anthill_guardians.sandbox.launcher import NOBODY
 from anthill_guardians.sandbox.process import Ran
 
 JOB_FOLDERS = ("tree", "home", "tmp", "shm")
@@ -58,6 +57,7 @@ class Sandbox:
         self._max_jobs = len(os.sched_getaffinity(0)) + 1
         self._semaphore = asyncio.Semaphore(self._max_jobs)
         self._jobs = 0
+        self._owner = os.geteuid(), os.getegid()  # of the files that jobs make
 
     @property
     def jobs_waiting(self) -> int:
@@ -102,6 +102,13 @@ class Sandbox:
         async with self.slot(), self._root() as root:
             yield root
 
+    def hand_over(self, paths: Iterable[Path]) -> None:
+        """Root's jobs run as nobody, who must own a file to change its mode, and a repository for git to trust it."""
+        for path in paths if self._owner[0] != os.geteuid() else ():
+            with suppress(OSError):
+                if path.lstat().st_uid != self._owner[0]:
+                    os.lchown(path, *self._owner)
+
     async def run(self, job: Job, *, disk_bytes: int | None = None) -> Ran:
         memory_bytes = min(job.memory_bytes or self.limits.memory_bytes, self.limits.memory_bytes)
         limits = replace(self.limits, memory_bytes=memory_bytes, disk_bytes=disk_bytes or self.limits.disk_bytes)
@@ -133,6 +140,9 @@ class Sandbox:
                 await self.executor.ensure_reachable(wait=False)
                 async with self._root() as root:
                     ran = await self.run(Job(command, root, timeout=30, setup=setup))
+                    if ran.exit_code == 0:
+                        made = (root / "tree/own").stat()
+                        self._owner = made.st_uid, made.st_gid
             except AnthillError as error:
                 return str(error).removesuffix(".")
             # Checked on our listener: in the runner, a port with that number may be another job's.
@@ -182,15 +192,6 @@ async def open_sandbox(scratch: Path, limits: Limits, *, bubblewrap: bool) -> Sa
 def make_job_folders(root: Path) -> None:
     for name in JOB_FOLDERS:
         (root / name).mkdir(parents=True)
-
-
-def hand_over(paths: Iterable[Path]) -> None:
-    """Root's jobs run as nobody, who must own a file to change its mode, and a repository for git to trust it."""
-    if os.geteuid() == 0:
-        for path in paths:
-            with suppress(OSError):  # in a container that maps one user, jobs stay root
-                if path.lstat().st_uid != NOBODY:
-                    os.lchown(path, NOBODY, NOBODY)
 
 
 async def empty(folder: Path) -> None:

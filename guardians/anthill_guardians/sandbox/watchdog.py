@@ -1,6 +1,7 @@
 """Measures a job's processes, memory, CPU time and disk use against its limits."""
 
 import os
+import time
 from contextlib import suppress
 
 import psutil
@@ -9,6 +10,8 @@ from anthill.contracts.guardians.checks import Limit
 from anthill_guardians.sandbox.isolation import Job, Limits
 
 _MAX_FILES = 300_000
+_REST, _LONGEST_REST_SECONDS = 9, 1.0
+"""After measuring the disk, it rests nine times as long as that took, to leave the processor to the job."""
 
 
 def process_tree(leader: int) -> list[psutil.Process]:
@@ -29,6 +32,7 @@ class Watchdog:
         self._job = job
         self._limits = limits
         self._cpu_seconds = -1.0
+        self._rest_until = 0.0
 
     def limit_passed(self) -> Limit | None:
         processes = process_tree(self._leader)
@@ -43,11 +47,15 @@ class Watchdog:
             return "memory"
         if self._job.cpu_seconds and cpu_seconds > self._job.cpu_seconds:
             return "time"
+        if (started := time.monotonic()) < self._rest_until:
+            return None
         idle, self._cpu_seconds = cpu_seconds == self._cpu_seconds, cpu_seconds
         if idle:  # an idle job has written nothing, and its folders may be slow to measure
             return None
         folders = [str(self._job.root), *(self._job.writable if self._job.measured else [])]
-        return "disk" if are_too_big(folders, self._limits.disk_bytes) else None
+        is_too_big = are_too_big(folders, self._limits.disk_bytes)
+        self._rest_until = time.monotonic() + min(_REST * (time.monotonic() - started), _LONGEST_REST_SECONDS)
+        return "disk" if is_too_big else None
 
 
 def are_too_big(folders: list[str], bytes_left: int) -> bool:

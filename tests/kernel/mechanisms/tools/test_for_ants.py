@@ -14,6 +14,7 @@ import pytest
 
 from anthill.contracts.turn.approvals import Ask, Clearance
 from anthill.contracts.turn.grants import Grant, GrantSigner
+from anthill.contracts.turn.tools import RECEIPT_KEY_HEADER
 from tests.harness.approvals import watched
 from tests.harness.compose import ROOT
 from tests.harness.model import in_turn
@@ -61,10 +62,12 @@ def http_url(ledger):
 def caller(stack, colony_id):
     """Calls as a turn's token would."""
 
-    def call(tool, turn="turn-90", actions=("call",), caste="coder", clearance=None, **arguments):
+    def call(tool, turn="turn-90", actions=("call",), caste="coder", clearance=None, key=None, **arguments):
         ids = {"colony_id": colony_id, "ant_id": "ant-90", "turn_id": turn, "commit": "0" * 40}
         grant = Grant(**ids, actions=actions, caste=caste, clearance=clearance or Clearance(), max_total_tokens=1)
-        headers = {"Authorization": f"Bearer {GrantSigner(SECRET).sign(grant)}"}
+        headers = {"Authorization": f"Bearer {GrantSigner(SECRET).sign(grant)}"} | (
+            {RECEIPT_KEY_HEADER: key} if key else {}
+        )
         return guardians.post("/mcp/call", json={"tool": tool, "arguments": arguments}, headers=headers).json()
 
     guardians = stack.client("guardians", secret=None)
@@ -150,6 +153,14 @@ def test_calls_over_http_are_checked_bounded_and_never_repeated(stack, connect, 
     assert call("office.charge", cents=1, turn="turn-91") == {"status": "ok", "text": "Charged.", "replayed": False}
     assert call("office.charge", cents=9000)["text"] == "Charged." * 2000 + "\n[cut short]"
     assert ledger.read_text().split() == ["1", "2", "1", "9000"]
+    assert [call("office.charge", cents=4, key=key)["replayed"] for key in ("1.0", "1.0", "2.0")] == [
+        False,
+        True,
+        False,
+    ]
+    assert ledger.read_text().split()[4:] == ["4", "4"]
+    (charge,) = (tool for tool in listed.json()["items"][0]["tools"] if tool["name"] == "office.charge")
+    assert charge["input_schema"]["properties"]["cents"]["type"] == "integer"
 
     connect(office=office | {"timeout": 0.2})
     assert call("office.charge", cents=3, then="hang")["text"] == "No answer came in 0.2 s."
