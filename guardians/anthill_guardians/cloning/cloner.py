@@ -59,7 +59,9 @@ async def _fetch(scratch: Repository, remote: Remote, ref: str | None) -> str:
     await scratch.create()
     try:
         async with relaying(remote) as origin:
-            fetching = scratch.stream(*_FETCH, ref or "HEAD", config=_FETCH_CONFIG | origin, stdin=None, **_VARIABLES)
+            fetching = scratch.stream(
+                *_FETCH, ref or "HEAD", config=_FETCH_CONFIG | origin, stdin=None, ok=(0,), **_VARIABLES
+            )
             await first_bytes(fetching, 2**16)
         return (await scratch.git("rev-parse", "--verify", "FETCH_HEAD^{commit}")).decode().strip()
     except GitError as error:
