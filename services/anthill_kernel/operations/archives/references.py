@@ -34,7 +34,7 @@ class References:
             self.commits.add(spec.commit)
             if isinstance(spec.reply, AgentFormat):
                 self._steps.update(spec.reply.earlier)
-                self.commits.update(spec.reply.offered or ())
+                self.commits.update([spec.reply.judged, *(spec.reply.offered or ())])
         for name in self._steps:
             self.commits.add(parse(Step, await read(name), f"the body {name}").commit)
         self.commits.discard("")

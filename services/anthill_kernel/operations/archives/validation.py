@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pydantic import ValidationError
 
 from anthill.contracts.kernel.archives import MAX_EVENTS
-from anthill.contracts.kernel.colonies import ColonyRequest
+from anthill.contracts.kernel.colonies import BudgetConstraints, ColonyRequest
 from anthill.contracts.kernel.keys import Caller
 from anthill.contracts.turn.models import Spend
 from anthill.events import Event, Payload, approvals, life
@@ -134,7 +134,8 @@ class LogValidator:
 
 def _has_valid_limits(chosen: ModeChosen) -> bool:
     try:
-        ColonyRequest(task="any", max_total_tokens=chosen.max_total_tokens, max_rounds=chosen.max_rounds)
+        budget = BudgetConstraints(max_total_tokens=chosen.max_total_tokens)
+        ColonyRequest(task="any", budget_constraints=budget, max_rounds=chosen.max_rounds)
     except ValidationError:
         return False
     return True

@@ -53,6 +53,10 @@ def with_payload(seq, **fields):
     return export([event | {"payload": event["payload"] | fields} if event["seq"] == seq else event for event in LOG])
 
 
+def with_last(**payload):
+    return export([*LOG[:TURN], LOG[TURN] | {"type": payload["type"], "payload": payload}])
+
+
 def special(name, **fields):
     member = ZipInfo(name)
     for field, value in fields.items():
@@ -125,6 +129,9 @@ async def rig(redis_url, tmp_path):
 
 WHOLE = {"anthill:colonies", "new", "bodies/new", *(f"anthill:colony:new:{part}" for part in ("events", "snapshot"))}
 SPENT = {"turn": None, "caste": None, "model": "m", "spend": {"tokens": 2**70}}
+OPENED = {name: LOG[TURN - 1]["payload"][name] for name in ("turn_id", "task_id", "ant_id")}
+STEP = OPENED | {"type": "turn.stepped", "step": 1, "lines": [], "commit": "0" * 40, "body": BODY}
+MODE = {"type": "mode.chosen", "mode": "agent", "reason": "", "max_total_tokens": 1, "max_rounds": 1}
 BAD = {
     "no archive": (b"text", "not a whole export"),
     "cut": (zipped(export())[:-30], "not a whole export"),
@@ -153,6 +160,12 @@ BAD = {
         zipped(with_payload(40, type="colony.extended", max_rounds=10**9, max_total_tokens=1, max_usd_cents=None)),
         "do not follow",
     ),
+    "step of no turn": (zipped(with_last(**STEP | {"turn_id": "turn-0"})), "not opened"),
+    "path for a step's body": (zipped(with_last(**STEP | {"body": "../other"})), "names the body"),
+    "path for a step's commit": (zipped(with_last(**STEP | {"commit": "../other"})), "commit id"),
+    "body that is no step": (zipped(with_last(**STEP)), f"the body {BODY}"),
+    "goes on from no turn": (zipped(with_payload(TURN, continues="turn-0")), "not opened"),
+    "mode with no budget": (zipped(with_last(**MODE | {"max_total_tokens": -1})), "out of range"),
     "life": (zipped(with_payload(1, scenario="life")), "needs the role admin"),
     "spend": (zipped(amended(export(), RECORD, spend=[SPENT])), "out of range"),
 }
@@ -177,6 +190,18 @@ async def test_a_log_too_large_for_an_import_is_restored_and_its_export_says_so(
     assert await warnings() == []
     monkeypatch.setattr(archives, "MAX_LOG_BYTES", 1000)
     assert "A backup has no such limit" in (await warnings())[0]
+
+
+async def test_a_colony_that_has_lost_a_body_is_not_exported_as_if_it_were_whole(rig):
+    colony = await rig.bring(zipped(export()))
+    await rig.log.bodies.discard("new", {BODY})
+    with pytest.raises(AnthillError, match=f"{BODY}.*lost from ANTHILL_HOME/bodies"):
+        await Writer(rig, rig, AsyncMock()).export(colony)
+
+
+async def test_a_mode_and_its_limits_come_in(rig):
+    state = (await rig.bring(zipped(with_last(**MODE)))).state
+    assert (state.mode, state.request.max_rounds) == ("agent", 1)
 
 
 async def test_a_file_cannot_claim_an_owner_a_payer_or_a_toolchain(rig):
