@@ -14,6 +14,7 @@ class FailedAttempt(BaseModel):
     seq: int
     ant_id: str
     outcome: str
+    last_step: str | None = None
     edit: tuple[str, str] | None = None
     """The commit that it began from, and the one that it made."""
     detail: str = ""
@@ -39,6 +40,8 @@ class FailuresState(BaseModel):
     tasks: dict[str, TaskFailures] = {}
     ants: dict[str, str] = {}
     """The ant of each open attempt, by turn."""
+    last_steps: dict[str, str] = {}
+    """The body of each open attempt's latest step, by turn."""
     handed_in: FailedAttempt | None = None
     """The attempt that ended last. Its candidate is the next event."""
     at_the_gate: dict[str, tuple[str, FailedAttempt]] = {}
@@ -55,8 +58,13 @@ class FailuresState(BaseModel):
                 self.tasks.pop(task_id, None)
             case board.TurnOpened(aside=False) as opened:
                 self.ants[opened.turn_id] = opened.ant_id
+            case board.TurnStepped() as stepped if stepped.turn_id in self.ants:
+                self.last_steps[stepped.turn_id] = stepped.body
             case board.TurnEnded() as ended if ant_id := self.ants.pop(ended.turn_id, None):
-                self.handed_in = FailedAttempt(seq=event.seq, ant_id=ant_id, outcome=ended.outcome, detail=ended.detail)
+                step = self.last_steps.pop(ended.turn_id, None)
+                self.handed_in = FailedAttempt(
+                    seq=event.seq, ant_id=ant_id, outcome=ended.outcome, last_step=step, detail=ended.detail
+                )
                 if ended.kind in ("unusable", "cut_off"):  # the other kinds are not the ant's doing
                     self._add(ended.task_id, self.handed_in)
             case build.CandidateSubmitted() as new if self.handed_in and self.handed_in.seq == event.cause:

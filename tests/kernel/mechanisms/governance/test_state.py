@@ -1,8 +1,13 @@
+from unittest.mock import AsyncMock, Mock
+
 from anthill.contracts.kernel.colonies import ColonyRequest
-from anthill.contracts.turn.models import Spend
+from anthill.contracts.turn.models import Message, Spend
+from anthill.contracts.turn.turns import Outcome, Step
 from anthill.events import Event, board, build, colony
 from anthill.events.governance import CouncilCalled, TaskOrdered
+from anthill_kernel.scenarios.builds.mechanisms.footprints import Footprints
 from anthill_kernel.state.core import ColonyState
+from anthill_kernel.state.failures import FailuresState
 from anthill_kernel.state.governance import GovernanceState
 
 
@@ -40,3 +45,26 @@ def test_no_council_sits_in_a_colony_that_has_ended():
         state.apply(event := Event(colony_id="c", seq=seq, ts=0, cause=None, payload=payload))
         fold.apply(event, state)
     assert [session.status for session in fold.minutes.sessions.values()] == ["adjourned"]
+
+
+async def test_attempts_that_used_all_their_steps_are_told_apart_by_the_last():
+    def step(told):
+        return Step(messages=[Message(role="user", content=told)], commit="")
+
+    bodies = {"first": step("Nothing."), "a": step("A"), "b": step("B"), "end": Outcome(kind="unusable")}
+    fold, ids, payloads = (
+        FailuresState(),
+        {"turn_id": "turn", "task_id": "t"},
+        [board.TaskPosted(task_id="t", title="")],
+    )
+    for last in "aba":
+        payloads += [
+            board.TurnOpened(**ids, ant_id="ant", purpose="fix", commit="", window=1, spec=""),
+            *(board.TurnStepped(**ids, ant_id="ant", step=1, lines=[], commit="", body=one) for one in ("first", last)),
+            board.TurnEnded(**ids, kind="unusable", detail="", outcome="end", spend=Spend()),
+        ]
+    for seq, payload in enumerate(payloads, 1):
+        fold.apply(Event(colony_id="c", seq=seq, ts=0, cause=None, payload=payload))
+    footprints = Footprints(Mock(fetch=AsyncMock(side_effect=lambda name, _: bodies[name])), None)
+    a, b, again = [(await footprints.footprint(miss)).answer for miss in fold.of("t").recent]
+    assert a == again != b and not fold.last_steps

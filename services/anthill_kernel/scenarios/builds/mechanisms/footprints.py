@@ -6,7 +6,7 @@ import re
 
 from anthill.contracts.guardians.checks import CheckResult
 from anthill.contracts.guardians.diffs import FileDiff
-from anthill.contracts.turn.turns import Outcome
+from anthill.contracts.turn.turns import Outcome, Step
 from anthill_kernel.mechanisms.governance.detectors import Footprint
 from anthill_kernel.scenarios.builds.attempts.context import gather_context
 from anthill_kernel.scenarios.builds.attempts.policy import Attempt
@@ -37,6 +37,8 @@ class Footprints:
             places = frozenset(place for place in edited if "::" in place) or frozenset(edited)
         else:
             transcript = (await self._colony.fetch(miss.outcome, Outcome)).transcript
+            if not transcript and miss.last_step:
+                transcript = (await self._colony.fetch(miss.last_step, Step)).messages
             answer = [" ".join(message.content.split()) for message in transcript[-1:]]
         return Footprint(miss.seq, miss.ant_id, _digest(answer), _digest(failure), places, miss.further)
 
