@@ -98,6 +98,21 @@ def dollars(usd: float) -> str:
     return f"${whole}.{fraction.rstrip('0'):0<2}"
 
 
+def as_chat(opening: list[Message], said: Iterable[Message]) -> list[Message]:
+    """The messages of a conversation's steps, after its opening, in a form that every chat template takes."""
+    messages = list(opening)
+    for one in said:
+        is_text = one.role == "tool" and not one.tool_call_id
+        message = Message(role="user", content=f"<tool_response>\n{one.content}\n</tool_response>") if is_text else one
+        # Some templates refuse a user's message after another, or after a tool's. Others drop earlier reasoning.
+        if message.role == "user" and messages and messages[-1].role in ("user", "tool"):
+            joined = f"{messages[-1].content}\n\n{message.content}"
+            messages[-1] = messages[-1].model_copy(update={"content": joined})
+        else:
+            messages.append(message)
+    return messages
+
+
 def estimate_tokens(text: str) -> int:
     extra_bytes = len(text.encode(errors="replace")) - len(text)
     return len(_PIECE.findall(text)) + extra_bytes

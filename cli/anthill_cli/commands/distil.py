@@ -32,7 +32,7 @@ def export(
 ) -> None:
     """Write the turns that proved good as a chat data set, without duplicates and split by task."""
     from anthill_cli.experiments.distil.examples import count_tasks, split
-    from anthill_cli.experiments.distil.export import find_turns
+    from anthill_cli.experiments.distil.export import find_conversations, find_turns
     from anthill_cli.experiments.distil.folder import Folder
     from anthill_cli.experiments.distil.gate import FEWEST_TASKS
 
@@ -42,14 +42,17 @@ def export(
         (folder := Folder(where)).require_empty()
         with open_kernel(command_settings()) as kernel:
             found = find_turns(kernel, caste)
-        if not found:
+            conversations = find_conversations(kernel) if caste == "coder" else []
+        if not (found or conversations):
             wanted = "merged in a verified colony" if caste == "coder" else "led to a verdict that measured well"
             raise AnthillError(f"No turn of the {caste} has {wanted}.", "TOO_LITTLE_DATA")
-        folder.keep_data(data := split(found, held_out))
-    counts = {"duplicates": len(found) - len(data.train) - len(data.held_out)}
+        folder.keep_data(data := split(found, held_out), conversations)
+    counts = {"duplicates": len(found) - len(data.train) - len(data.held_out), "conversations": len(conversations)}
     for name, examples in (("train", data.train), ("held_out", data.held_out)):
         counts |= {f"{name}_turns": len(examples), f"{name}_tasks": count_tasks(examples)}
     print(json.dumps(counts)) if as_json else facts(counts)
+    if conversations:
+        say(f"Agents' conversations are in {folder.conversations_file}. `distil train` uses only quick turns.")
     if counts["held_out_tasks"] < FEWEST_TASKS:
         say(f"That is too little to train on: the gate needs {FEWEST_TASKS} held-out tasks.", "yellow")
 

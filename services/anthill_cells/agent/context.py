@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from anthill.contracts.turn.models import Message, estimate_prompt
+from anthill.contracts.turn.models import Message, as_chat, estimate_prompt
 from anthill.contracts.turn.turns import Step
 
 _MASK = "[Removed to save room.]"
@@ -45,19 +45,8 @@ def _size(messages: list[Message]) -> int:
 
 
 def _render(opening: list[Message], steps: list[Step], masked: int) -> list[Message]:
-    messages = list(opening)
-    for at, step in enumerate(steps):
-        for whole in step.messages[step.unsent :]:
-            message = _masked(whole) if at < masked else whole
-            if message.role == "tool" and not message.tool_call_id:
-                message = Message(role="user", content=f"<tool_response>\n{message.content}\n</tool_response>")
-            # Some templates refuse a user's message after another, or after a tool's. Others drop earlier reasoning.
-            if message.role == "user" and messages and messages[-1].role in ("user", "tool"):
-                joined = f"{messages[-1].content}\n\n{message.content}"
-                messages[-1] = messages[-1].model_copy(update={"content": joined})
-            else:
-                messages.append(message)
-    return messages
+    sent = ((at, message) for at, step in enumerate(steps) for message in step.messages[step.unsent :])
+    return as_chat(opening, (_masked(message) if at < masked else message for at, message in sent))
 
 
 def _masked(message: Message) -> Message:

@@ -4,7 +4,7 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -43,6 +43,16 @@ class Example(Wire):
     @property
     def reply(self) -> str:
         return self.messages[-1].content
+
+
+class Conversation(Wire):
+    """An agent's work, for other trainers. The gate judges one reply, so it cannot score these."""
+
+    messages: list[dict[str, Any]]
+    """In OpenAI's shape, up to the last reply before its work merged."""
+    colony_id: ColonyId
+    turn_id: TurnId
+    """Its last turn."""
 
 
 @dataclass(frozen=True)

@@ -9,27 +9,34 @@ from typing import Any
 from anthill.base.errors import AnthillError
 from anthill.contracts.guardians.checks import CheckResult
 from anthill.contracts.kernel.colonies import END_STATUSES
-from anthill.contracts.turn.models import Message
-from anthill.contracts.turn.turns import EditsFormat, JsonFormat, Outcome, TurnSpec
+from anthill.contracts.turn.models import Message, as_chat
+from anthill.contracts.turn.turns import AgentFormat, EditsFormat, JsonFormat, Outcome, Step, TurnSpec
 from anthill_cli.client.kernel import Kernel
-from anthill_cli.experiments.distil.examples import Caste, Example, Found, digest
+from anthill_cli.experiments.distil.examples import Caste, Conversation, Example, Found, digest
 
 Payload = dict[str, Any]
 
 _NEUTRAL = 50
 _PAGE = 200
 _READ = (
-    *("turn.opened", "turn.ended", "baseline.measured", "candidate.submitted", "merged"),
+    *("turn.opened", "turn.stepped", "turn.ended", "baseline.measured", "candidate.submitted", "merged"),
     *("council.called", "council.spoke", "council.measured", "crisis.began", "debate.opened", "policy.scored"),
 )
 
 
 def find_turns(kernel: Kernel, caste: Caste) -> list[Found]:
-    """Oldest first. An imported colony is left out, since nothing in it was checked here."""
-    wanted = ("verified",) if caste == "coder" else END_STATUSES
-    colonies = [one for one in _pages(kernel, "colonies") if one["status"] in wanted and not one["imported"]]
-    logs = (_Log(kernel, one["colony_id"], one["task"]) for one in reversed(colonies))
+    logs = _logs(kernel, ("verified",) if caste == "coder" else END_STATUSES)
     return [found for log in logs for found in (log.merged_attempts() if caste == "coder" else log.speeches(caste))]
+
+
+def find_conversations(kernel: Kernel) -> list[Conversation]:
+    return [found for log in _logs(kernel, ("verified",)) for found in log.merged_conversations()]
+
+
+def _logs(kernel: Kernel, wanted: tuple[str, ...]) -> Iterator["_Log"]:
+    """Oldest first. An imported colony is left out, since nothing in it was checked here."""
+    colonies = [one for one in _pages(kernel, "colonies") if one["status"] in wanted and not one["imported"]]
+    return (_Log(kernel, one["colony_id"], one["task"]) for one in reversed(colonies))
 
 
 def _pages(kernel: Kernel, *route: str, **query: Any) -> Iterator[Payload]:
@@ -49,14 +56,12 @@ class _Log:
         self._build_marks = cache(self._find_build_marks)
 
     def merged_attempts(self) -> Iterator[Found]:
-        merged = {name for event in self._all("merged") for name in event["candidate_ids"]}
-        for submitted, ended in self._with_turn_end("candidate.submitted"):
-            opened = self._opened[ended["turn_id"]]
-            if submitted["candidate_id"] not in merged or opened["purpose"] != "fix":
+        for opened, ended in self._merged_turns():
+            if opened.get("conversation"):
                 continue
             spec, outcome = self._turn(ended)
             assert isinstance(spec.reply, EditsFormat)
-            *steps, last = outcome.transcript
+            *steps, last = *self._said(ended, []), *outcome.transcript
             prefill = spec.reply.prefill if last.content.startswith(spec.reply.prefill) else ""
             # The fence that stopped the model is not in the record, and an adapter has to learn to write it.
             reply = (
@@ -64,6 +69,17 @@ class _Log:
             )
             example = self._example(ended, spec, steps, reply, caste="coder", prefill=prefill, stop=spec.reply.stop)
             yield Found(example, self._build_marks())
+
+    def merged_conversations(self) -> Iterator[Conversation]:
+        """One whose work merged in parts is given once, up to the last part."""
+        last = {opened["conversation"]: ended for opened, ended in self._merged_turns() if opened.get("conversation")}
+        for ended in last.values():
+            spec, _ = self._turn(ended)
+            assert isinstance(spec.reply, AgentFormat)
+            chat = as_chat(spec.messages, self._said(ended, spec.reply.earlier))
+            end = max(at for at, message in enumerate(chat) if message.role == "assistant")
+            messages = [message.as_sent() for message in chat[: end + 1]]
+            yield Conversation(messages=messages, colony_id=self._id, turn_id=ended["turn_id"])
 
     def speeches(self, caste: Caste) -> Iterator[Found]:
         good = [one for one in self._all("council.measured") if one["regret_after"] < one["regret_before"]]
@@ -93,6 +109,20 @@ class _Log:
                     {name: outcome.data[name] for name in fields if name in outcome.data}, ensure_ascii=False
                 )
                 yield Found(self._example(ended, spec, [], reply, caste=caste, role=role, choices=choices), marks)
+
+    def _merged_turns(self) -> Iterator[tuple[Payload, Payload]]:
+        """The opening and the end of each attempt at code whose candidate merged."""
+        merged = {name for event in self._all("merged") for name in event["candidate_ids"]}
+        for submitted, ended in self._with_turn_end("candidate.submitted"):
+            opened = self._opened[ended["turn_id"]]
+            if submitted["candidate_id"] in merged and opened["purpose"] == "fix":
+                yield opened, ended
+
+    def _said(self, ended: Payload, earlier: list[str]) -> list[Message]:
+        """The messages of those steps and then of the turn's own, without the replies that no later prompt had."""
+        own = [step["body"] for step in self._all("turn.stepped") if step["turn_id"] == ended["turn_id"]]
+        steps = (Step.model_validate_json(self._body(name)) for name in (*earlier, *own))
+        return [message for step in steps for message in step.messages[step.unsent :]]
 
     def _find_build_marks(self) -> frozenset[str]:
         """A colony is one task, as its later prompts show its earlier work. So are colonies with a test in common."""

@@ -2,6 +2,7 @@
 
 import codecs
 import hashlib
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TypeVar
 
@@ -11,7 +12,7 @@ from anthill.base.errors import AnthillError
 from anthill.base.files import read_within, write_private
 from anthill.base.formats import mark, require_readable
 from anthill.base.wire import Wire
-from anthill_cli.experiments.distil.examples import Example, Split
+from anthill_cli.experiments.distil.examples import Conversation, Example, Split
 from anthill_cli.experiments.distil.gate import Report
 
 MAX_DATA_MIB = 512
@@ -41,17 +42,20 @@ class Folder:
         self.path = path
         self.adapter = path / "adapter"
         self.trained_file, self.report_file = path / "training.json", path / "report.json"
+        self.conversations_file = path / "conversations.jsonl"
         self._sides = (path / "train.jsonl", path / "held-out.jsonl")
 
     def require_empty(self) -> None:
         if self.path.exists() and any(self.path.iterdir()):
             raise AnthillError(f"{self.path} is not empty. Export into a new folder.")
 
-    def keep_data(self, data: Split) -> None:
+    def keep_data(self, data: Split, conversations: Sequence[Conversation] = ()) -> None:
         self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
         mark(self.path)
         for file, examples in zip(self._sides, (data.train, data.held_out), strict=True):
-            write_private(file, "".join(f"{example.model_dump_json(ensure_ascii=True)}\n" for example in examples))
+            _write_rows(file, examples)
+        if conversations:
+            _write_rows(self.conversations_file, conversations)
 
     def data(self) -> Split:
         data = Split(*map(_examples, self._sides))
@@ -79,6 +83,10 @@ class Folder:
 def require_unseen(held_out: list[Example], trained_on: list[str]) -> None:
     if both := {example.task for example in held_out}.intersection(trained_on):
         raise AnthillError(f"The held-out task {min(both)[:80]!r} is also in the training data. Export again.")
+
+
+def _write_rows(file: Path, rows: Sequence[Wire]) -> None:
+    write_private(file, "".join(f"{row.model_dump_json(ensure_ascii=True)}\n" for row in rows))
 
 
 def _examples(file: Path) -> list[Example]:

@@ -9,10 +9,11 @@ from anthill_cli.client.kernel import Kernel
 from anthill_cli.experiments.distil.examples import split
 from anthill_cli.experiments.distil.export import find_turns
 from anthill_cli.experiments.distil.folder import Folder
+from tests.harness.agents import SUBMIT
 from tests.harness.city import BAD, GOOD, play_city, townsfolk
-from tests.harness.model import block, in_turn
+from tests.harness.model import Reply, block, calling, in_turn, tool
 from tests.harness.play import play, tar
-from tests.harness.projects import CALC, FIX, WRONG
+from tests.harness.projects import CALC, FIX, WRONG, parts
 from tests.harness.society import only
 from tests.harness.stack import PYTEST
 
@@ -52,6 +53,35 @@ def test_merged_attempts_are_exported_and_other_replies_meet_the_same_check(stac
         assert not (result := examined(reply))["passed"] and cause in result["detail"]
     assert examined(FIX, "turn-9")["error_code"] == "TURN_NOT_FOUND"
     assert len(model.calls) == 2 and owner.api.get(f"/colonies/{run.id}/timeline").json()["total"] == len(run.log)
+
+
+def test_a_quick_turn_is_exported_with_the_steps_that_led_to_its_edit(model, owner):
+    def script(call):
+        if any(message["content"] == "SEARCH add" for message in call.messages):
+            return FIX
+        return "SEARCH add" if "SEARCH <text>" in call.prompt else "No idea."
+
+    model.script = script
+    assert play(owner, CALC, mechanisms=only()).events("turn.stepped")
+    (found,) = find_turns(owner.kernel, "coder")
+    assert ([one.model_dump() for one in found.example.prompt], found.example.reply) == (model.calls[-1].messages, FIX)
+
+
+def test_an_agents_conversation_is_exported_once_and_whole_as_its_model_saw_it(stack, agent, owner, tmp_path):
+    def submitting(old, new):
+        return calling(tool("edit", path="parts.py", old_string=old, new_string=new), SUBMIT, reasoning="Così.")
+
+    as_text = '<tool_call>{"name": "read", "arguments": {"path": "parts.py"}}</tool_call>'
+    halves = (submitting(f"f{n}(): return 0", f"f{n}(): return {n + 1}") for n in range(2))
+    agent.script = in_turn(Reply(""), as_text, *halves)
+    run = play(owner, parts(2))
+    assert (run.status, len(run.events("merged")), len(agent.calls)) == ("verified", 2, 4), run
+    exported = stack.command("distil", "export", tmp_path, "--json", LIFE_API_SECRET=owner.key)
+    assert (exported["conversations"], exported["train_turns"]) == (1, 0) and "only quick turns" in exported.stderr
+    *prompt, reply = json.loads(Folder(tmp_path).conversations_file.read_text())["messages"]
+    assert prompt == agent.calls[-1].messages and "test_1" in prompt[-1]["content"]  # the gate's answer
+    assert [call["function"]["name"] for call in reply["tool_calls"]] == ["edit", "submit"]
+    assert reply["reasoning_content"] == "Così."
 
 
 def test_a_task_is_known_again_under_another_goal_or_with_more_tests(model, owner):
