@@ -71,6 +71,7 @@ async def measure(stack, colony_id):
         print(f"Moving those {len(texts)} bodies to disk: {time.perf_counter() - started:.2f} s")
 
         code, times = inspect.getsource(argparse), []
+        cpu = time.process_time()
         for start in range(0, 100 * STEPS, 100):
             step = Step(messages=[Message(role="tool", content=code[start : start + STEP_CHARACTERS])], commit="")
             started = time.perf_counter()
@@ -78,6 +79,7 @@ async def measure(stack, colony_id):
             times.append(1000 * (time.perf_counter() - started))
         median, slow = statistics.median(times), statistics.quantiles(times, n=20)[-1]
         print(f"Keeping a step of {STEP_CHARACTERS:,} characters: median {median:.1f} ms, p95 {slow:.1f} ms")
+        print(f"Of that, on the processor: {1000 * (time.process_time() - cpu) / STEPS:.1f} ms")
 
 
 def main():

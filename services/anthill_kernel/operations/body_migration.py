@@ -20,7 +20,7 @@ async def move_bodies(redis: Redis, bodies: Bodies) -> None:
     keys = {str(key) async for key in redis.scan_iter(pattern, count=10_000, _type="hash")}
     if not keys:
         return
-    logger.warning("Moving the prompts, replies and check results of %d colonies from Redis to disk", len(keys))
+    logger.warning("Moving prompts, replies and check results from Redis to disk. Colonies: %d", len(keys))
     for key in keys:
         cursor: Any = None
         while cursor != 0:

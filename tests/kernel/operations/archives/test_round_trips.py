@@ -1,14 +1,17 @@
 """Colonies that are saved and brought back, on a running stack."""
 
 import json
+import re
 import secrets
 import stat
 from contextlib import ExitStack
 
 import pytest
 
+from tests.harness.agents import SUBMIT
 from tests.harness.archives import amended, members_of, zipped
-from tests.harness.model import Reply
+from tests.harness.model import Reply, by_step, calling, tool
+from tests.harness.play import play
 from tests.harness.projects import CALC, FIX, FIXED, WRONG
 from tests.harness.stack import API_KEY, PYTEST, SECRET, git, repository, wait_for
 
@@ -93,6 +96,46 @@ def test_an_export_reads_as_the_original_and_one_taken_at_work_goes_on(stack, mo
     wait_for(lambda: api.get(f"/colonies/{halfway}").json()["status"] not in ("running", "queued"))
     result = api.get(f"/colonies/{halfway}/results", headers=ana).json()
     assert (result["status"], result["model_calls"]) == ("verified", 2)
+
+
+def test_an_agents_steps_and_their_commits_travel_and_leave_with_their_colony(stack, agent, new_id):
+    api, first, copy, halfway, taken_at_work = stack.api, new_id(), new_id(), new_id(), []
+    steps = by_step(
+        calling(tool("bash", command="ln -s /nowhere link; echo draft > é.txt")),  # in no candidate
+        calling(tool("bash", command="rm link é.txt; sed -i 's/a - b/a * b/' calc.py"), SUBMIT),
+        calling(tool("write", path="notes.txt", content="Kept.\n")),
+        calling(tool("edit", path="calc.py", old_string="a * b", new_string="a + b"), SUBMIT),
+    )
+
+    def script(call):
+        if call.number == 3:
+            taken_at_work.append(api.get(f"/colonies/{first}/export").content)
+        return steps(call)
+
+    agent.script = script
+    run = play(stack, CALC, colony_id=first)
+    assert run.status == "verified", run
+    file = api.get(f"/colonies/{first}/export").content
+    transcript = api.get(f"/colonies/{first}/turns/turn-2/transcript").json()
+    assert [part["kind"] for part in transcript["parts"]].count("gate") == 1
+    api.delete(f"/colonies/{first}").raise_for_status()
+    assert not (stack.home / "bodies" / first).exists()
+
+    members, name = members_of(file), f"colonies/{first}/bodies.jsonl"
+    lacking = re.sub(rb'(?m)^\{"messages":\[\{"role":"tool".*\n', b"", members[name])  # the gate's answer
+    refused = api.post(f"/colonies/import?new_id={copy}", content=zipped(members | {name: lacking}))
+    assert "a turn names the body" in refused.text and not list((stack.home / "bodies").glob(".*"))
+
+    api.post(f"/colonies/import?new_id={copy}", content=file).raise_for_status()
+    assert api.get(f"/colonies/{copy}/turns/turn-2/transcript").json() == transcript
+    draft = {"path": "é.txt", "commit": run.events("turn.stepped")[0]["commit"]}
+    assert api.get(f"/colonies/{copy}/workspace/file", params=draft).json()["text"] == "draft\n"
+
+    api.post(f"/colonies/import?new_id={halfway}", content=taken_at_work[0]).raise_for_status()
+    api.post(f"/colonies/{halfway}/extend", json={"tokens": 1000}).raise_for_status()
+    assert log_of(stack, halfway)[-1]["payload"]["ending"]["status"] == "verified"
+    assert agent.calls[4].messages == agent.calls[3].messages and len(agent.calls) == 5
+    assert api.get(f"/colonies/{halfway}/workspace/file?path=notes.txt").json()["text"] == "Kept.\n"
 
 
 def test_a_restore_adds_what_was_lost_and_overwrites_nothing(stack, model, tmp_path, undo, new_id, ana):
