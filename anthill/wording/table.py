@@ -66,10 +66,10 @@ WORDING: dict[Topic, dict[str, tuple[Tone, str]]] = {
     "turns": {
         "turn.opened": (
             "plain",
-            "{p.ant_id} <continues?went on with|started on> {p.task_id} (<continues?after {p.continues}|{p.purpose}>"
+            "{p.ant_id} started on {p.task_id} ({p.purpose}"
             "<sources?, reading {all[sources]}><left_out?, with no room for {all[left_out]}>)",
         ),
-        "turn.stepped": ("plain", "{p.ant_id} step {p.step}: {did}"),
+        "turn.stepped": ("plain", "{p.ant_id} <sources?read the guidance|step {p.step}: {did}>"),
         "turn.ended": ("bad", "{p.turn_id} on {p.task_id} failed: {p.detail}"),
         "skill.chosen": ("plain", "{p.ant_id} chose the skill {p.skill}"),
         "advice.given": ("plain", "The {p.caste} advises on {p.task_id}: {p.text}"),
@@ -130,6 +130,7 @@ WORDING: dict[Topic, dict[str, tuple[Tone, str]]] = {
 _BY_TYPE = {kind: (topic, *wording) for topic, kinds in WORDING.items() for kind, wording in kinds.items()}
 # Variants, by the value of the field that changes the meaning. With no text, only the tone differs.
 _CASES: dict[tuple[str, object], tuple[Tone, str | None]] = {
+    ("turn.opened", "continues"): ("plain", "{p.ant_id} went on with {p.task_id}, where {p.continues} left off"),
     ("turn.ended", "answered"): ("plain", "{p.turn_id} on {p.task_id} was answered"),
     ("turn.ended", "cancelled"): ("plain", "{p.turn_id} on {p.task_id} was cancelled"),
     ("turn.ended", "paused"): ("plain", "{p.turn_id} on {p.task_id} paused between two steps"),
@@ -164,7 +165,7 @@ def sentence(event: Event, names: Names) -> Sentence:
     variant = bool(fields.get("left_out") or fields.get("warnings")) or next(
         (fields[name] for name in ("kind", "verdict", "usable", "restored", "status", "reason") if name in fields), None
     )
-    tone, other_text = _CASES.get((event.type, variant), (tone, None))
+    tone, other_text = _CASES.get((event.type, "continues" if fields.get("continues") else variant), (tone, None))
     derived = _derived(event.payload, names)
     text = _OPTIONAL.sub(lambda part: part[2] if (fields | derived).get(part[1]) else part[3], other_text or text)
     lists = {name: value for name, value in fields.items() if isinstance(value, list | dict)}
@@ -181,8 +182,6 @@ def sentence(event: Event, names: Names) -> Sentence:
 
 
 def what_it_did(stepped: board.TurnStepped) -> str:
-    if stepped.sources:
-        return "was given guidance"
     return clipped("; ".join(stepped.lines), _MOST_QUOTED) or "replied with no call"
 
 

@@ -30,7 +30,7 @@ def test_a_run_shows_each_step_and_goes_on_after_the_gates_answer(stack, model, 
         r"  ant-1 step 1: read calc.py.*; bash exit 1 # \[red].* → exit 1",
         r"  ant-1 step 2: edit calc.py.*; submit Times",
         r"  candidate-1 for task-1 was rejected: .+",
-        r"  ant-1 went on with task-1 .*",
+        r"  ant-1 went on with task-1, where turn-1 left off",
         r"  ant-1 step 3: edit calc.py.*; submit.*",
         r"Merged candidate-2 for task-1: 1 passing, 0 failing .*",
     )

@@ -19,6 +19,8 @@ READS = 14
 
 def test_an_agents_transcript_grows_live_and_is_whole_in_an_export(stack, model, visit, accessible, tmp_path):
     def script(call):
+        if call.step == 0:
+            return calling(tool("read", path="notes/0.txt"), tool("write", path="plan.txt", content="Read the notes"))
         if call.step < READS:
             return calling(tool("read", path=f"notes/{call.step}.txt"), reasoning=f"Thought {call.step} {HOSTILE}")
         assert guided.wait(120)
@@ -53,6 +55,9 @@ def test_an_agents_transcript_grows_live_and_is_whole_in_an_export(stack, model,
     said = [f"Thought {READS - 1} {HOSTILE}", f"path: notes/{READS - 1}.txt", f"Note {READS - 1} {HOSTILE}"]
     expect(rows.last.locator("pre")).to_contain_text(said)
     accessible(page)
+    tab(page, "Diff")
+    expect(inspector.locator(".diff-code-insert")).to_have_text("Read the notes")
+    tab(page, "Transcript")
 
     stack.api.post(f"{colony}/intervene", json={"hint": "Mind the sign."}).raise_for_status()
     guided.set()

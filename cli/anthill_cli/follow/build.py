@@ -4,6 +4,7 @@ import time
 
 from anthill.events import Event, Payload, board, build, colony
 from anthill_cli.client.kernel import Kernel
+from anthill_cli.client.report import few
 from anthill_cli.follow.lines import Line, is_notable
 from anthill_cli.follow.live_log import LiveLog
 from anthill_cli.terminal import console, say
@@ -48,8 +49,8 @@ class _BuildLog(LiveLog):
                 self._read_spend()
             case board.TurnEnded():
                 self._busy, self._tokens = self._busy - 1, max(self._tokens, payload.spend.tokens)
-                for step in payload.route:  # failovers and escalations, as the proxy worded them
-                    say(f"  {step}", "yellow")
+                for hop in few(payload.route, most=5):  # failovers and escalations, as the proxy worded them
+                    say(f"  {hop}", "yellow")
             case build.FirstCheckRan() | build.Merged() | build.HeadRechecked():
                 self._score = payload.score
 

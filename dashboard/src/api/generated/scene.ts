@@ -535,6 +535,14 @@ export interface Turn {
    */
   continues: string | null;
   /**
+   * The commit under its conversation's unmerged work.
+   */
+  start: string;
+  /**
+   * The commit that its ant's files are at.
+   */
+  tree: string;
+  /**
    * The number of its last step, counted over its conversation.
    */
   step: number;

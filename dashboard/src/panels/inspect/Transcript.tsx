@@ -15,6 +15,7 @@ import { Button, Loaded } from "../../ui/widgets";
 import { blocksOf, Messages } from "./Messages";
 
 const ROWS_AT_FIRST = 12;
+const ROUTE_SHOWN = 5;
 const CALLS = {
   queued: "Waiting for a model slot, or for room in a limit",
   reading: "The model is reading the prompt",
@@ -54,18 +55,14 @@ export function Transcript({ turn }: { turn: Turn }) {
     <Loaded query={useParts(turn)}>
       {(all) => {
         const parts = all.filter(({ seq }) => seq <= turn.told); // during a rewind, the rest is still to come
+        const last = parts.at(-1);
         const said = parts.slice(1).flatMap(({ messages }) => messages);
         return (
           <div className="stack tight">
             {turn.conversation ? <Steps key={turn.id} parts={parts} /> : <Messages of={said} />}
-            {parts.at(-1)?.route.map((step, place) => (
-              <small key={place} className="muted">
-                {step}
-              </small>
-            ))}
+            {last?.kind === "ending" && <Route of={last.route.slice(-ROUTE_SHOWN)} />}
             {turn.outcome ? (
-              parts.at(-1)?.kind === "ending" &&
-              !said.length && <p className="muted">It ended before the model had replied.</p>
+              last?.kind === "ending" && !said.length && <p className="muted">It ended before the model had replied.</p>
             ) : isLive ? (
               <Draft turn={turn} />
             ) : (
@@ -124,7 +121,8 @@ function Steps({ parts }: { parts: TranscriptPart[] }) {
 }
 
 /** Its messages are drawn only while it is open, since a conversation may hold megabytes. */
-const Row = memo(function Row({ part: { kind, lines, messages }, step }: { part: TranscriptPart; step: number }) {
+const Row = memo(function Row({ part, step }: { part: TranscriptPart; step: number }) {
+  const { kind, lines, messages, route } = part;
   const [isOpen, setOpen] = useState(kind === "ending");
   const firstLine = messages[0]!.content.trim().split("\n", 1)[0]!.slice(0, 200);
   return (
@@ -143,12 +141,22 @@ const Row = memo(function Row({ part: { kind, lines, messages }, step }: { part:
         {isOpen && (
           <div className="stack tight">
             <Messages of={messages} />
+            {kind === "step" && <Route of={route} />}
           </div>
         )}
       </details>
     </li>
   );
 });
+
+/** Failovers, escalations and the like, as the proxy worded them. */
+function Route({ of }: { of: string[] }) {
+  return of.map((hop, place) => (
+    <small key={place} className="muted">
+      {hop}
+    </small>
+  ));
+}
 
 function Draft({ turn }: { turn: Turn }) {
   const route = path`/colonies/${useScene().colony.id}/turns/${turn.id}/reply`;

@@ -57,7 +57,10 @@ export function TurnView({ turn }: { turn: Turn }) {
   const { id, ended, approvals } = useScene().colony;
   const asked = approvals.find(({ turn_id }) => turn_id === turn.id);
   const [tab, setTab] = useState<string>();
-  const { base, commit, cost, result } = turn;
+  const { cost, result } = turn;
+  // An agent's work shows before it is submitted, but an export has only what reached the gate.
+  const isDraft = !turn.commit && turn.conversation && turn.start !== turn.tree && !isExport();
+  const [base, commit] = isDraft ? [turn.start, turn.tree] : [turn.base, turn.commit];
   const said = turn.conversation ? "Transcript" : "Reply";
   return (
     <>
@@ -104,7 +107,7 @@ export function TurnView({ turn }: { turn: Turn }) {
             name: "Diff",
             content:
               base && commit ? (
-                <Changes key={commit} id={id} base={base} commit={commit} />
+                <Changes key={turn.id} id={id} base={base} commit={commit} />
               ) : (
                 <p className="muted">This turn has proposed no change.</p>
               ),

@@ -219,8 +219,8 @@ export function BuildForm({ onStarted }: { onStarted: (colonyId: string) => void
             <Field label="Effort">
               <select name="effort">
                 <option value="low">Low: take the first fix that passes</option>
-                <option value="medium">Medium: a short vote</option>
-                <option value="high">High: a long vote</option>
+                <option value="medium">Medium: a short vote, or two agents</option>
+                <option value="high">High: a long vote, or four agents</option>
               </select>
             </Field>
           </div>

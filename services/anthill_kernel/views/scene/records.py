@@ -175,6 +175,10 @@ class Turn:
     """Set for an agent's turn."""
     continues: str | None = None
     """The turn that it goes on from."""
+    start: str = ""
+    """The commit under its conversation's unmerged work."""
+    tree: str = ""
+    """The commit that its ant's files are at."""
     step: int = 0
     """The number of its last step, counted over its conversation."""
     told: int = 0

@@ -93,6 +93,7 @@ def _post(edit: Editor[Scene], posted: board.TaskPosted, seq: int) -> None:
 
 
 def _open(edit: Editor[Scene], opened: board.TurnOpened, event: Event) -> None:
+    before = edit.scene.turns.get(opened.continues or "")
     turn = Turn(
         id=opened.turn_id,
         seq=event.seq,
@@ -107,6 +108,8 @@ def _open(edit: Editor[Scene], opened: board.TurnOpened, event: Event) -> None:
         sources=opened.sources,
         conversation=opened.conversation,
         continues=opened.continues,
+        start=before.start if before and before.state != "merged" else opened.commit,
+        tree=opened.commit,
     )
     edit.put("turns", turn.id, turn)
     ant, task = edit.ant(turn.ant_id), edit.task(turn.task_id)
@@ -116,12 +119,12 @@ def _open(edit: Editor[Scene], opened: board.TurnOpened, event: Event) -> None:
 
 def _step(edit: Editor[Scene], stepped: board.TurnStepped, seq: int) -> None:
     turn = edit.turn(stepped.turn_id)
-    turn.latest, turn.told, turn.step = seq, seq, stepped.step
-    edit.ant(turn.ant_id).doing = what_it_did(stepped)
-    if not stepped.sources:  # a long turn would otherwise push all else out of the feed
-        if turn.step_seq:
-            edit.drop("lines", str(turn.step_seq))
-        turn.step_seq = seq
+    turn.latest, turn.told, turn.step, turn.tree = seq, seq, stepped.step, stepped.commit
+    if stepped.sources:
+        return
+    if turn.step_seq:  # a long turn would otherwise push all else out of the feed
+        edit.drop("lines", str(turn.step_seq))
+    turn.step_seq, edit.ant(turn.ant_id).doing = seq, what_it_did(stepped)
 
 
 def _end(edit: Editor[Scene], ended: board.TurnEnded, event: Event) -> Turn:
