@@ -87,7 +87,8 @@ def read_config(
         first = error.errors()[0]
         place = ".".join(str(part) for part in first["loc"][:3] if part != "[key]")
         cause = first["msg"].removeprefix("Value error, ")
-        raise AnthillError(f"{path}{place and f', {place}'}: {cause}.") from None
+        hint = _typing_hint(content) if "\xa0" in str(first["input"]) else ""  # it made one text of a key and its value
+        raise AnthillError(f"{path}{place and f', {place}'}: {cause}.{hint}") from None
     except json.JSONDecodeError as error:
         raise AnthillError(
             f"{path} is not valid JSON at line {error.lineno}: {error.msg}.{_typing_hint(content)}"

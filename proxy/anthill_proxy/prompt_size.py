@@ -14,6 +14,7 @@ _MARGIN = 1.15
 _MIN_COUNTED_SHARE = 0.6  # of the estimated prompt; a server that counts less may have truncated it
 _SMALLEST_WINDOW = 2048
 _MESSAGE_TOKENS = 8
+_SAMPLE_CHARACTERS, _SAMPLE_EVERY = 200, 1000
 
 
 class LastPrompt(Wire):
@@ -80,8 +81,8 @@ class ConversationSize(PromptSize):
             kept = last.tokens * kept // sum(last.estimates.values())
             # By bytes and not by the estimate, which can be too low: a cap is never passed.
             self.most = min(self.most, last.tokens + added_bytes + chat.overhead_tokens)
-        self._known = kept * self.is_reported
         self.likely = min(kept + added, self.most)
+        self._known = min(kept, self.likely) * self.is_reported
 
     @property
     def ample(self) -> int:
@@ -99,7 +100,15 @@ class ConversationSize(PromptSize):
 
 def _estimate(part: dict[str, Any]) -> int:
     texts = (text_of(value) for key, value in part.items() if key != "role")
-    return sum(map(estimate_tokens, texts)) + _MESSAGE_TOKENS
+    return sum(map(_estimate_by_sample, texts)) + _MESSAGE_TOKENS
+
+
+def _estimate_by_sample(text: str) -> int:
+    """Reading all of a large prompt would take longer than the rest of the proxy's work."""
+    if len(text) <= _SAMPLE_EVERY:
+        return estimate_tokens(text)
+    sample = "".join(text[start : start + _SAMPLE_CHARACTERS] for start in range(0, len(text), _SAMPLE_EVERY))
+    return estimate_tokens(sample) * len(text) // len(sample)
 
 
 def _is_far_less(counted: int, sent: int) -> bool:

@@ -26,6 +26,7 @@ def test_a_file_as_windows_saves_it_reads_like_a_clean_one(tmp_path):
         ("[gpu]}", "[gpu], price: {input: -1, output: 1}}", "models.café.price"),
         ("[gpu]}", "[gpu], mode: Agents}", "models.café.mode: there is no mode 'Agents'; the nearest is 'agent'"),
         ("[gpu]}", "[gpu], mode: [on]}", "there are auto, agent, quick"),
+        (" {backends: [gpu]}", "\n    mode:\xa0agent", "Line 5 has a no-break space"),
         ("tiers:", "mode: agent\ntiers:", "'mode' belongs on a model"),
         ("{url", "{mode: quick, url", "backends.gpu: 'mode' belongs on a model"),
     ],

@@ -126,6 +126,15 @@ async def test_a_count_is_exact(split, fields):
     )
 
 
+async def test_it_tells_its_size_and_tools_and_refuses_tools_without_jinja(http, split):
+    info = await split.discover("any name")
+    assert info.parameters > 1000 and info.tools is not None
+    with running("-c", WINDOW, "--no-jinja", "--chat-template", "chatml") as port:
+        await until_ready(plain := server_at(http, port))
+        tools = [{"type": "function", "function": {"name": "ls", "parameters": {"type": "object"}}}]
+        assert (await failure(plain, ask(tools=tools), stream=True, agent=True)).code == "NO_TOOLS"
+
+
 async def test_a_schema_is_kept_to(split):
     schema = {"type": "object", "properties": {"sky": {"enum": ["blue", "grey"]}}, "required": ["sky"]}
     form = {"type": "json_schema", "json_schema": {"name": "sky", "schema": schema | {"additionalProperties": False}}}
