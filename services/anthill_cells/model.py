@@ -12,7 +12,7 @@ from urllib.parse import quote
 import httpx2 as httpx
 import orjson
 
-from anthill.base.chunks import Assembly, Json, is_json_object
+from anthill.base.chunks import Assembly, Json
 from anthill.clients.http import TurnClient
 from anthill.clients.problems import error_from, raise_problem
 from anthill.contracts.turn.models import Message
@@ -47,7 +47,7 @@ class ModelClient(TurnClient):
         """Asking for the same step again gives the recorded reply, at no cost."""
         if not _import_sdk.cache_info().currsize:
             await load_sdk()
-        body = {"messages": [_as_sent(message) for message in messages], **options}
+        body = {"messages": [message.as_sent() for message in messages], **options}
         content = orjson.dumps(body | {"stream": True, "stream_options": {"include_usage": True}})
         answer = await self._retrying(partial(self._stream, quote(str(step), safe=":"), content))
         return _as_reply(answer)
@@ -105,15 +105,6 @@ def _unset_sdk_variables() -> None:
     """They are meant for the proxy, and no argument keeps the SDK from reading all of them."""
     for name in [name for name in os.environ if name.startswith("OPENAI_")]:
         os.environ.pop(name, None)
-
-
-def _as_sent(message: Message) -> Json:
-    """Servers refuse a whole conversation for one call whose arguments are cut off or broken."""
-    sent = message.as_sent()
-    for call in sent.get("tool_calls", ()):
-        if not is_json_object(call["function"].get("arguments")):
-            call["function"]["arguments"] = "{}"
-    return sent
 
 
 def _as_reply(answer: Json) -> Reply:

@@ -33,8 +33,9 @@ class Faults:
         return Outage(f"{self._label} broke off its reply.", "See its log.", "MODEL_DOWN")
 
     def malformed_call(self, said: str) -> ServerFault:
-        cause = f"{self._label} could not parse the model's tool call ({said})."
-        return ServerFault(cause, "Ask the model again.", MALFORMED_CALL, 422)
+        """The model is shown this, so it names no address."""
+        cause = f"The model server could not parse the tool call ({said})."
+        return ServerFault(cause, "Its syntax must be exact.", MALFORMED_CALL, 422)
 
     def bad_key(self) -> ServerFault:
         cause = f"{self._label} cannot be sent its key, which has a character that no key has."
