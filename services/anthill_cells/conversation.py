@@ -73,7 +73,7 @@ class Conversation:
         try:
             return await call
         except MustWait as wait:
-            if denial := self.spec.clearance.denials.get(wait.ask.permit):
+            if denial := self.spec.clearance.denials.get(wait.ask.at_any_step):
                 raise Denied(denial) from None
             raise
 

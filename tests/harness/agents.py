@@ -1,5 +1,7 @@
 """Calls and checks that the tests of agents share."""
 
+import itertools
+
 from tests.harness.model import calling, tool
 
 EDIT = tool("edit", path="calc.py", old_string="a - b", new_string="a + b")
@@ -20,15 +22,13 @@ def kinds(run):
 
 
 def result_file(stack, run, path):
-    return (
-        stack.api.get(f"/colonies/{run.id}/workspace/file", params={"path": path}).raise_for_status().json()["content"]
-    )
+    return stack.api.get(f"/colonies/{run.id}/workspace/file", params={"path": path}).raise_for_status().json()["text"]
 
 
 def assert_well_formed(messages):
     """What strict servers demand of a history."""
     open_calls = []
-    for before, message in zip(messages, messages[1:], strict=False):
+    for before, message in itertools.pairwise(messages):
         if message["role"] == "tool":
             open_calls.remove(message["tool_call_id"])
             continue

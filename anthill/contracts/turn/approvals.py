@@ -2,9 +2,10 @@
 
 import hashlib
 import json
+from operator import not_
 from typing import Annotated, Any, Literal
 
-from pydantic import StrictBool, StringConstraints
+from pydantic import Field, StrictBool, StringConstraints
 
 from anthill.base.errors import AnthillError
 from anthill.base.settings import GatedAction
@@ -27,11 +28,18 @@ class Ask(Wire):
     """`fetch`, `merge`, an MCP tool's name, or a model's."""
     arguments: dict[str, Any]
     """Everything that determines what the call would do."""
+    key: str | None = Field(default=None, exclude_if=not_)
+    """An agent's step and call. It may make the same call again later, which then needs an approval of its own."""
 
     @property
     def permit(self) -> str:
         """A hash that identifies exactly this call in a grant."""
         return hashlib.sha256(json.dumps(self.model_dump(), sort_keys=True).encode()).hexdigest()[:32]
+
+    @property
+    def at_any_step(self) -> str:
+        """A hash under which a denial lasts for the turn, so that nobody is asked again."""
+        return self.model_copy(update={"key": None}).permit
 
 
 class Clearance(Wire):
@@ -41,7 +49,7 @@ class Clearance(Wire):
     permits: list[str] = []
     """One for each approval that the turn has been given."""
     denials: dict[str, str] = {}
-    """By permit: what the ant is told of each call that was not approved."""
+    """By `Ask.at_any_step`: what the ant is told of each call that was not approved."""
     unpaid: bool = False
     """The turn was denied a paid back end, and does not ask again."""
 

@@ -17,7 +17,7 @@ def call_routes(toolbox: Toolbox) -> APIRouter:
     async def call(body: ToolCall, caller: CallerDep, request: Request, key: ReceiptKey = None) -> ToolResult:
         if caller.grant is None:
             raise Refusal("a tool is called with a turn's token, which names the caste")
-        ask = Ask(action="mcp_tool", tool=body.tool, arguments=body.arguments)
+        ask = Ask(action="mcp_tool", tool=body.tool, arguments=body.arguments, key=key)
         return await toolbox.call(caller.grant, body, key, lambda: require_approval(request, ask))
 
     return router

@@ -15,7 +15,7 @@ def nurse_routes(nurse: Nurse) -> APIRouter:
 
     async def fetch(method: str, body: FetchRequest, caller: Caller, request: Request, key: str | None) -> Fetched:
         owner, arguments = caller.allowed_to("fetch"), {"method": method, **body.model_dump(exclude_none=True)}
-        ask = Ask(action="outside_http", tool="fetch", arguments=arguments)
+        ask = Ask(action="outside_http", tool="fetch", arguments=arguments, key=key)
         if caller.grant and key:
             return await nurse.fetch_once(caller.grant, key, method, body, lambda: require_approval(request, ask))
         return await nurse.fetch(owner, method, body, lambda: require_approval(request, ask))

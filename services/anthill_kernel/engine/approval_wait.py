@@ -44,7 +44,9 @@ class ApprovalWait:
         clearance = Clearance(
             gated=spec.clearance.gated,
             permits=[ask.permit for ask, resolved in verdicts if resolved.verdict == "approved"],
-            denials={ask.permit: f"Refused, as {resolved.objection}\nGo on without it." for ask, resolved in refused},
+            denials={
+                ask.at_any_step: f"Refused, as {resolved.objection}\nGo on without it." for ask, resolved in refused
+            },
             unpaid=any(ask.action == "cloud_escalation" for ask, _ in refused),
         )
         return spec.model_copy(update={"clearance": clearance})
