@@ -13,10 +13,6 @@ def lines(run):
     return [line for step in run.events("turn.stepped") for line in step["lines"]]
 
 
-def mode(run):
-    return run.events("mode.chosen")[-1]["mode"]
-
-
 def kinds(run):
     return [turn["kind"] for turn in run.events("turn.ended")]
 

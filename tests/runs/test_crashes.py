@@ -2,7 +2,6 @@
 
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 
 import psutil
 import pytest
@@ -10,6 +9,7 @@ import pytest
 from tests.harness.model import Reply, block, in_turn
 from tests.harness.play import play
 from tests.harness.projects import CALC, FIX, FIXED, fix_part, parts
+from tests.harness.sleepers import finish_waking, sleepers
 from tests.harness.stack import git, repository, wait_for
 
 
@@ -136,20 +136,3 @@ def test_a_turn_that_meets_a_full_disk_says_so_and_waits_or_is_stopped(stack, mo
     run = playing.result()
     assert [ended["ending"]["status"] for ended in run.events("colony.ended")] == [ending]
     assert (len(run.events("colony.delayed")), len(model.calls)) == (1, 1)
-
-
-def sleepers(stack):
-    return [process for process in stack.processes() if process.info["name"] == "sleep"]
-
-
-def finish_waking(stack, process, but):
-    """Waits for the run, and ends each `sleep` that its commands start from now on."""
-
-    def has_ended():
-        for sleeper in set(sleepers(stack)) - set(but):
-            with suppress(psutil.NoSuchProcess):
-                sleeper.terminate()
-        return process.poll() is not None
-
-    wait_for(has_ended, 300)
-    return stack.finish(process)

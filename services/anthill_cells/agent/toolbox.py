@@ -49,7 +49,7 @@ class Toolbox:
         self._mcp = {tool.name.replace(".", "__")[-64:]: tool for tool in form.mcp_tools}
         functions = [
             *((name, tool.describe(form), _parameters(tool)) for name, tool in self._own.items()),
-            *((name, tool.description, {"type": "object"} | tool.input_schema) for name, tool in self._mcp.items()),
+            *((name, tool.description, {"type": "object", **tool.input_schema}) for name, tool in self._mcp.items()),
         ]
         self.schemas = [
             {"type": "function", "function": {"name": name, "description": description, "parameters": parameters}}

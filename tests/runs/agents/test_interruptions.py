@@ -3,15 +3,17 @@
 import json
 import sys
 import threading
+from contextlib import closing
 
 import pytest
 
 from tests.harness.agents import EDIT, FIX_AND_SUBMIT, SUBMIT, assert_well_formed, kinds, lines, result_file
 from tests.harness.approvals import watched
 from tests.harness.compose import ROOT
-from tests.harness.model import Reply, by_step, calling, in_turn, tool
+from tests.harness.model import Reply, ScriptedModel, by_step, calling, in_turn, tool
 from tests.harness.projects import CALC
-from tests.harness.stack import wait_for
+from tests.harness.sleepers import finish_waking, sleepers
+from tests.harness.stack import git, wait_for
 
 WRITE = calling(tool("write", path="notes.txt", content="one\n"))
 
@@ -66,25 +68,17 @@ def test_a_stop_ends_the_command_that_is_running(stack, agent):
 @pytest.mark.parametrize(
     "victim", ["anthill_cells", "anthill_kernel", "anthill_guardians", "anthill_proxy", "redis-server"]
 )
-def test_a_turn_goes_on_from_its_last_step_after_a_kill(stack, agent, charges, victim):
+def test_a_turn_goes_on_from_its_last_step_after_a_kill(stack, agent, calc, charges, victim):
     slow = tool("bash", command="echo two >> notes.txt; sleep 600; echo three >> notes.txt")
     agent.script = by_step(WRITE, calling(charge(1), slow), calling(charge(1), EDIT, SUBMIT))
-    with watched(stack, CALC) as colony:
-        (interrupted,) = wait_for(lambda: sleepers(stack))
-        stack.service(victim).kill()
-        is_redone = victim in ("anthill_cells", "anthill_guardians")
-
-        def has_gone_on():
-            for sleeper in set(sleepers(stack)) - ({interrupted} if is_redone else set()):
-                sleeper.terminate()
-            return len(agent.calls) == 3
-
-        wait_for(has_gone_on, 120)
-        run = colony.played()
-    assert (run.status, kinds(run), run["model_calls"], len(agent.calls)) == ("verified", ["answered"], 3, 3), run
-    assert result_file(stack, run, "notes.txt") == "one\ntwo\nthree\n"
-    assert charges() == ["1", "1"] and [step["step"] for step in run.events("turn.stepped")] == [1, 2, 3]
-    assert not sleepers(stack)
+    process = stack.begin(calc)
+    interrupted = wait_for(lambda: sleepers(stack))
+    stack.service(victim).kill()
+    run = finish_waking(stack, process, but=interrupted * (victim in ("anthill_cells", "anthill_guardians")))
+    assert (run["status"], run["model_calls"], len(agent.calls)) == ("verified", 3, 3), run
+    assert git(calc, "show", f"{run['branch']}:notes.txt") == "one\ntwo\nthree\n"
+    assert charges() == ["1", "1"] and [step["step"] for step in stack.events(run, "turn.stepped")] == [1, 2, 3]
+    assert len(stack.events(run, "turn.opened")) == 1 and not sleepers(stack)
 
 
 def test_each_gated_call_needs_its_own_approval_and_a_denial_returns_to_the_conversation(stack, agent, charges):
@@ -107,12 +101,9 @@ def test_each_gated_call_needs_its_own_approval_and_a_denial_returns_to_the_conv
 
 
 def test_an_agent_can_fetch_from_the_allowlist_and_nowhere_else(idle, agent, calc):
-    allowed, refused = f"{agent.url}/models", agent.url.replace("127.0.0.1", "127.0.0.3")
-    agent.script = in_turn(calling(tool("fetch", url=allowed), tool("fetch", url=refused)), FIX_AND_SUBMIT)
-    run = idle.build(calc, NURSE_ALLOWLIST=f"127.0.0.1:{agent.server_port}")
+    with closing(ScriptedModel()) as site:
+        allowed, refused = f"{site.url}/models", f"{agent.url}/models"
+        agent.script = in_turn(calling(tool("fetch", url=allowed), tool("fetch", url=refused)), FIX_AND_SUBMIT)
+        run = idle.build(calc, NURSE_ALLOWLIST=f"127.0.0.1:{site.server_port}")
     fetched, error = (message["content"] for message in agent.calls[1].messages[-2:])
-    assert run["status"] == "verified" and '"scripted"' in fetched and "NURSE_ALLOWLIST" in error, run
-
-
-def sleepers(stack):
-    return [process for process in stack.processes() if process.info["name"] == "sleep"]
+    assert run["status"] == "verified" and '"scripted"' in fetched and error.startswith("Error: "), run

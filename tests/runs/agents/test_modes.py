@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.harness.agents import EDIT, kinds, mode
+from tests.harness.agents import EDIT, kinds
 from tests.harness.model import AGENT_PROPS, Reply, in_turn
 from tests.harness.play import play
 from tests.harness.projects import CALC, FIX
@@ -39,7 +39,7 @@ def test_a_server_that_refuses_tools_gets_them_described_in_the_prompt(stack, ag
 
     agent.script = script
     run = play(stack, CALC)
-    assert (run.status, mode(run), kinds(run)) == ("verified", "agent", ["no_tools", "answered"]), run
+    assert (run.status, run["mode"], kinds(run)) == ("verified", "agent", ["no_tools", "answered"]), run
     assert agent.calls[-1].told.startswith("<tool_response>\nEdited calc.py")
 
 
@@ -50,7 +50,7 @@ def talk_unless_quick(call):
 def test_auto_falls_back_to_quick_for_a_model_that_only_talks(stack, agent):
     agent.script = talk_unless_quick
     run = play(stack, CALC)
-    assert (run.status, mode(run), kinds(run)) == ("verified", "quick", ["no_tools", "no_tools", "answered"]), run
+    assert (run.status, run["mode"], kinds(run)) == ("verified", "quick", ["no_tools", "no_tools", "answered"]), run
     assert "unable to call tools" in run.events("mode.chosen")[1]["reason"]
     assert run.events("mode.chosen")[1]["max_total_tokens"] < 120_000 and len(agent.calls) == 7
 

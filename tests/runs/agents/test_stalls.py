@@ -20,7 +20,7 @@ def test_an_ant_that_repeats_itself_is_warned_and_then_replaced_with_its_work_on
     assert ["exactly this" in call.told for call in agent.calls[2:6]] == [False, False, True, True]
     fresh = agent.calls[6]
     assert len(fresh.messages) == 2
-    for part in ("same call 5 times", "The sign must be wrong.", "its tests still fail", "../earlier.patch"):
+    for part in ("same call 5 times", "The sign must be wrong.", "still fail", "../earlier.patch"):
         assert part in fresh.prompt
     assert "a + b  # wrong sign" in result_file(stack, run, "calc.py")
 

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from anthill.contracts.turn.models import estimate_tokens
-from tests.harness.agents import EDIT, FIX_AND_SUBMIT, SUBMIT, assert_well_formed, kinds, lines, mode
+from tests.harness.agents import EDIT, FIX_AND_SUBMIT, SUBMIT, assert_well_formed, kinds, lines
 from tests.harness.model import AGENT_PROPS, Reply, by_step, calling, in_turn, tool
 from tests.harness.play import play
 from tests.harness.projects import CALC, FIX, parts
@@ -14,7 +14,7 @@ from tests.harness.projects import CALC, FIX, parts
 def test_a_small_fix_is_one_reply(stack, agent):
     agent.script = in_turn(FIX_AND_SUBMIT)
     run = play(stack, CALC | {"AGENTS.md": "Keep functions pure.\n"}, ants=4)
-    assert (run.status, run["model_calls"], mode(run)) == ("verified", 1, "agent"), run
+    assert (run.status, run["model_calls"], run["mode"]) == ("verified", 1, "agent"), run
     (chosen,), (call,) = run.events("mode.chosen"), agent.calls
     assert "calls tools" in chosen["reason"] and (chosen["max_total_tokens"], chosen["max_rounds"]) == (6_553_600, 100)
     for part in ("Keep functions pure.", "return a - b", "assert add(1, 2) == 3", "-1 == 3", "test_calc.py:5"):
@@ -115,17 +115,19 @@ def test_bad_calls_are_answered_with_what_would_be_right(stack, agent):
 def test_a_reply_with_no_native_call_works_too(stack, agent, replies):
     agent.script = in_turn(*replies)
     run = play(stack, CALC)
-    assert (run.status, run["model_calls"], mode(run)) == ("verified", len(replies), "agent"), run
+    assert (run.status, run["model_calls"], run["mode"]) == ("verified", len(replies), "agent"), run
     assert_well_formed(agent.calls[-1].messages)
 
 
 def test_a_long_turn_fits_a_small_window_since_old_output_is_masked_in_batches(stack, agent):
+    rooms = []
+
     def script(call):
         size = len(json.dumps([call.messages, call.body["tools"]])) // 3
-        assert size + call.body["max_tokens"] < 1.02 * 32_768
+        rooms.append((32_768 - size, call.body["max_tokens"]))
         read = tool("read", path="notes.txt", offset=20 * call.step + 1, limit=20)
         note = tool("write", path="NOTES", content=str(call.step))
-        calls = [EDIT, SUBMIT] if call.step == 99 else [read, note] if call.step == 45 else [read]
+        calls = [EDIT, SUBMIT] if call.step == 99 else [read, note] if call.step % 40 == 0 else [read]
         return calling(*calls, prompt_tokens=size)
 
     agent.props, agent.script = AGENT_PROPS | {"default_generation_settings": {"n_ctx": 32_768}}, script
@@ -133,5 +135,6 @@ def test_a_long_turn_fits_a_small_window_since_old_output_is_masked_in_batches(s
     assert (run.status, run["model_calls"], kinds(run)) == ("verified", 100, ["answered"]), run
     pairs = zip(agent.calls, agent.calls[1:], strict=False)
     assert 1 <= sum(after.messages[: len(before.messages)] != before.messages for before, after in pairs) <= 8
+    assert all(free > 6000 and abs(free - asked) < 2000 for free, asked in rooms), rooms
     last = agent.calls[-1]
     assert last.messages[:2] == agent.calls[0].messages and "Note number 1979 " in last.told

@@ -131,13 +131,10 @@ class Briefs:
         return Step(messages=[message], commit=one.commit, lines=[line], is_verdict=True)
 
     async def _verdict(self, one: Conversation, verdict: CandidateRejected | Merged, room: int) -> str:
-        if isinstance(verdict, Merged):
-            text, name = "Your changes were merged, but the check does not pass yet.", verdict.score.result
-        else:
-            text, name = (
-                f"Not accepted: {verdict.detail.removesuffix('.')}. Your changes are still in place.",
-                verdict.result,
-            )
+        text = "Your changes were merged, but the check does not pass yet."
+        if isinstance(verdict, CandidateRejected):
+            text = f"Not accepted: {verdict.detail.removesuffix('.')}. Your changes are still in place."
+        name = verdict.score.result if isinstance(verdict, Merged) else verdict.result
         if name is None:
             return text
         before = set(self._work.score.failing)

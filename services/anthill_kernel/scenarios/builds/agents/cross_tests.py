@@ -79,7 +79,7 @@ class CrossTests:
         work, project = self._work, self._project
         try:
             commit = await self._trials.with_tests_of(code.submitted.commit, author.submitted.commit)
-        except Rejection:
+        except Rejection:  # their paths clash
             return set()
         commands = work.commands or [choose_kit(self._state.request.task, None, await project.codebase(commit)).run_all]
         known = {case.id for case in (await project.result(work.score.result)).cases}
