@@ -16,8 +16,9 @@ from anthill_cells.replies.thinking import without_thinking
 
 CUT_OFF = "Your reply was cut off by the token limit. Think less, and make large changes in several smaller calls."
 _TAG = "<tool_call>"
+_FIRST_CALL = re.compile(r"""<tool_call>|<function=|\{\s*["']""")
 # Qwen's form, and then GLM's.
-_XML_CALL = re.compile(r"^(?:<tool_call>)?[ \t]*<function=([\w.-]+)>|^<tool_call>([\w.-]+)\s*(?=<arg_key>)", re.M)
+_XML_CALL = re.compile(r"(?:<tool_call>\s*)?<function=([\w.-]+)>|<tool_call>([\w.-]+)\s*(?=<arg_key>)")
 _XML_KEY = re.compile(r"<parameter=([\w.-]+)>\n?|<arg_key>([\w.-]+)</arg_key>\s*<arg_value>")
 _XML_END = re.compile(r"\n?</parameter>|</arg_value>")
 
@@ -71,23 +72,30 @@ def _native(call: dict[str, Any]) -> Call:
 
 
 def _written(reply: Reply, is_known: Callable[[Call], bool]) -> list[Call]:
-    text = answer_of(reply)
-    if not text and not reply.cut_off:  # some models call without ending their reasoning
-        fields = reply.message.provider_fields
-        thoughts = reply.text.strip() or str(fields.get("reasoning_content") or fields.get("reasoning") or "").strip()
-        text = thoughts.removesuffix("</think>").rstrip()
-        text = text[text.index(_TAG) :] if _TAG in text and text.endswith("</tool_call>") else ""
+    text = (answer_of(reply) or _end_of_reasoning(reply)).replace("\r\n", "\n")
     # A model that goes on to invent the results has based its later calls on them.
-    text = re.sub(rf"(?<=</tool_call>)\s*<tool_response>(?s:.*)|\A[^{{<]*(?={_TAG})", "", text)
+    text = text.partition("</tool_call>\n<tool_response>")[0]
+    if (start := _FIRST_CALL.search(text)) and start[0] == _TAG:
+        text = text[start.start() :]
     try:
-        as_json = [Call(name, arguments) for name, arguments in tool_calls(text)]
+        is_xml = _XML_CALL.match(text) or (start and start[0] == "<function=")
+        calls = _as_xml(text) if is_xml else [Call(name, arguments) for name, arguments in tool_calls(text)]
     except Refusal as refusal:
         return [Call("", None, f"The call could not be read: {refusal}.")]
-    is_xml = ((xml := _XML_CALL.search(text)) and "{" not in text[: xml.start()]) or not as_json
-    calls = _as_xml(text) if is_xml else as_json
-    if _TAG in text and not calls:
-        return [Call("", None, 'The call could not be read. Write it as {"name": ..., "arguments": {...}}.')]
-    return calls if _TAG in text or any(map(is_known, calls)) else []
+    if text.startswith(_TAG):
+        return calls or [Call("", None, 'The call could not be read. Write it as {"name": ..., "arguments": {...}}.')]
+    return calls if any(map(is_known, calls)) else []
+
+
+def _end_of_reasoning(reply: Reply) -> str:
+    """Some models make their calls without ending their reasoning."""
+    fields = reply.message.provider_fields
+    thoughts = reply.text.strip() or str(fields.get("reasoning_content") or fields.get("reasoning") or "").strip()
+    thoughts = thoughts.removesuffix("</think>").rstrip()
+    if reply.cut_off or not thoughts.endswith("</tool_call>"):
+        return ""
+    starts = [tag.start() for tag in re.finditer(rf"(</tool_call>\s*)?{_TAG}", thoughts) if not tag[1]]
+    return thoughts[starts[-1] :] if starts else ""
 
 
 def _as_xml(text: str) -> list[Call]:
