@@ -21,6 +21,7 @@ _TOO_COMMON = 12  # definitions with one name or phrase, beyond which it is igno
 _MAX_GOAL_CHARACTERS, _MAX_PHRASES = 20_000, 20
 _AS_CODE = re.compile(r"`[^`\n]+`|@\w+|\b\w+(?:\.\w+)+|\b\w+(?=\()|\b\w*(?:_|[a-z][A-Z])\w*")
 _PHRASE = re.compile(r"""(?<!\w)(['"`])(.{6,200}?)\1(?!\w)""")
+_UNSPACED = re.compile("[\u0e00-\u0e7f\u3000-\ud7af]")  # Thai, Japanese, Chinese and Korean put no space after a name
 Key = TypeVar("Key")
 
 
@@ -37,7 +38,8 @@ def relevance(codebase: Codebase, locator: Locator, goal: str, failures: Sequenc
     goal, read = goal[:_MAX_GOAL_CHARACTERS], failures[:_FAILURES_READ]
     symptoms = (f"{one.case.id.rpartition('::')[2]} {one.case.message[:200]}" for one in read)
     query = {term: weight / 3 for term, weight in query_of(" ".join(symptoms)).items()} | query_of(goal)
-    named_files = _named_files(codebase, goal)
+    spaced = f"{goal} {_UNSPACED.sub(' ', goal)}"
+    named_files = _named_files(codebase, spaced)
     program = [
         file
         for path, file in codebase.surveyed.items()
@@ -45,7 +47,8 @@ def relevance(codebase: Codebase, locator: Locator, goal: str, failures: Sequenc
     ]
     priors = {file: 1 if file in named_files else prior(file.path) for file in program}
     by_file = _scaled({file: score * priors[file] for file, score in score_files(program, query).items()})
-    named, traced = _named_units(codebase, goal), _scaled(_further_frames(codebase, read) | locator.from_runs(failures))
+    named = _named_units(codebase, spaced)
+    traced = _scaled(_further_frames(codebase, read) | locator.from_runs(failures))
     searched = {*named_files, *list(by_file)[:_FILES_SEARCHED], *(unit.file for unit in best_first(traced)[:_SEEDS])}
     searched |= {unit.file for unit in list(named)[:_FILES_SEARCHED]}
     imported = {path for failure in read for path in failure.imported}
