@@ -14,6 +14,7 @@ import sys
 from collections import Counter
 from contextlib import suppress
 from pathlib import Path
+from sys import gettrace, settrace  # bound now, since a test may replace those of sys
 from types import CodeType, FrameType
 from typing import Any, Generator  # noqa: UP035 (the project's Python may be old)
 
@@ -67,13 +68,13 @@ class Probe:
                     self._recorder.record_call(frame)
             left -= 1
             if not left:
-                sys.settrace(None)
+                settrace(None)
 
-        if sys.gettrace() is None:  # do not displace another tracer, such as coverage
-            sys.settrace(trace)
+        if gettrace() is None:  # do not displace another tracer, such as coverage
+            settrace(trace)
         yield
-        if sys.gettrace() is trace:
-            sys.settrace(None)
+        if gettrace() is trace:
+            settrace(None)
         own = (code for code in seen.values() if code.co_filename.startswith(self._tree) and code.co_name[0] != "<")
         self._calls = [f"{code.co_filename}:{code.co_firstlineno}" for code in own]
 

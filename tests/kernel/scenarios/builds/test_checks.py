@@ -34,7 +34,9 @@ class TestCalc(unittest.TestCase):
 OWN_PATH = TEST.replace(
     "def test_add()", "import pytest\n@pytest.mark.parametrize('path', [__file__])\ndef test_add(path)"
 )
+NO_DEBUGGER = "def test_it(monkeypatch):\n    monkeypatch.setattr('sys.gettrace', lambda: None)\n"
 CHECKS = {
+    "a test that replaces sys.gettrace": ({"test_debugger.py": NO_DEBUGGER}, PYTEST),
     "a fixture that fails too": ({"test_calc.py": TEARDOWN}, PYTEST),
     "subtests": ({"test_calc.py": SUBTESTS, "calc.py": BROKEN + "def double(a):\n    return add(a, a)\n"}, PYTEST),
     "its own path in an id": ({"test_calc.py": OWN_PATH}, PYTEST),
