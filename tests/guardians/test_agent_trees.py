@@ -114,6 +114,9 @@ async def test_files_are_read_by_lines_and_saved_as_they_were_encoded(agent, pro
         [r"c", r"a", r"f", r"351", r"\r", r"\n", r"2", r"\r", r"\n", r"7"]
     )
     assert (await agent.save({"docs/notes.txt": "café\n2\n"})).commit == saved.commit
+    assert (await agent.save({"build/y": "", "new/[id].js": "", ":x": ""})).left_out == ["build/y"]
+    await agent.save({".gitignore": ""})
+    assert {"A\tbuild/x", "A\tnew/[id].js", "A\t:x"} < set(agent.changed())
 
 
 async def test_what_cannot_be_read_or_saved_is_refused_with_the_reason(agent, project):

@@ -8,7 +8,7 @@ import os
 import shutil
 import tempfile
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from anthill.base.disks import require_room
@@ -43,7 +43,6 @@ class Checkout:
         self._repository, self._folder, self._files, self._links = repository, folder, files, links
         places = {"GIT_OBJECT_DIRECTORY": str(repository.folder / "objects"), "GIT_WORK_TREE": str(files.tree)}
         self._git = Repository(folder, None, **places, **AUTHORSHIP)
-        self._reported: set[str] = set()
         self.commit: str | None = None
         """The commit that the files are at. None if they may have changed since."""
 
@@ -81,7 +80,7 @@ class Checkout:
         await asyncio.to_thread(self._finish, own)
         await self.git(*_STATUS)  # fills the index's caches, so that the first command need not
         await asyncio.to_thread(shutil.copy2, self._folder / "index", own / "index")
-        self._reported, self.commit = set(), commit
+        self.commit = commit
 
     async def reset(self, commit: str) -> None:
         """Ignored files and caches stay."""
@@ -95,16 +94,16 @@ class Checkout:
         self._move_head(commit)
         self.commit = commit
 
-    async def changes(self) -> Changes:
-        status, sizes = await self.git(*_STATUS), b""
+    async def changes(self, only: Sequence[str] = ()) -> Changes:
+        status, sizes = await self.git(*_STATUS, "--", *(f":(literal){path}" for path in only)), b""
         if deleted := deleted_blobs(status):
             sizes = await self._git.git("cat-file", "--batch-check=%(objectsize)", stdin=lines(deleted))
         deleted_sizes = Counter(int(size) for size in sizes.split() if size.isdigit())
         return await asyncio.to_thread(read_status, status, self._files.tree, self._links, deleted_sizes)
 
-    async def commit_changes(self, parent: str, message: str) -> tuple[str, Changes]:
-        """The files must have been at `parent`. The same reason for leaving a file out is given only once."""
-        changes, commit = await self.changes(), parent
+    async def commit_changes(self, parent: str, message: str, only: Sequence[str] = ()) -> tuple[str, Changes]:
+        """The files must have been at `parent`. With `only`, no other path is looked at, which is quicker."""
+        changes, commit = await self.changes(only), parent
         if changes.removed or changes.written:
             require_room(self._folder)
             if changes.removed:
@@ -115,8 +114,6 @@ class Checkout:
             commit = (await self.git("commit-tree", "-p", parent, "-m", message, tree)).decode().strip()
             await asyncio.to_thread(self._files.renew, changes.written)
             self._move_head(commit)
-        reported, self._reported = self._reported, set(changes.left_out)
-        changes.left_out = [line for line in changes.left_out if line not in reported]
         self.commit = commit
         return commit, changes
 

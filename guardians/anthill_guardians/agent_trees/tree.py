@@ -52,6 +52,7 @@ class AgentTree:
         self._record = _Record.model_validate_json(saved)
         self._redact = Redactor()
         self._unmeasured_bytes = 0
+        self._told: set[str] = set()
         self.epoch = self._record.epoch
         self.is_on_disk = False
         self.files = Files(self._root, context.sandbox)
@@ -91,8 +92,10 @@ class AgentTree:
         if await self._is_too_big(sum(map(len, contents.values()))):
             await self.remove()
             raise Refusal(f"nothing was saved: {self._over_disk_limit()}")
+        is_simple = all(parts[0] == "tree" and parts[-1] != ".gitignore" for parts in contents)
+        only = ["/".join(parts[1:]) for parts in contents if is_simple]
         try:
-            commit, changes = await self.checkout.commit_changes(request.commit, message)
+            commit, changes = await self.checkout.commit_changes(request.commit, message, only)
         except GitError as error:
             raise Refusal(f"nothing was saved: {error}") from None
         names = map(self.files.shown, contents)
@@ -155,7 +158,8 @@ class AgentTree:
             commit, changes = await self.checkout.commit_changes(parent, message)
         except GitError as error:
             return parent, [f"Everything, and it is undone: {error}"]
-        return commit, changes.left_out
+        told, self._told = self._told, set(changes.left_out)  # a file that is left out stays, and is found again
+        return commit, [line for line in changes.left_out if line not in told]
 
     async def _build(self, first_commit: str) -> None:
         await self.remove()

@@ -1,6 +1,7 @@
 """Measures a job's processes, memory, CPU time and disk use against its limits."""
 
 import os
+import shutil
 import time
 from contextlib import suppress
 
@@ -10,8 +11,7 @@ from anthill.contracts.guardians.checks import Limit
 from anthill_guardians.sandbox.isolation import Job, Limits
 
 _MAX_FILES = 300_000
-_REST, _LONGEST_REST_SECONDS = 9, 1.0
-"""After measuring the disk, it rests nine times as long as that took, to leave the processor to the job."""
+_WALK_SECONDS = 2
 
 
 def process_tree(leader: int) -> list[psutil.Process]:
@@ -32,7 +32,8 @@ class Watchdog:
         self._job = job
         self._limits = limits
         self._cpu_seconds = -1.0
-        self._rest_until = 0.0
+        self._folders = [str(job.root), *(job.writable if job.measured else [])]
+        self._walked_at, self._free_bytes = time.monotonic(), _free_bytes(self._folders)
 
     def limit_passed(self) -> Limit | None:
         processes = process_tree(self._leader)
@@ -47,15 +48,19 @@ class Watchdog:
             return "memory"
         if self._job.cpu_seconds and cpu_seconds > self._job.cpu_seconds:
             return "time"
-        if (started := time.monotonic()) < self._rest_until:
+        # Walking a large tree is slow. An idle job has written nothing, and a fast writer shows in the free space.
+        now, free = time.monotonic(), _free_bytes(self._folders)
+        is_due = now - self._walked_at > _WALK_SECONDS or self._free_bytes - free > self._limits.disk_bytes // 16
+        if cpu_seconds == self._cpu_seconds or not is_due:
             return None
-        idle, self._cpu_seconds = cpu_seconds == self._cpu_seconds, cpu_seconds
-        if idle:  # an idle job has written nothing, and its folders may be slow to measure
-            return None
-        folders = [str(self._job.root), *(self._job.writable if self._job.measured else [])]
-        is_too_big = are_too_big(folders, self._limits.disk_bytes)
-        self._rest_until = time.monotonic() + min(_REST * (time.monotonic() - started), _LONGEST_REST_SECONDS)
-        return "disk" if is_too_big else None
+        self._cpu_seconds, self._walked_at, self._free_bytes = cpu_seconds, now, free
+        return "disk" if are_too_big([*self._folders], self._limits.disk_bytes) else None
+
+
+def _free_bytes(folders: list[str]) -> int:
+    with suppress(OSError):
+        return sum(shutil.disk_usage(folder).free for folder in folders)
+    return 0
 
 
 def are_too_big(folders: list[str], bytes_left: int) -> bool:
