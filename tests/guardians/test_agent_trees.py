@@ -258,6 +258,9 @@ async def test_no_link_is_followed_out_of_the_tree(agent, tmp_path):
         for attempt in (agent.lines(path), agent.save({path: "x"}), agent.grep("hidden", path)):
             with pytest.raises(Refusal, match="leads out"):
                 await attempt
+    await agent.run("ln -s loop loop")
+    with pytest.raises(Refusal, match="loop of links"):
+        await agent.grep("hidden", "loop/../docs/private")
     assert (await agent.grep("hidden")).text == ""
     await agent.run("seq 5000")
     assert (await agent.lines("../output/1.txt")).total == 5000

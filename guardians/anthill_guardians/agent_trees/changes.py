@@ -61,7 +61,7 @@ def read_status(status: bytes, tree: Path, links: set[str], deleted_sizes: Count
         crowded = max((folder for folder, count in counts.items() if count > most), key=len)
         new = [path for path in new if not path.startswith(crowded)]
         cause = f"a step may add {MAX_NEW_FILES:,}. Delete them, or list them in .gitignore"
-        changes.left_out.append(f"{counts[crowded]:,} new files in {readable(crowded) or 'the project'}: {cause}")
+        changes.left_out.append(f"{counts[crowded]:,} new files in {_shown(crowded) or 'the project'}: {cause}")
     room = MAX_STEP_BYTES
     for path in (*blobs, *new):
         try:
@@ -75,7 +75,7 @@ def read_status(status: bytes, tree: Path, links: set[str], deleted_sizes: Count
             if path not in blobs and content.startswith(_COMPILED):
                 raise Refusal("it is compiled, and the check must build it")
         except (Refusal, OSError) as error:
-            changes.left_out.append(f"{readable(path)}: {getattr(error, 'strerror', error)}")
+            changes.left_out.append(f"{_shown(path)}: {getattr(error, 'strerror', error)}")
             continue
         # Git calls an untouched file changed if .gitattributes would convert its line ends.
         if blobs.get(path) != blob_id(content):
@@ -84,6 +84,10 @@ def read_status(status: bytes, tree: Path, links: set[str], deleted_sizes: Count
     if (more := len(changes.left_out) - _MAX_REASONS) > 0:
         changes.left_out[_MAX_REASONS:] = [f"and {more:,} more"]
     return changes
+
+
+def _shown(path: str) -> str:
+    return readable(path)[:200].replace("\n", "\\n")
 
 
 def _check_name(path: str) -> None:

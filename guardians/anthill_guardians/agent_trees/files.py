@@ -34,7 +34,12 @@ class Files:
             named = self.root / named.relative_to("/")
         if not Path(os.path.normpath(named)).is_relative_to(self.root):
             raise Refusal(f"{path[:200]!r} is outside the project; use a path relative to its root, or a command")
-        real, root = Path(os.path.realpath(named)), self.root.resolve()
+        try:
+            real, root = named.resolve(), self.root.resolve()
+            if real.resolve() != real:  # past a loop, nothing is resolved
+                raise RuntimeError
+        except RuntimeError:
+            raise Refusal(f"{path[:200]!r} goes through a loop of links, or too many") from None
         if not real.is_relative_to(root):
             raise Refusal(
                 f"{path[:200]!r} goes through a link that leads out of the project; only a command can follow it"
