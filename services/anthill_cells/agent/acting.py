@@ -13,7 +13,7 @@ from anthill.clients.tree import TreeClient
 from anthill.contracts.turn.models import Message
 from anthill.contracts.turn.turns import AgentFormat, Fault, Step
 from anthill_cells.agent.calls import CUT_OFF, Call, answer_of, find_calls, fit_to_send
-from anthill_cells.agent.toolbox import BadCall, Toolbox, first_problem
+from anthill_cells.agent.toolbox import BadCall, Toolbox, first_problem, plain_name
 from anthill_cells.conversation import Conversation, Denied
 from anthill_cells.model import Reply
 from anthill_cells.replies.edits import edited_files
@@ -52,8 +52,8 @@ class Actor:
     async def _run_all(self, reply: Reply, calls: list[Call], context: CallContext) -> Step:
         """A submit runs last, and only if nothing else went wrong."""
         before, room, results, lines = context.commit, self._step_room, list[Message](), list[str]()
-        tools, has_failed = list[Tool](), False
-        for index, call in enumerate(sorted(calls, key=lambda call: call.name.lower() == "submit")):
+        tools = list[Tool]()
+        for index, call in enumerate(sorted(calls, key=_is_submit)):
             context.key, context.remark = f"{len(self._conversation.replies) + 1}.{index}", ""
             context.room, subject = max(min(room, self._call_room), _FEWEST_CHARACTERS), ""
             try:
@@ -61,12 +61,12 @@ class Actor:
                 subject = clipped(tool.subject, Step.LINE_CHARACTERS // 2)
                 if index >= MAX_CALLS:
                     raise Refusal(f"A reply may make at most {MAX_CALLS} calls.")
-                if isinstance(tool, Submit) and (has_failed or index < len(calls) - 1):
-                    raise Refusal("Not submitted, since another call failed." if has_failed else "Submit only once.")
+                if isinstance(tool, Submit) and index < len(calls) - 1:
+                    raise Refusal("Submit only once.")
                 result = await self._run(tool, context)
             except (Refusal, Denied) as refusal:
                 result, context.remark = context.fitted(f"Error: {refusal}"), str(refusal).partition("\n")[0]
-                has_failed |= call.name.lower() != "submit"
+                context.has_failed |= not _is_submit(call)
             room -= len(result)
             lines.append(
                 clipped(f"{call.name} {subject}{f' → {context.remark}' * bool(context.remark)}", Step.LINE_CHARACTERS)
@@ -127,3 +127,7 @@ class Actor:
             fault=fault,
             unsent=reply.cut_off or not answer_of(reply),
         )
+
+
+def _is_submit(call: Call) -> bool:
+    return plain_name(call) == "submit"

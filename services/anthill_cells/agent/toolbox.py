@@ -62,13 +62,13 @@ class Toolbox:
         return _AS_TEXT + "\n".join(json.dumps(schema["function"], ensure_ascii=False) for schema in self.schemas)
 
     def knows(self, call: Call) -> bool:
-        return _plain(call.name) in self._own or call.name.replace(".", "__") in self._mcp
+        return plain_name(call) in self._own or call.name.replace(".", "__") in self._mcp
 
     def checked(self, call: Call) -> Tool:
         if call.arguments is None:
             raise BadCall(call.problem)
         try:
-            if tool := self._own.get(_plain(call.name)):
+            if tool := self._own.get(plain_name(call)):
                 return tool.model_validate({key: value for key, value in call.arguments.items() if value is not None})
             name = self._mcp[call.name].name if call.name in self._mcp else call.name.replace("__", ".", 1)
             if re.fullmatch(r"[\w-]+\.[\w.-]+", name):  # if it was not offered, the guardians refuse it and audit that
@@ -84,8 +84,8 @@ def first_problem(error: ValidationError) -> str:
     return f"{'.'.join(map(str, problem['loc']))}: {problem['msg']}."
 
 
-def _plain(name: str) -> str:
-    return name.strip().lower().removeprefix("functions.")
+def plain_name(call: Call) -> str:
+    return call.name.strip().lower().removeprefix("functions.")
 
 
 @cache

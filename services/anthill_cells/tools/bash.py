@@ -19,6 +19,7 @@ class Bash(Tool):
         )
         ran = await context.files.run(request)
         context.commit = ran.commit
+        context.has_failed |= bool(ran.exit_code or ran.limit)
         context.remark = f"stopped at its {ran.limit} limit" if ran.limit else f"exit {ran.exit_code}"
         ending = f"[{context.remark}{f' after {ran.seconds:.0f} s' * (ran.seconds >= 5)}]"
         return "\n".join(filter(None, [ran.output.rstrip("\n"), ending, *ran.left_out]))

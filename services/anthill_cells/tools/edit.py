@@ -21,6 +21,7 @@ class Edit(Tool):
     old_string: str = named("old_string", "old_str", "old_text", "oldText")
     new_string: str = named("new_string", "new_str", "new_text", "newText")
     replace_all: bool = False
+    """Replace every match"""
 
     async def run(self, context: CallContext) -> str:
         old, new = (text.replace("\r\n", "\n") for text in (self.old_string, self.new_string))

@@ -14,6 +14,8 @@ class Submit(Tool):
 
     async def run(self, context: CallContext) -> str:
         """Its result is the gate's answer, which the kernel adds."""
+        if context.has_failed:
+            raise Refusal("Not submitted, since another call failed. If that does not matter, submit again.")
         if context.commit == context.judged:
             raise Refusal("No file has changed since the check last ran, so it would give the same result.")
         context.submitted = self.summary[:MAX_SUMMARY_CHARACTERS]

@@ -27,6 +27,8 @@ class CallContext:
     """Characters for the result."""
     remark: str = ""
     """How it went, for the call's line."""
+    has_failed: bool = False
+    """A call of this reply was refused, or a command failed. The ant must see that before it submits."""
     submitted: str | None = None
 
     async def text(self, path: str) -> str | None:

@@ -36,7 +36,9 @@ def test_a_small_fix_is_one_reply(stack, agent):
 def test_each_tool_works_on_one_tree_and_the_prompt_only_grows(stack, agent):
     agent.script = in_turn(
         calling(tool("read", path="calc.py"), tool("search", pattern=r"def \w+"), reasoning="Look first."),
-        calling(tool("write", path="pkg/é.py", content="X = (\n"), tool("bash", command="cat pkg/é.py; exit 3")),
+        calling(
+            tool("write", path="pkg/é.py", content="X = (\n"), tool("bash", command="cat pkg/é.py; exit 3"), SUBMIT
+        ),
         calling(tool("bash", command="rm -r pkg; seq 100000")),
         calling(tool("read", path="../output/1.txt", offset=50_000, limit=1), tool("read", path=".")),
         FIX_AND_SUBMIT,
@@ -45,7 +47,7 @@ def test_each_tool_works_on_one_tree_and_the_prompt_only_grows(stack, agent):
     assert (run.status, kinds(run)) == ("verified", ["answered"]), run
     told = [call.told for call in agent.calls]
     assert "2\t    return a - b" in told[1] and "test_calc.py:4:def test_add" in told[1]
-    assert "syntax error near line 1" in told[2] and told[2].endswith("X = (\n[exit 3]")
+    assert "syntax error near line 1" in told[2] and "X = (\n[exit 3]\nError: Not submitted" in told[2]
     assert told[3].startswith("1\n2\n") and "100000\n[exit 0]" in told[3] and len(told[3]) < 25_000
     assert told[4].startswith("50000\t50000\n") and "pkg" not in told[4]
     assert agent.calls[1].messages[2]["reasoning_content"] == "Look first."

@@ -46,7 +46,7 @@ class Briefs:
         stalled = max((one for one in conversations.on(task.id) if one.ended and one.lines), key=_age, default=None)
         offered = (stalled.base, stalled.commit) if stalled and stalled.base != stalled.commit else None
         result, codebase = await project.result(name), await project.codebase(commit)
-        cases = result.failures_of(task.tests)
+        cases = list(result.failing.values())
         failures = await project.evidence(commit, cases[:_FAILURES_WEIGHED])
         # Every step pays for the first prompt again, so a small budget makes it smaller too.
         room = min(window, state.request.budget_constraints.max_total_tokens // 4) // 3
@@ -55,6 +55,7 @@ class Briefs:
             "goal": goal,
             "commands": work.commands or [choose_kit(goal, None, codebase).run_all],
             "failures": await self._failures(commit, cases, room * 2 // 5),
+            "passing": len(result.passing),
             "needs_tests": needs_tests,
             "has_rivals": mode.width(state) > 1,
             "notes": [note.text.strip() for note in notes],

@@ -17,6 +17,7 @@ _FEWEST_TOKENS = 90
 _MOST_IN_FULL, _CASES_OF_A_TEST, _FRAMES_SHOWN = 12, 3, 8
 _VARYING = re.compile(r" at 0x[0-9a-f]{6,}| in \d+\.\d+s\b|^.*\bduration_ms\b.*\n?", re.MULTILINE)
 """Addresses and timings, which tell a model nothing and would make the same failure a different prompt."""
+_FOREIGN_FRAME = re.compile(r"^ *at .*(\bnode:|/node_modules/).*\n?", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,9 @@ def show_in_full(failures: list[Evidence], room: int) -> tuple[list[ShownFailure
     for failure in failures:
         case, code = failure.case, _test_source(failure, each // 2)
         places = " > ".join(f"{frame.path}:{frame.line}" for frame in case.frames[-_FRAMES_SHOWN:])
-        error = _clipped(_VARYING.sub("", case.message), each - estimate_tokens(code)) + f"\nAt {places}" * bool(places)
+        error = _clipped(
+            _FOREIGN_FRAME.sub("", _VARYING.sub("", case.message)), each - estimate_tokens(code)
+        ) + f"\nAt {places}" * bool(places)
         path, name = failure.test[0].path if failure.test else "", clipped(case.id, 200)
         one = ShownFailure(path, "" if seen[code] else code, error, name)
         cost = estimate_tokens(one.code + error + name)
