@@ -65,7 +65,7 @@ class Build:
 
     async def prepare(self) -> None:
         request, workspace = self._state.request, self.project.workspace
-        if self._state.mode is None:
+        if self._state.mode is None and self._work.first_check is None:  # one that began in format 1 stays quick
             await self._colony.record(mode.choose(self._state), cause=self._state.go_event)
         if not self._work.base:
             await self._colony.record(SourceReceived(base=await workspace.start_empty()), cause=1)

@@ -21,8 +21,6 @@ def choose(state: ColonyState) -> ModeChosen:
         mode, reason = request.mode, "it was asked for"
     elif request.strategy != "colony":
         mode, reason = "quick", f"the strategy {request.strategy} is a baseline for it"
-    elif state.turns_opened:
-        mode, reason = "quick", "the colony began in it"
     elif model.mode != "auto":
         mode, reason = model.mode, f"the models file sets it for {model.name}"
     elif objection := _objection(state, model):
