@@ -92,7 +92,7 @@ class ColonyRequest(StrictRequest):
     )
     """One entry for each ant."""
     max_rounds: int | None = Field(DEFAULT_ROUNDS, ge=1, le=MAX_ROUNDS)
-    """Rounds that the colony may run. With null, only its budget ends it. If left out, agent mode gets 100."""
+    """Rounds that the colony may run. With null, only its budget ends it. If left out, agent mode gets 50."""
     budget_constraints: BudgetConstraints = Field(default_factory=BudgetConstraints)
     toolchain: Toolchain | None = None
     """The caller's tools, when it shares a machine with the stack. By default, the stack's own."""

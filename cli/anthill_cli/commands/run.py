@@ -62,7 +62,7 @@ def run(
         float | None, typer.Option(min=0, max=10**6, help="US dollars to spend, in whole cents. It needs known prices.")
     ] = None,
     max_rounds: Annotated[
-        int | None, typer.Option(min=1, max=100, help="The most rounds to run. By default 20, or 100 in agent mode.")
+        int | None, typer.Option(min=1, max=100, help="The most rounds to run. By default 20, or 50 in agent mode.")
     ] = None,
     effort: Annotated[Effort, typer.Option(help="How much to spend on choosing among fixes that pass.")] = "low",
     team: Annotated[str | None, typer.Option(metavar="NAME", help="A preset of castes, or auto.")] = None,

@@ -48,7 +48,7 @@ def test_a_budget_is_a_ceiling_and_an_extension_goes_on_with_the_conversation(st
     run = play(stack, CALC, mode="agent", budget_constraints={"max_total_tokens": 9000})
     assert (run.status, kinds(run)) == ("budget_exhausted", ["over_budget"]) and 5000 < run["tokens"] <= 9000, run
     steps = len(agent.calls)
-    stack.api.post(f"/colonies/{run.id}/extend", json={"tokens": 9000, "hint": "Add."}).raise_for_status()
+    stack.api.post(f"/colonies/{run.id}/extend", json={"tokens": 9000, "rounds": 5, "hint": "Add."}).raise_for_status()
     stack.api.get(f"/colonies/{run.id}/events")
     assert stack.api.get(f"/colonies/{run.id}").json()["status"] == "verified"
     assert agent.calls[-1].step == steps and "assert 2 == 3" in agent.calls[-1].told

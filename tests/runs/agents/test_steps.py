@@ -16,7 +16,7 @@ def test_a_small_fix_is_one_reply(stack, agent):
     run = play(stack, CALC | {"AGENTS.md": "Keep functions pure.\n"}, ants=4)
     assert (run.status, run["model_calls"], run["mode"]) == ("verified", 1, "agent"), run
     (chosen,), (call,) = run.events("mode.chosen"), agent.calls
-    assert "calls tools" in chosen["reason"] and (chosen["max_total_tokens"], chosen["max_rounds"]) == (6_553_600, 100)
+    assert "calls tools" in chosen["reason"] and (chosen["max_total_tokens"], chosen["max_rounds"]) == (6_553_600, 50)
     for part in ("Keep functions pure.", "return a - b", "assert add(1, 2) == 3", "-1 == 3", "test_calc.py:5"):
         assert part in call.prompt
     required = {one["function"]["name"]: one["function"]["parameters"]["required"] for one in call.body["tools"]}

@@ -858,7 +858,7 @@ export interface ColonyRequest {
    */
   agents?: AgentRequest[];
   /**
-   * Rounds that the colony may run. With null, only its budget ends it. If left out, agent mode gets 100.
+   * Rounds that the colony may run. With null, only its budget ends it. If left out, agent mode gets 50.
    */
   max_rounds?: number | null;
   budget_constraints?: BudgetConstraints;

@@ -7,6 +7,8 @@ from anthill.events.build import ModeChosen
 from anthill_kernel.state.core import ColonyState
 
 MAX_STEPS = 100
+_ROUNDS = 50
+"""Only a merge or a restart begins a round. This leaves room for an extension."""
 _MAX_WINDOW = 131_072
 """Models recall less beyond this, and every step pays for the whole prompt."""
 _LEAST_WINDOW, _LEAST_AUTO_WINDOW = 4096, 16_000
@@ -40,7 +42,7 @@ def with_limits(state: ColonyState, mode: Mode, reason: str) -> ModeChosen:
     if "max_total_tokens" in still_open:
         tokens = MAX_STEPS * window(state) * width(state) if mode == "agent" else state.spend.tokens + DEFAULT_TOKENS
     if "max_rounds" in still_open:
-        rounds = MAX_ROUNDS if mode == "agent" else min(state.round + DEFAULT_ROUNDS, MAX_ROUNDS)
+        rounds = _ROUNDS if mode == "agent" else min(state.round + DEFAULT_ROUNDS, MAX_ROUNDS)
     return ModeChosen(mode=mode, reason=reason, max_total_tokens=tokens, max_rounds=rounds)
 
 

@@ -17,7 +17,8 @@ _FEWEST_TOKENS = 90
 _MOST_IN_FULL, _CASES_OF_A_TEST, _FRAMES_SHOWN = 12, 3, 8
 _VARYING = re.compile(r" at 0x[0-9a-f]{6,}| in \d+\.\d+s\b|^.*\bduration_ms\b.*\n?", re.MULTILINE)
 """Addresses and timings, which tell a model nothing and would make the same failure a different prompt."""
-_FOREIGN_FRAME = re.compile(r"^ *at .*(\bnode:|/node_modules/).*\n?", re.MULTILINE)
+_NOISE = re.compile(r"^ *at .*(\bnode:|/node_modules/).*\n?|(\x1b|#x1B)\[[\d;]*m", re.MULTILINE)
+"""Frames outside the project, and colour codes, which JUnit reports spell out."""
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ def show_in_full(failures: list[Evidence], room: int) -> tuple[list[ShownFailure
         case, code = failure.case, _test_source(failure, each // 2)
         places = " > ".join(f"{frame.path}:{frame.line}" for frame in case.frames[-_FRAMES_SHOWN:])
         error = _clipped(
-            _FOREIGN_FRAME.sub("", _VARYING.sub("", case.message)), each - estimate_tokens(code)
+            _NOISE.sub("", _VARYING.sub("", case.message)), each - estimate_tokens(code)
         ) + f"\nAt {places}" * bool(places)
         path, name = failure.test[0].path if failure.test else "", clipped(case.id, 200)
         one = ShownFailure(path, "" if seen[code] else code, error, name)
