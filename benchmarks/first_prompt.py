@@ -79,7 +79,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--cases", type=Path, help="in place of the folder's cases.jsonl")
-    parser.add_argument("--tokens", type=int, default=20_000, help="20,000 is what a window of 64K gives")
+    parser.add_argument("--tokens", type=int, default=20_000, help="a window of 64K gives a little over the default")
     options = parser.parse_args()
     rows = []
     for change in map(json.loads, (options.cases or options.folder / "cases.jsonl").read_text().splitlines()):
