@@ -8,10 +8,10 @@ from pathlib import PurePosixPath
 from anthill.base.errors import AnthillError
 from anthill.contracts.guardians.checks import WHOLE_CHECK, CheckResult
 from anthill.events.build import FirstCheckRan
-from anthill_kernel.scenarios.builds.check.guard import is_test_path
 from anthill_kernel.scenarios.builds.check.languages import choose_kit
 from anthill_kernel.scenarios.builds.check.project import Project
 from anthill_kernel.scenarios.builds.locate.codebase import Codebase
+from anthill_kernel.scenarios.builds.locate.paths import is_test_path
 
 _NO_RUNNER = re.compile(
     r"^\S*python[\d.]*: No module named .*|^\S*sh: (-c: )?line \d+: (syntax error|unexpected).*", re.M

@@ -10,7 +10,7 @@ from anthill.contracts.guardians.diffs import FileDiff
 from anthill.source.languages import language_of
 from anthill.source.outline import MAIN_GUARD, outline
 from anthill_kernel.scenarios.builds.check.reserved import Reserved
-from anthill_kernel.scenarios.builds.locate.paths import is_test_path as is_test_path
+from anthill_kernel.scenarios.builds.locate.paths import is_test_path
 
 _CONFIGURATION = re.compile(
     r"(^|/)(conftest\.py|\.?pytest\.(ini|toml)|tox\.ini|noxfile\.py|setup\.cfg|pyproject\.toml|\.coveragerc|\.?ruff\.toml"

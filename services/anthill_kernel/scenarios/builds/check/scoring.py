@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from anthill.contracts.guardians.checks import WHOLE_CHECK, Case, CheckResult
-from anthill_kernel.scenarios.builds.check.guard import is_test_path
+from anthill_kernel.scenarios.builds.locate.paths import is_test_path
 
 _ONLY_IN_THE_WHOLE = "It passes on the program alone, and fails with the changes to test files."
 

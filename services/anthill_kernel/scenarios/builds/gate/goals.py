@@ -8,11 +8,11 @@ from anthill.contracts.guardians.checks import CheckResult
 from anthill.events.build import TestsWritten
 from anthill.source.languages import language_of
 from anthill_kernel.scenarios.builds.check.evaluator import Evaluator, Head, Mergeable
-from anthill_kernel.scenarios.builds.check.guard import is_test_path
 from anthill_kernel.scenarios.builds.check.languages import GO, NODE, PYTHON
 from anthill_kernel.scenarios.builds.check.project import Project
 from anthill_kernel.scenarios.builds.check.rejection import Rejection, named
 from anthill_kernel.scenarios.builds.check.scoring import combine
+from anthill_kernel.scenarios.builds.locate.paths import is_test_path
 from anthill_kernel.scenarios.builds.state import BuildColony
 
 _KITS = (PYTHON, NODE, GO)

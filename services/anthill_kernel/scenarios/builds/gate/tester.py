@@ -20,11 +20,12 @@ from anthill_kernel.scenarios.builds.attempts.policy import CONTEXT_TOKENS, Atte
 from anthill_kernel.scenarios.builds.attempts.prompts import PromptBuilder, target_of
 from anthill_kernel.scenarios.builds.attempts.stubs import as_stubs, interface
 from anthill_kernel.scenarios.builds.check.evaluator import Evaluator, Head, Mergeable
-from anthill_kernel.scenarios.builds.check.guard import is_configuration, is_test_path
+from anthill_kernel.scenarios.builds.check.guard import is_configuration
 from anthill_kernel.scenarios.builds.check.languages import GO, PYTHON, LanguageKit, choose_kit
 from anthill_kernel.scenarios.builds.check.project import Project
 from anthill_kernel.scenarios.builds.check.rejection import Rejection
 from anthill_kernel.scenarios.builds.locate.packing import pack
+from anthill_kernel.scenarios.builds.locate.paths import is_test_path
 from anthill_kernel.scenarios.builds.locate.ranking import Locator
 from anthill_kernel.scenarios.builds.state import BuildColony, Candidate
 from anthill_kernel.state.core import Task
