@@ -15,9 +15,9 @@ from anthill_kernel.scenarios.builds.check.guard import (
     Guard,
     is_configuration,
     is_runner_module,
-    is_test_path,
     tampering,
 )
+from anthill_kernel.scenarios.builds.locate.paths import is_test_path
 
 MAX_PATHS_NAMED = 100
 _ACCEPTED = (
