@@ -17,7 +17,7 @@ def assert_one_line(run, *words):
     problems = [
         line
         for line in run.stderr.splitlines()
-        if not line.startswith(("Colony ", "Watch it: ", "Model: ", "Waiting for the model. "))
+        if not line.startswith(("Colony ", "Watch it: ", "Model: ", "Mode: ", "Waiting for the model. "))
     ]
     assert (run.exit_code, run["status"], run["model_calls"], len(problems)) == (1, "failed", 0, 1), run
     assert all(word in problems[0] for word in words), run

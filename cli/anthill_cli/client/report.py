@@ -44,7 +44,7 @@ def show(result: ColonyResult, delivered: Delivered, *, as_json: bool) -> None:
         "Checks": [f"{result.passing} passing, {len(result.failing)} failing"],
         "Failing": result.failing,
         "Flaky": result.flaky,
-        "Mode": [result.mode] if result.mode else [],
+        "Mode": [str(result.mode)] if result.mode else [],
         "Cost": [f"{result.tokens:,} tokens{estimated}, {_money(result)}{calls}, {result.seconds:.1f} s"],
         "Review": [delivered.review] if delivered.review else [],
         "Next": [delivered.next_step] if delivered.next_step else [],

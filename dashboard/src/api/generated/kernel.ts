@@ -794,7 +794,7 @@ export interface Clearance {
    */
   permits: string[];
   /**
-   * By permit: what the ant is told of each call that was not approved.
+   * By `Ask.at_any_step`: what the ant is told of each call that was not approved.
    */
   denials: {
     [k: string]: string;
@@ -1824,6 +1824,10 @@ export interface PendingApproval {
   arguments: {
     [k: string]: unknown;
   };
+  /**
+   * An agent's step and call. It may make the same call again later, which then needs an approval of its own.
+   */
+  key: string | null;
   request_id: string;
   colony_id: string;
   /**
