@@ -23,7 +23,7 @@ def test_a_run_shows_each_step_and_goes_on_after_the_gates_answer(stack, model, 
     )
     run = stack.build(calc, "--mode", "agent")
     assert (run["status"], run["mode"], run["mode_reason"]) == ("verified", "agent", "it was asked for"), run
-    assert limits(stack, run) == ("agent", 100, 100 * 65536)
+    assert limits(stack, run) == ("agent", 50, 100 * 65536)
     story = (
         r"Mode: agent, as it was asked for",
         r"  ant-1 started on task-1 \(fix\) \[attempt 1]",

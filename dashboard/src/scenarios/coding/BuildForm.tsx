@@ -214,7 +214,7 @@ export function BuildForm({ onStarted }: { onStarted: (colonyId: string) => void
           </Field>
           <div className="columns">
             <Field label="Rounds">
-              <input name="rounds" type="number" min={1} max={100} placeholder="20, or 100 for agents" />
+              <input name="rounds" type="number" min={1} max={100} placeholder="20, or 50 for agents" />
             </Field>
             <Field label="Effort">
               <select name="effort">
