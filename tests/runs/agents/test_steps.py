@@ -13,11 +13,11 @@ from tests.harness.projects import CALC, FIX, parts
 
 def test_a_small_fix_is_one_reply(stack, agent):
     agent.script = in_turn(FIX_AND_SUBMIT)
-    run = play(stack, CALC | {"AGENTS.md": "Keep functions pure.\n"}, ants=4)
+    run = play(stack, CALC | {"AGENTS.md": "Keep functions pure.\n", "rates.txt": "S 2\n"}, ants=4)
     assert (run.status, run["model_calls"], run["mode"]) == ("verified", 1, "agent"), run
     (chosen,), (call,) = run.events("mode.chosen"), agent.calls
     assert "calls tools" in chosen["reason"] and (chosen["max_total_tokens"], chosen["max_rounds"]) == (6_553_600, 50)
-    for part in ("Keep functions pure.", "return a - b", "assert add(1, 2) == 3", "-1 == 3", "test_calc.py:5"):
+    for part in ("Keep functions pure.", "S 2", "return a - b", "assert add(1, 2) == 3", "-1 == 3", "test_calc.py:5"):
         assert part in call.prompt
     required = {one["function"]["name"]: one["function"]["parameters"]["required"] for one in call.body["tools"]}
     assert required == {

@@ -11,7 +11,7 @@ from anthill_kernel.scenarios.builds.locate.keywords import Query, hits
 from anthill_kernel.scenarios.builds.locate.packing import Excerpt
 
 _CONSIDERED, _MAX_FILES = 120, 10
-_SMALL_FILE, _SMALL_FIRST_FILE = 1200, 5000  # tokens; a file of this size is shown whole, if there is room
+_SMALL_FILE, _SMALL_FIRST_FILE = 1200, 8000  # tokens; a file of this size is shown whole, if there is room
 _SMALL_GAP = 40  # tokens; a gap of this size costs little more than its mark
 _WINDOW_LINES, _COMMENT_LINES = 20, 30
 _IMPORTS_TOKENS = 400
