@@ -46,6 +46,12 @@ class Call:
         return "\n".join(message["content"] for message in self.body["messages"])
 
     @property
+    def size(self):
+        """The characters that a server would count."""
+        calls = [message["tool_calls"] for message in self.messages if message.get("tool_calls")]
+        return len(self.prompt) + sum(len(json.dumps(part)) for part in [*calls, *self.body.get("tools", [])])
+
+    @property
     def messages(self):
         return self.body["messages"]
 
@@ -165,7 +171,7 @@ class _Handler(BaseHTTPRequestHandler):
         if reply.finish_reason:
             chunks.append({"choices": [{"delta": {}, "finish_reason": reply.finish_reason}]})
         if reply.finish_reason and reply.usage:
-            usage = {"prompt_tokens": reply.prompt_tokens or len(call.prompt) // 4, "completion_tokens": written}
+            usage = {"prompt_tokens": reply.prompt_tokens or call.size // 4, "completion_tokens": written}
             chunks.append({"choices": [], "usage": usage})
         self._send(200, "".join(f"data: {json.dumps(chunk)}\n\n" for chunk in chunks), "text/event-stream")
 

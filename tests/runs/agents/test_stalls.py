@@ -35,6 +35,7 @@ def test_a_task_is_given_up_after_three_ants(stack, agent):
     agent.script = in_turn(calling(tool("read", path="calc.py")))
     run = play(stack, CALC, ants=4)
     assert (run.status, kinds(run)) == ("stalled", ["stalled"] * 3), run
+    assert run["summary"].startswith("3 agents tried. The last stopped because it made the same call 5 times: read")
 
 
 def test_a_budget_is_a_ceiling_and_an_extension_goes_on_with_the_conversation(stack, agent):

@@ -35,6 +35,8 @@ class Conversation(BaseModel):
     verdict: build.CandidateRejected | build.Merged | None = None
     """What it has yet to be told."""
     rejections: int = 0
+    objection: str = ""
+    """The reason for the last of them."""
     ended: str = ""
     """Why it cannot go on."""
     counts: bool = True
@@ -84,10 +86,10 @@ class Conversations(BaseModel):
                 case build.Merged() as merged if one.candidate_id in merged.candidate_ids:
                     one.candidate_id, one.verdict, one.rejections, one.latest = None, merged, 0, event.seq
                     one.base = one.commit = one.judged = merged.new
-                    one.counts = not one.ended
+                    one.counts, one.objection = not one.ended, ""
                 case build.CandidateRejected() as rejected if rejected.candidate_id == one.candidate_id:
                     one.candidate_id, one.verdict, one.latest = None, rejected, event.seq
-                    one.rejections += 1
+                    one.rejections, one.objection = one.rejections + 1, rejected.detail
                     if rejected.reason in ("conflict", "superseded"):
                         one.ended = rejected.detail
                     elif one.rejections >= MAX_REJECTIONS:

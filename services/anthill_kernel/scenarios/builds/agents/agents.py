@@ -1,5 +1,6 @@
 """Decides when an agent starts or goes on, and what follows from the end of its turn."""
 
+from anthill.base.text import clipped
 from anthill.clients.guardians import WorkspaceClient
 from anthill.contracts.turn.turns import Outcome
 from anthill.events import Payload
@@ -21,6 +22,7 @@ class Agents(Mechanism):
     """A conversation's later turns are this mechanism's own, so that no other can hold them back."""
 
     def __init__(self, colony: BuildColony, briefs: Briefs, workspace: WorkspaceClient) -> None:
+        self._colony = colony
         self._state = colony.state
         self._work = colony.work
         self._briefs = briefs
@@ -79,6 +81,18 @@ class Agents(Mechanism):
             summary=outcome.data or "",
         )
         return [submitted]
+
+    async def conflict(self) -> None:
+        """Ends a colony whose agents have all stalled, with the last one's cause."""
+        for task in self._state.open_tasks:
+            tried = self._work.conversations.on(task.id)
+            if tried and all(one.ended and not one.candidate_id for one in tried) and not self.wants_another(task):
+                last = max(tried, key=lambda one: one.latest)
+                summary = f"{sum(one.counts for one in tried)} agents tried. The last stopped because {last.ended}."
+                summary += f" Its work was rejected: {clipped(last.objection, 300)}" * bool(last.objection)
+                await self._colony.record(
+                    ColonyHalted(ending=Ending(status="stalled", summary=summary)), cause=last.latest
+                )
 
     async def conclude(self, ending: Ending) -> None:
         if self._work.conversations.opened:

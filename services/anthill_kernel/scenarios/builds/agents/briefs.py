@@ -158,7 +158,7 @@ class Briefs:
             why=one.ended,
             lines=list(dict.fromkeys(one.lines)),
             remarks=remarks[-_REMARKS_SHOWN:],
-            verdict=one.verdict.detail if isinstance(one.verdict, CandidateRejected) else "",
+            verdict=one.objection,
             patch=OFFERED_PATCH * has_patch,
         ).strip()
 

@@ -17,8 +17,8 @@ _FEWEST_TOKENS = 90
 _MOST_IN_FULL, _CASES_OF_A_TEST, _FRAMES_SHOWN = 12, 3, 8
 _VARYING = re.compile(r" at 0x[0-9a-f]{6,}| in \d+\.\d+s\b|^.*\bduration_ms\b.*\n?", re.MULTILINE)
 """Addresses and timings, which tell a model nothing and would make the same failure a different prompt."""
-_NOISE = re.compile(r"^ *at .*(\bnode:|/node_modules/).*\n?|(\x1b|#x1B)\[[\d;]*m", re.MULTILINE)
-"""Frames outside the project, and colour codes, which JUnit reports spell out."""
+_NOISE = re.compile(r"^ *(at .*(\bnode:|/node_modules/)|[✔✓] ).*\n?|(\x1b|#x1B)\[[\d;]*m", re.MULTILINE)
+"""Frames outside the project, tests that passed, and colour codes, which JUnit reports spell out."""
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ def show_in_full(failures: list[Evidence], room: int) -> tuple[list[ShownFailure
             shown.append(one)
             room -= cost
             seen[code] += 1
-        elif (cost := estimate_tokens(name)) <= for_names:
+        elif (name := name.partition("[")[0]) not in others and (cost := estimate_tokens(name)) <= for_names:
             others.append(name)
             room, for_names = room - cost, for_names - cost
     return shown, others

@@ -42,9 +42,14 @@ def is_instructions(path: str) -> bool:
     return path.rpartition("/")[2].lower() in INSTRUCTION_NAMES
 
 
+def is_foreign(path: str) -> bool:
+    """Vendored, generated or translated."""
+    return bool(_FOREIGN.search(path))
+
+
 def prior(path: str) -> float:
     """How likely a change is to be here, against the program's own source at 1."""
-    if _FOREIGN.search(path):
+    if is_foreign(path):
         return 0.1
     beside = _BESIDE.search(re.sub(r"(^|/)src/main/.*", "", path))  # Java's packages are often named com/example
     return (0.3 if beside else 1) * (1 if is_code(path) else 0.35)

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from anthill.contracts.turn.models import estimate_tokens
 from anthill_kernel.scenarios.builds.locate.codebase import SourceFile, Unit
-from anthill_kernel.scenarios.builds.locate.paths import is_test_path, prior
+from anthill_kernel.scenarios.builds.locate.paths import is_foreign, is_test_path, prior
 
 _OUTLINED_FILES = 5
 _MAX_ENTRIES = 60  # in one line
@@ -40,6 +40,8 @@ def _folders(paths: Iterable[str], wanted: Sequence[str], budget: int) -> list[s
 
     lines, room = {}, budget
     for folder in sorted(entries, key=order)[:_FOLDERS_TRIED]:
+        if folder not in nearness and is_foreign(folder):
+            continue
         inside = sorted(entries[folder], key=lambda entry: (entry not in nearness, entry not in entries, order(entry)))
         names = [
             (entry, entry.removeprefix(folder) + f" ({sizes[entry]} files)" * (entry in entries)) for entry in inside
