@@ -23,7 +23,7 @@ from anthill_cells.tools.tool import CallContext, Tool
 MAX_CALLS = 32
 """In one reply."""
 _MOST_RESULT_TOKENS, _FEWEST_CHARACTERS, _CHARACTERS_A_TOKEN = 8000, 400, 3
-_GO_ON = "Go on by calling a tool. When the work is done, call submit."
+_GO_ON = "Go on by calling a tool. When the work is done, call submit. If it cannot be done, say why in a sentence."
 
 
 class Actor:

@@ -5,7 +5,7 @@ from itertools import takewhile
 from anthill.contracts.turn.turns import Outcome, Step
 
 _REPEATS_WARNED, _MOST_REPEATS, _REPEATS_WITHIN = 3, 5, 20
-_MOST_FAULTS = 5
+_MOST_FAULTS, _MOST_TALK = 5, 3
 _MOST_FAULTS_AT_FIRST = 3
 _MOST_STEPS_UNCHANGED = 50
 _LAST_STEPS = 5
@@ -16,9 +16,10 @@ def limit_met(replies: list[Step], max_steps: int, max_seconds: float) -> Outcom
     if len(faults) == len(replies) >= _MOST_FAULTS_AT_FIRST and "cut_off" not in faults:
         return Outcome(kind="no_tools", detail=f"its first {len(faults)} replies had no usable tool call or edit")
     recent = replies[-_MOST_STEPS_UNCHANGED - 1 :]
-    if len(faults) >= _MOST_FAULTS or faults[:_MOST_FAULTS_AT_FIRST] == ["talk"] * _MOST_FAULTS_AT_FIRST:
-        why = {"talk": "only talked", "bad_call": "had no usable call", "cut_off": "were cut off"}[faults[0] or "talk"]
-        detail = f"its last replies {why}"
+    if faults[:_MOST_TALK] == ["talk"] * _MOST_TALK:
+        detail = f"it only talked, and last {replies[-1].lines[0]}"
+    elif len(faults) >= _MOST_FAULTS:
+        detail = f"its last replies {'were cut off' if faults[0] == 'cut_off' else 'had no usable call'}"
     elif replies and repeats(replies[-1].fingerprint, replies) >= _MOST_REPEATS:
         detail = f"it made the same call {_MOST_REPEATS} times: {replies[-1].lines[0]}"
     elif len(recent) > _MOST_STEPS_UNCHANGED and len({step.commit for step in recent}) == 1:

@@ -156,7 +156,7 @@ class Briefs:
         return render(
             "prompts/agent_handover.j2",
             why=one.ended,
-            lines=list(dict.fromkeys(one.lines)),
+            lines=[line for line in dict.fromkeys(one.lines) if not line.startswith("said: ")],
             remarks=remarks[-_REMARKS_SHOWN:],
             verdict=one.objection,
             patch=OFFERED_PATCH * has_patch,

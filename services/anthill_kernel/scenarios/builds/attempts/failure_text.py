@@ -14,6 +14,7 @@ from anthill_kernel.scenarios.builds.locate.packing import pack
 _MOST_SHOWN = 3
 _MOST_TOKENS = 900
 _FEWEST_TOKENS = 90
+_MOST_TEST_TOKENS = 700
 _MOST_IN_FULL, _CASES_OF_A_TEST, _FRAMES_SHOWN = 12, 3, 8
 _VARYING = re.compile(r" at 0x[0-9a-f]{6,}| in \d+\.\d+s\b|^.*\bduration_ms\b.*\n?", re.MULTILINE)
 """Addresses and timings, which tell a model nothing and would make the same failure a different prompt."""
@@ -56,7 +57,7 @@ def show_in_full(failures: list[Evidence], room: int) -> tuple[list[ShownFailure
     shown, others, seen = list[ShownFailure](), list[str](), Counter[str]()
     each, for_names = room // 2, room // 10
     for failure in failures:
-        case, code = failure.case, _test_source(failure, each // 2)
+        case, code = failure.case, _test_source(failure, min(each // 2, _MOST_TEST_TOKENS), innermost=True)
         places = " > ".join(f"{frame.path}:{frame.line}" for frame in case.frames[-_FRAMES_SHOWN:])
         error = _clipped(
             _NOISE.sub("", _VARYING.sub("", case.message)), each - estimate_tokens(code)
@@ -74,12 +75,13 @@ def show_in_full(failures: list[Evidence], room: int) -> tuple[list[ShownFailure
     return shown, others
 
 
-def _test_source(failure: Evidence, room: int) -> str:
+def _test_source(failure: Evidence, room: int, *, innermost: bool = False) -> str:
     if not failure.test:
         return ""
     if len(failure.test) == 1 and failure.test[0].tokens <= room:
         return dedent(failure.test[0].text)
-    line = next((frame.line for frame in failure.case.frames if frame.path == failure.test[0].path), 0)
+    frames = failure.case.frames[:: -1 if innermost else 1]
+    line = next((frame.line for frame in frames if frame.path == failure.test[0].path), 0)
     return dedent(pack(failure.test, room + 20, near_line=line)[0].code)
 
 
