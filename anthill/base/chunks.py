@@ -58,8 +58,9 @@ class _Calls:
         self._open: dict[object, Json] = {}
 
     def add(self, part: Json) -> None:
-        index, function = part.pop("index", None), dict(part.pop("function", None) or {})
-        name, arguments = function.pop("name", None) or "", function.pop("arguments", None)
+        index, given = part.pop("index", None), part.pop("function", None)
+        function = dict(given) if isinstance(given, dict) else {"name": given}
+        name, arguments = str(function.pop("name", None) or ""), function.pop("arguments", None)
         if not isinstance(arguments, str):
             arguments = "" if arguments is None else orjson.dumps(arguments).decode()
         call = self._continued(index, part.get("id"), name, arguments)

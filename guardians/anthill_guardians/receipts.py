@@ -32,8 +32,10 @@ class Receipts:
 
     @asynccontextmanager
     async def hold(self, grant: Grant, key: str | None, call: str) -> AsyncIterator[Receipt]:
-        """The receipt of a call in a turn. With a `key`, the same call under another key has another."""
-        digest = hashlib.sha256(" ".join(filter(None, [grant.turn_id, key, call])).encode()).hexdigest()
+        """The receipt of a call in a turn, or a conversation. With a `key`, the same call under another has another."""
+        digest = hashlib.sha256(
+            " ".join(filter(None, [grant.conversation or grant.turn_id, key, call])).encode()
+        ).hexdigest()
         file = self._colonies / grant.colony_id / self._kind / f"{digest}.json"
         async with self._locks.setdefault(file, asyncio.Lock()):
             yield Receipt(file)

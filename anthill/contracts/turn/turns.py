@@ -93,8 +93,12 @@ class Step(Wire):
     """The same for steps that repeat each other."""
     prompt_tokens: int = 0
     """The prompt that its reply answered, as the server counted it, or else an estimate."""
+    reply_tokens: int = 0
+    """As the server counted them, if it did."""
     masked: int = 0
-    """Tool output in this many of the conversation's first steps is no longer sent."""
+    """Tool output in this many of the conversation's first steps was no longer sent,"""
+    thoughts_masked: int = 0
+    """and reasoning in this many."""
     seconds: float = 0
     route: list[str] = []
     """The failovers, escalations and refinements of its call."""

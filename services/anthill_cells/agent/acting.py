@@ -79,7 +79,7 @@ class Actor:
         is_unsent = reply.cut_off and not tools
         return Step(
             messages=[
-                fit_to_send(reply.message, calls),
+                fit_to_send(reply, calls),
                 *([Message(role="user", content=CUT_OFF)] if is_unsent else results),
             ],
             commit=context.commit,
@@ -102,16 +102,17 @@ class Actor:
 
     async def _take_text(self, reply: Reply, answer: str, context: CallContext) -> Step:
         """Models that were trained in other harnesses end with a summary, or answer with code."""
-        lines = []
-        if answer and context.commit == context.judged and "write" in self._conversation.spec.actions:
-            try:
-                files = await edited_files(answer, False, self._form.targets, context.text)
-                await context.save(files)
-                answer, lines = "", [clipped(f"edit {path}", Step.LINE_CHARACTERS) for path in files]
-            except Refusal as refusal:
-                if "```" in answer or "<<<<<" in answer:
-                    told = f"Your reply was not applied as an edit: {refusal}. Use the tools."
-                    return self._fault(reply, "talk", f"wrote code that was not applied: {refusal}", told)
+        files, has_changed, lines = dict[str, str](), context.commit != context.judged, []
+        try:
+            files = await edited_files(answer, False, self._form.targets, context.text)
+            if has_changed:  # a summary may quote old code, which must not undo the work
+                raise Refusal("it may only have been a quotation. To change a file, call edit")
+            await context.save(files)
+            answer, lines = "", [clipped(f"edit {path}", Step.LINE_CHARACTERS) for path in files]
+        except Refusal as refusal:
+            if files or (not has_changed and ("```" in answer or "<<<<<" in answer)):
+                told = f"The code in your reply was not applied: {refusal}. {_GO_ON}"
+                return self._fault(reply, "talk", f"wrote code that was not applied: {refusal}", told)
         if context.commit == context.judged or not (answer or lines):
             return self._fault(reply, "talk", f"said: {answer}" if answer else "gave an empty reply", _GO_ON)
         lines.append(clipped(f"submit {answer}", Step.LINE_CHARACTERS))

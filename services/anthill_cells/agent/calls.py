@@ -16,6 +16,7 @@ from anthill_cells.replies.thinking import without_thinking
 
 CUT_OFF = "Your reply was cut off by the token limit. Think less, and make large changes in several smaller calls."
 _TAG = "<tool_call>"
+_NAME = re.compile(r"[\w-]{1,64}", re.ASCII)
 _FIRST_CALL = re.compile(r"""<tool_call>|<function=|\{\s*["']""")
 # Qwen's form, and then GLM's.
 _XML_CALL = re.compile(r"(?:<tool_call>\s*)?<function=([\w.-]+)>|<tool_call>([\w.-]+)\s*(?=<arg_key>)")
@@ -41,15 +42,19 @@ def find_calls(reply: Reply, is_known: Callable[[Call], bool]) -> list[Call]:
     return calls
 
 
-def fit_to_send(message: Message, calls: list[Call]) -> Message:
-    """The reply as later prompts have it. llama.cpp refuses a history with broken arguments, so those are emptied."""
+def fit_to_send(reply: Reply, calls: list[Call]) -> Message:
+    """The reply as later prompts have it. Servers refuse a history with broken arguments, odd names or an empty reply."""
     sent = [
-        {**native, "function": {"name": call.name or "unnamed", "arguments": "{}"}}
-        if not call.arguments or not call.name
-        else native
-        for native, call in zip(message.tool_calls, calls, strict=False)
+        native if call.arguments and _NAME.fullmatch(call.name) else native | {"function": _mended(call)}
+        for native, call in zip(reply.message.tool_calls, calls, strict=False)
     ]
-    return message.model_copy(update={"tool_calls": sent})
+    content = reply.text if sent or answer_of(reply) else _end_of_reasoning(reply)
+    return reply.message.model_copy(update={"content": content, "tool_calls": sent})
+
+
+def _mended(call: Call) -> dict[str, str]:
+    name = "_".join(_NAME.findall(call.name))[:64] or "unnamed"
+    return {"name": name, "arguments": orjson.dumps(call.arguments or {}).decode()}
 
 
 def answer_of(reply: Reply) -> str:

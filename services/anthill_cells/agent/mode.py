@@ -35,7 +35,7 @@ class Agent:
             system if form.native else Message(role="system", content=system.content + toolbox.manual),
             *rest,
         ]
-        self._prompt = Prompt([], 0, 0)
+        self._prompt = Prompt([], 0)
         self._began = 0.0
 
     def outcome(self) -> Outcome | None:
@@ -61,7 +61,9 @@ class Agent:
         step = await self._conversation.away(self._actor.step(reply))
         measured = {
             "prompt_tokens": reply.prompt_tokens or self._prompt.tokens,
+            "reply_tokens": reply.completion_tokens,
             "masked": self._prompt.masked,
+            "thoughts_masked": self._prompt.thoughts_masked,
             "seconds": round(time.monotonic() - self._began, 3),
         }
         step = step.model_copy(update=measured)
@@ -81,6 +83,6 @@ class Agent:
             if failure.code == "MALFORMED_CALL":
                 return Reply(Message(role="assistant", content=""), cut_off=False, problem=str(failure))
             self._prompt = shrunk(prompt, self._opening, steps, 0)
-            if failure.code != "OVERFLOW" or self._prompt.masked == prompt.masked:
+            if failure.code != "OVERFLOW" or self._prompt.messages == prompt.messages:
                 raise
         return await self._complete()  # the estimate was too low

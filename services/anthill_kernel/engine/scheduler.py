@@ -65,6 +65,8 @@ class Scheduler:
         return -self._hooks.urgency(task), task.attempts
 
     def _can_send(self) -> bool:
+        if self._state.in_last_round and self._state.mode == "agent":  # no later round would bring the gate's answer
+            return self._next() is not None
         return bool(self._state.idle_ants) and self._has_work()
 
     def _has_work(self) -> bool:

@@ -193,7 +193,8 @@ class TurnRunner:
         def events() -> list[Payload]:
             if opened.turn_id not in self._state.turns:
                 return []
-            wanted = self._state.tasks[opened.task_id].open and outcome is not _CANCELLED
+            has_work = outcome is not _CANCELLED or (opened.conversation and self._state.stopping)
+            wanted = self._state.tasks[opened.task_id].open and has_work
             return [ended, *(self._hooks.handle_outcome(opened, outcome) if wanted else [])]
 
         await self._colony.decide(events, cause=turn.seq)

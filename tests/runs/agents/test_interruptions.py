@@ -11,7 +11,7 @@ from tests.harness.agents import EDIT, FIX_AND_SUBMIT, SUBMIT, assert_well_forme
 from tests.harness.approvals import watched
 from tests.harness.compose import ROOT
 from tests.harness.model import Reply, ScriptedModel, by_step, calling, in_turn, tool
-from tests.harness.projects import CALC
+from tests.harness.projects import BROKEN, CALC, FIXED
 from tests.harness.sleepers import finish_waking, sleepers
 from tests.harness.stack import git, wait_for
 
@@ -44,6 +44,7 @@ def test_guidance_and_a_pause_take_effect_between_steps(stack, agent):
     with watched(stack, CALC) as colony:
         wait_for(lambda: agent.calls)
         stack.api.post(f"{colony.path}/intervene", json={"hint": "Mind the sign."}).raise_for_status()
+        stack.api.post(f"{colony.path}/conflicts", json={"text": "Is the test right?"}).raise_for_status()
         stack.api.post(f"{colony.path}/pause").raise_for_status()
         steered.set()
         wait_for(lambda: '"turn.ended"' in stack.api.get(f"{colony.path}/timeline").text)
@@ -52,17 +53,51 @@ def test_guidance_and_a_pause_take_effect_between_steps(stack, agent):
         run = colony.played()
     assert (run.status, kinds(run), len(agent.calls)) == ("verified", ["paused", "answered"], 2), run
     assert agent.calls[1].told.count("Mind the sign.") == agent.calls[1].prompt.count("Mind the sign.") == 1
+    assert agent.calls[1].prompt.count("Is the test right?") == 1
     assert_well_formed(agent.calls[1].messages)
     assert result_file(stack, run, "notes.txt") == "one\n"
 
 
-def test_a_stop_ends_the_command_that_is_running(stack, agent):
-    agent.script = in_turn(calling(tool("bash", command="sleep 600")), Reply(seconds=600))
+def test_a_stop_ends_the_command_and_an_extension_repeats_no_outside_effect(stack, agent, charges):
+    agent.script = by_step(WRITE, calling(charge(1), tool("bash", command="sleep 600")))
     with watched(stack, CALC) as colony:
         wait_for(lambda: sleepers(stack))
         stack.api.post(f"{colony.path}/stop").raise_for_status()
-        assert (colony.played().status, len(agent.calls)) == ("stopped", 1)
-    wait_for(lambda: not sleepers(stack))
+        run = colony.played()
+        assert (run.status, len(agent.calls), len(run.events("candidate.submitted"))) == ("stopped", 2, 1)
+        wait_for(lambda: not sleepers(stack))
+        agent.script = in_turn(calling(charge(1), EDIT, SUBMIT))
+        stack.api.post(f"{colony.path}/extend", json={"tokens": 1}).raise_for_status()
+        wait_for(lambda: stack.api.get(colony.path).json()["status"] == "verified")
+    assert charges() == ["1"] and result_file(stack, run, "notes.txt") == "one\n"
+
+
+def test_a_conversation_outlives_kills_during_a_model_call_and_at_the_gate(stack, agent, calc):
+    def script(call):
+        if call.number == 1:
+            stack.service("anthill_cells").kill()
+            return Reply(seconds=600)
+        slow = tool("write", path="calc.py", content="import os\nos.system('sleep 600')\n" + BROKEN)
+        return by_step(WRITE, calling(slow, SUBMIT), calling(tool("write", path="calc.py", content=FIXED), SUBMIT))(
+            call
+        )
+
+    agent.script = script
+    process = stack.begin(calc)
+    wait_for(lambda: len(agent.calls) == 3 and sleepers(stack))
+    stack.service("anthill_kernel").kill()
+    run = finish_waking(stack, process, but=[])
+    assert (run["status"], [call.step for call in agent.calls]) == ("verified", [0, 1, 1, 2]), run
+    assert "Not accepted" in agent.calls[3].told and run["files"] == ["calc.py", "notes.txt"]
+
+
+def test_a_denied_merge_returns_to_the_conversation(stack, agent):
+    agent.script = by_step(FIX_AND_SUBMIT, calling(tool("write", path="NEWS", content="Adds.\n"), SUBMIT))
+    with watched(stack, CALC, approvals=["merge"]) as colony:
+        colony.decide(colony.waiting()[0], False, reason="Mention it in NEWS.")
+        colony.decide(wait_for(lambda: [one for one in colony.pending() if "NEWS" in one["diff"]])[0], True)
+        run = colony.played()
+    assert (run.status, run["files"]) == ("verified", ["NEWS", "calc.py"]) and "in NEWS" in agent.calls[1].told, run
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 from tests.harness.agents import EDIT, FIX_AND_SUBMIT, SUBMIT, assert_well_formed, kinds, result_file
 from tests.harness.model import by_step, calling, in_turn, tool
 from tests.harness.play import play
-from tests.harness.projects import CALC
+from tests.harness.projects import CALC, parts
 
 LOOK = calling(tool("bash", command="ls"), text="The sign must be wrong.")
 
@@ -72,3 +72,20 @@ def test_with_more_effort_the_change_that_passes_the_others_tests_wins(stack, ag
     (vote,) = run.events("vote.held")
     assert (run.status, len(agent.calls), vote["reason"], vote["support"]) == ("verified", 2, "tests", [2, 1]), run
     assert "return a + b" in result_file(stack, run, "calc.py") and "to choose between" in agent.calls[0].prompt
+
+
+def test_a_refused_agent_is_answered_in_the_last_round_and_before_a_siblings_partial_fix_lands(stack, agent):
+    def fix(number):
+        return tool(
+            "edit", path="parts.py", old_string=f"f{number}(): return 0", new_string=f"f{number}(): return {number + 1}"
+        )
+
+    stray = tool("write", path="conftest.py", content="")
+    agent.props = agent.props | {"total_slots": 1}
+    agent.script = in_turn(
+        calling(fix(0), SUBMIT),
+        calling(fix(0), fix(1), stray, SUBMIT),
+        calling(tool("bash", command="rm conftest.py"), SUBMIT),
+    )
+    run = play(stack, parts(2), ants=2, effort="high", max_rounds=1)
+    assert (run.status, len(agent.calls), len(run.events("merged"))) == ("verified", 3, 1), run

@@ -6,9 +6,9 @@ import pytest
 
 from anthill.contracts.turn.models import estimate_tokens
 from tests.harness.agents import EDIT, FIX_AND_SUBMIT, SUBMIT, assert_well_formed, kinds, lines
-from tests.harness.model import AGENT_PROPS, Reply, by_step, calling, in_turn, tool
+from tests.harness.model import AGENT_PROPS, Reply, block, by_step, calling, in_turn, tool
 from tests.harness.play import play
-from tests.harness.projects import CALC, FIX, parts
+from tests.harness.projects import BROKEN, CALC, FIX, parts
 
 
 def test_a_small_fix_is_one_reply(stack, agent):
@@ -84,7 +84,12 @@ def test_the_gate_answers_in_the_same_conversation(stack, agent):
 def test_bad_calls_are_answered_with_what_would_be_right(stack, agent):
     refusal = json.dumps({"error": {"message": "Failed to parse tool call arguments as JSON", "code": 500}})
     agent.script = in_turn(
-        calling(tool("open_file", path="calc.py"), ("edit", '{"path": "calc.py", '), tool("read", file_path="calc.py")),
+        calling(
+            tool("open_file", path="calc.py"),
+            ("edit", '{"path": "calc.py", '),
+            tool("read", file_path="calc.py"),
+            ("a b", "{}"),
+        ),
         calling(tool("edit", path="calc.py"), SUBMIT),
         calling(tool("edit", path="calc.py", old_string="def add(a,b):\n  return a - b", new_string="x"), SUBMIT),
         calling(tool("read", path="calc.py"), tool("write", path="calc.py", content="def"), finish_reason="length"),
@@ -99,6 +104,7 @@ def test_bad_calls_are_answered_with_what_would_be_right(stack, agent):
     told = [call.told for call in agent.calls]
     assert "no tool `open_file`. The tools are bash, edit" in told[1] and "not a JSON object" in told[1]
     assert agent.calls[1].messages[2]["tool_calls"][1]["function"]["arguments"] == "{}" and "a - b" in told[1]
+    assert agent.calls[1].messages[2]["tool_calls"][3]["function"]["name"] == "a_b"
     assert "old_string: Field required" in told[2]
     assert "white space" in told[3] and "2\t    return a - b" in told[3] and "Not submitted" in told[3]
     assert "This call was not run" in told[4] and "Hmm, and" not in agent.calls[5].prompt
@@ -111,14 +117,34 @@ def test_bad_calls_are_answered_with_what_would_be_right(stack, agent):
     [
         [f'I will fix it. <tool_call>\n{{"name": "edit", "arguments": {EDIT[1]}}}\n</tool_call>', "It adds now."],
         [FIX],
+        [
+            Reply(deltas=[{"reasoning_content": f'<tool_call>{{"name": "edit", "arguments": {EDIT[1]}}}</tool_call>'}]),
+            "Done.",
+        ],
+        [Reply(deltas=[{"tool_calls": [{"index": 0, "function": "read"}]}]), FIX],
     ],
-    ids=["calls as text", "edits"],
+    ids=["calls as text", "edits", "a call in the reasoning", "a call with no function"],
 )
 def test_a_reply_with_no_native_call_works_too(stack, agent, replies):
     agent.script = in_turn(*replies)
     run = play(stack, CALC)
     assert (run.status, run["model_calls"], run["mode"]) == ("verified", len(replies), "agent"), run
     assert_well_formed(agent.calls[-1].messages)
+
+
+def test_code_in_a_summary_is_neither_applied_nor_dropped_in_silence(stack, agent):
+    agent.script = in_turn(calling(EDIT), f"It was:\n\n{block('calc.py', BROKEN)}", f"It is now:\n\n{FIX}")
+    run = play(stack, CALC)
+    assert (run.status, kinds(run)) == ("verified", ["answered"]) and "not applied" in agent.calls[2].told, run
+
+
+def test_a_thought_that_fills_the_window_is_dropped_and_its_results_are_kept(stack, agent):
+    agent.props = AGENT_PROPS | {"default_generation_settings": {"n_ctx": 16_384}}
+    agent.script = by_step(calling(tool("read", path="calc.py"), reasoning="Let me see. " * 4900), FIX_AND_SUBMIT)
+    run = play(stack, CALC)
+    assert (run.status, kinds(run)) == ("verified", ["answered"]), run
+    assert agent.calls[1].messages[2]["reasoning_content"] == "" and "a - b" in agent.calls[1].told
+    assert agent.calls[1].body["max_tokens"] > 10_000
 
 
 def test_a_long_turn_fits_a_small_window_since_old_output_is_masked_in_batches(stack, agent):

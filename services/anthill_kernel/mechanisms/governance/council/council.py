@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from anthill.events.colony import Ending
 from anthill.events.governance import CouncilCalled, CouncilMeasured
 from anthill_kernel.engine.colonies import AnyColony
-from anthill_kernel.engine.scenario import Scenario
+from anthill_kernel.engine.scenario import Note, Scenario
 from anthill_kernel.mechanisms.governance.council import speeches
 from anthill_kernel.mechanisms.governance.council.charter import Case, StuckTaskCharter
 from anthill_kernel.mechanisms.governance.council.turns import CouncilTurns
-from anthill_kernel.state.core import Task
+from anthill_kernel.state.core import Task, Turn
 from anthill_kernel.state.councils import Conflict, Session
 
 _HIGH_REGRET = 0.55
@@ -29,6 +29,12 @@ class Council(CouncilTurns):
         self._governance = colony.folds.governance
         self._scenario = scenario
         self._task_charter = charter
+
+    def interject(self, turn: Turn) -> list[Note]:
+        """An agent may finish before a council can sit, so it is told of the conflict itself."""
+        unheard = [one for one in self._minutes.unheard if one.task_id in (None, turn.opened.task_id)]
+        notes = [Note(f"conflict:{one.conflict_id}", f"A doubt from the user: {one.text}") for one in unheard]
+        return [note for note in notes if note.source not in turn.read]
 
     async def conflict(self) -> None:
         await self.confess()

@@ -88,7 +88,8 @@ class Agents(Mechanism):
             tried = self._work.conversations.on(task.id)
             if tried and all(one.ended and not one.candidate_id for one in tried) and not self.wants_another(task):
                 last = max(tried, key=lambda one: one.latest)
-                summary = f"{sum(one.counts for one in tried)} agents tried. The last stopped because {last.ended.removesuffix('.')}."
+                count, why = sum(one.counts for one in tried), last.ended.removesuffix(".")
+                summary = f"{count} agents tried. The last stopped because {why}."
                 summary += f" Its work was rejected: {clipped(last.objection, 300)}" * bool(last.objection)
                 await self._colony.record(
                     ColonyHalted(ending=Ending(status="stalled", summary=summary)), cause=last.latest

@@ -49,9 +49,9 @@ class CrossTests:
         return [task for task in undecided if self._state.stopping or not self._expects_more(task)]
 
     def _expects_more(self, task: Task) -> bool:
-        may_open = not (self._state.halt or self._state.in_last_round)
+        is_due = (self._agents.goes_on if self._state.in_last_round else self._agents.wants_turn)(task)
         is_untried = any(one.fixed is None for one in self._work.waiting(task.id))
-        return bool(self._state.turns_on(task.id)) or is_untried or (may_open and self._agents.wants_turn(task))
+        return bool(self._state.turns_on(task.id)) or is_untried or (is_due and not self._state.halt)
 
     def _if_open(self, vote: VoteHeld) -> list[Payload]:
         return [vote] if vote.winner in self._work.candidates else []

@@ -104,6 +104,9 @@ class Gate:
             task = self._state.tasks[candidate.task_id]
             siblings = self._work.waiting(task.id)
             waiting = self._state.turns_on(task.id) or any(other.fixed is None for other in siblings)
+            waiting = waiting or (
+                not self._state.halt and any(one.is_ready for one in self._work.conversations.on(task.id))
+            )
             if candidate.fixed is None or any(vote.holds(candidate) for vote in self._votes):
                 continue
             if candidate.submitted.kind != "code":
