@@ -110,7 +110,7 @@ class Meter:
 
 
 def _call_text(part: Json) -> str:
-    function = part.get("function") or {}
+    function = part["function"] if isinstance(part.get("function"), dict) else {}
     return (f"\n{name} " if (name := function.get("name")) else "") + text_of(function.get("arguments"))
 
 

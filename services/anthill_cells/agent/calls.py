@@ -43,7 +43,7 @@ def find_calls(reply: Reply, is_known: Callable[[Call], bool]) -> list[Call]:
 
 
 def fit_to_send(reply: Reply, calls: list[Call]) -> Message:
-    """The reply as later prompts have it. Servers refuse a history with broken arguments, odd names or an empty reply."""
+    """The reply as later prompts have it. Servers refuse broken arguments, odd names and an empty reply."""
     sent = [
         native if call.arguments and _NAME.fullmatch(call.name) else native | {"function": _mended(call)}
         for native, call in zip(reply.message.tool_calls, calls, strict=False)

@@ -44,7 +44,7 @@ def test_guidance_and_a_pause_take_effect_between_steps(stack, agent):
     with watched(stack, CALC) as colony:
         wait_for(lambda: agent.calls)
         stack.api.post(f"{colony.path}/intervene", json={"hint": "Mind the sign."}).raise_for_status()
-        stack.api.post(f"{colony.path}/conflicts", json={"text": "Is the test right?"}).raise_for_status()
+        stack.api.post(f"{colony.path}/conflict", json={"text": "Is the test right?"}).raise_for_status()
         stack.api.post(f"{colony.path}/pause").raise_for_status()
         steered.set()
         wait_for(lambda: '"turn.ended"' in stack.api.get(f"{colony.path}/timeline").text)
