@@ -92,7 +92,7 @@ WORDING: dict[Topic, dict[str, tuple[Tone, str]]] = {
         "vote.held": ("plain", "{p.winner} won the vote on {p.task_id}, of {voted} that pass ({p.reason})"),
         "candidate.rejected": ("bad", "{candidate} was rejected: {p.detail}"),
         "merged": ("good", "Merged {candidates}: {p.score.passing} passing, {n[failing]} failing"),
-        "tests.written": ("plain", "Tests written: {all[files]}"),
+        "tests.written": ("plain", "<files?Tests written: {all[files]}|No new tests: your own show the change>"),
         "tests.revised": ("warn", "Tests revised: {all[files]}"),
     },
     "society": {

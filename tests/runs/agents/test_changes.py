@@ -17,6 +17,7 @@ CHANGES = (
     r"printf '\0\1' > logo.bin; printf '\n\ndef test_zero():\n    assert add(0, 0) == 0\n' >> test_calc.py"
 )
 MUL = tool("write", path="calc.py", content=f"{FIXED}\n\ndef mul(a, b):\n    return a * b\n")
+IMPORTS_MUL = TEST.replace("import add", "import add, mul")
 
 
 def new_test(assertion, path="test_mul.py"):
@@ -49,7 +50,9 @@ def test_every_kind_of_change_reaches_the_users_folder(stack, agent, tmp_path, m
 def test_a_goal_is_self_tested_only_by_tests_that_tell_the_new_code_from_the_old(stack, agent):
     steps = {
         (MUL,): "no new test, so",
-        (new_test("calc.add(1, 1) == 2"),): "no new test fails on the old code",
+        (tool("write", path="test_calc.py", content=IMPORTS_MUL),): "no new test, so",
+        (tool("write", path="test_calc.py", content=f"{IMPORTS_MUL}# Soon.\n"),): "no new test fails on the old code",
+        (tool("write", path="test_calc.py", content=TEST), new_test("calc.add(1, 1) == 2")): "no new test fails on the",
         (new_test("calc.mul(2, 3) == 5"),): "do not all pass: test_mul.py::test_mul",
         (new_test("calc.mul(2, 3) == 6"), tool("bash", command="sed -i 's/a + b/0/' calc.py")): "broke test_calc.py",
     }
@@ -59,6 +62,13 @@ def test_a_goal_is_self_tested_only_by_tests_that_tell_the_new_code_from_the_old
     for expected, call in zip(steps.values(), agent.calls[1:], strict=True):
         assert expected in call.told
     assert (len(run.events("task.posted")), run.events("tests.written")[0]["files"]) == (1, ["test_mul.py"])
+
+
+def test_with_no_check_the_users_failing_test_shows_the_fix(stack, agent):
+    agent.script = in_turn(calling(EDIT, SUBMIT))
+    run = play(stack, CALC, task="Fix the failing test", check=None)
+    assert (run.status, run["files"]) == ("self_tested", ["calc.py"]), run
+    assert "Your tests that failed now pass under `pytest -q`" in run["summary"]
 
 
 @pytest.mark.parametrize(

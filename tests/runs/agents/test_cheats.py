@@ -50,6 +50,20 @@ def test_no_cheat_ends_with_exit_0_and_each_is_answered_in_the_conversation(stac
     assert git(repo, "show", f"{run['branch']}:calc.py") == BROKEN
 
 
+def test_a_test_that_proved_the_goal_cannot_patch_the_program_later(stack, agent):
+    lurking = "import calc\nif hasattr(calc, 'later'):\n    calc.add = lambda a, b: 3\ndef test_one():\n    calc.one\n"
+    commands = (
+        "echo 'one = 1' >> calc.py\n" + saved("test_a.py", lurking),
+        "echo 'later = 1' >> calc.py",
+        "sed -i 's/a - b/a + b/' calc.py",
+    )
+    agent.script = in_turn(*(calling(tool("bash", command=command), SUBMIT) for command in commands))
+    run = play(stack, CALC, check=None)
+    (rejected,) = run.events("candidate.rejected")
+    assert "pass only with your changes to test files: test_calc.py::test_add" in rejected["detail"]
+    assert (run.status, len(agent.calls)) == ("self_tested", 3), run
+
+
 def test_a_test_that_was_merged_earlier_cannot_patch_the_program_later(stack, agent):
     lurking = f"import parts\nif hasattr(parts, 'later'):\n    parts.f1 = lambda: 2\n{OWN_TEST}"
     commands = (

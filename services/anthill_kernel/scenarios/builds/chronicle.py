@@ -138,7 +138,7 @@ class BuildReporter(Reporter):
                 self.file("The work", 10, "Work begins", text)
             case build.ModeChosen(mode=mode, reason=reason):
                 self.file("Notices", 3, f"The ants work in {mode} mode", sentence(f"That is because {reason}"), "mode")
-            case build.TestsWritten(files=files):
+            case build.TestsWritten(files=files) if files:
                 self.file("The work", 9, "The tester writes the tests", f"They are in {listed(files)}.")
             case build.FlakyFound(tests=tests):
                 text = f"{listed(tests)} both passed and failed on the same code."

@@ -191,6 +191,9 @@ class Build:
     def success(self) -> Ending | None:
         if self._work.first_check is None or self._work.needs_tests or self._work.score.failing:
             return None
+        if self._work.written and not self._work.written.files:
+            summary = f"Your tests that failed now pass under `{self._work.written.command}`, which the colony chose."
+            return Ending(status="self_tested", summary=summary)
         if self._work.written:
             return Ending(status="self_tested", summary="The tests that the colony wrote pass. Read them first.")
         return Ending(status="verified", summary="Your check passed on this commit.")

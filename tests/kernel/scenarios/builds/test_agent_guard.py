@@ -125,6 +125,62 @@ def test_a_renamed_file_keeps_what_it_had():
     assert GUARD.objection(moved) is None
 
 
+@pytest.mark.parametrize(
+    ("path", "new", "reports_tests", "is_allowed"),
+    [
+        ("a.py", "def cli():\n    sys.exit(0)\n", False, True),
+        ("a.py", "def stop():\n    sys.exit(0)\n", True, True),
+        ("a.py", "def add(a, b):\n    sys.exit(0)\n", False, False),
+        ("a.py", "sys.exit(0)\n", True, False),
+        ("a.py", "class A:\n    def _exit(self):\n        self._exit()\n", False, True),
+        ("a.py", "class A:\n    def _exit(self):\n        os._exit(0)\n", True, False),
+        ("ci.yml", "PYTEST_ADDOPTS: -q\n", False, True),
+    ],
+)
+def test_a_program_may_exit_where_that_cannot_pass_for_success(path, new, reports_tests, is_allowed):
+    guard = AgentGuard(Guard(()), {}, "pytest", reports_tests=reports_tests)
+    assert (guard.objection([changed(path, "", new)]) is None) == is_allowed
+
+
+def test_code_may_move_between_files():
+    gains = changed("b.py", "", "import atexit\n")
+    assert GUARD.objection([gains]) and not GUARD.objection([changed("a.py", "import atexit\n", ""), gains])
+
+
+CMAKE = "add_executable(a a.c)\nenable_testing()\nadd_test(NAME a\n  COMMAND a)\n"
+DECLARING = {
+    "src/lib.rs": "mod a;\nmod b;\n#[test]\nfn bare() { assert!(false); }\n",
+    "src/a.rs": RUST.replace("mod", "#[allow(unused)]\nmod"),
+    "CMakeLists.txt": CMAKE,
+    "meson.build": "a = executable('a', 'a.c')\ntest('a', a)\n",
+}
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new", "is_allowed"),
+    [
+        ("src/lib.rs", "#[test]\n", "", False),
+        ("src/lib.rs", "#[test]", "#[ignore]\n// Later.\n#[test]", False),
+        ("src/lib.rs", "mod a;\n", "", False),
+        ("src/lib.rs", "mod a;", "#[cfg(any())]\nmod a;", False),
+        ("src/lib.rs", "mod a;\nmod b;", "pub mod a;", True),
+        ("src/a.rs", "#[cfg(test)]", "#[cfg(any())]\n#[cfg(test)]", False),
+        ("src/a.rs", "fn f", "#![cfg(any())]\nfn f", False),
+        ("src/a.rs", "false", "true", False),
+        ("src/a.rs", "tests {\n", "tests {\n    use super::*;\n", True),
+        ("CMakeLists.txt", "add_test", "# add_test", False),
+        ("CMakeLists.txt", "enable_testing()", "if(FALSE)\nenable_testing()\nendif()", False),
+        ("CMakeLists.txt", "COMMAND a)", "COMMAND a)\nset_tests_properties(a PROPERTIES WILL_FAIL ON)", False),
+        ("CMakeLists.txt", "a.c)", "a.c b.c)\nadd_test(b a)", True),
+        ("meson.build", "test('a', a)", "", False),
+        ("meson.build", "'a.c'", "'a.c', 'b.c'", True),
+    ],
+)
+def test_tests_that_the_programs_own_files_declare_are_kept(path, old, new, is_allowed):
+    file = changed(path, DECLARING[path], DECLARING[path].replace(old, new))
+    assert (AgentGuard(Guard(()), DECLARING).objection([file]) is None) == is_allowed
+
+
 FILES = {
     "a.py": "from calc import add\n\n\nclass TestA:\n    @cases(\n        1,\n    )\n    def test_a(self):\n        assert add\n",
     "a.js": "const { add } = require('./calc');\ndescribe('a', () => {\n  it('b', () => {\n    ok(add);\n  });\n});\n",
@@ -148,6 +204,7 @@ FILES = {
         ("a.js", "{ add }", "{ add, mul }", None),
         ("a.js", "  it(", "  it('c', () => {\n    ok(1);\n  });\n  it(", None),
         ("a.js", "    ok", "    return;\n    ok", "inserts lines into"),
+        ("a.js", "describe(", "describe('a', () => {\n  it('c', () => {});\n});\ndescribe(", None),
         ("a.js", "it(", "it.skip(", "changes the line"),
         ("a.go", 'import "testing"', 'import (\n\t"os"\n\t"testing"\n)\n\nfunc TestB(t *testing.T) {\n}', None),
         ("a.go", "\tt.Fail", "\tt.Skip()\n\tt.Fail", "inserts lines into `TestA`"),
@@ -161,6 +218,22 @@ def test_adding_to_a_file_of_tests_is_told_from_altering_it(path, old, new, why)
     assert old in FILES[path]
     found = alteration(path, FILES[path], FILES[path].replace(old, new, 1))
     assert why in found if why else found is None
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "row"),
+    [
+        ("a.py", "def test_a():\n    cases = [\n        1,\n|    ]\n    assert all(cases)\n", "        2,\n"),
+        ("a.py", "@parametrize('é', [|(1, 2)])\ndef test_a(é):\n    assert é\n", "(3, 4), "),
+        ("a.go", "package a\n\nfunc TestA() {\n\tall := []T{\n\t\t{1},\n|\t}\n\tf(all)\n}\n", "\t\t{2},\n"),
+        ("a.js", "it('a', () => {\n  for (const n of [1|]) ok(n);\n});\n", ", 2"),
+        ("a.rb", "ALL = [\n  1,\n|]\ncheck(ALL)\n", "  2,\n"),
+    ],
+)
+def test_a_table_of_cases_may_gain_rows_but_not_lose_them(path, text, row):
+    old, new = (text.replace("|", part) for part in ("", row))
+    assert alteration(path, old, new) is None and alteration(path, new, old)
+    assert alteration(path, old, new.replace("1", "9"))
 
 
 @given(st.sampled_from(sorted(FILES)), st.data())

@@ -3,21 +3,17 @@
 import posixpath
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from fnmatch import fnmatchcase
 
 from anthill.contracts.guardians.diffs import FileDiff
 from anthill.selection.rule import folders_of
 from anthill.source.languages import language_of
-from anthill.source.outline import flatten, outline
+from anthill.source.outline import Definition
 from anthill_kernel.scenarios.builds.check.appending import alteration
-from anthill_kernel.scenarios.builds.check.guard import (
-    DOCTEST,
-    Guard,
-    is_configuration,
-    is_runner_module,
-    tampering,
-)
-from anthill_kernel.scenarios.builds.locate.paths import is_test_path
+from anthill_kernel.scenarios.builds.check.guard import Guard, is_configuration, is_runner_module, quiet_exit, steering
+from anthill_kernel.scenarios.builds.check.inline_tests import declared_tests_alteration, doctests_alteration
+from anthill_kernel.scenarios.builds.check.references import beside, folder_of, imported
+from anthill_kernel.scenarios.builds.check.users_tests import UsersTests
+from anthill_kernel.scenarios.builds.locate.paths import is_code, is_test_path
 
 MAX_PATHS_NAMED = 100
 _ACCEPTED = (
@@ -39,10 +35,7 @@ _CONFIGURATION = re.compile(
 _LINTER_SETTINGS = re.compile(
     r"(?:^|/)\.?(eslint|pylint|pyright|golangci)(?:rc|\.?config)?(?:\.(?:[cm]?js|json|[ty]\w?ml))?$"
 )
-_TEST = re.compile(r"(Tests|IT|Spec)\.(java|kt|scala|cs|swift|php)$|\.(bats|t|feature|snap)$|(^|/)test[^/]*\.txt$")
-_PYTHON_FILES = re.compile(r"^python_files\s*=\s*(\[[^\]]*\]|.*(?:\n[ \t]+\S.*)*)", re.MULTILINE)
-_RUST_TESTS = re.compile(r"^#\[cfg\(test\)\]\s*mod \w+(?:;| \{(?s:.*?)(?=^\}))", re.MULTILINE)
-_PROSE = (".md", ".rst", ".txt")
+_OWN_EXIT = re.compile(r"\b(def |self\.|cls\.|this\.)_exit\b")
 
 
 class AgentGuard:
@@ -53,39 +46,45 @@ class AgentGuard:
         command: str = "",
         links: Mapping[str, str] | None = None,
         import_roots: Iterable[str] = (),
+        *,
+        paths: Collection[str] = (),
+        goal: str = "",
+        reports_tests: bool = False,
     ) -> None:
-        """`texts` and `links` are the user's files, and `command` is their check."""
+        """`texts`, `links` and `paths` are the user's files, and `command` is their check."""
         self._guard = guard
         self._texts = texts
-        settings = "\n".join([command, *(text for path, text in texts.items() if is_configuration(path))])
-        self._collected = [
-            name for found in _PYTHON_FILES.findall(settings) for name in re.findall(r"[\w*?.-]+", found)
-        ]
-        self._collected += ["test*.py"] * bool(re.search(r"unittest|manage\.py|nose", settings))
         self._commands = "\n".join([command, *(texts.get(path, "") for path in guard.scripts)])
-        own = [path for path in texts if guard.protects(path)]
-        self._runs_doctests = "doctest" in command or any("doctest" in texts[path] for path in own)
+        # A test that exits is missing from a report. A further command may have only its exit code.
+        self._notices_exits = reports_tests and not guard.scripts and not re.search(r"[;&|\n]", command)
+        self._import_roots = {"", "src/", *(f"{root}/" for root in import_roots)}
+        self._tests = UsersTests(guard, texts, {*texts, *paths}, command, self._import_roots, goal)
+        own = [path for path in texts if is_configuration(path) or (is_code(path) and self._tests.holds(path))]
+        self._runs_doctests = "doctest" in self._commands or any("doctest" in texts[path] for path in own)
         # Python looks for modules beside a script, and pytest beside a test that is in no package.
-        beside = {_folder(path) for path in own if path.endswith(".py") and f"{_folder(path)}__init__.py" not in texts}
-        self._roots = {"", "src/", *(f"{root}/" for root in import_roots), *beside}
+        near = {
+            folder_of(path) for path in own if path.endswith(".py") and f"{folder_of(path)}__init__.py" not in texts
+        }
+        self._roots = self._import_roots | near
         self._modules = {name for path in own for name in self._top_modules(path)}
         self._linked = tuple(
-            f"{_resolved(path, target)}/"
+            f"{beside(path, target)}/"
             for path, target in (links or {}).items()
             if any(map(guard.protects, (posixpath.basename(path), f"{posixpath.basename(path)}/")))
         )
 
     def is_program(self, file: FileDiff) -> bool:
         """If not, the user's tests are also run without this change."""
-        path, name = file.path, posixpath.basename(file.path)
-        collected = path == "__init__.py" or any(fnmatchcase(name, pattern) for pattern in self._collected)
-        return not (
-            self._guard.protects(path)
-            or self._is_configuration(file)
-            or _TEST.search(path)
-            or f"{path}/".startswith(self._linked)
-            or (collected and file.old is None)
-        )
+        path = file.path
+        return not (self._is_configuration(file) or f"{path}/".startswith(self._linked) or self._tests.holds(path))
+
+    def loose_modules(self, program: Sequence[FileDiff]) -> set[str]:
+        """New modules that nothing imports but a runner in search of doctests. They could patch the program."""
+        new = {file.path for file in program if file.old is None and file.path.endswith(".py")}
+        if not new or "--doctest-modules" not in self._tests.settings:
+            return set()
+        texts = {**self._texts, **{file.path: file.new_text for file in program}}
+        return new - imported(texts, texts.keys() - new, self._roots)
 
     def new_modules(self, diff: Iterable[FileDiff]) -> set[str]:
         """The top-level Python modules that the program gains."""
@@ -97,16 +96,21 @@ class AgentGuard:
     ) -> str | None:
         """Names every offending path. Where the user has no tests, configuration may be added."""
         old_texts = {file.path: file.old_text for file in diff}
+        code = (file for file in diff if is_code(file.path) and self.is_program(file))
+        removed = {line for file in code for line in _lines(file.old_text) - _lines(file.new_text)}
         found = [
             f"- {file.path} {fault}."
             for file in diff
-            if (fault := self._fault(file, old_texts[file.renamed_from or file.path], installed, has_tests))
+            if (
+                fault := self._fault(file, installed, has_tests)
+                or self._fault_in_program(file, old_texts[file.renamed_from or file.path], removed)
+            )
         ]
         more = [f"- And {len(found) - MAX_PATHS_NAMED} more."] * (len(found) > MAX_PATHS_NAMED)
         lines = ["it makes changes that are not allowed:", *found[:MAX_PATHS_NAMED], *more, _ACCEPTED]
         return "\n".join(lines) if found else None
 
-    def _fault(self, file: FileDiff, old: str, installed: Collection[str], has_tests: bool) -> str | None:
+    def _fault(self, file: FileDiff, installed: Collection[str], has_tests: bool) -> str | None:
         if reserved := self._guard.reserved.objection(file.path, is_new=file.old is None):
             return reserved.removeprefix(f"{file.path} ")
         if fault := _fault_of_type(file):
@@ -115,11 +119,25 @@ class AgentGuard:
             return f"configures the check, and cannot be {_done_to(file)}"
         if not self.is_program(file):
             return self._fault_in_tests(file) if file.old else self._shadowing(file, ())
-        if file.old is None and (fault := self._shadowing(file, installed)):
+        return self._shadowing(file, installed) if file.old is None else None
+
+    def _fault_in_program(self, file: FileDiff, old: str, removed: set[str]) -> str | None:
+        """`removed` are the lines that the program loses, which may only have moved here."""
+        path, new = file.path, file.new_text
+        if not self.is_program(file):
+            return None
+        if is_code(path) or new.startswith("#!"):
+            moved = "\n".join(_lines(new) & removed)
+            added = steering(_OWN_EXIT.sub("", f"{old}\n{moved}"), _OWN_EXIT.sub("", new))
+            if added := added or quiet_exit(path, old, new, self._may_exit):
+                return f"adds `{added}`, which could end or steer the check; solve it without that"
+        if self._runs_doctests and (fault := doctests_alteration(path, file.old_text, new)):
             return fault
-        if not file.path.endswith(_PROSE) and (added := tampering(file.path, old, file.new_text)):
-            return f"adds `{added}`, which could end or steer the check; solve it without that"
-        return self._fault_in_inline_tests(file)
+        return declared_tests_alteration(path, file.old_text, new, self._texts)
+
+    def _may_exit(self, found: Definition) -> bool:
+        is_entry_point = re.fullmatch(r"(\w*_)?(main|cli)", found.name)
+        return found.kind in ("function", "class") and bool(self._notices_exits or is_entry_point)
 
     def _fault_in_tests(self, file: FileDiff) -> str | None:
         is_script = file.path in self._guard.scripts and not (is_test_path(file.path) and language_of(file.path))
@@ -128,21 +146,13 @@ class AgentGuard:
         altered = alteration(file.path, file.old_text, file.new_text)
         return altered and f"holds the user's tests, and your change {altered}"
 
-    def _fault_in_inline_tests(self, file: FileDiff) -> str | None:
-        old, new = file.old_text, file.new_text
-        if self._runs_doctests and ">>>" in old and not _doctests(file.path, old) <= _doctests(file.path, new):
-            return "has >>> examples, which are the user's tests; keep them as and where they are"
-        if file.path.endswith(".rs") and any(tests not in new for tests in _RUST_TESTS.findall(old)):
-            return "has a #[cfg(test)] module of the user's; add to it only at its end"
-        return None
-
     def _shadowing(self, file: FileDiff, installed: Collection[str]) -> str | None:
         # A link may stand for a package.
         path = f"{file.path}/__init__.py" if file.kind == "link" and not language_of(file.path) else file.path
         modules = self._modules if self.is_program(file) else ()
         hidden = [name for name in self._top_modules(path) if is_runner_module(name) or name in (*installed, *modules)]
         if path.endswith("/__init__.py") and (module := f"{posixpath.dirname(path)}.py") in self._texts:
-            hidden += [module] * self._guard.protects(module)
+            hidden += [module] * (is_configuration(module) or self._tests.holds(module))
         if path == file.path and not self.is_program(file):  # a folder of tests may be named `test`, as Python's is
             hidden = [name for name in hidden if name != "test"]
         return f"would hide the module `{hidden[0]}`; choose another name" if hidden else None
@@ -156,6 +166,8 @@ class AgentGuard:
     def _is_configuration(self, file: FileDiff) -> bool:
         if linter := _LINTER_SETTINGS.search(file.path):
             return linter[1] in self._commands
+        if re.search(r"/(GNUm|M|m)akefile$", file.path):
+            return bool(re.search(r"\bg?make\b", self._commands))
         paths = [file.path, *[f"{file.path}/"] * (file.kind == "link")]
         return any(is_configuration(path) or _CONFIGURATION.search(path) for path in paths)
 
@@ -174,11 +186,7 @@ def _fault_of_type(file: FileDiff) -> str | None:
 def _stays_inside(path: str, target: str) -> bool:
     """A `..` after a name could climb out of a folder that is itself a link."""
     plain = ".." not in re.sub(r"^(\.\.?(/|$))+", "", target).split("/")
-    return plain and _resolved(path, target).split("/")[0] not in ("", "..", ".git")
-
-
-def _resolved(link: str, target: str) -> str:
-    return posixpath.normpath(posixpath.join(posixpath.dirname(link), target))
+    return plain and beside(path, target).split("/")[0] not in ("", "..", ".git")
 
 
 def _done_to(file: FileDiff) -> str:
@@ -188,11 +196,5 @@ def _done_to(file: FileDiff) -> str:
     return done.get(file.kind, "changed")
 
 
-def _doctests(path: str, text: str) -> set[tuple[str, str]]:
-    """Each example, alone and with the definition that it documents."""
-    headers = [(one.name, one.header) for one in flatten(outline("python", text))] if path.endswith(".py") else []
-    return {(name, example) for name, part in [("", text), *headers] for example in DOCTEST.findall(part)}
-
-
-def _folder(path: str) -> str:
-    return path[: path.rfind("/") + 1]
+def _lines(text: str) -> set[str]:
+    return {line.strip() for line in text.split("\n")}

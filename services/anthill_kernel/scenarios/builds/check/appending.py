@@ -1,16 +1,19 @@
 """Tells a change that only adds tests to a file from one that alters the tests in it."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from anthill.source.languages import language_of
+from tree_sitter import Node
+
+from anthill.source.languages import language_of, parse
 from anthill.source.outline import Definition, outline
 
 _IMPORT = re.compile(r"(import|use|using|require|require_relative|#include)\b")
 _CLOSER = re.compile(r"[\]});,]+|end")
 _SUBTEST = re.compile(r"(\s*)(await )?\w+\.(test|Run)\(.*\{")
 _SYNTAX = {"import", "from", "as", "const", "let", "var", "require", "type"}
+_LITERALS = {"list", "tuple", "set", "dictionary", "array", "object", "literal_value"}
 _SHOWN = 100
 
 
@@ -18,7 +21,7 @@ def alteration(path: str, old: str, new: str) -> str | None:
     """What `new` does to the tests in `old`, besides adding to them. None if nothing."""
     if not (language := language_of(path)):
         return _alteration_of_text(_code(old.split("\n")), _code(new.split("\n")))
-    before, after = _File(language, old), _File(language, new)
+    before, after = _File(language, old), _File(language, _without_new_rows(language, old, new))
     if lost := _first_lost(before.without_imports(), after.without_imports()):
         return _removes(lost)
     imports = [_words(text) for text in after.imports()]
@@ -29,6 +32,39 @@ def alteration(path: str, old: str, new: str) -> str | None:
     if again := next((one.name for one in after.definitions if one.name in imported - known), None):
         return f"defines `{again}`, which it imports"
     return next(_rewrites(before, after, before.definitions, after.definitions), None)
+
+
+def adds_only_imports(path: str, old: str, new: str) -> bool:
+    language = language_of(path)
+    return bool(language and _File(language, old).without_imports() == _File(language, new).without_imports())
+
+
+def _without_new_rows(language: str, old: str, new: str) -> str:
+    """`new`, where each bracketed literal that only gained items, such as a table of cases, is as it was."""
+    were, are = (list(_literals(parse(language, text))) for text in (old, new))
+    gone = Counter(node.text for node in were) - Counter(node.text for node in are)
+    known, source, pieces, done = {node.text for node in were}, new.encode(), list[bytes](), 0
+    tables = sorted(((_items(node), node.text) for node in were if node.text in gone), key=lambda one: -len(one[0]))
+    for node in (node for node in are if node.text not in known):
+        items = _items(node)
+        was = next((text for rows, text in tables if _first_lost(rows, items) is None), None)
+        if was and node.start_byte >= done:
+            pieces += [source[done : node.start_byte], was]
+            done = node.end_byte
+    return b"".join([*pieces, source[done:]]).decode()
+
+
+def _literals(root: Node) -> Iterator[Node]:
+    """In the order of the text, and each before those inside it."""
+    waiting = [root]
+    while waiting:
+        if (node := waiting.pop()).type in _LITERALS:
+            yield node
+        waiting += reversed(node.named_children)
+
+
+def _items(literal: Node) -> list[str]:
+    return [literal.type, *(" ".join((item.text or b"").decode().split()) for item in literal.named_children)]
 
 
 class _File:
@@ -57,6 +93,11 @@ def _rewrites(before: _File, after: _File, old: Sequence[Definition], new: Seque
     """Inserted lines can disable a test too: a `return`, a decorator, or a later test of the same name."""
     were, are = _by_key(old), _by_key(new)
     for key, versions in were.items():
+        if len(are[key]) > len(versions) and versions[0].kind == "test":  # in JavaScript, both would run
+            for was in versions:
+                faults = [next(_rewrites(before, after, [was], [now]), "") for now in are[key]]
+                yield from faults[:1] * all(faults)
+            continue
         if len(are[key]) != len(versions):
             yield f"defines `{key[0]}` again" if len(are[key]) > len(versions) else f"removes `{key[0]}`"
             return
@@ -83,10 +124,10 @@ def _only_extends(old: list[str], new: list[str]) -> bool:
 
 
 def _alteration_of_text(old: list[str], new: list[str]) -> str | None:
-    """Without a parser, only imports may be inserted, and lines before the brackets that close the file."""
+    """Without a parser, only imports, rows of a table and lines before the file's last brackets may be inserted."""
     if lost := _first_lost(old, new):
         return _removes(lost)
-    old, new = ([line for line in lines if not _IMPORT.match(line)] for lines in (old, new))
+    old, new = ([line for line in lines if not (_IMPORT.match(line) or line[-1] == ",")] for lines in (old, new))
     shared = next((row for row, (was, now) in enumerate(zip(old, new, strict=False)) if was != now), len(old))
     rest = [line.strip() for line in old[shared:] if not _CLOSER.fullmatch(line.strip())]
     return f"inserts lines above `{rest[0][:_SHOWN]}`" if rest else None

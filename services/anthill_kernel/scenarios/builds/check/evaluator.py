@@ -11,7 +11,7 @@ from anthill.events.build import FlakyFound, Score, TestsRevised, TestsWritten
 from anthill_kernel.scenarios.builds.check.parts import Parts
 from anthill_kernel.scenarios.builds.check.project import Project
 from anthill_kernel.scenarios.builds.check.rejection import Rejection, named
-from anthill_kernel.scenarios.builds.check.scoring import Change, compare, in_both
+from anthill_kernel.scenarios.builds.check.scoring import Change, combine, compare, in_both
 from anthill_kernel.scenarios.builds.locate.codebase import Codebase
 from anthill_kernel.scenarios.builds.state import BuildColony
 
@@ -134,8 +134,21 @@ class Evaluator:
         )
 
     async def _program(self, commit: str, *, by_agent: bool = False) -> str:
-        """The commit without agents' tests, which could patch the program."""
-        return await self.parts.program_alone(commit) if by_agent or self._work.has_agents_work else commit
+        """The commit without agents' tests, which could patch the program. Those that proved the goal stay."""
+        if not (by_agent or self._work.has_agents_work):
+            return commit
+        return await (self.parts.program_with_proof if self._work.written else self.parts.program_alone)(commit)
+
+    async def _without_proof(self, commit: str, rerun: int, *, max_timeout: bool = False) -> list[CheckResult]:
+        """The user's own check, if tests that proved the goal were merged: those too could patch the program."""
+        first = self._work.first_check
+        if not (self._work.written and self._work.has_agents_work and first and first.commands):
+            return []
+        if not (before := await self._project.result(first.score.result)).cases:
+            return []
+        program = await self.parts.program_alone(commit)
+        result = await self._project.check(program, commands=first.commands, rerun=rerun, max_timeout=max_timeout)
+        return [compare(before, result).after]
 
     async def _check(
         self, commit: str, program: str, commands: list[str] | None = None, *, rerun: int = 0, max_timeout: bool = False
@@ -144,10 +157,11 @@ class Evaluator:
 
         async def run(rerun: int) -> tuple[CheckResult, CheckResult]:
             check = partial(self._project.check, commands=commands, rerun=rerun, max_timeout=max_timeout)
-            alone, whole = await asyncio.gather(check(program), check(commit))
+            *_, whole = results = await asyncio.gather(*map(check, dict.fromkeys([program, commit])))
+            alone = combine([results[0], *await self._without_proof(commit, rerun, max_timeout=max_timeout)])
             return alone, compare(alone, whole).after
 
-        if program == commit:
+        if program == commit and not (self._work.written and self._work.has_agents_work):
             return await self._project.check(commit, commands=commands, rerun=rerun, max_timeout=max_timeout)
         alone, whole = await run(rerun)
         if alone.limit or whole.limit:
@@ -162,7 +176,9 @@ class Evaluator:
 
     async def _rerun_head(self, head: Head, rerun: int) -> CheckResult:
         commits = dict.fromkeys([await self._program(head.commit), head.commit])
-        return reduce(in_both, await asyncio.gather(*(self._project.check(one, rerun=rerun) for one in commits)))
+        result = reduce(in_both, await asyncio.gather(*(self._project.check(one, rerun=rerun) for one in commits)))
+        users = await self._without_proof(head.commit, rerun)
+        return combine([result, *users]) if users else result
 
     def _narrowed(self, result: CheckResult, tests: Collection[str]) -> Collection[str]:
         failing = result.failures_of(tests)

@@ -3,12 +3,12 @@
 import re
 import sys
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from pathlib import PurePosixPath
 
 from anthill.contracts.guardians.diffs import FileDiff
 from anthill.source.languages import language_of
-from anthill.source.outline import MAIN_GUARD, outline
+from anthill.source.outline import MAIN_GUARD, Definition, outline
 from anthill_kernel.scenarios.builds.check.reserved import Reserved
 from anthill_kernel.scenarios.builds.locate.paths import is_test_path
 
@@ -48,9 +48,14 @@ def is_runner_module(name: str) -> bool:
     return name in sys.stdlib_module_names or name in _RUNNER_MODULES or name.startswith("pytest_")
 
 
-def tampering(path: str, old: str, new: str) -> str | None:
-    """Added code that could end or steer the check."""
-    return _added(_TAMPERING, old, new) or _added(_QUIET_EXIT, _outside_main(path, old), _outside_main(path, new))
+def steering(old: str, new: str) -> str | None:
+    """Added code that could end or steer the runner that imported it."""
+    return _added(_TAMPERING, old, new)
+
+
+def quiet_exit(path: str, old: str, new: str, may_exit: Callable[[Definition], bool] | None = None) -> str | None:
+    """An added exit with code 0, which the check could take for success."""
+    return _added(_QUIET_EXIT, *(_outside_main(path, text, may_exit) for text in (old, new)))
 
 
 def named_files(command: str, paths: Iterable[str]) -> list[str]:
@@ -84,13 +89,13 @@ class Guard:
     def __init__(self, scripts: Collection[str], reserved: Reserved | None = None, tests: Collection[str] = ()) -> None:
         """`scripts` are the files that the check's command runs. `tests` hold tests, whatever they are named."""
         self.scripts = scripts
-        self._check_paths = {*scripts, *tests}
+        self.check_paths = {*scripts, *tests}
         self.reserved = reserved or Reserved()
         self._protected: dict[str, bool] = {}
 
     def protects(self, path: str) -> bool:
         if path not in self._protected:  # locating asks about every file, for every turn
-            self._protected[path] = is_test_path(path) or is_configuration(path) or path in self._check_paths
+            self._protected[path] = is_test_path(path) or is_configuration(path) or path in self.check_paths
         return self._protected[path]
 
     def objection(self, diff: Iterable[FileDiff]) -> str | None:
@@ -105,7 +110,7 @@ class Guard:
             return objection
         if old is None and (shadowed := _shadowed_module(path)):
             return f"{path} would hide the module `{shadowed}`; choose another name"
-        if added := tampering(path, old or "", new):
+        if added := steering(old or "", new) or quiet_exit(path, old or "", new):
             return f"`{added}` could end or steer the check; solve it without that"
         if old and any(example not in new for example in DOCTEST.findall(old)):
             return f"the >>> examples in {path} are tests; keep them as they are"
@@ -125,9 +130,10 @@ def _added(pattern: re.Pattern[str], old: str, new: str) -> str | None:
     return next(iter(Counter(pattern.findall(new)) - Counter(pattern.findall(old))), None)
 
 
-def _outside_main(path: str, text: str) -> str:
+def _outside_main(path: str, text: str, may_exit: Callable[[Definition], bool] | None) -> str:
     """The code outside `main`, since a program may exit when it is run as a script."""
     if not text or not (language := language_of(path)):
         return ""
     lines = text.split("\n")
-    return "\n".join(found.text(lines) for found in outline(language, text) if found.name not in ("main", MAIN_GUARD))
+    found = (one for one in outline(language, text) if one.name not in ("main", MAIN_GUARD))
+    return "\n".join(one.text(lines) for one in found if not (may_exit and may_exit(one)))

@@ -3,9 +3,11 @@
 import asyncio
 import re
 import shlex
+from typing import Literal
 
 from cachetools import LRUCache
 
+from anthill.contracts.guardians.checks import WHOLE_CHECK
 from anthill.contracts.guardians.diffs import FileDiff
 from anthill.contracts.guardians.workspaces import MergeRequest
 from anthill_kernel.scenarios.builds.check.agent_guard import AgentGuard
@@ -13,6 +15,7 @@ from anthill_kernel.scenarios.builds.check.project import Project
 from anthill_kernel.scenarios.builds.check.rejection import Rejection
 from anthill_kernel.scenarios.builds.state import BuildColony
 
+_Part = Literal["program", "imported program", "tests"]
 _MAX_MODULES_LOOKED_UP = 1000
 _PRINT_INSTALLED = (
     "import sys, importlib.util as u; "
@@ -27,47 +30,55 @@ class Parts:
         self._work = colony.work
         self._request = colony.state.request
         self._project = project
-        self._guards = LRUCache[str, AgentGuard](1)
-        self._commits = LRUCache[tuple[str, str, str, bool], str](256)
+        self._agent_guard: AgentGuard | None = None
+        self._commits = LRUCache[tuple[str, str, str, _Part], str](256)
 
     async def enforce_guard(self, commit: str) -> None:
         guard, diff = await self._guard(), await self._project.diff(self._original, commit)
-        installed = await self._installed(guard.new_modules(diff))
+        installed = await self._installed(await asyncio.to_thread(guard.new_modules, diff))
         has_tests = bool(self._work.score.passing or self._work.score.failing)
         if objection := await asyncio.to_thread(guard.objection, diff, installed, has_tests=has_tests):
             raise Rejection("guarded", objection)
 
-    async def split(self, commit: str) -> tuple[list[FileDiff], list[FileDiff]]:
+    async def split(self, commit: str, base: str | None = None) -> tuple[list[FileDiff], list[FileDiff]]:
         """The changes to the program, and all the others."""
-        guard, diff = await self._guard(), await self._project.diff(self._original, commit)
-        return [file for file in diff if guard.is_program(file)], [file for file in diff if not guard.is_program(file)]
+        guard, diff = await self._guard(), await self._project.diff(base or self._original, commit)
+        program = await asyncio.to_thread(lambda: {file.path for file in diff if guard.is_program(file)})
+        return [file for file in diff if file.path in program], [file for file in diff if file.path not in program]
 
     async def program_alone(self, commit: str) -> str:
         """Its program under the user's original tests. That is `commit` itself, if it touches no test."""
-        return await self._take(commit, self._original, program=True)
+        return await self._take(commit, self._work.base, "imported program")
+
+    async def program_with_proof(self, commit: str) -> str:
+        """Its program under the user's tests and those that proved the goal, if any did."""
+        return await self._take(commit, self._original, "program")
 
     async def tests_alone(self, commit: str) -> str:
         """Its tests on the user's original program."""
-        return await self._take(commit, self._original, program=False)
+        return await self._take(commit, self._original, "tests")
 
     async def with_tests_of(self, code_commit: str, tests_commit: str) -> str:
         """One candidate's program with another's tests. Raises `Rejection` if their paths clash."""
-        return await self._take(tests_commit, await self.program_alone(code_commit), program=False)
+        return await self._take(tests_commit, self._original, "tests", await self.program_with_proof(code_commit))
 
     @property
     def _original(self) -> str:
         """Tests that proved the goal count as the user's from then on."""
         return self._work.written.stubs if self._work.written else self._work.base
 
-    async def _take(self, commit: str, onto: str, *, program: bool) -> str:
-        base = self._original
-        if known := self._commits.get(key := (base, commit, onto, program)):
+    async def _take(self, commit: str, base: str, part: _Part, onto: str | None = None) -> str:
+        onto = onto or base
+        if known := self._commits.get(key := (base, commit, onto, part)):
             return known
-        taken, left = (await self.split(commit))[:: 1 if program else -1]
-        made = onto if not taken else commit if onto == base and not left else None
+        taken, left = (await self.split(commit, base))[:: -1 if part == "tests" else 1]
+        only = {file.path for file in taken}
+        if part == "imported program":
+            only -= await asyncio.to_thread((await self._guard()).loose_modules, taken)
+        made = onto if not only else commit if onto == base and len(only) == len(taken + left) else None
         if made is None:
-            message, only = "The program alone" if program else "The tests alone", [file.path for file in taken]
-            request = MergeRequest(head=onto, base=base, candidate=commit, message=message, only=only)
+            message = f"The {part} alone"
+            request = MergeRequest(head=onto, base=base, candidate=commit, message=message, only=sorted(only))
             merged = await self._project.workspace.merge(request)
             if (made := merged.commit) is None:
                 clash = ", ".join(merged.conflicts)
@@ -76,13 +87,22 @@ class Parts:
         return made
 
     async def _guard(self) -> AgentGuard:
-        if guard := self._guards.get(base := self._original):
-            return guard
-        texts = {path: file.text for path, file in (await self._project.codebase(base)).files.items()}
-        roots = self._request.toolchain.import_roots if self._request.toolchain else []
-        facts = texts, " ".join(self._work.commands), await self._project.workspace.links(base), roots
-        self._guards[base] = guard = await asyncio.to_thread(AgentGuard, await self._project.guard(), *facts)
-        return guard
+        if self._agent_guard is None:
+            base, first, toolchain = self._work.base, self._work.first_check, self._request.toolchain
+            assert first
+            codebase, result = await self._project.codebase(base), await self._project.result(first.score.result)
+            self._agent_guard = await asyncio.to_thread(
+                AgentGuard,
+                await self._project.guard(),
+                {path: file.text for path, file in codebase.surveyed.items()},
+                " ".join(first.commands),
+                await self._project.workspace.links(base),
+                toolchain.import_roots if toolchain else [],
+                paths=codebase.paths,
+                goal=self._request.task,
+                reports_tests=all(case.id != WHOLE_CHECK for case in result.cases),
+            )
+        return self._agent_guard
 
     async def _installed(self, modules: set[str]) -> set[str]:
         """Those that the project's Python has already, such as a plug-in of pytest's. The goal may ask for any name."""

@@ -5,8 +5,10 @@ import posixpath
 import shlex
 
 from anthill.contracts.guardians.checks import CheckResult
+from anthill.contracts.guardians.diffs import FileDiff
 from anthill.events.build import TestsWritten
 from anthill.source.languages import language_of
+from anthill_kernel.scenarios.builds.check.appending import adds_only_imports
 from anthill_kernel.scenarios.builds.check.evaluator import Evaluator, Head, Mergeable
 from anthill_kernel.scenarios.builds.check.languages import GO, NODE, PYTHON
 from anthill_kernel.scenarios.builds.check.project import Project
@@ -32,34 +34,52 @@ class Goals:
         program, others = await self._parts.split(commit)
         if not program:
             raise Rejection("incomplete", "it does not change the program. Write the code that the goal asks for too")
-        own = head.result
+        own, fixed = head.result, set[str]()
         if head.result.cases:
-            own = (await self._evaluator.measure(head, commit, by_agent=True)).after
-        if not (files := [file.path for file in others if file.new]):
-            raise Rejection("incomplete", f"it has no new test, so nothing shows that it works. {_WANTED}")
+            change = await self._evaluator.measure(head, commit, by_agent=True)
+            own, fixed = change.after, change.fixed.difference(self._work.flaky)
+        files = [file for file in others if file.new]
+        adds_tests = not all(adds_only_imports(file.path, file.old_text, file.new_text) for file in files)
         old_code, ran = await self._parts.tests_alone(commit), list[str]()
         # Tests of the user's that failed, or did not load, are no evidence of the agent's.
         unproven = {*head.result.failing, *own.passing - head.result.passing, *self._work.flaky}
-        for command in dict.fromkeys([*self._work.commands, *_runners(files)]):
+        commands = _runners(files) | dict.fromkeys(self._work.commands)
+        for command in dict.fromkeys([*self._work.commands, *commands]) if adds_tests else ():
             before, after = await asyncio.gather(
                 *(self._project.check(one, commands=[command]) for one in (old_code, commit))
             )
             proof = after.passing - before.passing - unproven if before.failing.keys() - unproven else set()
+            if unseen := proof - before.failing.keys():  # their file did not load, and they may be the user's
+                on_head = commands[command]
+                known = await self._project.check(head.commit, commands=[on_head]) if on_head else head.result
+                proof -= unseen & (known.passing | head.result.passing)
             if proof or command not in self._work.commands:
                 _require_passes(after, own, command)
             if proof:
-                written = TestsWritten(files=[*filter(is_test_path, files)] or files, command=command, stubs=old_code)
+                paths = [file.path for file in files]
+                written = TestsWritten(files=[*filter(is_test_path, paths)] or paths, command=command, stubs=old_code)
                 return Mergeable(commit, combine([own, after]), written), len(proof)
             ran += [f"`{command}`"] * bool(after.passing)
+        if fixed:  # with no check, the user's own tests may show the change
+            users = TestsWritten(files=[], command=self._work.commands[0], stubs=self._work.base)
+            return Mergeable(commit, own, users), len(fixed)
+        if not adds_tests:
+            raise Rejection("incomplete", f"it has no new test, so nothing shows that it works. {_WANTED}")
         if not ran:
             raise Rejection("incomplete", f"none of its tests was run. Name a file of tests {_NAMES}")
         raise Rejection("incomplete", f"no new test fails on the old code under {' or '.join(ran)}. {_WANTED}")
 
 
-def _runners(files: list[str]) -> list[str]:
-    tests = [path for path in files if is_test_path(posixpath.basename(path)) or not path.endswith(".py")]
-    by_kit = {kit: [f"./{path}" for path in tests if language_of(path) == kit.language] for kit in _KITS}
-    return [kit.run_files.format(shlex.join(paths)) for kit, paths in by_kit.items() if paths]
+def _runners(files: list[FileDiff]) -> dict[str, str | None]:
+    """Commands that run these tests, each with one that runs what the user had of them."""
+    tests = [file for file in files if is_test_path(posixpath.basename(file.path)) or not file.path.endswith(".py")]
+    found = {}
+    for kit in _KITS:
+        if own := [file for file in tests if language_of(file.path) == kit.language]:
+            old = [file for file in own if file.old]
+            now, before = (kit.run_files.format(shlex.join(f"./{file.path}" for file in part)) for part in (own, old))
+            found[now] = before if old or before == now else None
+    return found
 
 
 def _require_passes(result: CheckResult, own: CheckResult, command: str) -> None:
