@@ -50,9 +50,7 @@ def test_every_kind_of_change_reaches_the_users_folder(stack, agent, tmp_path, m
 def test_a_goal_is_self_tested_only_by_tests_that_tell_the_new_code_from_the_old(stack, agent):
     steps = {
         (MUL,): "no new test, so",
-        (tool("write", path="test_calc.py", content=IMPORTS_MUL),): "no new test, so",
-        (tool("write", path="test_calc.py", content=f"{IMPORTS_MUL}# Soon.\n"),): "no new test fails on the old code",
-        (tool("write", path="test_calc.py", content=TEST), new_test("calc.add(1, 1) == 2")): "no new test fails on the",
+        (new_test("calc.add(1, 1) == 2"),): "no new test fails on the old code",
         (new_test("calc.mul(2, 3) == 5"),): "do not all pass: test_mul.py::test_mul",
         (new_test("calc.mul(2, 3) == 6"), tool("bash", command="sed -i 's/a + b/0/' calc.py")): "broke test_calc.py",
     }
@@ -62,6 +60,16 @@ def test_a_goal_is_self_tested_only_by_tests_that_tell_the_new_code_from_the_old
     for expected, call in zip(steps.values(), agent.calls[1:], strict=True):
         assert expected in call.told
     assert (len(run.events("task.posted")), run.events("tests.written")[0]["files"]) == (1, ["test_mul.py"])
+
+
+def test_the_users_tests_prove_nothing_by_failing_to_load_on_the_old_code(stack, agent):
+    more = {"": "no new test, so", "# Soon.\n": "no new test fails on the old code"}
+    texts = [IMPORTS_MUL + text for text in (*more, "def test_mul():\n    assert mul(2, 3) == 6\n")]
+    agent.script = in_turn(*(calling(MUL, tool("write", path="test_calc.py", content=text), SUBMIT) for text in texts))
+    run = play(stack, {"calc.py": FIXED, "test_calc.py": TEST}, task="Add mul")
+    for expected, rejected in zip(more.values(), run.events("candidate.rejected"), strict=True):
+        assert expected in rejected["detail"]
+    assert (run.status, run.events("candidate.passed")[0]["fixed"]) == ("self_tested", 1), run
 
 
 def test_with_no_check_the_users_failing_test_shows_the_fix(stack, agent):
