@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from fnmatch import fnmatchcase
 
@@ -60,8 +61,13 @@ class Mentions:
             is_shell = path.endswith("sh") or "." not in posixpath.basename(path)
             for word in set(re.findall(_WORD if is_shell else rf"""['"`]({_WORD})(?=['"`])""", text)):
                 name = _PLACEHOLDER.sub("*", word).lstrip("/")
-                self._places |= {posixpath.normpath(name), beside(path, name)} if re.search(r"\w", name) else set()
-        self._globs = [place for place in self._places if "*" in place or "?" in place]
+                # A glob that starts with a wildcard is more often text than a place in the project.
+                is_plain = not re.match(r"[^/]*[*?]", posixpath.normpath(name))
+                if is_plain or (re.search(r"\w", name) and "/" not in name):
+                    self._places |= {beside(path, name), *[posixpath.normpath(name)] * is_plain}
+        self._globs = defaultdict[str, list[str]](list)
+        for glob in (place for place in self._places if "*" in place or "?" in place):
+            self._globs[folder_of(re.split(r"[*?]", glob)[0])].append(glob)
 
     def names(self, path: str) -> bool:
         return path in self._places or self.matches(path)
@@ -69,5 +75,6 @@ class Mentions:
     def matches(self, path: str) -> bool:
         return any(
             fnmatchcase(path, glob.replace("**/", "*")) and ("**" in glob or glob.count("/") == path.count("/"))
-            for glob in self._globs
+            for folder in ("", *folders_of(path))
+            for glob in self._globs.get(folder, ())
         )

@@ -13,7 +13,7 @@ from anthill_kernel.scenarios.builds.locate.paths import is_code, is_test_path, 
 
 _NAMED = re.compile(
     r"(?i:(^|/)(((unit|integration)[_-]?)?tests?|__tests?__|test[_-]?data|e2e|cypress)/|^(t|testing|specs?)/)"
-    r"|(Tests|IT|Spec|(^|/)Test[A-Z]\w*)\.(java|kt|scala|cs|swift|php)$|([_-](tests|unittest)|\.(cy|e2e))\.\w+$"
+    r"|(Tests|IT|Spec|(^|/)Test[A-Z]\w*)\.(java|kt|scala|cs|swift|php)$|([_-](tests|unittest)|\.(cy|e2e))\.(?!md|rst|txt)\w+$"
     r"|\.(bats|t|feature|snap)$|(^|/)(test[^/]*\.txt|tests_[^/]*)$"
 )
 _DEFINES_A_TEST = re.compile(
@@ -22,7 +22,7 @@ _DEFINES_A_TEST = re.compile(
 )
 _ASSERTS = re.compile(r"assert|expect|raises|should")
 _EXPECTED = re.compile(r"fixture|expect|golden|snapshot|(?<![a-z])cases?(?![a-z])", re.IGNORECASE)
-_FOR_PEOPLE = (".md", ".rst", ".html", ".css")
+_FOR_PEOPLE = re.compile(r"^docs?/|\.(md|rst|html|css)$")
 
 
 class UsersTests:
@@ -39,7 +39,8 @@ class UsersTests:
         self._code = {path for path in paths if is_code(path) and not is_configuration(path)}
         scripts = {path: texts.get(path, "") for path in guard.scripts if not is_configuration(path)}
         self._commands = scripts | {"": command}
-        self.settings = "\n".join([*self._commands.values(), *(texts[one] for one in texts if is_configuration(one))])
+        own = (path for path in texts if is_configuration(path) and not re.search(r"-info/|node_modules/|venv/", path))
+        self.settings = "\n".join([*self._commands.values(), *(texts[path] for path in own)])
         self._collected = _option("python_files", self.settings)
         self._collected += ["test*.py"] * bool(re.search(r"unittest|manage\.py|nose", self.settings))
         in_names = (path for path in paths if _is_named(posixpath.basename(path)) or self._has_tests(path))
@@ -91,7 +92,8 @@ class UsersTests:
         """Files of tests under other names. The runner may have failed to load them, or not have reached them."""
         texts = {path: self._texts[path] for path in self._code & self._texts.keys()}
         functions, commands = _option("python_functions", self.settings), Mentions(self._commands)
-        named = set(named_files(self.settings, texts))
+        named = {word.removeprefix("./") for word in re.findall(r"[\w./-]+", self.settings)}
+        named.update(named_files("\n".join(self._commands.values()), texts))
         for path, text in texts.items():
             if path in named or self._is_collected(path) or "unittest" in text:
                 own = re.findall(r"def (\w+)", text) if functions and self._is_collected(path) else []
@@ -129,7 +131,7 @@ class UsersTests:
             return True
         name = posixpath.basename(path)
         is_generated = "generated" in self._texts.get(path, "")[:200].lower()
-        if is_generated or path.endswith(_FOR_PEOPLE) or name in self._goal or not self._code - self._tests:
+        if is_generated or _FOR_PEOPLE.search(path) or name in self._goal or not self._code - self._tests:
             return False
         program = (self._texts.get(one, "") for one in self._code - self._tests)
         return not (any(name in text for text in program) or any(map(self._named_by_program.names, places)))
