@@ -35,6 +35,7 @@ def calls_in(text, cut_off=False, **fields):
     [
         READ,
         f"I will look.\n```json\n{READ}\n```",
+        f"It has:\n```python\nx = {READ.replace('a.py', 'b.py')}\n```\n- So:\n  ```json\n  {READ}\n  ```",
         f"Let me look at {{it}}: <tool_call>{READ}</tool_call>",
         f"<tool_call>{READ}</tool_call>\n<tool_response>x = 1</tool_response>\n<tool_call>{READ}</tool_call>",
         f"<think>Not <tool_call>{READ.replace('a.py', 'b.py')}</tool_call></think>[TOOL_CALLS] [{READ}]",

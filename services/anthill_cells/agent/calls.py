@@ -17,6 +17,7 @@ from anthill_cells.replies.thinking import without_thinking
 CUT_OFF = "Your reply was cut off by the token limit. Think less, and make large changes in several smaller calls."
 _TAG = "<tool_call>"
 _NAME = re.compile(r"[\w-]{1,64}", re.ASCII)
+_CODE = re.compile(r"^[ \t]*```(?!json\b|tool)\w.*?^[ \t]*```[ \t]*$", re.MULTILINE | re.DOTALL)
 _FIRST_CALL = re.compile(r"""<tool_call>|<function=|\{\s*["']""")
 # Qwen's form, and then GLM's.
 _XML_CALL = re.compile(r"(?:<tool_call>\s*)?<function=([\w.-]+)>|<tool_call>([\w.-]+)\s*(?=<arg_key>)")
@@ -84,7 +85,9 @@ def _written(reply: Reply, is_known: Callable[[Call], bool]) -> list[Call]:
         text = text[start.start() :]
     try:
         is_xml = _XML_CALL.match(text) or (start and start[0] == "<function=")
-        calls = _as_xml(text) if is_xml else [Call(name, arguments) for name, arguments in tool_calls(text)]
+        calls = (
+            _as_xml(text) if is_xml else [Call(name, arguments) for name, arguments in tool_calls(_CODE.sub("", text))]
+        )
     except Refusal as refusal:
         return [Call("", None, f"The call could not be read: {refusal}.")]
     if text.startswith(_TAG):

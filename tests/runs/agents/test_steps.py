@@ -8,7 +8,7 @@ from anthill.contracts.turn.models import estimate_tokens
 from tests.harness.agents import EDIT, FIX_AND_SUBMIT, SUBMIT, assert_well_formed, kinds, lines
 from tests.harness.model import AGENT_PROPS, Reply, block, by_step, calling, in_turn, tool
 from tests.harness.play import play
-from tests.harness.projects import BROKEN, CALC, FIX, parts
+from tests.harness.projects import BROKEN, CALC, FIX, FIXED, parts
 
 
 def test_a_small_fix_is_one_reply(stack, agent):
@@ -79,6 +79,14 @@ def test_the_gate_answers_in_the_same_conversation(stack, agent):
         ("conversation-1", "ant-1")
     }
     assert_well_formed(agent.calls[-1].messages)
+
+
+def test_code_that_does_not_load_is_answered_with_that_error_alone(stack, agent):
+    broken, fixed = (calling(tool("write", path="calc.py", content=code), SUBMIT) for code in ("return 1\n", FIXED))
+    agent.script = by_step(broken, fixed)
+    run = play(stack, CALC)
+    assert run.status == "verified" and "SyntaxError" in agent.calls[1].told, run
+    assert "did not run" not in agent.calls[1].told
 
 
 def test_bad_calls_are_answered_with_what_would_be_right(stack, agent):

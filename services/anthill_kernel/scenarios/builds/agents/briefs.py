@@ -17,6 +17,7 @@ from anthill_kernel.scenarios.builds.attempts.failure_text import show_in_full
 from anthill_kernel.scenarios.builds.attempts.prompts import notes_that_fit, target_of
 from anthill_kernel.scenarios.builds.check.languages import choose_kit
 from anthill_kernel.scenarios.builds.check.project import Project
+from anthill_kernel.scenarios.builds.check.scoring import DID_NOT_RUN
 from anthill_kernel.scenarios.builds.conversations import Conversation
 from anthill_kernel.scenarios.builds.locate.survey import survey
 from anthill_kernel.scenarios.builds.state import BuildColony
@@ -140,6 +141,8 @@ class Briefs:
             return text
         before = set(self._work.score.failing)
         cases = sorted((await self._project.result(name)).failing.values(), key=lambda case: case.id in before)
+        if any(case.unloaded for case in cases):  # that error is why the others are missing
+            cases = [case for case in cases if not case.message.startswith(DID_NOT_RUN)] or cases
         return f"{text}\n\n{await self._failures(one.commit, cases, room)}".strip()
 
     async def _failures(self, commit: str, cases: list[Case], room: int) -> str:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from anthill.contracts.guardians.checks import WHOLE_CHECK, Case, CheckResult
 from anthill_kernel.scenarios.builds.locate.paths import is_test_path
 
+DID_NOT_RUN = "The test did not run to its end."
 _ONLY_IN_THE_WHOLE = "It passes on the program alone, and fails with the changes to test files."
 
 
@@ -101,4 +102,4 @@ def _fail_if_skipped(case: Case, old: Case | None) -> Case:
 
 
 def _missing_message(result: CheckResult) -> str:
-    return f"The test did not run to its end.\n{result.output[-600:]}"
+    return f"{DID_NOT_RUN}\n{result.output[-600:]}"
