@@ -2,7 +2,7 @@
 
 from typing import Annotated, Generic, TypeVar
 
-from pydantic import BaseModel, ConfigDict, JsonValue, StringConstraints
+from pydantic import BaseModel, ConfigDict, Field, JsonValue, StringConstraints
 
 ColonyId = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$")]
 ObjectId = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{40}$")]
@@ -14,13 +14,13 @@ class Wire(BaseModel):
 
 
 class Page(Wire, Generic[T]):
+    # For each `Page[X]`, pydantic would search every frame of the stack for a source with docstrings.
+    model_config = ConfigDict(use_attribute_docstrings=False)
+
     items: list[T]
-    total: int
-    """The number of items on all pages."""
-    limit: int
-    """The most items that this page may hold."""
-    offset: int
-    """The number of items before this page."""
+    total: int = Field(description="The number of items on all pages.")
+    limit: int = Field(description="The most items that this page may hold.")
+    offset: int = Field(description="The number of items before this page.")
 
 
 def example(**fields: JsonValue) -> ConfigDict:

@@ -34,7 +34,7 @@ class Ant:
 
     def __init__(self, project, conversation="turn-1", epoch=1, actions=("read", "search", "write", "run")):
         self.project, self.commit = project, project.first
-        names = {"colony_id": project.id, "ant_id": "ant-1", "turn_id": "turn-1", "conversation": conversation}
+        names = {"colony_id": project.id, "ant_id": "agent", "turn_id": "turn-1", "conversation": conversation}
         grant = Grant(**names, commit=self.commit, actions=list(actions), max_total_tokens=1)
         self.client = AgentTreeClient(project.http, project.url, GrantSigner(SECRET).sign(grant), epoch)
 

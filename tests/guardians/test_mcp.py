@@ -4,7 +4,6 @@ import sys
 from unittest.mock import AsyncMock
 
 import pytest
-from anthill_cells.actions import Request, find_action
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -14,6 +13,7 @@ from anthill.contracts.turn.tools import Tool
 from anthill.contracts.turn.turns import EditsFormat, Target, TurnSpec
 from anthill.store.turn_queue import Delivery
 from anthill_cells.model import Reply
+from anthill_cells.quick.actions import Request, find_action
 from anthill_cells.replies.calls import read_call
 from anthill_cells.turn import run_turn
 from anthill_guardians.mcp.file import read_servers

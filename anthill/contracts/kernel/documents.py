@@ -3,7 +3,7 @@
 import unicodedata
 from typing import Annotated, Literal
 
-from pydantic import StringConstraints
+from pydantic import ConfigDict, StringConstraints
 
 from anthill.base.wire import Page, Wire
 
@@ -82,5 +82,7 @@ class FoundPassage(Passage):
 
 
 class FoundPassages(Page[FoundPassage]):
+    model_config = ConfigDict(use_attribute_docstrings=True)
+
     query: str
     """What the passages were compared with."""

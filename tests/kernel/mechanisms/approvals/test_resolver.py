@@ -100,7 +100,7 @@ async def follow(steps):
     for name, turn in run.state.turns.items():
         spec, verdict = await ApprovalWait(run, turn).spec(), expected.get(f"c.{name}")
         assert spec.clearance.permits == [FETCH.permit] * (verdict == "approved")
-        assert len(spec.transcript) == {"approved": 1, "denied": 2, "timed_out": 2}.get(verdict, 0)
+        assert [*spec.clearance.denials] == [FETCH.at_any_step] * (verdict in ("denied", "timed_out"))
     await withdraw_all(run)
     verdicts = [(one.payload.request_id, one.payload.verdict) for one in log.events if one.type == "approval.resolved"]
     assert sorted(verdicts) == [(f"c.{n}", expected.get(f"c.{n}", "withdrawn")) for n in (1, 2, 3)]
