@@ -11,14 +11,16 @@ from importlib.metadata import distribution
 from pathlib import Path
 from urllib.parse import unquote
 
+from tests.harness.agents import FIX_AND_SUBMIT
 from tests.harness.life import is_proposal, living
-from tests.harness.model import Reply, ScriptedModel, block
+from tests.harness.model import Reply, ScriptedModel, block, by_step, calling, tool
 from tests.harness.projects import FIX
 
 PORT = 8000
 HELD_GOAL = "Mend add, however long it takes"
 HELD = "holding a reply"
 JAVASCRIPT_GOAL = "Mend sum.js"
+AGENT_GOAL = "Mend add, with tools"
 HUB_MODEL = "test/small-GGUF:Q4_0"
 
 
@@ -37,6 +39,9 @@ class Model(ScriptedModel):
             self.held = True
             print(HELD)
             return Reply(FIX, seconds=600)
+        if AGENT_GOAL in call.prompt:
+            move = calling(tool("bash", command="git mv old.txt new.txt && git status --short && python -m pytest -q"))
+            return by_step(move, FIX_AND_SUBMIT)(call)
         if JAVASCRIPT_GOAL in call.prompt:
             return block("sum.js", "exports.sum = (a, b) => a + b;")
         return self.life(call) if is_proposal(call) or "Write app.py" in call.prompt else FIX

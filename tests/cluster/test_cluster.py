@@ -15,7 +15,7 @@ from pathlib import Path
 import httpx2 as httpx
 import pytest
 
-from tests.cluster.outside import HELD, HELD_GOAL, HUB_MODEL, JAVASCRIPT_GOAL
+from tests.cluster.outside import AGENT_GOAL, HELD, HELD_GOAL, HUB_MODEL, JAVASCRIPT_GOAL
 from tests.harness.browser import browsers, new_page
 from tests.harness.compose import ROOT
 from tests.harness.projects import CALC, FIXED
@@ -113,6 +113,13 @@ def test_a_build_with_a_dependency_is_verified_from_the_host(cluster, tmp_path):
     assert run["status"] == "verified", run
     assert git(project, "show", f"{run['branch']}:calc.py") == FIXED
     assert {path.lstat().st_uid for path in project.rglob("*")} == {os.getuid()}
+
+
+def test_an_agent_works_in_the_runner(cluster, tmp_path):
+    project = repository(tmp_path / "calc", CALC | {"old.txt": "Old.\n"})
+    run = cluster.build(project, "--mode", "agent", goal=AGENT_GOAL)
+    assert (run["status"], run["files"]) == ("verified", ["calc.py", "new.txt", "old.txt"]), run
+    assert cluster.events(run, "turn.stepped")[0]["lines"][0].endswith("→ exit 1")
 
 
 def test_curl_alone_does_the_same(cluster, tmp_path):
