@@ -12,7 +12,7 @@ from anthill.base.settings import load_settings
 from anthill.contracts.kernel.colonies import ColonyRequest
 from anthill.contracts.kernel.keys import SECRET_HOLDER
 from anthill.contracts.turn.approvals import Ask, ResolveRequest
-from anthill.contracts.turn.models import Message, Spend
+from anthill.contracts.turn.models import Spend
 from anthill.contracts.turn.turns import Outcome, TextFormat, TurnSpec
 from anthill.events import approvals, board, build, colony
 from anthill_kernel.engine.approval_wait import ApprovalWait
@@ -26,7 +26,7 @@ from tests.harness.diffs import changed, link, version
 PATIENT, OVERDUE = Resolver(3600), Resolver(0)
 SPEC = TurnSpec(messages=[], reply=TextFormat(), commit="", max_reply_tokens=1, window=1, temperature=0, seed=0)
 FETCH = Ask(action="outside_http", tool="fetch", arguments={"method": "GET", "url": "http://example.test"})
-SO_FAR = Outcome(kind="waiting", ask=FETCH, transcript=[Message(role="assistant", content="FETCH it")])
+SO_FAR = Outcome(kind="waiting", ask=FETCH)
 
 
 class Log:
@@ -121,7 +121,8 @@ async def test_a_time_out_counts_from_the_event_and_not_from_a_restart():
     run = await Colony.load(log, "c", {"build": BuildState})
     await PATIENT.sweep(run)
     assert (run.folds.approvals.verdicts, log.events[-1].cause) == ({"c.1": "timed_out"}, 4)
-    assert "Nobody answered in 3600 s" in (await ApprovalWait(run, run.state.turns["1"]).spec()).transcript[-1].content
+    spec = await ApprovalWait(run, run.state.turns["1"]).spec()
+    assert "Nobody answered in 3600 s" in spec.clearance.denials[FETCH.at_any_step]
 
 
 async def test_a_request_is_withdrawn_when_a_flaky_test_passes_without_its_candidate():
