@@ -118,7 +118,7 @@ def test_a_build_with_a_dependency_is_verified_from_the_host(cluster, tmp_path):
 def test_an_agent_works_in_the_runner(cluster, tmp_path):
     project = repository(tmp_path / "calc", CALC | {"old.txt": "Old.\n"})
     run = cluster.build(project, "--mode", "agent", goal=AGENT_GOAL)
-    assert (run["status"], run["files"]) == ("verified", ["calc.py", "new.txt", "old.txt"]), run
+    assert (run["status"], sorted(run["files"])) == ("verified", ["calc.py", "new.txt", "old.txt"]), run
     assert cluster.events(run, "turn.stepped")[0]["lines"][0].endswith("→ exit 1")
 
 
