@@ -73,8 +73,8 @@ class Actor:
             )
             if context.submitted is None:
                 results.append(Message(role="tool", content=result, tool_call_id=call.id))
-        # Edits that undo each other go round in circles. Any other call is new once the files have changed.
-        state = "" if all(tool.action == "write" for tool in tools) else before
+        # The same edit again goes round in circles. A step with no edit is new once the files have changed.
+        state = "" if any(tool.action == "write" for tool in tools) else before
         made = json.dumps([state, [(call.name, call.arguments) for call in calls]], sort_keys=True)
         is_unsent = reply.cut_off and not tools
         return Step(

@@ -31,6 +31,13 @@ def test_the_last_commit_of_a_stalled_ant_is_still_tried(stack, agent):
     assert (run.status, kinds(run)) == ("verified", ["stalled"]), run
 
 
+def test_the_same_edit_again_and_again_is_a_stall_though_it_changes_the_tree(stack, agent):
+    grow = tool("edit", path="calc.py", old_string="def add", new_string="# Adds.\ndef add")
+    agent.script = by_step(calling(EDIT), calling(grow, tool("bash", command="true")))
+    run = play(stack, CALC)
+    assert (run.status, kinds(run), len(agent.calls)) == ("verified", ["stalled"], 6), run
+
+
 def test_a_task_is_given_up_after_three_ants(stack, agent):
     agent.script = in_turn(calling(tool("read", path="calc.py")))
     run = play(stack, CALC, ants=4)
