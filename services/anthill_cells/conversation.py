@@ -85,6 +85,6 @@ class Conversation:
         self.must_pause, self._route = directions.pause, []
 
     def end(self, outcome: Outcome) -> Outcome:
-        own = self.steps[len(getattr(self.spec.reply, "earlier", ())) :]
+        own = self.steps[len(self.spec.earlier_steps) :]
         route = [*(hop for step in own for hop in step.route), *self._route]
         return outcome.model_copy(update={"route": list(dict.fromkeys(route))})

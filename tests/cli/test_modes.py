@@ -1,7 +1,10 @@
 """`--mode`, the limits that follow it, and what `anthill run` shows of an agent's work."""
 
+import json
 import re
+import sys
 
+from tests.harness.agents import FIX_AND_SUBMIT
 from tests.harness.model import AGENT_PROPS, by_step, calling, in_turn, tool
 from tests.harness.projects import FIX
 from tests.harness.stack import PYTEST
@@ -51,3 +54,25 @@ def test_auto_says_why_it_chose_and_a_limit_that_was_given_is_kept(stack, model,
 def test_a_baseline_cannot_be_an_agent(idle, calc):
     run = idle.build(calc, "--baseline", "--mode", "agent")
     assert run.exit_code == 1 and "--mode agent --ants 1" in run["failure"]["detail"], run
+
+
+def test_the_models_file_sets_the_mode_for_a_model_that_auto_would_run_quick(idle, model, calc, tmp_path):
+    (models := tmp_path / "models.yaml").write_text(
+        json.dumps({"models": {"default": {"mode": "agent"}}, "tiers": {"balanced": "default"}})
+    )
+    model.script = in_turn(FIX_AND_SUBMIT)
+    run = idle.build(calc, ANTHILL_MODELS=str(models))
+    assert (run["status"], run["mode"]) == ("verified", "agent") and "the models file sets it" in run.stderr, run
+
+
+async def test_an_editor_chooses_the_mode(stack, model, calc):
+    from mcp import Client, StdioServerParameters
+
+    model.script = in_turn(FIX_AND_SUBMIT)
+    server = StdioServerParameters(
+        command=sys.executable, args=["-P", "-m", "anthill_cli", "mcp"], env=stack.environment
+    )
+    wish = {"goal": "Mend add", "folder": str(calc), "check": PYTEST, "mode": "agent", "wait_seconds": 50}
+    async with Client(server) as editor:
+        report = (await editor.call_tool("start_colony", wish)).structured_content
+    assert (report["status"], limits(stack, report)[0]) == ("verified", "agent"), report

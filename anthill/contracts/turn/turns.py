@@ -10,6 +10,7 @@ from anthill.contracts.turn.models import Message, Reasoning
 from anthill.contracts.turn.tools import Tool
 
 Action = Literal["read", "search", "run", "write", "serve", "fetch", "call"]
+MAX_SUMMARY_CHARACTERS = 4000
 Fault = Literal["talk", "bad_call", "cut_off"]
 
 
@@ -144,6 +145,10 @@ class TurnSpec(Wire):
     """The kernel has steps of its conversation already."""
     given_reply: str | None = None
     """A reply to act on, in place of the model's."""
+
+    @property
+    def earlier_steps(self) -> list[str]:
+        return self.reply.earlier if isinstance(self.reply, AgentFormat) else []
 
 
 OutcomeKind = Literal[

@@ -11,13 +11,13 @@ from anthill.base.text import clipped
 from anthill.clients.agent_tree import AgentTreeClient
 from anthill.clients.tree import TreeClient
 from anthill.contracts.turn.models import Message
-from anthill.contracts.turn.turns import AgentFormat, Fault, Step
+from anthill.contracts.turn.turns import MAX_SUMMARY_CHARACTERS, AgentFormat, Fault, Step
 from anthill_cells.agent.calls import CUT_OFF, Call, answer_of, find_calls, fit_to_send
 from anthill_cells.agent.toolbox import BadCall, Toolbox, first_problem, plain_name
 from anthill_cells.conversation import Conversation, Denied
 from anthill_cells.model import Reply
 from anthill_cells.replies.edits import edited_files
-from anthill_cells.tools.submit import MAX_SUMMARY_CHARACTERS, Submit
+from anthill_cells.tools.submit import Submit
 from anthill_cells.tools.tool import CallContext, Tool
 
 MAX_CALLS = 32

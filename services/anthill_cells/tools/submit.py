@@ -1,9 +1,8 @@
 """The tool that ends a turn, and hands its tree to the gate."""
 
 from anthill.base.errors import Refusal
+from anthill.contracts.turn.turns import MAX_SUMMARY_CHARACTERS
 from anthill_cells.tools.tool import CallContext, Tool, named
-
-MAX_SUMMARY_CHARACTERS = 4000
 
 
 class Submit(Tool):

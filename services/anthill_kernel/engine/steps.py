@@ -5,7 +5,7 @@ from typing import Any
 
 from anthill.base.text import clipped
 from anthill.contracts.turn.models import Message
-from anthill.contracts.turn.turns import AgentFormat, Directions, Report, Step, TurnSpec
+from anthill.contracts.turn.turns import Directions, Report, Step, TurnSpec
 from anthill.events.board import TurnStepped
 from anthill_kernel.engine.hooks import Hooks
 from anthill_kernel.state.colony import Colony
@@ -17,7 +17,7 @@ class StepRecorder:
         self._colony = colony
         self._hooks = hooks
         self._turn = turn
-        self._earlier = spec.reply.earlier if isinstance(spec.reply, AgentFormat) else []
+        self._earlier = spec.earlier_steps
 
     @property
     def bodies(self) -> list[str]:

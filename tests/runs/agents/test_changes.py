@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from tests.harness.agents import EDIT, SUBMIT
-from tests.harness.model import calling, in_turn, tool
+from tests.harness.model import by_step, calling, in_turn, tool
 from tests.harness.play import play
 from tests.harness.projects import CALC, FIXED, TEST
 from tests.harness.stack import git, repository, write
@@ -88,3 +88,12 @@ def test_new_tests_are_run_even_if_the_users_check_would_not(stack, agent, files
     agent.script = in_turn(calling(MUL, new_test("calc.mul(2, 3) == 6", "tests/test_mul.py"), SUBMIT))
     run = play(stack, files, task="Add mul, in Python", check=check)
     assert (run.status, run.events("tests.written")[0]["command"]) == ("self_tested", "pytest -q ./tests/test_mul.py")
+
+
+def test_an_agent_writes_a_program_from_nothing(stack, agent):
+    test = "from slugify import slugify\n\n\ndef test_slug():\n    assert slugify('A b') == 'a-b'\n"
+    code = "def slugify(title):\n    return '-'.join(title.lower().split())\n"
+    files = tool("write", path="slugify.py", content=code), tool("write", path="test_slugify.py", content=test)
+    agent.script = by_step(calling(*files, SUBMIT))
+    run = play(stack, {}, task="Write slugify.py, which turns a title into a URL slug", check=None)
+    assert (run.status, run["mode"], run["files"]) == ("self_tested", "agent", ["slugify.py", "test_slugify.py"]), run

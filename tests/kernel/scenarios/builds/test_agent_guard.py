@@ -5,11 +5,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from anthill.contracts.guardians.checks import Case, CheckResult
+from anthill.contracts.turn.turns import MAX_SUMMARY_CHARACTERS
 from anthill_kernel.scenarios.builds.check.agent_guard import MAX_PATHS_NAMED, AgentGuard
 from anthill_kernel.scenarios.builds.check.appending import alteration
 from anthill_kernel.scenarios.builds.check.guard import Guard
 from anthill_kernel.scenarios.builds.check.scoring import in_both
-from anthill_kernel.scenarios.builds.gate.trials import MAX_SUMMARY_CHARACTERS, commit_message
+from anthill_kernel.scenarios.builds.gate.trials import commit_message
 from tests.harness.diffs import changed, link, version
 from tests.harness.projects import BROKEN, FIXED, TEST
 

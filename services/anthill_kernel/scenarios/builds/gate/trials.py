@@ -8,6 +8,7 @@ from functools import partial
 from cachetools import LRUCache
 
 from anthill.contracts.guardians.workspaces import MergeRequest
+from anthill.contracts.turn.turns import MAX_SUMMARY_CHARACTERS
 from anthill.events import Payload
 from anthill.events.build import CandidatePassed, CandidateRejected
 from anthill_kernel.scenarios.builds.check.evaluator import Evaluator, Head
@@ -16,7 +17,6 @@ from anthill_kernel.scenarios.builds.check.rejection import Rejection, named
 from anthill_kernel.scenarios.builds.gate.goals import Goals
 from anthill_kernel.scenarios.builds.state import BuildColony, Candidate
 
-MAX_SUMMARY_CHARACTERS = 4000
 _GATHER_SECONDS = 0.5
 _MOST_AT_ONCE = 8
 """Groups tested at once. When checks fall behind, the groups grow instead of the sandbox's queue."""
