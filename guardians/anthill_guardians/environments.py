@@ -21,7 +21,8 @@ from anthill_guardians.repository import Repository
 from anthill_guardians.sandbox.isolation import Job
 from anthill_guardians.sandbox.process import Ran
 from anthill_guardians.sandbox.sandbox import Sandbox, make_job_folders, remove
-from anthill_guardians.trees import TREE_VARIABLE, Prepared
+from anthill_guardians.toolchains.linking import TREE_VARIABLE
+from anthill_guardians.trees import Prepared
 
 SETUP_SECONDS = 1800
 SETUP_DISK_BYTES = 20 * 2**30

@@ -2,10 +2,8 @@
 
 import asyncio
 import os
-import shutil
-import tempfile
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,9 +14,8 @@ from anthill_guardians.repository import Repository
 from anthill_guardians.sandbox.isolation import Job
 from anthill_guardians.sandbox.process import Ran
 from anthill_guardians.sandbox.sandbox import JOB_FOLDERS, Sandbox, make_job_folders, remove
-
-TREE_VARIABLE = "ANTHILL_TREE"
-_GO_CACHE = "home/.cache/go-build"
+from anthill_guardians.toolchains.caches import restore_caches, save_caches
+from anthill_guardians.toolchains.linking import link_toolchain
 
 
 class Prepared(Toolchain):
@@ -73,49 +70,14 @@ async def _is_in_commit(repository: Repository, commit: str, text: str) -> bool:
 
 @asynccontextmanager
 async def clean_tree(
-    sandbox: Sandbox, repository: Repository, commit: str, tools: Prepared, go_cache: Path
+    sandbox: Sandbox, repository: Repository, commit: str, tools: Prepared, caches: Path
 ) -> AsyncIterator[Tree]:
     async with sandbox.folder() as root:
 
         async def fill() -> dict[str, str]:
             await repository.export(commit, root / "tree")
-            await asyncio.to_thread(copy_go_cache, go_cache, root)
+            await asyncio.to_thread(restore_caches, caches, root)
             return await asyncio.to_thread(link_toolchain, root / "tree", tools)
 
         yield Tree(root, await fill(), tools, repository, commit, sandbox, fill)
-        # Go takes half a minute to compile its standard library. Later trees get a copy of what the first one built,
-        # and so no candidate can plant anything for another.
-        if (root / _GO_CACHE).is_dir() and (root / _GO_CACHE).resolve() == root / _GO_CACHE:
-            await asyncio.to_thread(_save_first_cache, root / _GO_CACHE, go_cache)
-
-
-def _save_first_cache(built: Path, kept: Path) -> None:
-    """In Compose the two are on different volumes, so the cache is moved beside its target and then renamed."""
-    if not kept.exists():
-        with suppress(OSError), tempfile.TemporaryDirectory(dir=kept.parent) as beside:  # another tree may be first
-            Path(shutil.move(built, f"{beside}/cache")).rename(kept)
-
-
-def copy_go_cache(kept: Path, root: Path) -> None:
-    if kept.exists():
-        shutil.copytree(kept, root / _GO_CACHE, symlinks=True)
-
-
-def link_toolchain(tree: Path, tools: Toolchain) -> dict[str, str]:
-    """Returns the variables with which a command uses it."""
-    for name, target in tools.links.items():
-        link = tree / name
-        with suppress(PermissionError):  # an agent's command took the right away
-            if link.parent.is_dir() and link.parent.resolve().is_relative_to(tree) and not os.path.lexists(link):
-                link.symlink_to(target)
-    # Imports must find the candidate's code ahead of any installed copy of the project.
-    src = ["src"] if os.path.isdir(tree / "src") and not os.path.lexists(tree / "src/__init__.py") else []  # noqa: PTH112
-    roots = [str(tree / folder) for folder in dict.fromkeys([*tools.import_roots, *src, "."])]
-    search_path = ":".join(filter(None, [*roots, tools.variables.get("PYTHONPATH")]))
-    # A fixed hash seed keeps set order, and with it failure messages, the same from run to run.
-    return tools.variables | {
-        "PYTHONPATH": search_path,
-        TREE_VARIABLE: str(tree),
-        "PYTHONHASHSEED": "0",
-        "NO_COLOR": "1",
-    }
+        await asyncio.to_thread(save_caches, root, caches)

@@ -49,7 +49,7 @@ class Workspace:
         self._folder = context.folder / colony_id
         self._branch = f"refs/heads/{branch_of(colony_id)}"
         self.repository = Repository(self._folder / "repository.git", context.cache)
-        self.go_cache = self._folder / "go-cache"
+        self.caches = self._folder / "go-cache"
 
     async def create(self) -> None:
         async with self._repository_lock():  # or `git init` could bring back a folder that is being destroyed
@@ -153,7 +153,7 @@ class Workspace:
         """Free space is measured after the tree is removed, so code that fills the disk by itself is still blamed."""
         tools = self.toolchain()
         with with_room(self._folder):
-            async with clean_tree(self._context.sandbox, self.repository, commit, tools, self.go_cache) as tree:
+            async with clean_tree(self._context.sandbox, self.repository, commit, tools, self.caches) as tree:
                 yield tree
 
     def _repository_lock(self) -> asyncio.Lock:

@@ -21,7 +21,9 @@ from anthill_guardians.sandbox.isolation import Job
 from anthill_guardians.sandbox.process import Ran
 from anthill_guardians.sandbox.sandbox import JOB_FOLDERS, make_job_folders, remove
 from anthill_guardians.sandbox.watchdog import are_too_big
-from anthill_guardians.trees import copy_go_cache, link_toolchain, output_redactor
+from anthill_guardians.toolchains.caches import restore_caches
+from anthill_guardians.toolchains.linking import link_toolchain
+from anthill_guardians.trees import output_redactor
 from anthill_guardians.workspace import Workspace, WorkspaceContext
 
 MAX_COMMAND_BYTES = 120 * 2**10
@@ -177,7 +179,7 @@ class AgentTree:
 
     def _furnish(self) -> None:
         link_toolchain(self.files.tree, self._tools)
-        copy_go_cache(self._workspace.go_cache, self._root)
+        restore_caches(self._workspace.caches, self._root)
         self._given.mkdir(mode=0o700, exist_ok=True)  # the root gets its mode
         shutil.copytree(self._given, self._root, dirs_exist_ok=True)
 

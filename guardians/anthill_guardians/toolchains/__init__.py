@@ -1,0 +1,1 @@
+"""Makes a toolchain usable in a job's tree."""
