@@ -51,6 +51,8 @@ class CheckResult(Wire):
     output: str
     """The end of what it printed."""
     cases: list[Case]
+    runners: list[str] = []
+    """The test runners that started, by their own hooks or reports."""
     passing_calls: list[tuple[Frame, int]] = []
     """For each function that a failing test ran, how many passing tests ran it too."""
     answers: dict[str, str | None] = {}

@@ -474,6 +474,10 @@ export interface CheckResult {
   output: string;
   cases: Case[];
   /**
+   * The test runners that started, by their own hooks or reports.
+   */
+  runners: string[];
+  /**
    * For each function that a failing test ran, how many passing tests ran it too.
    */
   passing_calls: [Frame, number][];
