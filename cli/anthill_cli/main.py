@@ -12,6 +12,7 @@ from anthill_cli.commands import (
     bench,
     castes,
     cell_runtime,
+    check,
     chronicle,
     city,
     colonies,
@@ -42,8 +43,8 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 for _module in (
-    *(approvals, archives, bench, castes, cell_runtime, chronicle, city, colonies, cost, detect, distil, documents),
-    *(keys, lab, life, models, quiz, run, stack, system, tools, trust, webhooks),
+    *(approvals, archives, bench, castes, cell_runtime, check, chronicle, city, colonies, cost, detect, distil),
+    *(documents, keys, lab, life, models, quiz, run, stack, system, tools, trust, webhooks),
 ):
     app.add_typer(_module.app)
 

@@ -32,7 +32,7 @@ from anthill_kernel.operations.webhooks.api import webhook_routes
 from anthill_kernel.operations.workspace import api as workspace_api
 from anthill_kernel.operations.workspace import selection_api
 from anthill_kernel.operations.workspace.apps_api import app_routes
-from anthill_kernel.scenarios.builds import exams_api
+from anthill_kernel.scenarios.builds import checks_api, exams_api
 from anthill_kernel.scenarios.city.api import creation_routes, town_routes
 from anthill_kernel.scenarios.life.api import board_routes, population_routes, summary_routes
 from anthill_kernel.scenarios.life.lifecycle import Lifecycle
@@ -127,6 +127,7 @@ def _routers(kernel: Kernel, life: Lifecycle, scenes: Scenes) -> list[APIRouter]
         tool_routes(services.tools),
         approval_routes(colonies, kernel.approvals),
         # Scenarios
+        checks_api.router,
         exams_api.router,
         population_routes(life),
         board_routes(life),

@@ -71,6 +71,8 @@ class Kernel:
                 outbox.forget,
                 self.counts.forget,
                 bank_in(redis).forget,
+            ],
+            drop_indexes=[
                 lambda colony_id: services.index.discard(ranking.namespace_of(colony_id)),
                 lambda colony_id: services.index.discard(retrieval.namespace_of(colony_id)),
             ],

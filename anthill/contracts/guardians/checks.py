@@ -69,3 +69,12 @@ class CheckResult(Wire):
     @property
     def passing(self) -> set[str]:
         return {case.id for case in self.cases if case.status == "passed"}
+
+
+class OutsideRequest(Wire):
+    """Asks for a check in the user's own folder, to compare with the sandbox's."""
+
+    command: str
+    timeout: float
+    files: list[str]
+    """The files that the sandbox got, so that tests are named alike on both sides."""

@@ -1,7 +1,9 @@
 """Connects a command to a kernel, and reports its errors in one line."""
 
+import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -10,10 +12,12 @@ from pydantic import ValidationError
 from anthill.base.errors import AnthillError
 from anthill.base.settings import Settings
 from anthill.base.settings_summary import SettingsSummary, summarise
+from anthill.contracts.guardians.toolchain import find_toolchain
+from anthill.contracts.guardians.workspaces import Toolchain
 from anthill.contracts.kernel.keys import KEY_PREFIX
 from anthill_cli.client import report
 from anthill_cli.client.kernel import Kernel
-from anthill_cli.embedded.services import StartedWith
+from anthill_cli.embedded.services import StartedWith, without_starter
 from anthill_cli.embedded.stack import any_stack, is_on_this_machine
 
 Json = Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")]
@@ -24,6 +28,10 @@ def is_local(settings: Settings) -> bool:
     if settings.life_api_secret and settings.secret.startswith(KEY_PREFIX):
         return False
     return is_on_this_machine(settings)
+
+
+def toolchain_for(settings: Settings, folder: Path | None, check: str | None, setup: str | None) -> Toolchain | None:
+    return find_toolchain(os.environ, folder, f"{check} {setup}") if is_local(settings) else None
 
 
 def refuse_flags_before_subcommand(what: str, context: typer.Context) -> None:
@@ -37,13 +45,19 @@ def refuse_flags_before_subcommand(what: str, context: typer.Context) -> None:
 
 @contextmanager
 def open_kernel(
-    settings: Settings, *, for_work: bool | Callable[[Kernel], bool] = False, steers: bool = False
+    settings: Settings,
+    *,
+    for_work: bool | Callable[[Kernel], bool] = False,
+    steers: bool = False,
+    with_model: bool = True,
 ) -> Iterator[Kernel]:
     """`for_work` requires a stack with this command's settings, as model calls need. Otherwise any stack will do.
 
     A command that `steers` a colony may leave settings unset, since the colony keeps those it was created with.
+    Without `with_model`, a stack that has to be started gets no starter model.
     """
-    with any_stack(settings) as (address, started), Kernel(address.url, address.secret) as kernel:
+    wanted = settings if with_model else without_starter(settings)
+    with any_stack(wanted) as (address, started), Kernel(address.url, address.secret) as kernel:
         if for_work(kernel) if callable(for_work) else for_work:
             _require_same_settings(settings, kernel, started, steers)
         yield kernel

@@ -12,6 +12,7 @@ import httpx2 as httpx
 
 from anthill.base.errors import AnthillError
 from anthill.base.files import require_within
+from anthill.base.wire import Wire
 from anthill.clients.problems import raise_problem
 from anthill.contracts.guardians.workspaces import MAX_SOURCE_BYTES
 from anthill.contracts.kernel import colonies as api
@@ -20,6 +21,7 @@ from anthill.contracts.turn.terms import ADDRESS_CHANGED, ColonyServers
 from anthill_cli.embedded.home import Address
 
 if TYPE_CHECKING:
+    from anthill.contracts.kernel.checks import ProjectCheckRequest
     from anthill.contracts.kernel.exams import ExamRequest
 
 _RESTART_SECONDS = 120
@@ -47,16 +49,12 @@ class Kernel:
         self, request: api.ColonyRequest, source: Path | bytes | None, documents: Mapping[str, bytes] = {}
     ) -> str:
         """One request, so that the colony is created whole or not at all, however this process ends."""
-        if isinstance(source, Path):
-            require_within("The project, packed,", source.stat().st_size, MAX_SOURCE_BYTES)
-        self._request("GET", "/health")  # once it has answered, an upload that a restart interrupts is retried
-        with source.open("rb") if isinstance(source, Path) else nullcontext(source) as content:
-            form: list[tuple[str, Any]] = [("colony", (None, request.model_dump_json(exclude_unset=True)))]
-            form += [("source", content)] if content else []
-            form += [("document", named) for named in documents.items()]
-            idempotent, no_timeout = {"Idempotency-Key": token_hex()}, httpx.Timeout(None, connect=5)
-            created = self._send("POST", "upload", files=form, headers=idempotent, timeout=no_timeout)
-        return api.ColonySummary.model_validate_json(created.content).colony_id
+        created = self._upload("/api/v1/colonies/upload", "colony", request, source, documents)
+        return api.ColonySummary.model_validate_json(created).colony_id
+
+    def check(self, request: "ProjectCheckRequest", source: Path | None) -> bytes:
+        """Runs a project's first check, and returns a `ProjectCheck`. The sandbox bounds the wait."""
+        return self._upload("/api/v1/checks", "request", request, source, {})
 
     def start(self, colony_id: str) -> None:
         """It is no error if the colony has started already."""
@@ -118,6 +116,19 @@ class Kernel:
     def api(self, method: str, *parts: str, **options: Any) -> httpx.Response:
         """Any route under /api/v1. Each part stays one segment. With `stream=True`, the caller closes the response."""
         return self._request(method, "/".join(["/api/v1", *(quote(part, safe="") for part in parts)]), **options)
+
+    def _upload(
+        self, path: str, name: str, request: Wire, source: Path | bytes | None, documents: Mapping[str, bytes]
+    ) -> bytes:
+        if isinstance(source, Path):
+            require_within("The project, packed,", source.stat().st_size, MAX_SOURCE_BYTES)
+        self._request("GET", "/health")  # once it has answered, an upload that a restart interrupts is retried
+        with source.open("rb") if isinstance(source, Path) else nullcontext(source) as content:
+            form: list[tuple[str, Any]] = [(name, (None, request.model_dump_json(exclude_unset=True)))]
+            form += [("source", content)] if content else []
+            form += [("document", named) for named in documents.items()]
+            idempotent, no_timeout = {"Idempotency-Key": token_hex()}, httpx.Timeout(None, connect=5)
+            return self._request("POST", path, files=form, headers=idempotent, timeout=no_timeout).content
 
     def _require_servers(self, colony_id: str) -> None:
         """The logged wait may be over. If it is not, fail: it could last for ever, and keep a stack up."""

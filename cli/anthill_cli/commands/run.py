@@ -1,6 +1,5 @@
 """`anthill run` and `anthill attach`: send a project to a colony, follow it, and fetch the result."""
 
-import os
 from pathlib import Path
 from typing import Annotated, get_args
 
@@ -8,12 +7,11 @@ import typer
 
 from anthill.base.errors import AnthillError
 from anthill.base.settings import GatedAction
-from anthill.contracts.guardians.toolchain import find_toolchain
 from anthill.contracts.kernel import colonies as api
 from anthill.contracts.kernel.society import SWITCHES, Effort
 from anthill.contracts.turn.models import ModeChoice
 from anthill_cli.client import report
-from anthill_cli.client.connect import Json, is_local, open_kernel, reported
+from anthill_cli.client.connect import Json, open_kernel, reported, toolchain_for
 from anthill_cli.client.documents import read_documents
 from anthill_cli.client.env_files import command_settings
 from anthill_cli.client.kernel import Kernel
@@ -123,7 +121,7 @@ def run(
             budget_constraints=api.BudgetConstraints(
                 **only_given(max_total_tokens=max_tokens, max_usd_cents=_cents(max_usd))
             ),
-            toolchain=find_toolchain(os.environ, project.folder, f"{check} {setup}") if is_local(settings) else None,
+            toolchain=toolchain_for(settings, project.folder, check, setup),
             strategy="repair" if baseline else "colony",
             effort=effort,
             mechanisms=switches_from(listed(on or []), listed(off or [])),

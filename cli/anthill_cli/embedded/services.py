@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 import httpx2 as httpx
-from pydantic import SecretStr
+from pydantic import AnyHttpUrl, SecretStr
 
 from anthill.base.errors import AnthillError
 from anthill.base.files import write_private
@@ -41,6 +41,17 @@ def as_environment(settings: Settings) -> dict[str, str]:
     return {name.upper(): _as_text(value) for name, value in settings if value not in (None, [])}
 
 
+def without_starter(settings: Settings) -> Settings:
+    """The proxy starts only with a model server, so it gets an address in the stack itself at which none answers."""
+    if not _needs_starter(settings):
+        return settings
+    return settings.model_copy(update={"openai_base_url": AnyHttpUrl(f"{local_url(settings, 'monitor')}/no-model")})
+
+
+def _needs_starter(settings: Settings) -> bool:
+    return settings.openai_base_url is None and settings.anthill_models is None
+
+
 @contextmanager
 def run_services(settings: Settings, home: Home, *, lasting: bool) -> Iterator[Address]:
     _require_free_ports(settings)
@@ -49,7 +60,7 @@ def run_services(settings: Settings, home: Home, *, lasting: bool) -> Iterator[A
     write_private(home.folder / STARTED_WITH, started_with.model_dump_json())
     with ExitStack() as running:
         shared = as_environment(settings) | {"ANTHILL_STARTER": "false"}
-        if settings.openai_base_url is None and settings.anthill_models is None:
+        if _needs_starter(settings):
             from anthill_cli.embedded.starter import StarterServer
 
             starter = StarterServer(home, settings.cell_model)

@@ -43,7 +43,7 @@ def _instrument(tree: CheckTree, request: CheckRequest) -> dict[str, str]:
         tree.folder / "package.json", tree
     )
     return pytest_run.install(tree, request, import_folder) | {
-        "PYTHONPATH": f"{import_folder}:{tree.variables['PYTHONPATH']}",
+        "PYTHONPATH": ":".join(filter(None, [str(import_folder), tree.variables.get("PYTHONPATH")])),
         "NODE_OPTIONS": "" if has_reporter else "--test-reporter=tap",
     }
 

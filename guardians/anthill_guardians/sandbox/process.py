@@ -21,7 +21,7 @@ class Ran:
     limit: Limit | None
 
 
-class _Output(child.Listener):
+class Output(child.Listener):
     def __init__(self, max_bytes: int) -> None:
         super().__init__()
         self.streams = {1: bytearray(), 2: bytearray()}
@@ -45,7 +45,7 @@ class _Output(child.Listener):
 
 async def run(job: Job, isolation: Isolation, limits: Limits, marker: dict[str, str]) -> Ran:
     started = time.monotonic()
-    transport = await child.start(output := _Output(limits.output_bytes), job, isolation, limits, marker)
+    transport = await child.start(output := Output(limits.output_bytes), job, isolation, limits, marker)
     watchdog = Watchdog(transport.get_pid(), job, limits)
     limit: Limit | None = None
     try:

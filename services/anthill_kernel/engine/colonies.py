@@ -83,6 +83,8 @@ class Listeners:
     on_event: Sequence[Callable[[AnyColony, Event], None]] = ()
     on_destroy: Sequence[Callable[[str], Awaitable[None]]] = ()
     """Each removes its own data for the colony with that id. It may be called again."""
+    drop_indexes: Sequence[Callable[[str], Awaitable[None]]] = ()
+    """Like `on_destroy`, but each may have to start the attention service, which takes seconds."""
 
 
 class Unreadable(AnthillError):
@@ -291,9 +293,9 @@ class Colonies:
 
         await colony.decide(decision, cause=None)
 
-    async def destroy(self, colony: AnyColony) -> bool:
+    async def destroy(self, colony: AnyColony, *, has_indexes: bool = True) -> bool:
         """The colony disappears at once. Returns whether its data is gone too; if not, the removal continues."""
-        self._begin_destroy(colony)
+        self._begin_destroy(colony, has_indexes)
         return await self._removals.is_done(colony.state.id)
 
     async def discard(self, colony_id: str) -> bool:
@@ -338,7 +340,7 @@ class Colonies:
         finally:
             self._creating.remove(colony_id)
 
-    def _begin_destroy(self, colony: AnyColony) -> None:
+    def _begin_destroy(self, colony: AnyColony, has_indexes: bool = True) -> None:
         colony_id, scenario = colony.state.id, colony.state.scenario
         if colony.gone:
             return
@@ -350,12 +352,12 @@ class Colonies:
             del self.latest[scenario]
         if task := self._running.get(colony_id):
             cancel(task)
-        self._remove(colony_id, colony)
+        self._remove(colony_id, colony, has_indexes)
 
-    def _remove(self, colony_id: str, colony: AnyColony | None) -> None:
-        self._removals.begin(colony_id, partial(self._remove_parts, colony_id, colony))
+    def _remove(self, colony_id: str, colony: AnyColony | None, has_indexes: bool = True) -> None:
+        self._removals.begin(colony_id, partial(self._remove_parts, colony_id, colony, has_indexes))
 
-    async def _remove_parts(self, colony_id: str, colony: AnyColony | None) -> None:
+    async def _remove_parts(self, colony_id: str, colony: AnyColony | None, has_indexes: bool) -> None:
         with suppress(Unreadable):
             colony = colony or await self._load(colony_id)
         if task := self._running.get(colony_id):
@@ -368,7 +370,7 @@ class Colonies:
                 self._begin_destroy(project)
                 await self._removals.is_done(project_id, within=None)
         await self._turn_services.forget(colony_id, colony)
-        for remove in self.listeners.on_destroy:
+        for remove in (*self.listeners.on_destroy, *(self.listeners.drop_indexes if has_indexes else ())):
             await remove(colony_id)
         await self.workspace(colony_id).destroy()
 

@@ -1,15 +1,24 @@
 """Reads a multipart form part by part as it arrives, so that a large file is neither held nor spooled."""
 
+import codecs
 import re
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
+from typing import TypeVar
 from urllib.parse import unquote
 
+from fastapi.exceptions import RequestValidationError
+from pydantic import ValidationError
 from python_multipart import MultipartParser
 from python_multipart.exceptions import FormParserError
 from python_multipart.multipart import parse_options_header
 
 from anthill.base.errors import AnthillError
+from anthill.base.wire import Wire
+from anthill_kernel.web.body_limit import MAX_JSON_MIB
+from anthill_kernel.web.uploads import read_whole
+
+W = TypeVar("W", bound=Wire)
 
 _Options = dict[bytes, bytes]
 
@@ -81,3 +90,13 @@ async def _pieces(boundary: bytes, body: AsyncIterator[bytes]) -> AsyncIterator[
 def _text(option: bytes) -> str:
     """Browsers and curl escape these three in a name, and nothing else."""
     return re.sub("%22|%0A|%0D", lambda escape: unquote(escape[0]), option.decode(errors="replace"))
+
+
+async def parse_part(part: Part, kind: type[W]) -> W:
+    text = await read_whole(part.name, part.content, MAX_JSON_MIB * 2**20)
+    try:
+        return kind.model_validate_json(text.removeprefix(codecs.BOM_UTF8))
+    except ValidationError as error:
+        raise RequestValidationError(
+            [cause | {"loc": ("body", *(cause["loc"] or [part.name]))} for cause in error.errors()]
+        ) from None

@@ -1,16 +1,11 @@
 """The public API: creates a colony with its source and documents in one multipart request, all or nothing."""
 
-import codecs
 from collections.abc import AsyncIterator
-from typing import TypeVar
 
 from fastapi import APIRouter, Request
-from fastapi.exceptions import RequestValidationError
-from pydantic import ValidationError
 from starlette.requests import ClientDisconnect
 
 from anthill.base.errors import AnthillError
-from anthill.base.wire import Wire
 from anthill.contracts.guardians.remotes import CloneRequest
 from anthill.contracts.kernel.colonies import ColonyRequest, ColonySummary
 from anthill.contracts.kernel.documents import MAX_FILE_BYTES
@@ -21,12 +16,10 @@ from anthill_kernel.mechanisms.documents import store
 from anthill_kernel.mechanisms.documents.intake import Intake
 from anthill_kernel.operations.colonies.idempotency import IdempotencyKey, IdempotentCreator
 from anthill_kernel.views.summary import summary
-from anthill_kernel.web.body_limit import MAX_JSON_MIB
-from anthill_kernel.web.forms import Part, parts_of
+from anthill_kernel.web.forms import Part, parse_part, parts_of
 from anthill_kernel.web.media import takes_form
 from anthill_kernel.web.uploads import read_whole
 
-W = TypeVar("W", bound=Wire)
 _SHAPE = "body: the form has `colony` first, then at most one `source` or `clone`, and any `document` parts."
 _FORM = takes_form(
     colony="First: the JSON that `POST /colonies` takes.",
@@ -50,7 +43,7 @@ def form_routes(colonies: Colonies, creator: IdempotentCreator, intake: Intake) 
             elif part.name == "source" and not has_source:
                 await colonies.receive(colony, part.content)
             elif part.name == "clone" and not has_source:
-                clone = await _parse(part, CloneRequest)
+                clone = await parse_part(part, CloneRequest)
             else:
                 raise AnthillError(_SHAPE)
         if clone:  # last, since a disconnect can be detected only once the body has been read
@@ -65,20 +58,10 @@ def form_routes(colonies: Colonies, creator: IdempotentCreator, intake: Intake) 
         parts = parts_of(request.headers.get("content-type"), request.stream())
         if (first := await anext(parts, None)) is None or first.name != "colony":
             raise AnthillError(_SHAPE)
-        body = await _parse(first, ColonyRequest)
+        body = await parse_part(first, ColonyRequest)
         if body.toolchain:
             caller.require("admin", "A toolchain")
         setup = ScenarioSetup(populate=lambda colony: _store_parts(colony, parts, request))
         return summary(await creator.create(body, caller.owner, idempotency_key, setup))
 
     return router
-
-
-async def _parse(part: Part, kind: type[W]) -> W:
-    text = await read_whole(part.name, part.content, MAX_JSON_MIB * 2**20)
-    try:
-        return kind.model_validate_json(text.removeprefix(codecs.BOM_UTF8))
-    except ValidationError as error:
-        raise RequestValidationError(
-            [cause | {"loc": ("body", *(cause["loc"] or [part.name]))} for cause in error.errors()]
-        ) from None

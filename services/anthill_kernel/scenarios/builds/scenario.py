@@ -64,9 +64,13 @@ class Build:
         self._gate = Gate(colony, self.project, self._tester, self._evaluator, trials, votes, consent)
 
     async def prepare(self) -> None:
-        request, workspace = self._state.request, self.project.workspace
         if self._state.mode is None and self._work.first_check is None:  # one that began in format 1 stays quick
             await self._colony.record(mode.choose(self._state), cause=self._state.go_event)
+        await self.prepare_project()
+
+    async def prepare_project(self) -> None:
+        """The set-up and the first check, which need no model. `anthill check` does this alone."""
+        request, workspace = self._state.request, self.project.workspace
         if not self._work.base:
             await self._colony.record(SourceReceived(base=await workspace.start_empty()), cause=1)
         await workspace.move_branch(self._work.head)  # repairs a ref that a crash left behind the log

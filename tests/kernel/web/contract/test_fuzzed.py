@@ -17,6 +17,7 @@ LEFT_OUT = {
     # A made-up value would name a host to contact, or choose a provider.
     f"POST {ONE}/source/clone",
     "POST /colonies/upload",
+    "POST /checks",
     "PUT /backends/{name}",
     "PUT /backends/{name}/key",
     "POST /backends/{name}/test",
