@@ -118,6 +118,8 @@ def test_a_turn_that_meets_a_full_disk_says_so_and_waits_or_is_stopped(stack, mo
     folder, aside = stack.home / colony[1:], stack.folder / f"aside-{ending}"
 
     def fill_disk(_):
+        # A disk that is really full keeps its files. This one hides them from the first check's rerun, so let that end.
+        wait_for(lambda: len(list(folder.glob("checks/*.json"))) == 2)
         folder.rename(aside)
         folder.symlink_to("/proc")  # it has no free blocks
         return FIX

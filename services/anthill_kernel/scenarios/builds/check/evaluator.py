@@ -11,7 +11,7 @@ from anthill.events.build import FlakyFound, Score, TestsRevised, TestsWritten
 from anthill_kernel.scenarios.builds.check.parts import Parts
 from anthill_kernel.scenarios.builds.check.project import Project
 from anthill_kernel.scenarios.builds.check.rejection import Rejection, named
-from anthill_kernel.scenarios.builds.check.scoring import Change, combine, compare, in_both, with_new_tests
+from anthill_kernel.scenarios.builds.check.scoring import Change, combine, compare, in_both
 from anthill_kernel.scenarios.builds.locate.codebase import Codebase
 from anthill_kernel.scenarios.builds.state import BuildColony
 
@@ -159,7 +159,7 @@ class Evaluator:
             check = partial(self._project.check, commands=commands, rerun=rerun, max_timeout=max_timeout)
             *_, whole = results = await asyncio.gather(*map(check, dict.fromkeys([program, commit])))
             alone = combine([results[0], *await self._without_proof(commit, rerun, max_timeout=max_timeout)])
-            return alone, with_new_tests(alone, whole)
+            return alone, compare(alone, whole).after
 
         if program == commit and not (self._work.written and self._work.has_agents_work):
             return await self._project.check(commit, commands=commands, rerun=rerun, max_timeout=max_timeout)

@@ -9,6 +9,7 @@ from weakref import WeakValueDictionary
 from anthill.clients.guardians import WorkspaceClient
 from anthill.contracts.guardians.checks import WHOLE_CHECK, Case, CheckRequest, CheckResult
 from anthill.contracts.guardians.diffs import FileDiff
+from anthill.contracts.guardians.identity import with_ids_of
 from anthill.events.build import Score
 from anthill.source.languages import language_of
 from anthill_kernel.scenarios.builds.check.guard import Guard, check_files, named_files
@@ -99,7 +100,9 @@ class Project:
             CheckRequest(commit=commit, command=command, timeout=timeout, only=sorted(only), rerun=rerun)
             for command in commands or self._work.commands
         ]
-        return combine(await asyncio.gather(*map(self.workspace.check, requests)))
+        result = combine(await asyncio.gather(*map(self.workspace.check, requests)))
+        # Tasks and scores name tests, so a test keeps the id under which the colony first met it.
+        return with_ids_of(await self.result(self._work.score.result), result) if self._work.first_check else result
 
     async def observe(self, commit: str, tests: Collection[str]) -> dict[str, str | None]:
         """What the code behind these tests does with generated inputs. Needs pytest."""

@@ -1,13 +1,13 @@
 """Compares two check results to find the fixed and broken tests. A test that vanishes counts as failed."""
 
-from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
 
 from anthill.contracts.guardians.checks import WHOLE_CHECK, Case, CheckResult
+from anthill.contracts.guardians.identity import with_ids_of
 from anthill_kernel.scenarios.builds.locate.paths import is_test_path
 
-DID_NOT_RUN = "The test did not run to its end."
+DID_NOT_RUN = "The test is missing from the report: it was removed, or the run ended before it."
 _ONLY_IN_THE_WHOLE = "It passes on the program alone, and fails with the changes to test files."
 
 
@@ -20,6 +20,7 @@ class Change:
 
 def compare(before: CheckResult, result: CheckResult, only: Collection[str] = ()) -> Change:
     """`only` lists the tests that were asked for, if not all were."""
+    result = with_ids_of(before, result)
     known = {case.id: case for case in before.cases}
     reported = {case.id: _fail_if_skipped(case, known.get(case.id)) for case in result.cases}
     revealed = any(case.id not in known and case.status != "skipped" and _is_a_test(case) for case in result.cases)
@@ -48,23 +49,9 @@ def combine(results: list[CheckResult]) -> CheckResult:
     return worst.model_copy(update={"cases": list(cases.values()), "passing_calls": list(passing_calls.items())})
 
 
-def with_new_tests(alone: CheckResult, whole: CheckResult) -> CheckResult:
-    """`whole`, judged against `alone`. A new row in a table renumbers the cases after it, which is no loss."""
-    passed, had = (Counter(map(_table, ids)) for ids in (whole.passing, (case.id for case in alone.cases)))
-    grown = {table for table in passed if table and passed[table] > had[table]} - set(map(_table, whole.failing))
-    reported = {case.id for case in whole.cases}
-    moved = [case for case in alone.cases if case.id not in reported and _table(case.id) in grown]
-    cases = [*whole.cases, *(Case(id=case.id, status="passed", path=case.path) for case in moved)]
-    return compare(alone, whole.model_copy(update={"cases": cases})).after
-
-
-def _table(case_id: str) -> str:
-    return case_id.partition("[")[0] if case_id.endswith("]") else ""
-
-
 def in_both(alone: CheckResult, whole: CheckResult) -> CheckResult:
     """The tests of `alone`, where a pass counts only if it is one in `whole` too, which has more tests."""
-    failing = with_new_tests(alone, whole).failing
+    failing = compare(alone, whole).after.failing
     cases = [
         failing[case.id].model_copy(update={"message": f"{_ONLY_IN_THE_WHOLE}\n{failing[case.id].message}"})
         if case.status == "passed" and case.id in failing
