@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 from importlib.resources import as_file, files
 from pathlib import Path
@@ -15,6 +16,7 @@ from anthill.base.errors import AnthillError
 from anthill.base.wire import Wire
 
 _MAX_BYTES = 256 * 2**10
+_MAX_UNTRUSTED_BYTES = 16 * 2**10
 _TYPING_MISTAKES = {
     rb"(^ *|[:-])\xc2\xa0": "has a no-break space, as text from a web page does. Type an ordinary one",
     rb"^[ \t]*//": "is a comment of a kind that is not read. Remove it",
@@ -80,15 +82,37 @@ def read_config(
         with path.open("rb") as file:
             if len(content := file.read(_MAX_BYTES + 1)) > _MAX_BYTES:
                 raise AnthillError(f"{path} is over {_MAX_BYTES // 2**10} KiB. Shorten it.")
-        return kind.model_validate(_merge(defaults.model_dump() if defaults else {}, parse(content)))
     except OSError as error:
         raise AnthillError(f"{path}: {error.strerror}. Correct {setting}.") from None
+    with _explained(str(path), content):
+        return kind.model_validate(_merge(defaults.model_dump() if defaults else {}, parse(content)))
+
+
+def parse_untrusted(name: str, content: bytes, kind: type[E], code: str) -> E:
+    """For a YAML file that came with a repository. An error has this `code`, and names the line."""
+    try:
+        if len(content) > _MAX_UNTRUSTED_BYTES:
+            raise AnthillError(f"{name} is over {_MAX_UNTRUSTED_BYTES // 2**10} KiB. Shorten it.")
+        with _explained(name, content, with_line=True):
+            for event in yaml.parse(content, _StringLoader):
+                if isinstance(event, yaml.AliasEvent):  # a few of them can stand for gigabytes
+                    raise yaml.MarkedYAMLError(problem="aliases are not read", problem_mark=event.start_mark)
+            return kind.model_validate(parse_yaml(content))
+    except AnthillError as error:
+        raise AnthillError(str(error), code) from None
+
+
+@contextmanager
+def _explained(path: str, content: bytes, *, with_line: bool = False) -> Iterator[None]:
+    try:
+        yield
     except ValidationError as error:
         first = error.errors()[0]
         place = ".".join(str(part) for part in first["loc"][:3] if part != "[key]")
         cause = first["msg"].removeprefix("Value error, ")
         hint = _typing_hint(content) if "\xa0" in str(first["input"]) else ""  # it made one text of a key and its value
-        raise AnthillError(f"{path}{place and f', {place}'}: {cause}.{hint}") from None
+        line = f", line {_line_of(content, first['loc'], cause)}" if with_line else ""
+        raise AnthillError(f"{path}{line}{place and f', {place[:200]}'}: {cause}.{hint}") from None
     except json.JSONDecodeError as error:
         raise AnthillError(
             f"{path} is not valid JSON at line {error.lineno}: {error.msg}.{_typing_hint(content)}"
@@ -120,6 +144,17 @@ def unknown(name: str, known: Collection[str], what: str) -> str:
 def nearest(name: str, known: Collection[str], likeness: float = 0.6) -> str | None:
     spelt = {one.lower(): one for one in known}
     return next((spelt[one] for one in get_close_matches(name[:200].lower(), spelt, 1, likeness)), None)
+
+
+def _line_of(content: bytes, place: tuple[int | str, ...], cause: str) -> int:
+    """Follows the keys of `place`, and then any that `cause` quotes, as far as the file has them."""
+    node, line = yaml.compose(content, _StringLoader), 0
+    for wanted in (*place, *re.findall(r"'(.+?)'", cause)):
+        for item in node.value if isinstance(node, yaml.SequenceNode) else [node]:
+            for key, value in item.value if isinstance(item, yaml.MappingNode) else [(item, item)]:
+                if key.value == wanted:
+                    node, line = value, key.start_mark.line
+    return line + 1
 
 
 def _typing_hint(content: bytes) -> str:

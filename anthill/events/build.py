@@ -34,6 +34,19 @@ class ModeChosen(Wire):
     max_rounds: int | None
 
 
+class ProjectFileRead(Wire):
+    """What was taken from the project's anthill.yaml, without passwords. The request's own commands override it."""
+
+    type: Literal["project_file.read"] = "project_file.read"
+    path: str
+    check: str | None
+    """From now on it counts as the request's own."""
+    setup: str | None
+    services: dict[str, int]
+    """Each one's port."""
+    service_commands: list[str]
+
+
 class FirstCheckRan(Wire):
     type: Literal["baseline.measured"] = "baseline.measured"
     commands: list[str]
@@ -159,6 +172,7 @@ class PlanDiscarded(Wire):
 Payload = (
     SourceReceived
     | ModeChosen
+    | ProjectFileRead
     | FirstCheckRan
     | HeadRechecked
     | FlakyFound

@@ -32,6 +32,7 @@ WORDING: dict[Topic, dict[str, tuple[Tone, str]]] = {
         "colony.delayed": ("warn", "Waiting. {p.detail}"),
         "model.found": ("plain", "Model: {p.model.name} (window {p.model.window:,}, slots {p.model.slots})"),
         "mode.chosen": ("plain", "Mode: {p.mode}, as {p.reason}"),
+        "project_file.read": ("plain", "From {p.path}: {taken}"),
         "round.started": ("plain", "Round {p.round} began"),
         "round.audited": ("plain", "Audit: regret is {p.regret:.2f}"),
         "colony.paused": ("warn", "Paused. Each ant stops after its turn, or an agent after its step"),
@@ -185,11 +186,20 @@ def what_it_did(stepped: board.TurnStepped) -> str:
     return clipped("; ".join(stepped.lines), _MOST_QUOTED) or "replied with no call"
 
 
+def _taken(read: build.ProjectFileRead) -> str:
+    commands = [("the check", read.check), ("the set-up", read.setup)]
+    commands += [("a service's command", command) for command in read.service_commands]
+    parts = [f"{what} `{clipped(command, _MOST_QUOTED)}`" for what, command in commands if command]
+    return ", ".join([*parts, *(f"{name} on port {port}" for name, port in read.services.items())]) or "nothing"
+
+
 def _derived(payload: Payload, names: Names) -> dict[str, str]:
     """The values that a template cannot compute."""
     match payload:
         case board.TurnStepped():
             return {"did": what_it_did(payload)}
+        case build.ProjectFileRead():
+            return {"taken": _taken(payload)}
         case build.CandidateSubmitted():
             return {"summary": clipped(payload.summary, _MOST_QUOTED)}
         case build.CandidateRejected():

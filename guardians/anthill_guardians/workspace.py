@@ -20,6 +20,7 @@ from anthill_guardians import intake
 from anthill_guardians.checks.run import run_check
 from anthill_guardians.environments import Environments
 from anthill_guardians.repository import REGULAR, Entry, ObjectCache, Repository
+from anthill_guardians.sandbox.host import Host
 from anthill_guardians.sandbox.sandbox import Sandbox, remove
 from anthill_guardians.texts import as_bytes, as_text
 from anthill_guardians.trees import Prepared, Tree, clean_tree
@@ -79,6 +80,13 @@ class Workspace:
         await Workspace(self._context, colony_id).repository.copy_to(self.repository, commit)
 
     async def prepare(self, request: ws.Preparation) -> None:
+        # Compose's installer is a container that runs any project's install scripts. Here the network is the user's.
+        if request.setup_is_from_file and isinstance(self._context.sandbox.executor, Host):
+            raise AnthillError(
+                "The set-up in anthill.yaml would run with this machine's network, and is not trusted. Read it. Then "
+                "run `anthill trust --setup` in the project's folder, or give the command yourself, as --setup.",
+                "UNTRUSTED_SETUP",
+            )
         with with_room(self._folder):
             tools = await self._context.environments.prepare(self.repository, request)
         await asyncio.to_thread(write_private, self._folder / "toolchain.json", tools.model_dump_json())

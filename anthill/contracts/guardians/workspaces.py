@@ -10,6 +10,7 @@ from pydantic import Field, StringConstraints
 
 from anthill.base.errors import AnthillError, Refusal
 from anthill.base.wire import ColonyId, ObjectId, Wire
+from anthill.contracts.guardians.backing import BackingService
 from anthill.contracts.guardians.checks import Limit
 from anthill.contracts.guardians.diffs import ChangeKind
 
@@ -56,6 +57,9 @@ class Preparation(Wire):
     commit: ObjectId
     setup: str | None
     toolchain: Toolchain | None
+    setup_is_from_file: bool = False
+    """The project's anthill.yaml gave it, and no user did."""
+    services: list[BackingService] = []
 
 
 class Commit(Wire):

@@ -1,12 +1,17 @@
-"""Records whether the user trusts the current folder's .env. Trust covers one content at one path."""
+"""Records whether the user trusts a folder's .env, or its anthill.yaml's set-up.
+
+Trust covers one content at one path.
+"""
 
 import hashlib
 import os
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, Self
 
 from anthill.base.env_files import parse_env_file, read_start
+from anthill.base.errors import AnthillError
 from anthill.base.files import write_private
 from anthill.base.passwords import hide_url_passwords
 from anthill.base.settings import NAMES, Source, load_settings
@@ -23,26 +28,10 @@ _CONSEQUENCES = {
 
 
 @dataclass(frozen=True)
-class DotEnv:
+class _Trustable:
     path: Path
     content: bytes
     """Read once, so that what is used is what was trusted."""
-
-    @classmethod
-    def here(cls) -> Self | None:
-        path = Path(".env").absolute()
-        return cls(path, read_start(path)) if path.is_file() else None
-
-    def source(self) -> Source:
-        return parse_env_file(self.path, self.content)
-
-    def show(self) -> Source:
-        source = self.source()
-        for name, value in source.values.items():
-            if value and name in NAMES:
-                shown = "[hidden]" if name.endswith(("_KEY", "_SECRET")) else hide_url_passwords(value)
-                say(f"  {name}={shown}" + (f"    ({_CONSEQUENCES[name]})" if name in _CONSEQUENCES else ""))
-        return source
 
     def verdict(self) -> Literal["trusted", "denied", "changed"] | None:
         if not (record := self._record(_home())).exists():
@@ -60,6 +49,47 @@ class DotEnv:
 
     def _line(self, verdict: str) -> str:
         return f"{verdict} {hashlib.sha256(self.content).hexdigest()}\n"
+
+
+class DotEnv(_Trustable):
+    @classmethod
+    def here(cls) -> Self | None:
+        path = Path(".env").absolute()
+        return cls(path, read_start(path)) if path.is_file() else None
+
+    def source(self) -> Source:
+        return parse_env_file(self.path, self.content)
+
+    def show(self) -> Source:
+        source = self.source()
+        for name, value in source.values.items():
+            if value and name in NAMES:
+                shown = "[hidden]" if name.endswith(("_KEY", "_SECRET")) else hide_url_passwords(value)
+                say(f"  {name}={shown}" + (f"    ({_CONSEQUENCES[name]})" if name in _CONSEQUENCES else ""))
+        return source
+
+
+class ProjectSetup(_Trustable):
+    """Its content is the set-up command alone, so the rest of the file may change."""
+
+    @classmethod
+    def of(cls, folder: Path) -> Self | None:
+        names = [path.name for path in folder.glob("[Aa][Nn][Tt]*") if path.is_file()]
+        if not names:
+            return None
+        from anthill.contracts.kernel.project_file import ProjectFile, find_project_file  # slow to import
+
+        if (name := find_project_file(names)) and (setup := ProjectFile.parse(name, read_start(folder / name)).setup):
+            return cls(folder.resolve() / name, setup.encode())
+        return None
+
+
+def trusted_setup(folder: Path | None) -> str | None:
+    """The set-up in a project's anthill.yaml, if the user trusts it. It is then sent as their own."""
+    with suppress(AnthillError):  # the kernel reports a mistake, in the file as it arrived
+        if folder and (found := ProjectSetup.of(folder)) and found.verdict() == "trusted":
+            return found.content.decode()
+    return None
 
 
 def _home() -> Home:

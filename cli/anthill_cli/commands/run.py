@@ -17,6 +17,7 @@ from anthill_cli.client.env_files import command_settings
 from anthill_cli.client.kernel import Kernel
 from anthill_cli.client.project import Project, open_project
 from anthill_cli.client.scratch import scratch_folder
+from anthill_cli.client.trust import trusted_setup
 from anthill_cli.commands.help import GroupedOptions
 from anthill_cli.flags import MODE_HELP, TOKENS_HELP, listed, only_given, switches_from
 
@@ -41,7 +42,10 @@ def run(
     context: typer.Context,
     goal: Annotated[str, typer.Argument(help="What should be true when the colony is done.")],
     repo: Repo = None,
-    check: Annotated[str | None, typer.Option(help="The command that must pass. Without it, ants write tests.")] = None,
+    check: Annotated[
+        str | None,
+        typer.Option(help="The command that must pass. By default anthill.yaml's; with neither, ants write tests."),
+    ] = None,
     setup: Annotated[
         str | None, typer.Option(help="Installs dependencies. Without it, your environment is used.")
     ] = None,
@@ -112,6 +116,7 @@ def run(
             raise AnthillError("--baseline is one agent. Leave out --ants and --team.")
         if baseline and mode == "agent":
             raise AnthillError("--baseline works in quick mode. For one ant with tools, use --mode agent --ants 1.")
+        setup = trusted_setup(project.folder) if setup is None else setup
         request = api.ColonyRequest(
             task=goal,
             check=check,

@@ -24,6 +24,7 @@ from anthill.contracts.turn.models import ModeChoice
 from anthill.selection.wire import Included
 from anthill_cli.client.connect import is_local
 from anthill_cli.client.project import Project, open_project
+from anthill_cli.client.trust import trusted_setup
 from anthill_cli.flags import MODE_HELP, TOKENS_HELP, only_given
 from anthill_cli.mcp.background_run import BackgroundRun
 from anthill_cli.mcp.reports import Report, report_on
@@ -51,7 +52,10 @@ class _Tools:
         folder: Annotated[str, Field(description="The absolute path of the repository's root, or of a plain folder.")],
         check: Annotated[
             api.Text | None,
-            Field(description="The shell command that must pass, such as `pytest -q`. Without it, it writes tests."),
+            Field(
+                description="The shell command that must pass, such as `pytest -q`. By default anthill.yaml's."
+                " With neither, it writes tests."
+            ),
         ] = None,
         setup: Annotated[
             api.Text | None, Field(description="A command that installs dependencies. The check has no network.")
@@ -74,7 +78,7 @@ class _Tools:
                 colony_id=colony_id,
                 task=goal,
                 check=check,
-                setup=setup,
+                setup=setup or trusted_setup(project.folder),
                 selection=project.selection,
                 mode=mode,
                 budget_constraints=api.BudgetConstraints(**only_given(max_total_tokens=max_tokens)),

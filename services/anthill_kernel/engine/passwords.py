@@ -70,6 +70,17 @@ async def keep_passwords(log: EventLog, colony_id: str, request: ColonyRequest) 
         await log.keep_secret(colony_id, SECRET_NAME, Kept(whole=commands, logged=commands.hidden()).model_dump_json())
 
 
+async def keep_check(log: EventLog, colony_id: str, check: str) -> None:
+    """For a check that was found after the colony was created."""
+    if (logged := hide_passwords(check)) != check:
+        stored = await log.secret(colony_id, SECRET_NAME)
+        old = Kept.model_validate_json(stored) if stored else Kept(whole=Commands(), logged=Commands())
+        kept = Kept(
+            whole=old.whole.model_copy(update={"check": check}), logged=old.logged.model_copy(update={"check": logged})
+        )
+        await log.keep_secret(colony_id, SECRET_NAME, kept.model_dump_json())
+
+
 async def with_passwords(log: EventLog, colony_id: str, request: ColonyRequest) -> ColonyRequest:
     """Restore the passwords in a new colony's request, whose commands were copied from the log of `colony_id`."""
     return request.model_copy(update=dict(await _whole(log, colony_id, Commands.of(request))))

@@ -207,6 +207,8 @@ class ColonyState(BaseModel):
                 self.model, self.awaiting_model, self.model_moved = model, False, False
             case build.ModeChosen() as chosen:
                 self._choose(chosen)
+            case build.ProjectFileRead(check=str(check)):
+                self.request = self.request.model_copy(update={"check": check})
             case colony.RoundStarted(round=number):
                 self.round, self.in_round, self.audited = number, True, False
                 self.round_event = event.seq

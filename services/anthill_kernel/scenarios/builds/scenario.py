@@ -7,12 +7,13 @@ from anthill.base.settings import GatedAction
 from anthill.base.text import clipped
 from anthill.clients.guardians import WorkspaceClient
 from anthill.contracts.guardians.checks import WHOLE_CHECK
-from anthill.contracts.guardians.workspaces import Preparation
 from anthill.contracts.turn.turns import Outcome
 from anthill.events import Payload
 from anthill.events.board import TaskPosted, TurnOpened
 from anthill.events.build import CandidateSubmitted, SourceReceived
 from anthill.events.colony import Ending
+from anthill.store.event_log import EventLog
+from anthill_kernel.engine.passwords import keep_check
 from anthill_kernel.engine.scenario import Brief, Note
 from anthill_kernel.scenarios.builds import causes
 from anthill_kernel.scenarios.builds.agents import mode
@@ -26,6 +27,7 @@ from anthill_kernel.scenarios.builds.attempts.prompts import PromptBuilder, note
 from anthill_kernel.scenarios.builds.check import first_check
 from anthill_kernel.scenarios.builds.check.evaluator import Evaluator, Head
 from anthill_kernel.scenarios.builds.check.project import Project
+from anthill_kernel.scenarios.builds.check.recipe import Recipe, read_recipe
 from anthill_kernel.scenarios.builds.gate.consent import Consent
 from anthill_kernel.scenarios.builds.gate.merge import Gate
 from anthill_kernel.scenarios.builds.gate.tester import Tester
@@ -44,9 +46,10 @@ _TITLE_CHARACTERS = 72
 
 class Build:
     def __init__(
-        self, colony: BuildColony, workspace: WorkspaceClient, hosts: list[str], gated: list[GatedAction]
+        self, colony: BuildColony, log: EventLog, workspace: WorkspaceClient, hosts: list[str], gated: list[GatedAction]
     ) -> None:
         self._colony = colony
+        self._log = log
         self._state = colony.state
         self._work = colony.work
         self._is_single_agent = colony.state.request.strategy != "colony"
@@ -70,14 +73,28 @@ class Build:
 
     async def prepare_project(self) -> None:
         """The set-up and the first check, which need no model. `anthill check` does this alone."""
-        request, workspace = self._state.request, self.project.workspace
+        workspace = self.project.workspace
         if not self._work.base:
             await self._colony.record(SourceReceived(base=await workspace.start_empty()), cause=1)
         await workspace.move_branch(self._work.head)  # repairs a ref that a crash left behind the log
-        await workspace.prepare(Preparation(commit=self._work.base, setup=request.setup, toolchain=request.toolchain))
+        recipe, request = await self._read_recipe(), self._state.request
+        await workspace.prepare(recipe.preparation(request.toolchain))
         if self._work.first_check is None:
             measured = await first_check.measure(self.project, self._work.base, request.task, request.check)
             await self._colony.record(measured, cause=self._work.head_event)
+
+    async def _read_recipe(self) -> Recipe:
+        """Afterwards the request has the effective check."""
+        request, earlier = self._state.request, self._work.project_file
+        given = None if earlier and earlier.check else request.check
+        if earlier is None and self._work.first_check:  # it has no such file, or began in a release that read none
+            return Recipe(self._work.base, given, request.setup)
+        recipe = await read_recipe(self.project.workspace, self._work.base, given, request.setup, self._work.left_out)
+        if recipe.check and not given:
+            await keep_check(self._log, self._state.id, recipe.check)
+        if recipe.taken and not earlier:
+            await self._colony.record(recipe.taken, cause=self._work.head_event)
+        return recipe
 
     async def judge(self) -> None:
         await self._gate.run()

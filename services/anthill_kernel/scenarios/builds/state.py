@@ -79,6 +79,7 @@ class BuildState(Work):
     base: str = ""
     origin: str | None = None
     left_out: list[LeftOut] = []
+    project_file: build.ProjectFileRead | None = None
     head: str = ""
     head_event: int = 1
     surfaced: dict[str, int] = {}
@@ -149,6 +150,8 @@ class BuildState(Work):
             case build.SourceReceived(base=base) as source:
                 self.origin, self.left_out = source.origin, source.left_out
                 self.base, self.head, self.head_event = base, base, event.seq
+            case build.ProjectFileRead() as read:
+                self.project_file = read
             case build.FirstCheckRan() as first_check:
                 self.first_check, self.commands, self.at_the_start = (
                     first_check,

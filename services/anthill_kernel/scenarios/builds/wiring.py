@@ -27,7 +27,13 @@ from anthill_kernel.views.scene.keeper import SceneKeeper
 
 def _scenario(services: Services, colony: AnyColony, _: Colonies) -> Build:
     settings = services.settings
-    return Build(colony, services.workspace(colony.state.id), settings.nurse_allowlist, gated_actions(colony, settings))
+    return Build(
+        colony,
+        services.log,
+        services.workspace(colony.state.id),
+        settings.nurse_allowlist,
+        gated_actions(colony, settings),
+    )
 
 
 def _mechanisms(services: Services, colony: AnyColony, build: Build) -> list[Mechanism]:

@@ -49,6 +49,7 @@ class SceneFold(Generic[S]):
         if now.round or event.type == "round.started":
             now.phase = _PHASE_OF.get(event.type, now.phase)
         _apply_lifecycle(edit, event)
+        _apply_source(now, event)
         _apply_steering(now, event)
         _apply_servers(now, event)
         work.apply(edit, event, line)
@@ -83,8 +84,6 @@ def _apply_lifecycle(edit: Editor[Scene], event: Event) -> None:
             )
         case castes.TeamFormed(team=team):
             now.team = team
-        case build.SourceReceived(base=base):
-            now.base = now.head = base
         case colony.ColonyQueued():
             now.status = "queued"
         case colony.ColonyStarted():
@@ -107,6 +106,14 @@ def _apply_lifecycle(edit: Editor[Scene], event: Event) -> None:
         case colony.ColonyEnded(ending=ending, spend=spend):
             now.status, now.summary, now.spend, now.ended = ending.status, ending.summary, spend, event.ts
             now.phase = now.held = now.awaiting = None
+
+
+def _apply_source(now: Colony, event: Event) -> None:
+    match event.payload:
+        case build.SourceReceived(base=base):
+            now.base = now.head = base
+        case build.ProjectFileRead(check=str(check)):
+            now.check = check
 
 
 def _apply_servers(now: Colony, event: Event) -> None:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from pathlib import PurePosixPath
 
 from anthill.contracts.guardians.diffs import FileDiff
+from anthill.contracts.kernel.project_file import is_project_file
 from anthill.source.languages import language_of
 from anthill.source.outline import MAIN_GUARD, Definition, outline
 from anthill_kernel.scenarios.builds.check.reserved import Reserved
@@ -40,7 +41,7 @@ _RUN_BY_THE_CHECK = re.compile(
 
 
 def is_configuration(path: str) -> bool:
-    return bool(_CONFIGURATION.search(path))
+    return bool(_CONFIGURATION.search(path)) or is_project_file(path)
 
 
 def is_runner_module(name: str) -> bool:

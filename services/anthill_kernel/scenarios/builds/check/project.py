@@ -69,7 +69,8 @@ class Project:
             texts = {path: file.text for path, file in (await self.codebase(self._work.base)).files.items()}
             cases = (await self.result(self._work.first_check.score.result)).cases
             with_tests = {case.path for case in cases if case.path and _is_defined_in(case, texts.get(case.path, ""))}
-            self._check_paths = check_files(self._colony.state.request.check or "", texts)
+            services = self._work.project_file.service_commands if self._work.project_file else []
+            self._check_paths = check_files("\n".join([self._colony.state.request.check or "", *services]), texts)
             self._guard = Guard(self._check_paths, await read_reserved(self._colony, self.workspace), with_tests)
         return self._guard or Guard(())
 

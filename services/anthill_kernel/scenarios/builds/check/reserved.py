@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Iterable
 
 from anthill.clients.guardians import WorkspaceClient
+from anthill.contracts.kernel.project_file import is_project_file
 from anthill.selection.ignoring import IgnoreRules
 from anthill.selection.rule import folders_of, is_generated
 from anthill.selection.wire import IgnoreFile, LeftOut
@@ -17,6 +18,8 @@ class Reserved:
         self._parent_folders = {folder[:-1] for path in self._left_out for folder in folders_of(path)}
 
     def objection(self, path: str, *, is_new: bool) -> str | None:
+        if is_project_file(path):  # a later colony would take an ant's for the user's
+            return f"{path} says how your work is checked, so only the user may write it; do without that"
         if (found := self._left_out.get(path)) and found.kind == "edits":
             return f"{path} has edits of the user's that were kept from you, so it cannot be changed; do without that"
         if not is_new:
