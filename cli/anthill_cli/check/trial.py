@@ -16,6 +16,7 @@ from anthill_cli.client import report
 from anthill_cli.client.connect import open_kernel, toolchain_for
 from anthill_cli.client.project import Project, open_project
 from anthill_cli.client.scratch import scratch_folder
+from anthill_cli.client.trust import trusted_setup
 from anthill_cli.terminal import say
 
 
@@ -24,6 +25,7 @@ def try_check(
 ) -> Verdict:
     project = open_project(repo, settings.anthill_home, include)
     assert project.folder
+    setup = trusted_setup(project.folder) if setup is None else setup
     toolchain = toolchain_for(settings, project.folder, check, setup)
     ran = _run_inside(settings, project, ProjectCheckRequest(check=check, setup=setup, toolchain=toolchain))
     if not (ran.command or ran.failure):

@@ -57,7 +57,7 @@ async def _next_part(parts: AsyncIterator[Part], name: str) -> Part:
 
 
 async def _first_check(colony: BuildColony, colonies: Colonies) -> ProjectCheck:
-    build, failure = Build(colony, colonies.workspace(colony.state.id), hosts=[], gated=[]), None
+    build, failure = Build(colony, colonies.log, colonies.workspace(colony.state.id), hosts=[], gated=[]), None
     try:
         await build.prepare_project()
     except AnthillError as error:
