@@ -10,6 +10,7 @@ from pathlib import Path
 from anthill.base.passwords import echoes
 from anthill.base.redaction import OutputRedactor, Redactor
 from anthill.contracts.guardians.workspaces import Toolchain
+from anthill_guardians.backing.backing import Backing
 from anthill_guardians.repository import Repository
 from anthill_guardians.sandbox.isolation import Job
 from anthill_guardians.sandbox.process import Ran
@@ -32,6 +33,7 @@ class Tree:
     _commit: str
     _sandbox: Sandbox
     _fill: Callable[[], Awaitable[object]]
+    _backing: Backing
 
     @property
     def folder(self) -> Path:
@@ -46,9 +48,9 @@ class Tree:
                 await remove(self.root / name)
             make_job_folders(self.root)
             await self._fill()
-            return await self._sandbox.run(job)
+            return await self._backing.run(job, self._commit)
 
-        return await self._sandbox.retry_if_interrupted(lambda: self._sandbox.run(job), rerun)
+        return await self._sandbox.retry_if_interrupted(lambda: self._backing.run(job, self._commit), rerun)
 
     async def redactor(self, command: str = "") -> Redactor:
         """A redactor for the output of a command that ran in this tree."""
@@ -70,7 +72,7 @@ async def _is_in_commit(repository: Repository, commit: str, text: str) -> bool:
 
 @asynccontextmanager
 async def clean_tree(
-    sandbox: Sandbox, repository: Repository, commit: str, tools: Prepared, caches: Path
+    sandbox: Sandbox, repository: Repository, commit: str, tools: Prepared, caches: Path, backing: Backing
 ) -> AsyncIterator[Tree]:
     async with sandbox.folder() as root:
 
@@ -79,5 +81,5 @@ async def clean_tree(
             await asyncio.to_thread(restore_caches, caches, root)
             return await asyncio.to_thread(link_toolchain, root / "tree", tools)
 
-        yield Tree(root, await fill(), tools, repository, commit, sandbox, fill)
+        yield Tree(root, await fill(), tools, repository, commit, sandbox, fill, backing)
         await asyncio.to_thread(save_caches, root, caches)

@@ -6,6 +6,7 @@ import re
 from collections.abc import AsyncIterable, AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from weakref import WeakValueDictionary
 
@@ -17,10 +18,12 @@ from anthill.contracts.guardians.checks import CheckRequest, CheckResult
 from anthill.contracts.kernel.colonies import branch_of
 from anthill.selection.rule import Rule
 from anthill_guardians import intake
+from anthill_guardians.backing.backing import Backing
 from anthill_guardians.checks.run import run_check
 from anthill_guardians.environments import Environments
 from anthill_guardians.repository import REGULAR, Entry, ObjectCache, Repository
 from anthill_guardians.sandbox.host import Host
+from anthill_guardians.sandbox.isolation import Job
 from anthill_guardians.sandbox.sandbox import Sandbox, remove
 from anthill_guardians.texts import as_bytes, as_text
 from anthill_guardians.trees import Prepared, Tree, clean_tree
@@ -51,6 +54,7 @@ class Workspace:
         self._branch = f"refs/heads/{branch_of(colony_id)}"
         self.repository = Repository(self._folder / "repository.git", context.cache)
         self.caches = self._folder / "go-cache"
+        self.backing = Backing(context.sandbox, self._folder)
 
     async def create(self) -> None:
         async with self._repository_lock():  # or `git init` could bring back a folder that is being destroyed
@@ -90,6 +94,9 @@ class Workspace:
         with with_room(self._folder):
             tools = await self._context.environments.prepare(self.repository, request)
         await asyncio.to_thread(write_private, self._folder / "toolchain.json", tools.model_dump_json())
+        if request.services:
+            start = partial(self._try_services, request)
+            await self._context.sandbox.retry_if_interrupted(start, start)
 
     async def texts(self, blobs: list[str]) -> dict[str, str]:
         contents = await self.repository.read(blobs, ws.MAX_TEXT_BYTES)
@@ -161,8 +168,15 @@ class Workspace:
         """Free space is measured after the tree is removed, so code that fills the disk by itself is still blamed."""
         tools = self.toolchain()
         with with_room(self._folder):
-            async with clean_tree(self._context.sandbox, self.repository, commit, tools, self.caches) as tree:
+            async with clean_tree(
+                self._context.sandbox, self.repository, commit, tools, self.caches, self.backing
+            ) as tree:
                 yield tree
+
+    async def _try_services(self, request: ws.Preparation) -> None:
+        async with self.tree(request.commit) as tree:
+            job = Job("true", tree.root, self._context.check_timeout, tree.variables, self.toolchain().readable)
+            await self.backing.prepare(request.services, request.commit, job)
 
     def _repository_lock(self) -> asyncio.Lock:
         return self._context.locks.setdefault(self.repository.folder, asyncio.Lock())

@@ -138,9 +138,8 @@ class AgentTree:
             self.checkout.commit = None
             variables = await asyncio.to_thread(link_toolchain, self.files.tree, self._tools)
             timeout = min(request.timeout or longest, longest)
-            return await sandbox.run(
-                Job(f"exec 2>&1; {request.command}", self._root, timeout, variables, self._tools.readable)
-            )
+            job = Job(f"exec 2>&1; {request.command}", self._root, timeout, variables, self._tools.readable)
+            return await self._workspace.backing.run(job, request.commit, asked=request.command)
 
         async def again() -> Ran:
             await self.bring_to(request.commit)
