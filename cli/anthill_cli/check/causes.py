@@ -11,7 +11,7 @@ from pathlib import Path
 from anthill.selection.wire import LeftOut
 
 _NO_NETWORK = re.compile(
-    r"name resolution|Name or service not known|getaddrinfo|EAI_AGAIN|ENOTFOUND|ENETUNREACH|network is unreachable"
+    r"name resolution|Name or service not known|getaddrinfo|EAI_AGAIN|\bENOTFOUND|ENETUNREACH|network is unreachable"
     r"|Could not resolve host|lookup \S+ on |dns error",
     re.IGNORECASE,
 )

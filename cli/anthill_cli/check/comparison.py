@@ -6,6 +6,7 @@ from typing import Literal, Self
 
 from anthill.base.wire import Wire
 from anthill.contracts.guardians.checks import WHOLE_CHECK, Case, CheckResult, Limit
+from anthill.contracts.guardians.identity import with_ids_of
 
 Status = Literal["passed", "failed", "skipped", "missing"]
 
@@ -32,7 +33,8 @@ class Counts(Wire):
 class Difference(Wire):
     test: str
     inside: Status
-    outside: Status
+    outside: Status | None
+    """Null if the check did not run there."""
     message: str
     """From inside, or from outside for a test that fails only there."""
     cause: str | None
@@ -40,7 +42,7 @@ class Difference(Wire):
 
 def differences(inside: CheckResult, outside: CheckResult, cause_of: Callable[[str], str | None]) -> list[Difference]:
     """Failures inside come first, since they often explain the tests that are missing."""
-    ours, theirs = _tests(inside), _tests(outside)
+    ours, theirs = _tests(inside), _tests(with_ids_of(inside, outside))
     found = [
         _difference(test, ours.get(test), theirs.get(test), cause_of)
         for test in ours | theirs
@@ -51,6 +53,14 @@ def differences(inside: CheckResult, outside: CheckResult, cause_of: Callable[[s
     if inside.limit or outside.limit or (whole_inside.status != whole_outside.status and not is_explained):
         found.insert(0, _difference(WHOLE_CHECK, whole_inside, whole_outside, cause_of))
     return sorted(found, key=lambda one: one.inside != "failed")
+
+
+def failures(inside: CheckResult, cause_of: Callable[[str], str | None]) -> list[Difference]:
+    """For a check that did not run outside."""
+    return [
+        Difference(test=case.id, inside="failed", outside=None, message=case.message, cause=cause_of(case.message))
+        for case in inside.failing.values()
+    ]
 
 
 def _difference(

@@ -5,18 +5,20 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from anthill.base.errors import AnthillError
+from anthill.base.passwords import hide_passwords
 from anthill.base.settings import Settings
 from anthill.contracts.guardians.checks import OutsideRequest
+from anthill.contracts.guardians.identity import pair_up
 from anthill.contracts.kernel.checks import ProjectCheck, ProjectCheckRequest
 from anthill_cli.check.causes import Surroundings
-from anthill_cli.check.comparison import Counts, differences
+from anthill_cli.check.comparison import Counts, differences, failures
 from anthill_cli.check.outside import run_outside
 from anthill_cli.check.verdict import Verdict
 from anthill_cli.client import report
 from anthill_cli.client.connect import open_kernel, toolchain_for
 from anthill_cli.client.project import Project, open_project
 from anthill_cli.client.scratch import scratch_folder
-from anthill_cli.client.trust import trusted_setup
+from anthill_cli.client.trust import ProjectCommand, trusted_setup
 from anthill_cli.terminal import say
 
 
@@ -31,7 +33,7 @@ def try_check(
     if not (ran.command or ran.failure):
         raise AnthillError(f"No tests were found in {project.folder}. Give --check.", "NO_CHECK")
 
-    command, reason = _for_outside(check, ran.command, outside)
+    command, reason = _for_outside(project.folder, check, ran.command, outside)
     theirs = None
     if command:
         say(f"Running outside the sandbox, in {project.folder}: {ran.command}", "dim")
@@ -48,6 +50,8 @@ def try_check(
         outside=theirs and Counts.of(theirs),
         outside_reason=reason,
         differences=found,
+        changed_ids=len(pair_up(ran.result, theirs)) if ran.result and theirs else 0,
+        failing=failures(ran.result, cause_of) if ran.result and not theirs else [],
         failure=ran.failure,
         cause=cause_of(ran.failure.detail) if ran.failure else None,
         left_out=ran.left_out,
@@ -64,14 +68,20 @@ def _run_inside(settings: Settings, project: Project, request: ProjectCheckReque
     return ProjectCheck.model_validate_json(answer)
 
 
-def _for_outside(typed: str | None, used: str | None, asked: bool | None) -> tuple[str | None, str]:
-    """The command to run outside, if any, and why."""
+def _for_outside(folder: Path, typed: str | None, used: str | None, asked: bool | None) -> tuple[str | None, str]:
+    """The command to run outside, if any, and why. Only `asked` lets the kernel's word for it count."""
     if asked is False:
         return None, "Not run, because of --no-outside."
     if typed:
         return typed, "Run in your folder, because you typed the command."
     if not used:
         return None, "Not run, because the command is not known. Give --check."
-    if asked:
-        return used, "Run in your folder, because of --outside."
-    return None, "Not run, because you did not type the command. If you trust the project, give --outside."
+    in_file = ProjectCommand.of(folder, "check")
+    if not (in_file and hide_passwords(command := in_file.content.decode()) == used):
+        if asked:
+            return used, "Run in your folder, because of --outside."
+        return None, "Not run, because you did not type the command. If you trust the project, give --outside."
+    if asked or in_file.verdict() == "trusted":
+        return command, f"Run in your folder, because {'of --outside' if asked else 'you trust the command'}."
+    fix = "If you trust the project, give --outside, or run `anthill trust --check` in its folder."
+    return None, f"Not run, because the command is from {in_file.path.name}. {fix}"

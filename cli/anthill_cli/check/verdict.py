@@ -21,6 +21,10 @@ class Verdict(Wire):
     outside_reason: str
     """Why it was run outside, or was not."""
     differences: list[Difference]
+    changed_ids: int
+    """How many tests had another id outside, such as one that holds the time. That is no difference."""
+    failing: list[Difference]
+    """What failed inside, if there is nothing to compare it with."""
     failure: Failure | None
     cause: str | None
     """The failure's likely cause."""
@@ -32,9 +36,10 @@ def show(verdict: Verdict) -> None:
         first, *rest = verdict.failure.detail.splitlines()
         for line in (f"anthill: {first}", *rest):
             say(line, "red")
-    for difference in verdict.differences[:_SHOWN_DIFFERENCES]:
+    listed = verdict.differences or verdict.failing
+    for difference in listed[:_SHOWN_DIFFERENCES]:
         _show_difference(difference)
-    if (more := len(verdict.differences) - _SHOWN_DIFFERENCES) > 0:
+    if (more := len(listed) - _SHOWN_DIFFERENCES) > 0:
         print(f"\nand {more:,} more, which --json lists")
     print_rows(
         {
@@ -48,7 +53,8 @@ def show(verdict: Verdict) -> None:
 
 
 def _show_difference(difference: Difference) -> None:
-    print(f"\n{printable(difference.test)}: {difference.inside} inside, {difference.outside} outside")
+    outside = f", {difference.outside} outside" if difference.outside else ""
+    print(f"\n{printable(difference.test)}: {difference.inside} inside{outside}")
     lines = [line for line in difference.message.splitlines() if line.strip()]
     if len(lines) > _SHOWN_LINES:  # some runners put the error first, and some last
         lines = [*lines[: _SHOWN_LINES // 2], "...", *lines[-_SHOWN_LINES // 2 :]]

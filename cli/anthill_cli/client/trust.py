@@ -1,4 +1,4 @@
-"""Records whether the user trusts a folder's .env, or its anthill.yaml's set-up.
+"""Records whether the user trusts a folder's .env, or a command in its anthill.yaml.
 
 Trust covers one content at one path.
 """
@@ -18,6 +18,7 @@ from anthill.base.settings import NAMES, Source, load_settings
 from anthill_cli.embedded.home import Home
 from anthill_cli.terminal import say
 
+CommandKey = Literal["setup", "check"]
 _CONSEQUENCES = {
     "OPENAI_BASE_URL": "gets your code, and OPENAI_API_KEY",
     "ANTHILL_MODELS": "names servers that get your code",
@@ -69,25 +70,32 @@ class DotEnv(_Trustable):
         return source
 
 
-class ProjectSetup(_Trustable):
-    """Its content is the set-up command alone, so the rest of the file may change."""
+@dataclass(frozen=True)
+class ProjectCommand(_Trustable):
+    """Its content is one command alone, so the rest of the file may change."""
+
+    key: CommandKey
 
     @classmethod
-    def of(cls, folder: Path) -> Self | None:
+    def of(cls, folder: Path, key: CommandKey) -> Self | None:
         names = [path.name for path in folder.glob("[Aa][Nn][Tt]*") if path.is_file()]
         if not names:
             return None
         from anthill.contracts.kernel.project_file import ProjectFile, find_project_file  # slow to import
 
-        if (name := find_project_file(names)) and (setup := ProjectFile.parse(name, read_start(folder / name)).setup):
-            return cls(folder.resolve() / name, setup.encode())
+        if name := find_project_file(names):
+            command = getattr(ProjectFile.parse(name, read_start(folder / name)), key)
+            return cls(folder.resolve() / name, command.encode(), key) if command else None
         return None
+
+    def _record(self, home: Home) -> Path:
+        return super()._record(home).with_suffix(f".{self.key}")
 
 
 def trusted_setup(folder: Path | None) -> str | None:
     """The set-up in a project's anthill.yaml, if the user trusts it. It is then sent as their own."""
     with suppress(AnthillError):  # the kernel reports a mistake, in the file as it arrived
-        if folder and (found := ProjectSetup.of(folder)) and found.verdict() == "trusted":
+        if folder and (found := ProjectCommand.of(folder, "setup")) and found.verdict() == "trusted":
             return found.content.decode()
     return None
 
