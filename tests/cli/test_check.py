@@ -34,7 +34,7 @@ def colonies(stack):
 
 
 def workspaces(stack):
-    return sorted((stack.home / "colonies").iterdir())
+    return sorted(stack.home.glob("colonies/*"))
 
 
 def test_each_difference_is_listed_with_its_cause_and_nothing_is_left(stack, model, tmp_path):
