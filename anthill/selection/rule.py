@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from copy import copy
 from fnmatch import fnmatchcase
 
 from anthill.base.errors import AnthillError
@@ -57,6 +58,13 @@ class Rule:
     def left_out(self) -> list[LeftOut]:
         """Secrets first."""
         return sorted(self._left_out.values(), key=lambda one: (one.kind not in ("secret", "edits"), one.path))
+
+    @property
+    def strict(self) -> "Rule":
+        """The same rule with nothing included. What it leaves out is recorded here."""
+        strict = copy(self)
+        strict._include = ()
+        return strict
 
     def takes_name(self, path: str) -> bool:
         """For a file that is not committed. A path that ends with a slash is a nested repository."""

@@ -10,7 +10,7 @@ MAX_LEFT_OUT = 10_000
 MAX_UNCOMMITTED = 1000
 MAX_INCLUDED = 100
 
-Kind = Literal["secret", "edits", "dependencies", "repository", "name"]
+Kind = Literal["secret", "edits", "dependencies", "repository", "name", "large"]
 PathText = Annotated[str, StringConstraints(max_length=4096)]
 Included = Annotated[list[Annotated[str, StringConstraints(max_length=256)]], Field(max_length=MAX_INCLUDED)]
 
@@ -47,6 +47,8 @@ class Selection(Wire):
     """Files whose uncommitted changes are in the source: the first 1,000."""
     uncommitted_count: int = Field(0, ge=0, le=2**31)
     """How many there are in all."""
+    overlay: list[PathText] = Field([], max_length=MAX_UNCOMMITTED)
+    """Ignored files, submodules and LFS files that are sent for the check, and never committed: the first 1,000."""
     ignore_files: list[IgnoreFile] = Field([], max_length=10_000)
     """Ignore rules besides the source's own .gitignore files, the weakest first. No path that they match is added."""
 

@@ -17,6 +17,8 @@ from anthill.base.files import write_private
 from anthill.base.passwords import echoes, hide_passwords, hide_url_passwords
 from anthill.base.redaction import OutputRedactor
 from anthill.contracts.guardians.workspaces import Preparation, Toolchain
+from anthill_guardians.checkouts.fill import fill_tree
+from anthill_guardians.checkouts.overlay import overlay_of
 from anthill_guardians.repository import Repository
 from anthill_guardians.sandbox.isolation import Job
 from anthill_guardians.sandbox.process import Ran
@@ -74,7 +76,9 @@ class Environments:
         }
         # What the set-up builds from the project's own files must not be served to another project.
         names = sorted({path.partition("/")[0] for path in entries})
-        facts = json.dumps([setup.command, inputs, names, tools.variables, *depends_on])
+        facts = json.dumps(
+            [setup.command, inputs, names, tools.variables, (await overlay_of(repository)).key, *depends_on]
+        )
         key = hashlib.sha256(facts.encode()).hexdigest()[:24]
         record = self._folder / f"{key}.json"
         async with self._building[key]:
@@ -94,7 +98,7 @@ class Environments:
         await remove(root)
         make_job_folders(root)
         tree, venv = root / "tree", root / "venv"
-        await repository.export(commit, tree)
+        await fill_tree(self._sandbox, repository, commit, root)
         exported = set(await asyncio.to_thread(list, tree.rglob("*")))
         variables = tools.variables | {
             "PATH": f"{venv}/bin:{tools.variables.get('PATH', os.defpath)}",
@@ -133,6 +137,8 @@ def _is_within(path: Path, root: Path) -> bool:
 
 def _added(folder: Path, exported: set[Path]) -> Iterator[Path]:
     for path in folder.iterdir():
+        if path.name == ".git":
+            continue
         if path not in exported and path.name != "__pycache__":
             yield path
         elif path in exported and path.is_dir() and not path.is_symlink():

@@ -15,8 +15,11 @@ from anthill.contracts.guardians.workspaces import (
     History,
     check_source_size,
 )
+from anthill.selection.overlay import REF as OVERLAY_REF
+from anthill.selection.overlay import Head
 from anthill.selection.rule import Rule
 from anthill_guardians import packs, tars
+from anthill_guardians.checkouts.overlay import keep_overlay, overlay_for, read_overlay
 from anthill_guardians.repository import Repository, first_bytes, lines
 
 _MAX_BUNDLE_HEADER_BYTES = 4 * 2**20
@@ -29,10 +32,13 @@ async def import_source(repository: Repository, upload: AsyncIterable[bytes], ru
         is_bundle = file.read(16) in (b"# v2 git bundle\n", b"# v3 git bundle\n")
         file.seek(0)
         if not is_bundle:
-            return await repository.commit(None, tars.files_in(file, rule), "Anthill base: the uploaded folder")
+            base = await repository.commit(None, tars.files_in(file, rule), "Anthill base: the uploaded folder")
+            await keep_overlay(repository, None)
+            return base
         async with _time_limit():
-            base = await _unbundle(repository, file)
+            base, overlay = await _unbundle(repository, file)
     repository.mark_foreign(base)
+    await keep_overlay(repository, overlay or await overlay_for(repository, base, Head()))
     return base
 
 
@@ -56,6 +62,9 @@ async def take_history(repository: Repository, history: History) -> None:
         trees = await repository.git("log", "--no-walk", "--format=%T", "--stdin", stdin=lines(history.commits))
         for tree in set(trees.decode().split()):
             await check_tree(repository, tree)
+    if history.overlay:
+        await read_overlay(repository, history.overlay)
+        await keep_overlay(repository, history.overlay)
 
 
 async def check_tree(repository: Repository, commit: str) -> None:
@@ -81,7 +90,8 @@ def _check_listing(rows: list[bytes]) -> None:
         check_source_size(0, len(kinds) - files)
 
 
-async def _unbundle(repository: Repository, file: IO[bytes]) -> str:
+async def _unbundle(repository: Repository, file: IO[bytes]) -> tuple[str, str | None]:
+    """The source's commit, and its overlay's."""
     header, found, _ = file.read(_MAX_BUNDLE_HEADER_BYTES).partition(b"\n\n")
     if not found:
         raise AnthillError("The git bundle is damaged, or has over 4 MiB of branches. Make it of HEAD alone.")
@@ -91,11 +101,17 @@ async def _unbundle(repository: Repository, file: IO[bytes]) -> str:
         unbundling = quarantine.stream("bundle", "unbundle", file.name, config=_SINGLE_THREAD)
         heads = (await first_bytes(unbundling, 2 * _MAX_BUNDLE_HEADER_BYTES)).decode(errors="replace").split("\n")
         tips = {name: commit for commit, _, name in (head.partition(" ") for head in heads if head)}
+        overlay = tips.pop(OVERLAY_REF, None)
         if "HEAD" not in tips and len(tips) != 1:
             raise AnthillError("The bundle has several branches. Make it with `git bundle create FILE HEAD`.")
         base = tips.get("HEAD") or next(iter(tips.values()))
         await check_tree(quarantine, f"{base}^{{commit}}")
-    return base
+        if overlay:
+            await check_tree(quarantine, f"{overlay}^{{commit}}")
+            await read_overlay(quarantine, overlay)
+            if (await quarantine.git("rev-parse", f"{overlay}^@")).decode().split() != [base]:
+                raise AnthillError(f"The bundle's {OVERLAY_REF} belongs to another commit. Make it without that.")
+    return base, overlay
 
 
 @asynccontextmanager

@@ -213,17 +213,11 @@ class Repository:
             self._cache_entries(commit, {**before, **written})
         return commit
 
-    async def export(self, commit: str, folder: Path) -> None:
-        # Not `git archive`, which leaves out whatever .gitattributes marks export-ignore: often the tests.
-        with tempfile.TemporaryDirectory(dir=self.folder) as private:
-            places = {"GIT_INDEX_FILE": f"{private}/index", "GIT_WORK_TREE": str(folder)}
-            await self.git("read-tree", "--reset", "-u", commit, stdin=b"", ok=(0,), **places)
-
-    async def copy_to(self, other: "Repository", commit: str) -> None:
-        """Copies a commit with its id, the history that is here, and the marks on foreign commits under it."""
+    async def copy_to(self, other: "Repository", *commits: str) -> None:
+        """Copies commits with their ids, the history that is here, and the marks on foreign commits under them."""
         packs = other.folder / "objects/pack/pack"
-        await self.git("pack-objects", "--quiet", "--revs", packs, stdin=f"{commit}\n".encode())
-        for theirs in await self.foreign_under(commit):
+        await self.git("pack-objects", "--quiet", "--revs", packs, stdin=lines(commits))
+        for theirs in await self.foreign_under(*commits):
             other.mark_foreign(theirs)
 
     async def bundle(self, branch: str) -> bytes:

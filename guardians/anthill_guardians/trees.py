@@ -11,6 +11,7 @@ from anthill.base.passwords import echoes
 from anthill.base.redaction import OutputRedactor, Redactor
 from anthill.contracts.guardians.workspaces import Toolchain
 from anthill_guardians.backing.backing import Backing
+from anthill_guardians.checkouts.fill import fill_tree
 from anthill_guardians.repository import Repository
 from anthill_guardians.sandbox.isolation import Job
 from anthill_guardians.sandbox.process import Ran
@@ -77,7 +78,7 @@ async def clean_tree(
     async with sandbox.folder() as root:
 
         async def fill() -> dict[str, str]:
-            await repository.export(commit, root / "tree")
+            await fill_tree(sandbox, repository, commit, root, tools.links)
             await asyncio.to_thread(restore_caches, caches, root)
             return await asyncio.to_thread(link_toolchain, root / "tree", tools)
 

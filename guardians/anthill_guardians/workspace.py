@@ -19,6 +19,7 @@ from anthill.contracts.kernel.colonies import branch_of
 from anthill.selection.rule import Rule
 from anthill_guardians import intake
 from anthill_guardians.backing.backing import Backing
+from anthill_guardians.checkouts.overlay import keep_overlay, overlay_commit, overlay_of
 from anthill_guardians.checks.run import run_check
 from anthill_guardians.environments import Environments
 from anthill_guardians.repository import REGULAR, Entry, ObjectCache, Repository
@@ -81,7 +82,9 @@ class Workspace:
 
     async def copy_from(self, colony_id: str, commit: str) -> None:
         await self.create()
-        await Workspace(self._context, colony_id).repository.copy_to(self.repository, commit)
+        theirs = Workspace(self._context, colony_id).repository
+        await theirs.copy_to(self.repository, commit, *filter(None, [overlay := overlay_commit(theirs)]))
+        await keep_overlay(self.repository, overlay)
 
     async def prepare(self, request: ws.Preparation) -> None:
         # Compose's installer is a container that runs any project's install scripts. Here the network is the user's.
@@ -103,7 +106,8 @@ class Workspace:
         return {blob: text for blob, content in contents.items() if (text := as_text(content)) is not None}
 
     async def read(self, commit: str, path: str) -> str:
-        entry = (await self.repository.entries(commit)).get(ws.safe_path(path))
+        entry = (await overlay_of(self.repository)).files.get(ws.safe_path(path))
+        entry = entry or (await self.repository.entries(commit)).get(path)
         if entry is None:
             raise AnthillError(f"There is no {path}.", "FILE_NOT_FOUND", 404)
         return as_text(await self._content(path, entry)) or ""
@@ -116,10 +120,12 @@ class Workspace:
     async def commit(self, parent: str, files: dict[str, str], message: str) -> str:
         if len(files) > ws.MAX_EDITED_FILES:
             raise Refusal(f"an edit may change at most {ws.MAX_EDITED_FILES} files")
-        entries = await self.repository.entries(parent)
+        entries, overlay = await self.repository.entries(parent), await overlay_of(self.repository)
         written = []
         for path, text in files.items():
             entry = entries.get(ws.safe_path(path))
+            if objection := overlay.objection(path):
+                raise Refusal(objection)
             if not entry and any(
                 f"{other}/".startswith(f"{path}/") != f"{path}/".startswith(f"{other}/") for other in (*entries, *files)
             ):

@@ -75,6 +75,8 @@ class History(Wire):
     commits: list[ObjectId]
     foreign: list[ObjectId] = []
     """Those commits or their ancestors that came from a user's own repository, and whose parents are not here."""
+    overlay: ObjectId | None = None
+    """The one of `commits` that holds what the user's folder has besides its commit."""
 
 
 class AdoptRequest(Wire):

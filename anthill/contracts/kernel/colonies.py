@@ -291,3 +291,5 @@ class ColonyResult(Wire):
     """Files whose uncommitted changes it got: the first 1,000."""
     uncommitted_count: int = 0
     """How many there are in all."""
+    overlay: list[str] = []
+    """Ignored files, submodules and LFS files that the check had, and the branch has not: the first 1,000."""

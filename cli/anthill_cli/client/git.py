@@ -10,7 +10,15 @@ from anthill.base.errors import AnthillError
 from anthill.base.git import AUTHORSHIP
 
 _LOCATIONS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")  # set when we are called from a git hook
-_QUIET = (f"core.hooksPath={os.devnull}", "core.fsmonitor=false", "core.splitIndex=false", "core.safecrlf=false")
+# A partial clone would fetch what it lacks. An older git knows only the second.
+_OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "file"}
+_QUIET = (
+    f"core.hooksPath={os.devnull}",
+    "core.fsmonitor=false",
+    "core.splitIndex=false",
+    "core.safecrlf=false",
+    "index.sparse=false",
+)
 
 
 class Git:
@@ -23,7 +31,7 @@ class Git:
         ran = subprocess.run(
             ["git", *(word for setting in _QUIET for word in ("-c", setting)), *map(str, arguments)],
             cwd=self.folder,
-            env=ambient | AUTHORSHIP | self.environment,
+            env=ambient | AUTHORSHIP | _OFFLINE | self.environment,
             input=os.fsencode(stdin),
             capture_output=True,
         )

@@ -13,6 +13,7 @@ from typing import Protocol
 from anthill.base.errors import AnthillError
 from anthill.contracts.kernel.colonies import ColonyResult
 from anthill.selection.wire import Selection
+from anthill_cli.client import sparse
 from anthill_cli.client.git import Git
 from anthill_cli.client.kernel import Kernel
 from anthill_cli.client.snapshot import pack_folder, pack_repository
@@ -34,6 +35,8 @@ class Delivered:
     next_step: str = ""
     """The command that brings the work into the folder."""
     review: str = ""
+    commit: str | None = None
+    """The branch's. For a sparse checkout it is not the colony's."""
 
 
 class Project(Protocol):
@@ -105,16 +108,17 @@ class _Repository(_Folder):
         git, origin = Git(self.folder), result.origin or result.base
         if not git.resolve(f"{result.commit}^{{commit}}"):
             git("bundle", "unbundle", _save_bundle(kernel, result, scratch, git))
+        origin, commit = sparse.widen(git, scratch, origin, result.commit)
         if not git.resolve(f"refs/heads/{result.branch}"):  # if it is there, the user may have built on it
-            git("update-ref", f"refs/heads/{result.branch}", result.commit, "")
+            git("update-ref", f"refs/heads/{result.branch}", commit, "")
         if not _has_work(result):
-            return Delivered(result.branch, self.folder)
+            return Delivered(result.branch, self.folder, commit=commit)
         if _can_merge(git, origin):
             command = self._git("merge", "--ff", "--no-overwrite-ignore", result.branch)
         else:  # a patch leaves the index alone, and what was uncommitted stays so
             command = self._git(*_APPLY, self._save_patch(kernel, result, _APPLY))
         review = self._git("diff", origin[:12], result.branch)
-        return Delivered(result.branch, self.folder, next_step=command, review=review)
+        return Delivered(result.branch, self.folder, next_step=command, review=review, commit=commit)
 
 
 def _save_bundle(kernel: Kernel, result: ColonyResult, scratch: Path, into: Git | None) -> Path:

@@ -13,9 +13,11 @@ _LISTED = 15
 
 
 def announce(selection: Selection) -> None:
-    """Lists uncommitted and left-out files, before anything is sent."""
+    """Lists uncommitted, ignored and left-out files, before anything is sent."""
     if selection.uncommitted:
         say(f"Taking uncommitted changes: {', '.join(few(selection.uncommitted, selection.uncommitted_count))}")
+    if selection.overlay:
+        say(f"Taking, never to be committed: {', '.join(few(selection.overlay))}")
     for line in few([*map(str, selection.left_out)]):
         say(f"Left out: {line}", "yellow")
     if any(one.kind in ("secret", "edits") for one in selection.left_out):
@@ -27,6 +29,7 @@ def show(result: ColonyResult, delivered: Delivered, *, as_json: bool) -> None:
         say(f"anthill: {result.failure.detail}", "red")
     if as_json:
         places = {"branch": delivered.branch, "path": delivered.folder, "patch": delivered.patch}
+        places |= {"commit": delivered.commit or result.commit}
         print(json.dumps(result.model_dump(mode="json") | places | {"next": delivered.next_step or None}, default=str))
         return
     if result.failure and not result.model_calls:
@@ -40,6 +43,7 @@ def show(result: ColonyResult, delivered: Delivered, *, as_json: bool) -> None:
         "Changes": [change.in_a_line for change in result.diff_stat] or ["none"],
         "Carried": ["Includes the earlier work that it started from."] * (result.origin not in (None, result.base)),
         "Taken": [f"{path} (uncommitted)" for path in result.uncommitted],
+        "Beside": [f"{path} (not committed)" for path in result.overlay],
         "Left out": [*map(str, result.left_out)],
         "Checks": [f"{result.passing} passing, {len(result.failing)} failing"],
         "Failing": result.failing,

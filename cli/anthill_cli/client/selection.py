@@ -1,20 +1,18 @@
 """Chooses which of a folder's files are sent, leaving out secrets, dependencies and what git ignores."""
 
 import os
-import stat
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
 
-from anthill.base.errors import AnthillError
 from anthill.contracts.guardians.installed import dependency_folders
 from anthill.contracts.guardians.workspaces import check_source_size
-from anthill.selection.detectors import MAX_SCANNED_BYTES
 from anthill.selection.rule import Rule, folders_of, matches, readable
 from anthill.selection.wire import MAX_UNCOMMITTED, IgnoreFile, Selection
 from anthill_cli.client.git import Git
+from anthill_cli.client.ignored import content_of, generated_files, included_files
 
 Entry = str
 """A mode and an object id, as git lists them. Parsing each of 100,000 would take seconds."""
@@ -31,6 +29,12 @@ class Chosen:
     """Uncommitted, and to be taken from the folder."""
     held_back: set[str]
     """The committed version is sent for these."""
+    absent: set[str]
+    """Committed, and not checked out."""
+    ignored: list[str]
+    """Ignored, and to be sent all the same."""
+    submodules: dict[str, list[str]]
+    """With each, what is to be included from it."""
     selection: Selection
 
 
@@ -40,12 +44,10 @@ def choose(git: Git, include: Sequence[str], *, in_repository: bool = True) -> C
     listing = git.rows("ls-files", "-z", "-v", "--stage")
     index = {name: facts[2:-2] for facts, _, name in _columns(listing)}
     untracked, own_lists = _untracked(git)
-    _require_matches(include, [*index, *untracked])
-
     rule = Rule(include, [*untracked, *(f"{folder.name}/pyvenv.cfg" for folder in dependency_folders(git.folder))])
-    overlooked = _edited_among(
-        git, {name: index[name] for _, _, name in _columns(row for row in listing if row[0] in "hSs")}
-    )
+    marked = {name: facts[0] for facts, _, name in _columns(row for row in listing if row[0] in "hSs")}
+    absent = {name for name, mark in marked.items() if mark != "h" and not os.path.lexists(f"{git.folder}/{name}")}
+    overlooked = _edited_among(git, {name: index[name] for name in marked.keys() - absent})
     changed = {*git.rows("ls-files", "-z", "--modified", "--deleted"), *untracked, *filter(rule.includes, overlooked)}
     overlooked -= changed
     for name in overlooked:
@@ -60,10 +62,22 @@ def choose(git: Git, include: Sequence[str], *, in_repository: bool = True) -> C
             return rule.takes_edit(name, content, partial(git.blob, blob_of(committed[name])))
         return rule.takes_content(name, content)
 
+    # A merge can stage what a partial clone has not fetched. It is not sent, so it need not be read.
+    unseen = {name: staged.pop(name) for name in absent & staged.keys()}
     blobs = git.blobs({blob_of(entry) for entry in staged.values() if not is_submodule(entry)})
     wanted = {*staged, *edited}
     staged = {name: entry for name, entry in staged.items() if takes(name, blobs.get(blob_of(entry), b""))}
-    edited = [name for name in edited if takes(name, _content(f"{git.folder}/{name}"))]
+    edited = [name for name in edited if takes(name, content_of(f"{git.folder}/{name}"))]
+    held_back = (wanted - {*staged, *edited}) | overlooked
+    staged |= unseen
+    own = [*index, *untracked]
+    submodules = {name: _within(name, include) for name in sorted(index.keys() - absent) if is_submodule(index[name])}
+    # A pattern that finds other files was meant for those, and not for the ignored ones among them.
+    unused = [one for one in include if not any(matches(name, one) for name in own)]
+    unused = [one for one in unused if not any(_within(name, [one]) for name in submodules)]
+    named = included_files(git, unused, rule.strict)
+    ignored = [*named, *generated_files(git.folder, [*own, *named], rule.strict)]
+    ignored = [name for name in dict.fromkeys(ignored) if name not in committed or name in removed]
     uncommitted = sorted({*staged, *edited, *removed}) if in_repository else []
     selection = Selection(
         include=list(include),
@@ -72,7 +86,7 @@ def choose(git: Git, include: Sequence[str], *, in_repository: bool = True) -> C
         uncommitted_count=len(uncommitted),
         ignore_files=[file for file in (*(_outer_lists(git) if in_repository else ()), *own_lists) if file],
     )
-    return Chosen(committed, removed, staged, edited, (wanted - {*staged, *edited}) | overlooked, selection)
+    return Chosen(committed, removed, staged, edited, held_back, absent, ignored, submodules, selection)
 
 
 def entries_of(git: Git, tree: str) -> dict[str, Entry]:
@@ -101,6 +115,11 @@ def existing(folder: Path, names: Iterable[str]) -> list[str]:
     return there
 
 
+def _within(folder: str, patterns: Sequence[str]) -> list[str]:
+    paths = (pattern.removeprefix("./").rstrip("/") for pattern in patterns)
+    return [path.removeprefix(f"{folder}/") for path in paths if path.startswith(f"{folder}/")]
+
+
 def _columns(rows: Iterable[str]) -> Iterable[tuple[str, str, str]]:
     return (row.partition("\t") for row in rows)
 
@@ -123,13 +142,6 @@ def _edited_among(git: Git, entries: dict[str, Entry]) -> set[str]:
     return {name for name, blob in zip(names, blobs, strict=True) if blob != blob_of(entries[name])}
 
 
-def _content(path: str) -> bytes:
-    if not stat.S_ISREG((facts := os.lstat(path)).st_mode):
-        return b""
-    with open(path, "rb") as file:  # noqa: PTH123 (a Path for each of 100,000 files takes a second)
-        return file.read(min(MAX_SCANNED_BYTES, facts.st_size))
-
-
 def _outer_lists(git: Git) -> list[IgnoreFile | None]:
     """The ignore files of the user, of the repository, and of the folders above this one."""
     usual = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "git/ignore")
@@ -149,10 +161,3 @@ def _ignore_file(path: Path, folder: str = "", prefix: str = "") -> IgnoreFile |
     lines = path.read_text(errors="replace").split("\n") if path.is_file() else []
     text = "\n".join(line for line in lines if line and not line.startswith("#"))
     return IgnoreFile(text=text, folder=readable(folder), prefix=readable(prefix)) if text else None
-
-
-def _require_matches(include: Sequence[str], names: list[str]) -> None:
-    for pattern in include:
-        if not any(matches(name, pattern) for name in names):
-            fix = "Give a path from the project's root. A file that git ignores always stays out."
-            raise AnthillError(f"There is no file {pattern!r} to include. {fix}")

@@ -89,7 +89,9 @@ def run(
     ] = None,
     include: Annotated[
         list[str] | None,
-        typer.Option(metavar="PATH", help="Send this file, folder or glob, although it looks like a secret."),
+        typer.Option(
+            metavar="PATH", help="Send this file, folder or glob, although git ignores it or it looks like a secret."
+        ),
     ] = None,
     as_json: Json = False,
 ) -> None:

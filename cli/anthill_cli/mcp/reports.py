@@ -35,6 +35,8 @@ class Report(Wire):
     flaky: list[str] = []
     uncommitted: list[str] = []
     """Files whose uncommitted changes the colony got."""
+    overlay: list[str] = []
+    """Ignored files, submodules and LFS files that it got. They are never committed."""
     left_out: list[str] = []
     """What it did not get, and why. Tell the user."""
 
@@ -91,4 +93,8 @@ def _final(result: ColonyResult, delivered: Delivered) -> Report:
 
 def _selection_fields(source: Selection | ColonyResult) -> dict[str, Any]:
     left_out = _few([*map(str, source.left_out)])
-    return {"uncommitted": _few(source.uncommitted, source.uncommitted_count), "left_out": left_out}
+    return {
+        "uncommitted": _few(source.uncommitted, source.uncommitted_count),
+        "overlay": _few(source.overlay),
+        "left_out": left_out,
+    }

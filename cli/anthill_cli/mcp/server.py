@@ -63,7 +63,10 @@ class _Tools:
         mode: Annotated[ModeChoice, Field(description=MODE_HELP)] = "auto",
         max_tokens: Annotated[int | None, Field(ge=1, le=api.MAX_TOKENS, description=TOKENS_HELP)] = None,
         include: Annotated[
-            Included, Field(description="Files to send although they look like secrets. Only if the user says so.")
+            Included,
+            Field(
+                description="Files to send although they are ignored or look like secrets. Only if the user says so."
+            ),
         ] = [],  # noqa: B006 (it is not changed)
         wait_seconds: Wait = _WAIT,
     ) -> Report:

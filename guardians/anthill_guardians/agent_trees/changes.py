@@ -1,7 +1,6 @@
 """Reads `git status`, and decides which of a step's changes go into its commit."""
 
 import os
-import re
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,16 +8,13 @@ from pathlib import Path
 from anthill.base.errors import Refusal
 from anthill.contracts.guardians.workspaces import safe_path
 from anthill.selection.rule import folders_of, is_generated, readable
+from anthill_guardians.checkouts.overlay import Overlay
 from anthill_guardians.repository import blob_id
 
 MAX_NEW_FILES = 1000
 MAX_FILE_BYTES = 16 * 2**20
 MAX_STEP_BYTES = 64 * 2**20
 _MAX_REASONS = 20
-_CACHES = (
-    *("__pycache__", "*.py[co]", ".*_cache", ".hypothesis", "*.egg-info", ".eggs", ".coverage", ".coverage.*"),
-    *(".venv", "/venv", ".tox", ".nox", "node_modules", ".nyc_output", ".eslintcache", "*.tsbuildinfo", ".gradle"),
-)
 _CACHE_MARKS = ("/pyvenv.cfg", "/CACHEDIR.TAG")
 _COMPILED = (b"\x7fELF", b"!<arch>\n", b"\xca\xfe\xba\xbe")
 
@@ -31,17 +27,11 @@ class Changes:
     """A path and a reason in each."""
 
 
-def excluded(links: set[str]) -> str:
-    """Ignore rules for caches and the toolchain's links."""
-    literal = ("/" + re.sub(r"[^\w/]", r"\\\g<0>", link) for link in sorted(links) if link.isprintable())
-    return "".join(f"{rule}\n" for rule in (*_CACHES, *literal))
-
-
 def deleted_blobs(status: bytes) -> list[str]:
     return [row.split(" ")[7] for row in os.fsdecode(status).split("\0") if row.startswith("1 .D ")]
 
 
-def read_status(status: bytes, tree: Path, links: set[str], deleted_sizes: Counter[int]) -> Changes:
+def read_status(status: bytes, tree: Path, links: set[str], overlay: Overlay, deleted_sizes: Counter[int]) -> Changes:
     """`status` is in git's second porcelain format. A new file with a deleted one's size may be that one, moved."""
     changes, new, blobs = Changes(), list[str](), dict[str, str | None]()
     for row in os.fsdecode(status).split("\0")[:-1]:
@@ -56,6 +46,7 @@ def read_status(status: bytes, tree: Path, links: set[str], deleted_sizes: Count
     caches = tuple(path.rpartition("/")[0] + "/" for path in new if path.endswith(_CACHE_MARKS))
     # A project's own rules can undo those of `excluded`.
     new = [path for path in new if not (is_generated(path) or path in links or path.startswith(caches))]
+    new = [path for path in new if path not in overlay.files]
     while len(new) > (most := MAX_NEW_FILES + len(changes.removed)):
         counts = Counter(folder for path in new for folder in ("", *folders_of(path)))
         crowded = max((folder for folder, count in counts.items() if count > most), key=len)
@@ -66,7 +57,7 @@ def read_status(status: bytes, tree: Path, links: set[str], deleted_sizes: Count
     for path in (*blobs, *new):
         try:
             if path not in blobs:
-                _check_name(path)
+                _check_name(path, overlay)
                 if deleted_sizes[size := (tree / path).lstat().st_size]:
                     deleted_sizes[size] -= 1
                     changes.written.append(path)
@@ -90,7 +81,9 @@ def _shown(path: str) -> str:
     return readable(path)[:200].replace("\n", "\\n")
 
 
-def _check_name(path: str) -> None:
+def _check_name(path: str, overlay: Overlay) -> None:
+    if objection := overlay.objection(path):
+        raise Refusal(f"it{objection.removeprefix(path)}")
     if path.endswith("/"):
         raise Refusal("it is a repository of its own; remove its .git")
     safe_path(path)

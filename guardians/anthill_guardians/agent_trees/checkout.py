@@ -9,18 +9,22 @@ import shutil
 import tempfile
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from anthill.base.disks import require_room
-from anthill.base.git import AUTHORSHIP, EMAIL, NAME
-from anthill_guardians.agent_trees.changes import Changes, deleted_blobs, excluded, read_status
+from anthill.base.git import AUTHORSHIP
+from anthill_guardians.agent_trees.changes import Changes, deleted_blobs, read_status
 from anthill_guardians.agent_trees.files import Files
+from anthill_guardians.checkouts.git_folder import excluded, write_git_folder
+from anthill_guardians.checkouts.overlay import Overlay, bare, overlay_of
 from anthill_guardians.repository import GitError, Repository, first_bytes, lines
 
 GIT_SECONDS = 120
 """A command can leave a pipe where git expects a file."""
 _MAX_OUTPUT_BYTES = 64 * 2**20
-_CONFIG = f"""\
+_MAX_TOLD = 5
+_CONFIG = """\
 [core]
 untrackedCache = true
 quotePath = false
@@ -29,9 +33,6 @@ fsyncMethod = batch
 version = 4
 [status]
 showUntrackedFiles = all
-[user]
-name = {NAME}
-email = {EMAIL}
 """
 # Git would enter a submodule, and obey the configuration that a command wrote there.
 _STATUS = ("status", "--porcelain=v2", "-z", "--no-renames", "--ignore-submodules=all")
@@ -43,6 +44,8 @@ class Checkout:
         self._repository, self._folder, self._files, self._links = repository, folder, files, links
         places = {"GIT_OBJECT_DIRECTORY": str(repository.folder / "objects"), "GIT_WORK_TREE": str(files.tree)}
         self._git = Repository(folder, None, **places, **AUTHORSHIP)
+        self.overlay = Overlay()
+        self._stamps: dict[str, tuple[int, int]] = {}
         self.commit: str | None = None
         """The commit that the files are at. None if they may have changed since."""
 
@@ -63,23 +66,22 @@ class Checkout:
                 raise GitError(f"git {arguments[0]} took over {GIT_SECONDS} s") from None
 
     async def create(self, commit: str) -> None:
-        """Fills an empty tree, and gives it a repository that holds only `commit`."""
-        own = self._files.tree / ".git"
-        for folder in (self._folder, own):
-            for name in ("refs/heads", "info", "objects/pack"):
-                (folder / name).mkdir(parents=True)
-            (folder / "config").write_text(_CONFIG)
-            (folder / "info/exclude").write_text(excluded(self._links))
-            (folder / "shallow").write_text(f"{commit}\n")
-        (own / "HEAD").write_text("ref: refs/heads/main\n")
-        (own / "refs/heads/main").write_text(f"{commit}\n")
+        """Fills an empty tree, and gives it a repository that holds only `commit`'s files."""
+        own, self.overlay = self._files.tree / ".git", await overlay_of(self._repository)
+        bare(self._folder)
+        (self._folder / "config").write_text(_CONFIG)
+        (self._folder / "info/exclude").write_text(excluded(self._links, self.overlay))
+        (self._folder / "shallow").write_text(f"{commit}\n")
         self._move_head(commit)
-        pack = ("pack-objects", "--quiet", "--revs", "--window=0", self._folder / "objects/pack/pack")
-        await self._git.git(*pack, stdin=f"{commit}\n".encode())
         await self.git("read-tree", "--reset", "-u", commit)
-        await asyncio.to_thread(self._finish, own)
+        await self.overlay.write(self._repository, self._files.tree)
+        if large := (await self._repository.entries(commit)).keys() & self.overlay.paths("lfs"):
+            await self.git("update-index", "--skip-worktree", "-z", "--stdin", paths=large)
+        await write_git_folder(self._repository, commit, self.overlay, own, self._links)
+        await self._files.hand_over_all()
         await self.git(*_STATUS)  # fills the index's caches, so that the first command need not
         await asyncio.to_thread(shutil.copy2, self._folder / "index", own / "index")
+        self._stamps = await asyncio.to_thread(self._stamp_overlay)
         self.commit = commit
 
     async def reset(self, commit: str) -> None:
@@ -99,7 +101,7 @@ class Checkout:
         if deleted := deleted_blobs(status):
             sizes = await self._git.git("cat-file", "--batch-check=%(objectsize)", stdin=lines(deleted))
         deleted_sizes = Counter(int(size) for size in sizes.split() if size.isdigit())
-        return await asyncio.to_thread(read_status, status, self._files.tree, self._links, deleted_sizes)
+        return await asyncio.to_thread(read_status, status, self._files.tree, self._links, self.overlay, deleted_sizes)
 
     async def commit_changes(self, parent: str, message: str, only: Sequence[str] = ()) -> tuple[str, Changes]:
         """The files must have been at `parent`. With `only`, no other path is looked at, which is quicker."""
@@ -117,10 +119,19 @@ class Checkout:
         self.commit = commit
         return commit, changes
 
-    def _finish(self, own: Path) -> None:
-        for file in (self._folder / "objects/pack").iterdir():
-            shutil.move(file, own / "objects/pack")  # in Compose, to another volume
-        self._files.hand_over_all()
+    async def overlay_changes(self) -> list[str]:
+        """Why each change to the overlay's files since the last call is in no commit. The files stay as they are."""
+        before, self._stamps = self._stamps, await asyncio.to_thread(self._stamp_overlay)
+        changed = [path for path, stamp in before.items() if self._stamps.get(path) != stamp]
+        return [*filter(None, map(self.overlay.objection, changed[:_MAX_TOLD]))]
+
+    def _stamp_overlay(self) -> dict[str, tuple[int, int]]:
+        stamps = {}
+        for path in self.overlay.files:
+            with suppress(OSError):
+                facts = os.lstat(f"{self._files.tree}/{path}")
+                stamps[path] = facts.st_size, facts.st_mtime_ns
+        return stamps
 
     def _move_head(self, commit: str) -> None:
         (self._folder / "HEAD").write_text(f"{commit}\n")

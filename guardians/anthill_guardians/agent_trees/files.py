@@ -115,10 +115,8 @@ class Files:
                         if name.startswith(f"{path.stem}."):
                             os.unlink(name, dir_fd=folder)
 
-    def hand_over_all(self) -> None:
-        self._sandbox.hand_over(
-            Path(folder, name) for folder, inner, files in os.walk(self.root) for name in (*inner, *files)
-        )
+    async def hand_over_all(self) -> None:
+        await self._sandbox.hand_over_all(self.root)
 
     def _hand_over(self, parts: Parts) -> None:
         with suppress(OSError, Refusal), open_folder(self.root, parts[:-1]):  # so none of them is a link

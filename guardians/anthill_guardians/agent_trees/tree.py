@@ -88,6 +88,9 @@ class AgentTree:
 
     async def save(self, request: trees.SaveRequest, message: str) -> trees.Saved:
         contents = await asyncio.to_thread(self.files.encode, request.files)
+        for parts in contents:
+            if parts[0] == "tree" and (objection := self.checkout.overlay.objection("/".join(parts[1:]))):
+                raise Refusal(objection)
         require_room(self._root)
         self.checkout.commit = None
         await asyncio.to_thread(self.files.write, contents)
@@ -160,7 +163,10 @@ class AgentTree:
         except GitError as error:
             return parent, [f"Everything, and it is undone: {error}"]
         told, self._told = self._told, set(changes.left_out)  # a file that is left out stays, and is found again
-        return commit, [line for line in changes.left_out if line not in told]
+        return commit, [
+            *(line for line in changes.left_out if line not in told),
+            *await self.checkout.overlay_changes(),
+        ]
 
     async def _build(self, first_commit: str) -> None:
         await self.remove()

@@ -9,7 +9,9 @@ from anthill.base.errors import AnthillError
 from anthill.base.settings import Settings
 from anthill.contracts.guardians.remotes import CloneRequest
 from anthill.contracts.guardians.workspaces import MAX_SOURCE_BYTES
+from anthill.selection.overlay import Head
 from anthill_guardians import intake
+from anthill_guardians.checkouts.overlay import keep_overlay, overlay_for
 from anthill_guardians.cloning.remote import CloneFailed, Remote
 from anthill_guardians.repository import GitError, Repository, first_bytes
 
@@ -50,6 +52,7 @@ class Cloner:
                 raise AnthillError(f"{cause} Try again, or upload the folder.", "CLONE_TIMEOUT", 504) from None
             scratch.mark_foreign(base)
             await scratch.copy_to(into, base)
+        await keep_overlay(into, await overlay_for(into, base, Head()))
         return base
 
 

@@ -14,6 +14,7 @@ from anthill.selection.rule import Rule
 from anthill.selection.wire import Source
 from anthill.serving.app import while_connected
 from anthill_guardians import diffs, intake
+from anthill_guardians.checkouts.overlay import overlay_commit
 from anthill_guardians.cloning.cloner import Cloner
 from anthill_guardians.merging import merge
 from anthill_guardians.repository import LINK
@@ -155,7 +156,10 @@ async def bundle(workspace: WorkspaceDep) -> Response:
 
 @reads.post("/history")
 async def history(workspace: WorkspaceDep, body: ws.History) -> ws.History:
-    return ws.History(commits=body.commits, foreign=sorted(await workspace.repository.foreign_under(*body.commits)))
+    overlay = overlay_commit(workspace.repository)
+    commits = [*body.commits, *filter(None, [overlay])]
+    foreign = await workspace.repository.foreign_under(*commits)
+    return ws.History(commits=commits, foreign=sorted(foreign), overlay=overlay)
 
 
 @reads.post("/pack")

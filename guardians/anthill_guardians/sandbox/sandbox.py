@@ -103,11 +103,17 @@ class Sandbox:
             yield root
 
     def hand_over(self, paths: Iterable[Path]) -> None:
-        """Root's jobs run as nobody, who must own a file to change its mode, and a repository for git to trust it."""
+        """Root's jobs run as nobody, who must own a file to set its mode or times, and a repository to use it."""
         for path in paths if self._owner[0] != os.geteuid() else ():
             with suppress(OSError):
                 if path.lstat().st_uid != self._owner[0]:
                     os.lchown(path, *self._owner)
+
+    async def hand_over_all(self, root: Path) -> None:
+        """For a folder in which no job has run, and which has no hard link to a file outside."""
+        if self._owner[0] != os.geteuid():
+            owner = "+{}:+{}".format(*self._owner)
+            await (await asyncio.create_subprocess_exec("chown", "-hRP", owner, "--", root)).wait()
 
     async def run(self, job: Job, *, disk_bytes: int | None = None) -> Ran:
         memory_bytes = min(job.memory_bytes or self.limits.memory_bytes, self.limits.memory_bytes)

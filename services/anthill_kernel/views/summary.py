@@ -74,6 +74,7 @@ async def result(colony: AnyColony, workspace: WorkspaceClient) -> api.ColonyRes
         left_out=work.left_out,
         uncommitted=state.request.selection.uncommitted,
         uncommitted_count=state.request.selection.uncommitted_count,
+        overlay=state.request.selection.overlay,
         files=[path for change in changes for path in (change.renamed_from, change.path) if path],
         diff_stat=changes,
         passing=work.passing,

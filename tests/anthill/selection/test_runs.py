@@ -114,8 +114,8 @@ def test_the_command_merges_into_a_clean_tree_and_works_before_the_first_commit(
     assert git(calc, "rev-parse", "HEAD").strip() == run["commit"]
 
 
-def test_including_what_is_not_there_or_is_ignored_is_an_error(stack, calc):
-    run = stack.build(write(calc, {".gitignore": ".env", ".env": PRIVATE}), "--include", ".env")
+def test_including_what_is_not_there_is_an_error(stack, calc):
+    run = stack.build(calc, "--include", ".env")
     assert run.exit_code == 1 and "There is no file '.env' to include" in run["failure"]["detail"], run
 
 

@@ -117,7 +117,9 @@ class Importer:
         if commits:
             if archive.size(member("objects.pack")) > MAX_PACK_BYTES:
                 raise TooLarge("The git pack", f"{MAX_PACK_BYTES // 2**30} GiB")
-            history = History(commits=commits, foreign=record.foreign)
+            history = History(
+                commits=[*commits, *filter(None, [record.overlay])], foreign=record.foreign, overlay=record.overlay
+            )
             await self._colonies.workspace(stage).take_pack(archive.pieces(member("objects.pack")), history)
         if record.lacking:
             await self._redis.sadd(colony_key(_staged(stage), "uploads"), *record.lacking)

@@ -17,6 +17,8 @@ class ColonyRecord(Wire):
     events: int
     foreign: list[ObjectId]
     """Commits from a user's own repository, whose parents are not in the pack."""
+    overlay: ObjectId | None = None
+    """The commit with the ignored, submodules' and LFS files that the check gets. No event names it."""
     spend: list[Entry]
     lacking: list[str] = []
     """Uploads that had not arrived. The colony cannot start without them."""

@@ -135,7 +135,12 @@ class Writer:
         commits = sorted((await self._references(colony_id, seq)).commits)
         history = await self._colonies.workspace(colony_id).history(commits) if commits else History(commits=[])
         record = ColonyRecord(
-            created_at=colony.state.created, events=seq, foreign=history.foreign, spend=spend, lacking=lacking
+            created_at=colony.state.created,
+            events=seq,
+            foreign=history.foreign,
+            overlay=history.overlay,
+            spend=spend,
+            lacking=lacking,
         )
         return _Snapshot(colony, record, history)
 
