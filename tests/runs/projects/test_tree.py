@@ -24,7 +24,7 @@ def test_a_generated_file_is_there_for_the_check_and_for_every_colony_that_follo
     assert "_version.py is ignored by git" in model.calls[1].prompt
 
     archive = stack.api.get(f"/colonies/{run['colony_id']}/export").raise_for_status().content
-    imported = stack.api.post("/colonies/import", content=archive, params={"colony_id": "with-an-overlay"})
+    imported = stack.api.post("/colonies/import", content=archive, params={"new_id": "with-an-overlay"})
     model.script = in_turn(FIX)
     baseline = stack.api.post(f"/colonies/{imported.raise_for_status().json()['colony_id']}/baseline")
     result = f"/colonies/{baseline.raise_for_status().json()['colony_id']}/results"
