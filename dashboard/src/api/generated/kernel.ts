@@ -990,6 +990,10 @@ export interface Selection {
    */
   uncommitted_count: number;
   /**
+   * Ignored files, submodules and LFS files that are sent for the check, and never committed: the first 1,000.
+   */
+  overlay: string[];
+  /**
    * Ignore rules besides the source's own .gitignore files, the weakest first. No path that they match is added.
    */
   ignore_files: IgnoreFile[];
@@ -1002,7 +1006,7 @@ export interface LeftOut {
   /**
    * With `edits`, the colony has the committed version.
    */
-  kind: "secret" | "edits" | "dependencies" | "repository" | "name";
+  kind: "secret" | "edits" | "dependencies" | "repository" | "name" | "large";
   /**
    * In words. It never quotes the secret.
    */
