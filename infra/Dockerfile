@@ -45,12 +45,31 @@ COPY --chown=anthill infra/init.py infra/welcome.py /opt/anthill/
 RUN pip install --quiet --no-cache-dir --no-index --no-deps /wheel/*.whl
 USER 10001:10001
 
+FROM libraries AS tools
+ARG PACKAGES
+COPY infra/tools.py /src/
+RUN python /src/tools.py /usr/local/lib/anthill-tools $PACKAGES
+
 FROM system AS runner
-RUN command -v npm \
-    || { apt-get update && apt-get install -y --no-install-recommends nodejs npm && rm -rf /var/lib/apt/lists/*; }
-COPY --from=services /opt/anthill /opt/anthill
+RUN apt-get update \
+    && apt-get install -y --no-install-recommends g++ gcc libc6-dev make netbase pkg-config procps redis-server tzdata \
+        $([ /usr/bin/python3 = "$(readlink /opt/anthill/bin/python3)" ] && echo python3-dev) \
+    && rm -rf /var/lib/apt/lists/*
+# Debian's packages, and the words `go` and `rust`.
+ARG PACKAGES
+RUN debian=$(for name in $PACKAGES; do case $name in go) ;; rust) echo cargo-web rustc-web ;; *) echo $name ;; esac; done) \
+    && if [ -n "$debian" ]; then \
+        apt-get update && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $debian \
+        && rm -rf /var/lib/apt/lists/*; fi
+COPY --from=tools /usr/local/lib/anthill-tools /usr/local/lib/anthill-tools
+# A program that the base image has already is the one that its user chose.
+RUN for program in /usr/local/lib/anthill-tools/linked/*; do \
+        command -v "${program##*/}" || cp -P "$program" /usr/local/bin/; done \
+    && rm -r /var/tmp && ln -s /tmp /var/tmp \
+    && usermod --shell /bin/bash anthill
 # So that the operator's programs can use the paths that queen does.
 RUN mkdir -p /data && ln -s /var/lib/anthill/nests/workspace /var/lib/anthill/nests/memory /data/
+COPY --from=services /opt/anthill /opt/anthill
 USER 10001:10001
 
 FROM libraries AS attention
