@@ -20,10 +20,16 @@ x-service: &service
   image: anthill-services
   pull_policy: never # `init` builds it
 
-x-sandbox: &sandbox
+x-sandbox: &sandbox # Each container is one job's machine at a time.
   <<: *hardened
   image: anthill-runner
   pull_policy: never # `runner` builds it
+  init: false # As process 1, the runner cannot be stopped by its job, and can kill all that the job started.
+  tmpfs: [] # /tmp is a volume of its own: on disk, and programs can run from it
+  shm_size: 1g
+  hostname: runner
+  extra_hosts: ["runner:127.0.1.1"]
+  sysctls: {net.ipv4.tcp_max_tw_buckets: 0} # or a port that one job closed would be taken for the next
   mem_limit: ${ANTHILL_RUNNER_MEMORY:-8g}
   pids_limit: ${ANTHILL_RUNNER_PIDS:-4096}
 
@@ -211,9 +217,13 @@ services:
       target: runner
       args:
         BASE: ${ANTHILL_RUNNER_IMAGE:-${ANTHILL_BASE_IMAGE:-python:3.11.16-slim-bookworm}}
-    command: [python, -m, anthill_guardians.runner, /var/lib/anthill/run/runner.sock]
+        PACKAGES: ${ANTHILL_RUNNER_PACKAGES:-}
+    command: [python, -m, anthill_guardians.runner, /var/lib/anthill/run/runner.sock, --tmp, /tmp]
+    deploy:
+      replicas: ${ANTHILL_RUNNERS:-8}
     network_mode: none
     volumes:
+      - /tmp
       - trees:/var/lib/anthill/trees
       - nests:/var/lib/anthill/nests
       - run:/var/lib/anthill/run
@@ -221,22 +231,25 @@ services:
     depends_on: *after-init
     healthcheck:
       <<: *checked
-      test: [CMD, python, -m, anthill_guardians.runner, /var/lib/anthill/run/runner.sock, --check]
+      test: [CMD, grep, -qF, runner.sock, /proc/net/unix]
 
   installer:
     <<: *sandbox
-    command: [python, -m, anthill_guardians.runner, /var/lib/anthill/setup/installer.sock, --installer]
+    command: [python, -m, anthill_guardians.runner, /var/lib/anthill/setup/installer.sock, --tmp, /tmp, --installer]
+    deploy:
+      replicas: ${ANTHILL_INSTALLERS:-2}
     environment: # set from other names, so that your shell's values, which may hold a password, stay out
       PIP_INDEX_URL: ${ANTHILL_PIP_MIRROR:-}
       npm_config_registry: ${ANTHILL_NPM_MIRROR:-}
     volumes:
+      - /tmp
       - environments:/var/lib/anthill/environments
       - setup:/var/lib/anthill/setup
     networks: [setup]
     depends_on: *after-init
     healthcheck:
       <<: *checked
-      test: [CMD, python, -m, anthill_guardians.runner, /var/lib/anthill/setup/installer.sock, --check]
+      test: [CMD, grep, -qF, installer.sock, /proc/net/unix]
 
   proxy:
     <<: *service

@@ -1,4 +1,4 @@
-"""Installs, from conda-forge, the runner's programs that Debian has too old or too large: `tools.py PREFIX [PACKAGE...]`.
+"""Installs from conda-forge what Debian has too old or too large: `tools.py PREFIX [PACKAGE...]`.
 
 Only the programs named here are linked into PREFIX/linked, so that their libraries' own programs stay off PATH.
 """

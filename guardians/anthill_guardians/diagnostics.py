@@ -9,7 +9,7 @@ from prometheus_client import Gauge
 from anthill.contracts.findings import Finding, Findings
 from anthill_guardians.callers import OPERATOR
 from anthill_guardians.sandbox.sandbox import Sandbox
-from anthill_guardians.services.wiseoldant import HOW_TO_SERVE, Wiseoldant
+from anthill_guardians.services.wiseoldant import Wiseoldant
 
 _LOW_DISK, _NO_DISK = 2 * 2**30, 200 * 2**20
 
@@ -31,14 +31,14 @@ async def _isolation(sandbox: Sandbox) -> Finding:
         return Finding(
             name="sandbox", status="fault", detail=f"The sandbox failed its isolation test: {fault}.", fix=fix
         )
-    return Finding(name="sandbox", status="ok", detail=sandbox.describe())
+    return Finding(name="sandbox", status="ok", detail=sandbox.describe().partition(". ")[0])
 
 
 def _serving(sandbox: Sandbox) -> Finding:
     if sandbox.can_serve:
         return Finding(name="serving", status="ok", detail="Ants can run services.")
-    detail = "Ants cannot run services, because the sandbox has no private network."
-    return Finding(name="serving", status="warning", detail=detail, fix=HOW_TO_SERVE)
+    detail = "Tests cannot open a port, and ants cannot run services: the sandbox has no private network."
+    return Finding(name="serving", status="warning", detail=detail, fix=sandbox.executor.remedy)
 
 
 def _disk(home: Path) -> Finding:

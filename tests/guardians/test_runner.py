@@ -4,6 +4,7 @@ import asyncio
 import json
 import shlex
 import socket
+import subprocess
 import sys
 import zipfile
 from importlib.metadata import distribution
@@ -18,9 +19,11 @@ from anthill.base.errors import AnthillError
 from anthill.base.settings import Settings
 from anthill.contracts.turn.grants import Grant, GrantSigner
 from anthill_guardians.runner.connect import open_site_sandboxes
+from anthill_guardians.runner.container import Container
 from anthill_guardians.runner.manifests import infer_setup
+from anthill_guardians.runner.places import key_of, places
 from anthill_guardians.sandbox.isolation import Job, Service
-from tests.harness.guardians import ECHO, call, refused, start_echo
+from tests.harness.guardians import call, refused, start_echo
 from tests.harness.model import in_turn
 from tests.harness.projects import BROKEN, CALC, FIX
 from tests.harness.runner import Runner
@@ -34,14 +37,7 @@ async def connected(runner, home):
 
 
 def sleepers(runner):
-    return [child for child in psutil.Process(runner.process.pid).children(recursive=True) if _sleeps(child)]
-
-
-def _sleeps(process):
-    try:
-        return process.name() == "sleep"
-    except psutil.Error:
-        return False
+    return runner.running("sleep")
 
 
 @needs_bwrap
@@ -58,7 +54,7 @@ async def main():
         await asyncio.gather(sandbox.serve(service, id), sandbox.run(Job("sleep 600", root, 600)))
 asyncio.run(main())
 """
-    with Runner(tmp_path / "run/runner.sock") as runner:
+    with Runner(tmp_path / "run/runner.sock", size=2) as runner:
         environment = {"ANTHILL_HOME": str(tmp_path), "ANTHILL_RUNNER": str(runner.socket)}
         process = await asyncio.create_subprocess_exec(sys.executable, "-P", "-c", guardians, env=environment)
         try:
@@ -67,12 +63,12 @@ asyncio.run(main())
             process.kill()
             await process.wait()
         wait_for(lambda: not sleepers(runner))
-        assert runner.answers()
+        assert runner.listening() == 2
 
 
 @needs_bwrap
 async def test_losing_the_runner_is_no_fault_of_a_job_and_ends_a_service(tmp_path):
-    with Runner(tmp_path / "run/runner.sock") as runner:
+    with Runner(tmp_path / "run/runner.sock", size=2) as runner:
         sandbox = await connected(runner, tmp_path)
         async with sandbox.folder() as root:
             job = asyncio.create_task(sandbox.run(Job("sleep 600", root, 600)))
@@ -88,18 +84,16 @@ async def test_losing_the_runner_is_no_fault_of_a_job_and_ends_a_service(tmp_pat
 
 
 @needs_bwrap
-async def test_a_runner_with_a_network_gives_jobs_no_socket(tmp_path):
+def test_a_runner_refuses_to_start_with_a_network(tmp_path):
     if not any("up" in stats.flags and "loopback" not in stats.flags for stats in psutil.net_if_stats().values()):
         pytest.skip("this host has no network")
-    with Runner(tmp_path / "run/runner.sock", network=True) as runner:
-        sandbox = await connected(runner, tmp_path)
-        tools = await sandbox.toolchain()
-        async with sandbox.folder() as root:
-            ran = await sandbox.run(
-                Job("python -c 'import socket; socket.socket()'", root, 60, tools.variables, tools.readable)
-            )
-    assert "PermissionError" in ran.stderr
-    assert not sandbox.can_serve and "network_mode: none" in sandbox.describe()
+    (command,) = Runner(tmp_path / "runner.sock", network=True).commands
+    assert "network_mode: none" in subprocess.run(command, capture_output=True, text=True, timeout=120).stderr
+
+
+def test_a_runner_refuses_to_start_where_it_is_not_alone(tmp_path):
+    with pytest.raises(AnthillError, match="init: false"):
+        Container(tmp_path)
 
 
 @pytest.fixture(scope="module")
@@ -110,7 +104,7 @@ def site(tmp_path_factory, model_server):
     _wheel(wheels, "three", "1", {"three.py": "THREE = 3\n"}, "Metadata-Version: 2.1\nName: three\nVersion: 1\n")
     _repack(wheels, "pytest")
     stack = Stack(folder, model_server.url)
-    stack.runner = Runner(stack.home / "run/runner.sock")
+    stack.runner = Runner(stack.home / "run/runner.sock", size=2)
     stack.installer = Runner(
         stack.home / "setup/installer.sock", "--installer", PIP_NO_INDEX="1", PIP_FIND_LINKS=str(wheels)
     )
@@ -150,7 +144,7 @@ def test_a_build_gets_its_dependencies_from_its_manifests(site, model, tmp_path)
     model.script = in_turn(FIX)
     run = site.build(repo, check="python -m pytest --version && pytest -q")
     assert (run["status"], run["files"]) == ("verified", ["calc.py"]), run
-    assert "runner with no network" in site.client("guardians").get("/health").json()["sandbox"]
+    assert "a container for each job" in site.client("guardians").get("/health").json()["sandbox"]
 
 
 @needs_bwrap
@@ -183,12 +177,12 @@ def test_a_check_that_loses_its_runner_runs_again_on_a_fresh_tree(site, model, t
 def test_each_refuses_the_other_kind_of_job_and_nonsense(site, tmp_path, monkeypatch, which, setup, cause):
     job = {"command": "true", "root": str(tmp_path), "timeout": 1, "setup": setup}
     order = {"kind": "run", "job": job, "limits": {"memory_bytes": 2**30, "disk_bytes": 2**20, "processes": 8}}
-    path = getattr(site, which).socket
+    path = places(getattr(site, which).socket)[0]
     monkeypatch.chdir(path.parent)
     for sent, said in ((json.dumps(order), cause), ("{", "cannot read")):
         with socket.socket(socket.AF_UNIX) as connection:
             connection.connect(path.name)
-            connection.sendall(f"{sent}\n".encode())
+            connection.sendall(f"{key_of(path)}\n{sent}\n".encode())
             assert said in json.loads(connection.makefile().readline())["cause"]
 
 
@@ -251,19 +245,28 @@ from setuptools.command.editable_wheel import _finder_template
     )
 
 
+# It can neither learn the names of other jobs' sockets as they are made, nor make one where others could name it.
+SOCKETS = """
+import ctypes, socket, sys
+libc = ctypes.CDLL(None)
+for folder in ("trees", "run/doors"):
+    print(libc.inotify_add_watch(libc.inotify_init(), f"{sys.argv[1]}/{folder}".encode(), 0x100), end=" ")
+try: socket.socket(socket.AF_UNIX).bind("own.sock")
+except PermissionError: print("refused")
+"""
+
+
 @needs_bwrap
-def test_a_service_never_gets_a_port_on_which_another_answers(site):
+def test_a_service_is_private_and_never_takes_the_last_runner(site):
     with site.client("guardians") as operator:
-        both = (
-            "python3 -Sc \"import socket, os; s = socket.create_server(('', 3001)); os.system('python3 -S echo.py')\""
+        port = start_echo(operator, "a")["port"]
+        assert "refused" in call(operator, "/antking/exec", cmd=f": >/dev/tcp/127.0.0.1/{port}")["stderr"]
+        assert (
+            call(operator, "/antking/exec", cmd=f"python -c {shlex.quote(SOCKETS)} {site.home}")["stdout"]
+            == "-1 -1 refused\n"
         )
-        call(operator, "/queen/write", path="/data/workspace/echo.py", content=ECHO)
-        assert call(operator, "/wiseoldant/start", name="a", cmd=both)["port"] == 3000
-        problem = refused(operator, "/wiseoldant/start", 409, name="b", cmd="sleep 600", port=3001)
-        assert problem["error_code"] == "PORT_TAKEN"
-        assert start_echo(operator, "b")["port"] == 3002
-        for name in "ab":
-            call(operator, "/wiseoldant/stop", name=name)
+        assert "ANTHILL_RUNNERS" in refused(operator, "/wiseoldant/start", 429, name="b", cmd="sleep 600")["detail"]
+        call(operator, "/wiseoldant/stop", name="a")
 
 
 @needs_bwrap

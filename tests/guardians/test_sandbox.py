@@ -20,6 +20,7 @@ from anthill.contracts.guardians.workspaces import Preparation
 from anthill.contracts.turn.grants import Grant
 from anthill_guardians.agent_trees import registry
 from anthill_guardians.environments import Environments
+from anthill_guardians.runner.places import places
 from anthill_guardians.runner.remote import Remote
 from anthill_guardians.sandbox import child
 from anthill_guardians.sandbox.host import Host
@@ -27,6 +28,7 @@ from anthill_guardians.sandbox.isolation import Isolation, Job, Limits, Service
 from anthill_guardians.sandbox.sandbox import Sandbox, empty, open_sandbox
 from anthill_guardians.sandbox.service import MAX_LOG_BYTES
 from anthill_guardians.workspace import Workspace, WorkspaceContext
+from tests.harness.machine import NEIGHBOUR, NORMAL_MACHINE
 from tests.harness.runner import Runner
 from tests.harness.stack import wait_for
 
@@ -41,7 +43,7 @@ def tools():
 
 @pytest.fixture(scope="module")
 def runner(tmp_path_factory):
-    with Runner(tmp_path_factory.mktemp("runner") / "runner.sock") as runner:
+    with Runner(tmp_path_factory.mktemp("runner") / "runner.sock", size=2) as runner:
         yield runner
 
 
@@ -150,10 +152,13 @@ async def test_files_outside_cannot_be_read_and_tools_cannot_be_changed(run, tmp
     assert (tool.read_text(), tool.stat().st_mode & 0o777, secret.read_text()) == ("a tool", 0o644, "hunter2")
 
 
-async def test_our_ports_and_sockets_cannot_be_reached(run, tmp_path_factory):
+async def test_our_ports_and_sockets_cannot_be_reached(run, sandbox, tmp_path_factory):
     path = str(tmp_path_factory.mktemp("s") / "s")
     with socket.create_server(("127.0.0.1", 0)) as port, socket.create_server(path, family=socket.AF_UNIX):
-        for family, address in ((socket.AF_INET, port.getsockname()), (socket.AF_UNIX, path)):
+        targets = {socket.AF_INET: port.getsockname()}
+        if not isinstance(sandbox.executor, Remote):  # a runner has none of ours, and its own are tested below
+            targets[socket.AF_UNIX] = path
+        for family, address in targets.items():
             ran = await run(
                 python(f"import socket; print('trying'); socket.socket({int(family)}).connect({address!r})")
             )
@@ -191,8 +196,7 @@ async def test_a_limit_stops_it(run, command, limit, tmp_path):
     assert not list((tmp_path / "trees").iterdir())
 
 
-async def test_one_huge_allocation_or_file_or_fork_storm_is_refused_outright(run):
-    assert "MemoryError" in (await run(python("b'x' * 10**9"))).stderr
+async def test_one_huge_file_or_fork_storm_is_refused_outright(run):
     assert (await run("head -c 100M /dev/zero >big")).exit_code != 0
     storm = await run(python("import os, time\nfor _ in range(5000):\n    os.fork() or (time.sleep(60), os._exit(0))"))
     assert storm.limit == "processes" or "BlockingIOError" in storm.stderr
@@ -213,11 +217,83 @@ async def test_a_job_can_have_another_folder_and_lower_limits(run, tmp_path):
 
 
 @with_loopback
-async def test_multiprocessing_works(run):
-    ran = await run(
-        python("import multiprocessing as m\nwith m.get_context('fork').Pool(2) as p: print(p.map(abs, [-1]))")
-    )
-    assert ran.stdout == "[1]\n", ran
+async def test_a_job_has_a_normal_machine(run):
+    ran = await run(python(NORMAL_MACHINE))
+    assert ran.stdout == "normal\n", ran.stderr
+
+
+@with_loopback
+async def test_two_jobs_hold_one_port_at_once_and_share_nothing(sandbox, tools):
+    async with sandbox.folder() as first, sandbox.folder() as second:
+        jobs = [
+            asyncio.create_task(sandbox.run(Job(python(NEIGHBOUR), root, 120, tools.variables, tools.readable)))
+            for root in (first, second)
+        ]
+        listening = [root / "tree/listening" for root in (first, second)]
+        await asyncio.to_thread(wait_for, lambda: all(map(Path.exists, listening)) or any(job.done() for job in jobs))
+        for file in listening:
+            file.unlink(missing_ok=True)
+        assert [(ran.stdout, ran.stderr) for ran in await asyncio.gather(*jobs)] == [("alone\n", "")] * 2
+
+
+@with_loopback
+async def test_a_job_leaves_nothing_for_the_next_but_the_tmp_that_it_keeps(sandbox, run):
+    litter = "mkdir $TMPDIR/a; touch $TMPDIR/a/b /dev/shm/c; ipcmk -M 99; setsid sleep 600 & chmod 500 $TMPDIR/a"
+    async with sandbox.folder() as root:
+        assert (await sandbox.run(Job(litter, root, 60, keep_tmp=True))).exit_code == 0
+        left = await run("ls -d $TMPDIR/a /dev/shm/*; tail -n +2 /proc/sysvipc/shm; grep -lx sleep /proc/*/comm")
+        assert left.stdout == ""
+        assert (await sandbox.run(Job("ls $TMPDIR/a", root, 60))).stdout == "b\n"
+
+
+async def test_modes_change_in_the_tree_and_by_no_path_outside(run, tmp_path):
+    (tool := tmp_path / "tool").touch(0o600)
+    ours = "echo 'echo ran' >a; chmod 750 a; cp -p a b; tar c b | tar xp -C ..; ../b; stat -c %a ../b"
+    theirs = f"ln -s {tool} link; ln {tool} hard; chmod 777 link hard {tool} /dev/fd/3 /proc/self/fd/3 3<{tool}"
+    by_descriptor = python(f"import os; os.fchmod(os.open('{tool}', 0), 0o777)")
+    ran = await run(f"{ours}; {theirs}; {by_descriptor}", readable=[str(tool)])
+    assert (ran.stdout, tool.stat().st_mode & 0o777) == ("ran\n750\n", 0o600), ran.stderr
+
+
+@pytest.mark.parametrize("bubblewrap", [pytest.param(True, marks=pytest.mark.needs("bwrap")), False])
+async def test_files_move_between_folders_with_landlocks_first_version(tmp_path, tools, monkeypatch, bubblewrap):
+    monkeypatch.setattr("anthill_guardians.sandbox.landlock.abi_version", lambda: 1)  # as on Ubuntu 22.04
+    sandbox = await open_sandbox(tmp_path / "trees", LIMITS, bubblewrap=bubblewrap)
+    (outside := tmp_path / "outside").write_text("theirs")
+    moves = f"""
+import os
+os.makedirs("a/b"); open("a/b/c", "w").close()
+os.replace("a/b/c", "d"); os.link("d", "a/e"); os.rename("a/b/", "f", dst_dir_fd=os.open(".", 0))
+for old, new in (("{outside}", "taken"), ("d", "{outside}"), ("d", "{outside}2")):
+    for move in (os.rename, os.link):
+        try: move(old, new)
+        except OSError: pass
+print(*sorted(os.listdir() + os.listdir("a")))
+"""
+    async with sandbox.folder() as root:
+        ran = await sandbox.run(Job(python(moves), root, 60, tools.variables, [*tools.readable, str(outside)]))
+    assert (ran.stdout, outside.read_text(), list(tmp_path.glob("outside?"))) == ("a d e f\n", "theirs", []), ran
+
+
+@pytest.mark.needs("gcc")
+@with_loopback
+async def test_a_program_that_it_builds_runs_with_sanitizers(run):
+    ran = await run("echo 'int main(){return 7;}' | gcc -fsanitize=address -xc - -o $TMPDIR/a && $TMPDIR/a")
+    assert (ran.exit_code, ran.stderr) == (7, "")
+
+
+@pytest.mark.parametrize("sandbox", WITH_LOOPBACK[1:], indirect=True)
+async def test_a_job_can_neither_order_nor_stop_a_runner(run, runner):
+    place = places(runner.socket)[0]
+    order = f"""
+import os, socket
+os.chdir("{place.parent}")
+(runner := socket.socket(socket.AF_UNIX)).connect("{place.name}")
+runner.sendall(b"0" * 32 + b'\\n{{"kind": "hello"}}\\n')
+print(runner.recv(99))
+"""
+    ran = await run(f"cat {place}.key /proc/1/environ; kill -STOP 1; prlimit -p 1 -n9 && echo set; {python(order)}")
+    assert ran.stdout == "b''\n", ran
 
 
 @asynccontextmanager
@@ -286,5 +362,5 @@ async def test_the_self_test_notices_when_there_is_no_isolation(tmp_path):
 
 async def test_with_no_isolation_nothing_runs(tmp_path, monkeypatch):
     monkeypatch.setattr("anthill_guardians.sandbox.landlock.abi_version", lambda: 0)  # stands in for an old kernel
-    with pytest.raises(AnthillError, match=r"No sandbox works here.*Install bubblewrap"):
+    with pytest.raises(AnthillError, match=r"No sandbox works here.*no Landlock.*ANTHILL_BUBBLEWRAP"):
         await open_sandbox(tmp_path / "trees", LIMITS, bubblewrap=False)

@@ -58,7 +58,7 @@ def having(services, test):
 
 
 def mounting(services, volume):
-    return having(services, lambda service: volume in [mount["source"] for mount in service.get("volumes", [])])
+    return having(services, lambda service: volume in [mount.get("source") for mount in service.get("volumes", [])])
 
 
 def test_the_example_file_has_every_setting_and_each_is_valid(tmp_path):
@@ -153,6 +153,15 @@ def test_few_have_a_way_out_and_only_traefik_a_way_in(config):
     assert {port["host_ip"] for port in services["traefik"]["ports"]} == {"127.0.0.1"}
 
 
+def test_each_job_has_a_container_and_served_apps_leave_some_for_checks(config):
+    services = config(ANTHILL_RUNNER_PACKAGES="go rust")["services"]
+    assert services["runner"]["deploy"]["replicas"] >= Settings.model_fields["wiseoldant_max_services"].default + 3
+    assert services["runner"]["build"]["args"]["PACKAGES"] == "go rust"
+    for name in ("runner", "installer"):
+        (tmp,) = [mount for mount in services[name]["volumes"] if mount["target"] == "/tmp"]
+        assert "source" not in tmp and not {"ipc", "pid"} & services[name].keys(), name
+
+
 def test_links_to_apps_follow_their_port(config):
     services = config(TRAEFIK_HTTP_PORT="8080")["services"]
     assert services["guardians"]["environment"]["ANTHILL_APPS_URL"] == "http://localhost:8080"
@@ -162,7 +171,8 @@ def test_links_to_apps_follow_their_port(config):
 @pytest.mark.parametrize("files", [CPU, GPU], ids=["cpu", "gpu"])
 def test_every_container_is_hardened_and_pinned(config, files):
     for name, service in config(files)["services"].items():
-        assert service["read_only"] and service["cap_drop"] == ["ALL"] and service["init"], name
+        assert service["read_only"] and service["cap_drop"] == ["ALL"], name
+        assert service.get("init", False) != (name in ("runner", "installer")), name  # they are their containers' init
         assert int(service["user"].partition(":")[0]) > 0 and service["security_opt"] == ["no-new-privileges:true"], (
             name
         )

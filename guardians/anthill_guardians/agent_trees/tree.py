@@ -47,7 +47,7 @@ class AgentTree:
         """`records` is a folder that no command can reach."""
         self._context, self._workspace, self._records = context, workspace, records
         self._tools = workspace.toolchain()
-        self._root = context.sandbox.scratch / records.name
+        self._root = context.sandbox.lasting_root(records.name)
         self._given = records / "given"  # a copy of each file that is put beside the tree, for a rebuild
         self._record_file = records / "record.json"
         saved = self._record_file.read_bytes() if self._record_file.exists() else b"{}"
@@ -141,7 +141,8 @@ class AgentTree:
             self.checkout.commit = None
             variables = await asyncio.to_thread(link_toolchain, self.files.tree, self._tools)
             timeout = min(request.timeout or longest, longest)
-            job = Job(f"exec 2>&1; {request.command}", self._root, timeout, variables, self._tools.readable)
+            command = f"exec 2>&1; {request.command}"
+            job = Job(command, self._root, timeout, variables, self._tools.readable, keep_tmp=True)
             return await self._workspace.backing.run(job, request.commit, asked=request.command)
 
         async def again() -> Ran:

@@ -6,7 +6,7 @@ from anthill.base.errors import AnthillError
 from anthill.base.settings import Settings
 from anthill_guardians.environments import Environments
 from anthill_guardians.sandbox.isolation import Limits
-from anthill_guardians.sandbox.sandbox import Sandbox, empty, open_sandbox
+from anthill_guardians.sandbox.sandbox import SERVICE_SOCKETS, Sandbox, empty, open_sandbox
 
 
 async def open_site_sandboxes(settings: Settings) -> tuple[Sandbox, Environments]:
@@ -31,7 +31,9 @@ async def _open_remote(
 
     sandbox = Sandbox(home / "trees", Remote("runner", runner), limits)
     await sandbox.executor.ensure_reachable(wait=True)
-    await empty(home / "trees")
+    for folder in (home / "trees", home / SERVICE_SOCKETS):
+        await empty(folder)
+        folder.chmod(0o300)  # Landlock keeps jobs from listing it, but not from watching it for new names
     if fault := await sandbox.isolation_fault():
         raise AnthillError(f"The runner's sandbox does not work ({fault}). Start it as docker-compose.yml does.")
     installing = None

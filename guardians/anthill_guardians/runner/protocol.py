@@ -1,4 +1,4 @@
-"""The runner's socket protocol: one request per connection, and its replies, each a line of JSON.
+"""The runner's socket protocol: a line with its key, one request, and the replies, each a line of JSON.
 
 `Ended` is followed by the job's raw output, since JSON could make that six times as large. Any further byte from the
 guardians cancels the job, and closing the connection kills it.
@@ -37,7 +37,6 @@ class Serve(Wire):
 class About(Wire):
     kind: Literal["about"] = "about"
     isolation: str
-    can_serve: bool
     toolchain: Toolchain
 
 

@@ -1,7 +1,8 @@
-"""The runner's socket server. It is stateless: a job lives only as long as the connection that requested it."""
+"""The runner's socket server. It runs one job at a time, which lives only as long as its connection."""
 
 import asyncio
 import os
+import secrets
 import signal
 from contextlib import closing, suppress
 from dataclasses import replace
@@ -11,24 +12,36 @@ import psutil
 
 from anthill.base.errors import AnthillError
 from anthill_guardians.runner import protocol
+from anthill_guardians.runner.container import Container
+from anthill_guardians.runner.places import claim
 from anthill_guardians.runner.protocol import About, Ended, Hello, Refused, Run, Serve, Started, line
 from anthill_guardians.sandbox import landlock
-from anthill_guardians.sandbox.host import Host, kill_orphans
+from anthill_guardians.sandbox.host import Host
 from anthill_guardians.sandbox.isolation import Isolation
 from anthill_guardians.sandbox.sockets import listen_at
 
+_KEY_SECONDS = 10
+
 
 class _Runner:
-    def __init__(self, host: Host, about: About, *, installer: bool) -> None:
+    def __init__(self, host: Host, container: Container, about: About, key: str, *, installer: bool) -> None:
         self._host = host
+        self._container = container
         self._about = about
+        self._key = f"{key}\n".encode()
         self._installer = installer
 
     async def handle_connection(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         with closing(writer):
             try:
+                if not secrets.compare_digest(
+                    await asyncio.wait_for(reader.readexactly(len(self._key)), _KEY_SECONDS), self._key
+                ):
+                    return
                 request = protocol.REQUEST.validate_json(await reader.readline())
-            except (ValueError, ConnectionError):
+            except (OSError, EOFError):
+                return
+            except ValueError:
                 writer.write(line(Refused(cause="it cannot read the order; is it of the same release?")))
                 return
             work = asyncio.create_task(self._execute(request, writer))
@@ -49,11 +62,13 @@ class _Runner:
                     writer.write(line(self._about))
                     return
                 case Run(job=job) if job.setup == self._installer:
-                    ran = await self._host.run(job, request.limits)
-                case Serve() if self._host.can_serve:
-                    ran = await self._host.serve(
-                        request.service, request.root, request.limits, lambda pid: writer.write(line(Started(pid=pid)))
-                    )
+                    async with self._container.lent(job.root, keep_tmp=job.keep_tmp):
+                        ran = await self._host.run(job, request.limits)
+                case Serve(service=service, root=root) if not self._installer:
+                    async with self._container.lent(root):
+                        ran = await self._host.serve(
+                            service, root, request.limits, lambda pid: writer.write(line(Started(pid=pid)))
+                        )
                 case _:
                     raise AnthillError("it runs only set-up commands" if self._installer else "it may give no network")
         except FileNotFoundError as error:
@@ -66,19 +81,17 @@ class _Runner:
             writer.writelines([line(ended), stdout, stderr])
 
 
-async def serve(path: Path, *, installer: bool) -> None:
+async def serve(pool: Path, tmp: Path, *, installer: bool) -> None:
     if not (abi := landlock.abi_version()):
         raise AnthillError("This kernel has no Landlock, so nothing can run here. Use Linux 5.13 or later, with it on.")
-    host = Host(Isolation(None, abi, offline=not installer and _has_only_loopback()), path)
+    if not (installer or _has_only_loopback()):
+        raise AnthillError("The runner has a network, which its jobs would get. Give it `network_mode: none`.")
+    container, host = Container(tmp), Host(Isolation(None, abi, str(tmp)), pool)
     tools = await host.toolchain()
     if installer:  # pip ignores a plain HTTP index without it
         tools.variables["PIP_TRUSTED_HOST"] = os.environ.get("PIP_TRUSTED_HOST", "")
-    isolation = host.describe()
-    if not (installer or host.can_serve):
-        isolation = "a runner that has a network, and so denies every socket. Give it `network_mode: none`"
-    runner = _Runner(host, About(isolation=isolation, can_serve=host.can_serve, toolchain=tools), installer=installer)
-    await asyncio.to_thread(kill_orphans, path)
-    await asyncio.to_thread(path.parent.mkdir, parents=True, exist_ok=True)
+    path, key = claim(pool)
+    runner = _Runner(host, container, About(isolation=host.describe(), toolchain=tools), key, installer=installer)
     stopping = asyncio.Event()
     for stop in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(stop, stopping.set)

@@ -48,14 +48,15 @@ async def start(
         try:
             return (await asyncio.shield(starting))[0]
         except asyncio.CancelledError:  # asyncio itself would kill only the group's leader
-            await end((await starting)[0], listener)
+            await end((await starting)[0], listener, isolation)
             raise
 
 
-async def end(transport: asyncio.SubprocessTransport, listener: Listener) -> None:
-    # With bubblewrap, killing the namespace's init kills the rest. Without it, seccomp keeps all in the group.
+async def end(transport: asyncio.SubprocessTransport, listener: Listener, isolation: Isolation) -> None:
+    # With bubblewrap, killing the namespace's init kills the rest. On the host, seccomp keeps all in the group.
     with suppress(ProcessLookupError):
-        os.killpg(transport.get_pid(), signal.SIGKILL)
+        is_whole_container = isolation.container_tmp and os.getpid() == 1
+        os.kill(-1 if is_whole_container else -transport.get_pid(), signal.SIGKILL)
     try:
         await listener.closed.wait()
     finally:

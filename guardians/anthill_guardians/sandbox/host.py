@@ -21,17 +21,15 @@ _MARKER = "ANTHILL_SANDBOX"
 
 
 class Host:
-    def __init__(self, isolation: Isolation, owner: Path) -> None:
+    def __init__(self, isolation: Isolation, owner: Path, remedy: str | None = None) -> None:
         """Jobs carry `owner` in an environment variable, so that `kill_orphans` can find them after a crash."""
         self.isolation = isolation
+        self.remedy = remedy
+        self.can_serve = self.has_own_tmp = isolation.namespaces != "host"
         self._marker = {_MARKER: str(owner)}
 
-    @property
-    def can_serve(self) -> bool:
-        return bool(self.isolation.bubblewrap) or self.isolation.offline
-
     def describe(self) -> str:
-        return self.isolation.describe()
+        return self.isolation.describe() + (f". {self.remedy}" if self.remedy else "")
 
     async def ensure_reachable(self, *, wait: bool) -> None:
         """This host is always reachable."""

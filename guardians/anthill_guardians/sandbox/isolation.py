@@ -12,20 +12,26 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from anthill_guardians.sandbox import landlock
-from anthill_guardians.sandbox.syscalls import compile_filter
+from anthill_guardians.sandbox import landlock, mounts
+from anthill_guardians.sandbox.syscalls import Namespaces, compile_filter, handover
 
-_SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store", "/sys/devices/system/cpu")
+_SYSTEM = (
+    *("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store"),
+    *("/sys/devices/system/cpu", "/sys/devices/system/node", "/sys/kernel/mm"),
+)
 _ETC = (
     *("alternatives", "ld.so.*", "passwd", "group", "hosts", "nsswitch.conf", "resolv.conf", "services", "protocols"),
     *("localtime", "*-release", "mime.types", "ssl/certs", "ssl/openssl.cnf", "pki/tls/certs", "pki/ca-trust"),
+    *("hostname", "host.conf", "gai.conf", "networks", "timezone", "locale.alias", "shells", "terminfo", "inputrc"),
+    *("ssl/cert.pem", "pki/tls/cert.pem", "pki/tls/openssl.*", "pki/java", "ca-certificates", "crypto-policies"),
+    *("magic*", "perl", "maven/m2.conf", "maven/logging", "ImageMagick*", "xml", "papersize"),
     *("python3*", "java*", "fonts", "debian_version"),  # pip stops if that one exists and cannot be read
 )
+_CONTAINER = ("/etc", "/opt", "/proc", "/sys")  # a runner has no secret there, and no other job
 _DEVICES = ("/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom")
 _HARMLESS_PROC = ("/proc/cpuinfo", "/proc/meminfo", "/proc/stat")
 _LAUNCHER = Path(__file__).with_name("launcher.py")
 _RELAY = Path(__file__).with_name("relay.py")
-_SIGNAL_SCOPE_ABI = 6
 
 
 @dataclass(frozen=True)
@@ -53,7 +59,9 @@ class Job:
     cpu_seconds: int | None = None
     """For all of its processes together. Passing it counts as the time limit."""
     memory_bytes: int | None = None
-    """A lower limit than the sandbox's own."""
+    """A lower limit than the sandbox's own. An allocation that would pass it fails."""
+    keep_tmp: bool = False
+    """Whether what it leaves in /tmp must be in its root's tmp/ afterwards."""
 
 
 @dataclass(frozen=True)
@@ -75,17 +83,21 @@ class Isolation:
     bubblewrap: str | None
     """The path of bwrap, if it works on this host."""
     landlock_abi: int
-    """0 if the kernel has no Landlock."""
-    offline: bool = False
-    """True in the runner, whose only network is a loopback, which jobs may therefore use."""
+    """0 if Landlock is not used."""
+    container_tmp: str | None = None
+    """Set in a runner, whose whole container is one job's at a time: its temporary folder."""
+
+    @property
+    def namespaces(self) -> Namespaces:
+        return "bubblewrap" if self.bubblewrap else "container" if self.container_tmp else "host"
 
     def describe(self) -> str:
-        inner = "Landlock and seccomp" if self.landlock_abi else "seccomp (this kernel has no Landlock)"
-        if self.bubblewrap:
-            return f"bubblewrap, {inner}"
-        if self.offline:
-            return f"a runner with no network, {inner}"
-        return f"{inner} only. Without bubblewrap, checks can open no socket and change no file mode"
+        inner = "Landlock and seccomp" if self.landlock_abi else "seccomp"
+        return {
+            "bubblewrap": f"bubblewrap, {inner}",
+            "container": f"a container for each job, {inner}",
+            "host": f"{inner} only, in which tests cannot open a port, use multiprocessing or write to /tmp",
+        }[self.namespaces]
 
     @contextmanager
     def command_line(
@@ -96,52 +108,70 @@ class Isolation:
         our_python = [str(python), str(python.parent.parent / "lib")]
         readable = [
             *_SYSTEM,
-            *_public_configuration(),
+            *(_CONTAINER if self.container_tmp else _public_configuration()),
             *job.readable,
             *([*our_python, str(_RELAY)] if service_socket else []),
         ]
-        argv = [shutil.which("bash", path=os.defpath) or "/bin/sh", "-c", job.command]
+        argv = [_shell(), "-c", job.command]
         if service_socket:
             argv = [str(python), "-I", "-S", str(_RELAY), *map(str, service_socket), *argv]
-        with ExitStack() as descriptors:
-            ruleset = None
-            if self.landlock_abi:
-                writable, shared = (
-                    [str(job.root.resolve()), *job.writable, *_DEVICES],
-                    ["/dev/shm"] if self.offline else [],
-                )
-                ruleset = landlock.create_ruleset(self.landlock_abi, [*readable, *_HARMLESS_PROC], writable, shared)
-                descriptors.callback(os.close, ruleset)
-            config = descriptors.enter_context(os.fdopen(os.memfd_create("plan"), "w+b", buffering=0))
-            marshal.dump(self._launcher_config(job, argv, limits, ruleset), config)
-            config.seek(0)
-            command = [str(python), "-I", "-S", str(_LAUNCHER), str(config.fileno())]
+        with ExitStack() as closing:
+            inherited = [*(service_socket[:1] if service_socket else [])]
+
+            def inherit(descriptor: int) -> int:
+                closing.callback(os.close, descriptor)
+                inherited.append(descriptor)
+                return descriptor
+
+            ruleset = inherit(self._ruleset(job, readable)) if self.landlock_abi else None
+            config = inherit(_in_memory(marshal.dumps(self._launcher_config(job, argv, limits, ruleset))))
+            command = [str(python), "-I", "-S", str(_LAUNCHER), str(config)]
             if self.bubblewrap:
-                command = [self.bubblewrap, *_namespaces(job, [*readable, *our_python, str(_LAUNCHER)]), "--", *command]
-            yield (
-                command,
-                [
-                    config.fileno(),
-                    *([] if ruleset is None else [ruleset]),
-                    *(service_socket[:1] if service_socket else []),
-                ],
-            )
+                written = mounts.written_files(job.root / "home")
+                bound = {*readable, *our_python, str(_LAUNCHER)} - written.keys()
+                options = mounts.options(job.root, bound, job.writable, network=job.setup)
+                for path, text in written.items():
+                    options += ["--file", str(inherit(_in_memory(os.fsencode(text)))), path]
+                command = [
+                    self.bubblewrap,
+                    *options,
+                    "--remount-ro",
+                    "/",
+                    "--chdir",
+                    f"{job.root}/tree",
+                    "--",
+                    *command,
+                ]
+            yield command, inherited
+
+    def _private(self, job: Job) -> list[str]:
+        """The folders that it may write, and no other job can name."""
+        return [str(job.root.resolve()), *([self.container_tmp, "/dev"] if self.container_tmp else [])]
+
+    def _ruleset(self, job: Job, readable: list[str]) -> int:
+        # Landlock does not judge connecting to a socket, so in a runner none may be made where others could name it.
+        named = landlock.WRITE_BUT_SOCKETS if self.container_tmp else landlock.WRITE
+        rules = dict.fromkeys([*readable, *_HARMLESS_PROC], landlock.READ) | dict.fromkeys(job.writable, named)
+        rules |= dict.fromkeys([*self._private(job), *_DEVICES], landlock.WRITE)
+        return landlock.create_ruleset(self.landlock_abi, rules)
 
     def _launcher_config(self, job: Job, argv: list[str], limits: Limits, ruleset: int | None) -> dict[str, Any]:
-        # These are mounted by bubblewrap, so only the launcher can name them.
-        late = {"/proc": landlock.READ, "/dev": landlock.WRITE, "/tmp": landlock.WRITE} if self.bubblewrap else {}
+        late, supervisor = {}, None
+        if self.bubblewrap:  # it makes these, so only the launcher can name them
+            late = {"/": landlock.LIST, "/etc": landlock.READ, "/proc": landlock.READ}
+            late |= {"/dev": landlock.WRITE, "/tmp": landlock.WRITE}
+        else:
+            supervisor = vars(handover(self.landlock_abi)) | {"writable": [*self._private(job), *job.writable]}
         # On some kernels RLIMIT_NPROC counts all of the user's threads, so those that exist now are added to it.
         threads = int(Path("/proc/loadavg").read_text().split()[3].partition("/")[2]) + 4 * limits.processes
-        signals_scoped = self.landlock_abi >= _SIGNAL_SCOPE_ABI
         return {
             "ruleset": ruleset,
             "late_rules": {path: landlock.supported(self.landlock_abi, access) for path, access in late.items()},
-            "seccomp": compile_filter(
-                namespaced=bool(self.bubblewrap), offline=self.offline, signals_scoped=signals_scoped, setup=job.setup
-            ),
-            # RLIMIT_AS would break Node and Go, which reserve far more address space than they use.
+            "supervisor": supervisor,
+            "seccomp": compile_filter(self.namespaces, self.landlock_abi, setup=job.setup),
             "rlimits": {
-                resource.RLIMIT_DATA: limits.memory_bytes,
+                # Else the watchdog measures memory: sanitizers and threads reserve far more than they use.
+                **({resource.RLIMIT_DATA: limits.memory_bytes} if job.memory_bytes else {}),
                 resource.RLIMIT_FSIZE: limits.disk_bytes,
                 resource.RLIMIT_NPROC: threads,
                 resource.RLIMIT_CORE: 0,
@@ -150,48 +180,26 @@ class Isolation:
             "variables": {
                 "PATH": os.defpath,
                 "LANG": "C.UTF-8",
+                "SHELL": _shell(),
+                "TERM": "xterm",
                 "GIT_CONFIG_NOSYSTEM": "1",
                 **job.variables,
                 "HOME": str(job.root / "home"),
-                "TMPDIR": "/tmp" if self.bubblewrap else str(job.root / "tmp"),
+                "TMPDIR": "/tmp" if self.bubblewrap else self.container_tmp or str(job.root / "tmp"),
             },
         }
+
+
+def _shell() -> str:
+    return shutil.which("bash", path=os.defpath) or "/bin/sh"
+
+
+def _in_memory(content: bytes) -> int:
+    descriptor = os.memfd_create("plan")
+    os.pwrite(descriptor, content, 0)
+    return descriptor
 
 
 @cache
 def _public_configuration() -> list[str]:
     return [str(path) for name in _ETC for path in Path("/etc").glob(name)]
-
-
-def _namespaces(job: Job, readable: list[str]) -> list[str]:
-    options = [
-        "--die-with-parent",
-        "--unshare-pid",
-        "--unshare-ipc",
-        "--unshare-uts",
-        "--proc",
-        "/proc",
-        "--dev",
-        "/dev",
-    ]
-    options += [] if job.setup else ["--unshare-net"]
-    options += ["--bind", str(job.root / "tmp"), "/tmp", "--bind", str(job.root / "shm"), "/dev/shm"]
-    mounted: tuple[str, ...] = ()
-    for path in sorted(set(map(Path, readable))):
-        if not f"{path}/".startswith(mounted) and os.access(path, os.F_OK):
-            mounted += (f"{str(path).rstrip('/')}/",)
-            options += ["--ro-bind", str(path), str(path)]
-    for folder in (*job.writable, str(job.root)):
-        options += ["--bind", folder, folder]
-    for mount in (*mounted, *job.writable, str(job.root)):
-        if mount.startswith("/tmp/"):
-            _clear_mount_point(job.root, Path(mount).parts[1:])
-    return [*options, "--remount-ro", "/", "--chdir", f"{job.root}/tree"]
-
-
-def _clear_mount_point(root: Path, parts: tuple[str, ...]) -> None:
-    """Bubblewrap makes it in the job's tmp/, and would follow a link that an earlier job in this root left there."""
-    for depth in range(2, len(parts) + 1):
-        if (place := root.joinpath(*parts[:depth])).is_symlink() or not place.is_dir():
-            place.unlink(missing_ok=True)
-            return

@@ -2,7 +2,6 @@
 
 import os
 import stat
-from collections.abc import Iterable
 from contextlib import suppress
 
 import py_landlock as landlock
@@ -11,8 +10,8 @@ from py_landlock.abi import ABIVersion, get_supported_fs, get_supported_scope
 
 READ = AccessFs.READ_FILE | AccessFs.READ_DIR | AccessFs.EXECUTE
 WRITE = ~(AccessFs.MAKE_CHAR | AccessFs.MAKE_BLOCK)
-SHARE = AccessFs.READ_FILE | AccessFs.WRITE_FILE | AccessFs.TRUNCATE | AccessFs.MAKE_REG | AccessFs.REMOVE_FILE
-"""For a folder that other jobs use too. It cannot be listed, so their files cannot be found."""
+WRITE_BUT_SOCKETS = WRITE & ~AccessFs.MAKE_SOCK
+LIST = AccessFs.READ_DIR
 _FILE_RIGHTS = AccessFs.READ_FILE | AccessFs.EXECUTE | AccessFs.WRITE_FILE | AccessFs.TRUNCATE
 
 
@@ -27,17 +26,16 @@ def supported(abi: int, access: AccessFs) -> int:
     return int(access & get_supported_fs(ABIVersion(abi)))
 
 
-def create_ruleset(abi: int, readable: Iterable[str], writable: Iterable[str], shared: Iterable[str]) -> int:
+def create_ruleset(abi: int, rules: dict[str, AccessFs]) -> int:
     """Returns a descriptor for the launcher to enforce. The network is restricted by bubblewrap or seccomp instead."""
     handled = landlock.RulesetAttr()
     handled.handled_access_fs, handled.scoped = get_supported_fs(ABIVersion(abi)), get_supported_scope(ABIVersion(abi))
     ruleset = landlock.create_ruleset(handled)
-    rules = dict.fromkeys(readable, READ) | dict.fromkeys(shared, SHARE) | dict.fromkeys(writable, WRITE)
     for path, access in rules.items():
         with suppress(FileNotFoundError, NotADirectoryError, PermissionError):
             rule = landlock.PathBeneathAttr()
             rule.parent_fd = os.open(path, os.O_PATH)
-            if access == WRITE and os.path.realpath(f"/proc/self/fd/{rule.parent_fd}") != path:
+            if access != READ and os.path.realpath(f"/proc/self/fd/{rule.parent_fd}") != path:
                 os.close(rule.parent_fd)  # a link was swapped into the path after the caller checked it
                 continue
             is_folder = stat.S_ISDIR(os.fstat(rule.parent_fd).st_mode)

@@ -7,6 +7,7 @@ imports next to nothing: json, typing or pathlib would each double its start-up 
 import ctypes
 import marshal
 import os
+import pwd
 import resource
 import struct
 import sys
@@ -62,11 +63,31 @@ def _restrict_calls(program: bytes) -> None:
     _call("prctl", _PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, header)
 
 
+def _supervise(plan: "dict[str, Any]") -> None:
+    """Returns in a child."""
+    sys.path.append(os.path.dirname(__file__))
+    if not __import__("supervisor").fork(plan["seccomp_call"], plan["program"], plan["names"], plan["writable"]):
+        _restrict_calls(plan["fallback"])
+    _call("prctl", _PR_SET_PDEATHSIG, _SIGKILL)
+
+
+def _user() -> dict[str, str]:
+    try:
+        return dict.fromkeys(("USER", "LOGNAME"), pwd.getpwuid(os.geteuid()).pw_name)
+    except KeyError:
+        return dict.fromkeys(("USER", "LOGNAME"), "user")
+
+
 def main(config: "dict[str, Any]") -> None:
+    with open("/proc/self/oom_score_adj", "wb", buffering=0) as score:  # if memory runs out, the job goes first
+        score.write(b"1000")
     if os.geteuid() == 0:
         _drop_root()
     _call("prctl", _PR_SET_PDEATHSIG, _SIGKILL)
     _call("prctl", _PR_SET_NO_NEW_PRIVS, 1)
+    variables = _user() | config["variables"]
+    if config["supervisor"]:
+        _supervise(config["supervisor"])
     if config["ruleset"] is not None:
         _restrict_files(config["ruleset"], config["late_rules"])
     _restrict_calls(config["seccomp"])
@@ -76,7 +97,7 @@ def main(config: "dict[str, Any]") -> None:
         resource.setrlimit(kind, (limit, limit))
     for ignored in (_SIGPIPE, _SIGXFSZ):  # Python ignores these, and the command would inherit that
         _call("signal", ignored)
-    os.execve(config["argv"][0], config["argv"], config["variables"])
+    os.execve(config["argv"][0], config["argv"], variables)
 
 
 if __name__ == "__main__":

@@ -46,7 +46,7 @@ class Output(child.Listener):
 async def run(job: Job, isolation: Isolation, limits: Limits, marker: dict[str, str]) -> Ran:
     started = time.monotonic()
     transport = await child.start(output := Output(limits.output_bytes), job, isolation, limits, marker)
-    watchdog = Watchdog(transport.get_pid(), job, limits)
+    watchdog = Watchdog(transport.get_pid(), job, limits, isolation)
     limit: Limit | None = None
     try:
         while not (await asyncio.wait([output.ended], timeout=_WATCH_SECONDS))[0]:
@@ -60,6 +60,6 @@ async def run(job: Job, isolation: Isolation, limits: Limits, marker: dict[str, 
                 break
         limit = limit or output.ended.result()
     finally:
-        await child.end(transport, output)
+        await child.end(transport, output, isolation)
     stdout, stderr = (stream.decode(errors="replace") for stream in output.streams.values())
     return Ran(transport.get_returncode() or 0, stdout, stderr, time.monotonic() - started, limit)

@@ -3,6 +3,7 @@
 import asyncio
 import hashlib
 import os
+import secrets
 import select
 import shlex
 import shutil
@@ -22,8 +23,10 @@ from anthill_guardians.sandbox import landlock
 from anthill_guardians.sandbox.host import Host, kill_orphans
 from anthill_guardians.sandbox.isolation import Isolation, Job, Limits, Service
 from anthill_guardians.sandbox.process import Ran
+from anthill_guardians.sandbox.remedy import TURNED_OFF, remedy
 
 JOB_FOLDERS = ("tree", "home", "tmp", "shm")
+SERVICE_SOCKETS = "run/doors"
 _RERUNS = 2
 
 T = TypeVar("T")
@@ -41,6 +44,12 @@ class Executor(Protocol):
 
     @property
     def can_serve(self) -> bool: ...
+    @property
+    def has_own_tmp(self) -> bool: ...
+    @property
+    def remedy(self) -> str | None:
+        """How to get a normal machine for jobs, if they have none."""
+
     def describe(self) -> str: ...
     async def ensure_reachable(self, *, wait: bool) -> None: ...
     async def toolchain(self) -> Toolchain: ...
@@ -57,6 +66,7 @@ class Sandbox:
         self._max_jobs = len(os.sched_getaffinity(0)) + 1
         self._semaphore = asyncio.Semaphore(self._max_jobs)
         self._jobs = 0
+        self._salt = secrets.token_bytes()
         self._owner = os.geteuid(), os.getegid()  # of the files that jobs make
 
     @property
@@ -70,7 +80,7 @@ class Sandbox:
     @property
     def has_own_tmp(self) -> bool:
         """Whether a job finds its root's tmp/ at /tmp."""
-        return isinstance(self.executor, Host) and bool(self.executor.isolation.bubblewrap)
+        return self.executor.has_own_tmp
 
     def describe(self) -> str:
         return self.executor.describe()
@@ -79,9 +89,13 @@ class Sandbox:
         """The stack's own tools."""
         return await self.executor.toolchain()
 
+    def lasting_root(self, name: str) -> Path:
+        """Where a root goes that outlasts its jobs."""
+        return self.scratch / self._unguessable(name)
+
     def socket_path(self, name: str) -> Path:
         """A service's Unix socket, by a path that is short however deep the home is. Valid in this process only."""
-        return self._sockets / hashlib.sha256(name.encode()).hexdigest()[:32]
+        return self._sockets / self._unguessable(name)
 
     def log(self, name: str) -> Path:
         return self._logs / f"{quote(name, safe='')}.log"
@@ -133,7 +147,7 @@ class Sandbox:
     async def serve(self, service: Service, started: Callable[[int], object]) -> Ran:
         """Runs a service until it exits. If cancelled, it gets TERM, then KILL after 10 s. Output goes to its log."""
         if not self.can_serve:
-            raise AnthillError(f"Services cannot run here. The sandbox is {self.describe()}.", "CANNOT_SERVE", 501)
+            raise AnthillError(f"Services cannot run here. The sandbox is {self.describe()}", "CANNOT_SERVE", 501)
         async with self._root() as root:
             return await self.executor.serve(service, root, self.limits, started)
 
@@ -151,7 +165,6 @@ class Sandbox:
                         self._owner = made.st_uid, made.st_gid
             except AnthillError as error:
                 return str(error).removesuffix(".")
-            # Checked on our listener: in the runner, a port with that number may be another job's.
             poller = select.poll()
             poller.register(server, select.POLLIN)
             reached = poller.poll(0)
@@ -161,9 +174,13 @@ class Sandbox:
             return "a command read a file outside"
         return "a command reached a port outside" if reached else None
 
+    def _unguessable(self, name: str) -> str:
+        """In a runner, a job can connect to any socket whose path it knows."""
+        return hashlib.sha256(self._salt + name.encode()).hexdigest()[:16]
+
     @asynccontextmanager
     async def _root(self) -> AsyncIterator[Path]:
-        root = Path(tempfile.mkdtemp(dir=self.scratch))
+        (root := self.scratch / secrets.token_hex(8)).mkdir(mode=0o700)
         try:
             make_job_folders(root)
             yield root
@@ -172,7 +189,7 @@ class Sandbox:
 
     @cached_property
     def _sockets(self) -> Path:
-        (folder := self.scratch.parent / "run/doors").mkdir(parents=True, exist_ok=True)
+        (folder := self.scratch.parent / SERVICE_SOCKETS).mkdir(parents=True, exist_ok=True)
         return Path(f"/proc/self/fd/{os.open(folder, os.O_PATH)}")
 
     @cached_property
@@ -184,15 +201,18 @@ class Sandbox:
 async def open_sandbox(scratch: Path, limits: Limits, *, bubblewrap: bool) -> Sandbox:
     """The strongest sandbox that works on this host, after clearing away what a crashed guardian left."""
     await asyncio.to_thread(kill_orphans, scratch)
-    await empty(scratch)
+    await asyncio.gather(empty(scratch), empty(scratch.parent / SERVICE_SOCKETS))
     abi, program = landlock.abi_version(), shutil.which("bwrap") if bubblewrap else None
-    faults = [] if abi else ["this kernel has no Landlock"]
-    for isolation in [Isolation(program, abi)] * bool(program) + [Isolation(None, abi)] * bool(abi):
-        sandbox = Sandbox(scratch, Host(isolation, scratch), limits)
+    fault = None
+    if program:  # Landlock's first version forbids moves between folders, and the mounts do its work
+        sandbox = Sandbox(scratch, Host(Isolation(program, abi if abi > 1 else 0), scratch), limits)
         if (fault := await sandbox.isolation_fault()) is None:
             return sandbox
-        faults.append(fault)
-    raise AnthillError(f"No sandbox works here ({'; '.join(faults)}). Install bubblewrap, or use Linux 5.13 or later.")
+    fix = remedy(program, fault) if bubblewrap else TURNED_OFF
+    sandbox = Sandbox(scratch, Host(Isolation(None, abi), scratch, fix), limits)
+    if fault := await sandbox.isolation_fault() if abi else "this kernel has no Landlock":
+        raise AnthillError(f"No sandbox works here: without bubblewrap, {fault}. {fix}")
+    return sandbox
 
 
 def make_job_folders(root: Path) -> None:
@@ -203,6 +223,7 @@ def make_job_folders(root: Path) -> None:
 async def empty(folder: Path) -> None:
     """Removes a folder's contents. The folder itself stays, since it may be a mount point."""
     await asyncio.to_thread(folder.mkdir, parents=True, exist_ok=True)
+    await asyncio.to_thread(folder.chmod, 0o700)
     for name in await asyncio.to_thread(os.listdir, folder):
         await remove(folder / name)
 

@@ -1,9 +1,7 @@
 """Runs one service until it exits, exceeds a limit or is stopped. Opens its Unix socket and writes its log."""
 
 import asyncio
-import errno
 import math
-import socket
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -21,7 +19,6 @@ from anthill_guardians.sandbox.watchdog import Watchdog, process_tree
 
 GRACE_SECONDS = 10
 MAX_LOG_BYTES = 2**20
-PORT_IN_USE = "something else listens on its port"
 _WATCH_SECONDS = 3
 _LOG_PAUSE_SECONDS = 0.05
 
@@ -66,8 +63,6 @@ async def serve(
     marker: dict[str, str],
     started: Callable[[int], object],
 ) -> Ran:
-    if isolation.offline and _is_in_use(service.port):  # on a shared loopback, it would reach the other listener
-        return Ran(1, "", PORT_IN_USE, 0, None)
     began = time.monotonic()
     job = Job(service.command, root, math.inf, service.variables | marker, service.readable, writable=service.writable)
     job = replace(job, measured=service.measured)
@@ -83,34 +78,24 @@ async def serve(
             stderr=asyncio.subprocess.STDOUT,
         )
     leader = transport.get_pid()
-    watchdog = Watchdog(leader, job, limits)
+    watchdog = Watchdog(leader, job, limits, isolation)
     limit: Limit | None = None
     try:
         started(leader)
         while not limit and not (await asyncio.wait([log.exited], timeout=_WATCH_SECONDS))[0]:
             limit = await asyncio.to_thread(watchdog.limit_passed)
     except asyncio.CancelledError:
-        await asyncio.to_thread(_ask_to_stop, leader, spare_leader=bool(isolation.bubblewrap))
+        await asyncio.to_thread(_ask_to_stop, leader)
         await asyncio.wait([log.exited], timeout=GRACE_SECONDS)
         raise
     finally:
-        await child.end(transport, log)
+        await child.end(transport, log, isolation)
     return Ran(transport.get_returncode() or 0, "", "", time.monotonic() - began, limit)
 
 
-def _is_in_use(port: int) -> bool:
-    for family, host in ((socket.AF_INET, "127.0.0.1"), (socket.AF_INET6, "::1")):
-        try:
-            socket.create_server((host, port), family=family).close()
-        except OSError as error:
-            if error.errno == errno.EADDRINUSE:
-                return True
-    return False
-
-
-def _ask_to_stop(leader: int, *, spare_leader: bool) -> None:
-    """Sends TERM to the job's processes, but not to bubblewrap, whose exit would kill the rest at once."""
+def _ask_to_stop(leader: int) -> None:
+    """Sends TERM to the job's processes, but not to their leader, whose exit would kill the rest at once."""
     for process in process_tree(leader):
-        if not (spare_leader and process.pid == leader):
+        if process.pid != leader:
             with suppress(psutil.Error):
                 process.terminate()

@@ -8,7 +8,7 @@ from contextlib import suppress
 import psutil
 
 from anthill.contracts.guardians.checks import Limit
-from anthill_guardians.sandbox.isolation import Job, Limits
+from anthill_guardians.sandbox.isolation import Isolation, Job, Limits
 
 _MAX_FILES = 300_000
 _WALK_SECONDS = 2
@@ -27,12 +27,13 @@ def process_tree(leader: int) -> list[psutil.Process]:
 
 
 class Watchdog:
-    def __init__(self, leader: int, job: Job, limits: Limits) -> None:
+    def __init__(self, leader: int, job: Job, limits: Limits, isolation: Isolation) -> None:
         self._leader = leader
         self._job = job
         self._limits = limits
         self._cpu_seconds = -1.0
         self._folders = [str(job.root), *(job.writable if job.measured else [])]
+        self._folders += [isolation.container_tmp] if isolation.container_tmp else []
         self._walked_at, self._free_bytes = time.monotonic(), _free_bytes(self._folders)
 
     def limit_passed(self) -> Limit | None:

@@ -8,7 +8,6 @@ from anthill_guardians.nests.access import NestAccess
 from anthill_guardians.sandbox.isolation import Service
 from anthill_guardians.sandbox.process import Ran
 from anthill_guardians.sandbox.sandbox import Sandbox
-from anthill_guardians.sandbox.service import PORT_IN_USE
 from anthill_guardians.services.app_socket import AppSocket
 from anthill_guardians.services.registry import Record
 
@@ -20,11 +19,6 @@ _POLL_SECONDS = 0.05
 class ServiceFailed(AnthillError):
     def __init__(self, message: str) -> None:
         super().__init__(message, "SERVICE_FAILED", 422)
-
-
-class PortTaken(AnthillError):
-    def __init__(self, port: int) -> None:
-        super().__init__(f"Something else holds port {port}. Choose another, or leave `port` out.", "PORT_TAKEN", 409)
 
 
 class App:
@@ -42,10 +36,6 @@ class App:
     @property
     def running(self) -> bool:
         return self._answered and self._process is not None and not self._process.done()
-
-    def move_to(self, port: int) -> None:
-        self.record = self.record.model_copy(update={"port": port})
-        self.socket = AppSocket(self._sandbox.socket_path(self.name), port)
 
     async def start(self) -> None:
         """Returns once the port answers. Otherwise it raises, and no process is left."""
@@ -70,8 +60,6 @@ class App:
             if not polling.done():  # the runner may have gone meanwhile
                 await self._sandbox.executor.ensure_reachable(wait=False)
             if self._process.done():
-                if self._process.result().stderr == PORT_IN_USE:
-                    raise PortTaken(port)
                 raise ServiceFailed(f"{self.name} {await self.ended()} before it answered on port {port}.")
             if not polling.done():
                 cause = f"{self.name} did not answer HTTP on port {port} within {request.timeout:g} s."

@@ -3,7 +3,6 @@
 import asyncio
 import logging
 import time
-from contextlib import suppress
 from typing import Literal
 from weakref import WeakValueDictionary
 
@@ -14,12 +13,10 @@ from anthill_guardians.audit import AuditLog, Row
 from anthill_guardians.callers import OPERATOR, Owner
 from anthill_guardians.nests.access import NestAccess
 from anthill_guardians.sandbox.sandbox import Sandbox
-from anthill_guardians.services.app import App, PortTaken, ServiceFailed
+from anthill_guardians.services.app import App, ServiceFailed
 from anthill_guardians.services.registry import Record, Registry
 
-HOW_TO_SERVE = "Install bubblewrap, allow it user namespaces and leave ANTHILL_BUBBLEWRAP on, or use Docker Compose."
 _PORTS = range(3000, 9999)
-_PORT_TRIES = 50
 _RESTART_DELAYS = (0.25, 0.5, 1, 2, 4)
 """Seconds before each consecutive restart. After the last, the service is given up."""
 _STEADY_SECONDS = 60
@@ -53,7 +50,7 @@ class Wiseoldant:
         )  # before an old one that waits for the runner is removed
         if not self._sandbox.can_serve:
             cause = "Services need a private network, and this sandbox has none."
-            raise AnthillError(f"{cause} {HOW_TO_SERVE}", "CANNOT_SERVE", 501)
+            raise AnthillError(f"{cause} {self._sandbox.executor.remedy}", "CANNOT_SERVE", 501)
         async with self._locks.setdefault(request.name, asyncio.Lock()):
             old = self._apps.get(request.name)
             if old and old.record.owner != owner:
@@ -63,7 +60,7 @@ class Wiseoldant:
             app = self._starting[request.name] = self._reserve(owner, request, old)
             try:
                 await (self._remove(old) if old else asyncio.to_thread(app.erase))
-                await self._start_on_a_free_port(app)
+                await app.start()
                 self._adopt(app)
             except ServiceFailed as failure:
                 tail = " | ".join(line.strip() for line in await app.log(5))[-600:]
@@ -139,19 +136,10 @@ class Wiseoldant:
             raise AnthillError(f"At most {limit} services may run at once. {fix}", "TOO_MANY_SERVICES", 429)
         taken = {record.port for record in others}
         if request.port in taken:
-            raise PortTaken(request.port)
+            fix = "Choose another, or leave `port` out."
+            raise AnthillError(f"Another service holds port {request.port}. {fix}", "PORT_TAKEN", 409)
         port = request.port or (old.record.port if old else next(port for port in _PORTS if port not in taken))
         return App(Record(request=request, owner=owner, port=port, started_at=time.time()), self._sandbox, self._access)
-
-    async def _start_on_a_free_port(self, app: App) -> None:
-        """In the runner, a port that no service was given may be in use all the same."""
-        taken: set[int] = set()
-        for _ in range(0 if app.record.request.port else _PORT_TRIES):
-            with suppress(PortTaken):
-                return await app.start()
-            taken |= {other.record.port for other in (self._apps | self._starting).values()}
-            app.move_to(next(port for port in _PORTS if port not in taken))
-        return await app.start()
 
     def _adopt(self, app: App) -> None:
         self._apps[app.name] = app
@@ -187,14 +175,14 @@ class Wiseoldant:
             await self._forget(oldest)
 
     async def _run(self, app: App) -> tuple[str, float | None]:
-        """Returns why the service ended, and its seconds of uptime, which are None if the runner was down."""
+        """Returns why the service ended, and its seconds of uptime, which are None if it had no runner."""
         try:
             if not app.running:
                 await app.start()
             began = time.monotonic()
             return f"{app.name} {await app.ended()}.", time.monotonic() - began
         except AnthillError as error:
-            return str(error), None if error.code == "RUNNER_DOWN" else 0
+            return str(error), None if error.code in ("RUNNER_DOWN", "TOO_MANY_SERVICES") else 0
         except OSError as error:
             return f"{app.name} could not be started: {error}", 0
 
