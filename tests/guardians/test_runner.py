@@ -209,7 +209,7 @@ def test_what_an_inferred_setup_built_is_not_kept(site):
     package = {"scripts": {"prepare": "mkdir dist; echo old >dist/a.js"}, "dependencies": {"d": "file:d"}}
     with site.client("guardians") as operator:
         commit = commit_to(operator, "npm", {"package.json": json.dumps(package), "d/package.json": "{}"})
-        assert prepare(operator, "npm", commit).status_code == 200
+        assert (answer := prepare(operator, "npm", commit)).status_code == 200, answer.text
     assert output_of(site, "npm", commit, "ls").split() == ["d", "node_modules", "package.json"]
     assert not [*site.home.glob("environments/*/tree/dist"), *site.home.glob("environments/*/home/.npm")]
 

@@ -156,7 +156,7 @@ def test_nurse_reaches_a_service_through_its_socket(ant):
 def test_without_a_private_network_nothing_is_served_and_the_fix_is_named(tmp_path, model):
     with Stack(tmp_path, model.url, ANTHILL_BUBBLEWRAP="false") as stack, stack.client("guardians") as operator:
         problem = refused(operator, "/wiseoldant/start", 501, name="x", cmd="true")
-        assert problem["error_code"] == "CANNOT_SERVE" and "bubblewrap" in problem["detail"]
+        assert problem["error_code"] == "CANNOT_SERVE" and "ANTHILL_BUBBLEWRAP" in problem["detail"]
         serving = operator.get("/diagnostics").json()["findings"][1]
         assert serving["status"] == "warning" and serving["fix"] in problem["detail"]
         ran = call(operator, "/antking/exec", cmd="echo 1 >/data/memory/a; cat /data/memory/a; pwd")

@@ -18,6 +18,7 @@ from typing import Protocol, TypeVar
 from urllib.parse import quote
 
 from anthill.base.errors import AnthillError
+from anthill.base.files import write_private
 from anthill.contracts.guardians.workspaces import Toolchain
 from anthill_guardians.sandbox import landlock
 from anthill_guardians.sandbox.host import Host, kill_orphans
@@ -66,7 +67,6 @@ class Sandbox:
         self._max_jobs = len(os.sched_getaffinity(0)) + 1
         self._semaphore = asyncio.Semaphore(self._max_jobs)
         self._jobs = 0
-        self._salt = secrets.token_bytes()
         self._owner = os.geteuid(), os.getegid()  # of the files that jobs make
 
     @property
@@ -186,6 +186,13 @@ class Sandbox:
             yield root
         finally:
             await asyncio.shield(remove(root))
+
+    @cached_property
+    def _salt(self) -> bytes:
+        """It is stored, so that an agent's tree has the same path after a restart."""
+        if not (file := self._logs.with_name("salt")).exists():
+            write_private(file, secrets.token_hex())
+        return file.read_bytes()
 
     @cached_property
     def _sockets(self) -> Path:
