@@ -3,10 +3,12 @@
 import json
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from itertools import islice
@@ -18,6 +20,8 @@ import pytest
 from tests.cluster.outside import AGENT_GOAL, HELD, HELD_GOAL, HUB_MODEL, JAVASCRIPT_GOAL
 from tests.harness.browser import browsers, new_page
 from tests.harness.compose import ROOT
+from tests.harness.guardians import call, start_echo
+from tests.harness.machine import NORMAL_MACHINE
 from tests.harness.projects import CALC, FIXED
 from tests.harness.stack import git, repository, wait_for, write
 
@@ -164,6 +168,48 @@ def test_the_runner_has_node(cluster, tmp_path):
         "sum.test.js": "require('node:test')('sum', () => require('assert').equal(require('./sum').sum(1, 2), 3));\n",
     }
     run = cluster.build(repository(tmp_path / "sum", files), check="npm test", goal=JAVASCRIPT_GOAL)
+    assert run["status"] == "verified", run
+
+
+def in_a_job(cluster, command):
+    ran = call(cluster.client("guardians"), "/antking/exec", cmd=command)
+    return ran["stdout"] + ran["stderr"]
+
+
+def test_a_job_has_a_normal_machine_with_current_tools(cluster):
+    assert in_a_job(cluster, f"cd /tmp; python -c {shlex.quote(NORMAL_MACHINE)}") == "normal\n"
+    script = """
+        set -e; cd /var/tmp; [ "$(pwd -P)" = /tmp ]
+        echo 'int main(){}' >a.cc; make -s a CXXFLAGS=-fsanitize=address; ./a
+        for tool in npm corepack uv gcc pkg-config git redis-server postgres; do $tool --version >/dev/null; done
+        hostname -i; node -p 'parseInt(process.versions.node) >= 22'
+    """
+    assert in_a_job(cluster, script).split() == ["127.0.1.1", "true"]
+
+
+def test_jobs_share_no_port_and_no_tmp_with_each_other_or_with_an_app(cluster):
+    guardians = cluster.client("guardians")
+    port = start_echo(guardians, "private")["port"]
+    both = f"""
+import os, socket, time
+assert not os.listdir("/tmp") and socket.socket().connect_ex(("127.0.0.1", {port}))
+open("/tmp/left", "x")
+(server := socket.socket()).bind(("127.0.0.1", {port})); server.listen()
+open(f"holds-{{os.urandom(8).hex()}}", "x")
+while sum(name.startswith("holds-") for name in os.listdir()) < 2: time.sleep(0.05)
+client = socket.create_connection(server.getsockname()); server.accept()[0].close()
+print("alone")
+"""
+    job = partial(in_a_job, cluster)
+    with ThreadPoolExecutor() as threads:
+        assert list(threads.map(job, [f"python -c {shlex.quote(both)}"] * 2)) == ["alone\n"] * 2
+    assert job(f"python -c {shlex.quote(both)}") == "alone\n"  # where one of them ran
+    call(guardians, "/wiseoldant/stop", name="private")
+
+
+def test_a_setup_can_compile_in_tmp(cluster, calc):
+    setup = "cd /tmp && echo 'int main(){}' | gcc -xc - && chmod 600 a.out && ! ./a.out && chmod +x a.out && ./a.out"
+    run = cluster.build(calc, "--setup", setup, check="/opt/anthill/bin/pytest -q")
     assert run["status"] == "verified", run
 
 
