@@ -171,15 +171,6 @@ def test_any_command_gets_chains_of_attempts(stack, model):
     assert (run["status"], run["files"], run["model_calls"]) == ("verified", ["a.conf", "b.conf"], 2), run
 
 
-def test_a_slow_check_tries_the_tasks_own_tests_first(stack, model):
-    slow = "import time\n\n\ndef test_slow():\n    time.sleep(2)\n"
-    model.script = in_turn(block("calc.py", "def add(a, b):\n    return 0"), FIX)
-    run = play(stack, CALC | {"test_slow.py": slow}, check=f"{PYTEST} -x")
-    (rejected,) = stack.events(run, "candidate.rejected")
-    tried = stack.api.get(f"/colonies/{run['colony_id']}/bodies/{rejected['result']}").json()
-    assert ([case["id"] for case in tried["cases"]], run["passing"]) == (["test_calc.py::test_add"], 2), run
-
-
 @pytest.mark.needs("node")
 def test_everything_works_with_landlock_only(idle, model, tmp_path):
     js = {

@@ -37,6 +37,10 @@ class CheckRequest(Wire):
     """Seconds; never more than the stack's own limit, which is the default."""
     only: list[str] = []
     """Run just these tests, if the runner can."""
+    trace: list[str] | None = None
+    """The tests whose calls are noted, if the runner can. That slows them. By default, all."""
+    watch: bool = False
+    """Whether to fill in the result's `opened`."""
     rerun: int = 0
     """Results are cached by request and tree, so running the same check again needs another number."""
     observe: bool = False
@@ -53,10 +57,18 @@ class CheckResult(Wire):
     cases: list[Case]
     runners: list[str] = []
     """The test runners that started, by their own hooks or reports."""
+    opened: list[str] | None = None
+    """With `watch`, if it reported no test: the project's files that it opened. Null if that is not known."""
+    file_seconds: dict[str, float] = {}
+    """How long each file's tests took, where the runner can tell."""
     passing_calls: list[tuple[Frame, int]] = []
     """For each function that a failing test ran, how many passing tests ran it too."""
     answers: dict[str, str | None] = {}
     """With `observe`: what each generated call gave, in brief. Null if it raised or took too long."""
+
+    @property
+    def has_tests(self) -> bool:
+        return any(case.id != WHOLE_CHECK and not case.unloaded for case in self.cases)
 
     @property
     def failing(self) -> dict[str, Case]:

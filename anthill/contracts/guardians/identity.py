@@ -1,7 +1,7 @@
 """Tells a test whose id changed between two runs from a test that was removed.
 
-An id may hold a time, a UUID, a line number or the program's own data. Such a test is still there if a new one has taken
-its place. Each new id stands for at most one old one, so a table that lost a row has always lost a test.
+An id may hold a time, a UUID, a line number or the program's own data. Such a test is still there if a new one has
+taken its place. Each new id stands for at most one old one, so a table that lost a row has always lost a test.
 """
 
 import re

@@ -4,12 +4,12 @@ import json
 import shlex
 import shutil
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import Field, StringConstraints
+from pydantic import Field, FiniteFloat, StringConstraints
 
 from anthill.base.wire import Wire
 from anthill.contracts.guardians.checks import Case, CheckRequest, Frame
@@ -30,6 +30,7 @@ class _AnswersFile(Wire):
 class _Trace(Wire):
     failing: dict[str, list[str]]
     passing: dict[str, int]
+    seconds: dict[str, FiniteFloat]
 
 
 def install(tree: CheckTree, request: CheckRequest, import_folder: Path) -> dict[str, str]:
@@ -41,11 +42,10 @@ def install(tree: CheckTree, request: CheckRequest, import_folder: Path) -> dict
     (package := import_folder / "anthill_probe").mkdir()
     for source, name in _PROBE_FILES.items():
         shutil.copyfile(Path(__file__).with_name(source), package / name)
-    if request.observe:
-        (tree.root / "observe").touch()
-    (tree.root / "only.json").write_text(json.dumps(request.only))
-    options = [f"--junitxml={tree.root}/report.xml", "--continue-on-collection-errors", "--tb=short"]
-    return {"ANTHILL_PROBE": str(tree.root), "PYTEST_ADDOPTS": shlex.join(options)}
+    plan = {"folder": str(tree.folder), **request.model_dump(include={"only", "trace", "observe"})}
+    (tree.root / "plan.json").write_text(json.dumps(plan))
+    options = [tree.variables.get("PYTEST_ADDOPTS", ""), shlex.quote(f"--junitxml={tree.root}/report.xml")]
+    return {"ANTHILL_PROBE": str(tree.root), "PYTEST_ADDOPTS": " ".join(options).strip()}
 
 
 def read(tree: CheckTree, places: PathResolver) -> dict[str, list[Case]]:
@@ -69,15 +69,27 @@ def with_traces(
     frames: dict[str, Frame] = {}
     calls: dict[str, list[Frame]] = {}
     passing = Counter[str]()
-    for file in tree.root.glob("trace-*.json"):
-        with suppress(ValueError):  # code under test can write there too
-            trace = _Trace.model_validate_json(read_report(file, tree))
-            for call in {call for called in trace.failing.values() for call in called}:
-                name, _, line = call.rpartition(":")
-                if path := places.resolve(name):
-                    frames[call] = Frame(path=path, line=int(line))
-            for test, called in trace.failing.items():
-                calls[normalize(test)] = [frames[call] for call in called if call in frames]
-            passing.update(trace.passing)
+    for trace in _traces(tree):
+        for call in {call for called in trace.failing.values() for call in called}:
+            name, _, line = call.rpartition(":")
+            if line.isdecimal() and (path := places.resolve(name)):
+                frames[call] = Frame(path=path, line=int(line[:9]))
+        for test, called in trace.failing.items():
+            calls[normalize(test)] = [frames[call] for call in called if call in frames]
+        passing.update(trace.passing)
     traced = [case.model_copy(update={"calls": calls[case.id]}) if case.id in calls else case for case in cases]
     return traced, [(frame, passing[call]) for call, frame in sorted(frames.items())]
+
+
+def file_seconds(tree: CheckTree, places: PathResolver) -> dict[str, float]:
+    found: dict[str, float] = {}
+    for name, seconds in (pair for trace in _traces(tree) for pair in trace.seconds.items()):
+        if path := places.resolve(name):
+            found[path] = round(found.get(path, 0) + seconds, 3)
+    return found
+
+
+def _traces(tree: CheckTree) -> Iterator[_Trace]:
+    for file in tree.root.glob("trace-*.json"):
+        with suppress(ValueError):  # code under test can write there too
+            yield _Trace.model_validate_json(read_report(file, tree))

@@ -78,6 +78,7 @@ def _result(tree: CheckTree, command: str, ran: Ran, paths: set[str], redact: Re
         output=output,
         cases=cases,
         runners=sorted(by_runner),
+        file_seconds=pytest_run.file_seconds(tree, places),
         passing_calls=passing_calls,
         answers=pytest_run.answers(tree, normalize),
     )

@@ -478,6 +478,16 @@ export interface CheckResult {
    */
   runners: string[];
   /**
+   * With `watch`, if it reported no test: the project's files that it opened. Null if that is not known.
+   */
+  opened: string[] | null;
+  /**
+   * How long each file's tests took, where the runner can tell.
+   */
+  file_seconds: {
+    [k: string]: number;
+  };
+  /**
    * For each function that a failing test ran, how many passing tests ran it too.
    */
   passing_calls: [Frame, number][];

@@ -34,9 +34,19 @@ class TestCalc(unittest.TestCase):
 OWN_PATH = TEST.replace(
     "def test_add()", "import pytest\n@pytest.mark.parametrize('path', [__file__])\ndef test_add(path)"
 )
-NO_DEBUGGER = "def test_it(monkeypatch):\n    monkeypatch.setattr('sys.gettrace', lambda: None)\n"
+UNWATCHED = """import os, sys
+AT_IMPORT = [name for name in os.environ if name in ("ANTHILL_PROBE", "PYTEST_ADDOPTS")]
+
+def test_it(monkeypatch, record_property):
+    assert sys.gettrace() is None and not AT_IMPORT
+    record_property("a", 1)
+    monkeypatch.setattr("sys.gettrace", lambda: None)
+"""
 CHECKS = {
-    "a test that replaces sys.gettrace": ({"test_debugger.py": NO_DEBUGGER}, PYTEST),
+    "a test that would notice the probe": ({"test_unwatched.py": UNWATCHED}, f"{PYTEST} -W error"),
+    "no JUnit plug-in": ({}, f"{PYTEST} -p no:junitxml"),
+    "no plug-ins": ({}, "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 pytest"),
+    "its own PYTEST_ADDOPTS": ({}, "PYTEST_ADDOPTS=-q pytest"),
     "a fixture that fails too": ({"test_calc.py": TEARDOWN}, PYTEST),
     "subtests": ({"test_calc.py": SUBTESTS, "calc.py": BROKEN + "def double(a):\n    return add(a, a)\n"}, PYTEST),
     "its own path in an id": ({"test_calc.py": OWN_PATH}, PYTEST),
@@ -58,6 +68,17 @@ def test_a_check_with(stack, model, files, check):
     run = play(stack, CALC | files, check=check, task="Fix the sums behind the Vue.js page")
     assert (run["status"], run["model_calls"], run["files"]) == ("verified", 1, ["calc.py"]), run
     assert "calc.py" in model.calls[0].prompt and "new file" not in model.calls[0].prompt
+
+
+def test_xdist_reports_every_failure_with_what_it_ran(stack, model):
+    model.script = in_turn(FIX)
+    run = play(
+        stack, CALC | {f"test_{number}.py": TEST for number in range(5)}, check=f"{PYTEST} -p xdist.plugin -x -n 2"
+    )
+    score = run.events("baseline.measured")[0]["score"]
+    cases = stack.api.get(f"/colonies/{run.id}/bodies/{score['result']}").json()["cases"]
+    assert [{"path": "calc.py", "line": 1} in case["calls"] for case in cases] == [True] * 6
+    assert (run["status"], run["model_calls"]) == ("verified", 1), run
 
 
 @pytest.mark.needs("node")

@@ -8,15 +8,14 @@ from functools import partial, reduce
 
 from anthill.contracts.guardians.checks import WHOLE_CHECK, Case, CheckResult
 from anthill.events.build import FlakyFound, Score, TestsRevised, TestsWritten
+from anthill_kernel.scenarios.builds.check.affected import affected
 from anthill_kernel.scenarios.builds.check.parts import Parts
-from anthill_kernel.scenarios.builds.check.project import Project
+from anthill_kernel.scenarios.builds.check.project import QUICK_SECONDS, Project
 from anthill_kernel.scenarios.builds.check.rejection import Rejection, named
 from anthill_kernel.scenarios.builds.check.scoring import Change, combine, compare, in_both
 from anthill_kernel.scenarios.builds.locate.codebase import Codebase
 from anthill_kernel.scenarios.builds.state import BuildColony
 
-# Below this, running only a task's tests saves too little to be worth a second run for the rest.
-_QUICK_SECONDS = 2
 _IDLE_SECONDS = 0.25
 _HELPED = (
     "these tests of the user's pass only with your changes to test files: {}. They must pass on your program alone, "
@@ -51,6 +50,7 @@ class Evaluator:
         self._work = colony.work
         self._project = project
         self.parts = Parts(colony, project)
+        self._narrowing_pays = True
 
     async def head(self) -> Head:
         commit, name, event = self._work.head, self._work.score.result, self._work.head_event
@@ -60,34 +60,21 @@ class Evaluator:
         self,
         head: Head,
         commit: str,
-        own: Collection[str] = (),
+        own: Collection[str] | None = None,
         commands: list[str] | None = None,
         excused: Collection[str] = (),
         *,
         by_agent: bool = False,
     ) -> Change:
-        """Raises `Rejection` if something that passed now fails. With `own`, a slow check runs only those tests."""
+        """Raises `Rejection` if something that passed now fails.
+
+        With `own`, this is a trial: a slow check first runs only those tests, and the ones that the commit can affect.
+        """
         program = await self._program(commit, by_agent=by_agent)
-        only = self._narrowed(head.result, own) if program == commit else ()  # which would leave out the new tests
-        check = (
-            self._project.check(commit, only=only, commands=commands)
-            if only
-            else self._check(commit, program, commands)
-        )
-        change = compare(head.result, await check, only)
-        if only and not change.fixed and not await self._fail_alike_alone(head, only):
-            change = compare(head.result, await self._check(commit, program))
-        if change.after.limit == "time" and not only and await self._is_past_a_failure(head, commit, change):
-            change = compare(head.result, await self._check(commit, program, commands, max_timeout=True))
-        change.broken.difference_update(excused)
-        if change.after.limit:
-            raise Rejection("limit", f"its code ran into the sandbox's {change.after.limit} limit", change.after)
-        if change.fixed and change.broken - set(self._work.flaky):
-            change = await self._rerun_both(head, commit, program, change)
-        if broken := sorted(change.broken - set(self._work.flaky)):
-            raise Rejection(
-                "regression", f"it broke {broken[0]}" + f" and {len(broken) - 1} more" * (len(broken) > 1), change.after
-            )
+        change = None if own is None else await self._trial(head, program, own)
+        # Only the whole check runs an agent's new tests, or shows that a goal with no failing test is met.
+        if change is None or not own or (change.fixed and program != commit):
+            change = await self._in_full(head, commit, program, commands, excused)
         if change.after.failing and self._work.are_flaky(self._work.flaky):
             change.fixed.difference_update(self._work.flaky)  # a flaky pass is not a fix
         return change
@@ -101,7 +88,7 @@ class Evaluator:
         head = await self.head()
         if head.result.failing and not self._work.submitted:
             only = self._narrowed(head.result, head.result.failing)
-            again = await self._project.check(head.commit, only=only, rerun=1)
+            again = await self._part(head, head.commit, only, rerun=1)
             await self._record_flaky(head, again.passing & head.result.failing.keys())
 
     async def recheck(self) -> Score:
@@ -132,6 +119,55 @@ class Evaluator:
             or places(new, now) - places(old, was)
             for was, now in pairs
         )
+
+    async def _trial(self, head: Head, program: str, own: Collection[str]) -> Change | None:
+        """None if a part of the check cannot tell."""
+        failing = self._narrowed(head.result, own)
+        if not self._narrowing_pays or not (failing or (self._is_slow(head.result) and not own)):
+            return None
+        old, new = await self._project.codebase(head.commit), await self._project.changed(head.commit, program)
+        changed = [file for path, file in new.files.items() if file is not old.files.get(path)]
+        if not (only := await asyncio.to_thread(affected, old, changed, head.result, failing)):
+            return None
+        change = compare(head.result, await self._part(head, program, only), only)
+        _require_no_limit(change)
+        if failing and not change.fixed and not await self._fail_alike_alone(head, failing):
+            return None
+        for commit, rerun in ((head.commit, 0), (program, 1)):
+            if not change.broken - set(self._work.flaky) or (rerun and failing and not change.fixed):
+                break
+            again = await self._project.check(commit, only=only, rerun=rerun)
+            # They need the tests before them, or are flaky.
+            if change.broken - again.passing if commit == head.commit else change.broken & again.passing:
+                return None
+        self._require_nothing_broken(change)
+        return change
+
+    async def _part(self, head: Head, commit: str, only: Collection[str], rerun: int = 0) -> CheckResult:
+        """A runner that cannot be narrowed runs everything, and would then do so twice for each merge."""
+        result = await self._project.check(commit, only=only, rerun=rerun)
+        if only and len(result.cases) >= len(head.result.cases):
+            self._narrowing_pays = False
+        return result
+
+    async def _in_full(
+        self, head: Head, commit: str, program: str, commands: list[str] | None, excused: Collection[str]
+    ) -> Change:
+        change = compare(head.result, await self._check(commit, program, commands))
+        if change.after.limit == "time" and await self._is_past_a_failure(head, commit, change):
+            change = compare(head.result, await self._check(commit, program, commands, max_timeout=True))
+        change.broken.difference_update(excused)
+        _require_no_limit(change)
+        if change.fixed and change.broken - set(self._work.flaky):
+            change = await self._rerun_both(head, commit, program, change)
+        self._require_nothing_broken(change)
+        return change
+
+    def _require_nothing_broken(self, change: Change) -> None:
+        if broken := sorted(change.broken - set(self._work.flaky)):
+            raise Rejection(
+                "regression", f"it broke {broken[0]}" + f" and {len(broken) - 1} more" * (len(broken) > 1), change.after
+            )
 
     async def _program(self, commit: str, *, by_agent: bool = False) -> str:
         """The commit without agents' tests, which could patch the program. Those that proved the goal stay."""
@@ -182,9 +218,11 @@ class Evaluator:
 
     def _narrowed(self, result: CheckResult, tests: Collection[str]) -> Collection[str]:
         failing = result.failures_of(tests)
-        slow = result.seconds > _QUICK_SECONDS and len(self._work.commands) == 1
         plain = all(case.id != WHOLE_CHECK and not case.unloaded for case in failing)
-        return [case.id for case in failing] if slow and plain else []
+        return [case.id for case in failing] if plain and self._is_slow(result) else []
+
+    def _is_slow(self, result: CheckResult) -> bool:
+        return result.seconds > QUICK_SECONDS and len(self._work.commands) == 1
 
     async def _is_past_a_failure(self, head: Head, commit: str, late: Change) -> bool:
         """A check that stopped at a failure, as in `pytest -x` or `a && b`, has yet to show how long the rest takes."""
@@ -208,3 +246,8 @@ class Evaluator:
         """Records new flaky tests. The event's cause is the result that a rerun contradicted."""
         if new := sorted(tests - set(self._work.flaky)):
             await self._colony.record(FlakyFound(tests=new), cause=head.event)
+
+
+def _require_no_limit(change: Change) -> None:
+    if change.after.limit:
+        raise Rejection("limit", f"its code ran into the sandbox's {change.after.limit} limit", change.after)

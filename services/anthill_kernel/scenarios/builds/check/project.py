@@ -21,6 +21,8 @@ from anthill_kernel.scenarios.builds.locate.paths import worth_reading
 from anthill_kernel.scenarios.builds.locate.ranking import Locator
 from anthill_kernel.scenarios.builds.state import BuildColony
 
+QUICK_SECONDS = 2
+"""A check that takes no longer is always run whole: a second run would cost more than narrowing saves."""
 _KEPT_IN_MEMORY = 8
 V = TypeVar("V")
 
@@ -98,7 +100,15 @@ class Project:
         """With `max_timeout`, the check gets the longest time that the stack allows."""
         timeout = None if max_timeout else await self._timeout()
         requests = [
-            CheckRequest(commit=commit, command=command, timeout=timeout, only=sorted(only), rerun=rerun)
+            CheckRequest(
+                commit=commit,
+                command=command,
+                timeout=timeout,
+                only=sorted(only),
+                trace=[] if rerun else await self._traced(),  # so a rerun shows if tracing changed a result
+                watch=self._work.first_check is None,
+                rerun=rerun,
+            )
             for command in commands or self._work.commands
         ]
         result = combine(await asyncio.gather(*map(self.workspace.check, requests)))
@@ -142,6 +152,11 @@ class Project:
             return [file for path in paths if (file := files.get((path, listing[path])))]
 
         return Codebase(loaded(main), listing, loaded(further))
+
+    async def _traced(self) -> list[str] | None:
+        """After the first check, a slow suite is spared the tracing of its passing tests."""
+        is_slow = self._work.first_check and self._work.first_check.seconds > QUICK_SECONDS
+        return self._work.score.failing if is_slow else None
 
     async def _timeout(self) -> float | None:
         """Long enough for a working candidate, and short enough that an endless loop does not block the gate."""

@@ -1,17 +1,17 @@
 """Judges an agent's work on a goal that no test fails for: its own tests must tell the new code from the old."""
 
-import asyncio
 import posixpath
 import shlex
 
 from anthill.contracts.guardians.checks import CheckResult
 from anthill.contracts.guardians.diffs import FileDiff
+from anthill.contracts.guardians.identity import with_ids_of
 from anthill.events.build import TestsWritten
 from anthill.source.languages import language_of
 from anthill_kernel.scenarios.builds.check.appending import adds_only_imports
 from anthill_kernel.scenarios.builds.check.evaluator import Evaluator, Head, Mergeable
 from anthill_kernel.scenarios.builds.check.languages import GO, NODE, PYTHON
-from anthill_kernel.scenarios.builds.check.project import Project
+from anthill_kernel.scenarios.builds.check.project import QUICK_SECONDS, Project
 from anthill_kernel.scenarios.builds.check.rejection import Rejection, named
 from anthill_kernel.scenarios.builds.check.scoring import combine
 from anthill_kernel.scenarios.builds.locate.paths import is_test_path
@@ -36,7 +36,7 @@ class Goals:
             raise Rejection("incomplete", "it does not change the program. Write the code that the goal asks for too")
         own, fixed = head.result, set[str]()
         if head.result.cases:
-            change = await self._evaluator.measure(head, commit, by_agent=True)
+            change = await self._evaluator.measure(head, commit, (), by_agent=True)
             own, fixed = change.after, change.fixed.difference(self._work.flaky)
         files = [file for file in others if file.new]
         adds_tests = not all(adds_only_imports(file.path, file.old_text, file.new_text) for file in files)
@@ -45,9 +45,7 @@ class Goals:
         unproven = {*head.result.failing, *own.passing - head.result.passing, *self._work.flaky}
         commands = _runners(files) | dict.fromkeys(self._work.commands)
         for command in dict.fromkeys([*self._work.commands, *commands]) if adds_tests else ():
-            before, after = await asyncio.gather(
-                *(self._project.check(one, commands=[command]) for one in (old_code, commit))
-            )
+            before, after = await self._on_both(old_code, commit, command, {file.path for file in files})
             proof = after.passing - before.passing - unproven if before.failing.keys() - unproven else set()
             if unseen := proof - before.failing.keys():  # their file did not load, and they may be the user's
                 on_head = commands[command]
@@ -68,6 +66,19 @@ class Goals:
         if not ran:
             raise Rejection("incomplete", f"none of its tests was run. Name a file of tests {_NAMES}")
         raise Rejection("incomplete", f"no new test fails on the old code under {' or '.join(ran)}. {_WANTED}")
+
+    async def _on_both(
+        self, old_code: str, commit: str, command: str, paths: set[str]
+    ) -> tuple[CheckResult, CheckResult]:
+        """On the old code, a slow check runs only the changed files, if each of them holds tests."""
+        after, only = await self._project.check(commit, commands=[command]), list[str]()
+        if after.seconds > QUICK_SECONDS and paths <= {case.path for case in after.cases}:
+            only = [case.id for case in after.cases if case.path in paths]
+        before = with_ids_of(after, await self._project.check(old_code, commands=[command], only=only))
+        if only:  # the others are the user's, and prove nothing
+            others = [case for case in after.cases if case.path not in paths and case.status == "passed"]
+            before = combine([before, before.model_copy(update={"cases": others})])
+        return before, after
 
 
 def _runners(files: list[FileDiff]) -> dict[str, str | None]:

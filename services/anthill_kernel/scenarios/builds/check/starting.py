@@ -1,0 +1,109 @@
+"""Decides whether a first check failed for a reason that no change to the project can mend.
+
+It goes by what the check did: its exit code, the tests that it reported, the files that it opened, and the system's own
+errors. What a tool printed only chooses the advice.
+"""
+
+import posixpath
+import re
+
+from anthill.contracts.guardians.checks import WHOLE_CHECK, CheckResult
+from anthill_kernel.scenarios.builds.check.guard import is_configuration, is_runner_module
+from anthill_kernel.scenarios.builds.check.needs import (
+    MISSING_MODULE,
+    OFFLINE,
+    excerpt,
+    missing_dependency,
+    missing_server,
+)
+from anthill_kernel.scenarios.builds.locate.codebase import Codebase
+from anthill_kernel.scenarios.builds.locate.paths import is_code, is_test_path
+
+_NOT_RUNNABLE = (126, 127)  # the shell's codes for a program that it could not run or find
+_DESCRIBES_THE_BUILD = re.compile(
+    r"[.-]lock(\.\w+)?$|\.config\.\w+$|(^|/)(\.[^/]*|Cargo\.toml|go\.sum|pom\.xml|[^/]*\.gradle(\.kts)?|pnpm-[^/]*"
+    r"|setup\.py|requirements[^/]*|mvnw|gradlew)$"
+)
+_NO_NETWORK = "The sandbox has no network. Install what the check fetches beforehand, or with --setup."
+
+
+def obstacle(result: CheckResult, codebase: Codebase, goal: str, command: str) -> str | None:
+    """The check's own words and the likeliest fix, in one line. None if the failures are work."""
+    if result.limit:
+        return f"it passed the sandbox's {result.limit} limit before any change. Narrow it, or raise that limit."
+    for case in result.failing.values():
+        if found := missing_dependency(case, codebase, goal) or missing_server(case, codebase):
+            return found
+    if result.has_tests or not result.failing or _awaits_a_new_file(result, codebase, goal, command):
+        return None
+    if OFFLINE.search(said := "\n".join(case.message for case in result.failing.values())):
+        return f"{excerpt(said)} {_NO_NETWORK}"
+    if WHOLE_CHECK in result.failing and not _reached_the_project(result, codebase, command):
+        return f"{excerpt(result.output)} {_likeliest_fix(result)}"
+    return None
+
+
+def later_obstacle(result: CheckResult) -> str | None:
+    """In `a && b`, a b that cannot start shows only once a passes."""
+    if result.failing.keys() == {WHOLE_CHECK} and result.passing and result.exit_code == _NOT_RUNNABLE[1]:
+        return f"{excerpt(result.output.rpartition(chr(10))[2])} {_likeliest_fix(result)}"
+    return None
+
+
+def _reached_the_project(result: CheckResult, codebase: Codebase, command: str) -> bool:
+    if result.exit_code in _NOT_RUNNABLE:
+        return False
+    places = {frame.path for frame in result.failing[WHOLE_CHECK].frames}
+    if result.opened is None or not result.output or any(map(_is_the_projects, places)):
+        return True  # a tool that cannot start says why, so silence is a verdict, as from `test -f` or `grep -q`
+    if result.runners:  # it loaded, and then found nothing to run
+        return False
+    scripts = _scripts(result, codebase, command)
+    own = (path for path in result.opened if _is_the_projects(path) or posixpath.basename(path) in command)
+    last_words = re.findall(r"[^\W\d]{3,}", result.output.rpartition("\n")[2])
+    is_scripts_verdict = sum(word in scripts for word in last_words) > len(last_words) * 2 / 3
+    return is_scripts_verdict or any(not _is_shell(path, codebase) for path in own)
+
+
+def _is_the_projects(path: str) -> bool:
+    """Its code, tests or data, as against what a tool reads in order to start."""
+    return path.endswith("conftest.py") or not (is_configuration(path) or _DESCRIBES_THE_BUILD.search(path))
+
+
+def _is_shell(path: str, codebase: Codebase) -> bool:
+    file = codebase.surveyed.get(path)
+    return path.endswith((".sh", ".bash")) or bool(file and re.match(r"#!.*sh\b", file.text))
+
+
+def _scripts(result: CheckResult, codebase: Codebase, command: str) -> str:
+    """The command, and the recipes and shell scripts that it ran."""
+    opened = (codebase.surveyed[path] for path in result.opened or () if path in codebase.surveyed)
+    ran = (file for file in opened if _is_shell(file.path, codebase) or file.path.lower().endswith("makefile"))
+    return "\n".join([command, *(file.text for file in ran)])
+
+
+def _awaits_a_new_file(result: CheckResult, codebase: Codebase, goal: str, command: str) -> bool:
+    """Whether it names a file or module that is not there, and that the colony is meant to write."""
+    scripts = _scripts(result, codebase, command)
+    present = set(map(posixpath.basename, codebase.paths))
+    modules = {f"{found[1]}.py" for found in MISSING_MODULE.finditer(result.output) if found[1]}
+    files = set(re.findall(r"[\w-]+\.[A-Za-z]\w{0,7}\b", result.output)).intersection(re.split(r"[^\w.-]+", scripts))
+    if not codebase.paths and re.search(r"No such file|Cannot find module", result.output):
+        return True
+    for name in (modules | files) - present:
+        stem = name.partition(".")[0]
+        is_asked_for = not codebase.paths or re.search(rf"\b{re.escape(stem)}\b", goal, re.IGNORECASE)
+        may_write = not (is_test_path(name) or is_runner_module(stem)) and _is_the_projects(name)
+        if may_write and (is_asked_for or not is_code(name) or name in scripts.removeprefix(command)):
+            return True
+    return False
+
+
+def _likeliest_fix(result: CheckResult) -> str:
+    if result.exit_code in _NOT_RUNNABLE:
+        return "Put the program on PATH, or install it with --setup."
+    if MISSING_MODULE.search(result.output):
+        return "Activate the project's environment, install it with --setup, or correct --check."
+    if re.search(r"EROFS|EACCES|EPERM|read-only file system|permission denied|not permitted", result.output, re.I):
+        return "It may write only its copy of the project, $HOME and $TMPDIR. `anthill diag` says what else is denied."
+    return "Correct --check. If it works for you, `anthill check` shows what differs in the sandbox."
