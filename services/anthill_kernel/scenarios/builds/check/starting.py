@@ -59,7 +59,7 @@ def _reached_the_project(result: CheckResult, codebase: Codebase, command: str) 
     if result.runners:  # it loaded, and then found nothing to run
         return False
     scripts = _scripts(result, codebase, command)
-    own = (path for path in result.opened if _is_the_projects(path) or posixpath.basename(path) in command)
+    own = (path for path in result.opened if _is_the_projects(path) or (path in command and not is_configuration(path)))
     last_words = re.findall(r"[^\W\d]{3,}", result.output.rpartition("\n")[2])
     is_scripts_verdict = sum(word in scripts for word in last_words) > len(last_words) * 2 / 3
     return is_scripts_verdict or any(not _is_shell(path, codebase) for path in own)
