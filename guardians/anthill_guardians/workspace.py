@@ -141,8 +141,8 @@ class Workspace:
 
     async def check(self, request: CheckRequest) -> CheckResult:
         key = await self.repository.tree_of(request.commit) + request.model_dump_json(exclude={"commit"})
-        # The `.2` skips results that release 0.1.0 cached, which may hold passwords.
-        cached = self._folder / "checks" / f"{hashlib.sha256(key.encode()).hexdigest()}.2.json"
+        # The `.3` skips results that earlier releases cached, which name tests differently and may hold passwords.
+        cached = self._folder / "checks" / f"{hashlib.sha256(key.encode()).hexdigest()}.3.json"
         async with self._context.locks.setdefault(cached, asyncio.Lock()):
             if cached.exists():
                 return CheckResult.model_validate_json(cached.read_bytes())

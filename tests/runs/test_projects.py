@@ -146,7 +146,9 @@ describe("calc", () => {
     model.script = lambda call: f"```js\n{fixes['adds' in call.prompt]}\n```"
     run = play(stack, files, ants=2, check=check)
     assert (run["status"], run["passing"], run["model_calls"]) == ("verified", 2, 2), run
-    assert stack.events(run, "baseline.measured")[0]["score"]["failing"] == ["calc > adds", "calc > negates"]
+    assert stack.events(run, "baseline.measured")[0]["score"]["failing"] == [
+        f"test/calc.test.js::calc > {name}" for name in ("adds", "negates")
+    ]
 
 
 @pytest.mark.needs("go")

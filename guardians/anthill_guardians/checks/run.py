@@ -1,62 +1,66 @@
-"""Runs a check with test reporting switched on, and parses the report (JUnit, Go's JSON or TAP) into a result."""
+"""Runs a check with test reporting switched on, and gathers what each runner reported into a result."""
 
 import asyncio
-import os
 import re
-import shlex
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from functools import partial
-from pathlib import Path
 
 from anthill.base.redaction import Redactor
 from anthill.contracts.guardians.checks import WHOLE_CHECK, Case, CheckRequest, CheckResult
-from anthill_guardians.checks import pytest_run
-from anthill_guardians.checks.go_json import read_go_json
-from anthill_guardians.checks.junit import read_junit
+from anthill_guardians.checks import hooking, pytest_run
+from anthill_guardians.checks.cargo import read_cargo
+from anthill_guardians.checks.go_json import find_tests, read_go_json
 from anthill_guardians.checks.locations import PathResolver
+from anthill_guardians.checks.records import read_records
+from anthill_guardians.checks.reports import UNKNOWN, read_reports
 from anthill_guardians.checks.tap import read_tap
 from anthill_guardians.checks.tree import CheckTree, read_report
 from anthill_guardians.sandbox.process import Ran
 
-_MUST_REPORT = re.compile(r"\bpytest(?![\w.-])|\bgo\s+test\b|\bnode\b[^|&;]*\s--test(\s|$)")
+_NAMES_PYTEST = re.compile(r"\bpytest(?![\w.-])")  # it writes its report only at its end
 
 
 async def run_check(tree: CheckTree, request: CheckRequest, timeout: float, paths: set[str]) -> CheckResult:
-    variables = await asyncio.to_thread(_instrument, tree, request)
-    ran = await tree.run(_with_reporting(request), timeout, variables)
-    return await asyncio.to_thread(_result, tree, request.command, ran, paths, await tree.redactor(request.command))
+    variables = await asyncio.to_thread(_instrument, tree, request, paths)
+    since = (await asyncio.to_thread((tree.root / "hooks").stat)).st_mtime_ns  # by the clock that files are given
+    ran = await tree.run(hooking.rewritten(request.command), timeout, variables)
+    redact = await tree.redactor(request.command)
+    return await asyncio.to_thread(_result, tree, request.command, ran, since, paths, redact)
 
 
-def _with_reporting(request: CheckRequest) -> str:
-    tests = {case_id.partition("::")[2].partition("/")[0] for case_id in request.only}
-    narrow = f" -run {shlex.quote('^(' + '|'.join(sorted(tests)) + ')$')}" if tests and all(tests) else ""
-    command = re.sub(r"\bgo\s+test\b", lambda found: f"{found[0]} -json{narrow}", request.command)
-    # `PYTHONPATH=src pytest` would otherwise lose the probe.
-    return re.sub(r"\bPYTHONPATH=([\w./:-]+)(?=\s)", r'PYTHONPATH=\1:"$PYTHONPATH"', command)
-
-
-def _instrument(tree: CheckTree, request: CheckRequest) -> dict[str, str]:
+def _instrument(tree: CheckTree, request: CheckRequest, paths: set[str]) -> dict[str, str]:
     (import_folder := tree.root / "probe").mkdir()
-    has_reporter = "test-reporter" in request.command or b"test-reporter" in read_report(
-        tree.folder / "package.json", tree
-    )
-    return pytest_run.install(tree, request, import_folder) | {
-        "PYTHONPATH": ":".join(filter(None, [str(import_folder), tree.variables.get("PYTHONPATH")])),
-        "NODE_OPTIONS": "" if has_reporter else "--test-reporter=tap",
-    }
+    search_path = ":".join(filter(None, [str(import_folder), tree.variables.get("PYTHONPATH")]))
+    for_pytest = pytest_run.install(tree, request, import_folder) | {"PYTHONPATH": search_path}
+    return hooking.install(tree, request, paths, for_pytest)
 
 
-def _result(tree: CheckTree, command: str, ran: Ran, paths: set[str], redact: Redactor) -> CheckResult:
+def _by_runner(tree: CheckTree, ran: Ran, since: int, paths: set[str], places: PathResolver) -> dict[str, list[Case]]:
+    found = defaultdict(list, pytest_run.read(tree, places))
+    for report in _logs(tree, "cases-*.jsonl"):
+        for runner, cases in read_records(report, places).items():
+            found[runner] += cases
+    go_files = find_tests(tree, paths) if any(tree.root.glob("go-????????")) else {}
+    for report in _logs(tree, "go-????????"):
+        found["go test"] += read_go_json(report.decode(errors="replace"), ran.stderr or ran.stdout, places, go_files)
+    for report in _logs(tree, "cargo-????????"):
+        found["cargo test"] += read_cargo(report.decode(errors="replace"), places)
+    written = read_reports(tree, since, ran.stdout, places)
+    unknown = {UNKNOWN: written.pop(UNKNOWN, []), "tap": read_tap(ran.stdout, places)}
+    # Beside a known runner, these are its own reporter's, or those of a program that a test started.
+    return {**found, **written} or dict([(runner, cases) for runner, cases in unknown.items() if cases][:1])
+
+
+def _logs(tree: CheckTree, pattern: str) -> Iterator[bytes]:
+    """In the order in which they were last written, which is the order of the check's steps."""
+    for file in sorted(tree.root.glob(pattern), key=lambda file: file.lstat().st_mtime_ns):
+        yield read_report(file, tree)
+
+
+def _result(tree: CheckTree, command: str, ran: Ran, since: int, paths: set[str], redact: Redactor) -> CheckResult:
     places = PathResolver(tree.folder, paths, redact)
-    written = [case for report in _junit_reports(tree, paths) for case in read_junit(read_report(report, tree), places)]
-    found = {
-        "junit": written,
-        "go test": read_go_json(ran.stdout, ran.stderr, places),
-        "tap": read_tap(ran.stdout, places),
-    }
-    by_runner = pytest_run.read(tree, places) | {runner: cases for runner, cases in found.items() if cases}
+    by_runner = _by_runner(tree, ran, since, paths, places)
     normalize = partial(_normalize, tree, redact)
     cases = _with_unique_ids([case for cases in by_runner.values() for case in cases], normalize)
     printed = f"{ran.stdout[-100_000:]}\n{ran.stderr[-100_000:]}"
@@ -66,7 +70,7 @@ def _result(tree: CheckTree, command: str, ran: Ran, paths: set[str], redact: Re
     unexplained = ran.exit_code != 0 and all(case.status != "failed" for case in cases)
     if ran.limit or unexplained:
         cases.append(Case(id=WHOLE_CHECK, status="failed", message=output, frames=places.frames(printed)))
-    elif not cases and _MUST_REPORT.search(command) and "test-reporter" not in command:
+    elif not cases and (by_runner or _NAMES_PYTEST.search(command)):
         cases.append(Case(id=WHOLE_CHECK, status="failed", message=f"It exited with 0 but reported no test.\n{output}"))
     elif not cases:
         cases.append(Case(id=WHOLE_CHECK, status="passed"))
@@ -82,14 +86,6 @@ def _result(tree: CheckTree, command: str, ran: Ran, paths: set[str], redact: Re
         passing_calls=passing_calls,
         answers=pytest_run.answers(tree, normalize),
     )
-
-
-def _junit_reports(tree: CheckTree, paths: set[str]) -> Iterator[Path]:
-    """Any XML file that the check wrote."""
-    with suppress(RecursionError):
-        for folder, _, names in os.walk(tree.folder):
-            written = (Path(folder, name) for name in sorted(names) if name.endswith(".xml"))
-            yield from (path for path in written if str(path.relative_to(tree.folder)) not in paths)
 
 
 def _with_unique_ids(cases: list[Case], normalize: Callable[[str], str]) -> list[Case]:

@@ -1,4 +1,4 @@
-"""Parses TAP, as `node --test` writes it, into test cases."""
+"""Parses TAP, as tape, node-tap and bats print it, into test cases."""
 
 import re
 from textwrap import dedent

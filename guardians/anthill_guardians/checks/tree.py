@@ -9,6 +9,8 @@ from anthill.base.redaction import Redactor
 from anthill_guardians.sandbox.process import Ran
 
 MAX_REPORT_BYTES = 64 * 2**20
+MAX_NAMED_TESTS = 500
+"""More would not fit on a command line, so all are run."""
 
 
 class CheckTree(Protocol):

@@ -42,7 +42,7 @@ def test_tap(report):
 def test_go(report):
     events = [{"Action": status[:4], "Package": "p", "Test": name} for name, status in report.items()]
     events.append({"Action": "fail" if "failed" in report.values() else "pass", "Package": "p"})
-    assert statuses(read_go_json("\n".join(map(json.dumps, events)), "", PLACES), "p::") == report
+    assert statuses(read_go_json("\n".join(map(json.dumps, events)), "", PLACES, {}), "p::") == report
 
 
 @given(
@@ -50,7 +50,7 @@ def test_go(report):
 )
 def test_garbage_never_reads_as_a_passing_test(pieces):
     text = "".join(pieces)
-    cases = [*read_tap(text, PLACES), *read_go_json(text, text, PLACES), *read_junit(text.encode(), PLACES)]
+    cases = [*read_tap(text, PLACES), *read_go_json(text, text, PLACES, {}), *read_junit(text.encode(), PLACES)]
     assert all(case.status == "failed" for case in cases)
 
 
