@@ -169,7 +169,9 @@ class Project:
 
 
 def _is_defined_in(case: Case, text: str) -> bool:
-    """Doctests and lint plug-ins report on the program's own files, which must stay open to change."""
+    """Doctests, inline tests and lint plug-ins report on the program's own files, which must stay open to change."""
+    if str(case.path).endswith(".rs") or "import.meta.vitest" in text:
+        return False
     name = case.id.partition("[")[0].rpartition("::")[2]
     return not case.unloaded and (f"def {name}(" in text or not str(case.path).endswith(".py"))
 
