@@ -1,4 +1,4 @@
-"""Parses Python, Go, JavaScript and TypeScript with tree-sitter. Other files are handled as plain text."""
+"""Parses source with tree-sitter. A grammar is imported when it is first needed. Other files are plain text."""
 
 from functools import cache, lru_cache
 from importlib import import_module
@@ -13,11 +13,19 @@ _BY_SUFFIX = {
     **dict.fromkeys((".js", ".mjs", ".cjs", ".jsx"), "javascript"),
     **dict.fromkeys((".ts", ".mts", ".cts"), "typescript"),
 }
+_ONLY_OUTLINED = {".rs": "rust", ".java": "java", ".c": "c", ".h": "c"}
 
 
 @lru_cache(2**15)
 def language_of(path: str) -> str | None:
+    """Its language, if that is edited by definition."""
     return _BY_SUFFIX.get(PurePosixPath(path).suffix)
+
+
+@lru_cache(2**15)
+def grammar_of(path: str) -> str | None:
+    """Its language, if that can be outlined."""
+    return language_of(path) or _ONLY_OUTLINED.get(PurePosixPath(path).suffix)
 
 
 def language_named(name: str) -> str | None:

@@ -10,7 +10,7 @@ from anthill.clients.agent_tree import AgentTreeClient
 from anthill.clients.tree import TreeClient
 from anthill.contracts.guardians.trees import LinesRequest, SaveRequest
 from anthill.contracts.turn.turns import Action, AgentFormat
-from anthill.source.languages import language_of, syntax_error_line
+from anthill.source.languages import grammar_of, syntax_error_line
 
 
 @dataclass
@@ -79,8 +79,13 @@ def named(*names: str, **options: Any) -> Any:
 
 
 def syntax_warning(path: str, new: str, old: str = "") -> str:
-    language = language_of(path)
-    if language and (line := syntax_error_line(language, new)) and not syntax_error_line(language, old):
+    language = grammar_of(path)  # C's grammar takes many uses of macros for errors
+    if (
+        language
+        and language != "c"
+        and (line := syntax_error_line(language, new))
+        and not syntax_error_line(language, old)
+    ):
         return f"\nWarning: it seems to have a syntax error near line {line}."
     return ""
 

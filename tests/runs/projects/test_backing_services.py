@@ -52,6 +52,7 @@ def test_the_check_and_each_of_an_agents_commands_get_a_new_postgresql(stack, mo
     )
     run = play(stack, {"anthill.yaml": SHOP, "schema.sql": SCHEMA}, check=None, mode="agent")
     assert (run.status, run["files"]) == ("verified", ["schema.sql"]), run
+    assert "each of your commands: postgres on port 5432." in model.calls[0].prompt
     assert "Shop-owner|café|3" in model.calls[1].prompt and "Shop-owner|café|5" in model.calls[2].prompt
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from anthill.base.errors import AnthillError
 from anthill.base.wire import Wire
 from anthill.contracts.kernel.documents import MAX_CHARACTERS, MAX_PAGES, MAX_PASSAGES, DocumentKind
-from anthill.source.languages import language_of
+from anthill.source.languages import grammar_of
 from anthill_kernel.mechanisms.documents.splitting import PAGE_END, Span, split
 
 MAX_STREAM_BYTES = 8 * 2**20
@@ -33,7 +33,7 @@ def kind_of(filename: str) -> DocumentKind:
         return "pdf"
     if name.endswith((".md", ".markdown", ".mdx")):
         return "markdown"
-    return "code" if language_of(name) else "text"
+    return "code" if grammar_of(name) else "text"
 
 
 def extract(filename: str, kind: DocumentKind, content: bytes) -> Extract:

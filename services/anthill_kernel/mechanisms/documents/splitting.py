@@ -7,8 +7,8 @@ from itertools import accumulate, pairwise
 
 from anthill.contracts.kernel.documents import DocumentKind, Place
 from anthill.contracts.turn.models import estimate_tokens
-from anthill.source.languages import language_of
-from anthill.source.outline import flatten, outline
+from anthill.source.compiled import outline_of
+from anthill.source.outline import flatten
 
 PASSAGE_TOKENS = 200
 """The default embedding model reads 256 tokens, which leaves room for the headings."""
@@ -37,8 +37,8 @@ def split(text: str, kind: DocumentKind, filename: str) -> Iterator[Span]:
     sections: Sections = {0: None}
     if kind == "markdown":
         sections |= _by_headings(text)
-    elif kind == "code" and (language := language_of(filename.lower())):
-        sections |= _by_definitions(language, text)
+    elif kind == "code":
+        sections |= _by_definitions(filename.lower(), text)
     lines = _starts(text, "\n")
     for first, after in pairwise([*sorted(sections), len(lines) - 1]):
         heading = " ".join((sections[first] or "").split())[-_HEADING_CHARACTERS:] or None
@@ -70,9 +70,9 @@ def _by_headings(text: str) -> Sections:
     return sections
 
 
-def _by_definitions(language: str, text: str) -> Sections:
+def _by_definitions(path: str, text: str) -> Sections:
     """Imports, constants and statements that follow each other stay together."""
-    definitions = outline(language, text)
+    definitions = outline_of(path, text)
     named = {one.top: one.name for one in flatten(definitions) if one.kind in ("function", "class", "test")}
     return {one.top: None for before, one in pairwise(definitions) if before.top in named} | named
 

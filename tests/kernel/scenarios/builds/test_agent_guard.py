@@ -47,6 +47,8 @@ def to(path, new, **more):
         (to("scripts/check.py", "assert False\nprint()\n"), "belongs to the user's check"),
         (to("shared/hooks.py", None), "cannot be deleted"),
         (to("pytest.ini", None), "configures the check"),
+        (to("lib.rs", f"/*\n{RUST}*/ fn f() {{}}\n"), "has a #[test]"),
+        (to("lib.rs", f"#[cfg(any())]\nmod off {{\n{RUST}}}\n"), "has a #[test]"),
         (to("package.json", '{"scripts": {"test": "true"}}'), "configures the check"),
         *((to(path, link("calc.py")), "configures") for path in ("tests/conftest.py", ".cargo", "sitecustomize")),
         *(

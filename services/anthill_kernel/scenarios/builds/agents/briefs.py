@@ -52,9 +52,11 @@ class Briefs:
         # Every step pays for the first prompt again, so a small budget makes it smaller too.
         room = min(window, state.request.budget_constraints.max_total_tokens // 4) // 3
         notes = notes_that_fit(notes, room // 10)
+        services = work.project_file.services if work.project_file else {}
         variables = {
             "goal": goal,
             "commands": work.commands or [choose_kit(goal, None, codebase).run_all],
+            "services": [f"{name} on port {port}" for name, port in services.items()],
             "failures": await self._failures(commit, cases, room * 2 // 5),
             "passing": len(result.passing),
             "needs_tests": needs_tests,

@@ -1,18 +1,13 @@
 """Guards the tests that live in the program's own files: doctests, Rust's tests, and those of CMake and Meson."""
 
-import posixpath
 import re
 from collections import Counter
 from collections.abc import Mapping
 
 from anthill.source.outline import flatten, outline
 from anthill_kernel.scenarios.builds.check.guard import DOCTEST
+from anthill_kernel.scenarios.builds.check.rust_tests import rust_alteration
 
-_RUST_COMMENT = re.compile(r"^[ \t]*(//.*|/\*(?s:.*?)\*/)?[ \t]*\n", re.MULTILINE)
-_RUST_TEST = re.compile(r"#!?\[(\w+::)*(test|rstest|cfg\((all\()?test)\b")
-# An item's attributes, and its text up to the line that closes it.
-_RUST_ITEM = re.compile(r"^( *)((?:#\[[^\]]*\]\s*)++)(?=(.*[;}] *$|(?s:.*?)(?=^\1\})))", re.MULTILINE)
-_RUST_MODULE = re.compile(r"^ *((?:#\[[^\]]*\]\s*)*+)(?:pub\S* )?mod (\w+);", re.MULTILINE)
 _BUILD_FILE = re.compile(r"(^|/)(CMakeLists\.txt|meson\.build)$|\.cmake$")
 _BUILD_STATEMENT = re.compile(r"^[ \t]*(\w+)[ \t]*(\((?:[^()]|\([^()]*\))*\)|.*)", re.MULTILINE)
 _DECLARES_TESTS = re.compile(r"(\w*test\w*\(|(include|add_subdirectory|subdir|option|set)\(\W*\w*test)", re.IGNORECASE)
@@ -28,7 +23,7 @@ def doctests_alteration(path: str, old: str, new: str) -> str | None:
 def declared_tests_alteration(path: str, old: str, new: str, texts: Mapping[str, str]) -> str | None:
     """`texts` are the user's files."""
     if path.endswith(".rs"):
-        return _rust_alteration(path, _RUST_COMMENT.sub("", old), _RUST_COMMENT.sub("", new), texts)
+        return rust_alteration(path, old, new, texts)
     if _BUILD_FILE.search(path) and (tests := _build_tests(old)):
         if lost := next(iter(tests - _build_tests(new)), None):
             return f"declares the user's tests; keep `{lost[-1][:100]}` as and where it is"
@@ -41,21 +36,6 @@ def _doctests(path: str, text: str) -> set[tuple[str, str]]:
     """Each example, alone and with the definition that it documents."""
     headers = [(one.name, one.header) for one in flatten(outline("python", text))] if path.endswith(".py") else []
     return {(name, example) for name, part in [("", text), *headers] for example in DOCTEST.findall(part)}
-
-
-def _rust_alteration(path: str, old: str, new: str, texts: Mapping[str, str]) -> str | None:
-    new = re.sub(r"^ *use .*;\n", lambda line: line[0] * (line[0] in old), new, flags=re.MULTILINE)
-    were, are = ([a + item for _, a, item in _RUST_ITEM.findall(text) if _RUST_TEST.search(a)] for text in (old, new))
-    is_switched_off = new.count("#![cfg(") > old.count("#![cfg(")
-    if any(is_switched_off or not any(now.startswith(was) for now in are) for was in were):
-        return "has a #[test] or a #[cfg(test)] module of the user's; keep its attributes, and add only at its end"
-    kept = [] if is_switched_off else _RUST_MODULE.findall(new)
-    for name in (module[1] for module in _RUST_MODULE.findall(old) if module not in kept):
-        stems = posixpath.join(posixpath.dirname(path), name), f"{path.removesuffix('.rs')}/{name}"
-        places = tuple(stem + end for stem in stems for end in (".rs", "/"))
-        if any(one.startswith(places) and _RUST_TEST.search(text) for one, text in texts.items()):
-            return f"declares `mod {name};`, which holds tests of the user's; keep it as it is"
-    return None
 
 
 def _build_tests(text: str) -> Counter[tuple[str, ...]]:

@@ -10,8 +10,8 @@ from anthill.contracts.guardians.diffs import FileDiff
 from anthill.contracts.turn.approvals import MAX_DIFF_CHARACTERS, Ask
 from anthill.events import Payload
 from anthill.events.approvals import ApprovalRequested
-from anthill.source.languages import language_of
-from anthill.source.outline import Definition, outline
+from anthill.source.compiled import outline_of
+from anthill.source.outline import Definition
 from anthill_kernel.scenarios.builds.check.project import Project
 from anthill_kernel.scenarios.builds.state import BuildColony, Candidate
 
@@ -102,10 +102,8 @@ def _removed(file: FileDiff) -> list[str]:
     is_emptied = file.new and (file.new.type != file.old.type or (old.strip() and not new.strip()))
     if file.new is None or is_emptied:
         return [f"all of {path}"]
-    if not (language := language_of(path)):
-        return []
-    kept = set(_names(outline(language, new)))
-    return [f"{name} from {path}" for name in dict.fromkeys(_names(outline(language, old))) if name not in kept]
+    kept = set(_names(outline_of(path, new)))
+    return [f"{name} from {path}" for name in dict.fromkeys(_names(outline_of(path, old))) if name not in kept]
 
 
 def _names(definitions: Iterable[Definition]) -> Iterator[str]:

@@ -12,8 +12,9 @@ from typing import NamedTuple
 
 from anthill.contracts.guardians.checks import Frame
 from anthill.contracts.turn.models import estimate_tokens
-from anthill.source.languages import language_of
-from anthill.source.outline import Definition, outline
+from anthill.source.compiled import outline_of
+from anthill.source.languages import grammar_of, language_of
+from anthill.source.outline import Definition
 
 _CHUNK_LINES = 40
 IDENTIFIER = re.compile(r"[^\W\d]\w*")
@@ -44,6 +45,11 @@ class Unit:
     def is_constructor(self) -> bool:
         return self.definition.short_name in ("__init__", "constructor")
 
+    @property
+    def is_inline_test(self) -> bool:
+        """Rust keeps tests in the program's own files."""
+        return self.definition.kind == "test" and self.file.grammar == "rust"
+
     @cached_property
     def text(self) -> str:
         return self.definition.text(self.file.lines)
@@ -56,6 +62,8 @@ class Unit:
     def code_rows(self) -> list[int]:
         """Its lines, less its docstring."""
         found = self.definition
+        if self.file.grammar and not self.file.language:  # its documentation stands above it
+            return list(range(found.start, found.end))
         after_docstring = found.body + len(found.docstring(self.file.lines))
         return [row for row in range(found.top, found.end) if not found.body <= row < after_docstring]
 
@@ -76,9 +84,9 @@ class SourceFile:
         self.path = path
         self.text = text
         self.language = language_of(path)
+        self.grammar = grammar_of(path)
         self.lines = text.split("\n")
-        definitions = outline(self.language, text) if self.language else []
-        self.units = list(self._units(definitions or list(self._chunks()), None))
+        self.units = list(self._units(outline_of(path, text) or _chunks(0, len(self.lines)), None))
         self.imports = [unit for unit in self.units if unit.definition.kind == "import"]
 
     def at(self, line: int) -> Unit | None:
@@ -90,7 +98,7 @@ class SourceFile:
         folder, name = posixpath.split(posixpath.splitext(self.path)[0])
         if name == "__init__" and not self.text.strip():
             return ""
-        return posixpath.basename(folder) if name in ("__init__", "index") else name
+        return posixpath.basename(folder) if name in ("__init__", "index") or self.path.endswith("/mod.rs") else name
 
     @cached_property
     def names(self) -> list[tuple[str, Unit]]:
@@ -107,7 +115,7 @@ class SourceFile:
     def uses(self) -> dict[str, list[Use]]:
         """For each word, the units that have it."""
         uses = defaultdict(list)
-        for unit in self.units if self.language else ():
+        for unit in self.units if self.grammar else ():
             in_name, in_text = words(unit.name[:100]), words(unit.definition.text(self.lines))
             matters, share = unit.definition.kind != "import", 1 / math.log(8 + len(in_text))
             ordinary = Use(unit, matters * share, True)
@@ -119,13 +127,18 @@ class SourceFile:
 
     def _units(self, definitions: Iterable[Definition], owner: Definition | None) -> Iterable[Unit]:
         for definition in definitions:
-            yield from (
-                self._units(definition.members, definition) if definition.members else [Unit(self, definition, owner)]
-            )
+            is_long = definition.end - definition.top > _CHUNK_LINES
+            if definition.members:
+                yield from self._units(definition.members, definition)
+            elif not self.language and definition.kind == "statement" and is_long:  # such as the use of a macro
+                yield from (Unit(self, chunk, owner) for chunk in _chunks(definition.top, definition.end))
+            else:
+                yield Unit(self, definition, owner)
 
-    def _chunks(self) -> Iterable[Definition]:
-        for start in range(0, len(self.lines), _CHUNK_LINES):
-            yield Definition("", "statement", start, start, min(start + _CHUNK_LINES, len(self.lines)), "")
+
+def _chunks(first: int, end: int) -> Iterable[Definition]:
+    for start in range(first, end, _CHUNK_LINES):
+        yield Definition("", "statement", start, start, min(start + _CHUNK_LINES, end), "")
 
 
 class Codebase:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from anthill.contracts.guardians.checks import Case
-from anthill_kernel.scenarios.builds.locate.codebase import IDENTIFIER, Codebase, SourceFile, Unit
+from anthill_kernel.scenarios.builds.locate.codebase import IDENTIFIER, Codebase, Unit
 
 _HOPS = 4
 _DECAY = 0.6
@@ -44,16 +44,18 @@ def gather(codebase: Codebase, case: Case, protected: Callable[[str], bool], scr
     """`scripts` are files that the check's command names; they stand in for the test if the report names none."""
     framed = [unit for frame in case.frames if (unit := codebase.at(frame))]
     test = _test_code(codebase, case, framed, protected, scripts)
-    imported = {path for path in (*_imports(codebase, {unit.file for unit in test}), *scripts) if not protected(path)}
+    imported = {path for path in (*_imports(codebase, test), *scripts) if not protected(path)}
+
+    def is_program(unit: Unit) -> bool:
+        return not (protected(unit.path) or unit.is_inline_test)
+
     return Evidence(
         case=case,
         test=test,
-        frames=list(dict.fromkeys(unit for unit in reversed(framed) if not protected(unit.path))),
+        frames=list(dict.fromkeys(unit for unit in reversed(framed) if is_program(unit))),
         just_before=_just_before(codebase, case, protected),
         ran={unit for frame in case.calls if (unit := codebase.at(frame)) and not protected(unit.path)},
-        reach={
-            unit: nearness for unit, nearness in _reach(codebase, test, imported).items() if not protected(unit.path)
-        },
+        reach={unit: nearness for unit, nearness in _reach(codebase, test, imported).items() if is_program(unit)},
         imported=imported,
     )
 
@@ -61,7 +63,7 @@ def gather(codebase: Codebase, case: Case, protected: Callable[[str], bool], scr
 def _test_code(
     codebase: Codebase, case: Case, framed: list[Unit], protected: Callable[[str], bool], scripts: Sequence[str]
 ) -> list[Unit]:
-    own = [unit for unit in framed if protected(unit.path)]
+    own = [unit for unit in framed if protected(unit.path) or unit.is_inline_test]
     file = codebase.files.get(case.path or "") or (own[0].file if own else None)
     if file is None:
         return [
@@ -71,6 +73,7 @@ def _test_code(
             for unit in codebase.files[path].units
         ]
     name = re.sub(r"\[.*|/.*", "", re.split(r"::| > ", re.sub(r"\[.*", "", case.id))[-1])
+    name = name.partition("(")[0] if file.grammar == "java" else name  # JUnit 5 adds its parameters' types
     named = [unit for unit in file.units if unit.name == name or unit.name.endswith(f".{name}")]
     if (
         found := [unit for unit in own if unit in named]
@@ -93,10 +96,14 @@ def _just_before(codebase: Codebase, case: Case, protected: Callable[[str], bool
     return set()
 
 
-def _imports(codebase: Codebase, files: set[SourceFile]) -> list[str]:
+def _imports(codebase: Codebase, test: list[Unit]) -> list[str]:
+    files = {unit.file for unit in test}
     keys = {("name", name) for file in files for unit in (file.imports or file.units) for name in unit.identifiers}
     keys |= {("folder", posixpath.dirname(file.path)) for file in files}
-    return [path for key in keys for path in codebase.by_module.get(key, ())]
+    # Java needs no import within a package, and Rust none for a full path or the test's own file.
+    keys |= {("name", name) for unit in test if unit.file.grammar in ("java", "rust") for name in unit.identifiers}
+    own = [unit.path for unit in test if unit.is_inline_test]
+    return [*own, *(path for key in keys for path in codebase.by_module.get(key, ()))]
 
 
 def _reach(codebase: Codebase, start: list[Unit], imported: set[str]) -> dict[Unit, float]:

@@ -8,6 +8,7 @@ from anthill_kernel.scenarios.builds.locate.codebase import SourceFile, Unit
 
 _FILE_OVERHEAD = 20  # its path, and the fences
 _CONSIDERED = 80
+_SHORT_FILE_LINES = 40
 _WITH_DOCSTRINGS = 2  # in real projects, docstrings take half of the room
 
 
@@ -33,13 +34,21 @@ def pack(ranked: Sequence[Unit], budget: int, *, near_line: int = 0) -> list[Exc
     costs: dict[SourceFile, int] = {}
     for unit in ranked[:_CONSIDERED]:
         room = budget - sum(costs.values())
-        units = [*chosen.get(unit.file, []), unit]
-        if len(unit.code_rows) < room and (price := cost(units)) - costs.get(unit.file, 0) <= room:
-            chosen[unit.file], costs[unit.file] = units, price
+        least = list(dict.fromkeys([*chosen.get(unit.file, []), unit]))
+        rest = [other for other in _rest_of_a_short_file(unit.file) if other not in least]
+        for units in [least + rest, least] if rest else [least]:
+            if len(unit.code_rows) < room and (price := cost(units)) - costs.get(unit.file, 0) <= room:
+                chosen[unit.file], costs[unit.file] = units, price
+                break
     return [
         Excerpt(file, units, _render(units, documented), len(units) == len(file.units))
         for file, units in chosen.items()
     ]
+
+
+def _rest_of_a_short_file(file: SourceFile) -> list[Unit]:
+    """Where a definition cannot be replaced, small models write a whole file better than a search and replace."""
+    return file.units if not file.language and len(file.lines) <= _SHORT_FILE_LINES else []
 
 
 def _render(units: list[Unit], documented: Sequence[Unit]) -> str:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from anthill.source.languages import language_of
+from anthill.source.languages import grammar_of
 
 MAX_SOURCE_FILES = 20_000
 MAX_OTHER_FILES = 500
@@ -16,7 +16,7 @@ _TEST_PATH = re.compile(
     r"|(^|/)(test[_-][^/]*|tests?\.\w+|[^/]*([_-]test|\.test|\.spec|_spec|Test)\.\w+)$"
 )
 _UNPARSED_CODE = re.compile(
-    r"\.(c|h|cc|cpp|cxx|hpp|cs|rs|java|kt|scala|swift|m|rb|php|pl|pm|lua|r|jl|dart|exs?|erl|hs|ml|clj|zig|nim|sh|bash"
+    r"\.(c|h|cc|cpp|cxx|hpp|cs|kt|scala|swift|m|rb|php|pl|pm|lua|r|jl|dart|exs?|erl|hs|ml|clj|zig|nim|sh|bash"
     r"|sql|vue|svelte|pyx)$",
     re.IGNORECASE,
 )
@@ -35,7 +35,7 @@ def is_test_path(path: str) -> bool:
 
 
 def is_code(path: str) -> bool:
-    return bool(language_of(path) or _UNPARSED_CODE.search(path))
+    return bool(grammar_of(path) or _UNPARSED_CODE.search(path))
 
 
 def is_instructions(path: str) -> bool:
@@ -58,7 +58,7 @@ def prior(path: str) -> float:
 def worth_reading(paths: Iterable[str], mentioned: str) -> tuple[list[str], list[str]]:
     """The paths of a codebase's `files`, and of its `further` ones. `mentioned` is text that may name some."""
     ordered = sorted(paths, key=lambda path: (path not in mentioned, "node_modules/" in path, path.count("/")))
-    source, other = ([path for path in ordered if bool(language_of(path)) is kind] for kind in (True, False))
+    source, other = ([path for path in ordered if bool(grammar_of(path)) is kind] for kind in (True, False))
     further = [path for path in other[MAX_OTHER_FILES:] if is_code(path) or is_instructions(path)]
     further.sort(key=lambda path: (not is_instructions(path), -prior(path), is_test_path(path)))
     return sorted(source[:MAX_SOURCE_FILES] + other[:MAX_OTHER_FILES]), sorted(further[:MAX_FURTHER_FILES])

@@ -55,7 +55,7 @@ class Locator:
                 scores[unit] += _WORDS * similarity.get(unit, 0) / best
                 involved |= {unit} if asked_for or file.path in hinted else set()
                 nearby |= {unit} if named or file.path in imported else set()
-        ranked = best_first(scores)
+        ranked = [unit for unit in best_first(scores) if not unit.is_inline_test]
         kept = set() if wide else involved or nearby
         return [unit for unit in ranked if unit in kept] or ranked
 
@@ -99,7 +99,7 @@ class Locator:
 
     def _similarity(self, query: set[str]) -> dict[Unit, float]:
         """The keyword similarity of each unit that shares a word with the query. Rare words count for more."""
-        files = [file for file in self._codebase.files.values() if file.language]
+        files = [file for file in self._codebase.files.values() if file.grammar]
         units, similarity = sum(len(file.units) for file in files), defaultdict[Unit, float](float)
         holders = defaultdict[str, list[SourceFile]](list)
         for file in files:

@@ -123,7 +123,9 @@ def _tests_about(codebase: Codebase, query: Query, by_file: Mapping[SourceFile, 
         unit
         for file in list(_scaled(likely))[:_TEST_FILES_SEARCHED]
         for unit in file.units
-        if not file.language or unit.definition.kind == "test" or unit.definition.short_name.lower().startswith("test")
+        if file.grammar in (None, "c")
+        or unit.definition.kind == "test"
+        or unit.definition.short_name.lower().startswith("test")
     ]
     scores = _scaled(score_units(units, query))
     return best_first({unit: scores.get(unit, 0) + likely[unit.file] / 2 for unit in units})

@@ -68,7 +68,7 @@ def edits(diff: list[FileDiff]) -> dict[str, str]:
 
 def _place(unit: Unit) -> str:
     """Imports and top-level statements have only their file."""
-    named = unit.file.language and unit.definition.kind in ("function", "class", "variable", "test")
+    named = unit.file.grammar and unit.definition.kind in ("function", "class", "variable", "test")
     return f"{unit.path}::{unit.name}" if named else unit.path
 
 
