@@ -48,7 +48,9 @@ class Backing:
             cause = "jobs have no loopback of their own on this machine"
             raise _cannot_start(services[0], cause, "", "`anthill diag` says how to give them one.")
         for postgres in (service for service in services if service.kind == "postgres"):
-            making = replace(job, command=scripts.making_template(postgres), timeout=_TEMPLATE_SECONDS)
+            making = replace(
+                job, command=scripts.making_template(postgres), timeout=_TEMPLATE_SECONDS, refuses_root=True
+            )
             ran, made = await self._sandbox.run(making), job.root / scripts.TEMPLATE
             if ran.limit or ran.exit_code or made.is_symlink() or not made.is_file():
                 raise _failure(postgres, ran.limit or str(ran.exit_code), ran.stdout)
@@ -64,6 +66,7 @@ class Backing:
         """
         declared = self._declared()
         job = replace(job, variables=scripts.variables(declared.services) | job.variables)
+        job = replace(job, refuses_root=any(service.kind != "redis" for service in declared.services))
         if not declared.services or (asked is not None and not may_use_services(asked)):
             return await self._sandbox.run(job)
         folder, mark = job.root / scripts.FOLDER, secrets.token_hex(8)

@@ -52,6 +52,8 @@ class Job:
     readable: list[str] = field(default_factory=list)
     setup: bool = False
     """Whether this is a set-up command, which may use the network."""
+    refuses_root: bool = False
+    """Whether it starts a program that will not run with root's id, as PostgreSQL will not."""
     writable: list[str] = field(default_factory=list)
     """Folders besides `root` that it may write."""
     measured: bool = True
@@ -177,6 +179,7 @@ class Isolation:
                 resource.RLIMIT_CORE: 0,
             },
             "argv": argv,
+            "keep_id": not (job.setup or job.refuses_root),
             "variables": {
                 "PATH": os.defpath,
                 "LANG": "C.UTF-8",

@@ -20,8 +20,8 @@ _PR_SET_PDEATHSIG, _PR_SET_SECCOMP, _PR_SET_SECUREBITS, _PR_SET_NO_NEW_PRIVS, _P
 _SECBIT_NO_SETUID_FIXUP, _SECCOMP_MODE_FILTER, _AMBIENT_RAISE = 4, 2, 2
 _CAPABILITY_VERSION, _CAP_DAC_OVERRIDE = 0x20080522, 1
 _LANDLOCK_ADD_RULE, _LANDLOCK_RESTRICT_SELF, _RULE_PATH_BENEATH = 445, 446, 1
-_SIGKILL, _SIGPIPE, _SIGXFSZ = 9, 13, 25
-_NOBODY = 65534
+_SIGKILL, _SIGPIPE, _SIGSTOP, _SIGXFSZ = 9, 13, 19, 25
+_NOBODY, _CLONE_NEWUSER, _SECBIT_NOROOT = 65534, 0x10000000, 1
 
 
 def _call(function: str, *arguments: object) -> None:
@@ -30,17 +30,42 @@ def _call(function: str, *arguments: object) -> None:
         raise OSError(ctypes.get_errno(), f"{function}{arguments[:1]} failed")
 
 
-def _drop_root() -> None:
-    """Root is exempt from the process limit, so become nobody.
+def _enter_user_namespace() -> bool:
+    """One in which nobody and root have swapped ids. A child makes it, since only a process outside can map them."""
+    if not (child := os.fork()):
+        try:
+            _call("unshare", _CLONE_NEWUSER)
+            os.kill(os.getpid(), _SIGSTOP)
+        finally:
+            os._exit(0)
+    if not os.WIFSTOPPED(os.waitpid(child, os.WUNTRACED)[1]):
+        return False
+    try:
+        for name in ("uid_map", "gid_map"):
+            with open(f"/proc/{child}/{name}", "wb", buffering=0) as ids:  # noqa: PTH123
+                ids.write(b"0 %d 1\n1 1 %d\n%d 0 1\n" % (_NOBODY, _NOBODY - 1, _NOBODY))
+        with open(f"/proc/{child}/ns/user", "rb", buffering=0) as namespace:  # noqa: PTH123
+            _call("setns", namespace.fileno(), _CLONE_NEWUSER)
+    except OSError:
+        return False
+    finally:
+        os.kill(child, _SIGKILL)
+        os.waitpid(child, 0)
+    return True
+
+
+def _drop_root(keep_id: bool) -> None:
+    """Root is exempt from the process limit, so become nobody. With `keep_id`, nobody's id reads as 0 where it can.
 
     Only CAP_DAC_OVERRIDE is kept: root's tools are in folders that only root may enter, and the sandbox, not file
-    modes, decides what can be reached.
+    modes, decides what can be reached. A test of file modes knows that of root, and skips itself if its id is 0.
     """
+    nobody = 0 if keep_id and _enter_user_namespace() else _NOBODY
     try:
-        _call("prctl", _PR_SET_SECUREBITS, _SECBIT_NO_SETUID_FIXUP)
+        _call("prctl", _PR_SET_SECUREBITS, _SECBIT_NO_SETUID_FIXUP | _SECBIT_NOROOT)
         os.setgroups([])
-        os.setresgid(_NOBODY, _NOBODY, _NOBODY)
-        os.setresuid(_NOBODY, _NOBODY, _NOBODY)
+        os.setresgid(nobody, nobody, nobody)
+        os.setresuid(nobody, nobody, nobody)
         kept = 1 << _CAP_DAC_OVERRIDE
     except OSError:  # in a container that maps one user or has no capabilities, root is nothing special
         kept = 0
@@ -82,7 +107,7 @@ def main(config: "dict[str, Any]") -> None:
     with open("/proc/self/oom_score_adj", "wb", buffering=0) as score:  # if memory runs out, the job goes first
         score.write(b"1000")
     if os.geteuid() == 0:
-        _drop_root()
+        _drop_root(config["keep_id"])
     _call("prctl", _PR_SET_PDEATHSIG, _SIGKILL)
     _call("prctl", _PR_SET_NO_NEW_PRIVS, 1)
     variables = _user() | config["variables"]
