@@ -147,7 +147,8 @@ class Workspace:
             if cached.exists():
                 return CheckResult.model_validate_json(cached.read_bytes())
             timeout = min(request.timeout or self._context.check_timeout, self._context.check_timeout)
-            paths = set(await self.repository.entries(request.commit))
+            samples = (path for path in (await overlay_of(self.repository)).files if path.endswith(".xml"))
+            paths = {*await self.repository.entries(request.commit), *samples}  # or they would be read as reports
             for _ in range(2):  # the disk may have been full for only a part of the first run
                 async with self.tree(request.commit) as tree:
                     check = run_check(tree, request, timeout, paths)

@@ -13,6 +13,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from anthill.base.errors import AnthillError
+from anthill.base.files import write_private
 from anthill.base.git import AUTHORSHIP
 from anthill.selection.overlay import FACTS, FOLDER, MAX_FACTS_BYTES, REF, Facts, Head, Kind
 from anthill.selection.rule import folders_of
@@ -25,6 +26,8 @@ _WHY: dict[Kind, str] = {
     "sparse": "is outside the user's sparse checkout",
 }
 _AGE_SECONDS = 3600
+_RECORD = "overlay"
+"""It holds the commit's id. A ref would take a process to read, and break the quarantine of a second upload."""
 
 
 @dataclass(frozen=True)
@@ -80,7 +83,7 @@ def bare(folder: Path, **variables: str) -> Repository:
 
 def overlay_commit(repository: Repository) -> str | None:
     with suppress(FileNotFoundError):
-        return (repository.folder / REF).read_text().strip()  # nothing packs this repository's refs
+        return (repository.folder / _RECORD).read_text() or None
     return None
 
 
@@ -101,11 +104,7 @@ async def read_overlay(repository: Repository, commit: str) -> Overlay:
 
 
 async def keep_overlay(repository: Repository, commit: str | None) -> None:
-    (repository.folder / f"{REF}.lock").unlink(missing_ok=True)  # left by a crash
-    if commit:
-        await repository.git("update-ref", REF, commit)
-    else:
-        (repository.folder / REF).unlink(missing_ok=True)
+    await asyncio.to_thread(write_private, repository.folder / _RECORD, commit or "")
 
 
 async def overlay_for(repository: Repository, base: str, head: Head) -> str:

@@ -87,6 +87,9 @@ def compile_filter(namespaces: Namespaces, landlock_abi: int, *, setup: bool) ->
     rules.deny("clone", rules.has(0, _CLONE_NEWUSER, _CLONE_NEWUSER))
     rules.deny("clone3", code=errno.ENOSYS)  # its flags cannot be inspected; libc falls back to clone
     rules.deny("fallocate", code=errno.EOPNOTSUPP)  # it fills a disk faster than the watchdog looks
+    # A user can give a file to nobody else anyway. Root's jobs cannot either, but tar and cp see the id 0, and try.
+    for name in _OWNERS if namespaces != "bubblewrap" or os.geteuid() == 0 else ():
+        rules.deny(name, code=0)
     if namespaces != "bubblewrap":
         _protect_files(rules, landlock_abi, setup=setup)
     if namespaces == "container":
@@ -113,8 +116,6 @@ def handover(landlock_abi: int) -> Handover:
 
 def _protect_files(rules: _Filter, landlock_abi: int, *, setup: bool) -> None:
     """Landlock lets these through for any file that the user owns. Bubblewrap's read-only mounts do not."""
-    for name in _OWNERS:
-        rules.deny(name, code=0)  # a user can give a file to nobody else anyway
     for name in _ATTRIBUTES:
         rules.deny(name, code=errno.EOPNOTSUPP)  # they hold access lists; told this, cp falls back to chmod
     for number in _NEWER_FILE_CALLS:
