@@ -11,6 +11,7 @@ from pathlib import Path
 from anthill.contracts.guardians.checks import CheckRequest
 from anthill_guardians.checks.run import run_check
 from anthill_guardians.sandbox.process import Ran
+from tests.harness.stack import write
 
 NODE_MODULES = Path(__file__).parents[1] / "guardians/runners/tools/node_modules"
 
@@ -28,12 +29,6 @@ class Folder:
 
     async def redactor(self, command=""):
         return str
-
-
-def write(folder, files):
-    for name, text in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(text)
 
 
 def check(folder, files, command, only=(), **variables):

@@ -14,6 +14,8 @@ def read_tap(output: str, places: PathResolver) -> list[Case]:
         return []
     lines, at, printed = output.split("\n"), 0, list[str]()
     found: list[tuple[int, Case]] = []
+    # tape reports assertions, under a comment that names their test.
+    is_tape, title = bool(re.search(r"^TAP version 13\n# (?!Subtest)", output, re.MULTILINE)), ""
     while at < len(lines):
         line, at = lines[at], at + 1
         if not (point := _POINT.fullmatch(line[:2000])):
@@ -24,6 +26,9 @@ def read_tap(output: str, places: PathResolver) -> list[Case]:
             at = next((end for end in range(at, len(lines)) if lines[end] == f"{point[1]}  ..."), len(lines))
         depth, details = len(point[1]), dedent("\n".join(lines[start + 1 : at]))
         case = _case(point, details, "\n".join(printed), places)
+        if is_tape:
+            title = printed[-1] if printed else title
+            case = case.model_copy(update={"id": f"{title} > {case.id}"})
         printed = []
         # A suite is reported after its tests, and only repeats what they said, unless it failed by itself.
         first = len(found)

@@ -2,7 +2,8 @@ import shutil
 
 import pytest
 
-from tests.harness.checks import check, places, statuses, write
+from tests.harness.checks import check, places, statuses
+from tests.harness.stack import write
 
 GO_TEST = """package calc
 

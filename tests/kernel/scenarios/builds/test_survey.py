@@ -116,7 +116,10 @@ def test_with_no_failures_a_test_of_the_same_subject_is_shown_last():
 
 
 def test_code_beyond_quick_modes_limit_is_surveyed_and_stays_out_of_quick_mode():
-    files = MANY_NOTES | {"net/client.rb": "def retry_delay(attempt)\n  attempt * 2\nend\n", "net/AGENTS.md": "Run clippy."}
+    files = MANY_NOTES | {
+        "net/client.rb": "def retry_delay(attempt)\n  attempt * 2\nend\n",
+        "net/AGENTS.md": "Run clippy.",
+    }
     assert load(files).files.keys() == MANY_NOTES.keys()
     for found in surveyed(files, "Retry with a delay"), surveyed(files, "Fix it", failing(("net/client.rb", 2))):
         assert found.excerpts[0].file.path == "net/client.rb"

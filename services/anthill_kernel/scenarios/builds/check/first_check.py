@@ -6,11 +6,10 @@ import re
 from anthill.base.errors import AnthillError
 from anthill.contracts.guardians.checks import WHOLE_CHECK, CheckResult
 from anthill.events.build import FirstCheckRan
-from anthill_kernel.scenarios.builds.check.languages import choose_kit
+from anthill_kernel.scenarios.builds.check.languages import choose_kit, has_tests
 from anthill_kernel.scenarios.builds.check.project import Project
 from anthill_kernel.scenarios.builds.check.starting import later_obstacle, obstacle
 from anthill_kernel.scenarios.builds.locate.codebase import Codebase
-from anthill_kernel.scenarios.builds.locate.paths import is_test_path
 
 _NO_TESTS = re.compile(r"no tests ran|Ran 0 tests|reported no test|matched no packages|No test(s| files) found")
 
@@ -18,7 +17,7 @@ _NO_TESTS = re.compile(r"no tests ran|Ran 0 tests|reported no test|matched no pa
 async def measure(project: Project, commit: str, goal: str, check: str | None) -> FirstCheckRan:
     codebase = await project.codebase(commit)
     kit = choose_kit(goal, check, codebase)
-    commands = [check] if check else [kit.run_all] if any(map(is_test_path, codebase.paths)) else []
+    commands = [check] if check else [kit.run_all] if has_tests(codebase, kit) else []
     result = CheckResult(exit_code=0, seconds=0, output="", cases=[])
     if commands:
         result = await project.check(commit, commands=commands)

@@ -7,19 +7,16 @@ from anthill.contracts.guardians.checks import CheckResult
 from anthill.contracts.guardians.diffs import FileDiff
 from anthill.contracts.guardians.identity import with_ids_of
 from anthill.events.build import TestsWritten
-from anthill.source.languages import language_of
 from anthill_kernel.scenarios.builds.check.appending import adds_only_imports
 from anthill_kernel.scenarios.builds.check.evaluator import Evaluator, Head, Mergeable
-from anthill_kernel.scenarios.builds.check.languages import GO, NODE, PYTHON
+from anthill_kernel.scenarios.builds.check.languages import LanguageKit, kits_of
 from anthill_kernel.scenarios.builds.check.project import QUICK_SECONDS, Project
 from anthill_kernel.scenarios.builds.check.rejection import Rejection, named
 from anthill_kernel.scenarios.builds.check.scoring import combine
 from anthill_kernel.scenarios.builds.locate.paths import is_test_path
 from anthill_kernel.scenarios.builds.state import BuildColony
 
-_KITS = (PYTHON, NODE, GO)
 _WANTED = "Add tests of what the goal asks for, which fail on the old code and pass on yours"
-_NAMES = ", ".join(f"{kit.test_name.format('NAME')} for {kit.framework}" for kit in _KITS)
 
 
 class Goals:
@@ -43,7 +40,8 @@ class Goals:
         old_code, ran = await self._parts.tests_alone(commit), list[str]()
         # Tests of the user's that failed, or did not load, are no evidence of the agent's.
         unproven = {*head.result.failing, *own.passing - head.result.passing, *self._work.flaky}
-        commands = _runners(files) | dict.fromkeys(self._work.commands)
+        kits = kits_of(await self._project.codebase(head.commit))
+        commands = _runners(files, kits) | dict.fromkeys(self._work.commands)
         for command in dict.fromkeys([*self._work.commands, *commands]) if adds_tests else ():
             before, after = await self._on_both(old_code, commit, command, {file.path for file in files})
             proof = after.passing - before.passing - unproven if before.failing.keys() - unproven else set()
@@ -64,7 +62,11 @@ class Goals:
         if not adds_tests:
             raise Rejection("incomplete", f"it has no new test, so nothing shows that it works. {_WANTED}")
         if not ran:
-            raise Rejection("incomplete", f"none of its tests was run. Name a file of tests {_NAMES}")
+            names = ", ".join(
+                f"{posixpath.join(kit.test_folder or '', kit.test_name.format('NAME'))} for {kit.framework}"
+                for kit in kits
+            )
+            raise Rejection("incomplete", f"none of its tests was run. Name a file of tests {names}")
         raise Rejection("incomplete", f"no new test fails on the old code under {' or '.join(ran)}. {_WANTED}")
 
     async def _on_both(
@@ -81,12 +83,12 @@ class Goals:
         return before, after
 
 
-def _runners(files: list[FileDiff]) -> dict[str, str | None]:
+def _runners(files: list[FileDiff], kits: tuple[LanguageKit, ...]) -> dict[str, str | None]:
     """Commands that run these tests, each with one that runs what the user had of them."""
     tests = [file for file in files if is_test_path(posixpath.basename(file.path)) or not file.path.endswith(".py")]
     found = {}
-    for kit in _KITS:
-        if own := [file for file in tests if language_of(file.path) == kit.language]:
+    for kit in kits:
+        if own := [file for file in tests if kit.owns(file.path)]:
             old = [file for file in own if file.old]
             now, before = (kit.run_files.format(shlex.join(f"./{file.path}" for file in part)) for part in (own, old))
             found[now] = before if old or before == now else None

@@ -21,7 +21,7 @@ from anthill_kernel.scenarios.builds.attempts.prompts import PromptBuilder, targ
 from anthill_kernel.scenarios.builds.attempts.stubs import as_stubs, interface
 from anthill_kernel.scenarios.builds.check.evaluator import Evaluator, Head, Mergeable
 from anthill_kernel.scenarios.builds.check.guard import is_configuration
-from anthill_kernel.scenarios.builds.check.languages import GO, PYTHON, LanguageKit, choose_kit
+from anthill_kernel.scenarios.builds.check.languages import GO, NODE, PYTHON, RUST, LanguageKit, choose_kit
 from anthill_kernel.scenarios.builds.check.project import Project
 from anthill_kernel.scenarios.builds.check.rejection import Rejection
 from anthill_kernel.scenarios.builds.locate.packing import pack
@@ -53,7 +53,8 @@ class Tester:
         drafted = {file.path: file for file in await self._project.diff(head.commit, commit)}
         codebase = await self._project.codebase(head.commit)
         locator = Locator(codebase, head.result, (await self._project.guard()).protects)
-        ranked = [unit for unit in await asyncio.to_thread(locator.rank, [], self._request.task) if unit.file.language]
+        ranked = await asyncio.to_thread(locator.rank, [], self._request.task)
+        ranked = [unit for unit in ranked if unit.file.language or kit.owns(unit.path)]
         excerpts = [] if drafted else pack(ranked, min(CONTEXT_TOKENS, self._prompt_builder.model.window // 3))
         named = [name for name in re.findall(rf"[\w/-]+\{kit.suffix}\b", self._request.task) if not is_test_path(name)]
         source = [*drafted, *(excerpt.file.path for excerpt in excerpts), *named, f"app{kit.suffix}"][0]
@@ -143,7 +144,7 @@ class Tester:
 
 
 def _is_new_test(path: str) -> bool:
-    return is_test_path(path) and not is_configuration(path) and language_of(path) is not None
+    return is_test_path(path) and not is_configuration(path) and (language_of(path) is not None or RUST.owns(path))
 
 
 def _require_valid_failures(after: CheckResult, before: CheckResult, tests: dict[str, str]) -> None:
@@ -162,6 +163,7 @@ def _require_valid_failures(after: CheckResult, before: CheckResult, tests: dict
 
 def _unused_test_path(kit: LanguageKit, source: str, paths: set[str]) -> str:
     folder, name = posixpath.split(posixpath.splitext(source)[0])
+    folder = kit.test_folder or folder
     if kit is PYTHON:
         folder = next((known for known in ("tests", "test") if any(path.split("/")[0] == known for path in paths)), "")
     names = (
@@ -194,7 +196,7 @@ def _launch_test(kit: LanguageKit, sources: list[FileDiff], paths: set[str]) -> 
     texts = {file.path: file.new_text for file in sources if file.path.endswith(kit.suffix)}
     if kit is GO:  # any other package is started by its own tests
         texts = {path: text for path, text in texts.items() if "func main()" in text}
-    if not texts:
+    if not texts or kit not in (PYTHON, NODE, GO):
         return {}
     entry = max(texts, key=lambda path: MAIN_GUARD in texts[path])
     path = _unused_test_path(kit, posixpath.join(posixpath.dirname(entry), "launch"), paths)
