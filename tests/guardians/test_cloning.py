@@ -13,6 +13,7 @@ from anthill.base.errors import AnthillError, Refusal
 from anthill.base.settings import Settings
 from anthill.contracts.guardians.remotes import CloneRequest
 from anthill_guardians.audit import summarize
+from anthill_guardians.checkouts.overlay import overlay_of
 from anthill_guardians.cloning.cloner import Cloner
 from anthill_guardians.cloning.remote import Remote
 from anthill_guardians.repository import Repository
@@ -41,6 +42,19 @@ async def test_a_branch_a_tag_or_a_commit_is_fetched_and_no_password_follows_a_r
         assert [await clone(url, ref) for ref in ("v1", "idée/deux", first)] == [first, second, first]
     assert all("authorization" in headers for headers in old.seen)
     assert not any("authorization" in headers for headers in new.seen)
+
+
+@pytest.mark.parametrize("can_filter", ["true", "false"])
+async def test_a_clone_knows_its_nearest_tags_and_keeps_no_history(clone, calc, tmp_path, can_filter):
+    git(calc, "config", "uploadpack.allowFilter", can_filter)
+    for tag in (["-a", "-m", "One", "v1"], ["v2"]):
+        git(calc, "tag", *tag)
+        git(calc, "commit", "-q", "--allow-empty", "-m", "More")
+    with git_server(tmp_path) as server:
+        base = await clone(f"{server.url}/calc")
+    head = (await overlay_of(Repository(tmp_path / "colony.git"))).facts.head
+    assert [(tag.name, tag.distance, tag.is_annotated) for tag in head.tags] == [("v2", 1, False), ("v1", 2, True)]
+    assert git(tmp_path / "colony.git", "rev-list", base).split() == [base]
 
 
 async def test_neither_a_url_nor_a_redirect_leads_to_an_unlisted_address_or_to_anthill(clone, tmp_path):

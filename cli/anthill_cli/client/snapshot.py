@@ -2,16 +2,17 @@
 
 import os
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from anthill.base.errors import AnthillError
 from anthill.contracts.guardians.workspaces import check_source_size
+from anthill.selection.head import read_head
 from anthill.selection.overlay import REF
 from anthill.selection.wire import Selection
 from anthill_cli.client import sparse
 from anthill_cli.client.git import Git
 from anthill_cli.client.git_trees import files_on_disk, folder_tree, on_folder, private_repository, write_tree
-from anthill_cli.client.head import read_head
 from anthill_cli.client.overlay import OverlayWriter
 from anthill_cli.client.selection import choose
 
@@ -36,7 +37,7 @@ def pack_repository(folder: Path, scratch: Path, include: Sequence[str]) -> tupl
     check_source_size(int(size or 0), 0)
     overlay = OverlayWriter(private, folder, chosen, int(size or 0))
     overlay.add_lfs_files(git)
-    return _bundle(private, base, overlay.commit(base, read_head(git))), overlay.selection
+    return _bundle(private, base, overlay.commit(base, read_head(partial(git, may_fail=True)))), overlay.selection
 
 
 def pack_folder(folder: Path, scratch: Path, include: Sequence[str]) -> tuple[Path, Selection]:
@@ -47,7 +48,8 @@ def pack_folder(folder: Path, scratch: Path, include: Sequence[str]) -> tuple[Pa
     tree = folder_tree(private, folder, chosen, files_on_disk(folder, chosen), outer if inside else None)
     base = private("commit-tree", "-m", "Anthill base: the folder as it was", tree)
     overlay = OverlayWriter(private, folder, chosen, int(private("rev-list", "--objects", "--disk-usage", base)))
-    return _bundle(private, base, overlay.commit(base, read_head(outer) if inside else None)), overlay.selection
+    head = read_head(partial(outer, may_fail=True)) if inside else None
+    return _bundle(private, base, overlay.commit(base, head)), overlay.selection
 
 
 def _bundle(private: Git, base: str, overlay: str) -> Path:

@@ -1,7 +1,9 @@
 """Clones a git URL into a scratch repository first, so that a failed clone leaves the colony's unchanged."""
 
 import asyncio
+import os
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 from anthill.base.destinations import Allowlist, Destinations
@@ -9,15 +11,27 @@ from anthill.base.errors import AnthillError
 from anthill.base.settings import Settings
 from anthill.contracts.guardians.remotes import CloneRequest
 from anthill.contracts.guardians.workspaces import MAX_SOURCE_BYTES
+from anthill.selection.head import read_head
 from anthill.selection.overlay import Head
 from anthill_guardians import intake
-from anthill_guardians.checkouts.overlay import keep_overlay, overlay_for
+from anthill_guardians.checkouts.overlay import bare, keep_overlay, overlay_for
 from anthill_guardians.cloning.remote import CloneFailed, Remote
 from anthill_guardians.repository import GitError, Repository, first_bytes
 
 MAX_SECONDS = 300
 MAX_AT_ONCE = 4
 _FETCH = ("fetch", "--quiet", "--depth=1", "--no-tags", "--no-recurse-submodules", "--", "origin")
+_FETCH_HISTORY = (
+    "fetch",
+    "--quiet",
+    "--depth=1000",
+    "--filter=tree:0",
+    "--update-head-ok",
+    "--no-recurse-submodules",
+    "--",
+    "origin",
+)
+_HISTORY_SECONDS, _HISTORY_BYTES = 20, 32 * 2**20
 _FETCH_CONFIG = {
     "fetch.fsckObjects": "true",  # refuses paths such as .. and .git
     "fetch.fsck.zeroPaddedFilemode": "ignore",  # harmless, and common in old repositories
@@ -52,20 +66,38 @@ class Cloner:
                 raise AnthillError(f"{cause} Try again, or upload the folder.", "CLONE_TIMEOUT", 504) from None
             scratch.mark_foreign(base)
             await scratch.copy_to(into, base)
-        await keep_overlay(into, await overlay_for(into, base, Head()))
+        await keep_overlay(into, await overlay_for(into, base, await self._head(request.url, base, into.folder)))
         return base
+
+    async def _head(self, url: str, base: str, beside: Path) -> Head:
+        """Finds the tags in a second fetch, of commits alone. A project can do without them, so no failure counts."""
+        with tempfile.TemporaryDirectory(dir=beside, ignore_cleanup_errors=True) as folder:
+            scratch, loop = bare(Path(folder)), asyncio.get_running_loop()
+
+            def ask(*arguments: str) -> str:
+                answer = asyncio.run_coroutine_threadsafe(scratch.git(*arguments, ok=(0, 1, 128)), loop).result()
+                return os.fsdecode(answer).removesuffix("\n")
+
+            with suppress(AnthillError, TimeoutError):
+                async with self._semaphore, asyncio.timeout(min(self._seconds, _HISTORY_SECONDS)):
+                    remote = Remote(url, self._destinations, min(self._max_bytes, _HISTORY_BYTES))
+                    await _ask_origin(scratch, remote, *_FETCH_HISTORY, f"{base}:refs/heads/main")
+                    return await asyncio.to_thread(read_head, ask)
+        return Head()
+
+
+async def _ask_origin(scratch: Repository, remote: Remote, *command: str) -> None:
+    from anthill_guardians.cloning.relay import relaying  # aiohttp would slow every start of the guardians
+
+    async with relaying(remote) as origin:
+        fetching = scratch.stream(*command, config=_FETCH_CONFIG | origin, stdin=None, ok=(0,), **_VARIABLES)
+        await first_bytes(fetching, 2**16)
 
 
 async def _fetch(scratch: Repository, remote: Remote, ref: str | None) -> str:
-    from anthill_guardians.cloning.relay import relaying  # aiohttp would slow every start of the guardians
-
     await scratch.create()
     try:
-        async with relaying(remote) as origin:
-            fetching = scratch.stream(
-                *_FETCH, ref or "HEAD", config=_FETCH_CONFIG | origin, stdin=None, ok=(0,), **_VARIABLES
-            )
-            await first_bytes(fetching, 2**16)
+        await _ask_origin(scratch, remote, *_FETCH, ref or "HEAD")
         return (await scratch.git("rev-parse", "--verify", "FETCH_HEAD^{commit}")).decode().strip()
     except GitError as error:
         if "couldn't find remote ref" in str(error) or "not our ref" in str(error):

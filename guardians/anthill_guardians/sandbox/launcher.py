@@ -42,9 +42,9 @@ def _enter_user_namespace() -> bool:
         return False
     try:
         for name in ("uid_map", "gid_map"):
-            with open(f"/proc/{child}/{name}", "wb", buffering=0) as ids:  # noqa: PTH123
+            with open(f"/proc/{child}/{name}", "wb", buffering=0) as ids:
                 ids.write(b"0 %d 1\n1 1 %d\n%d 0 1\n" % (_NOBODY, _NOBODY - 1, _NOBODY))
-        with open(f"/proc/{child}/ns/user", "rb", buffering=0) as namespace:  # noqa: PTH123
+        with open(f"/proc/{child}/ns/user", "rb", buffering=0) as namespace:
             _call("setns", namespace.fileno(), _CLONE_NEWUSER)
     except OSError:
         return False
