@@ -3,7 +3,6 @@
 import asyncio
 import hashlib
 import json
-import os
 import re
 import shlex
 from collections import defaultdict
@@ -16,6 +15,7 @@ from anthill.base.errors import AnthillError
 from anthill.base.files import write_private
 from anthill.base.passwords import echoes, hide_passwords, hide_url_passwords
 from anthill.base.redaction import OutputRedactor
+from anthill.contracts.guardians.toolchain import named_folders
 from anthill.contracts.guardians.workspaces import Preparation, Toolchain
 from anthill_guardians.checkouts.fill import fill_tree
 from anthill_guardians.checkouts.overlay import overlay_of
@@ -23,17 +23,21 @@ from anthill_guardians.repository import Repository
 from anthill_guardians.sandbox.isolation import Job
 from anthill_guardians.sandbox.process import Ran
 from anthill_guardians.sandbox.sandbox import Sandbox, make_job_folders, remove
-from anthill_guardians.toolchains.linking import TREE_VARIABLE
+from anthill_guardians.toolchains.offline import with_cargo_home
+from anthill_guardians.toolchains.setups import installed_toolchain, setup_variables
 from anthill_guardians.trees import Prepared
 
 SETUP_SECONDS = 1800
 SETUP_DISK_BYTES = 20 * 2**30
 _MAX_READ = 200_000
+_LAYOUT = "2"
+"""Keeps out the environments that release 0.1.0 built, which have no `origin`."""
 _MANIFEST = re.compile(
     r"(.*/)?([^/]*(requirements|constraints)[^/]*\.(txt|in)|pyproject\.toml|setup\.(py|cfg)|Pipfile|package\.json"
-    r"|[^/]*[.-]lock(\.json|\.yaml)?|go\.(mod|sum)|Cargo\.toml|requirements/[^/]*|npm-shrinkwrap\.json)"
+    r"|[^/]*[.-]lock(\.json|\.yaml)?|go\.(mod|sum)|Cargo\.toml|requirements/[^/]*|npm-shrinkwrap\.json"
+    r"|go\.work|pnpm-workspace\.yaml|\.npmrc|\.yarnrc(\.yml)?|\.python-version|(uv|poetry)\.toml|pom\.xml|.*\.gradle(\.kts)?)"
 )
-_INSTALLED = re.compile(r"node_modules|.*\.egg-info|_*version_*\.py")
+_INSTALLED = re.compile(r"node_modules|\.venv|Cargo\.lock|go\.sum|.*\.egg-info|_*version_*\.py")
 """The files to keep from an inferred set-up. The rest was built from code that the ants will change."""
 
 
@@ -63,17 +67,19 @@ class Environments:
 
     async def prepare(self, repository: Repository, request: Preparation) -> Toolchain:
         tools = request.toolchain or await self._sandbox.toolchain()
-        if request.setup is None:
-            return tools
-        return await self._installed(repository, request.commit, Setup(request.setup), tools, [])
+        if request.setup is not None:
+            tools = await self._installed(repository, request, Setup(request.setup), tools, [])
+        return await asyncio.to_thread(with_cargo_home, tools, self._folder)
 
     async def _installed(
-        self, repository: Repository, commit: str, setup: Setup, tools: Toolchain, depends_on: list[str]
+        self, repository: Repository, request: Preparation, setup: Setup, tools: Toolchain, depends_on: list[str]
     ) -> Toolchain:
-        entries = await repository.entries(commit)
+        entries = await repository.entries(commit := request.commit)
         inputs = {
             path: entry.blob for path, entry in entries.items() if _MANIFEST.fullmatch(path) or path in setup.command
         }
+        folders = named_folders(request.check, {path.rpartition("/")[0] for path in inputs}.__contains__)
+        depends_on = [*depends_on, _LAYOUT, *folders]
         # What the set-up builds from the project's own files must not be served to another project.
         names = sorted({path.partition("/")[0] for path in entries})
         facts = json.dumps(
@@ -83,7 +89,7 @@ class Environments:
         record = self._folder / f"{key}.json"
         async with self._building[key]:
             if not record.exists():
-                build = partial(self._build, self._folder / key, repository, commit, setup, tools)
+                build = partial(self._build, self._folder / key, repository, commit, setup, tools, folders)
                 try:
                     built = await self._sandbox.retry_if_interrupted(build, build)
                 except BaseException:
@@ -93,23 +99,18 @@ class Environments:
         return Prepared(**dict(Toolchain.model_validate_json(record.read_bytes())), setup=setup.command)
 
     async def _build(
-        self, root: Path, repository: Repository, commit: str, setup: Setup, tools: Toolchain
+        self, root: Path, repository: Repository, commit: str, setup: Setup, tools: Toolchain, folders: list[str]
     ) -> Toolchain:
         await remove(root)
         make_job_folders(root)
         tree, venv = root / "tree", root / "venv"
         await fill_tree(self._sandbox, repository, commit, root)
         exported = set(await asyncio.to_thread(list, tree.rglob("*")))
-        variables = tools.variables | {
-            "PATH": f"{venv}/bin:{tools.variables.get('PATH', os.defpath)}",
-            "VIRTUAL_ENV": str(venv),
-            "GOMODCACHE": str(root / "go"),
-            "PYTHONPATH": "",
-        }
+        variables = await asyncio.to_thread(setup_variables, root, tools)
         command = setup.command
         # An empty virtual environment would hide our pytest from a project that asked for none.
-        has_python = not setup.inferred and any(path.suffix == ".py" for path in exported)
-        if has_python or re.search(r"\b(pip3?|uv|python3?)\b", command):
+        has_python = any(path.suffix == ".py" for path in exported) or re.search(r"\b(pip3?|uv|python3?)\b", command)
+        if has_python and not setup.inferred:
             command = f"python3 -m venv {shlex.quote(str(venv))} || exit\n{command}"
         job = Job(command, root, SETUP_SECONDS, variables, tools.readable, setup=True)
         ran = await self._sandbox.run(job, disk_bytes=SETUP_DISK_BYTES)
@@ -117,17 +118,13 @@ class Environments:
             raise setup.failure(ran, variables)
         added = await asyncio.to_thread(list, _added(tree, exported))
         built = {path for path in added if setup.inferred and not _INSTALLED.fullmatch(path.name)}
+        kept = [path for path in added if path not in built]
+        installed = await asyncio.to_thread(installed_toolchain, root, tools, kept, folders)
         await asyncio.to_thread(_remove_sources, exported)
-        await asyncio.to_thread(_redirect_finders, root)
         for path in (*built, root / "home/.cache", root / "home/.npm"):
             if _is_within(path.parent, root):
                 await remove(path)
-        return Toolchain(
-            variables=variables,
-            readable=[*tools.readable, str(root)],
-            links={str(path.relative_to(tree)): str(path) for path in added if path not in built},
-            import_roots=list(_editable_roots(root)),
-        )
+        return installed
 
 
 def _is_within(path: Path, root: Path) -> bool:
@@ -150,19 +147,3 @@ def _remove_sources(exported: set[Path]) -> None:
     for path in exported:
         if path.is_file() and path.resolve() == path:
             path.unlink()
-
-
-def _redirect_finders(root: Path) -> None:
-    """For some layouts, setuptools' editable install is a module of absolute paths. Points them at each job's tree."""
-    tree = repr(str(root / "tree"))
-    for finder in root.glob("venv/lib/*/site-packages/__editable___*_finder.py"):
-        if finder.is_file() and _is_within(finder, root):
-            own = f"__import__('os').environ.get({TREE_VARIABLE!r}, {tree}) + {tree[0]}"
-            finder.write_bytes(finder.read_bytes().replace(tree[:-1].encode(), own.encode()))
-
-
-def _editable_roots(root: Path) -> Iterator[str]:
-    for pointer in (*root.glob("venv/lib/*/site-packages/*.pth"), *root.glob("tree/*/lib/*/site-packages/*.pth")):
-        for line in pointer.read_text(errors="replace").splitlines():
-            if Path(line).is_relative_to(root / "tree"):
-                yield str(Path(line).relative_to(root / "tree"))

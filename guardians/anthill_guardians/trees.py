@@ -16,13 +16,15 @@ from anthill_guardians.repository import Repository
 from anthill_guardians.sandbox.isolation import Job
 from anthill_guardians.sandbox.process import Ran
 from anthill_guardians.sandbox.sandbox import JOB_FOLDERS, Sandbox, make_job_folders, remove
-from anthill_guardians.toolchains.caches import restore_caches, save_caches
+from anthill_guardians.toolchains.caches import restore_caches
 from anthill_guardians.toolchains.linking import link_toolchain
 
 
 class Prepared(Toolchain):
     setup: str = ""
     """The set-up command that built this toolchain. Files that it wrote may hold its passwords."""
+    commit: str = ""
+    """The commit that the colony started from, which holds no ant's code."""
 
 
 @dataclass(frozen=True)
@@ -83,4 +85,3 @@ async def clean_tree(
             return await asyncio.to_thread(link_toolchain, root / "tree", tools)
 
         yield Tree(root, await fill(), tools, repository, commit, sandbox, fill, backing)
-        await asyncio.to_thread(save_caches, root, caches)

@@ -28,6 +28,7 @@ from anthill_guardians.sandbox.host import Host
 from anthill_guardians.sandbox.isolation import Job
 from anthill_guardians.sandbox.sandbox import Sandbox, remove
 from anthill_guardians.texts import as_bytes, as_text
+from anthill_guardians.toolchains.caches import save_caches, warm_go
 from anthill_guardians.trees import Prepared, Tree, clean_tree
 
 MAX_MATCHES = 40
@@ -55,7 +56,7 @@ class Workspace:
         self._folder = context.folder / colony_id
         self._branch = f"refs/heads/{branch_of(colony_id)}"
         self.repository = Repository(self._folder / "repository.git", context.cache)
-        self.caches = self._folder / "go-cache"
+        self.caches = self._folder / "caches"
         self.backing = Backing(context.sandbox, self._folder)
 
     async def create(self) -> None:
@@ -97,7 +98,8 @@ class Workspace:
             )
         with with_room(self._folder):
             tools = await self._context.environments.prepare(self.repository, request)
-        await asyncio.to_thread(write_private, self._folder / "toolchain.json", tools.model_dump_json())
+        prepared = Prepared(**dict(tools) | {"commit": request.commit})
+        await asyncio.to_thread(write_private, self._folder / "toolchain.json", prepared.model_dump_json())
         if request.services:
             start = partial(self._try_services, request)
             await self._context.sandbox.retry_if_interrupted(start, start)
@@ -153,6 +155,7 @@ class Workspace:
                 async with self.tree(request.commit) as tree:
                     check = run_check(tree, request, timeout, paths)
                     result = await (with_opened(check, tree.folder, paths) if request.watch else check)
+                    await self._keep_caches(tree, request.commit)
                 if not any(NO_SPACE in case.message for case in result.failing.values()):
                     break
             await asyncio.to_thread(write_private, cached, result.model_dump_json())
@@ -186,6 +189,12 @@ class Workspace:
         async with self.tree(request.commit) as tree:
             job = Job("true", tree.root, self._context.check_timeout, tree.variables, self.toolchain().readable)
             await self.backing.prepare(request.services, request.commit, job)
+
+    async def _keep_caches(self, tree: Tree, commit: str) -> None:
+        if commit == self.toolchain().commit:
+            await asyncio.to_thread(save_caches, tree.root, self.caches)
+        else:
+            await warm_go(self._context.sandbox, self.toolchain(), tree.root, self.caches)
 
     def _repository_lock(self) -> asyncio.Lock:
         return self._context.locks.setdefault(self.repository.folder, asyncio.Lock())

@@ -9,106 +9,177 @@ import re
 import shutil
 import subprocess
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from anthill.contracts.guardians.installed import dependency_folders, has_modules, import_folders, interpreters
+from anthill.contracts.guardians import managers
+from anthill.contracts.guardians.downloads import URL_WITH_PASSWORD, find_stores, go_settings, readable_parts
+from anthill.contracts.guardians.installed import (
+    Installed,
+    copied_packages,
+    exists,
+    find_installed,
+    has_modules,
+    import_folders,
+    linked_packages,
+    source_folders,
+)
+from anthill.contracts.guardians.managers import Shell
+from anthill.contracts.guardians.programs import installations, parts_of, words_of
 from anthill.contracts.guardians.workspaces import Toolchain
 
 _VARIABLES = re.compile(
-    r"PATH|LANG|LC_\w+|TZ|LD_LIBRARY_PATH|VIRTUAL_ENV|CONDA_PREFIX|PYENV_(ROOT|VERSION)|JAVA_HOME"
-    r"|PYTHONPATH|NODE_(ENV|PATH)"
-    r"|GO(ROOT|FLAGS|PROXY|SUMDB|TOOLCHAIN)|CGO_ENABLED|RUSTUP_\w+|(PIP|UV)_(\w*INDEX\w*|FIND_LINKS|CERT)"
+    r"PATH|LANG|LC_\w+|TZ|LD_LIBRARY_PATH|VIRTUAL_ENV|UV_(PROJECT_ENVIRONMENT|PYTHON_DOWNLOADS)"
+    r"|CONDA_(PREFIX|DEFAULT_ENV)|MAMBA_ROOT_PREFIX"
+    r"|PYENV_(ROOT|VERSION)|JAVA_HOME|PYTHONPATH|NODE_(ENV|PATH)|COREPACK_NPM_REGISTRY"
+    r"|GO(ROOT|FLAGS|PROXY|SUMDB|TOOLCHAIN|PRIVATE|NOPROXY|NOSUMDB|EXPERIMENT|AMD64)|GO111MODULE|CGO_(ENABLED|\w+FLAGS)"
+    r"|RUSTUP_\w+|RUST(DOC)?FLAGS|(PIP|UV)_(\w*INDEX(_URL)?|FIND_LINKS|CERT|OFFLINE)"
     r"|SSL_CERT_(FILE|DIR)|\w+_CA_(BUNDLE|CERTS)|(?i:npm_config_registry|(https?|no)_proxy)"
 )
-# The parts of an installation prefix that hold programs and libraries. Its other parts may hold credentials.
-_PREFIX_PARTS = ("bin", "lib", "lib64", "libexec", "include", "pyvenv.cfg")
-_VERSION_MANAGER_PARTS = ("versions", "version", "plugins", "installs")
-_UNDER_HOME = {"GOMODCACHE": "go/pkg/mod", "RUSTUP_HOME": ".rustup"}  # tools look there, and commands get another HOME
-_LOCATES_FILES = re.compile("CERT|_CA_|FIND_LINKS|_HOME|GOMODCACHE|LD_LIBRARY_PATH|NODE_PATH")
-_TOOLS = ("python", "python3", "pytest", "node", "npm", "go")
-_ASK_PYTHON = "import json, site, sys; print(json.dumps([site.getuserbase(), sys.base_prefix, *sys.path[1:]]))"
+_LOCATES_FILES = re.compile("CERT|_CA_|FIND_LINKS|JAVA_HOME|LD_LIBRARY_PATH|NODE_PATH|PYTHONPATH")
+_ASK_PYTHON = """import importlib.util, json, site, sys
+print(json.dumps([bool(importlib.util.find_spec("pytest")), site.getuserbase(), sys.base_prefix, *sys.path[1:]]))"""
+_MAX_IMPORT_ROOTS = 200
+
+
+@dataclass
+class _Found:
+    variables: dict[str, str]
+    path: list[str]
+    wanted: set[Path] = field(default_factory=set)
+    environments: list[Path] = field(default_factory=list)
+    """Python's, with the likeliest for the commands first."""
+    links: dict[str, str] = field(default_factory=dict)
+    search_path: list[Path] = field(default_factory=list)
+    """Where the Python on PATH imports from."""
 
 
 def find_toolchain(environment: Mapping[str, str], project: Path | None = None, commands: str = "") -> Toolchain:
-    """`commands` may name programs by their full paths."""
+    """`commands` may name programs by their full paths, folders of the project, and conda environments."""
+    shell = Shell(go_settings(Shell(environment)) | dict(environment))
+    stores, project = find_stores(shell), project and project.resolve()
     variables = {
         name: value
-        for name, value in environment.items()
-        if _VARIABLES.fullmatch(name) and not re.search(r"://[^/\s]*@", value)  # a URL with a password in it
+        for name, value in shell.variables.items()
+        if _VARIABLES.fullmatch(name) and not URL_WITH_PASSWORD.search(value)
     }
+    located = [Path(part) for name in filter(_LOCATES_FILES.search, variables) for part in variables[name].split(":")]
     # Our own Python has pytest. A new project has no environment to prefer to it.
     own, theirs = [str(Path(sys.executable).parent)], environment.get("PATH", os.defpath).split(os.pathsep)
-    folders = [folder for folder in (theirs + own if project else own + theirs) if folder.startswith("/")]
-    variables["PATH"] = os.pathsep.join(dict.fromkeys(folders))
+    path = [folder for folder in (theirs + own if project else own + theirs) if folder.startswith("/")]
+    found = _Found(variables | stores, path, {*located, *readable_parts(stores), *parts_of(Path(sys.base_prefix))})
+    installed = find_installed(project) if project else Installed([], [], [])
+    if project:
+        _add_project(found, shell, project, installed, commands)
+    else:
+        _add_python(found, shell, None)
+    search_path = found.variables["PATH"] = os.pathsep.join(dict.fromkeys(found.path))
 
-    for name, usual in _UNDER_HOME.items():
-        if _exists(folder := Path(environment.get(name, Path.home() / usual))):
-            variables[name] = str(folder)
-
-    installed = dependency_folders(project) if project else []
-    wanted = {*installed, *_installations(variables["PATH"], installed, commands), *_parts(Path(sys.base_prefix))}
-    located = (value for name, value in variables.items() if _LOCATES_FILES.search(name))
-    wanted |= {Path(part) for value in located for part in value.split(":")}
-    on_path = shutil.which("python", path=variables["PATH"]) or shutil.which("python3", path=variables["PATH"])
-    if on_path:
-        with suppress(OSError, subprocess.SubprocessError):  # it is broken
-            asked = subprocess.check_output(
-                [on_path, "-c", _ASK_PYTHON], env=environment, cwd="/", timeout=30, stderr=subprocess.DEVNULL
-            )
-            variables["PYTHONUSERBASE"], base, *search_path = json.loads(asked.splitlines()[-1])
-            wanted |= {*_parts(Path(base)), *map(Path, search_path)}
-
-    wanted |= {path for folder in installed for path in import_folders(folder)}
-    # Paths inside a dependency folder are readable already. Listing one separately would expose a link's target.
-    wanted = {path for path in wanted if path.is_absolute() and _exists(path) and not {*path.parents} & {*installed}}
-    own_code = {
-        path
-        for path in wanted
-        if project and path.is_relative_to(project) and not any(map(path.is_relative_to, installed))
+    imported = [folder for one in found.environments for folder in import_folders(one)]
+    found.wanted |= {
+        *imported,
+        *found.search_path,
+        *installations(search_path, found.environments, commands, shell.home),
     }
-    private = [Path.home(), *([project] if project else [])]
-    readable = [
-        path for path in wanted - own_code if not any(folder.is_relative_to(path.resolve()) for folder in private)
-    ]
+    if not project:
+        return Toolchain(variables=found.variables, readable=_readable(found.wanted, [shell.home, Path.home()]))
+    # Paths inside a dependency folder are readable already. Listing one separately would expose a link's target.
+    outside = {path for path in found.wanted if not path.is_relative_to(project)}
     return Toolchain(
-        variables=variables,
-        readable=sorted(map(str, readable)),
-        links={folder.name: str(folder) for folder in installed},
-        import_roots=sorted(str(path.relative_to(project)) for path in own_code if project and has_modules(path)),
+        variables=found.variables,
+        readable=_readable({*outside, *installed.folders}, [shell.home, Path.home(), project]),
+        links=found.links,
+        import_roots=import_roots(project, found.environments, found.search_path),
+        origin=str(project),
+        environments=[str(one) for one in found.environments],
     )
 
 
-def _exists(path: Path) -> bool:
-    """`Path.exists` raises for a folder that we may not enter, and PATH often has one."""
-    return os.access(path, os.F_OK)
+def named_folders(commands: str, is_folder: Callable[[str], bool]) -> list[str]:
+    """The folders of the project that the commands work in, as in `cd api && pytest`, each before those above it."""
+    paths = (Path(os.path.normpath(word.rpartition("=")[2][:1000])) for word in words_of(commands))
+    inside = (path for path in paths if path.parts and path.parts[0] not in ("/", "//", ".."))
+    return [*filter(is_folder, dict.fromkeys(str(above) for path in inside for above in (path, *path.parents[:-1])))]
 
 
-def _parts(prefix: Path) -> list[Path]:
-    if _exists(prefix / "pkg/tool"):  # Go needs its whole installation
-        return [prefix]
-    # ~/.local/share holds keyrings and the like; an installation's own share folder does not.
-    return [
-        prefix / part
-        for part in (*_PREFIX_PARTS, *_VERSION_MANAGER_PARTS, *(() if prefix.name == ".local" else ("share",)))
-    ]
+def likeliest_first(environments: dict[Path, Path], folders: list[Path]) -> list[Path]:
+    """`environments` has each one's place in the project, and where it really is."""
+
+    def rank(place: Path) -> tuple[int, bool, bool]:
+        nearness = folders.index(place.parent) if place.parent in folders else len(folders)
+        return nearness, not exists(environments[place] / "bin/pytest"), place.name != ".venv"
+
+    return [environments[place] for place in sorted(environments, key=rank)]
 
 
-def _installations(search_path: str, installed: list[Path], commands: str) -> Iterator[Path]:
-    programs = [Path(found) for tool in _TOOLS if (found := shutil.which(tool, path=search_path))]
-    programs += [program for folder in installed for program in interpreters(folder)]
-    words = ("".join(groups) for groups in re.findall(r"""'([^']+)'|"([^"]+)"|(\S+)""", commands))
-    named = [Path(word) for word in words if re.fullmatch(r"/.*/bin/[^/]+", word)]
-    programs += [program for program in named if os.access(program, os.X_OK)]
-    folders = [*map(Path, search_path.split(os.pathsep)), *(program.parent for program in programs)]
-    for program in programs:
-        for _ in range(8):  # each link on the way to the real program has to be visible
-            if not (_exists(program) and program.is_symlink()):
-                break
-            program = Path(os.path.normpath(program.parent / program.readlink()))
-            folders.append(program.parent)
-    for folder in folders:
-        yield folder
-        if folder.name in ("bin", "shims") and folder.parent != Path.home():
-            yield from _parts(folder.parent)
+def import_roots(project: Path, environments: list[Path], more: Iterable[Path] = ()) -> list[str]:
+    """Only the first one's editable installs count: in a monorepo, two may each have a package of the same name."""
+    folders = [folder for one in environments[:1] for folder in import_folders(one)]
+    folders += [folder for one in environments for folder in source_folders(one, project, one == environments[0])]
+    own = (folder for folder in (*folders, *more) if folder.is_relative_to(project) and has_modules(folder))
+    return [*dict.fromkeys(str(folder.relative_to(project)) for folder in own)][:_MAX_IMPORT_ROOTS]
+
+
+def _add_project(found: _Found, shell: Shell, project: Path, installed: Installed, commands: str) -> None:
+    within = named_folders(commands, lambda folder: os.path.isdir(project / folder))  # noqa: PTH112 (it never raises)
+    folders, variables = [*(project / folder for folder in within), project], found.variables
+    places = {one: one for one in installed.environments}
+    # Poetry and Pipenv prefer a project's own .venv, so theirs is offered as that.
+    for folder in {*folders, *installed.python_projects}:
+        if folder / ".venv" not in places and (kept := managers.kept_environment(shell, folder)):
+            places[folder / ".venv"] = kept
+            variables["POETRY_VIRTUALENVS_IN_PROJECT"] = "true"
+    everything = {folder: folder for folder in installed.folders} | places
+    found.links = {str(place.relative_to(project)): str(real) for place, real in everything.items()}
+    found.links |= copied_packages(project, installed)
+    found.wanted |= set(linked_packages(project, installed))
+
+    if node := managers.nvm_installation(shell, folders[0]):
+        found.path.insert(0, str(node / "bin"))
+    if "PYENV_VERSION" not in variables and (version := managers.pyenv_version(shell, folders[0])):
+        variables["PYENV_VERSION"] = version
+    named = managers.conda_environments(shell, commands)
+    if stores := [str(one.parent) for one in named if one.parent.name == "envs"]:
+        variables["CONDA_ENVS_PATH"] = ":".join(dict.fromkeys(stores))
+    if (for_uv := variables.get("UV_PROJECT_ENVIRONMENT", "")).startswith("/"):
+        named.append(Path(for_uv))
+    declared = managers.declared_conda_environment(shell, folders)
+    own = [*likeliest_first(places, folders), *filter(None, [declared])]
+
+    in_conda = variables.get("CONDA_DEFAULT_ENV") != "base" and variables.get("CONDA_PREFIX")
+    active = variables.get("VIRTUAL_ENV") or in_conda
+    has_pytest = _add_python(found, shell, project)
+    if own and not active and not has_pytest and (exists(own[0] / "bin/pytest") or "pytest" not in commands):
+        active = str(own[0])
+        found.path.insert(0, f"{active}/bin")
+    found.environments = [*dict.fromkeys([*named, *([Path(active)] if active else []), *own])]
+    found.wanted |= {part for one in found.environments for part in parts_of(one)}
+
+
+def _add_python(found: _Found, shell: Shell, project: Path | None) -> bool:
+    """Returns whether the user has a pytest of their own on PATH."""
+    path = os.pathsep.join(found.path)
+    python = shutil.which("python", path=path) or shutil.which("python3", path=path)
+    theirs = os.pathsep.join(folder for folder in found.path if Path(folder) != Path(sys.executable).parent)
+    pytest = shutil.which("pytest", path=theirs)
+    if not python or (project and Path(python).parent.resolve().is_relative_to(project)):
+        return bool(pytest)
+    # PYTHONPATH may name the project, whose sitecustomize.py would then be run.
+    variables = {**shell.variables, **found.variables, "PATH": path, "PYTHONPATH": ""}
+    with suppress(OSError, ValueError, IndexError, subprocess.SubprocessError):  # it is broken
+        asked = subprocess.check_output(
+            [python, "-c", _ASK_PYTHON], env=variables, cwd="/", timeout=30, stderr=subprocess.DEVNULL
+        )
+        imports_pytest, found.variables["PYTHONUSERBASE"], base, *search_path = json.loads(asked.splitlines()[-1])
+        found.wanted |= set(parts_of(Path(base)))
+        found.search_path = [*map(Path, search_path)]
+        if pytest and Path(pytest).parent.name == "shims" and not imports_pytest:
+            pytest = None  # pyenv has a shim for it if any of its versions does
+    return bool(pytest)
+
+
+def _readable(wanted: set[Path], private: list[Path]) -> list[str]:
+    paths = {path for path in wanted if path.is_absolute() and exists(path)}
+    return sorted(str(path) for path in paths if not any(folder.is_relative_to(path.resolve()) for folder in private))

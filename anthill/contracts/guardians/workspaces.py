@@ -48,9 +48,16 @@ class Toolchain(Wire):
     readable: list[str] = Field(default_factory=list, max_length=1000)
     """Absolute paths that commands may read."""
     links: dict[str, str] = Field(default_factory=dict, max_length=10_000)
-    """Installed dependencies, such as node_modules: where they appear in a tree, and where they really are."""
+    """Installed dependencies, such as node_modules: where they appear in a tree, and where they really are.
+
+    A relative target is a folder of the tree.
+    """
     import_roots: list[str] = Field(default_factory=list, max_length=200)
     """Folders of the tree that Python must import from, ahead of any installed copy."""
+    origin: str | None = None
+    """The folder in which the dependencies were installed. Whatever points into it is pointed at the tree instead."""
+    environments: list[str] = Field(default_factory=list, max_length=1000)
+    """Python environments, whose editable installs may point into `origin`."""
 
 
 class Preparation(Wire):
@@ -60,6 +67,8 @@ class Preparation(Wire):
     setup_is_from_file: bool = False
     """The project's anthill.yaml gave it, and no user did."""
     services: list[BackingService] = []
+    check: str = ""
+    """Tells which folders of a monorepo need their dependencies."""
 
 
 class Commit(Wire):

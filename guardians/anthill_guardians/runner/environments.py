@@ -25,18 +25,19 @@ class RunnerEnvironments(Environments):
                     "This stack has no installer. Set ANTHILL_INSTALLER, or drop --setup.", "SETUP_FAILED"
                 )
             return await self._runner.toolchain()
-        setup = await _inferred(repository, request.commit) if request.setup is None else Setup(request.setup)
+        setup = await _inferred(repository, request) if request.setup is None else Setup(request.setup)
         if setup is None:
             return await self._runner.toolchain()
         tools = await self._installer.toolchain()  # the same image, and the registries' addresses
         if fault := await self._installer.isolation_fault(setup=True):
             raise AnthillError(f"The installer's sandbox does not work ({fault}).", "RUNNER_REFUSED", 503)
         # The paths hold Python's version, so a new image gets new environments.
-        return await self._installed(repository, request.commit, setup, tools, tools.readable)
+        return await self._installed(repository, request, setup, tools, tools.readable)
 
 
-async def _inferred(repository: Repository, commit: str) -> Setup | None:
-    entries = await repository.entries(commit)
+async def _inferred(repository: Repository, request: Preparation) -> Setup | None:
+    entries = await repository.entries(request.commit)
     blobs = {path: entry.blob for path, entry in entries.items() if entry.is_file and MANIFESTS.fullmatch(path)}
     contents = await repository.read(list(blobs.values()), MAX_TEXT_BYTES) if blobs else {}
-    return infer_setup({path: contents.get(blob, b"").decode("utf-8-sig", "replace") for path, blob in blobs.items()})
+    texts = {path: contents.get(blob, b"").decode("utf-8-sig", "replace") for path, blob in blobs.items()}
+    return infer_setup(texts, request.check)

@@ -1,175 +1,224 @@
-"""Infers a set-up command from the dependencies in a project's manifests (Python, Node and Go)."""
+"""Infers a set-up command from a project's manifests: which folders need one, and each tool's steps."""
 
 import json
 import re
 import shlex
 import tomllib
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
 from typing import Any
 
-from poetry.core.factory import Factory
-
 from anthill.base.errors import AnthillError
+from anthill.contracts.guardians.toolchain import named_folders
 from anthill_guardians.environments import Setup
 
+MAX_FOLDERS = 20
 _KIND = "(base|common|dev|development|tests?|testing)"
 _REQUIREMENTS = rf"(requirements([-_./]{_KIND})?|{_KIND}[-_]requirements|tests?/requirements)\.txt"
+_PROJECTS = r"pyproject\.toml|setup\.py|Pipfile|package\.json|go\.(mod|work)|Cargo\.toml|requirements\.txt"
 MANIFESTS = re.compile(
-    rf"{_REQUIREMENTS}|pyproject\.toml|setup\.(py|cfg)|package(-lock)?\.json|npm-shrinkwrap\.json|go\.mod"
+    rf"(?!(.*/)?node_modules/)([^/]+/){{0,4}}({_REQUIREMENTS}|{_PROJECTS}|setup\.cfg|(uv|poetry|Pipfile|yarn)\.lock"
+    r"|package-lock\.json|npm-shrinkwrap\.json|pnpm-(lock|workspace)\.yaml|\.yarnrc\.yml)"
 )
-_LOCAL_LINE = re.compile(r"(?m)^[ \t]*(?:[\w.-]+ *@ *)?(?:file:)?(\.|[\w.][\w.-]*/[\w./-]*)(?=[\s\[;]|$)")
-_ARCHIVES = (".whl", ".zip", ".tar.gz", ".tgz", ".tar.bz2")
+_NOT_A_PART = re.compile(
+    r"(^|/)(\.[^/]*|docs?|website|examples?|samples?|demos?|bench(marks?|es)?|tests?|testdata|fixtures|templates?"
+    r"|vendor|third[-_]party|fuzz)/"
+)
+_RUNS_A_SCRIPT = re.compile(r"\b(make|just|task|cd)\b|\.sh\b")
 _FOR_TESTS = ("test", "tests", "testing", "dev")
-_PIP = "pip install -q --disable-pip-version-check"
+_PIP = "uv pip install -q"
+# The Python that the project asks for may be one that uv cannot download.
+_NEW_ENVIRONMENT = "{ uv venv -qc || uv venv -qc --no-project -p python3; } && export VIRTUAL_ENV=$PWD/.venv"
+_VERSION_WITHOUT_GIT = (
+    "{ test -e PKG-INFO || git rev-parse HEAD >/dev/null || export SETUPTOOLS_SCM_PRETEND_VERSION=0; }"
+)
+_PNPM_FOR_LOCK = {"5": "7", "6": "8"}
 
 
-def infer_setup(files: Mapping[str, str]) -> Setup | None:
+@dataclass(frozen=True)
+class _Folder:
+    prefix: str
+    """Its path and a slash, or nothing for the root."""
+    files: Mapping[str, str]
+
+    def has(self, *names: str) -> bool:
+        return any(self.prefix + name in self.files for name in names)
+
+    def text(self, name: str) -> str:
+        return self.files.get(self.prefix + name, "")
+
+    def above(self) -> list["_Folder"]:
+        parts = self.prefix.split("/")[:-1]
+        return [_Folder("".join(f"{part}/" for part in parts[:depth]), self.files) for depth in range(len(parts))]
+
+    def parsed(self, name: str, parse: Callable[[str], Any]) -> dict[str, Any]:
+        try:
+            return _table(parse(self.text(name))) if self.text(name) else {}
+        except (ValueError, RecursionError) as error:
+            cause = f"{self.prefix}{name} cannot be read ({str(error)[:200]})"
+            advice = "Change that, or give --setup."
+            raise AnthillError(f"The set-up cannot be inferred, since {cause}. {advice}", "SETUP_FAILED") from error
+
+
+def infer_setup(files: Mapping[str, str], check: str = "") -> Setup | None:
     """`files` holds the text of each path that MANIFESTS matches. None if they name no dependency."""
-    python = [*_requirements(files), *_project(files)]
-    # Anthill's own pytest would not see the new environment. If the project pins one, that one stays.
-    steps = [*python, *([f"{_PIP} pytest"] if python else []), *_node(files), *_go(files)]
+    projects = {path[: path.rfind("/") + 1] for path in files if re.fullmatch(_PROJECTS, path.rpartition("/")[2])}
+    named = [f"{folder}/" for folder in named_folders(check, lambda folder: f"{folder}/" in projects)]
+    named = [prefix for prefix in named if not _is_only_a_list(_Folder(prefix, files))]
+    prefixes = ["", *sorted(named)[:MAX_FOLDERS]]
+    steps = [step for prefix in prefixes for step in _steps(_Folder(prefix, files))]
+    if not named and (not steps or _RUNS_A_SCRIPT.search(check)):
+        # The check may not need these, so it is left to say whether one is missing.
+        others = sorted(prefix for prefix in projects if 0 < prefix.count("/") < 3 and not _NOT_A_PART.search(prefix))
+        steps += [
+            f"{{ {step} || true; }}" for prefix in others[:MAX_FOLDERS] for step in _steps(_Folder(prefix, files))
+        ]
     return Setup(" && ".join(steps), inferred=True) if steps else None
 
 
-def _requirements(files: Mapping[str, str]) -> Iterator[str]:
-    lists = {
-        path: text
-        for path, text in sorted(files.items())
-        if re.fullmatch(_REQUIREMENTS, path) and re.search(r"(?m)^[ \t]*[^#\s]", text)
-    }
-    if lists:
-        yield " ".join([_PIP, *(f"-r {shlex.quote(path)}" for path in lists)])
-    # pip has installed a copy of each folder that they name, which would not follow the ants' edits.
-    named = dict.fromkeys(path for text in lists.values() for path in _LOCAL_LINE.findall(text))
-    if folders := [path for path in named if not path.endswith(_ARCHIVES)]:
-        yield f"{_PIP} --no-deps {shlex.join(word for path in folders for word in _local(path))}"
+def _is_only_a_list(folder: _Folder) -> bool:
+    """tests/requirements.txt belongs to the project above it."""
+    others = ("pyproject.toml", "setup.py", "package.json", "go.mod", "Cargo.toml")
+    return bool(re.search(r"(^|/)tests?/$", folder.prefix)) and not folder.has(*others)
 
 
-def _project(files: Mapping[str, str]) -> Iterator[str]:
-    pyproject = _parsed(files, "pyproject.toml", tomllib.loads)
-    project, poetry = _table(pyproject, "project"), _table(pyproject, "tool", "poetry")
-    scripts = files.get("setup.py", "") + files.get("setup.cfg", "")
-    builders = str(_table(pyproject, "build-system").get("requires"))
-    optional, dynamic = _table(project, "optional-dependencies"), _strings(project.get("dynamic"))
-    declared = {*optional, *_table(pyproject, "tool", "setuptools", "dynamic", "optional-dependencies")}
-    if "extras_require" in scripts:
-        declared |= set(re.findall(r"""(?m)(?:["']|^)(\w+)["']?\s*[:=]""", scripts))
-    extras = [extra for extra in _FOR_TESTS if extra in declared]
-    listed = _strings(project.get("dependencies")) + [
-        name for extra in extras for name in _strings(optional.get(extra))
-    ]
-    unlisted = "install_requires" in scripts or "dependencies" in dynamic or set(extras) - set(optional)
-    has_commands = project.get("scripts") or poetry.get("scripts") or "console_scripts" in scripts
-    wanted = _groups(_table(pyproject, "dependency-groups"))
-    wanted += _strings(_table(pyproject, "tool", "uv").get("dev-dependencies"))
-    from_poetry, local = _poetry(poetry)
-    wanted += from_poetry
-    local += _uv_sources(_table(pyproject, "tool", "uv", "sources"), listed + wanted)
-    if not (listed or unlisted or wanted or local or has_commands):
+def _steps(folder: _Folder) -> Iterator[str]:
+    enter = [f"cd {shlex.quote(f'./{folder.prefix}')}"] if folder.prefix else []
+    for tool in (_python, _node, _go, _cargo):
+        if steps := list(tool(folder)):
+            yield f"({' && '.join([*enter, *steps])})"
+
+
+def _python(folder: _Folder) -> Iterator[str]:
+    pyproject = folder.parsed("pyproject.toml", tomllib.loads)
+    in_workspace = any("[tool.uv.workspace]" in above.text("pyproject.toml") for above in folder.above())
+    if in_workspace and folder.has("pyproject.toml") and not folder.has("uv.lock", "poetry.lock"):
         return
-    # The copy has no git history to take a version from.
-    from_git = re.search("scm|vcs", builders) or re.search("use_scm_version|setuptools.scm", scripts)
-    pip = f"SETUPTOOLS_SCM_PRETEND_VERSION=0 {_PIP}" if from_git else _PIP
-    is_built = "setup.py" in files or "build-system" in pyproject
-    if is_built and not poetry and "poetry" not in builders:
-        target = f".[{','.join(extras)}]" if extras else "."
-        yield f"{pip} {shlex.join([*local, '-e', target])}"
-        yield from _install([], wanted)
-        return
-    yield from _install(local, listed + wanted)
+    steps = [*_locked(folder, pyproject)] or [*_requirements(folder), *_unlocked(folder, pyproject)]
+    scripts = folder.text("setup.py") + folder.text("setup.cfg")
+    from_git = re.search("scm|vcs", str(pyproject.get("build-system"))) or re.search("[_-]scm", scripts)
+    start = [_NEW_ENVIRONMENT, *([_VERSION_WITHOUT_GIT] if from_git else [])]
+    # Anthill's own pytest would not see the new environment.
+    end = f"{{ test -e .venv/bin/pytest || {_PIP} pytest; }}"
+    if steps:
+        yield from (*start, *steps, end)
+    elif _is_package(folder, pyproject):  # it has no dependencies, but its tests may ask for its metadata
+        yield f"{{ {' && '.join([*start, f'{_PIP} -e .', end])} || rm -rf .venv; }}"
+
+
+def _locked(folder: _Folder, pyproject: dict[str, Any]) -> Iterator[str]:
+    if folder.has("uv.lock"):
+        chosen = f"-q --frozen --all-packages -p .venv{_extras(pyproject, '--extra')}{_groups(pyproject, '--group')}"
+        # The lock has its registry's addresses. From a mirror, the same versions are taken, with their hashes checked.
+        mirrored = f'test -n "$UV_DEFAULT_INDEX" && uv export {chosen} -o "$TMPDIR/r.txt" && {_PIP} -r "$TMPDIR/r.txt"'
+        yield f"{{ {mirrored} || uv sync {chosen}; }}"
+    elif folder.has("poetry.lock"):
+        yield from _poetry(pyproject)
+    elif folder.has("Pipfile.lock"):
+        yield from (_tool("pipenv"), "pipenv sync --dev")
+
+
+def _requirements(folder: _Folder) -> Iterator[str]:
+    names = (path.removeprefix(folder.prefix) for path in sorted(folder.files) if path.startswith(folder.prefix))
+    lists = [name for name in names if re.fullmatch(_REQUIREMENTS, name)]
+    if lists := [name for name in lists if re.search(r"(?m)^[ \t]*[^#\s]", folder.text(name))]:
+        yield " ".join([_PIP, *(f"-r {shlex.quote(name)}" for name in lists)])
+
+
+def _unlocked(folder: _Folder, pyproject: dict[str, Any]) -> Iterator[str]:
+    project, extras, groups = _table(pyproject, "project"), _extras(pyproject, "--extra"), _groups(pyproject, "--group")
+    scripts = folder.text("setup.py") + folder.text("setup.cfg")
+    needs_more = extras or groups or project.get("dependencies") or "dependencies" in str(project.get("dynamic"))
+    if folder.has("Pipfile"):
+        yield from (_tool("pipenv"), "pipenv install --dev --skip-lock")
+    if _table(pyproject, "tool", "poetry"):
+        yield from _poetry(pyproject)
+    elif _table(pyproject, "tool", "uv").keys() & {"workspace", "dev-dependencies", "package"}:
+        yield f"uv sync -q --inexact --all-packages -p .venv{extras}{groups}"
+    elif _is_package(folder, pyproject):
+        if needs_more or project.get("scripts") or re.search("(install|extras)_require|console_scripts", scripts):
+            yield f"{_PIP} -e '.[{','.join(_FOR_TESTS)}]'{groups}"  # uv passes over the extras that it lacks
+    elif needs_more:
+        yield f"{_PIP}{f' -r pyproject.toml{extras}' if project else ''}{groups}"
+
+
+def _is_package(folder: _Folder, pyproject: dict[str, Any]) -> bool:
+    return folder.has("setup.py") or "build-system" in pyproject or "scripts" in _table(pyproject, "project")
+
+
+def _poetry(pyproject: dict[str, Any]) -> Iterator[str]:
+    yield _tool("poetry", " ${UV_DEFAULT_INDEX:+--with poetry-plugin-pypi-mirror}")
+    groups = _options("--with", _table(pyproject, "tool", "poetry", "group") | _table(pyproject, "dependency-groups"))
+    yield f"poetry install -n --compile --no-root{_extras(pyproject, '--extras')}{groups}"
     # The project may be an application that cannot be packaged, and is tested from its folder.
-    if (is_built or has_commands) and poetry.get("package-mode") is not False:
-        yield f"{{ {pip} --no-deps -e . 2>/dev/null || true; }}"
+    if _table(pyproject, "tool", "poetry").get("package-mode") is not False:
+        yield "{ poetry install -nq --only-root || true; }"
 
 
-def _install(options: list[str], names: list[str]) -> Iterator[str]:
-    if options or names:
-        yield f"{_PIP} {shlex.join([*options, '--', *dict.fromkeys(names)])}"
+def _tool(name: str, more: str = "") -> str:
+    """It stays on PATH, for a check that starts with it."""
+    return f"{{ command -v {name} || uv tool install -q {name}{more}; }}"
 
 
-def _local(path: object) -> list[str]:
-    """pip's arguments for something in the project. With "./", it is never looked up in a registry."""
-    place = "." if path == "." else f"./{str(path).removeprefix('./')}"
-    return [place] if place.endswith(_ARCHIVES) else ["-e", place]
+def _extras(pyproject: dict[str, Any], option: str) -> str:
+    declared = _table(pyproject, "project", "optional-dependencies") | _table(pyproject, "tool", "poetry", "extras")
+    return _options(option, declared)
 
 
-def _poetry(poetry: dict[str, Any]) -> tuple[list[str], list[str]]:
-    """Requirements as pip writes them, and the arguments for those that lie in the project."""
-    tables = [_table(poetry, "dependencies"), _table(poetry, "dev-dependencies")]
-    tables += [_table(poetry, "group", group, "dependencies") for group in _FOR_TESTS]
-    opted = {name for extra in _FOR_TESTS for name in _strings(_table(poetry, "extras").get(extra))}
-    names, local = [], []
-    for name, choices in (item for table in tables for item in table.items()):
-        for choice in choices if isinstance(choices, list) else [choices]:
-            details = _table(choice)
-            if name == "python" or (details.get("optional") and name not in opted):
-                continue
-            if path := details.get("path", details.get("file")):
-                local += _local(path)
-            elif str(details.get("source", "pypi")).lower() != "pypi":
-                raise _cannot_infer(f"{name[:80]!r} comes from a source of its own")
-            else:
-                try:
-                    requirement = Factory.create_dependency(name, choice).to_pep_508()
-                except Exception as error:  # Poetry assumes that the file passed its own validation
-                    raise _cannot_infer(f"the constraint on {name[:80]!r} cannot be read") from error
-                names.append(re.sub(r"\([^()]*\|\| ", "(", requirement))  # pip has no "or", so the last range is taken
-    return names, local
+def _groups(pyproject: dict[str, Any], option: str) -> str:
+    return _options(option, _table(pyproject, "dependency-groups"))
 
 
-def _uv_sources(sources: dict[str, Any], requirements: list[str]) -> Iterator[str]:
-    """pip ignores `tool.uv.sources`, and would install whatever has the same name in the registry."""
-    names = {_normalized_name(requirement) for requirement in requirements}
-    for name, source in sources.items():
-        if _normalized_name(name) in names:
-            if "path" not in _table(source):
-                raise _cannot_infer(f"{name[:80]!r} comes from a source of its own")
-            yield from _local(source["path"])
+def _options(option: str, declared: dict[str, Any]) -> str:
+    return "".join(f" {option} {name}" for name in _FOR_TESTS if name in declared)
 
 
-def _normalized_name(requirement: str) -> str:
-    return re.sub(r"[-_.]+", "-", re.sub(r"[^\w.-].*", "", requirement.strip())).lower()
+def _node(folder: _Folder) -> Iterator[str]:
+    package = folder.parsed("package.json", json.loads)
+    is_locked = folder.has("package-lock.json", "npm-shrinkwrap.json")
+    is_own = is_locked or folder.has("pnpm-lock.yaml", "yarn.lock")
+    if not is_own and any(map(_is_node_workspace, folder.above())):
+        return
+    if not (_is_node_workspace(folder) or package.get("dependencies") or package.get("devDependencies")):
+        return
+    name, _, version = str(package.get("packageManager", "")).partition("@")
+    if name == "pnpm" or (not name and folder.has("pnpm-lock.yaml", "pnpm-workspace.yaml")):
+        lock = re.search(r"lockfileVersion: '?(\d+)", folder.text("pnpm-lock.yaml"))
+        yield _corepack("pnpm", "" if version else _PNPM_FOR_LOCK.get(lock[1] if lock else "", "10"))
+        yield f"pnpm install --{'frozen-lockfile' if folder.has('pnpm-lock.yaml') else 'no-lockfile'}"
+    elif name == "yarn" or (not name and not is_locked and folder.has("yarn.lock")):
+        is_modern = not version.startswith("1.") if version else folder.has(".yarnrc.yml")
+        yield _corepack("yarn", "" if version else "4" if is_modern else "1")
+        frozen = " --immutable" if is_modern else " --frozen-lockfile"
+        yield f"yarn install{frozen if folder.has('yarn.lock') else ''}"
+    else:
+        yield f"npm {'ci' if is_locked else 'install --no-package-lock'} --no-audit --no-fund --loglevel=error"
 
 
-def _groups(groups: dict[str, Any]) -> list[str]:
-    names, found = list(_FOR_TESTS), []
-    for name in names:  # it grows by the groups that these include
-        entries = groups.get(name)
-        found += _strings(entries)
-        for entry in entries if isinstance(entries, list) else []:
-            if isinstance(included := _table(entry).get("include-group"), str) and included not in names:
-                names.append(included)
-    return found
+def _is_node_workspace(folder: _Folder) -> bool:
+    return folder.has("pnpm-workspace.yaml") or '"workspaces"' in folder.text("package.json")
 
 
-def _node(files: Mapping[str, str]) -> Iterator[str]:
-    package = _parsed(files, "package.json", json.loads)
-    if _table(package, "dependencies") or _table(package, "devDependencies"):
-        locked = "package-lock.json" in files or "npm-shrinkwrap.json" in files
-        yield f"npm {'ci' if locked else 'install --no-package-lock'} --no-audit --no-fund --loglevel=error"
+def _corepack(name: str, version: str) -> str:
+    """Without a `version`, corepack takes the one that package.json names."""
+    steps = f'mkdir -p "$HOME/.local/bin" && corepack enable --install-directory "$HOME/.local/bin" {name}'
+    if not version:
+        return steps
+    is_installed = f'realpath -q "$(command -v {name})" | grep -qv corepack'
+    return f"{{ {is_installed} || {{ {steps} && corepack install -g {name}@{version}; }}; }}"
 
 
-def _go(files: Mapping[str, str]) -> Iterator[str]:
-    if re.search(r"(?m)^require\b", files.get("go.mod", "")):
+def _go(folder: _Folder) -> Iterator[str]:
+    if folder.has("go.work") or re.search(r"(?m)^require\b", folder.text("go.mod")):
         yield "if command -v go; then go mod download; fi"
 
 
-def _parsed(files: Mapping[str, str], path: str, parse: Callable[[str], Any]) -> dict[str, Any]:
-    try:
-        return _table(parse(files[path])) if files.get(path) else {}
-    except (ValueError, RecursionError) as error:
-        raise _cannot_infer(f"{path} cannot be read ({str(error)[:200]})") from error
-
-
-def _cannot_infer(cause: str) -> AnthillError:
-    return AnthillError(f"The set-up cannot be inferred, since {cause}. Change that, or give --setup.", "SETUP_FAILED")
+def _cargo(folder: _Folder) -> Iterator[str]:
+    if re.search(r"dependencies[].]|\[workspace]", folder.text("Cargo.toml")):
+        yield "if command -v cargo; then cargo fetch -q; fi"
 
 
 def _table(value: Any, *keys: str) -> dict[str, Any]:
     if not isinstance(value, dict):
         return {}
     return _table(value.get(keys[0]), *keys[1:]) if keys else value
-
-
-def _strings(value: Any) -> list[str]:
-    return [item for item in value if isinstance(item, str) and item.isprintable()] if isinstance(value, list) else []

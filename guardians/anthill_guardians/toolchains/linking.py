@@ -1,29 +1,63 @@
 """Puts a toolchain's installed dependencies into a tree."""
 
 import os
-from contextlib import suppress
+from collections.abc import Iterable
 from pathlib import Path
 
+from anthill.contracts.guardians.installed import exists
 from anthill.contracts.guardians.workspaces import Toolchain
+from anthill_guardians.toolchains.mirrors import Moves, mirror_environment, mirror_modules, points_into
+from anthill_guardians.toolchains.offline import offline_settings
+from anthill_guardians.toolchains.places import make_way
 
-TREE_VARIABLE = "ANTHILL_TREE"
+_PATH_VARIABLES = ("PATH", "PYTHONPATH", "NODE_PATH", "LD_LIBRARY_PATH", "VIRTUAL_ENV", "UV_PROJECT_ENVIRONMENT")
 
 
 def link_toolchain(tree: Path, tools: Toolchain) -> dict[str, str]:
-    """Returns the variables with which a command uses it."""
-    for name, target in tools.links.items():
-        link = tree / name
-        with suppress(PermissionError):  # an agent's command took the right away
-            if link.parent.is_dir() and link.parent.resolve().is_relative_to(tree) and not os.path.lexists(link):
-                link.symlink_to(target)
+    """Returns the variables with which a command uses it. What an earlier call put in place is left as it is."""
+    root, origin = tree.parent, {tools.origin: str(tree)} if tools.origin else {}
+    editable = [one for one in tools.environments if _is_editable(Path(one), tools)]
+    mirrors = {one: str(root / f"home/.environments/{number}") for number, one in enumerate(editable)}
+    moved = Moves(origin | {one: one for one in tools.environments} | mirrors)
+    for source, place in mirrors.items():
+        if make_way(Path(place), root):
+            mirror_environment(Path(source), Path(place), moved)
+
+    mirrored: list[Path] = []
+    for name, target in sorted(tools.links.items()):  # a folder comes before the links in it
+        place, source = tree / name, Path(target)
+        if any(folder in place.parents for folder in mirrored) and place.is_symlink():
+            place.unlink()
+        if not os.path.isdir(place.parent) or not make_way(place, tree):  # noqa: PTH112 (it never raises)
+            continue
+        if place.name == "node_modules" and source.is_absolute() and _is_readable(source, tools.readable):
+            mirror_modules(source, place, Moves(origin | {target: str(place)}))
+            mirrored.append(place)
+        else:
+            place.symlink_to(tree / mirrors.get(target, target))
+
+    variables = {name: moved(value) if name in _PATH_VARIABLES else value for name, value in tools.variables.items()}
     # Imports must find the candidate's code ahead of any installed copy of the project.
     src = ["src"] if os.path.isdir(tree / "src") and not os.path.lexists(tree / "src/__init__.py") else []  # noqa: PTH112
     roots = [str(tree / folder) for folder in dict.fromkeys([*tools.import_roots, *src, "."])]
-    search_path = ":".join(filter(None, [*roots, tools.variables.get("PYTHONPATH")]))
-    # A fixed hash seed keeps set order, and with it failure messages, the same from run to run.
-    return tools.variables | {
-        "PYTHONPATH": search_path,
-        TREE_VARIABLE: str(tree),
-        "PYTHONHASHSEED": "0",
+    return (variables | offline_settings(root, variables)) | {
+        "PYTHONPATH": _joined([*roots, variables.get("PYTHONPATH")]),
+        "ANTHILL_TREE": str(tree),  # read by the editable installs of set-ups that release 0.1.0 stored
+        "PYTHONHASHSEED": "0",  # keeps set order, and with it failure messages, the same from run to run
         "NO_COLOR": "1",
     }
+
+
+def _is_editable(environment: Path, tools: Toolchain) -> bool:
+    is_virtual = exists(environment / "pyvenv.cfg") and _is_readable(environment / "lib", tools.readable)
+    return is_virtual and tools.origin is not None and points_into(environment, tools.origin)
+
+
+def _is_readable(folder: Path, readable: list[str]) -> bool:
+    """A set-up can leave a link to anywhere, and we must copy nothing that its job could not read itself."""
+    real = Path(os.path.realpath(folder))
+    return any(real.is_relative_to(os.path.realpath(path)) for path in readable if folder.is_relative_to(path))
+
+
+def _joined(parts: Iterable[str | None]) -> str:
+    return ":".join(filter(None, parts))

@@ -31,6 +31,7 @@ class Recipe:
             setup=self.setup,
             setup_is_from_file=bool(self.taken and self.taken.setup),
             toolchain=toolchain,
+            check=self.check or "",
             services=self.services,
         )
 

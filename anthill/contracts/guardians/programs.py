@@ -1,0 +1,68 @@
+"""Finds the installations that programs need in order to start."""
+
+import os
+import re
+import shutil
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from anthill.contracts.guardians.downloads import maven_settings
+from anthill.contracts.guardians.installed import entries_of, exists, interpreters
+
+# The parts of an installation prefix that hold programs and libraries. Its other parts may hold credentials.
+_PREFIX_PARTS = ("bin", "lib", "lib64", "libexec", "include", "pyvenv.cfg")
+_VERSION_MANAGER_PARTS = ("versions", "version", "plugins", "installs", "pyenv.d")
+_CONDA_PARTS = ("conda-meta/history", "condabin", "etc/profile.d", "ssl/cacert.pem")
+_TOOLS = (
+    *("python", "python3", "pytest", "uv", "poetry", "node", "npm", "pnpm", "yarn"),
+    *("go", "cargo", "java", "mvn", "gradle"),
+)
+_SYSTEM_FOLDERS = ("/bin", "/sbin", "/usr/bin", "/usr/sbin")
+_MAX_WORDS = 200
+
+
+def words_of(commands: str) -> list[str]:
+    found = re.findall(r"""'([^']+)'|"([^"]+)"|([^\s;&|()]+)""", commands.replace("\0", ""))
+    return [*dict.fromkeys("".join(groups) for groups in found)][:_MAX_WORDS]
+
+
+def parts_of(prefix: Path) -> list[Path]:
+    if exists(prefix / "pkg/tool") or (exists(prefix / "lib/modules") and exists(prefix / "release")):
+        return [prefix]  # Go and Java need their whole installations
+    # ~/.local/share holds keyrings and the like; an installation's own share folder does not.
+    parts = [*_PREFIX_PARTS, *_VERSION_MANAGER_PARTS, *(() if prefix.name == ".local" else ("share",))]
+    if exists(prefix / "conda-meta"):
+        parts += [*_CONDA_PARTS, *(entry.name for entry in entries_of(prefix) if "-conda-" in entry.name)]
+    maven = [prefix / "boot", *maven_settings(prefix)] if exists(prefix / "bin/m2.conf") else []
+    return [*(prefix / part for part in parts), *maven]
+
+
+def installations(search_path: str, environments: Iterable[Path], commands: str, home: Path) -> Iterator[Path]:
+    folders = [*map(Path, search_path.split(os.pathsep))]
+    words = words_of(commands)
+    names = {*_TOOLS, *(word for word in words if "/" not in word)}
+    programs = [Path(found) for name in names if (found := shutil.which(name, path=search_path))]
+    programs += [Path(word) for word in words if re.fullmatch(r"/.*/bin/[^/]+", word) and os.access(word, os.X_OK)]
+    programs += [tool for folder in folders if str(folder) not in _SYSTEM_FOLDERS for tool in _python_tools(folder)]
+    folders += [step.parent for program in programs for step in _link_chain(program)]
+    used = {*environments, *(folder.parent for folder in folders if exists(folder.parent / "pyvenv.cfg"))}
+    folders += [step.parent for one in used for program in interpreters(one) for step in _link_chain(program)]
+    for folder in set(folders):
+        yield folder
+        if folder.name in ("bin", "shims", "condabin") and folder.parent != home:
+            yield from parts_of(folder.parent)
+
+
+def _python_tools(folder: Path) -> Iterator[Path]:
+    """pipx and `uv tool` give each tool a virtual environment, and link to it."""
+    links = (entry for entry in entries_of(folder) if entry.is_symlink())
+    return (Path(link) for link in links if exists(Path(os.path.realpath(link)).parent.parent / "pyvenv.cfg"))
+
+
+def _link_chain(program: Path) -> Iterator[Path]:
+    """Each link on the way to the real program has to be visible."""
+    for _ in range(9):
+        yield program
+        if not (exists(program) and program.is_symlink()):
+            return
+        program = Path(os.path.normpath(program.parent / program.readlink()))
