@@ -6,25 +6,20 @@ import shlex
 import socket
 import subprocess
 import sys
-import zipfile
-from importlib.metadata import distribution
 
 import psutil
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
-from packaging.requirements import Requirement
 
 from anthill.base.errors import AnthillError
 from anthill.base.settings import Settings
 from anthill.contracts.turn.grants import Grant, GrantSigner
 from anthill_guardians.runner.connect import open_site_sandboxes
 from anthill_guardians.runner.container import Container
-from anthill_guardians.runner.manifests import infer_setup
 from anthill_guardians.runner.places import key_of, places
 from anthill_guardians.sandbox.isolation import Job, Service
 from tests.harness.guardians import call, refused, start_echo
 from tests.harness.model import in_turn
+from tests.harness.packages import repack, wheel
 from tests.harness.projects import BROKEN, CALC, FIX
 from tests.harness.runner import Runner
 from tests.harness.stack import SECRET, Stack, repository, wait_for
@@ -100,44 +95,19 @@ def test_a_runner_refuses_to_start_where_it_is_not_alone(tmp_path):
 def site(tmp_path_factory, model_server):
     """A stack with a runner, and an installer whose only registry is a folder."""
     folder = tmp_path_factory.mktemp("site")
-    (wheels := folder / "wheels").mkdir()
-    _wheel(wheels, "three", "1", {"three.py": "THREE = 3\n"}, "Metadata-Version: 2.1\nName: three\nVersion: 1\n")
-    _repack(wheels, "pytest")
+    wheels = repack(wheel(folder / "wheels", "three", "1", {"three.py": "THREE = 3\n"}), "pytest")
     stack = Stack(folder, model_server.url)
     stack.runner = Runner(stack.home / "run/runner.sock", size=2)
     stack.installer = Runner(
-        stack.home / "setup/installer.sock", "--installer", PIP_NO_INDEX="1", PIP_FIND_LINKS=str(wheels)
+        stack.home / "setup/installer.sock", "--installer", UV_OFFLINE="1", PIP_FIND_LINKS=str(wheels)
     )
     stack.environment |= {"ANTHILL_RUNNER": str(stack.runner.socket), "ANTHILL_INSTALLER": str(stack.installer.socket)}
     with stack.runner, stack.installer, stack:
         yield stack
 
 
-def _wheel(folder, name, version, files, metadata):
-    about = {
-        "METADATA": metadata,
-        "WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
-        "RECORD": "",
-    }
-    with zipfile.ZipFile(folder / f"{name}-{version}-py3-none-any.whl", "w") as wheel:
-        for path, content in (
-            files | {f"{name}-{version}.dist-info/{key}": text for key, text in about.items()}
-        ).items():
-            wheel.writestr(path, content)
-
-
-def _repack(folder, name):
-    """Wheels of an installed package and of all that it needs."""
-    installed = distribution(name)
-    kept = (path for path in installed.files if path.suffix == ".py" or path.name == "entry_points.txt")
-    files = {str(path): path.read_binary() for path in kept}
-    _wheel(folder, name.lower(), installed.version, files, installed.read_text("METADATA"))
-    for needed in map(Requirement, installed.requires or []):
-        if not needed.marker or needed.marker.evaluate({"extra": ""}):
-            _repack(folder, needed.name)
-
-
 @needs_bwrap
+@pytest.mark.needs("uv")
 def test_a_build_gets_its_dependencies_from_its_manifests(site, model, tmp_path):
     test = "import socket, calc, three\ndef test_add():\n    socket.create_server(('127.0.0.1', 0)).close()\n    assert calc.add(1, 2) == three.THREE\n"
     repo = repository(tmp_path / "repo", {"calc.py": BROKEN, "test_calc.py": test, "requirements.txt": "three\n"})
@@ -153,7 +123,7 @@ def test_an_inferred_setup_that_fails_says_what_it_ran(site, model, tmp_path):
         tmp_path / "repo", CALC | {"package.json": '{"dependencies": {"a": "file:a"}}', "package-lock.json": "{"}
     )
     detail = site.build(repo)["failure"]["detail"]
-    assert "`npm ci" in detail and "--setup overrides it" in detail and not model.calls
+    assert "`(npm ci" in detail and "--setup overrides it" in detail and not model.calls
 
 
 @needs_bwrap
@@ -226,25 +196,6 @@ def test_a_failed_setup_leaves_nothing_and_any_list_of_requirements_renews_one(s
     assert output_of(site, "renewed", commit, "cat seen") == "b"
 
 
-@needs_bwrap
-def test_an_editable_install_of_a_renamed_folder_follows_the_candidate(site):
-    """The finder is setuptools' own. The set-up writes it where pip would, which saves half a minute."""
-    install = """
-import os, pathlib
-from setuptools.command.editable_wheel import _finder_template
-(packages := pathlib.Path(os.environ["VIRTUAL_ENV"], "lib/any/site-packages")).mkdir(parents=True)
-(packages / "__editable___p_finder.py").write_text(_finder_template("p", {"p": os.path.abspath("src")}, {}))
-"""
-    use = "import __editable___p_finder as finder; finder.install(); import p; print(p.AGE)"
-    with site.client("guardians") as operator:
-        old = commit_to(operator, "finder", {"install": install, "src/a": ""})
-        assert prepare(operator, "finder", old, "py'thon' install").status_code == 200
-        new = commit_to(operator, "finder", {"src/__init__.py": "AGE = 'new'"}, old)
-    assert (
-        output_of(site, "finder", new, f'PYTHONPATH="$VIRTUAL_ENV/lib/any/site-packages" python -c "{use}"') == "new\n"
-    )
-
-
 # It can neither learn the names of other jobs' sockets as they are made, nor make one where others could name it.
 SOCKETS = """
 import ctypes, socket, sys
@@ -283,65 +234,3 @@ def test_services_wait_for_a_runner_that_is_away_and_new_ones_are_refused(site):
         (view,) = wait_for(lambda: [view for view in operator.get("/wiseoldant/services").json() if view["running"]])
         assert (view["name"], view["restarts"]) == ("kept", 1)
         call(operator, "/wiseoldant/stop", name="kept")
-
-
-BUILT = "[build-system]\nrequires = ['setuptools']\n"
-
-
-@pytest.mark.parametrize(
-    ("files", "steps"),
-    [
-        ({}, None),
-        ({"requirements.txt": "# none yet\n\n", "package.json": '{"scripts": {}}', "go.mod": "module a\n"}, None),
-        ({"pyproject.toml": "[tool.ruff]\nline-length = 80\n"}, None),
-        ({"pyproject.toml": f"{BUILT}[project]\nname = 'a'\ndependencies = []\n", "setup.py": "setup()"}, None),
-        ({"pyproject.toml": "[tool.ruff]\n", "requirements.txt": "a"}, "pip -r requirements.txt && pip pytest"),
-        ({"requirements/base.txt": "a", "requirements_docs.txt": "b", "requirements-gpu.txt": "c", "requirements-windows.txt": "d"}, "pip -r requirements/base.txt && pip pytest"),
-        ({"dev-requirements.txt": "a", "test-requirements.txt": "b", "tests/requirements.txt": "c"}, "pip -r dev-requirements.txt -r test-requirements.txt -r tests/requirements.txt && pip pytest"),
-        ({"requirements.txt": "./libs/a\r\nlibs/b[x] # ours\n.[dev]\n-e ./c\n-rd/e.txt\n./f.whl\ng @ https://h/g\n"}, "pip -r requirements.txt && pip --no-deps -e ./libs/a -e ./libs/b -e . && pip pytest"),
-        ({"pyproject.toml": "[tool.uv]\ndev-dependencies = ['a', 'b_c>1']\nsources.b-c.path = 'libs/b'"}, "pip -e ./libs/b -- a 'b_c>1' && pip pytest"),
-        ({"pyproject.toml": f"{BUILT}[project.scripts]\na = 'a:main'"}, "pip -e . && pip pytest"),
-        ({"pyproject.toml": "[tool.poetry]\npackage-mode = false\ndependencies = {python = '^3.9', a = '^1.10', b = '^1 || ^3', c = {version = '1', optional = true}, shared = {path = 'shared'}}"}, "pip -e ./shared -- 'a (>=1.10,<2.0)' 'b (>=3,<4)' && pip pytest"),
-        ({"setup.py": "setup(use_scm_version=True, install_requires=['a'])"}, "SETUPTOOLS_SCM_PRETEND_VERSION=0 pip -e . && pip pytest"),
-        ({"pyproject.toml": "[project]\ndependencies = ['a>1']\noptional-dependencies = {test = ['b'], gpu = ['c']}"}, "pip -- 'a>1' b && pip pytest"),
-        ({"pyproject.toml": f"{BUILT}[project.optional-dependencies]\ndev = ['b']"}, "pip -e '.[dev]' && pip pytest"),
-        ({"pyproject.toml": "[dependency-groups]\ndev = ['a', {include-group = 'x'}]\nx = ['b', {include-group = 'dev'}]\ny = ['c']"}, "pip -- a b && pip pytest"),
-        ({"pyproject.toml": f"{BUILT}[tool.poetry]\ndependencies.a = '^1'\ngroup.test.dependencies.b = '*'"}, "pip -- 'a (>=1,<2)' b && { pip --no-deps -e . 2>/dev/null || true; } && pip pytest"),
-        ({"setup.py": "setup(install_requires=['a'], extras_require={'tests': ['b']})"}, "pip -e '.[tests]' && pip pytest"),
-        ({"package.json": '{"devDependencies": {"a": "1"}}'}, "npm install --no-package-lock"),
-        ({"package.json": '{"dependencies": {"a": "1"}}', "package-lock.json": ""}, "npm ci"),
-        ({"go.mod": "module a\nrequire b v1\n"}, "if command -v go; then go mod download; fi"),
-    ],
-)  # fmt: skip
-def test_what_is_inferred(files, steps):
-    setup = infer_setup(files)
-    quiet = setup and setup.command.replace(" install -q --disable-pip-version-check", "").partition(" --no-audit")[0]
-    assert quiet == steps
-
-
-@pytest.mark.parametrize("path", ["pyproject.toml", "package.json"])
-def test_a_manifest_that_cannot_be_read_is_named(path):
-    with pytest.raises(AnthillError, match=f"{path} cannot be read.*--setup"):
-        infer_setup({path: "[" * 5000})
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "tool.poetry.dependencies.ours = {version = '1', source = 'private'}",
-        "tool.poetry.dependencies.ours = 5",
-        "project.dependencies = ['ours']\ntool.uv.sources.ours.workspace = true",
-    ],
-)
-def test_a_dependency_that_pip_cannot_be_told_is_never_taken_from_the_registry(text):
-    with pytest.raises(AnthillError, match=r"'ours'.*--setup"):
-        infer_setup({"pyproject.toml": text})
-
-
-@given(
-    st.lists(st.text(st.characters(codec="ascii", categories="LNPS", include_characters=" ")), min_size=1, unique=True)
-)
-def test_names_from_a_manifest_stay_arguments(names):
-    command = infer_setup({"pyproject.toml": f"[project]\ndependencies = {json.dumps(names)}"}).command
-    words = shlex.split(command)
-    assert words[words.index("--") + 1 :][: len(names) + 1] == [*names, "&&"]

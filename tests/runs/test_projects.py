@@ -3,17 +3,13 @@
 import subprocess
 import sys
 import sysconfig
-import threading
-import zipfile
-from contextlib import contextmanager
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
 
 from tests.harness.compose import ROOT
 from tests.harness.model import block, in_turn
+from tests.harness.packages import serving, wheel
 from tests.harness.play import play
 from tests.harness.projects import BROKEN, CALC, FIX, FIXED, TEST
 from tests.harness.stack import PYTEST, git, repository, write
@@ -99,11 +95,7 @@ def test_an_editable_install_does_not_stand_in_for_the_candidate(stack, model, t
 
 
 def test_setup_installs_once_from_a_registry_and_is_read_only_afterwards(stack, model, tmp_path):
-    with zipfile.ZipFile(tmp_path / "three-1-py3-none-any.whl", "w") as wheel:
-        wheel.writestr("three.py", "THREE = 3\n")
-        wheel.writestr("three-1.dist-info/METADATA", "Metadata-Version: 2.1\nName: three\nVersion: 1\n")
-        wheel.writestr("three-1.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n")
-        wheel.writestr("three-1.dist-info/RECORD", "")
+    wheel(tmp_path, "three", "1", {"three.py": "THREE = 3\n"})
     check = "import calc, os, three\nassert calc.add(1, 2) == three.THREE and open('generated.txt').read()\n"
     check += "try:\n    open(three.__file__, 'a')\nexcept OSError:\n    pass\nelse:\n    assert False\n"
     repo = repository(tmp_path / "repo", {"calc.py": BROKEN, "check.py": check, "requirements.txt": "three\n"})
@@ -115,16 +107,6 @@ def test_setup_installs_once_from_a_registry_and_is_read_only_afterwards(stack, 
     assert (first["status"], first["files"], cached["status"]) == ("verified", ["calc.py"], "verified"), (first, cached)
     without = stack.build(repo, check="python check.py")
     assert "`three` is not installed" in without["failure"]["detail"]
-
-
-@contextmanager
-def serving(folder):
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=folder)) as server:
-        threading.Thread(target=server.serve_forever).start()
-        try:
-            yield f"http://127.0.0.1:{server.server_port}/"
-        finally:
-            server.shutdown()
 
 
 @pytest.mark.needs("node")

@@ -12,7 +12,7 @@ from anthill.contracts.guardians.installed import entries_of, exists, interprete
 # The parts of an installation prefix that hold programs and libraries. Its other parts may hold credentials.
 _PREFIX_PARTS = ("bin", "lib", "lib64", "libexec", "include", "pyvenv.cfg")
 _VERSION_MANAGER_PARTS = ("versions", "version", "plugins", "installs", "pyenv.d")
-_CONDA_PARTS = ("conda-meta/history", "condabin", "etc/profile.d", "ssl/cacert.pem")
+_CONDA_PARTS = ("conda-meta/history", "condabin", "etc/profile.d", "ssl/cacert.pem", "ssl/openssl.cnf")
 _TOOLS = (
     *("python", "python3", "pytest", "uv", "poetry", "node", "npm", "pnpm", "yarn"),
     *("go", "cargo", "java", "mvn", "gradle"),

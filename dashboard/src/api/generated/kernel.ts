@@ -949,6 +949,8 @@ export interface Toolchain {
   readable?: string[];
   /**
    * Installed dependencies, such as node_modules: where they appear in a tree, and where they really are.
+   *
+   * A relative target is a folder of the tree.
    */
   links?: {
     [k: string]: string;
@@ -957,6 +959,14 @@ export interface Toolchain {
    * Folders of the tree that Python must import from, ahead of any installed copy.
    */
   import_roots?: string[];
+  /**
+   * The folder in which the dependencies were installed. Whatever points into it is pointed at the tree instead.
+   */
+  origin?: string | null;
+  /**
+   * Python environments, whose editable installs may point into `origin`.
+   */
+  environments?: string[];
 }
 export interface RoutingOptions {
   /**
