@@ -14,7 +14,7 @@ from tests.harness.toolchains import outside, shell_of
 
 IGNORED = {".gitignore": ".venv/\nnode_modules/\n__pycache__/\n"}
 PROJECT = "[project]\nname = 'calc'\nversion = '1'\nrequires-python = '>=3.11'\n"
-NODE_MODULES = ROOT / "../runners/tests/guardians/runners/tools/node_modules"
+NODE_MODULES = ROOT / "tests/guardians/runners/tools/node_modules"
 ADD = "export function add(a, b) {\n  return a - b;\n}\n"
 
 
@@ -36,6 +36,7 @@ def test_uv_run(stack, model, tmp_path, shell):
     built = (
         "[dependency-groups]\ndev = ['pytest']\n[build-system]\nrequires = ['uv_build']\nbuild-backend = 'uv_build'\n"
     )
+    built += "[tool.uv]\nenvironments = ['sys_platform == \"linux\"']\n"  # the folder has no wheels for Windows
     files = {"pyproject.toml": PROJECT + built, "src/calc/__init__.py": BROKEN, "tests/test_calc.py": TEST}
     outside(repo := repository(tmp_path / "repo", IGNORED | files), "uv sync --compile-bytecode", shell)
     assert is_fixed_in_one_call(stack, model, repo, "uv run pytest -q", "src/calc/__init__.py", FIXED)
