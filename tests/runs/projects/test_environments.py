@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from tests.harness.compose import ROOT
+from tests.harness.checks import NODE_MODULES
 from tests.harness.model import block, in_turn
 from tests.harness.packages import npm_package, repack, wheel
 from tests.harness.projects import BROKEN, FIXED, TEST
@@ -14,7 +14,6 @@ from tests.harness.toolchains import outside, shell_of
 
 IGNORED = {".gitignore": ".venv/\nnode_modules/\n__pycache__/\n"}
 PROJECT = "[project]\nname = 'calc'\nversion = '1'\nrequires-python = '>=3.11'\n"
-NODE_MODULES = ROOT / "tests/guardians/runners/tools/node_modules"
 ADD = "export function add(a, b) {\n  return a - b;\n}\n"
 
 
