@@ -19,7 +19,8 @@ from typing import Any, Generator  # noqa: UP035 (the project's Python may be ol
 
 import pytest
 
-_MAX_EVENTS = 150_000  # calls and returns for each test, so that a heavy one is hardly slowed
+# Calls and returns, at about 0.2 microseconds each. Past these, a test or the rest of a suite runs untraced.
+_TEST_EVENTS, _SUITE_EVENTS = 150_000, 10_000_000
 _NO_TESTS_COLLECTED = 5
 _VARIABLES = ("ANTHILL_PROBE", "PYTEST_ADDOPTS")
 
@@ -54,6 +55,7 @@ class Tracing:
         self._tree = f"{plan['folder']}{os.sep}"
         self._tables = None if plan["trace"] is None else {test.partition("[")[0] for test in plan["trace"]}
         self._calls: list[str] = []
+        self._events_left = _SUITE_EVENTS
         self._failed = False
         self._failing: dict[str, list[str]] = {}
         self._passing: Counter[str] = Counter()
@@ -79,11 +81,12 @@ class Tracing:
     @pytest.hookimpl(hookwrapper=True)
     def pytest_runtest_call(self, item: Any) -> Generator[None, Any, None]:
         """Profiles, and does not trace: tests, debuggers and coverage all look at `sys.gettrace`."""
-        if getprofile() or not (self._tables is None or item.nodeid.partition("[")[0] in self._tables):
+        is_wanted = self._tables is None or item.nodeid.partition("[")[0] in self._tables
+        if getprofile() or not is_wanted or self._events_left <= 0:
             yield
             return
         seen: dict[int, CodeType] = {}
-        left = _MAX_EVENTS
+        left = _TEST_EVENTS
         test_file = str(getattr(item, "path", None) or item.fspath)
 
         def profile(frame: FrameType, event: str, argument: object) -> None:
@@ -102,6 +105,7 @@ class Tracing:
         yield
         if getprofile() is profile:
             setprofile(None)
+        self._events_left -= _TEST_EVENTS - left
         own = (code for code in seen.values() if code.co_filename.startswith(self._tree) and code.co_name[0] != "<")
         self._calls = [f"{code.co_filename}:{code.co_firstlineno}" for code in own]
 

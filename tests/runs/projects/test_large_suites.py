@@ -34,3 +34,13 @@ def test_a_near_test_that_needs_an_earlier_one_is_not_held_against_the_fix(stack
     model.script = in_turn(FIX)
     run = play(stack, CALC | {"test_1.py": first, "test_2.py": second})
     assert (run["status"], run["model_calls"], run["flaky"]) == ("verified", 1, []), run
+
+
+def test_a_failure_after_the_probe_has_stopped_tracing_is_still_traced(stack, model):
+    busy = "import time, pytest\n\n@pytest.mark.parametrize('n', range(70))\ndef test_busy(n):\n"
+    busy += "    time.sleep(0.03)\n    for _ in range(80_000):\n        abs(n)\n"
+    model.script = in_turn(FIX)
+    run = play(stack, CALC | {"test_busy.py": busy})
+    first = run.events("baseline.measured")[0]["score"]["result"]
+    last = stack.api.get(f"/colonies/{run.id}/bodies/{first}").json()["cases"][-1]
+    assert (run["status"], last["calls"][-1]) == ("verified", {"path": "calc.py", "line": 1}), run

@@ -5,30 +5,40 @@ A wrong guess costs only time, since the whole check runs before a merge.
 
 import posixpath
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 
 from anthill.contracts.guardians.checks import CheckResult
 from anthill_kernel.scenarios.builds.locate.codebase import Codebase, SourceFile, Unit
 
-SHARE = 0.08
+SHARE, OWN_SHARE = 0.06, 0.15
 """Of the suite's time, or of its tests where the runner gives no times."""
 MAX_TESTS = 1000
 _MAX_NAMES = 200
 
 
 def affected(old: Codebase, changed: Iterable[SourceFile], result: CheckResult, own: Collection[str]) -> list[str]:
-    """Whole files of tests that pass on `old`, nearest first, for as long as they fit in `SHARE`."""
-    passing = defaultdict[str, list[str]](list)
+    """`own`, and then whole files of passing tests, nearest first, while all fit in `SHARE`.
+
+    Empty if `own` is over `OWN_SHARE`: then the whole check is cheaper than both.
+    """
+    passing, sizes = defaultdict[str, list[str]](list), Counter(case.path for case in result.cases)
     for case in result.cases:
         if case.status == "passed" and case.path in old.surveyed:
             passing[case.path].append(case.id)
-    costs = result.file_seconds or {path: len(tests) for path, tests in passing.items()}
-    room, chosen = SHARE * sum(costs.values()), list(own)
+
+    def cost(path: str | None, tests: int) -> float:
+        return result.file_seconds.get(path or "", 0) * tests / sizes[path] if result.file_seconds else tests
+
+    whole = sum(cost(path, size) for path, size in sizes.items())
+    spent, chosen = sum(cost(case.path, 1) for case in result.failures_of(own)), list(own)
+    if spent > OWN_SHARE * whole:
+        return []
     for path in _nearest_first(old, list(changed), passing):
-        if (cost := costs.get(path, room + 1)) <= room and len(chosen) + len(passing[path]) <= MAX_TESTS:
-            room -= cost
-            chosen += passing[path]
+        tests = passing[path]
+        if spent + cost(path, len(tests)) <= SHARE * whole and len(chosen) + len(tests) <= MAX_TESTS:
+            spent += cost(path, len(tests))
+            chosen += tests
     return chosen
 
 

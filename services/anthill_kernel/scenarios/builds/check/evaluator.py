@@ -146,7 +146,7 @@ class Evaluator:
     async def _part(self, head: Head, commit: str, only: Collection[str], rerun: int = 0) -> CheckResult:
         """A runner that cannot be narrowed runs everything, and would then do so twice for each merge."""
         result = await self._project.check(commit, only=only, rerun=rerun)
-        if only and len(result.cases) >= len(head.result.cases):
+        if len(result.cases) >= len(head.result.cases) > len(only) > 0:
             self._narrowing_pays = False
         return result
 

@@ -5,12 +5,14 @@ import re
 
 from anthill.base.errors import AnthillError
 from anthill.contracts.guardians.checks import WHOLE_CHECK, CheckResult
+from anthill.contracts.guardians.identity import with_ids_of
 from anthill.events.build import FirstCheckRan
 from anthill_kernel.scenarios.builds.check.languages import choose_kit, has_tests
-from anthill_kernel.scenarios.builds.check.project import Project
+from anthill_kernel.scenarios.builds.check.project import QUICK_SECONDS, Project
 from anthill_kernel.scenarios.builds.check.starting import later_obstacle, obstacle
 from anthill_kernel.scenarios.builds.locate.codebase import Codebase
 
+_MAX_RETRACED = 50
 _NO_TESTS = re.compile(r"no tests ran|Ran 0 tests|reported no test|matched no packages|No test(s| files) found")
 
 
@@ -26,12 +28,25 @@ async def measure(project: Project, commit: str, goal: str, check: str | None) -
             commands = [check] if check else []
         elif cause := await asyncio.to_thread(obstacle, result, codebase, goal, commands[0]):
             raise AnthillError(f"The check `{commands[0][:100]}` cannot run: {cause}", "CHECK_CANNOT_RUN")
+        result = await _with_calls(project, commit, commands, result)
     return FirstCheckRan(
         commands=commands,
         score=await project.score(result),
         seconds=max(result.seconds, kit.first_run_seconds * (not result.cases)),
         tests_first=check is None or not result.failing,
     )
+
+
+async def _with_calls(project: Project, commit: str, commands: list[str], result: CheckResult) -> CheckResult:
+    """The probe stops tracing a long suite, so the failing tests that came later run again."""
+    failing = result.failing.values() if "pytest" in result.runners and result.seconds > QUICK_SECONDS else ()
+    if not (untraced := [case.id for case in failing if not (case.calls or case.unloaded or case.id == WHOLE_CHECK)]):
+        return result
+    again = with_ids_of(result, await project.check(commit, commands=commands, only=untraced[:_MAX_RETRACED])).failing
+    cases = [
+        case.model_copy(update={"calls": again[case.id].calls}) if case.id in again else case for case in result.cases
+    ]
+    return result.model_copy(update={"cases": cases})
 
 
 def require_programs(result: CheckResult) -> None:
