@@ -96,7 +96,8 @@ def parse_untrusted(name: str, content: bytes, kind: type[E], code: str) -> E:
         with _explained(name, content, with_line=True):
             for event in yaml.parse(content, _StringLoader):
                 if isinstance(event, yaml.AliasEvent):  # a few of them can stand for gigabytes
-                    raise yaml.MarkedYAMLError(problem="aliases are not read", problem_mark=event.start_mark)
+                    mark: Any = event.start_mark
+                    raise yaml.MarkedYAMLError(problem="aliases are not read", problem_mark=mark)
             return kind.model_validate(parse_yaml(content))
     except AnthillError as error:
         raise AnthillError(str(error), code) from None
@@ -148,7 +149,8 @@ def nearest(name: str, known: Collection[str], likeness: float = 0.6) -> str | N
 
 def _line_of(content: bytes, place: tuple[int | str, ...], cause: str) -> int:
     """Follows the keys of `place`, and then any that `cause` quotes, as far as the file has them."""
-    node, line = yaml.compose(content, _StringLoader), 0
+    node: Any = yaml.compose(content, _StringLoader)
+    line = 0
     for wanted in (*place, *re.findall(r"'(.+?)'", cause)):
         for item in node.value if isinstance(node, yaml.SequenceNode) else [node]:
             for key, value in item.value if isinstance(item, yaml.MappingNode) else [(item, item)]:

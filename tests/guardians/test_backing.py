@@ -12,8 +12,10 @@ from anthill.contracts.kernel.project_file import ProjectFile
 from anthill_guardians.backing import scripts
 from anthill_guardians.backing.backing import Backing
 from anthill_guardians.backing.needs import may_use_services
+from anthill_guardians.runner.remote import Remote
 from anthill_guardians.sandbox.isolation import Job, Limits
-from anthill_guardians.sandbox.sandbox import open_sandbox
+from anthill_guardians.sandbox.sandbox import Sandbox, empty, open_sandbox
+from tests.harness.runner import Runner
 
 pytestmark = [pytest.mark.needs("bwrap"), pytest.mark.needs("redis-server")]
 LIMITS = Limits(memory_bytes=2**30, disk_bytes=2**30, processes=64)
@@ -21,8 +23,13 @@ BASE, CHANGED = "base", "changed"
 
 
 @pytest.fixture
-async def sandbox(tmp_path):
-    return await open_sandbox(tmp_path / "trees é", LIMITS, bubblewrap=True)
+async def sandbox(request, tmp_path):
+    if getattr(request, "param", None) != "runner":
+        yield await open_sandbox(tmp_path / "trees é", LIMITS, bubblewrap=True)
+        return
+    await empty(tmp_path / "trees")
+    with Runner(tmp_path / "runner/pool", as_user=True) as runner:
+        yield Sandbox(tmp_path / "trees", Remote("runner", runner.socket), LIMITS)
 
 
 @pytest.fixture
@@ -57,6 +64,15 @@ async def test_each_job_has_its_own_and_its_result_is_the_commands_alone(start):
         assert (ran.exit_code, ran.limit, ran.stdout) == (3, None, "1\n")
         assert ran.stderr == "redis://:it%27s%20%24a%2Fb@127.0.0.1:6379/0\n"
     assert "syntax error" in (await run("echo (")).stderr
+
+
+@pytest.mark.needs("psql")
+@pytest.mark.parametrize("sandbox", ["runner"], indirect=True)
+async def test_in_composes_runner_a_job_finds_nothing_of_the_last(start):
+    run = await start("[redis, postgres]")
+    for _ in range(2):
+        ran = await run("redis-cli incr visits; psql -c 'CREATE TABLE once ()'")
+        assert ran.stdout == "1\nCREATE TABLE\n", ran
 
 
 async def test_the_command_keeps_its_own_time_limit(start):

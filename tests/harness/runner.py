@@ -18,9 +18,10 @@ _CONTAINER += ["--unshare-pid", "--as-pid-1", "--proc", "/proc", "--unshare-ipc"
 
 
 class Runner:
-    def __init__(self, pool, *flags, size=1, network=False, **variables):
+    def __init__(self, pool, *flags, size=1, network=False, as_user=False, **variables):
         self.socket = pool
         container = [*_CONTAINER, *([] if network else ["--unshare-net"])]
+        container += ["--unshare-user", "--uid", "65534"] * as_user  # as in Compose, even if the tests run as root
         self.environment = {"PATH": os.environ["PATH"], **variables}
         if subprocess.run([*container, "true"], capture_output=True).returncode:
             pytest.skip("this host does not let bubblewrap start")

@@ -113,6 +113,8 @@ def _failure(service: BackingService, reason: str, log: str) -> AnthillError:
     if reason == "silent":
         cause = f"it did not listen within {scripts.START_SECONDS} s"
         return _cannot_start(service, cause, log, "In anthill.yaml, `port` must be the one that it listens on.")
+    if re.search(r"\b(as|by) root\b", log):
+        return _cannot_start(service, "it refuses root", log, "Run Anthill as another user.")
     if reason.isdigit():
         fix = "It has no network, and can write only in the tree, $HOME and $TMPDIR."
         return _cannot_start(service, f"it exited with {reason}", log, fix)
