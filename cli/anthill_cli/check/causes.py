@@ -8,6 +8,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from anthill.selection.rule import folders_of
 from anthill.selection.wire import LeftOut
 
 _NO_NETWORK = re.compile(
@@ -36,6 +37,7 @@ class Surroundings:
     passed_on: Collection[str]
     """Names of variables."""
     files: Collection[str]
+    """A folder that was sent whole ends with a slash."""
     left_out: list[LeftOut]
 
     def likely_cause(self, message: str) -> str | None:
@@ -54,6 +56,8 @@ class Surroundings:
         for one in self.left_out:
             name = one.path.rstrip("/")
             is_named = name in message and re.search(rf"(?<![\w.-]){re.escape(name)}(?![\w-]|\.\w)", message)
+            if is_named and one.kind == "large":
+                return f"{one} was left out."
             if is_named and one.kind != "dependencies":  # those are in every traceback, and are linked in
                 return f"{one} was left out. If it holds no secret, give --include {shlex.quote(one.path)}."
         return None
@@ -61,8 +65,10 @@ class Surroundings:
     def _ignored(self, paths: list[str]) -> str | None:
         for path in paths:
             is_inside = not path.startswith(("/", "..")) and not re.search(r"node_modules|site-packages", path)
-            if is_inside and path not in self.files and os.path.isfile(self.folder / path):  # noqa: PTH113 (never raises)
-                return f"{path} is ignored by git, and was not sent. Commit it, or make it in the check or --setup."
+            was_sent = is_inside and any(name in self.files for name in (path, *folders_of(path)))
+            if is_inside and not was_sent and os.path.isfile(self.folder / path):  # noqa: PTH113 (never raises)
+                fix = f"Make it in the check, or give --include {shlex.quote(path)}."
+                return f"{path} is ignored by git, and was not sent. {fix}"
         return None
 
     def _variable(self, message: str) -> str | None:

@@ -41,7 +41,8 @@ def try_check(
         theirs = run_outside(project.folder, request)
 
     passed_on = toolchain.variables if toolchain else {}
-    cause_of = Surroundings(project.folder, os.environ, passed_on, set(ran.files), ran.left_out).likely_cause
+    sent = {*ran.files, *project.selection.overlay}
+    cause_of = Surroundings(project.folder, os.environ, passed_on, sent, ran.left_out).likely_cause
     found = differences(ran.result, theirs, cause_of) if ran.result and theirs else []
     return Verdict(
         status="failed" if ran.failure else "started" if not theirs else "different" if found else "same",
