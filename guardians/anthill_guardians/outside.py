@@ -19,7 +19,6 @@ from anthill.base.passwords import echoes
 from anthill.base.redaction import OutputRedactor, Redactor
 from anthill.contracts.guardians.checks import CheckRequest, CheckResult, Limit, OutsideRequest
 from anthill_guardians.checks.run import run_check
-from anthill_guardians.sandbox import child
 from anthill_guardians.sandbox.process import Output, Ran
 
 _MAX_OUTPUT_BYTES = 16 * 2**20
@@ -47,8 +46,11 @@ class _UsersFolder:
             limit: Limit | None = output.ended.result() if has_ended else "time"
             seconds = time.monotonic() - started
         finally:
+            with suppress(ProcessLookupError):
+                os.killpg(transport.get_pid(), signal.SIGKILL)
             with suppress(TimeoutError):  # a daemon that left the group may hold the pipes open
-                await asyncio.wait_for(child.end(transport, output), _CLOSE_SECONDS)
+                await asyncio.wait_for(output.closed.wait(), _CLOSE_SECONDS)
+            transport.close()
         stdout, stderr = (stream.decode(errors="replace") for stream in output.streams.values())
         return Ran(transport.get_returncode() or 0, stdout, stderr, seconds, limit)
 
