@@ -26,6 +26,11 @@ def export_gauges(wiseoldant: Wiseoldant, home: Path) -> None:
 
 
 async def _isolation(sandbox: Sandbox) -> Finding:
+    if sandbox.executor.is_full:
+        detail = "Every runner has a job, so isolation was not tested."
+        return Finding(
+            name="sandbox", status="warning", detail=detail, fix="If jobs often wait, raise ANTHILL_RUNNERS."
+        )
     if fault := await sandbox.isolation_fault():
         fix = "Restart the guardians, and in Compose the runner. They refuse to start without isolation, and say why."
         return Finding(

@@ -19,6 +19,7 @@ from anthill.contracts.guardians.trees import CommandRequest
 from anthill.contracts.guardians.workspaces import Preparation
 from anthill.contracts.turn.grants import Grant
 from anthill_guardians.agent_trees import registry
+from anthill_guardians.diagnostics import diagnose
 from anthill_guardians.environments import Environments
 from anthill_guardians.runner.places import places
 from anthill_guardians.runner.remote import Remote
@@ -222,6 +223,12 @@ async def test_a_job_has_a_normal_machine(run):
     assert ran.stdout == "normal\n", ran.stderr
 
 
+@pytest.mark.parametrize("sandbox", WITH_LOOPBACK[:1], indirect=True)
+async def test_a_job_knows_its_host_and_its_home(run):
+    code = "import os, pwd, socket as s; print(s.gethostbyname(s.gethostname()), pwd.getpwuid(os.getuid()).pw_dir == os.environ['HOME'])"
+    assert (await run(f"ls / .. >/dev/null && {python(code)}")).stdout == "127.0.1.1 True\n"
+
+
 @with_loopback
 async def test_two_jobs_hold_one_port_at_once_and_share_nothing(sandbox, tools):
     async with sandbox.folder() as first, sandbox.folder() as second:
@@ -231,6 +238,8 @@ async def test_two_jobs_hold_one_port_at_once_and_share_nothing(sandbox, tools):
         ]
         listening = [root / "tree/listening" for root in (first, second)]
         await asyncio.to_thread(wait_for, lambda: all(map(Path.exists, listening)) or any(job.done() for job in jobs))
+        found = (await diagnose(sandbox, first)).findings[0]
+        assert found.status == ("warning" if isinstance(sandbox.executor, Remote) else "ok")  # it waits for no runner
         for file in listening:
             file.unlink(missing_ok=True)
         assert [(ran.stdout, ran.stderr) for ran in await asyncio.gather(*jobs)] == [("alone\n", "")] * 2

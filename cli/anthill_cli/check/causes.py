@@ -82,7 +82,9 @@ class Surroundings:
             return f"{module[1]} is not installed in the sandbox. Activate your environment, or give --setup."
         for groups in _NO_PROGRAM.findall(message):
             if place := shutil.which("".join(groups), path=self.environment.get("PATH")):
-                return f"The sandbox does not have {place}. Install it with --setup, or in the runner's image."
+                return (
+                    f"The sandbox does not have {place}. Install it with --setup, or Compose's ANTHILL_RUNNER_PACKAGES."
+                )
         return None
 
     def _elsewhere(self, paths: list[str]) -> str | None:

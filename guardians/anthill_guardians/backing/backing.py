@@ -106,7 +106,7 @@ class Backing:
 def _failure(service: BackingService, reason: str, log: str) -> AnthillError:
     """`reason` is an exit code, a limit of the sandbox, or a word of the script's."""
     if reason == str(scripts.NOT_FOUND):
-        fix = f"{_INSTALL[service.kind]} In Compose, add it to the runner's image."
+        fix = f"{_INSTALL[service.kind]} In Compose, add it to ANTHILL_RUNNER_PACKAGES."
         return _cannot_start(service, "a program is missing", log, fix)
     if reason == "taken":
         return _cannot_start(service, "its port is in use", log, "Give it another `port` in anthill.yaml.")

@@ -4,7 +4,7 @@ import asyncio
 import signal
 import time
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, closing, suppress
+from contextlib import asynccontextmanager, closing, nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -36,6 +36,10 @@ class Remote:
         self._freed = asyncio.Event()
         self._queue = asyncio.Lock()
         self._services = 0
+
+    @property
+    def is_full(self) -> bool:
+        return self._queue.locked() or (bool(self._busy) and self._busy >= {*places(self._pool)})
 
     def describe(self) -> str:
         return self._about.isolation
@@ -72,7 +76,7 @@ class Remote:
             if self._services >= sum([await self._answers(place) for place in places(self._pool)]):
                 cause = "Each service takes a runner, and the last is kept for checks."
                 raise AnthillError(f"{cause} Stop a service, or raise ANTHILL_RUNNERS.", "TOO_MANY_SERVICES", 429)
-            async with self._free_runner() as place, self._request(place, request) as replies:
+            async with self._free_runner(queue=False) as place, self._request(place, request) as replies:
                 return await self._outcome(replies, started)
         except Interrupted as error:
             return Ran(-signal.SIGKILL, "", str(error), time.monotonic() - began, None)
@@ -80,8 +84,9 @@ class Remote:
             self._services -= 1
 
     @asynccontextmanager
-    async def _free_runner(self) -> AsyncIterator[Path]:
-        async with self._queue:
+    async def _free_runner(self, *, queue: bool = True) -> AsyncIterator[Path]:
+        """A service does not queue behind checks, since it has only seconds to answer."""
+        async with self._queue if queue else nullcontext():
             while not (place := await self._find_free()):
                 await self.ensure_reachable(wait=True)
                 with suppress(TimeoutError):  # a runner may also have started
@@ -96,7 +101,7 @@ class Remote:
     async def _find_free(self) -> Path | None:
         self._freed.clear()
         for place in places(self._pool):
-            if place not in self._busy and await self._answers(place):
+            if place not in self._busy and await self._answers(place) and place not in self._busy:
                 return place
         return None
 

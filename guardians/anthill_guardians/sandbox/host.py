@@ -21,6 +21,8 @@ _MARKER = "ANTHILL_SANDBOX"
 
 
 class Host:
+    is_full = False
+
     def __init__(self, isolation: Isolation, owner: Path, remedy: str | None = None) -> None:
         """Jobs carry `owner` in an environment variable, so that `kill_orphans` can find them after a crash."""
         self.isolation = isolation

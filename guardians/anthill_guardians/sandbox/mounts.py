@@ -1,5 +1,6 @@
 """Bubblewrap's options: a job's namespaces, and the files that it finds there."""
 
+import grp
 import os
 import pwd
 import socket
@@ -41,7 +42,7 @@ def options(root: Path, readable: Iterable[str], writable: list[str], *, network
 
 def written_files(home: Path) -> dict[str, str]:
     """The files in /etc that must describe the job rather than the host."""
-    return {"/etc/passwd": _passwd(home), "/etc/hosts": _hosts()}
+    return {"/etc/passwd": _passwd(home), "/etc/group": _group(), "/etc/hosts": _hosts()}
 
 
 def _passwd(home: Path) -> str:
@@ -54,6 +55,14 @@ def _passwd(home: Path) -> str:
         own[str(uid)] = f"{name}:x:{uid}:{group}::{home}:/bin/bash"
     others = (line for line in _lines("/etc/passwd") if not own.keys() & line.split(":")[2:3])
     return "\n".join([*others, *own.values(), ""])
+
+
+def _group() -> str:
+    name, lines = "user", _lines("/etc/group")
+    with suppress(KeyError):
+        name = grp.getgrgid(os.getegid()).gr_name
+    is_listed = any(line.split(":")[2:3] == [str(os.getegid())] for line in lines)
+    return "\n".join([*lines, *([] if is_listed else [f"{name}:x:{os.getegid()}:"]), ""])
 
 
 def _hosts() -> str:

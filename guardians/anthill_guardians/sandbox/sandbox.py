@@ -48,6 +48,10 @@ class Executor(Protocol):
     @property
     def has_own_tmp(self) -> bool: ...
     @property
+    def is_full(self) -> bool:
+        """Whether a job would have to wait for another to end."""
+
+    @property
     def remedy(self) -> str | None:
         """How to get a normal machine for jobs, if they have none."""
 

@@ -65,7 +65,7 @@ async def serve(
 ) -> Ran:
     began = time.monotonic()
     job = Job(service.command, root, math.inf, service.variables | marker, service.readable, writable=service.writable)
-    job = replace(job, measured=service.measured)
+    job = replace(job, measured=service.measured, memory_bytes=limits.memory_bytes)  # it is watched only now and then
     log = _Log(service.log)
     with listen_at(service.socket_path) as listener:
         transport = await child.start(
