@@ -8,6 +8,7 @@ from prometheus_client import Gauge
 
 from anthill.contracts.findings import Finding, Findings
 from anthill_guardians.callers import OPERATOR
+from anthill_guardians.sandbox.remedy import NO_CHMOD, NO_CHMOD_FIX
 from anthill_guardians.sandbox.sandbox import Sandbox
 from anthill_guardians.services.wiseoldant import Wiseoldant
 
@@ -36,6 +37,8 @@ async def _isolation(sandbox: Sandbox) -> Finding:
         return Finding(
             name="sandbox", status="fault", detail=f"The sandbox failed its isolation test: {fault}.", fix=fix
         )
+    if not sandbox.can_chmod:
+        return Finding(name="sandbox", status="warning", detail=NO_CHMOD, fix=NO_CHMOD_FIX)
     return Finding(name="sandbox", status="ok", detail=sandbox.describe().partition(". ")[0])
 
 

@@ -2,13 +2,15 @@
 
 import os
 import subprocess
+from dataclasses import replace
 
 import pytest
 
 from anthill_guardians.diagnostics import diagnose
-from anthill_guardians.sandbox import remedy
-from anthill_guardians.sandbox.isolation import Limits
+from anthill_guardians.sandbox import isolation, remedy
+from anthill_guardians.sandbox.isolation import Job, Limits
 from anthill_guardians.sandbox.sandbox import open_sandbox
+from anthill_guardians.sandbox.syscalls import handover
 
 APPARMOR = {"kernel/apparmor_restrict_unprivileged_userns": "1\n"}
 PROFILE = [
@@ -50,6 +52,16 @@ async def test_diag_gives_one_command_for_each_cause(tmp_path, monkeypatch, prog
     assert fix in sandbox.describe()
     bwrap = programs / program if program == "bwrap" else INSTALLED
     assert told_to_sudo(fix.partition("again: ")[2], programs) == [line.format(bwrap) for line in as_root]
+
+
+async def test_a_host_that_allows_no_supervisor_is_safe_and_says_so(tmp_path, monkeypatch):
+    monkeypatch.setattr(isolation, "handover", lambda abi: replace(handover(abi), program=b""))  # the kernel refuses it
+    sandbox = await open_sandbox(tmp_path / "trees", Limits(2**30, 2**20, 32), bubblewrap=False)
+    (outside := tmp_path / "outside").touch(0o600)
+    async with sandbox.folder() as root:
+        assert (await sandbox.run(Job(f"chmod 777 {outside}", root, 60))).exit_code == 0
+    assert outside.stat().st_mode & 0o777 == 0o600
+    assert "networkingMode" in (await diagnose(sandbox, tmp_path)).findings[0].fix
 
 
 def told_to_sudo(command, programs):

@@ -1,4 +1,4 @@
-"""Why bubblewrap does not work on this host, and the one command that makes it."""
+"""Why jobs get no normal machine on this host, and the one command that mends it."""
 
 import shlex
 import shutil
@@ -15,6 +15,8 @@ _INSTALLERS = {
 }
 _SWITCHES = {"kernel.unprivileged_userns_clone": 1, "user.max_user_namespaces": 15_000}
 _PROFILE = "/etc/apparmor.d/anthill-bwrap"
+NO_CHMOD = "In jobs, chmod does nothing, because this host has taken seccomp's one listener."
+NO_CHMOD_FIX = "On WSL, remove networkingMode=mirrored from .wslconfig, and run `wsl --shutdown`."
 TURNED_OFF = "ANTHILL_BUBBLEWRAP is false. Remove that setting, and start Anthill again."
 
 

@@ -24,7 +24,7 @@ from anthill_guardians.sandbox import landlock
 from anthill_guardians.sandbox.host import Host, kill_orphans
 from anthill_guardians.sandbox.isolation import Isolation, Job, Limits, Service
 from anthill_guardians.sandbox.process import Ran
-from anthill_guardians.sandbox.remedy import TURNED_OFF, remedy
+from anthill_guardians.sandbox.remedy import NO_CHMOD, NO_CHMOD_FIX, TURNED_OFF, remedy
 
 JOB_FOLDERS = ("tree", "home", "tmp", "shm")
 SERVICE_SOCKETS = "run/doors"
@@ -71,6 +71,7 @@ class Sandbox:
         self._max_jobs = len(os.sched_getaffinity(0)) + 1
         self._semaphore = asyncio.Semaphore(self._max_jobs)
         self._jobs = 0
+        self.can_chmod = True
         self._owner = os.geteuid(), os.getegid()  # of the files that jobs make
 
     @property
@@ -87,7 +88,7 @@ class Sandbox:
         return self.executor.has_own_tmp
 
     def describe(self) -> str:
-        return self.executor.describe()
+        return self.executor.describe() + ("" if self.can_chmod else f". {NO_CHMOD} {NO_CHMOD_FIX}")
 
     async def toolchain(self) -> Toolchain:
         """The stack's own tools."""
@@ -159,7 +160,7 @@ class Sandbox:
         """Tests isolation by trying, from inside, a file and a port of our own. Returns what is wrong, or None."""
         with tempfile.NamedTemporaryFile(dir=self.scratch) as canary, socket.create_server(("127.0.0.1", 0)) as server:
             connect = "" if setup else f"(: >/dev/tcp/127.0.0.1/{server.getsockname()[1]}); "
-            command = f"cat {shlex.quote(canary.name)} && echo read; {connect}: >own"
+            command = f"cat {shlex.quote(canary.name)} && echo read; {connect}: >own; chmod +x own"
             try:
                 await self.executor.ensure_reachable(wait=False)
                 async with self._root() as root:
@@ -167,6 +168,7 @@ class Sandbox:
                     if ran.exit_code == 0:
                         made = (root / "tree/own").stat()
                         self._owner = made.st_uid, made.st_gid
+                        self.can_chmod = bool(made.st_mode & 0o100)
             except AnthillError as error:
                 return str(error).removesuffix(".")
             poller = select.poll()
