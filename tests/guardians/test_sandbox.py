@@ -277,6 +277,9 @@ for old, new in (("{outside}", "taken"), ("d", "{outside}"), ("d", "{outside}2")
     for move in (os.rename, os.link):
         try: move(old, new)
         except OSError: pass
+os.truncate("d", 1)
+try: os.truncate("{outside}", 1)
+except OSError: pass
 print(*sorted(os.listdir() + os.listdir("a")))
 """
     async with sandbox.folder() as root:

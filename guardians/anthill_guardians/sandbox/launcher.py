@@ -111,15 +111,15 @@ def main(config: "dict[str, Any]") -> None:
     _call("prctl", _PR_SET_PDEATHSIG, _SIGKILL)
     _call("prctl", _PR_SET_NO_NEW_PRIVS, 1)
     variables = _user() | config["variables"]
+    for kind, wanted in config["rlimits"].items():
+        ceiling = resource.getrlimit(kind)[1]
+        limit = wanted if ceiling == resource.RLIM_INFINITY else min(wanted, ceiling)
+        resource.setrlimit(kind, (limit, limit))
     if config["supervisor"]:
         _supervise(config["supervisor"])
     if config["ruleset"] is not None:
         _restrict_files(config["ruleset"], config["late_rules"])
     _restrict_calls(config["seccomp"])
-    for kind, wanted in config["rlimits"].items():
-        ceiling = resource.getrlimit(kind)[1]
-        limit = wanted if ceiling == resource.RLIM_INFINITY else min(wanted, ceiling)
-        resource.setrlimit(kind, (limit, limit))
     for ignored in (_SIGPIPE, _SIGXFSZ):  # Python ignores these, and the command would inherit that
         _call("signal", ignored)
     os.execve(config["argv"][0], config["argv"], variables)

@@ -1,8 +1,8 @@
 """Without bubblewrap, the parent of a job. It adopts the job's orphans, and makes the calls that Landlock cannot judge.
 
-Landlock lets `chmod` through for any file that the user owns, and its first version forbids every move between
-folders. So seccomp hands those calls to this process, which makes them if their files are the job's to write.
-It acts only on descriptors that it has checked, so a job gains nothing by changing a path meanwhile.
+Landlock lets `chmod` through for any file that the user owns. Its first versions do the same with `truncate`, and
+forbid every move between folders. So seccomp hands those calls to this process, which makes them if their files are
+the job's to write. It acts only on descriptors that it has checked, so changing a path meanwhile gains nothing.
 
 The launcher imports it by its file's name, and it too imports next to nothing.
 """
@@ -44,6 +44,8 @@ class _Call:
                     os.chmod(self._own(self._descriptor(a), errno.EROFS), b & 0o7777)
                 case "fchmodat":
                     os.chmod(self._own(self._path(a, b), errno.EROFS), c & 0o7777)
+                case "truncate":
+                    os.truncate(self._own(self._path(_AT_FDCWD, a), errno.EACCES), ctypes.c_long(b).value)
                 case "rename":
                     self._rename(self._path(_AT_FDCWD, a), self._path(_AT_FDCWD, b), 0)
                 case "renameat" | "renameat2":

@@ -91,7 +91,7 @@ def compile_filter(namespaces: Namespaces, landlock_abi: int, *, setup: bool) ->
     for name in _OWNERS if namespaces != "bubblewrap" or os.geteuid() == 0 else ():
         rules.deny(name, code=0)
     if namespaces != "bubblewrap":
-        _protect_files(rules, landlock_abi, setup=setup)
+        _protect_files(rules)
     if namespaces == "container":
         _protect_runner(rules)
     if namespaces == "host":
@@ -105,7 +105,10 @@ def compile_filter(namespaces: Namespaces, landlock_abi: int, *, setup: bool) ->
 @cache
 def handover(landlock_abi: int) -> Handover:
     handed, ignored = _Filter(), _Filter()
-    names = (*_MODES, *(_MOVES if landlock_abi < _MOVES_ABI else ()))
+    names: tuple[str, ...] = (*_MODES, *(_MOVES if landlock_abi < _MOVES_ABI else ()))
+    if landlock_abi < _TRUNCATE_ABI:
+        names += ("truncate",)
+        ignored.deny("truncate")
     for name in names:
         handed.add(handed.library.NOTIFY, name)
     for name in _MODES:
@@ -114,15 +117,13 @@ def handover(landlock_abi: int) -> Handover:
     return Handover(handed.number("seccomp"), handed.compile(), numbers, ignored.compile())
 
 
-def _protect_files(rules: _Filter, landlock_abi: int, *, setup: bool) -> None:
+def _protect_files(rules: _Filter) -> None:
     """Landlock lets these through for any file that the user owns. Bubblewrap's read-only mounts do not."""
     for name in _ATTRIBUTES:
         rules.deny(name, code=errno.EOPNOTSUPP)  # they hold access lists; told this, cp falls back to chmod
     for number in _NEWER_FILE_CALLS:
         rules.deny(number, code=errno.ENOSYS)
     rules.deny("seccomp", rules.has(1, _NEW_LISTENER, _NEW_LISTENER))  # it would answer in the supervisor's place
-    if landlock_abi < _TRUNCATE_ABI and not setup:
-        rules.deny("truncate")
 
 
 def _protect_runner(rules: _Filter) -> None:
