@@ -20,7 +20,6 @@ from anthill.selection.rule import Rule
 from anthill_guardians import intake
 from anthill_guardians.backing.backing import Backing
 from anthill_guardians.checkouts.overlay import keep_overlay, overlay_commit, overlay_of
-from anthill_guardians.checks.opened import with_opened
 from anthill_guardians.checks.run import run_check
 from anthill_guardians.environments import Environments
 from anthill_guardians.repository import REGULAR, Entry, ObjectCache, Repository
@@ -153,8 +152,7 @@ class Workspace:
             paths = {*await self.repository.entries(request.commit), *samples}  # or they would be read as reports
             for _ in range(2):  # the disk may have been full for only a part of the first run
                 async with self.tree(request.commit) as tree:
-                    check = run_check(tree, request, timeout, paths)
-                    result = await (with_opened(check, tree.folder, paths) if request.watch else check)
+                    result = await run_check(tree, request, timeout, paths)
                     await self._keep_caches(tree, request.commit)
                 if not any(NO_SPACE in case.message for case in result.failing.values()):
                     break

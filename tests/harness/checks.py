@@ -31,13 +31,13 @@ class Folder:
         return str
 
 
-def check(folder, files, command, only=(), **variables):
+def check(folder, files, command, only=(), watch=False, **variables):
     write(folder, files)
     search_path = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
     inherited = {name: value for name, value in os.environ.items() if name in ("HOME", "RUSTUP_HOME", "TMPDIR")}
     with tempfile.TemporaryDirectory(prefix="a run é") as root:
-        tree = Folder(Path(root), folder, {**inherited, "PATH": search_path, "NO_COLOR": "1", **variables})
-        request = CheckRequest(commit="0" * 40, command=command, only=list(only))
+        tree = Folder(Path(root), folder, {**inherited, "PATH": search_path, **variables})
+        request = CheckRequest(commit="0" * 40, command=command, only=list(only), watch=watch)
         return asyncio.run(run_check(tree, request, 500, set(files)))
 
 

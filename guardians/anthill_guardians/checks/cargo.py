@@ -80,9 +80,12 @@ def _target_cases(text: str, source: str, near: str, places: PathResolver) -> li
                 update={"message": places.message(_NOISE.sub("", said)), "frames": places.frames(said, near)[::-1]}
             )
         cases.append(case)
-    if results.keys() | re.findall(r"^running \d+ tests?$", text, re.M) and not finished and all(results.values()):
+    has_own_harness = not re.search(r"^running \d+ tests?$", text, re.MULTILINE)
+    if has_own_harness and not re.search(r"^error: test failed", text, re.MULTILINE):
+        cases.append(Case(id=source, status="passed", path=places.resolve(source)))
+    elif has_own_harness or (not finished and all(results.values())):  # or it crashed, in no test that we can name
         message, frames = places.message(text[-2000:]), places.frames(text[-2000:], near)
-        cases.append(Case(id=source, status="failed", unloaded=True, message=message, frames=frames))  # it crashed
+        cases.append(Case(id=source, status="failed", unloaded=not has_own_harness, message=message, frames=frames))
     return cases
 
 

@@ -13,6 +13,7 @@ from anthill_guardians.checks.locations import PathResolver
 from anthill_guardians.checks.tree import MAX_NAMED_TESTS, CheckTree, read_report
 
 _STATUSES: dict[str, Literal["passed", "failed", "skipped"]] = {"pass": "passed", "fail": "failed", "skip": "skipped"}
+_BUILD_ERRORS = re.compile(r"^# .*\n(?:(?!FAIL|ok |--- |=== |\? ).+\n)*", re.MULTILINE)
 _NOISE = re.compile(r"^(=== |\s*--- (FAIL|PASS)|FAIL\b|exit status|# ).*\n?|^goroutine \d+(?s:.*)", re.MULTILINE)
 
 
@@ -44,7 +45,9 @@ def find_tests(tree: CheckTree, paths: set[str]) -> dict[tuple[str, str], str]:
     return files
 
 
-def read_go_json(stdout: str, stderr: str, places: PathResolver, files: Mapping[tuple[str, str], str]) -> list[Case]:
+def read_go_json(stdout: str, printed: str, places: PathResolver, files: Mapping[tuple[str, str], str]) -> list[Case]:
+    """Before Go 1.24, a compiler's errors are not among the events, but only in what the check `printed`."""
+    build_errors = "" if '"FailedBuild"' in stdout else "".join(_BUILD_ERRORS.findall(printed))
     output: defaultdict[tuple[str, str], str] = defaultdict(str)
     actions: dict[tuple[str, str], str] = {}
     for event in _events(stdout):
@@ -64,7 +67,7 @@ def read_go_json(stdout: str, stderr: str, places: PathResolver, files: Mapping[
     for (package, test), status in statuses.items():
         if (package, test) in explained or not (test or status == "failed"):
             continue
-        text = (output[package, test] + ("" if test else stderr)) if status == "failed" else ""
+        text = (output[package, test] + ("" if test else build_errors)) if status == "failed" else ""
         file = files.get((package, test.partition("/")[0]))
         frames = places.frames(text, near=posixpath.dirname(file) if file else package)
         cases.append(

@@ -12,6 +12,7 @@ from anthill_guardians.checks import hooking, pytest_run
 from anthill_guardians.checks.cargo import read_cargo
 from anthill_guardians.checks.go_json import find_tests, read_go_json
 from anthill_guardians.checks.locations import PathResolver
+from anthill_guardians.checks.opened import with_opened
 from anthill_guardians.checks.records import read_records
 from anthill_guardians.checks.reports import UNKNOWN, read_reports
 from anthill_guardians.checks.tap import read_tap
@@ -23,6 +24,14 @@ _NAMES_PYTEST = re.compile(r"\bpytest(?![\w.-])")  # it writes its report only a
 
 async def run_check(tree: CheckTree, request: CheckRequest, timeout: float, paths: set[str]) -> CheckResult:
     variables = await asyncio.to_thread(_instrument, tree, request, paths)
+    check = _run(tree, request, timeout, paths, variables)
+    # Watched only from here on, since installing the hooks reads the project's scripts.
+    return await (with_opened(check, tree.folder, paths) if request.watch else check)
+
+
+async def _run(
+    tree: CheckTree, request: CheckRequest, timeout: float, paths: set[str], variables: dict[str, str]
+) -> CheckResult:
     since = (await asyncio.to_thread((tree.root / "hooks").stat)).st_mtime_ns  # by the clock that files are given
     ran = await tree.run(hooking.rewritten(request.command), timeout, variables)
     redact = await tree.redactor(request.command)
@@ -41,9 +50,10 @@ def _by_runner(tree: CheckTree, ran: Ran, since: int, paths: set[str], places: P
     for report in _logs(tree, "cases-*.jsonl"):
         for runner, cases in read_records(report, places).items():
             found[runner] += cases
+    printed = f"{ran.stderr}\n{ran.stdout}"
     go_files = find_tests(tree, paths) if any(tree.root.glob("go-????????")) else {}
     for report in _logs(tree, "go-????????"):
-        found["go test"] += read_go_json(report.decode(errors="replace"), ran.stderr or ran.stdout, places, go_files)
+        found["go test"] += read_go_json(report.decode(errors="replace"), printed, places, go_files)
     for report in _logs(tree, "cargo-????????"):
         found["cargo test"] += read_cargo(report.decode(errors="replace"), places)
     written = read_reports(tree, since, ran.stdout, places)

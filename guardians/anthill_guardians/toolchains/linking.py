@@ -44,7 +44,6 @@ def link_toolchain(tree: Path, tools: Toolchain) -> dict[str, str]:
         "PYTHONPATH": _joined([*roots, variables.get("PYTHONPATH")]),
         "ANTHILL_TREE": str(tree),  # read by the editable installs of set-ups that release 0.1.0 stored
         "PYTHONHASHSEED": "0",  # keeps set order, and with it failure messages, the same from run to run
-        "NO_COLOR": "1",
     }
 
 

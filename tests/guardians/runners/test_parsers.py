@@ -59,6 +59,21 @@ def test_cargo(report, interrupted):
     assert statuses(read_cargo(log, PLACES), "src/lib.rs::m::") == report
 
 
+def test_a_cargo_program_with_its_own_harness_is_one_case_and_a_crash_is_a_failure():
+    log = """/
+     Running tests/good.rs (target/good-1)
+     Running tests/bad.rs (target/bad-1)
+error: test failed, to rerun pass `--test bad`
+     Running tests/crash.rs (target/crash-1)
+running 2 tests
+test a ... ok
+fatal runtime error: stack overflow
+"""
+    cases = read_cargo(log, PLACES)
+    expected = {"good.rs": "passed", "bad.rs": "failed", "crash.rs::a": "passed", "crash.rs": "failed"}
+    assert statuses(cases, "tests/") == expected and "stack overflow" in cases[-1].message
+
+
 @given(st.dictionaries(st.text("a😀\ud83d\\u", min_size=1), st.sampled_from(["passed", "failed", "skipped"])))
 def test_records_keep_any_name_and_a_failure_is_final(report):
     steps = [

@@ -113,3 +113,8 @@ def test_a_test_that_ends_the_process_has_failed(project):
 def test_a_script_that_only_imports_unittest_is_no_runner(project):
     result = check(project, {}, "python -c 'import unittest.mock'")
     assert (statuses(result), result.runners, result.output) == ({"(check)": "passed"}, [], "")
+
+
+def test_the_scripts_that_anthill_reads_do_not_count_as_opened_by_the_check(project):
+    result = check(project, {"scripts/release": "", "data.txt": ""}, "cat data.txt", watch=True)
+    assert result.opened == ["data.txt"]

@@ -27,7 +27,7 @@ function configured(configs) {
   if (!claimed) return configs;
   write = claimed;
   const reporters = [...(own.reporters || [["default", {}]]), [__filename, {}]];
-  const filter = own.filter || !run.wanted.size || own.collectCoverage ? {} : { filter: `${__dirname}/jest_filter.cjs` };
+  const filter = own.filter || !run.wanted.size || (own.collectCoverage && own.coverageThreshold) ? {} : { filter: `${__dirname}/jest_filter.cjs` };
   // Bailing would hide the tests after the first failure.
   return { ...configs, globalConfig: Object.freeze({ ...own, ...filter, reporters, bail: 0 }) };
 }

@@ -6,6 +6,7 @@ const run = require("./run.cjs");
 
 exports.watch = () => {
   let write = process.execArgv.includes("--test") ? run.claim("node:test") : null;
+  run.patches.push(() => delete Readable.prototype.emit);
   // Node does not export that stream, so it is picked out by its first event.
   Readable.prototype.emit = function (event) {
     if (typeof event === "string" && event.startsWith("test:") && this.constructor.name === "TestsStream") {

@@ -15,12 +15,14 @@ function start() {
 
   const mocha = require("./mocha.cjs");
   const load = Module._load;
-  Module._load = function (request) {
+  run.patches.push(() => Module._load === watching && (Module._load = load));
+  Module._load = watching;
+  function watching(request) {
     const loaded = load.apply(this, arguments);
     if (request === "jest-config") return require("./jest.cjs").withReporter(loaded);
     if (/(^|\/)mocha(\.c?js)?$/.test(request)) mocha.watch(loaded);
     return loaded;
-  };
+  }
 }
 
 if (process.env.ANTHILL_HOOKS && require("worker_threads").isMainThread) start();

@@ -7,11 +7,15 @@ const settings = require("./settings.json");
 const { stringify } = JSON; // bound now, since a test may replace it
 let withdrawn = false;
 
+// How to undo each patch that only waits for a runner.
+exports.patches = [];
+
 exports.isUnderAnotherRunner = settings.outer.some((name) => name in process.env);
 
 // Takes Anthill's additions out of the environment, so that programs that the tests start are left alone.
 exports.withdraw = () => {
   withdrawn = true;
+  for (const undo of exports.patches.splice(0)) undo();
   for (const [name, added] of [...settings.hooks, ...settings.pytest]) {
     if (!(process.env[name] || "").includes(added)) continue;
     process.env[name] = process.env[name].split(added).join("");
@@ -54,8 +58,10 @@ exports.explain = (error) => {
   try {
     if (typeof error.message !== "string") return { message: inspect(error) };
     const shown = (value) => (typeof value === "string" ? value : inspect(value, { depth: 4 }));
-    const compared = `expected: ${shown(error.expected)}\nactual: ${shown(error.actual)}`;
-    const difference = error.diff && error.diff !== "simple" ? error.diff : error.showDiff !== false && "actual" in error && !error.generatedMessage && compared;
+    const [expected, actual] = [error.expected, error.actual].map(shown);
+    // Node's assertions have the difference in their message, Vitest's in `diff`, and Chai's nowhere.
+    const compared = expected !== actual && !error.generatedMessage && `expected: ${expected}\nactual: ${actual}`;
+    const difference = error.code !== "ERR_ASSERTION" && error.diff ? error.diff : compared;
     const message = [`${error.name || "Error"}: ${error.message}`, difference].filter(Boolean).join("\n");
     return { message, stack: String(error.stack || "") };
   } catch {

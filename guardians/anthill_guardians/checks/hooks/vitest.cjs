@@ -6,11 +6,10 @@ const run = require("./run.cjs");
 const { withHandOver } = require("./vitest_loader.cjs");
 
 exports.watch = () => {
-  const write = run.claim("vitest");
   let hooks = null;
   process.once("anthill:vitest", (Vitest) => {
     if (hooks) hooks.deregister();
-    patch(Vitest.prototype, write);
+    patch(Vitest.prototype, run.claim("vitest"));
   });
   if (Module.registerHooks) {
     hooks = Module.registerHooks({ load: (url, context, next) => withHandOver(url, next(url, context)) });
@@ -28,7 +27,7 @@ function patch(prototype, write) {
     owner = owner || this;
     if (this !== owner) return runFiles.call(this, specifications, ...rest);
     for (const { config } of [this, ...this.projects]) config.bail = 0; // it would hide the tests after the first failure
-    const whole = this.config.coverage && this.config.coverage.enabled;
+    const whole = this.config.coverage.enabled && this.config.coverage.thresholds;
     return runFiles.call(this, whole ? specifications : run.narrow(specifications, (one) => one.moduleId || one[1]), ...rest);
   };
   prototype.report = function (event) {
