@@ -6,7 +6,6 @@ followed only if its target is what it claims to be.
 
 import json
 import os
-import re
 import tomllib
 from collections.abc import Iterator
 from contextlib import suppress
@@ -19,7 +18,6 @@ MAX_DEPTH = 5
 MAX_SEARCHED = 20_000
 MAX_FOUND = 600
 _MAX_BYTES = 2**20
-_PACKAGE_NAME = re.compile(r"(@[\w.-]+/)?\w[\w.-]*")
 _SITE_PACKAGES = "lib/*/site-packages"
 
 
@@ -91,45 +89,6 @@ def source_folders(environment: Path, project: Path, editable_too: bool) -> Iter
         if folder.is_relative_to(project) and (editable_too or "'editable': True" not in str(source)):
             is_src = has_modules(folder / "src") and not exists(folder / "src/__init__.py")
             yield folder / "src" if is_src else folder
-
-
-def copied_packages(project: Path, installed: Installed) -> dict[str, str]:
-    """Links that put the project's own packages in place of the copies that pnpm and Yarn make of them."""
-    manifests = {folder: table_in(folder / "package.json") for folder in installed.packages}
-    named = {str(manifest.get("name")): folder for folder, manifest in manifests.items()}
-    links: dict[Path, Path] = {}
-    queue = [(folder, folder / "node_modules") for folder in manifests if folder / "node_modules" in installed.folders]
-    for folder, modules in queue:  # it grows by the copied packages, which may depend on others
-        for name, wanted in _dependencies(manifests[folder]):
-            own = named.get(name) if wanted.startswith("workspace:") else None
-            if wanted.startswith("file:"):
-                own = Path(os.path.normpath(folder / wanted.removeprefix("file:")))
-            copy = Path(os.path.realpath(modules / name))
-            if own not in manifests or not exists(copy) or not copy.is_relative_to(project):
-                continue
-            beside = copy.parents[name.count("/")]  # holds the copy's own dependencies
-            if beside.name == "node_modules":
-                links[folder / "node_modules" / name] = own.relative_to(project)
-                if own / "node_modules" not in (*installed.folders, *links):
-                    links[own / "node_modules"] = beside
-                    queue.append((own, beside))
-    return {str(place.relative_to(project)): str(target) for place, target in links.items()}
-
-
-def linked_packages(project: Path, installed: Installed) -> Iterator[Path]:
-    """The packages outside the project that its manifests name with `file:` or `link:`, and that are linked in."""
-    for folder in installed.packages:
-        for name, wanted in _dependencies(table_in(folder / "package.json")):
-            if wanted.startswith(("file:", "link:")):
-                real = Path(os.path.realpath(folder / "node_modules" / name))
-                if not real.is_relative_to(project) and table_in(real / "package.json").get("name") == name:
-                    yield real
-
-
-def _dependencies(manifest: dict[str, Any]) -> Iterator[tuple[str, str]]:
-    for kind in ("dependencies", "devDependencies", "optionalDependencies"):
-        if isinstance(listed := manifest.get(kind), dict):
-            yield from ((name, str(wanted)) for name, wanted in listed.items() if _PACKAGE_NAME.fullmatch(name))
 
 
 def has_modules(folder: Path) -> bool:

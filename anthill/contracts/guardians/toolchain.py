@@ -18,15 +18,14 @@ from anthill.contracts.guardians import managers
 from anthill.contracts.guardians.downloads import URL_WITH_PASSWORD, find_stores, go_settings, readable_parts
 from anthill.contracts.guardians.installed import (
     Installed,
-    copied_packages,
     exists,
     find_installed,
     has_modules,
     import_folders,
-    linked_packages,
     source_folders,
 )
 from anthill.contracts.guardians.managers import Shell
+from anthill.contracts.guardians.node_modules import linked_packages, own_packages, packages_to_copy
 from anthill.contracts.guardians.programs import installations, parts_of, words_of
 from anthill.contracts.guardians.workspaces import Toolchain
 
@@ -93,6 +92,7 @@ def find_toolchain(environment: Mapping[str, str], project: Path | None = None, 
         links=found.links,
         import_roots=import_roots(project, found.environments, found.search_path),
         origin=str(project),
+        copies=packages_to_copy(installed),
         environments=[str(one) for one in found.environments],
     )
 
@@ -133,7 +133,7 @@ def _add_project(found: _Found, shell: Shell, project: Path, installed: Installe
             variables["POETRY_VIRTUALENVS_IN_PROJECT"] = "true"
     everything = {folder: folder for folder in installed.folders} | places
     found.links = {str(place.relative_to(project)): str(real) for place, real in everything.items()}
-    found.links |= copied_packages(project, installed)
+    found.links |= own_packages(project, installed)
     found.wanted |= set(linked_packages(project, installed))
 
     if node := managers.nvm_installation(shell, folders[0]):

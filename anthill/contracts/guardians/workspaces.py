@@ -58,6 +58,8 @@ class Toolchain(Wire):
     """The folder in which the dependencies were installed. Whatever points into it is pointed at the tree instead."""
     environments: list[str] = Field(default_factory=list, max_length=1000)
     """Python environments, whose editable installs may point into `origin`."""
+    copies: list[str] = Field(default_factory=list, max_length=50)
+    """Packages in a node_modules of which each tree gets a copy, and not a link."""
 
 
 class Preparation(Wire):

@@ -26,13 +26,13 @@ def link_toolchain(tree: Path, tools: Toolchain) -> dict[str, str]:
     mirrored: list[Path] = []
     for name, target in sorted(tools.links.items()):  # a folder comes before the links in it
         place, source = tree / name, Path(target)
-        if any(folder in place.parents for folder in mirrored) and place.is_symlink():
+        if any(map(Path(os.path.realpath(place.parent)).is_relative_to, mirrored)) and place.is_symlink():
             place.unlink()
         if not os.path.isdir(place.parent) or not make_way(place, tree):  # noqa: PTH112 (it never raises)
             continue
         if place.name == "node_modules" and source.is_absolute() and _is_readable(source, tools.readable):
-            mirror_modules(source, place, Moves(origin | {target: str(place)}))
-            mirrored.append(place)
+            mirror_modules(source, place, Moves(origin | {target: str(place)}), tools.copies)
+            mirrored.append(place.resolve())
         else:
             place.symlink_to(tree / mirrors.get(target, target))
 

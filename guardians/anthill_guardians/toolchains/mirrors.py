@@ -7,6 +7,7 @@ Whatever points into the original project points at the job's tree instead.
 import os
 import re
 import shlex
+import shutil
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -39,18 +40,24 @@ class Moves:
         return self._pattern.sub(lambda found: self.folders[found[0]], text)
 
 
-def mirror_modules(source: Path, place: Path, moved: Moves) -> None:
-    def wanted(entry: os.DirEntry[str]) -> bool:
-        return entry.name[0] != "." or entry.name in _HIDDEN_PACKAGES or entry.is_file(follow_symlinks=False)
-
-    place.mkdir()
-    for entry in filter(wanted, entries_of(source)):
-        if entry.is_dir(follow_symlinks=False) and (entry.name == ".bin" or entry.name[0] == "@"):
-            (place / entry.name).mkdir()
-            for inner in entries_of(Path(entry)):
-                _mirror_entry(inner, place / entry.name / inner.name, moved, str)
-        else:
-            _mirror_entry(entry, place / entry.name, moved, str)
+def mirror_modules(source: Path, place: Path, moved: Moves, copies: list[str]) -> None:
+    above_copies = {str(folder) for package in copies for folder in Path(package).parents}
+    queue = [(source, place, False)]
+    for folder, own, is_copied in queue:  # it grows
+        own.mkdir()
+        for entry in entries_of(folder):
+            name, is_folder = entry.name, entry.is_dir(follow_symlinks=False)
+            if folder == source and name[0] == "." and name not in _HIDDEN_PACKAGES and not entry.is_file():
+                continue
+            if is_folder and (is_copied or entry.path in copies):
+                queue.append((Path(entry), own / name, True))
+            elif is_folder and (name == ".bin" or name[0] == "@" or entry.path in above_copies):
+                queue.append((Path(entry), own / name, False))
+            elif is_copied and entry.is_file(follow_symlinks=False):
+                with suppress(PermissionError):
+                    shutil.copy(entry, own / name)
+            else:
+                _mirror_entry(entry, own / name, moved, str)
 
 
 def points_into(environment: Path, origin: str) -> bool:
@@ -74,9 +81,7 @@ def mirror_environment(source: Path, place: Path, moved: Moves, inner: str = "")
 def _mirror_entry(entry: os.DirEntry[str], place: Path, moved: Moves, edit: Callable[[str], str] | None) -> None:
     """With `edit`, a small text file is copied. A link is never followed here: it may lead to a file of ours."""
     if entry.is_symlink():
-        written = os.readlink(entry)  # noqa: PTH115
-        target = os.path.normpath(Path(entry.path).parent / written)
-        place.symlink_to(moved(target))
+        place.symlink_to(moved(os.path.normpath(Path(entry).parent / Path(entry).readlink())))
         return
     if edit and entry.is_file() and entry.stat().st_size < _MAX_COPIED_BYTES:
         with suppress(PermissionError):

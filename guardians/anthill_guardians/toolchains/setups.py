@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from anthill.contracts.guardians.downloads import STORES, cargo_config
-from anthill.contracts.guardians.installed import copied_packages, exists, find_installed
+from anthill.contracts.guardians.installed import exists, find_installed
+from anthill.contracts.guardians.node_modules import own_packages, packages_to_copy
 from anthill.contracts.guardians.toolchain import import_roots, likeliest_first
 from anthill.contracts.guardians.workspaces import Toolchain
 from anthill_guardians.toolchains.places import write_new
@@ -62,9 +63,10 @@ def installed_toolchain(root: Path, tools: Toolchain, kept: list[Path], folders:
     return Toolchain(
         variables=variables | dict(_filled_stores(root)),
         readable=[*tools.readable, str(root)],
-        links={str(path.relative_to(tree)): str(path) for path in kept} | copied_packages(tree, installed),
+        links={str(path.relative_to(tree)): str(path) for path in kept} | own_packages(tree, installed),
         import_roots=import_roots(tree, environments),
         origin=str(tree),
+        copies=packages_to_copy(installed),
         environments=[str(one) for one in environments],
     )
 

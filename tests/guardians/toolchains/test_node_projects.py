@@ -68,6 +68,28 @@ async def test_caches_are_writable_and_private_and_packages_are_not(tmp_path, bu
     assert [path.name for path in repo.glob("node_modules/.[cv]*/*")] == ["users"]
 
 
+@pytest.mark.parametrize("store", ["", ".pnpm/plugin@1/node_modules/"])
+@pytest.mark.needs("node")
+async def test_an_installed_package_that_imports_one_of_the_projects_gets_the_candidates(tmp_path, store):
+    files = {"package.json": "{}", "pnpm-workspace.yaml": "", "a/package.json": manifest("a"), "a/index.js": ""}
+    repo = repository(tmp_path / "repo", files)
+    plugin = {"package.json": manifest("plugin", peerDependencies={"a": "*"}), "index.js": "import('a')"}
+    write(repo / f"node_modules/{store}plugin", plugin)
+    (repo / f"node_modules/{store}a").symlink_to(repo / "a")
+    if store:
+        (repo / "node_modules/plugin").symlink_to(f"{store}plugin")
+    job = await inside(repo, shell_of(tmp_path / "home"))
+    assert await job.output("node -r plugin -e ''", {"a/index.js": "console.log('new')"}) == "new"
+
+
+async def test_vitests_setup_files_are_really_in_the_tree(tmp_path):
+    config = "export default { test: { setupFiles: [\r\n'./ours.js',\r\n\"@dom/matchers/vitest\"] } }"
+    repo = repository(tmp_path / "repo", {"package.json": "{}", "vitest.config.ts": config})
+    write(repo / "node_modules", {"@dom/matchers/dist/vitest.js": "", "@dom/other/index.js": ""})
+    job = await inside(repo, shell_of(tmp_path / "home"))
+    assert await job.output("find node_modules -type f") == "node_modules/@dom/matchers/dist/vitest.js"
+
+
 async def test_a_setups_links_copy_nothing_from_outside(tmp_path):
     private = write(tmp_path / "private/node_modules", {"key": "secret", "lib/a/site-packages/_key.py": "secret"})
     repo = repository(tmp_path / "repo", {"a/package.json": "{}"})

@@ -967,6 +967,10 @@ export interface Toolchain {
    * Python environments, whose editable installs may point into `origin`.
    */
   environments?: string[];
+  /**
+   * Packages in a node_modules of which each tree gets a copy, and not a link.
+   */
+  copies?: string[];
 }
 export interface RoutingOptions {
   /**
