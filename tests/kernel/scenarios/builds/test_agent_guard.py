@@ -274,3 +274,9 @@ def test_a_summary_is_the_commit_messages_body_and_stays_text():
     summary = "Fixed é.\r\n\x1b[2J\0\ud800\n--- a/x\n"
     assert commit_message("Title", summary, "Goal") == "Title\n\nFixed é.\n[2J\n --- a/x\n\nTowards: Goal\n"
     assert commit_message("", "x" * 10**5, "").count("x") == MAX_SUMMARY_CHARACTERS
+
+
+def test_a_quick_ant_may_change_a_rust_file_but_not_its_tests():
+    guard = Guard((), texts=USERS)
+    assert guard.objection([to("lib.rs", RUST.replace("fn f() {}", "fn f() { g() }"))]) is None
+    assert "has a #[test]" in guard.objection([to("lib.rs", RUST.replace("false", "true"))])

@@ -10,6 +10,7 @@ from anthill.contracts.guardians.diffs import FileDiff
 from anthill.contracts.kernel.project_file import is_project_file
 from anthill.source.languages import language_of
 from anthill.source.outline import MAIN_GUARD, Definition, outline
+from anthill_kernel.scenarios.builds.check.inline_tests import DOCTEST, declared_tests_alteration
 from anthill_kernel.scenarios.builds.check.reserved import Reserved
 from anthill_kernel.scenarios.builds.locate.paths import is_test_path
 
@@ -34,7 +35,6 @@ _QUIET_EXIT = re.compile(
     r"(?:\b(?:sys|process)\.exit|\bos\.Exit|(?<![\w.])(?:exit|quit))\(\s*(?:0|None|False)?\s*\)"
     r"|\braise SystemExit(?!\(\s*[^0\s)])"
 )
-DOCTEST = re.compile(r"^ *>>> .*(?:\n(?! *(?:\"\"\"|'''|$)).*)*", re.MULTILINE)
 _RUN_BY_THE_CHECK = re.compile(
     r"(?:^|[;&|(]|\b(?:(?:ba|z|da)?sh|python[\d.]*|node|ruby|perl|source)(?: +-\S+)*)[\s@]*['\"]?(?:\./)?$"
 )
@@ -87,9 +87,19 @@ def _belongs_to_check(path: str, text: str, script: str) -> bool:
 
 
 class Guard:
-    def __init__(self, scripts: Collection[str], reserved: Reserved | None = None, tests: Collection[str] = ()) -> None:
-        """`scripts` are the files that the check's command runs. `tests` hold tests, whatever they are named."""
+    def __init__(
+        self,
+        scripts: Collection[str],
+        reserved: Reserved | None = None,
+        tests: Collection[str] = (),
+        texts: Mapping[str, str] = {},
+    ) -> None:
+        """`scripts` are the files that the check's command runs. `tests` hold tests, whatever they are named.
+
+        `texts` are the user's files.
+        """
         self.scripts = scripts
+        self._texts = texts
         self.check_paths = {*scripts, *tests}
         self.reserved = reserved or Reserved()
         self._protected: dict[str, bool] = {}
@@ -115,6 +125,8 @@ class Guard:
             return f"`{added}` could end or steer the check; solve it without that"
         if old and any(example not in new for example in DOCTEST.findall(old)):
             return f"the >>> examples in {path} are tests; keep them as they are"
+        if old and (fault := declared_tests_alteration(path, old, new, self._texts)):
+            return f"{path} {fault}"
         return None
 
 

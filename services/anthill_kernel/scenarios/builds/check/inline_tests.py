@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Mapping
 
 from anthill.source.outline import flatten, outline
-from anthill_kernel.scenarios.builds.check.guard import DOCTEST
 from anthill_kernel.scenarios.builds.check.rust_tests import rust_alteration
 
+DOCTEST = re.compile(r"^ *>>> .*(?:\n(?! *(?:\"\"\"|'''|$)).*)*", re.MULTILINE)
 _BUILD_FILE = re.compile(r"(^|/)(CMakeLists\.txt|meson\.build)$|\.cmake$")
 _BUILD_STATEMENT = re.compile(r"^[ \t]*(\w+)[ \t]*(\((?:[^()]|\([^()]*\))*\)|.*)", re.MULTILINE)
 _DECLARES_TESTS = re.compile(r"(\w*test\w*\(|(include|add_subdirectory|subdir|option|set)\(\W*\w*test)", re.IGNORECASE)

@@ -73,7 +73,7 @@ class Project:
             with_tests = {case.path for case in cases if case.path and _is_defined_in(case, texts.get(case.path, ""))}
             services = self._work.project_file.service_commands if self._work.project_file else []
             self._check_paths = check_files("\n".join([self._colony.state.request.check or "", *services]), texts)
-            self._guard = Guard(self._check_paths, await read_reserved(self._colony, self.workspace), with_tests)
+            self._guard = Guard(self._check_paths, await read_reserved(self._colony, self.workspace), with_tests, texts)
         return self._guard or Guard(())
 
     async def evidence(self, commit: str, cases: Collection[Case]) -> list[Evidence]:
