@@ -260,13 +260,13 @@ def test_a_users_test_passes_only_if_it_does_with_and_without_the_new_tests():
     assert (both.passing, set(both.failing)) == ({"both"}, {"helped", "broken", "hidden", "skipped"})
 
 
-def test_a_new_row_may_renumber_a_tables_cases_but_not_replace_them():
+def test_a_new_row_may_renumber_a_tables_cases_but_not_drop_them():
     def result(*rows):
         cases = [Case(id=f"test_a[{row}]", status="passed") for row in rows]
         return CheckResult(exit_code=0, seconds=0, output="", cases=cases)
 
     assert in_both(result("a0-1"), result("a0-2", "a1-1")).passing == {"test_a[a0-1]"}
-    assert in_both(result("a0-1"), result("a0-2")).failing
+    assert in_both(result("a0-1", "a1-2"), result("a0-2")).failing
 
 
 def test_a_summary_is_the_commit_messages_body_and_stays_text():
