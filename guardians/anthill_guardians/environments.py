@@ -104,7 +104,7 @@ class Environments:
         await remove(root)
         make_job_folders(root)
         tree, venv = root / "tree", root / "venv"
-        await fill_tree(self._sandbox, repository, commit, root)
+        await fill_tree(repository, commit, tree)
         exported = set(await asyncio.to_thread(list, tree.rglob("*")))
         variables = await asyncio.to_thread(setup_variables, root, tools)
         command = setup.command
@@ -113,6 +113,7 @@ class Environments:
         if has_python and not setup.inferred:
             command = f"python3 -m venv {shlex.quote(str(venv))} || exit\n{command}"
         job = Job(command, root, SETUP_SECONDS, variables, tools.readable, setup=True)
+        await self._sandbox.hand_over_all(root)
         ran = await self._sandbox.run(job, disk_bytes=SETUP_DISK_BYTES)
         if ran.exit_code != 0:
             raise setup.failure(ran, variables)

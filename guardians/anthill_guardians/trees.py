@@ -80,8 +80,10 @@ async def clean_tree(
     async with sandbox.folder() as root:
 
         async def fill() -> dict[str, str]:
-            await fill_tree(sandbox, repository, commit, root, tools.links)
+            await fill_tree(repository, commit, root / "tree", tools.links)
             await asyncio.to_thread(restore_caches, caches, root)
-            return await asyncio.to_thread(link_toolchain, root / "tree", tools)
+            variables = await asyncio.to_thread(link_toolchain, root / "tree", tools)
+            await sandbox.hand_over_all(root)
+            return variables
 
         yield Tree(root, await fill(), tools, repository, commit, sandbox, fill, backing)

@@ -8,7 +8,7 @@ import os
 import shutil
 import tempfile
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -65,8 +65,8 @@ class Checkout:
             except TimeoutError:
                 raise GitError(f"git {arguments[0]} took over {GIT_SECONDS} s") from None
 
-    async def create(self, commit: str) -> None:
-        """Fills an empty tree, and gives it a repository that holds only `commit`'s files."""
+    async def create(self, commit: str, furnish: Callable[[], None]) -> None:
+        """Fills an empty tree, and gives it a repository that holds only `commit`'s files. `furnish` adds the rest."""
         own, self.overlay = self._files.tree / ".git", await overlay_of(self._repository)
         bare(self._folder)
         (self._folder / "config").write_text(_CONFIG)
@@ -78,6 +78,7 @@ class Checkout:
         if large := (await self._repository.entries(commit)).keys() & self.overlay.paths("lfs"):
             await self.git("update-index", "--skip-worktree", "-z", "--stdin", paths=large)
         await write_git_folder(self._repository, commit, self.overlay, own, self._links)
+        await asyncio.to_thread(furnish)
         await self._files.hand_over_all()
         await self.git(*_STATUS)  # fills the index's caches, so that the first command need not
         await asyncio.to_thread(shutil.copy2, self._folder / "index", own / "index")

@@ -176,8 +176,7 @@ class AgentTree:
         try:
             self._root.mkdir(mode=0o700)
             make_job_folders(self._root)
-            await self.checkout.create(first_commit)
-            await asyncio.to_thread(self._furnish)
+            await self.checkout.create(first_commit, self._furnish)
             self._redact = await output_redactor(self._workspace.repository, first_commit, self._tools)
         except BaseException:
             await self.remove()

@@ -9,14 +9,11 @@ from pathlib import Path
 from anthill_guardians.checkouts.git_folder import write_git_folder
 from anthill_guardians.checkouts.overlay import overlay_of
 from anthill_guardians.repository import Repository
-from anthill_guardians.sandbox.sandbox import Sandbox
 
 
-async def fill_tree(
-    sandbox: Sandbox, repository: Repository, commit: str, root: Path, links: Collection[str] = ()
-) -> None:
+async def fill_tree(repository: Repository, commit: str, tree: Path, links: Collection[str] = ()) -> None:
     """`links` are the paths that the toolchain will have in the tree."""
-    tree, overlay = root / "tree", await overlay_of(repository)
+    overlay = await overlay_of(repository)
     with tempfile.TemporaryDirectory(dir=repository.folder) as private:
         places = {"GIT_INDEX_FILE": f"{private}/index", "GIT_WORK_TREE": str(tree)}
         # Not `git archive`, which leaves out whatever .gitattributes marks export-ignore: often the tests.
@@ -29,4 +26,3 @@ async def fill_tree(
                 await repository.git(*marking, stdin=names, ok=(0,), **places)
             await write_git_folder(repository, commit, overlay, tree / ".git", links)
             shutil.copy2(f"{private}/index", tree / ".git/index")
-    await sandbox.hand_over_all(root)
