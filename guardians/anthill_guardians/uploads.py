@@ -2,11 +2,14 @@
 
 from anthill.base.errors import AnthillError
 from anthill.contracts.guardians.browsing import upload_path
+from anthill_guardians.checkouts.overlay import overlay_of
 from anthill_guardians.intake import check_tree
 from anthill_guardians.repository import REGULAR, Repository
 
 
 async def put_file(repository: Repository, parent: str, path: str, content: bytes) -> str:
+    if objection := (await overlay_of(repository)).objection(path):
+        raise AnthillError(f"{objection.partition(', so ')[0]}. Change it in the project, and send that again.")
     entries = await repository.entries(parent)
     entry = entries.get(upload_path(path))
     for other, found in entries.items():

@@ -17,6 +17,7 @@ from anthill.selection.overlay import REF
 from anthill_cli.client import overlay
 from anthill_cli.client.project import open_project
 from anthill_guardians.agent_trees.registry import AgentTrees
+from anthill_guardians.checkouts import git_folder
 from anthill_guardians.environments import Environments
 from anthill_guardians.sandbox.isolation import Limits
 from anthill_guardians.sandbox.sandbox import open_sandbox
@@ -105,6 +106,14 @@ async def test_git_answers_as_it_does_for_the_user_and_has_none_of_their_history
     sent = (await colony.workspace.repository.git("cat-file", "--batch-all-objects", "--batch")).decode("latin-1")
     assert "a + b" in seen and "rival" not in seen and "private" not in seen
     assert "long ago" not in sent and "private note" not in sent
+
+
+async def test_a_large_projects_repository_lacks_only_its_large_files(colony, tmp_path, monkeypatch):
+    monkeypatch.setattr(git_folder, "_MAX_WHOLE_BYTES", 2**16)
+    await colony.send(repository(tmp_path / "repo", CALC | {"data": "x" * 2**17}))
+    candidate = await colony.workspace.commit(colony.base, {"calc.py": FIXED}, "Fix")
+    command = "touch data; git status --short; git show HEAD:calc.py; git cat-file -e HEAD:data 2>&- || wc -c data"
+    assert await colony.says(command, candidate) == f"{FIXED}{2**17} data\n"
 
 
 async def test_a_plain_folder_has_its_generated_files_and_no_repository(colony, tmp_path):

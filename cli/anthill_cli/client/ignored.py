@@ -53,7 +53,9 @@ def _candidates(root: Path, own: Collection[str]) -> Iterator[tuple[str, str, in
     names = defaultdict[str, set[str]](set)
     for path in own:
         names[path[: (start := path.rfind("/") + 1)]].add(path[start:])
-    folders = {"", *(above for folder in names for above in folders_of(folder))}
+    # A nested repository is listed as a folder with one empty name, and build output often has a .gitkeep.
+    used = (folder for folder, inner in names.items() if any(name[:1] not in ("", ".") for name in inner))
+    folders = {"", *(above for folder in used for above in folders_of(folder))}
     for folder in sorted(folders):
         inside, beside = f"{root}/{folder}", names[folder]
         with suppress(OSError), os.scandir(inside) as entries:

@@ -56,7 +56,6 @@ async def write_git_folder(
     (folder / "config").write_text(_CONFIG)
     (folder / "info/exclude").write_text(excluded(links, overlay))
     tree, size = await repository.tree_of(commit), sum(one.size for one in (await repository.entries(commit)).values())
-    pack = ["pack-objects", "--quiet", "--revs", "--window=0", *["--filter=blob:limit=64k"] * (size > _MAX_WHOLE_BYTES)]
     wanted = [tree]
     if overlay.commit:  # its parent is the user's commit, which is packed only once
         base, kept = f"{overlay.commit}^^{{tree}}", repository.folder / "base-packs" / overlay.commit
@@ -64,13 +63,21 @@ async def write_git_folder(
             kept.parent.mkdir(exist_ok=True)
             with tempfile.TemporaryDirectory(dir=repository.folder) as private:
                 (made := Path(private, "packs")).mkdir()
-                await repository.git(*pack, made / "pack", stdin=lines([base]))
+                await _pack(repository, [base], made, size)
                 with suppress(OSError):  # another tree was first
                     await asyncio.to_thread(made.rename, kept)
         wanted.append(f"^{base}")
         await asyncio.to_thread(shutil.copytree, kept, folder / "objects/pack", dirs_exist_ok=True)
-    await own.git(*pack, "--non-empty", folder / "objects/pack/pack", stdin=lines(wanted))
+    await _pack(own, wanted, folder / "objects/pack", size)
     await own.git("fast-import", "--quiet", stdin=lines(_history(head, tree)))
+
+
+async def _pack(repository: Repository, trees: list[str], into: Path, project_bytes: int) -> None:
+    options, wanted = ["--revs"], lines(trees)
+    if project_bytes > _MAX_WHOLE_BYTES:  # before git 2.43, pack-objects cannot filter into a file
+        listing = ("rev-list", "--objects", "--no-object-names", "--filter=blob:limit=64k", "--stdin")
+        options, wanted = [], await repository.git(*listing, stdin=wanted)
+    await repository.git("pack-objects", "--quiet", "--window=0", "--non-empty", *options, into / "pack", stdin=wanted)
 
 
 def _history(head: Head, tree: str) -> Iterator[str]:

@@ -114,4 +114,8 @@ async def overlay_for(repository: Repository, base: str, head: Head) -> str:
     tree = await repository.tree_of(
         await repository.commit(None, [(FACTS, REGULAR, facts.model_dump_json().encode())], "Overlay")
     )
-    return (await repository.git("commit-tree", "-p", base, "-m", "Overlay", tree, **AUTHORSHIP)).decode().strip()
+    return (
+        (await repository.git("commit-tree", "-p", base, "-m", "Overlay", tree, stdin=b"", ok=(0,), **AUTHORSHIP))
+        .decode()
+        .strip()
+    )

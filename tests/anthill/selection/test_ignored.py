@@ -37,15 +37,18 @@ NOT_NEEDED = {
 
 @pytest.fixture
 def repo(tmp_path):
-    repository(tmp_path, dict.fromkeys(OWN, ""))
+    repository(tmp_path, dict.fromkeys([*OWN, "build/.gitkeep"], ""))
+    repository(tmp_path / "nested", {"version.py": ""})
     (tmp_path / "pkg/VERSION").symlink_to(tmp_path / ".env")
-    return write(tmp_path, NEEDED | PRIVATE | NOT_NEEDED | {".git/info/exclude": "*", "pkg/big.py": MARK * 2**17})
+    return write(
+        tmp_path, NEEDED | PRIVATE | NOT_NEEDED | {".git/info/exclude": "*\n!nested", "pkg/big.py": MARK * 2**17}
+    )
 
 
 def test_only_what_a_tool_made_beside_the_sources_is_sent(repo):
     chosen = choose(Git(repo), [])
     assert sorted(chosen.ignored) == sorted(NEEDED)
-    kinds = dict.fromkeys(PRIVATE, "secret") | {"pkg/big.py": "large"}
+    kinds = dict.fromkeys(PRIVATE, "secret") | {"pkg/big.py": "large", "nested/": "repository"}
     assert {one.path: one.kind for one in chosen.selection.left_out} == kinds
 
 
