@@ -98,7 +98,7 @@ def _leaves(table: dict[str, Any], above: tuple[str, ...]) -> Iterator[tuple[tup
 
 
 def _toml(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, default=str)
+    return json.dumps(value, ensure_ascii=False, default=str).replace("\x7f", "\\u007f")
 
 
 def _without_comments(xml: Path) -> str:

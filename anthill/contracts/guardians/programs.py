@@ -43,20 +43,24 @@ def installations(search_path: str, environments: Iterable[Path], commands: str,
     names = {*_TOOLS, *(word for word in words if "/" not in word)}
     programs = [Path(found) for name in names if (found := shutil.which(name, path=search_path))]
     programs += [Path(word) for word in words if re.fullmatch(r"/.*/bin/[^/]+", word) and os.access(word, os.X_OK)]
-    programs += [tool for folder in folders if str(folder) not in _SYSTEM_FOLDERS for tool in _python_tools(folder)]
+    programs += [tool for folder in folders if str(folder) not in _SYSTEM_FOLDERS for tool in _packaged_tools(folder)]
     folders += [step.parent for program in programs for step in _link_chain(program)]
     used = {*environments, *(folder.parent for folder in folders if exists(folder.parent / "pyvenv.cfg"))}
     folders += [step.parent for one in used for program in interpreters(one) for step in _link_chain(program)]
     for folder in set(folders):
         yield folder
+        if "node_modules" in folder.parts:  # the program of a package that npm installed
+            yield Path(*folder.parts[: folder.parts.index("node_modules") + 1])
         if folder.name in ("bin", "shims", "condabin") and folder.parent != home:
             yield from parts_of(folder.parent)
 
 
-def _python_tools(folder: Path) -> Iterator[Path]:
-    """pipx and `uv tool` give each tool a virtual environment, and link to it."""
-    links = (entry for entry in entries_of(folder) if entry.is_symlink())
-    return (Path(link) for link in links if exists(Path(os.path.realpath(link)).parent.parent / "pyvenv.cfg"))
+def _packaged_tools(folder: Path) -> Iterator[Path]:
+    """pipx and `uv tool` link to a virtual environment for each tool, and npm to its package."""
+    for link in (Path(entry) for entry in entries_of(folder) if entry.is_symlink()):
+        real = Path(os.path.realpath(link))
+        if "node_modules" in real.parts or exists(real.parent.parent / "pyvenv.cfg"):
+            yield link
 
 
 def _link_chain(program: Path) -> Iterator[Path]:
