@@ -33,7 +33,7 @@ def find_tests(tree: CheckTree, paths: set[str]) -> dict[tuple[str, str], str]:
         if posixpath.basename(path) == "go.mod"
         and (name := re.search(rb'^module\s+"?([^\s"]+)', read_report(tree.folder / path, tree), re.MULTILINE))
     }
-    files = {}
+    files: dict[tuple[str, str], str] = {}
     for path in (path for path in sorted(paths) if path.endswith("_test.go")):
         if roots := [root for root in modules if not root or path.startswith(f"{root}/")]:
             root = max(roots, key=len)
