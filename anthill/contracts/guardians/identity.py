@@ -21,7 +21,7 @@ def pair_up(before: CheckResult, after: CheckResult) -> dict[str, str]:
     """For each id that only `before` has, the id of the same test in `after`, if it has one."""
     gone, new = _only_in(before, after), _only_in(after, before)
     pairs: dict[str, str] = {}
-    keys: tuple[Callable[[Case], Hashable], ...] = (_without_numbers, _table, _title_words, _passing_in_suite)
+    keys: tuple[Callable[[Case], Hashable], ...] = (_without_numbers, _title, _table, _title_words, _passing_in_suite)
     # Equal statuses go first: runners keep no order, and a failure must not be traded for another test's pass.
     for same_status, key in product((True, False), keys):
         if not (gone and new):
@@ -54,6 +54,11 @@ def _without_numbers(case: Case) -> Hashable:
     """A name in code cannot hold a time, so `test_1` is not `test_2`."""
     file, _, name = case.id.rpartition("::")
     return None if name.isidentifier() else (file, _NUMBERS.sub("0", name))
+
+
+def _title(case: Case) -> Hashable:
+    """Format 1's logs name a JavaScript test without its file."""
+    return (case.path is None or _HAS_TITLES.fullmatch(case.path)) and case.id.removeprefix(f"{case.path}::")
 
 
 def _table(case: Case) -> Hashable:

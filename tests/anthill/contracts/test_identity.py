@@ -62,3 +62,8 @@ def test_a_table_gains_no_pass_and_hides_no_loss_by_changing_its_ids(first, seco
     )
     assert len(before.passing & renamed.passing) == min(len(before.passing), len(after.passing))
     assert len(before.failing.keys() & renamed.failing.keys()) == min(len(before.failing), len(after.failing))
+
+
+def test_a_colony_of_format_1_goes_on_with_its_node_tests():
+    stored = CheckResult(exit_code=0, seconds=0, output="", cases=[Case(id="calc > adds", status="passed")])
+    assert pair_up(stored, result({"a.test.js::calc > adds": "passed"})) == {"calc > adds": "a.test.js::calc > adds"}
