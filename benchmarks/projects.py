@@ -86,7 +86,7 @@ def objection(project: Project, result: Verdict | Crash) -> str | None:
     if isinstance(result, Crash):
         return f"Error: {result.error}"
     inside, outside = result.inside, result.outside
-    if not (inside and outside):
+    if result.failure or not (inside and outside):
         return f"Cannot start: {result.failure.detail if result.failure else result.outside_reason}"
     if result.differences:
         first = (f"{one.test} ({one.inside}, not {one.outside})" for one in result.differences[:_NAMED_DIFFERENCES])

@@ -42,12 +42,13 @@ def test_each_difference_is_listed_with_its_cause_and_nothing_is_left(stack, mod
     with socket.create_server(("127.0.0.1", 0)) as server:
         repo = repository(tmp_path / "my café", {"test_shop.py": TESTS % server.getsockname()[1]})
         run = stack.command("check", "--check", PYTEST, cwd=write(repo, {"prod.env": "A=1"}), SHOP_REGION="eu")
+    assert run.stdout.count(" inside, ") == 4, run
     listed = {part.partition(": failed inside, passed outside")[0].strip(): part for part in run.stdout.split("\n\n")}
     assert "Begin the check with SHOP_REGION=VALUE" in listed["test_shop.py::test_variable"], run
     assert "give --include prod.env" in listed["test_shop.py::test_secret"]
     assert "Name the service in anthill.yaml" in listed["test_shop.py::test_service"]
     assert "title" in listed["test_shop.py::test_escapes"] and not {"\x1b", "\x07"} & {*run.stdout}
-    assert all(text in run.stdout for text in ("1 passed, 5 failed", "5 passed, 1 failed", "4 differences"))
+    assert all(text in run.stdout for text in ("1 passed, 5 failed", "5 passed, 1 failed"))
     assert (run.exit_code, model.calls, (colonies(stack), workspaces(stack))) == (1, [], before)
 
 
@@ -80,7 +81,7 @@ def test_it_needs_no_model_and_a_guessed_command_stays_inside(idle, calc):
 def test_a_check_that_cannot_start_fails(stack, calc):
     run = stack.command("check", "--check", "no-such-runner", "--json", cwd=calc)
     assert (run.exit_code, run["status"], run["failure"]["code"]) == (1, "failed", "CHECK_CANNOT_RUN"), run
-    assert (run["inside"], run["outside"]["exit_code"]) == (None, 127)
+    assert (run["inside"]["exit_code"], run["outside"]["exit_code"]) == (127, 127)
 
 
 @pytest.mark.parametrize("side", ["inside", "outside"])

@@ -20,7 +20,7 @@ class ProjectCheck(Wire):
     command: str | None
     """The check that ran, without its passwords. Null if none was given or found."""
     result: CheckResult | None
-    """Null after a failure."""
+    """Null if it did not get that far, or if a check that was guessed cannot run."""
     failure: Failure | None
     """Why a colony would have ended before its first model call."""
     files: list[str]

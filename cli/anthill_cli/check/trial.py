@@ -54,7 +54,7 @@ def try_check(
         changed_ids=len(pair_up(ran.result, theirs)) if ran.result and theirs else 0,
         failing=failures(ran.result, cause_of) if ran.result and not theirs else [],
         failure=ran.failure,
-        cause=cause_of(ran.failure.detail) if ran.failure else None,
+        cause=cause_of(ran.failure.detail) if ran.failure and not ran.result else None,
         left_out=ran.left_out,
     )
 

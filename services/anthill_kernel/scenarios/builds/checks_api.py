@@ -64,10 +64,14 @@ async def _first_check(colony: BuildColony, colonies: Colonies) -> ProjectCheck:
         if error.status >= 500:  # the stack's fault, which says nothing about the project
             raise
         failure = Failure(code=error.code, detail=str(error))
-    first = colony.work.first_check
+    command, result = colony.state.request.check, None
+    if first := colony.work.first_check:
+        command, result = next(iter(first.commands), None), await build.project.result(first.score.result)
+    elif command and failure and failure.code == "CHECK_CANNOT_RUN":  # the guardians have cached that run
+        result = await build.project.check(colony.work.base, commands=[command])
     return ProjectCheck(
-        command=next(iter(first.commands), None) if first else colony.state.request.check,
-        result=await build.project.result(first.score.result) if first else None,
+        command=command,
+        result=result,
         failure=failure,
         files=sorted(await build.project.workspace.listing(colony.work.base)),
         left_out=colony.work.left_out,
