@@ -45,12 +45,18 @@ _INSTALLED = re.compile(r"node_modules|\.venv|Cargo\.lock|go\.sum|.*\.egg-info|_
 class Setup:
     command: str
     inferred: bool = False
+    functions: str = ""
+    """Shell functions that the command calls. An error leaves them out."""
 
     def failure(self, ran: Ran, variables: dict[str, str]) -> AnthillError:
         printed = OutputRedactor(echoes(self.command, variables=variables))(ran.stderr.strip() or ran.stdout.strip())
         lines = hide_url_passwords(printed[-_MAX_READ:]).split("\n")  # a requirements file can name such URLs too
         # pip and npm end with advice, and give the cause before it.
-        errors = [line.strip() for line in lines if re.match(r"(?i)\s*(npm err|\w*error:(?! subprocess-))", line)]
+        errors = [
+            line.strip()
+            for line in lines
+            if re.match(r"(?i)\s*(npm err|err_pnpm|(\w+ )?\w*error:(?! subprocess-))", line)
+        ]
         excerpt = " ".join(errors[:2])[:300] or " ".join(lines[-2:])[-300:]
         cause = f"passed the {ran.limit} limit" if ran.limit else f"exited with {ran.exit_code} ({excerpt})"
         if not self.inferred:
@@ -79,7 +85,7 @@ class Environments:
             path: entry.blob for path, entry in entries.items() if _MANIFEST.fullmatch(path) or path in setup.command
         }
         folders = named_folders(request.check, {path.rpartition("/")[0] for path in inputs}.__contains__)
-        depends_on = [*depends_on, _LAYOUT, *folders]
+        depends_on = [*depends_on, _LAYOUT, setup.functions, *folders]
         # What the set-up builds from the project's own files must not be served to another project.
         names = sorted({path.partition("/")[0] for path in entries})
         facts = json.dumps(
@@ -107,7 +113,7 @@ class Environments:
         await fill_tree(repository, commit, tree)
         exported = set(await asyncio.to_thread(list, tree.rglob("*")))
         variables = await asyncio.to_thread(setup_variables, root, tools)
-        command = setup.command
+        command = setup.functions + setup.command
         # An empty virtual environment would hide our pytest from a project that asked for none.
         has_python = any(path.suffix == ".py" for path in exported) or re.search(r"\b(pip3?|uv|python3?)\b", command)
         if has_python and not setup.inferred:

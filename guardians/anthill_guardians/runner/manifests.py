@@ -27,12 +27,23 @@ _NOT_A_PART = re.compile(
 _RUNS_A_SCRIPT = re.compile(r"\b(make|just|task|cd)\b|\.sh\b")
 _FOR_TESTS = ("test", "tests", "testing", "dev")
 _PIP = "uv pip install -q"
-# The Python that the project asks for may be one that uv cannot download.
-_NEW_ENVIRONMENT = "{ uv venv -qc || uv venv -qc --no-project -p python3; } && export VIRTUAL_ENV=$PWD/.venv"
-_VERSION_WITHOUT_GIT = (
-    "{ test -e PKG-INFO || git rev-parse HEAD >/dev/null || export SETUPTOOLS_SCM_PRETEND_VERSION=0; }"
-)
-_PNPM_FOR_LOCK = {"5": "7", "6": "8"}
+_FUNCTIONS = r"""exec 2>&1 # some tools fail on stdout, and the error quotes the last lines
+new_venv() { # the Python that the project asks for may be one that uv cannot download
+  { uv venv -qc || uv venv -qc --no-project -p python3; } && export VIRTUAL_ENV=$PWD/.venv
+}
+any_version() { test -e PKG-INFO || git rev-parse HEAD >/dev/null || export SETUPTOOLS_SCM_PRETEND_VERSION=0; }
+need_pytest() { test -e .venv/bin/pytest || uv pip install -q pytest; } # ours would not see the new environment
+need_pipenv() { command -v pipenv || uv tool install -q pipenv; } # it stays on PATH, for a check that starts with it
+need_poetry() { command -v poetry || uv tool install -q poetry ${UV_DEFAULT_INDEX:+--with poetry-plugin-pypi-mirror}; }
+uv_sync() { # the lock has its registry's addresses, so from a mirror the same versions are taken, by their hashes
+  test -n "$UV_DEFAULT_INDEX" && uv export "$@" -o "$TMPDIR/locked.txt" && uv pip install -q -r "$TMPDIR/locked.txt" ||
+    uv sync "$@"
+}
+use_corepack() { mkdir -p ~/.local/bin && corepack enable --install-directory ~/.local/bin "$1"; }
+use_manager() { npm install -g --force --loglevel=error --prefix ~/.local "$1"; }
+need_manager() { realpath -q "$(command -v "$1")" | grep -qv corepack || use_manager "$2"; }
+"""
+_PNPM_FOR_LOCK: dict[str | None, int] = {"5": 7, "6": 8}
 
 
 @dataclass(frozen=True)
@@ -73,7 +84,7 @@ def infer_setup(files: Mapping[str, str], check: str = "") -> Setup | None:
         steps += [
             f"{{ {step} || true; }}" for prefix in others[:MAX_FOLDERS] for step in _steps(_Folder(prefix, files))
         ]
-    return Setup(" && ".join(steps), inferred=True) if steps else None
+    return Setup(" && ".join(steps), inferred=True, functions=_FUNCTIONS) if steps else None
 
 
 def _is_only_a_list(folder: _Folder) -> bool:
@@ -97,9 +108,7 @@ def _python(folder: _Folder) -> Iterator[str]:
     steps = [*_locked(folder, pyproject)] or [*_requirements(folder), *_unlocked(folder, pyproject)]
     scripts = folder.text("setup.py") + folder.text("setup.cfg")
     from_git = re.search("scm|vcs", str(pyproject.get("build-system"))) or re.search("[_-]scm", scripts)
-    start = [_NEW_ENVIRONMENT, *([_VERSION_WITHOUT_GIT] if from_git else [])]
-    # Anthill's own pytest would not see the new environment.
-    end = f"{{ test -e .venv/bin/pytest || {_PIP} pytest; }}"
+    start, end = ["new_venv", *(["any_version"] if from_git else [])], "need_pytest"
     if steps:
         yield from (*start, *steps, end)
     elif _is_package(folder, pyproject):  # it has no dependencies, but its tests may ask for its metadata
@@ -108,14 +117,12 @@ def _python(folder: _Folder) -> Iterator[str]:
 
 def _locked(folder: _Folder, pyproject: dict[str, Any]) -> Iterator[str]:
     if folder.has("uv.lock"):
-        chosen = f"-q --frozen --all-packages -p .venv{_extras(pyproject, '--extra')}{_groups(pyproject, '--group')}"
-        # The lock has its registry's addresses. From a mirror, the same versions are taken, with their hashes checked.
-        mirrored = f'test -n "$UV_DEFAULT_INDEX" && uv export {chosen} -o "$TMPDIR/r.txt" && {_PIP} -r "$TMPDIR/r.txt"'
-        yield f"{{ {mirrored} || uv sync {chosen}; }}"
+        chosen = _extras(pyproject, "--extra") + _groups(pyproject, "--group")
+        yield f"uv_sync -q --frozen --all-packages -p .venv{chosen}"
     elif folder.has("poetry.lock"):
         yield from _poetry(pyproject)
     elif folder.has("Pipfile.lock"):
-        yield from (_tool("pipenv"), "pipenv sync --dev")
+        yield from ("need_pipenv", "pipenv sync --dev")
 
 
 def _requirements(folder: _Folder) -> Iterator[str]:
@@ -130,7 +137,7 @@ def _unlocked(folder: _Folder, pyproject: dict[str, Any]) -> Iterator[str]:
     scripts = folder.text("setup.py") + folder.text("setup.cfg")
     needs_more = extras or groups or project.get("dependencies") or "dependencies" in str(project.get("dynamic"))
     if folder.has("Pipfile"):
-        yield from (_tool("pipenv"), "pipenv install --dev --skip-lock")
+        yield from ("need_pipenv", "pipenv install --dev --skip-lock")
     if _table(pyproject, "tool", "poetry"):
         yield from _poetry(pyproject)
     elif _table(pyproject, "tool", "uv").keys() & {"workspace", "dev-dependencies", "package"}:
@@ -147,17 +154,12 @@ def _is_package(folder: _Folder, pyproject: dict[str, Any]) -> bool:
 
 
 def _poetry(pyproject: dict[str, Any]) -> Iterator[str]:
-    yield _tool("poetry", " ${UV_DEFAULT_INDEX:+--with poetry-plugin-pypi-mirror}")
+    yield "need_poetry"
     groups = _options("--with", _table(pyproject, "tool", "poetry", "group") | _table(pyproject, "dependency-groups"))
     yield f"poetry install -n --compile --no-root{_extras(pyproject, '--extras')}{groups}"
     # The project may be an application that cannot be packaged, and is tested from its folder.
     if _table(pyproject, "tool", "poetry").get("package-mode") is not False:
         yield "{ poetry install -nq --only-root || true; }"
-
-
-def _tool(name: str, more: str = "") -> str:
-    """It stays on PATH, for a check that starts with it."""
-    return f"{{ command -v {name} || uv tool install -q {name}{more}; }}"
 
 
 def _extras(pyproject: dict[str, Any], option: str) -> str:
@@ -184,28 +186,27 @@ def _node(folder: _Folder) -> Iterator[str]:
     name, _, version = str(package.get("packageManager", "")).partition("@")
     if name == "pnpm" or (not name and folder.has("pnpm-lock.yaml", "pnpm-workspace.yaml")):
         lock = re.search(r"lockfileVersion: '?(\d+)", folder.text("pnpm-lock.yaml"))
-        yield _corepack("pnpm", "" if version else _PNPM_FOR_LOCK.get(lock[1] if lock else "", "10"))
+        yield _manager("pnpm", version, _PNPM_FOR_LOCK.get(lock and lock[1], 10))
         yield f"pnpm install --{'frozen-lockfile' if folder.has('pnpm-lock.yaml') else 'no-lockfile'}"
     elif name == "yarn" or (not name and not is_locked and folder.has("yarn.lock")):
         is_modern = not version.startswith("1.") if version else folder.has(".yarnrc.yml")
-        yield _corepack("yarn", "" if version else "4" if is_modern else "1")
+        yield _manager("yarn", version, 4 if is_modern else 1)
         frozen = " --immutable" if is_modern else " --frozen-lockfile"
         yield f"yarn install{frozen if folder.has('yarn.lock') else ''}"
     else:
         yield f"npm {'ci' if is_locked else 'install --no-package-lock'} --no-audit --no-fund --loglevel=error"
 
 
+def _manager(name: str, pinned: str, usual: int) -> str:
+    """Corepack checks a pinned hash. Without one it wants the registry's signature, which mirrors often drop."""
+    if pinned and not re.fullmatch(r"\d[\w.-]*", pinned, re.ASCII):
+        return f"use_corepack {name}"
+    package = f"{'@yarnpkg/cli-dist' if name == 'yarn' and usual > 1 else name}@{pinned or usual}"
+    return f"use_manager {package}" if pinned else f"need_manager {name} {package}"
+
+
 def _is_node_workspace(folder: _Folder) -> bool:
     return folder.has("pnpm-workspace.yaml") or '"workspaces"' in folder.text("package.json")
-
-
-def _corepack(name: str, version: str) -> str:
-    """Without a `version`, corepack takes the one that package.json names."""
-    steps = f'mkdir -p "$HOME/.local/bin" && corepack enable --install-directory "$HOME/.local/bin" {name}'
-    if not version:
-        return steps
-    is_installed = f'realpath -q "$(command -v {name})" | grep -qv corepack'
-    return f"{{ {is_installed} || {{ {steps} && corepack install -g {name}@{version}; }}; }}"
 
 
 def _go(folder: _Folder) -> Iterator[str]:

@@ -19,9 +19,9 @@ def link_toolchain(tree: Path, tools: Toolchain) -> dict[str, str]:
     editable = [one for one in tools.environments if _is_editable(Path(one), tools)]
     mirrors = {one: str(root / f"home/.environments/{number}") for number, one in enumerate(editable)}
     moved = Moves(origin | {one: one for one in tools.environments} | mirrors)
-    for source, place in mirrors.items():
-        if make_way(Path(place), root):
-            mirror_environment(Path(source), Path(place), moved)
+    for original, mirror in mirrors.items():
+        if make_way(Path(mirror), root):
+            mirror_environment(Path(original), Path(mirror), moved)
 
     mirrored: list[Path] = []
     for name, target in sorted(tools.links.items()):  # a folder comes before the links in it

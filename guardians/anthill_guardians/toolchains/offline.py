@@ -18,6 +18,7 @@ _OFFLINE = {
     "COREPACK_ENABLE_AUTO_PIN": "0",
     "npm_config_update_notifier": "false",
     "npm_config_fetch_retries": "0",
+    "pnpm_config_pm_on_fail": "ignore",
     "pnpm_config_verify_deps_before_run": "false",
 }
 
@@ -25,6 +26,7 @@ _OFFLINE = {
 def offline_settings(root: Path, variables: dict[str, str]) -> dict[str, str]:
     """Writes the settings that are files into the job's home, and returns those that are variables."""
     home, settings = root / "home", dict(_OFFLINE)
+    write_new(home / ".config/pnpm/rc", "manage-package-manager-versions=false\n", root)  # it would download one
     if repository := variables.get("MAVEN_REPOSITORY"):
         # Maven takes an artefact only from the mirror that it came from, unless it finds no record of that.
         options = [f"-Dmaven.repo.local={repository}", "-Daether.enhancedLocalRepository.trackingFilename=none"]

@@ -31,6 +31,8 @@ _IN_THE_TREE = {
 }
 _WHILE_INSTALLING = {
     "UV_COMPILE_BYTECODE": "1",  # a job cannot save it, so each would compile again
+    "PIPENV_VERBOSITY": "-1",
+    "NO_COLOR": "1",
     "POETRY_KEYRING_ENABLED": "false",
     "COREPACK_ENABLE_AUTO_PIN": "0",
     "COREPACK_DEFAULT_TO_LATEST": "0",

@@ -52,7 +52,8 @@ async def test_a_fix_in_one_package_is_seen_by_the_test_of_another(tmp_path, lay
     git(repo, "add", "-A")
     git(repo, "commit", "-qm", "Lock")
     job = await inside(repo, shell, check, infer=infer)
-    assert "new 3" in await job.output(f"! cat {repo}/packages/a/index.js && {check}", FIX)
+    pinned = {"package.json": manifest("root", packageManager="pnpm@9.0.0", **root)}  # it is not to be downloaded
+    assert "new 3" in await job.output(f"! cat {repo}/packages/a/index.js && {check}", FIX | pinned)
 
 
 @pytest.mark.needs("npm")
