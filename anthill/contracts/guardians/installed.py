@@ -44,7 +44,7 @@ def find_installed(project: Path) -> Installed:
         if any(entry.name in ("poetry.lock", "Pipfile") for entry in entries):
             found.python_projects.append(folder)
         for entry in entries:
-            if not (entry.is_symlink() or entry.is_dir()):
+            if not (entry.is_symlink() or entry.is_dir()) or not entry.name.isprintable():  # JSON must hold it
                 continue
             if _holds_dependencies(entry.path):
                 if len(found.folders) < MAX_FOUND and (is_package or not depth or entry.name != "node_modules"):
