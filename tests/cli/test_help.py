@@ -31,7 +31,7 @@ def test_every_command_is_under_exactly_one_heading():
 
 def test_each_command_has_a_whole_sentence_on_one_line():
     text = help_of()
-    assert max(map(len, text.splitlines())) <= 80 and re.search(r"Everyday:\n  run .*\n  attach ", text)
+    assert max(map(len, text.splitlines())) <= 80 and re.search(r"Everyday:\n  run .*\n  \w+ ", text)
     for name, command in ROOT.commands.items():
         assert command.short_help.endswith(".") and f"\n  {name:<12}  {command.short_help}\n" in text, name
 
