@@ -24,6 +24,8 @@ STORES = {
     "GRADLE_USER_HOME": ("caches/modules-2", "wrapper/dists", "jdks"),
 }
 """The variable that names each tool's folder, and the parts of it that commands may read."""
+_GIT_SETTINGS = Path("/etc/gitconfig")
+_MAY_BE_SECRET = re.compile("(?i)pass(w|phrase)|token|secret|header|credential|insteadof|@")
 _CARGO_SETTINGS = re.compile(
     r"(source|patch|alias|profile|unstable|resolver)\..*|registries\.[^.]+\.(index|protocol)"
     r"|(build|target\..*)\.(rustflags|rustdocflags|linker|target|jobs|incremental)"
@@ -57,14 +59,16 @@ def readable_parts(stores: dict[str, str]) -> Iterator[Path]:
     if "CARGO_HOME" in stores:
         settings = _cargo_settings(Path(stores["CARGO_HOME"]))
         yield from (Path(value) for key, value in settings.items() if _is_cargo_folder(key, value))
+        # Cargo's libgit2 opens no checkout if this file exists and cannot be read.
+        if not _MAY_BE_SECRET.search(text_of(_GIT_SETTINGS)):
+            yield _GIT_SETTINGS
 
 
 def maven_settings(installation: Path) -> Iterator[Path]:
     """Maven does not start without its installation's own settings."""
     for folder in (installation / "conf", (installation / "conf").resolve()):
         yield from (folder / name for name in ("logging", "m2.conf", "toolchains.xml"))
-        settings = _without_comments(folder / "settings.xml")
-        if not re.search("(?i)passw|passphrase|token|secret|httpHeaders", settings) and "@" not in settings:
+        if not _MAY_BE_SECRET.search(_without_comments(folder / "settings.xml")):
             yield folder / "settings.xml"
 
 

@@ -68,3 +68,11 @@ async def test_maven_and_gradle_get_their_packages_and_no_password(tmp_path):
     job = await inside(repository(tmp_path / "repo", {"pom.xml": ""}), shell_of(home))
     jars = '. ~/.mavenrc; cat "${3#*=}/a.jar" "$GRADLE_RO_DEP_CACHE/modules-2/b.jar"'
     assert await job.output(f"{jars}; cat {home}/.m2/settings.xml {home}/.gradle/*.properties; true") == "maven gradle"
+
+
+@pytest.mark.needs("go")
+async def test_a_project_that_gains_go_gets_a_cache_that_no_candidate_wrote(tmp_path):
+    job = await inside(repository(tmp_path / "repo", {"README": ""}), shell_of(tmp_path / "home"))
+    await job.check("mkdir -p ~/.cache/go-build/planted", {"a.go": "package a"})
+    names = (await job.output("ls ~/.cache/go-build")).split()
+    assert "README" in names and "planted" not in names
