@@ -123,14 +123,19 @@ async def test_a_plain_folder_has_its_generated_files_and_no_repository(colony, 
 
 async def test_submodules_come_without_secrets_and_no_ant_changes_the_overlay(colony, tmp_path):
     report = '<testsuite><testcase name="old"><failure/></testcase></testsuite>'
-    repository(tmp_path / "repo/lib/deep", {"inner.txt": "inner\n"})
+    repository(tmp_path / "repo/lib/deep", {"inner.txt": "inner\n", ".netrc": "", "live.yml": TOKEN})
     lib = repository(tmp_path / "repo/lib", {"units.py": "A\n", "conf.py": "committed\n", "sample.xml": report})
     files = {".gitignore": "_version.py\n", ".gitattributes": "* eol=crlf\n", "_version.py": "V\n"}
     repo = repository(tmp_path / "repo", CALC | files)
     write(lib, {"units.py": "edited\n", "conf.py": TOKEN, ".env": "A=1", "test.key": "made up\n"})
     selection = await colony.send(repo, "lib/test.key")
-    assert [one.path for one in selection.left_out] == ["lib/.env", "lib/conf.py"]
-    command = "cat _version.py lib/{units.py,conf.py,test.key,deep/inner.txt}; ls lib/.env 2>&-; git status --short"
+    assert [one.path for one in selection.left_out] == [
+        "lib/.env",
+        "lib/conf.py",
+        "lib/deep/.netrc",
+        "lib/deep/live.yml",
+    ]
+    command = "cat _version.py lib/{units.py,conf.py,test.key,deep/inner.txt}; ls lib/{.env,deep/.netrc,deep/live.yml} 2>&-; git status --short"
     expected = "V\nedited\ncommitted\nmade up\ninner\n"
     assert await colony.says(command) == (await colony.agent_runs(command)).output == expected
     assert await colony.says("[ _version.py -ot calc.py ] && echo older") == "older\n"

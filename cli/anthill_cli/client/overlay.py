@@ -6,11 +6,12 @@ from pathlib import Path
 from anthill.base.errors import AnthillError
 from anthill.contracts.guardians.workspaces import MAX_SOURCE_BYTES
 from anthill.selection.overlay import FACTS, FOLDER, MAX_BYTES, MAX_FILES, Facts, Head, Kind
-from anthill.selection.rule import folders_of, readable
+from anthill.selection.rule import Rule, folders_of, is_generated, readable
 from anthill.selection.wire import MAX_LEFT_OUT, MAX_UNCOMMITTED, LeftOut, Selection
 from anthill_cli.client.git import Git
 from anthill_cli.client.git_trees import files_on_disk, folder_tree, on_folder, write_tree
-from anthill_cli.client.selection import Chosen, Entry, choose, entries_of, existing
+from anthill_cli.client.ignored import content_of
+from anthill_cli.client.selection import Chosen, Entry, blob_of, choose, entries_of, existing
 
 _POINTER = b"version https://git-lfs"
 
@@ -63,7 +64,6 @@ class OverlayWriter:
             self._plain.append(name)
 
     def _add_submodule(self, prefix: str, include: list[str]) -> None:
-        """Its files are chosen by the same rule as the project's."""
         folder = self._folder / prefix
         if folder.resolve() != folder or not (folder / ".git").exists():
             return
@@ -77,13 +77,23 @@ class OverlayWriter:
             self._left_out.append(LeftOut(path=readable(prefix), kind="repository", reason=reason))
             return
         if self._take(prefix, folder, files):
-            tree = folder_tree(self._private, folder, chosen, files, git)
-            self._entries |= {prefix + name: entry for name, entry in entries_of(self._private, tree).items()}
+            entries, rule = (
+                entries_of(self._private, folder_tree(self._private, folder, chosen, files, git)),
+                Rule(include),
+            )
+            for name, entry in entries.items():
+                if name not in chosen.committed or self._is_no_secret(folder, name, entry, chosen, rule):
+                    self._entries[prefix + name] = entry
             self._taken += [prefix + name for name in (*chosen.ignored, *chosen.staged, *chosen.edited)]
-            for one in chosen.selection.left_out:
+            for one in (*chosen.selection.left_out, *rule.left_out):
                 self._left_out.append(one.model_copy(update={"path": readable(prefix) + one.path}))
             for name, patterns in chosen.submodules.items():
                 self._add_submodule(f"{prefix}{name}/", patterns)
+
+    def _is_no_secret(self, folder: Path, name: str, entry: Entry, chosen: Chosen, rule: Rule) -> bool:
+        """Being committed says little here: people keep secrets in a submodule to keep them out of the project."""
+        content = self._private.blob(blob_of(entry)) if name in chosen.held_back else content_of(f"{folder}/{name}")
+        return (is_generated(name) or rule.takes_name(name)) and rule.takes_content(name, content)
 
     def _take(self, place: str, folder: Path, files: list[str]) -> bool:
         size = sum(os.lstat(f"{folder}/{name}").st_size for name in files)
