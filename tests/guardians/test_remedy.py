@@ -2,15 +2,14 @@
 
 import os
 import subprocess
-from dataclasses import replace
 
 import pytest
 
 from anthill_guardians.diagnostics import diagnose
-from anthill_guardians.sandbox import isolation, remedy
+from anthill_guardians.sandbox import remedy
 from anthill_guardians.sandbox.isolation import Job, Limits
 from anthill_guardians.sandbox.sandbox import open_sandbox
-from anthill_guardians.sandbox.syscalls import handover
+from tests.harness.stack import write
 
 APPARMOR = {"kernel/apparmor_restrict_unprivileged_userns": "1\n"}
 PROFILE = [
@@ -55,7 +54,7 @@ async def test_diag_gives_one_command_for_each_cause(tmp_path, monkeypatch, prog
 
 
 async def test_a_host_that_allows_no_supervisor_is_safe_and_says_so(tmp_path, monkeypatch):
-    monkeypatch.setattr(isolation, "handover", lambda abi: replace(handover(abi), program=b""))  # the kernel refuses it
+    monkeypatch.setattr(remedy, "_SETTINGS", write(tmp_path / "sys", {"kernel/yama/ptrace_scope": "2\n"}))
     sandbox = await open_sandbox(tmp_path / "trees", Limits(2**30, 2**20, 32), bubblewrap=False)
     (outside := tmp_path / "outside").touch(0o600)
     async with sandbox.folder() as root:

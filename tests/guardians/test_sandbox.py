@@ -114,6 +114,17 @@ async def test_a_link_left_in_tmp_does_not_move_a_mount_point(sandbox):
     assert (ran.exit_code, ran.stdout.count("bin\n")) == (0, 1)
 
 
+@pytest.mark.parametrize("sandbox", WITH_LOOPBACK[:1], indirect=True)
+async def test_a_link_in_the_place_of_tmp_is_not_mounted(sandbox, tmp_path):
+    (tmp_path / "private").touch()
+    async with sandbox.folder() as root:
+        for name in ("tmp", "shm"):
+            (root / name).rmdir()
+            (root / name).symlink_to(tmp_path)
+        ran = await sandbox.run(Job("ls /tmp /dev/shm", root, 60))
+    assert ran.exit_code == 0 and "private" not in ran.stdout
+
+
 async def test_a_command_can_use_its_tree_and_its_tools(run):
     ran = await run("mkdir a && echo hi >a/b && mv a/b c && cat c >$TMPDIR/d && " + python("print(open('c').read())"))
     assert (ran.exit_code, ran.stdout.strip()) == (0, "hi"), ran

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import signal
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
@@ -10,6 +11,7 @@ from anthill.base.errors import AnthillError
 from anthill_guardians.sandbox.sandbox import remove
 
 _SHARED_MEMORY = (Path("/dev/shm"), Path("/dev/mqueue"))
+_DYING_SECONDS = 0.002
 
 
 class Container:
@@ -37,7 +39,7 @@ class Container:
                 await self._clear()
 
     async def _clear(self) -> None:
-        _reap_orphans()
+        await _end_children()
         for folder in (self._tmp, *_SHARED_MEMORY):
             for entry in _entries(folder):
                 await remove(entry)
@@ -51,10 +53,14 @@ def _entries(folder: Path) -> list[Path]:
     return [*folder.iterdir()] if folder.is_dir() and not folder.is_symlink() else []
 
 
-def _reap_orphans() -> None:
+async def _end_children() -> None:
+    """A killed process holds its ports until it is gone, and the copy for a cancelled job may still be running."""
     with suppress(ChildProcessError):
-        while os.waitpid(-1, os.WNOHANG)[0]:
-            pass
+        while True:
+            if not os.waitpid(-1, os.WNOHANG)[0]:  # noqa: ASYNC222 (it does not block)
+                with suppress(ProcessLookupError):
+                    os.kill(-1, signal.SIGKILL)
+                await asyncio.sleep(_DYING_SECONDS)
 
 
 def _has_ipc_objects() -> bool:

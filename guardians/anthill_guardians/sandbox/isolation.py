@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from anthill_guardians.sandbox import landlock, mounts
+from anthill_guardians.sandbox.remedy import may_read_children
 from anthill_guardians.sandbox.syscalls import Namespaces, compile_filter, handover
 
 _SYSTEM = (
@@ -164,6 +165,7 @@ class Isolation:
             late |= {"/dev": landlock.WRITE, "/tmp": landlock.WRITE}
         else:
             supervisor = vars(handover(self.landlock_abi)) | {"writable": [*self._private(job), *job.writable]}
+            supervisor |= {} if may_read_children() else {"program": b""}  # the kernel refuses that, so it falls back
         # On some kernels RLIMIT_NPROC counts all of the user's threads, so those that exist now are added to it.
         threads = int(Path("/proc/loadavg").read_text().split()[3].partition("/")[2]) + 4 * limits.processes
         return {

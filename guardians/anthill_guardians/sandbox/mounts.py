@@ -23,7 +23,11 @@ def options(root: Path, readable: Iterable[str], writable: list[str], *, network
         "/dev",
     ]
     chosen += [] if network else ["--unshare-net"]
-    chosen += ["--bind", str(root / "tmp"), "/tmp", "--bind", str(root / "shm"), "/dev/shm"]
+    for own, place in ((root / "tmp", "/tmp"), (root / "shm", "/dev/shm")):
+        if own.is_symlink():  # an earlier job in this root left it, and bubblewrap would mount its target
+            own.unlink()
+            own.mkdir()
+        chosen += ["--bind", str(own), place]
     mounted: tuple[str, ...] = ()
     for path in sorted(set(map(Path, readable))):
         if not f"{path}/".startswith(mounted) and os.access(path, os.F_OK):

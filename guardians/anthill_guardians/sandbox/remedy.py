@@ -15,8 +15,11 @@ _INSTALLERS = {
 }
 _SWITCHES = {"kernel.unprivileged_userns_clone": 1, "user.max_user_namespaces": 15_000}
 _PROFILE = "/etc/apparmor.d/anthill-bwrap"
-NO_CHMOD = "In jobs, chmod does nothing, because this host has taken seccomp's one listener."
-NO_CHMOD_FIX = "On WSL, remove networkingMode=mirrored from .wslconfig, and run `wsl --shutdown`."
+NO_CHMOD = "In jobs, chmod does nothing, because this host allows no supervisor."
+NO_CHMOD_FIX = (
+    "On WSL, remove networkingMode=mirrored from .wslconfig, and run `wsl --shutdown`."
+    " Elsewhere, set kernel.yama.ptrace_scope to 1."
+)
 TURNED_OFF = "ANTHILL_BUBBLEWRAP is false. Remove that setting, and start Anthill again."
 
 
@@ -40,6 +43,11 @@ def remedy(program: str | None, fault: str | None) -> str:
     if not commands:
         return f"Bubblewrap cannot start here ({fault}), as in most containers. Use the host, or Docker Compose."
     return f"Here {', and '.join(causes)}. Run this, and start Anthill again: {' && '.join(commands)}"
+
+
+def may_read_children() -> bool:
+    """The supervisor reads a call's paths from its job's memory, which a hardened host forbids."""
+    return _setting("kernel.yama.ptrace_scope") not in ("2", "3")
 
 
 def _allow(program: str) -> str:
