@@ -6,7 +6,6 @@ from typing import Annotated
 import typer
 
 from anthill.base.errors import AnthillError
-from anthill.base.passwords import hide_passwords
 from anthill.base.settings import load_settings
 from anthill_cli.client.connect import reported
 from anthill_cli.client.trust import CommandKey, DotEnv, ProjectCommand
@@ -42,7 +41,7 @@ def trust(
 def _trust_command(key: CommandKey, name: str, how: str, deny: bool) -> None:
     if (found := ProjectCommand.of(Path(), key)) is None:
         raise AnthillError(f"There is no anthill.yaml with a `{key}` in the current folder.")
-    say(f"  {hide_passwords(found.content.decode())}")
+    say(f"  {found.content.decode()}")  # whole: what looks like a password may be a command
     found.record("denied" if deny else "trusted")
     verdict = "is not trusted" if deny else f"may run {how}, until the command changes"
     say(f"This {name}, from {found.path}, {verdict}.")

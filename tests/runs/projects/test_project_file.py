@@ -60,8 +60,8 @@ def test_its_set_up_gets_the_network_only_once_the_user_trusts_it(stack, model, 
     def described(setup):
         return {"anthill.yaml": f"setup: {setup}\ncheck: test -f made && grep -q fixed notes.txt\n"}
 
-    repo = repository(tmp_path / "repo", {"notes.txt": "broken\n", **described("echo >other")})
-    assert "echo >other" in stack.command("trust", "--setup", cwd=repo).stderr
+    repo = repository(tmp_path / "repo", {"notes.txt": "broken\n", **described('TOKEN="a$(./b)" echo >other')})
+    assert 'TOKEN="a$(./b)" echo >other' in stack.command("trust", "--setup", cwd=repo).stderr
     write(repo, described("echo >made"))
     run = stack.build(repo, check=None)
     assert (run["failure"]["code"], run["model_calls"]) == ("UNTRUSTED_SETUP", 0), run
