@@ -25,7 +25,7 @@ from anthill.contracts.guardians.installed import (
     source_folders,
 )
 from anthill.contracts.guardians.managers import Shell
-from anthill.contracts.guardians.node_modules import linked_packages, own_packages, packages_to_copy
+from anthill.contracts.guardians.node_modules import linked_parts, own_packages, packages_to_copy
 from anthill.contracts.guardians.programs import installations, parts_of, words_of
 from anthill.contracts.guardians.workspaces import Toolchain
 
@@ -55,37 +55,43 @@ class _Found:
     """Where the Python on PATH imports from."""
 
 
-def find_toolchain(environment: Mapping[str, str], project: Path | None = None, commands: str = "") -> Toolchain:
-    """`commands` may name programs by their full paths, folders of the project, and conda environments."""
+def find_toolchain(
+    environment: Mapping[str, str], project: Path | None = None, commands: str = "", declared: str = ""
+) -> Toolchain:
+    """`commands` may name programs, folders of the project, and conda environments.
+
+    So may `declared`, the commands in the project's own file, but a full path there exposes nothing.
+    """
     shell = Shell(go_settings(Shell(environment)) | dict(environment))
     stores, project = find_stores(shell), project and project.resolve()
     variables = {
-        name: value
+        name: ":".join(_by_real_path(part, project) for part in value.split(":")) if name.endswith("PATH") else value
         for name, value in shell.variables.items()
         if _VARIABLES.fullmatch(name) and not URL_WITH_PASSWORD.search(value)
     }
     located = [Path(part) for name in filter(_LOCATES_FILES.search, variables) for part in variables[name].split(":")]
     # Our own Python has pytest. A new project has no environment to prefer to it.
-    own, theirs = [str(Path(sys.executable).parent)], environment.get("PATH", os.defpath).split(os.pathsep)
+    own, theirs = [str(Path(sys.executable).parent)], variables.get("PATH", os.defpath).split(os.pathsep)
     path = [folder for folder in (theirs + own if project else own + theirs) if folder.startswith("/")]
-    found = _Found(variables | stores, path, {*located, *readable_parts(stores), *parts_of(Path(sys.base_prefix))})
+    found = _Found(variables | stores, [*path], {*located, *readable_parts(stores), *parts_of(Path(sys.base_prefix))})
     installed = find_installed(project) if project else Installed([], [], [])
     if project:
-        _add_project(found, shell, project, installed, commands)
+        _add_project(found, shell, project, installed, f"{commands}\n{declared}")
     else:
         _add_python(found, shell, None)
-    search_path = found.variables["PATH"] = os.pathsep.join(dict.fromkeys(found.path))
+    found.variables["PATH"] = os.pathsep.join(dict.fromkeys(found.path))
+    # The project's own programs may be links to anywhere. They are followed only if the user has them on PATH.
+    search_path = os.pathsep.join(one for one in found.path if one in path or not _is_within(project, one))
 
     imported = [folder for one in found.environments for folder in import_folders(one)]
     found.wanted |= {
         *imported,
         *found.search_path,
-        *installations(search_path, found.environments, commands, shell.home),
+        *installations(search_path, found.environments, commands, declared, shell.home),
     }
     if not project:
         return Toolchain(variables=found.variables, readable=_readable(found.wanted, [shell.home, Path.home()]))
-    # Paths inside a dependency folder are readable already. Listing one separately would expose a link's target.
-    outside = {path for path in found.wanted if not path.is_relative_to(project)}
+    outside = {path for path in found.wanted if not _leads_into(project, path, installed)}
     return Toolchain(
         variables=found.variables,
         readable=_readable({*outside, *installed.folders}, [shell.home, Path.home(), project]),
@@ -118,8 +124,25 @@ def import_roots(project: Path, environments: list[Path], more: Iterable[Path] =
     """Only the first one's editable installs count: in a monorepo, two may each have a package of the same name."""
     folders = [folder for one in environments[:1] for folder in import_folders(one)]
     folders += [folder for one in environments for folder in source_folders(one, project, one == environments[0])]
-    own = (folder for folder in (*folders, *more) if folder.is_relative_to(project) and has_modules(folder))
+    folders = [Path(_by_real_path(str(folder), project)) for folder in (*folders, *more)]
+    own = (folder for folder in folders if folder.is_relative_to(project) and has_modules(folder))
     return [*dict.fromkeys(str(folder.relative_to(project)) for folder in own)][:_MAX_IMPORT_ROOTS]
+
+
+def _is_within(project: Path | None, path: str) -> bool:
+    return project is not None and "\0" not in path and Path(os.path.realpath(path)).is_relative_to(project)
+
+
+def _by_real_path(path: str, project: Path | None) -> str:
+    """A shell may have reached the project through a link. Only under its real name is a path moved to the copy."""
+    is_aliased = project and path.startswith("/") and not Path(path).is_relative_to(project)
+    return os.path.realpath(path) if is_aliased and _is_within(project, path) else path
+
+
+def _leads_into(project: Path, path: Path, installed: Installed) -> bool:
+    """Paths inside a dependency folder are readable already. Listing one separately would expose a link's target."""
+    real = Path(_by_real_path(str(path), project))
+    return real.is_relative_to(project) and (real == path or not any(map(real.is_relative_to, installed.folders)))
 
 
 def _add_project(found: _Found, shell: Shell, project: Path, installed: Installed, commands: str) -> None:
@@ -134,7 +157,7 @@ def _add_project(found: _Found, shell: Shell, project: Path, installed: Installe
     everything = {folder: folder for folder in installed.folders} | places
     found.links = {str(place.relative_to(project)): str(real) for place, real in everything.items()}
     found.links |= own_packages(project, installed)
-    found.wanted |= set(linked_packages(project, installed))
+    found.wanted |= set(linked_parts(project, installed))
 
     if node := managers.nvm_installation(shell, folders[0]):
         found.path.insert(0, str(node / "bin"))
@@ -160,11 +183,11 @@ def _add_project(found: _Found, shell: Shell, project: Path, installed: Installe
 
 def _add_python(found: _Found, shell: Shell, project: Path | None) -> bool:
     """Returns whether the user has a pytest of their own on PATH."""
-    path = os.pathsep.join(found.path)
+    path = os.pathsep.join(one for one in found.path if not _is_within(project, one))  # nothing of its may be run here
     python = shutil.which("python", path=path) or shutil.which("python3", path=path)
     theirs = os.pathsep.join(folder for folder in found.path if Path(folder) != Path(sys.executable).parent)
     pytest = shutil.which("pytest", path=theirs)
-    if not python or (project and Path(python).parent.resolve().is_relative_to(project)):
+    if not python:
         return bool(pytest)
     # PYTHONPATH may name the project, whose sitecustomize.py would then be run.
     variables = {**shell.variables, **found.variables, "PATH": path, "PYTHONPATH": ""}

@@ -8,7 +8,7 @@ import os
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, Self
+from typing import TYPE_CHECKING, Literal, Self
 
 from anthill.base.env_files import parse_env_file, read_start
 from anthill.base.errors import AnthillError
@@ -17,6 +17,9 @@ from anthill.base.passwords import hide_url_passwords
 from anthill.base.settings import NAMES, Source, load_settings
 from anthill_cli.embedded.home import Home
 from anthill_cli.terminal import say
+
+if TYPE_CHECKING:
+    from anthill.contracts.kernel.project_file import ProjectFile
 
 CommandKey = Literal["setup", "check"]
 _CONSEQUENCES = {
@@ -78,14 +81,8 @@ class ProjectCommand(_Trustable):
 
     @classmethod
     def of(cls, folder: Path, key: CommandKey) -> Self | None:
-        names = [path.name for path in folder.glob("[Aa][Nn][Tt]*") if path.is_file()]
-        if not names:
-            return None
-        from anthill.contracts.kernel.project_file import ProjectFile, find_project_file  # slow to import
-
-        if name := find_project_file(names):
-            command = getattr(ProjectFile.parse(name, read_start(folder / name)), key)
-            return cls(folder.resolve() / name, command.encode(), key) if command else None
+        if (found := _project_file(folder)) and (command := getattr(found[1], key)):
+            return cls(found[0], command.encode(), key)
         return None
 
     def _record(self, home: Home) -> Path:
@@ -97,6 +94,24 @@ def trusted_setup(folder: Path | None) -> str | None:
     with suppress(AnthillError):  # the kernel reports a mistake, in the file as it arrived
         if folder and (found := ProjectCommand.of(folder, "setup")) and found.verdict() == "trusted":
             return found.content.decode()
+    return None
+
+
+def declared_commands(folder: Path | None, *, with_check: bool) -> str:
+    """What a project's anthill.yaml would run in the sandbox. It is untrusted, and only for finding tools."""
+    with suppress(AnthillError):
+        if folder and (found := _project_file(folder)):
+            commands = [with_check and found[1].check, *(service.command for service in found[1].backing())]
+            return "\n".join(command for command in commands if command)
+    return ""
+
+
+def _project_file(folder: Path) -> "tuple[Path, ProjectFile] | None":
+    if names := [path.name for path in folder.glob("[Aa][Nn][Tt]*") if path.is_file()]:
+        from anthill.contracts.kernel.project_file import ProjectFile, find_project_file  # slow to import
+
+        if name := find_project_file(names):
+            return folder.resolve() / name, ProjectFile.parse(name, read_start(folder / name))
     return None
 
 

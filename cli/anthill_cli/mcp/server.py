@@ -17,12 +17,11 @@ from pydantic import Field
 from anthill.base.errors import AnthillError
 from anthill.base.settings import Settings
 from anthill.base.wire import ColonyId
-from anthill.contracts.guardians.toolchain import find_toolchain
 from anthill.contracts.kernel import colonies as api
 from anthill.contracts.kernel.steering import Hint
 from anthill.contracts.turn.models import ModeChoice
 from anthill.selection.wire import Included
-from anthill_cli.client.connect import is_local
+from anthill_cli.client.connect import toolchain_for
 from anthill_cli.client.project import Project, open_project
 from anthill_cli.client.trust import trusted_setup
 from anthill_cli.flags import MODE_HELP, TOKENS_HELP, only_given
@@ -76,16 +75,16 @@ class _Tools:
         (settings, project), colony_id = await _in_thread(lambda: self._open(folder, include)), secrets.token_hex(4)
 
         def request() -> api.ColonyRequest:
-            shares_tools = is_local(settings)
+            used_setup = setup or trusted_setup(project.folder)
             return api.ColonyRequest(
                 colony_id=colony_id,
                 task=goal,
                 check=check,
-                setup=setup or trusted_setup(project.folder),
+                setup=used_setup,
                 selection=project.selection,
                 mode=mode,
                 budget_constraints=api.BudgetConstraints(**only_given(max_total_tokens=max_tokens)),
-                toolchain=find_toolchain(os.environ, project.folder, f"{check} {setup}") if shares_tools else None,
+                toolchain=toolchain_for(settings, project.folder, check, used_setup),
             )
 
         self._runs[colony_id] = BackgroundRun(settings, colony_id, project, request)

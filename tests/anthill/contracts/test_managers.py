@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 
 from anthill.contracts.guardians.downloads import cargo_config
 from anthill.contracts.guardians.toolchain import find_toolchain
+from anthill_cli.client import connect
 from tests.harness.stack import write
 
 
@@ -90,6 +91,76 @@ def test_nothing_of_the_projects_is_run_even_if_the_shell_points_at_it(find, tmp
     for folder in (project / ".venv/bin", os.path.dirname(sys.executable)):  # noqa: PTH120
         find({}, {".venv/pyvenv.cfg": ""}, PATH=str(folder), PYTHONPATH=str(project))
     assert not ran.exists()
+
+
+def program(path):
+    (write(path.parent, {path.name: "#!/bin/sh\n"}) / path.name).chmod(0o755)
+    return path
+
+
+def link(place, target):
+    place.parent.mkdir(parents=True, exist_ok=True)
+    place.symlink_to(target)
+
+
+def test_a_program_that_lies_among_private_files_comes_alone(find, tmp_path):
+    link(tmp_path / "bin/mailpit", mailpit := program(tmp_path / "home/Downloads/mailpit"))
+    tools = find({"Downloads/taxes.pdf": ""}, {}, "mailpit")
+    assert reaches(tools, mailpit) and not reaches(tools, mailpit.with_name("taxes.pdf"))
+
+
+def test_the_links_in_a_projects_own_environment_expose_nothing(find, tmp_path):
+    programs = tmp_path / "project/.venv/bin"
+    link(programs / "uv", program(tmp_path / "drive/notes"))
+    link(programs / "down", program(programs / "a/b/c/d/x").parent)
+    link(programs / "python", "down/../../../../drive/python")
+    program(programs / "drive/python")
+    tools = find({}, {".venv/pyvenv.cfg": ""})
+    assert first_on_path(tools) == str(programs) and not reaches(tools, tmp_path / "drive/notes")
+
+
+def test_a_project_that_the_shell_reached_through_a_link_stays_unreadable(find, tmp_path):
+    link(alias := tmp_path / "alias", tmp_path / "project")
+    project = {
+        "lib/a.py": "",
+        "more/b.py": "",
+        ".venv/pyvenv.cfg": "",
+        ".venv/lib/p/site-packages/a.pth": f"{alias}/more",
+    }
+    tools = find({}, project, PYTHONPATH=f"{alias}/lib")
+    assert not [path for path in tools.readable if path.startswith(str(alias))]
+    assert (tools.variables["PYTHONPATH"], tools.import_roots) == (f"{tmp_path}/project/lib", ["more"])
+
+
+def test_a_linked_package_comes_without_its_secrets(find, tmp_path):
+    hidden = [".env", ".git/config", "credentials.json"]
+    files = dict.fromkeys(["lib/a.js", "node_modules/b/b.js", *hidden], "") | {"package.json": '{"name": "shared"}'}
+    link(tmp_path / "project/node_modules/shared", shared := write(tmp_path / "shared", files))
+    tools = find({}, {"package.json": '{"dependencies": {"shared": "file:../shared"}}'})
+    assert [name for name in files if not reaches(tools, shared / name)] == hidden
+
+
+def test_condas_history_stays_out_if_it_holds_a_password(find, tmp_path):
+    history = ".conda/envs/shop/conda-meta/history"
+    tools = find({history: "# cmd: conda install -c https://ana:swordfish@host a"}, {"environment.yml": "name: shop"})
+    assert tools.environments and not reaches(tools, tmp_path / "home" / history)
+
+
+def test_an_active_environment_in_the_project_keeps_the_users_own_packages(find, tmp_path):
+    program(python := tmp_path / "project/.venv/bin/python")
+    tools = find({}, {".venv/pyvenv.cfg": ""}, PATH=str(python.parent))
+    assert tools.variables["PYTHONUSERBASE"] == f"{tmp_path}/home/.local"
+
+
+def test_the_check_in_anthill_yaml_chooses_the_environment_but_exposes_no_full_path(tmp_path, monkeypatch):
+    tool = program(tmp_path / "private/bin/tool")
+    files = {f"{folder}/.venv/{name}": "" for folder in ("api", "web") for name in ("pyvenv.cfg", "bin/pytest")}
+    project = write(tmp_path / "project", files | {"anthill.yaml": f"check: cd web && pytest && {tool}"})
+    monkeypatch.setattr(os, "environ", {"PATH": str(tmp_path / "bin")})
+    monkeypatch.setattr(connect, "is_local", lambda _: True)
+    tools = connect.toolchain_for(None, project, None, None)
+    assert first_on_path(tools) == f"{project}/web/.venv/bin" and not reaches(tools, tool)
+    assert first_on_path(connect.toolchain_for(None, project, "cd api && pytest", None)) == f"{project}/api/.venv/bin"
 
 
 _TEXT = st.text(st.characters(codec="utf-8", exclude_characters="@\n"))
