@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import shlex
 import socket
 import subprocess
@@ -22,7 +23,7 @@ from tests.harness.model import in_turn
 from tests.harness.packages import repack, wheel
 from tests.harness.projects import BROKEN, CALC, FIX
 from tests.harness.runner import Runner
-from tests.harness.stack import SECRET, Stack, repository, wait_for
+from tests.harness.stack import SECRET, Stack, repository, wait_for, write
 
 needs_bwrap = pytest.mark.needs("bwrap")
 
@@ -76,6 +77,21 @@ async def test_losing_the_runner_is_no_fault_of_a_job_and_ends_a_service(tmp_pat
                 await job
         assert lost.value.status == 503 and (await service).exit_code != 0
         assert "does not answer" in await sandbox.isolation_fault()
+
+
+@needs_bwrap
+async def test_the_copy_of_a_cancelled_jobs_tmp_does_not_go_on_into_the_next_job(tmp_path):
+    (write(tmp_path / "bin", {"cp": "#!/bin/sh\nexec sleep 600\n"}) / "cp").chmod(0o755)
+    with Runner(tmp_path / "run/runner.sock", PATH=f"{tmp_path}/bin:{os.environ['PATH']}") as runner:
+        sandbox = await connected(runner, tmp_path)
+        async with sandbox.folder() as root:
+            (root / "tmp/large").touch()
+            job = asyncio.create_task(sandbox.run(Job("true", root, 600)))
+            await asyncio.to_thread(wait_for, lambda: sleepers(runner))
+            job.cancel()
+            await asyncio.wait([job])
+            (root / "tmp/large").unlink()
+            assert (await sandbox.run(Job("grep -lx sleep /proc/*/comm; echo ran", root, 60))).stdout == "ran\n"
 
 
 @needs_bwrap
