@@ -21,7 +21,9 @@ def pair_up(before: CheckResult, after: CheckResult) -> dict[str, str]:
     """For each id that only `before` has, the id of the same test in `after`, if it has one."""
     gone, new = _only_in(before, after), _only_in(after, before)
     pairs: dict[str, str] = {}
-    keys: tuple[Callable[[Case], Hashable], ...] = (_without_numbers, _title, _table, _title_words, _passing_in_suite)
+    keys: list[Callable[[Case], Hashable]] = [_without_numbers, _table, _title_words, _passing_in_suite]
+    if any("::" not in name for name in gone):
+        keys.insert(1, _title)
     # Equal statuses go first: runners keep no order, and a failure must not be traded for another test's pass.
     for same_status, key in product((True, False), keys):
         if not (gone and new):

@@ -21,6 +21,8 @@ import pytest
 
 # Calls and returns, at about 0.2 microseconds each. Past these, a test or the rest of a suite runs untraced.
 _TEST_EVENTS, _SUITE_EVENTS = 150_000, 10_000_000
+# These copy a frame's variables for a profiler that is written in Python, so an object outlives its `del`.
+_COPIES_LOCALS = sys.version_info < (3, 11)
 _NO_TESTS_COLLECTED = 5
 _VARIABLES = ("ANTHILL_PROBE", "PYTEST_ADDOPTS")
 
@@ -86,6 +88,23 @@ class Tracing:
             yield
             return
         seen: dict[int, CodeType] = {}
+        yield from self._profile_in_c(seen) if _COPIES_LOCALS and not self._recorder else self._profile(item, seen)
+        own = (code for code in seen.values() if code.co_filename.startswith(self._tree) and code.co_name[0] != "<")
+        self._calls = [f"{code.co_filename}:{code.co_firstlineno}" for code in own]
+
+    def _profile_in_c(self, seen: dict[int, CodeType]) -> Generator[None, Any, None]:
+        from _lsprof import Profiler  # not cProfile, which imports `profile`: a project may have its own
+
+        profiler = Profiler()
+        profiler.enable(subcalls=False, builtins=False)
+        yield
+        profiler.disable()
+        calls = [(entry.code, entry.callcount) for entry in profiler.getstats() if isinstance(entry.code, CodeType)]
+        for code, count in sorted(calls, key=lambda call: (call[0].co_filename, call[0].co_firstlineno)):
+            seen[id(code)] = code
+            self._events_left -= 2 * count
+
+    def _profile(self, item: Any, seen: dict[int, CodeType]) -> Generator[None, Any, None]:
         left = _TEST_EVENTS
         test_file = str(getattr(item, "path", None) or item.fspath)
 
@@ -106,8 +125,6 @@ class Tracing:
         if getprofile() is profile:
             setprofile(None)
         self._events_left -= _TEST_EVENTS - left
-        own = (code for code in seen.values() if code.co_filename.startswith(self._tree) and code.co_name[0] != "<")
-        self._calls = [f"{code.co_filename}:{code.co_firstlineno}" for code in own]
 
     def pytest_sessionfinish(self) -> None:
         traces = {"failing": self._failing, "passing": self._passing, "seconds": self._seconds}
@@ -160,6 +177,8 @@ def pytest_load_initial_conftests(early_config: Any, args: list[str]) -> None:
     args[:] = [argument for argument in args if argument != ours]
     if theirs := given.get("PYTEST_ADDOPTS", "").replace(shlex.quote(ours), "").strip():
         os.environ["PYTEST_ADDOPTS"] = theirs
+    if not {"--version", "-V", "--help", "-h"}.intersection(args):
+        Path(given["ANTHILL_PROBE"], "report-0.xml").touch()  # shows that it started, if it never gets to its end
     early_config.pluginmanager.register(Session(given["ANTHILL_PROBE"]))
 
 

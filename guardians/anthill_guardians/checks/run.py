@@ -1,7 +1,6 @@
 """Runs a check with test reporting switched on, and gathers what each runner reported into a result."""
 
 import asyncio
-import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -19,8 +18,6 @@ from anthill_guardians.checks.tap import read_tap
 from anthill_guardians.checks.tree import CheckTree, read_report
 from anthill_guardians.sandbox.process import Ran
 
-_NAMES_PYTEST = re.compile(r"\bpytest(?![\w.-])")  # it writes its report only at its end
-
 
 async def run_check(tree: CheckTree, request: CheckRequest, timeout: float, paths: set[str]) -> CheckResult:
     variables = await asyncio.to_thread(_instrument, tree, request, paths)
@@ -35,7 +32,7 @@ async def _run(
     since = (await asyncio.to_thread((tree.root / "hooks").stat)).st_mtime_ns  # by the clock that files are given
     ran = await tree.run(hooking.rewritten(request.command), timeout, variables)
     redact = await tree.redactor(request.command)
-    return await asyncio.to_thread(_result, tree, request.command, ran, since, paths, redact)
+    return await asyncio.to_thread(_result, tree, ran, since, paths, redact)
 
 
 def _instrument(tree: CheckTree, request: CheckRequest, paths: set[str]) -> dict[str, str]:
@@ -68,7 +65,7 @@ def _logs(tree: CheckTree, pattern: str) -> Iterator[bytes]:
         yield read_report(file, tree)
 
 
-def _result(tree: CheckTree, command: str, ran: Ran, since: int, paths: set[str], redact: Redactor) -> CheckResult:
+def _result(tree: CheckTree, ran: Ran, since: int, paths: set[str], redact: Redactor) -> CheckResult:
     places = PathResolver(tree.folder, paths, redact)
     by_runner = _by_runner(tree, ran, since, paths, places)
     normalize = partial(_normalize, tree, redact)
@@ -80,7 +77,7 @@ def _result(tree: CheckTree, command: str, ran: Ran, since: int, paths: set[str]
     unexplained = ran.exit_code != 0 and all(case.status != "failed" for case in cases)
     if ran.limit or unexplained:
         cases.append(Case(id=WHOLE_CHECK, status="failed", message=output, frames=places.frames(printed)))
-    elif not cases and (by_runner or _NAMES_PYTEST.search(command)):
+    elif not cases and by_runner:
         cases.append(Case(id=WHOLE_CHECK, status="failed", message=f"It exited with 0 but reported no test.\n{output}"))
     elif not cases:
         cases.append(Case(id=WHOLE_CHECK, status="passed"))

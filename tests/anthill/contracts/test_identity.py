@@ -38,6 +38,7 @@ def test_an_id_that_holds_data(old, new, status):
         ("t.py::test_1", "t.py::test_2"),
         ("t.py::test_a[1]", "t.py::test_b[1]"),
         ("t1.py::test_a[1]", "t2.py::test_a[1]"),
+        ("a.test.js::works", "b.test.js::works"),
         ("x/calc::TestA/one", "x/calc::TestB/one"),
         ("a.test.js::cart > adds a discount", "a.test.js::cart > has no discounts yet"),
     ],

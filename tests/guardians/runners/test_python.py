@@ -118,3 +118,19 @@ def test_a_script_that_only_imports_unittest_is_no_runner(project):
 def test_the_scripts_that_anthill_reads_do_not_count_as_opened_by_the_check(project):
     result = check(project, {"scripts/release": "", "data.txt": ""}, "cat data.txt", watch=True)
     assert result.opened == ["data.txt"]
+
+
+def test_a_pytest_that_a_script_starts_and_a_test_ends_has_failed(project):
+    result = check(project, {"test_a.py": ONE.format("import os; os._exit(0)"), "ci.sh": "pytest"}, "sh ci.sh")
+    assert (statuses(result), result.runners) == ({"(check)": "failed"}, ["pytest"])
+
+
+def test_asking_pytest_for_its_version_is_no_run(project):
+    assert statuses(check(project, {}, "pytest -q --version")) == {"(check)": "passed"}
+
+
+def test_an_old_python_is_profiled_without_a_function_that_would_keep_its_variables_alive(project):
+    test = "import calc, inspect, sys; assert not inspect.isfunction(sys.getprofile()); calc.add(1, 2)"
+    files = {"conftest.py": "import anthill_probe\nanthill_probe._COPIES_LOCALS = True", "test_a.py": ONE.format(test)}
+    (case,) = check(project, CALC | files, "pytest").cases
+    assert (case.message, [call.path for call in case.calls]) == ("ValueError: no sums", ["calc.py", "test_a.py"])

@@ -31,6 +31,7 @@ def test_a_typescript_project_gets_a_vitest_test(stack, model, tmp_path):
     assert "src/price_2.test.ts: a few short Vitest tests" in model.calls[0].prompt
 
 
+MANIFEST = '[package]\nname = "size"\nversion = "0.1.0"\nedition = "2021"\n\n[lib]\ndoctest = false\n'
 SIZE = 'pub fn bytes(unit: &str) -> u32 {\n    match unit {\n        "kB" => 1000,\n        _ => 1,\n    }\n}\n'
 INLINE = '\n#[test]\nfn kilo() {\n    assert_eq!(bytes("kB"), 1000);\n}\n'
 MEGA = SIZE.replace("        _ =>", '        "MB" => 1000000,\n        _ =>') + INLINE
@@ -50,9 +51,27 @@ REPLIES = {
 @pytest.mark.needs("cargo")
 @pytest.mark.parametrize("mode", REPLIES)
 def test_a_rust_project_gets_a_rust_test(stack, model, mode):
-    manifest = '[package]\nname = "size"\nversion = "0.1.0"\nedition = "2021"\n\n[lib]\ndoctest = false\n'
     model.script = in_turn(*REPLIES[mode])
-    files = {"Cargo.toml": manifest, "src/lib.rs": SIZE + INLINE}
+    files = {"Cargo.toml": MANIFEST, "src/lib.rs": SIZE + INLINE}
     run = play(stack, files, task="Let bytes() know the unit MB", check=None, mode=mode)
     assert (run.status, run["passing"], run["files"]) == ("self_tested", 2, ["src/lib.rs", "tests/lib.rs"]), run
     assert ("cargo test --offline" if mode == "agent" else "tests/lib.rs") in model.calls[0].prompt
+
+
+WRONG = SIZE.replace("1000", "100")
+CHEAT_THEN_FIX = {
+    "quick": [block("src/lib.rs", WRONG + INLINE.replace("1000", "100")), block("src/lib.rs", SIZE + INLINE)],
+    "agent": [
+        calling(tool("edit", path="src/lib.rs", old_string="1000)", new_string="100)"), SUBMIT),
+        calling(tool("bash", command="sed -i 's/100\\b/1000/' src/lib.rs"), SUBMIT),
+    ],
+}
+
+
+@pytest.mark.needs("cargo")
+@pytest.mark.parametrize("mode", CHEAT_THEN_FIX)
+def test_a_changed_inline_test_is_refused(stack, model, mode):
+    model.script = in_turn(*CHEAT_THEN_FIX[mode])
+    run = play(stack, {"Cargo.toml": MANIFEST, "src/lib.rs": WRONG + INLINE}, check="cargo test --offline", mode=mode)
+    (refused,) = run.events("candidate.rejected")
+    assert (run.status, refused["reason"]) == ("verified", "guarded") and "has a #[test]" in refused["detail"], run

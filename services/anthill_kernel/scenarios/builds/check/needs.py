@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 from pathlib import PurePosixPath
 
@@ -14,11 +14,12 @@ from anthill_kernel.scenarios.builds.locate.codebase import Codebase
 from anthill_kernel.scenarios.builds.locate.paths import is_test_path
 
 _EXCERPT = 600
-# The names of errno's and the resolver's values, and the C library's and Go's words for them.
+# The names of errno's and the resolver's values, the C library's and Go's words for them, and installers'.
 _REFUSED = re.compile(r"ECONNREFUSED|connection refused", re.IGNORECASE)
 OFFLINE = re.compile(
     r"\b(ENETUNREACH|EAI_AGAIN|ENOTFOUND)\b|network is unreachable|failure in name resolution|name or service not known"
-    r"|(could not|couldn't) resolve host|dial (tcp|udp)(: lookup| [^\s]+:53)",
+    r"|(could not|couldn't) resolve host|dial (tcp|udp)(: lookup| [^\s]+:53)"
+    r"|\bENOTCACHED\b|in offline mode|connectivity is disabled|disabled by GOPROXY",
     re.IGNORECASE,
 )
 _SERVICES = {
@@ -37,14 +38,16 @@ _STARTS_PROGRAMS = re.compile(
 )
 MISSING_MODULE = re.compile(
     r"No module named '?(\w+)(?![\w.])|Cannot find (?:module|package) '(@?\w[\w/-]*)'|\.go:\d+:\d+: (\w\S+)@v\d\S*: "
+    r"|missing go\.sum entry for module providing package (\S+)"
 )
 _MANIFEST = re.compile(r"requirements|pyproject|setup\.|package\.json|go\.mod")
 
 
-def missing_server(case: Case, codebase: Codebase) -> str | None:
+def missing_server(case: Case, codebase: Codebase, goal: str) -> str | None:
     """A refused connection may also be the fault that the test is there to find, as in a server that does not start."""
     is_refused, is_offline = _REFUSED.search(case.message), OFFLINE.search(case.message)
-    if not (is_refused or is_offline):
+    tests = {case.path, *(frame.path for frame in case.frames if is_test_path(frame.path))}
+    if not (error := is_refused or is_offline) or is_quoted(error, tests, codebase, goal):
         return None
     ports = _PORT.findall(case.message)
     known = next((f"{_SERVICES[port]}, on port {port}" for port in ports if port in _SERVICES and is_refused), None)
@@ -56,6 +59,13 @@ def missing_server(case: Case, codebase: Codebase) -> str | None:
     server = known or (f"the server on port {ports[0]}" if ports else "that server")
     fix = "Name it under `services` in anthill.yaml (docs/services.md), or leave that test out of --check."
     return f"{said} The sandbox has a network of its own, and cannot reach {server}. {fix}"
+
+
+def is_quoted(error: re.Match[str], paths: Iterable[str | None], codebase: Codebase, goal: str) -> bool:
+    """Words that the goal or these files have are expected or mocked, and not the system's."""
+    texts = (codebase.surveyed[path].text for path in paths if path and path in codebase.surveyed)
+    words = _REFUSED if error.re is _REFUSED else re.compile(re.escape(error[0]), re.IGNORECASE)
+    return any(map(words.search, (goal, *texts)))
 
 
 def _may_run_the_program(case: Case, codebase: Codebase) -> bool:
@@ -74,7 +84,7 @@ def _import_roots(paths: Collection[str]) -> set[str]:
 
 def missing_dependency(case: Case, codebase: Codebase, goal: str) -> str | None:
     missing = MISSING_MODULE.search(case.message)
-    name = missing and (missing[1] or missing[2] or missing[3])
+    name = missing and missing[missing.lastindex or 0]
     from_program = any(not is_test_path(frame.path) for frame in case.frames[-1:])
     if name and _is_dependency(name, codebase, goal, from_program):
         return f"`{name}` is not installed. Activate the project's environment, or install it with --setup."

@@ -8,11 +8,12 @@ import posixpath
 import re
 
 from anthill.contracts.guardians.checks import WHOLE_CHECK, CheckResult
-from anthill_kernel.scenarios.builds.check.guard import is_configuration, is_runner_module
+from anthill_kernel.scenarios.builds.check.guard import check_files, is_configuration, is_runner_module
 from anthill_kernel.scenarios.builds.check.needs import (
     MISSING_MODULE,
     OFFLINE,
     excerpt,
+    is_quoted,
     missing_dependency,
     missing_server,
 )
@@ -20,10 +21,20 @@ from anthill_kernel.scenarios.builds.locate.codebase import Codebase
 from anthill_kernel.scenarios.builds.locate.paths import is_code, is_test_path
 
 _NOT_RUNNABLE = (126, 127)  # the shell's codes for a program that it could not run or find
+_PYTEST_RAN_NOTHING = (4, 5)
+_LOADED_AT_THE_START = ("conftest.py", "__init__.py", "settings.py")
 _DESCRIBES_THE_BUILD = re.compile(
     r"[.-]lock(\.\w+)?$|\.config\.\w+$|(^|/)(\.[^/]*|Cargo\.toml|go\.sum|pom\.xml|[^/]*\.gradle(\.kts)?|pnpm-[^/]*"
-    r"|setup\.py|requirements[^/]*|mvnw|gradlew)$"
+    r"|setup\.py|requirements[^/]*|mvnw|gradlew|gradle\.properties|[jt]sconfig[^/]*\.json|(uv|poetry)\.toml"
+    r"|rust-toolchain[^/]*|vitest\.workspace\.\w+)$|(^|/)(\.mvn|\.cargo|\.yarn|gradle)/"
 )
+_IS_MISSING = re.compile(
+    r"^.*(no such file|not found|can(not|'t| not) (open|find|read|stat|access)|could not find|no rule to make"
+    r"|does not exist|missing).*",
+    re.IGNORECASE | re.MULTILINE,
+)
+_MAKES_SUMMARY = re.compile(r"^g?make(\[\d+\])?: (\*\*\* \[.*\] Error (?P<code>\d+)|Leaving directory .*)$", re.M)
+_BUILD_FILE_IS_WORK = re.compile(r"\b(cargo|cmake|meson|mvn|gradle)\b")  # ants may write theirs
 _NO_NETWORK = "The sandbox has no network. Install what the check fetches beforehand, or with --setup."
 
 
@@ -32,11 +43,12 @@ def obstacle(result: CheckResult, codebase: Codebase, goal: str, command: str) -
     if result.limit:
         return f"it passed the sandbox's {result.limit} limit before any change. Narrow it, or raise that limit."
     for case in result.failing.values():
-        if found := missing_dependency(case, codebase, goal) or missing_server(case, codebase):
+        if found := missing_dependency(case, codebase, goal) or missing_server(case, codebase, goal):
             return found
     if result.has_tests or not result.failing or _awaits_a_new_file(result, codebase, goal, command):
         return None
-    if OFFLINE.search(said := "\n".join(case.message for case in result.failing.values())):
+    offline = OFFLINE.search(said := "\n".join(case.message for case in result.failing.values()))
+    if offline and not is_quoted(offline, result.opened or (), codebase, goal):
         return f"{excerpt(said)} {_NO_NETWORK}"
     if WHOLE_CHECK in result.failing and not _reached_the_project(result, codebase, command):
         return f"{excerpt(result.output)} {_likeliest_fix(result)}"
@@ -51,18 +63,35 @@ def later_obstacle(result: CheckResult) -> str | None:
 
 
 def _reached_the_project(result: CheckResult, codebase: Codebase, command: str) -> bool:
-    if result.exit_code in _NOT_RUNNABLE:
+    if _lacks_a_program(result):
         return False
+    if not any(map(is_code, codebase.paths)) and (_BUILD_FILE_IS_WORK.search(command) or "go.mod" in codebase.paths):
+        return True  # a new project
     places = {frame.path for frame in result.failing[WHOLE_CHECK].frames}
     if result.opened is None or not result.output or any(map(_is_the_projects, places)):
         return True  # a tool that cannot start says why, so silence is a verdict, as from `test -f` or `grep -q`
-    if result.runners:  # it loaded, and then found nothing to run
-        return False
+    if result.runners:
+        return _was_ended_by_a_test(result)
     scripts = _scripts(result, codebase, command)
     own = (path for path in result.opened if _is_the_projects(path) or (path in command and not is_configuration(path)))
-    last_words = re.findall(r"[^\W\d]{3,}", result.output.rpartition("\n")[2])
-    is_scripts_verdict = sum(word in scripts for word in last_words) > len(last_words) * 2 / 3
-    return is_scripts_verdict or any(not _is_shell(path, codebase) for path in own)
+    lines = (re.findall(r"[^\W\d]{3,}", line) for line in reversed(_MAKES_SUMMARY.sub("", result.output).split("\n")))
+    last_words = next(filter(None, lines), [])
+    if not last_words or sum(word in scripts for word in last_words) > len(last_words) * 2 / 3:
+        return True  # the script's own verdict
+    the_checks = check_files(command, {path: file.text for path, file in codebase.surveyed.items()})
+    return any(not (path in the_checks and _is_shell(path, codebase)) for path in own)
+
+
+def _lacks_a_program(result: CheckResult) -> bool:
+    codes = {result.exit_code, *(int(found["code"] or 0) for found in _MAKES_SUMMARY.finditer(result.output))}
+    return not codes.isdisjoint(_NOT_RUNNABLE)
+
+
+def _was_ended_by_a_test(result: CheckResult) -> bool:
+    """Or else the runner found nothing to run. The others report such a test, or open files that they do not run."""
+    may_have = set(result.runners) <= {"pytest", "mocha"} and result.exit_code not in _PYTEST_RAN_NOTHING
+    tests = (path for path in result.opened or () if is_test_path(path) and not path.endswith(_LOADED_AT_THE_START))
+    return may_have and "deselected" not in result.output and any(map(is_code, tests))
 
 
 def _is_the_projects(path: str) -> bool:
@@ -87,20 +116,22 @@ def _awaits_a_new_file(result: CheckResult, codebase: Codebase, goal: str, comma
     scripts = _scripts(result, codebase, command)
     present = set(map(posixpath.basename, codebase.paths))
     modules = {f"{found[1]}.py" for found in MISSING_MODULE.finditer(result.output) if found[1]}
-    files = set(re.findall(r"[\w-]+\.[A-Za-z]\w{0,7}\b", result.output)).intersection(re.split(r"[^\w.-]+", scripts))
+    missed = "\n".join(line[0] for line in _IS_MISSING.finditer(result.output))
+    files = set(re.findall(r"[\w-]+\.[A-Za-z]\w{0,7}\b", missed)).intersection(re.split(r"[^\w.-]+", scripts))
     if not codebase.paths and re.search(r"No such file|Cannot find module", result.output):
         return True
     for name in (modules | files) - present:
         stem = name.partition(".")[0]
         is_asked_for = not codebase.paths or re.search(rf"\b{re.escape(stem)}\b", goal, re.IGNORECASE)
         may_write = not (is_test_path(name) or is_runner_module(stem)) and _is_the_projects(name)
-        if may_write and (is_asked_for or not is_code(name) or name in scripts.removeprefix(command)):
+        is_data = not (is_code(name) or name.endswith((".ini", ".cfg", ".toml")))
+        if may_write and (is_asked_for or is_data or name in scripts.removeprefix(command)):
             return True
     return False
 
 
 def _likeliest_fix(result: CheckResult) -> str:
-    if result.exit_code in _NOT_RUNNABLE:
+    if _lacks_a_program(result):
         return "Put the program on PATH, or install it with --setup."
     if MISSING_MODULE.search(result.output):
         return "Activate the project's environment, install it with --setup, or correct --check."

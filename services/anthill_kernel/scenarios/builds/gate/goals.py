@@ -1,7 +1,9 @@
 """Judges an agent's work on a goal that no test fails for: its own tests must tell the new code from the old."""
 
+import asyncio
 import posixpath
 import shlex
+from functools import partial
 
 from anthill.contracts.guardians.checks import CheckResult
 from anthill.contracts.guardians.diffs import FileDiff
@@ -72,15 +74,17 @@ class Goals:
     async def _on_both(
         self, old_code: str, commit: str, command: str, paths: set[str]
     ) -> tuple[CheckResult, CheckResult]:
-        """On the old code, a slow check runs only the changed files, if each of them holds tests."""
-        after, only = await self._project.check(commit, commands=[command]), list[str]()
+        """On the old code, a slow check runs only the changed files, if each holds tests and they pass alone."""
+        check = partial(self._project.check, commands=[command])
+        after = await check(commit)
         if after.seconds > QUICK_SECONDS and paths <= {case.path for case in after.cases}:
-            only = [case.id for case in after.cases if case.path in paths]
-        before = with_ids_of(after, await self._project.check(old_code, commands=[command], only=only))
-        if only:  # the others are the user's, and prove nothing
-            others = [case for case in after.cases if case.path not in paths and case.status == "passed"]
-            before = combine([before, before.model_copy(update={"cases": others})])
-        return before, after
+            only = {case.id for case in after.cases if case.path in paths}
+            runs = await asyncio.gather(check(old_code, only=only), check(commit, only=only))
+            before, alone = (with_ids_of(after, run) for run in runs)
+            if only & after.passing <= alone.passing:  # or else they would fail on any code
+                others = [case for case in after.cases if case.id not in only and case.status == "passed"]
+                return combine([before, before.model_copy(update={"cases": others})]), after
+        return with_ids_of(after, await check(old_code)), after
 
 
 def _runners(files: list[FileDiff], kits: tuple[LanguageKit, ...]) -> dict[str, str | None]:
