@@ -47,6 +47,7 @@ def test_it_is_work(project, files, command):
 
 
 ENDS = {
+    "a runner that crashes": (CALC, "pytest -p calc.frob", "No module named 'calc.frob'"),
     "an option of a missing plug-in": (CALC, "pytest --frob", "unrecognized arguments"),
     "settings that are not there": (CALC, "pytest -c other.ini", "other.ini"),
     "a recipe that lacks a program": (*make("frob --report=out.xml"), "Put the program on PATH"),

@@ -112,5 +112,7 @@ def excerpt(output: str) -> str:
     lines = [clipped(line, _EXCERPT // 2) for line in output.split("\n") if not re.match(r"\s+at |\W*$", line)]
     if len(" | ".join(lines)) > _EXCERPT:
         lines = [line for line in lines if not re.search(r"(?i)warn", line)] or lines
+        if "Traceback (most recent call last)" in output:  # its cause is at its end
+            lines = lines[-2:]
         lines = [line for line in lines if re.search(r"(?i)error|fail|cause|fatal", line)] or lines[-3:]
     return f"{clipped(' | '.join(lines), _EXCERPT).removesuffix('.') or 'it printed nothing'}."
