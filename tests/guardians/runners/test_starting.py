@@ -2,6 +2,7 @@
 
 import pytest
 
+from anthill_kernel.scenarios.builds.check.needs import excerpt
 from anthill_kernel.scenarios.builds.check.starting import obstacle
 from anthill_kernel.scenarios.builds.locate.codebase import Codebase, SourceFile
 from tests.harness.checks import check
@@ -47,7 +48,6 @@ def test_it_is_work(project, files, command):
 
 
 ENDS = {
-    "a runner that crashes": (CALC, "pytest -p calc.frob", "No module named 'calc.frob'"),
     "an option of a missing plug-in": (CALC, "pytest --frob", "unrecognized arguments"),
     "settings that are not there": (CALC, "pytest -c other.ini", "other.ini"),
     "a recipe that lacks a program": (*make("frob --report=out.xml"), "Put the program on PATH"),
@@ -59,3 +59,8 @@ ENDS = {
 @pytest.mark.parametrize(("files", "command", "words"), ENDS.values(), ids=ENDS)
 def test_it_cannot_start(project, files, command, words):
     assert words in first_check(project, files, command)
+
+
+def test_a_long_traceback_is_quoted_by_its_cause():
+    lines = ["Traceback (most recent call last):", *['  File "hooks.py", line 1'] * 40, "OSError: not yours"]
+    assert excerpt("\n".join(f"INTERNALERROR> {line}" for line in lines)).endswith("OSError: not yours.")

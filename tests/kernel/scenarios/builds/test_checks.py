@@ -72,9 +72,9 @@ def test_a_check_with(stack, model, files, check):
 
 def test_xdist_reports_every_failure_with_what_it_ran(stack, model):
     model.script = in_turn(FIX)
-    run = play(
-        stack, CALC | {f"test_{number}.py": TEST for number in range(5)}, check=f"{PYTEST} -p xdist.plugin -x -n 2"
-    )
+    # This stack lives in pytest's default folder, so in a job that folder is a mount point, and not the job's own.
+    check = f"{PYTEST} -p xdist.plugin -x -n 2 --basetemp=$TMPDIR/workers"
+    run = play(stack, CALC | {f"test_{number}.py": TEST for number in range(5)}, check=check)
     score = run.events("baseline.measured")[0]["score"]
     cases = stack.api.get(f"/colonies/{run.id}/bodies/{score['result']}").json()["cases"]
     assert [{"path": "calc.py", "line": 1} in case["calls"] for case in cases] == [True] * 6
