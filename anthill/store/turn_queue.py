@@ -117,7 +117,8 @@ class TurnQueue:
         on_report: Callable[[Report], Awaitable[Directions]] = _keep_nothing,
     ) -> Outcome:
         """Have a cell run the turn. After a crash, calling this again picks up the same turn or its outcome."""
-        (_, outcomes, notes, _), last_note = _keys(key), "0"
+        (turn, outcomes, notes, _), last_note = _keys(key), "0"
+        await self._redis.hdel(turn, "closed")  # a kernel died after it cancelled the turn, and before it logged that
         streams: Any = []
         while True:
             # Adding is idempotent. Doing it after every silence also replaces an entry that the queue lost.

@@ -73,6 +73,15 @@ async def test_closing_a_turn_interrupts_it(redis_url):
         assert await asyncio.wait_for(interrupted.wait(), 60)
 
 
+async def test_a_turn_whose_cancellation_never_reached_the_log_is_run_again(redis_url):
+    async def play(delivery):
+        return Outcome(kind="answered")
+
+    async with worked_by(redis_url, play) as queue:
+        await queue.close("turn")
+        assert (await asyncio.wait_for(queue.run("turn", SPEC, ""), 60)).kind == "answered"
+
+
 async def test_a_long_turn_holds_up_no_other_after_redis_has_dropped_its_connections(redis_url):
     began, may_end = asyncio.Event(), asyncio.Event()
 

@@ -100,10 +100,9 @@ def test_a_slow_check_whose_tests_depend_on_each_other(stack, model):
 
 
 @pytest.mark.early
-@pytest.mark.parametrize("check", [f"{PYTEST} -x", f"{PYTEST} test_calc.py && sleep 30"])
-def test_a_check_that_used_to_stop_at_a_failure_gets_time_for_the_rest(stack, model, check):
+def test_a_check_that_used_to_stop_at_a_failure_gets_time_for_the_rest(stack, model):
     model.script = in_turn(FIX)
-    run = play(stack, CALC | {"test_rest.py": "import time\ndef test_rest():\n    time.sleep(30)\n"}, check=check)
+    run = play(stack, CALC, check=f"{PYTEST} && sleep 30")
     assert (run["status"], run["model_calls"]) == ("verified", 1), run
 
 

@@ -1,7 +1,6 @@
 """Decides whether a commit is better than the head, by running the check. Reruns it to tell flaky from broken."""
 
 import asyncio
-import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import partial, reduce
@@ -21,7 +20,6 @@ _HELPED = (
     "these tests of the user's pass only with your changes to test files: {}. They must pass on your program alone, "
     "so move what they need into the program, and patch nothing from a test"
 )
-_STOPS_AT_A_FAILURE = re.compile(r"\s(-[qvs]*x[qvs]*|--exitfirst|--maxfail|-failfast)\b")
 
 
 @dataclass(frozen=True)
@@ -154,7 +152,7 @@ class Evaluator:
         self, head: Head, commit: str, program: str, commands: list[str] | None, excused: Collection[str]
     ) -> Change:
         change = compare(head.result, await self._check(commit, program, commands))
-        if change.after.limit == "time" and await self._is_past_a_failure(head, commit, change):
+        if change.after.limit == "time" and _is_past_a_failure(head, change):
             change = compare(head.result, await self._check(commit, program, commands, max_timeout=True))
         change.broken.difference_update(excused)
         _require_no_limit(change)
@@ -224,13 +222,6 @@ class Evaluator:
     def _is_slow(self, result: CheckResult) -> bool:
         return result.seconds > QUICK_SECONDS and len(self._work.commands) == 1
 
-    async def _is_past_a_failure(self, head: Head, commit: str, late: Change) -> bool:
-        """A check that stopped at a failure, as in `pytest -x` or `a && b`, has yet to show how long the rest takes."""
-        failing = head.result.failing.keys()
-        if any(map(_STOPS_AT_A_FAILURE.search, self._work.commands)) and not late.after.passing:  # it left no report
-            return bool((await self._project.check(commit, only=failing)).passing & failing)
-        return bool(late.after.passing & failing) and not late.broken
-
     async def _fail_alike_alone(self, head: Head, tests: Collection[str]) -> bool:
         """Whether these tests fail in the same place when run without the tests before them."""
         alone = (await self._project.check(head.commit, only=tests)).failing
@@ -251,3 +242,8 @@ class Evaluator:
 def _require_no_limit(change: Change) -> None:
     if change.after.limit:
         raise Rejection("limit", f"its code ran into the sandbox's {change.after.limit} limit", change.after)
+
+
+def _is_past_a_failure(head: Head, late: Change) -> bool:
+    """A check that stopped at a failure, as in `a && b`, has yet to show how long the rest takes."""
+    return bool(late.after.passing & head.result.failing.keys()) and not late.broken
