@@ -54,6 +54,8 @@ class FirstCheckRan(Wire):
     seconds: float
     tests_first: bool
     """Whether the colony has to write its own tests."""
+    unrelated: list[str] = []
+    """The failing tests that have nothing to do with the goal. No ant is asked to fix them."""
 
 
 class HeadRechecked(Wire):

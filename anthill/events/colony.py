@@ -4,6 +4,7 @@ from typing import Literal
 
 from anthill.base.wire import Wire
 from anthill.contracts.kernel.colonies import ColonyRequest, EndStatus, OpenLimit, ScenarioName
+from anthill.contracts.kernel.evidence import Evidence
 from anthill.contracts.kernel.society import Switch
 from anthill.contracts.turn.grants import Budget
 from anthill.contracts.turn.models import ModelInfo, Spend
@@ -107,6 +108,8 @@ class Ending(Wire):
     summary: str
     code: str | None = None
     """The kind of error, when the status is `failed`."""
+    evidence: Evidence | None = None
+    """What a finished build's status rests on."""
 
 
 class ColonyHalted(Wire):

@@ -7,12 +7,15 @@ from pydantic import ConfigDict, Field, StringConstraints, model_validator
 from anthill.base.settings import GatedAction
 from anthill.base.wire import ColonyId, Wire, example
 from anthill.contracts.guardians.workspaces import FileChange, Toolchain
+from anthill.contracts.kernel.evidence import Evidence
 from anthill.contracts.kernel.society import Effort, Head, Strategy, Switch
 from anthill.contracts.turn.models import Mode, ModeChoice, Spend
 from anthill.contracts.turn.terms import AddressChange
 from anthill.selection.wire import LeftOut, Selection
 
-EndStatus = Literal["verified", "self_tested", "completed", "stalled", "budget_exhausted", "stopped", "failed"]
+EndStatus = Literal[
+    "verified", "self_tested", "needs_review", "completed", "stalled", "budget_exhausted", "stopped", "failed"
+]
 Status = Literal["created", "queued", "running", "paused"] | EndStatus
 ScenarioName = Literal["build", "life", "quiz", "city"]
 Phase = Literal["decompose", "attend", "perform", "audit", "conflict", "reform", "confess"]
@@ -247,7 +250,9 @@ class ColonyResult(Wire):
     colony_id: str
     status: EndStatus
     summary: str
-    """Why the colony ended, in a sentence."""
+    """Why the colony ended, in a sentence. For a finished build, a line follows for each kind of evidence."""
+    evidence: Evidence | None = None
+    """Set for a finished build."""
     branch: str | None
     """The branch in the result bundle."""
     base: str | None

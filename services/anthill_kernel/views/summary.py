@@ -67,6 +67,7 @@ async def result(colony: AnyColony, workspace: WorkspaceClient) -> api.ColonyRes
         colony_id=state.id,
         status=state.ending.status,
         summary=state.ending.summary,
+        evidence=state.ending.evidence,
         branch=api.branch_of(state.id) if work.base else None,
         base=work.base,
         commit=work.head,

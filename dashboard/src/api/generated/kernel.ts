@@ -733,7 +733,16 @@ export interface CityView {
   colony_id: string;
   status:
     | ("created" | "queued" | "running" | "paused")
-    | ("verified" | "self_tested" | "completed" | "stalled" | "budget_exhausted" | "stopped" | "failed");
+    | (
+        | "verified"
+        | "self_tested"
+        | "needs_review"
+        | "completed"
+        | "stalled"
+        | "budget_exhausted"
+        | "stopped"
+        | "failed"
+      );
   name: string;
   seed: number;
   tick: number;
@@ -837,7 +846,16 @@ export interface ColonyCost {
   task: string;
   status:
     | ("created" | "queued" | "running" | "paused")
-    | ("verified" | "self_tested" | "completed" | "stalled" | "budget_exhausted" | "stopped" | "failed");
+    | (
+        | "verified"
+        | "self_tested"
+        | "needs_review"
+        | "completed"
+        | "stalled"
+        | "budget_exhausted"
+        | "stopped"
+        | "failed"
+      );
   /**
    * Its own spend. A life colony's projects are listed separately, although they share its caps.
    */
@@ -1060,7 +1078,16 @@ export interface ColonySummary {
   task: string;
   status:
     | ("created" | "queued" | "running" | "paused")
-    | ("verified" | "self_tested" | "completed" | "stalled" | "budget_exhausted" | "stopped" | "failed");
+    | (
+        | "verified"
+        | "self_tested"
+        | "needs_review"
+        | "completed"
+        | "stalled"
+        | "budget_exhausted"
+        | "stopped"
+        | "failed"
+      );
   round: number;
   max_rounds: number | null;
   checks_passing: number;
@@ -1123,7 +1150,16 @@ export interface ColonyView {
   task: string;
   status:
     | ("created" | "queued" | "running" | "paused")
-    | ("verified" | "self_tested" | "completed" | "stalled" | "budget_exhausted" | "stopped" | "failed");
+    | (
+        | "verified"
+        | "self_tested"
+        | "needs_review"
+        | "completed"
+        | "stalled"
+        | "budget_exhausted"
+        | "stopped"
+        | "failed"
+      );
   round: number;
   max_rounds: number | null;
   checks_passing: number;
@@ -1376,7 +1412,8 @@ export interface EndingNews {
    */
   timestamp: number;
   type: "colony.ended";
-  status: "verified" | "self_tested" | "completed" | "stalled" | "budget_exhausted" | "stopped" | "failed";
+  status:
+    "verified" | "self_tested" | "needs_review" | "completed" | "stalled" | "budget_exhausted" | "stopped" | "failed";
   /**
    * Why it ended, in a sentence.
    */
@@ -1659,7 +1696,16 @@ export interface Imported {
    */
   status:
     | ("created" | "queued" | "running" | "paused")
-    | ("verified" | "self_tested" | "completed" | "stalled" | "budget_exhausted" | "stopped" | "failed");
+    | (
+        | "verified"
+        | "self_tested"
+        | "needs_review"
+        | "completed"
+        | "stalled"
+        | "budget_exhausted"
+        | "stopped"
+        | "failed"
+      );
 }
 export interface InitRequest {
   /**

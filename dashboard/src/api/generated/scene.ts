@@ -303,7 +303,16 @@ export interface CityColony {
   mechanisms: string[];
   status:
     | ("created" | "queued" | "running" | "paused")
-    | ("verified" | "self_tested" | "completed" | "stalled" | "budget_exhausted" | "stopped" | "failed");
+    | (
+        | "verified"
+        | "self_tested"
+        | "needs_review"
+        | "completed"
+        | "stalled"
+        | "budget_exhausted"
+        | "stopped"
+        | "failed"
+      );
   started: number | null;
   ended: number | null;
   extended: number;
@@ -796,7 +805,16 @@ export interface Colony {
   mechanisms: string[];
   status:
     | ("created" | "queued" | "running" | "paused")
-    | ("verified" | "self_tested" | "completed" | "stalled" | "budget_exhausted" | "stopped" | "failed");
+    | (
+        | "verified"
+        | "self_tested"
+        | "needs_review"
+        | "completed"
+        | "stalled"
+        | "budget_exhausted"
+        | "stopped"
+        | "failed"
+      );
   started: number | null;
   ended: number | null;
   /**
@@ -1085,7 +1103,16 @@ export interface QuizColony {
   mechanisms: string[];
   status:
     | ("created" | "queued" | "running" | "paused")
-    | ("verified" | "self_tested" | "completed" | "stalled" | "budget_exhausted" | "stopped" | "failed");
+    | (
+        | "verified"
+        | "self_tested"
+        | "needs_review"
+        | "completed"
+        | "stalled"
+        | "budget_exhausted"
+        | "stopped"
+        | "failed"
+      );
   started: number | null;
   ended: number | null;
   extended: number;

@@ -1,0 +1,30 @@
+"""What a finished build has to show for itself. Its status follows from this alone."""
+
+from typing import Literal
+
+from anthill.base.wire import Wire
+
+
+class Evidence(Wire):
+    fixed: list[str] = []
+    """The user's tests that failed at the start, and pass now."""
+    new_tests: list[str] = []
+    """The colony's own tests. All of them pass."""
+    proving: list[str] = []
+    """New or extended tests that fail on the old code. Not looked for if the user's tests show the goal."""
+    changed_tests: list[str] = []
+    """Files of the user's tests that were changed, besides being added to."""
+    dropped_tests: list[str] = []
+    """The user's tests that passed, and that no longer pass or run as the user wrote them."""
+    changed_check: list[str] = []
+    """The check's scripts and configuration that changed, and code that could steer it."""
+    dependencies: list[str] = []
+    """Manifests whose dependencies changed."""
+    still_failing: list[str] = []
+    """The user's tests that failed at the start, and still do."""
+    undone: list[str] = []
+    """Parts of the goal that are missing."""
+    caveat: str = ""
+    """The agent's own words on what its tests do not show."""
+    review: Literal["held", "none"] | None = None
+    """Whether a reviewer read the final change. Null if none was due."""

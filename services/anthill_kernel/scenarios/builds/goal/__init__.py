@@ -1,0 +1,1 @@
+"""Reads the goal, and decides what a result may claim."""
