@@ -23,6 +23,10 @@ OpenLimit = Literal["max_total_tokens", "max_rounds"]
 """A limit that follows the mode, if the request leaves it out."""
 StepUnit = Literal["phase", "round"]
 END_STATUSES: tuple[EndStatus, ...] = get_args(EndStatus)
+SUCCESS_STATUSES: tuple[EndStatus, ...] = ("verified", "self_tested")
+"""Of a build whose tests show that its goal is met."""
+FINISHED_STATUSES: tuple[EndStatus, ...] = (*SUCCESS_STATUSES, "needs_review")
+"""Of a build that did its work, proven or not. None is a failure, and none is tried again."""
 
 DEFAULT_ANTS = 4
 DEFAULT_ROUNDS = 20
@@ -42,6 +46,11 @@ WebhookUrl = Annotated[str, StringConstraints(strip_whitespace=True, max_length=
 
 def branch_of(colony_id: str) -> str:
     return f"anthill/{colony_id}"
+
+
+def exit_code_of(status: EndStatus) -> int:
+    """For a command that ends with a build. 2 is taken: it means a wrong command line."""
+    return 0 if status in SUCCESS_STATUSES else 3 if status in FINISHED_STATUSES else 1
 
 
 class StrictRequest(Wire):

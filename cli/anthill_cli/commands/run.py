@@ -95,7 +95,7 @@ def run(
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Work on a goal until its check passes. The exit code is 0 only for verified and self_tested.
+    """Work on a goal. The exit code is 0 for verified and self_tested, 3 for needs_review, and otherwise 1.
 
     \b
     Examples:
@@ -191,4 +191,4 @@ def _follow_and_fetch(kernel: Kernel, colony_id: str, project: Project, as_json:
     result = kernel.result(colony_id)
     with scratch_folder(project.folder or Path()) as scratch:
         report.show(result, project.receive(kernel, result, scratch), as_json=as_json)
-    raise typer.Exit(0 if result.status in ("verified", "self_tested") else 1)
+    raise typer.Exit(api.exit_code_of(result.status))
