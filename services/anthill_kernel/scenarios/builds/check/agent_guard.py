@@ -8,6 +8,7 @@ from anthill.contracts.guardians.diffs import FileDiff
 from anthill.selection.rule import folders_of
 from anthill.source.languages import language_of
 from anthill.source.outline import Definition
+from anthill_kernel.scenarios.builds.check.alterations import Alterations
 from anthill_kernel.scenarios.builds.check.appending import alteration
 from anthill_kernel.scenarios.builds.check.guard import Guard, is_configuration, is_runner_module, quiet_exit, steering
 from anthill_kernel.scenarios.builds.check.inline_tests import declared_tests_alteration, doctests_alteration
@@ -90,6 +91,12 @@ class AgentGuard:
         """The top-level Python modules that the program gains."""
         added = (file.path for file in diff if file.old is None and self.is_program(file))
         return {name for path in added for name in self._top_modules(path)}
+
+    def alterations(self, diff: Sequence[FileDiff], *, has_tests: bool = True) -> Alterations:
+        others = [file for file in diff if not self.is_program(file)]
+        check = [file.path for file in others if self._is_configuration(file) and (file.old or has_tests)]
+        tests = [file.path for file in others if file.old and file.path not in check and self._fault_in_tests(file)]
+        return Alterations(tests, check)
 
     def objection(
         self, diff: Sequence[FileDiff], installed: Collection[str] = (), *, has_tests: bool = True

@@ -11,6 +11,7 @@ from anthill.contracts.guardians.checks import WHOLE_CHECK
 from anthill.contracts.guardians.diffs import FileDiff
 from anthill.contracts.guardians.workspaces import MergeRequest
 from anthill_kernel.scenarios.builds.check.agent_guard import AgentGuard
+from anthill_kernel.scenarios.builds.check.alterations import Alterations
 from anthill_kernel.scenarios.builds.check.project import Project
 from anthill_kernel.scenarios.builds.check.rejection import Rejection
 from anthill_kernel.scenarios.builds.state import BuildColony
@@ -33,12 +34,17 @@ class Parts:
         self._agent_guard: AgentGuard | None = None
         self._commits = LRUCache[tuple[str, str, str, _Part], str](256)
 
-    async def enforce_guard(self, commit: str) -> None:
+    async def enforce_guard(self, commit: str) -> Alterations:
         guard, diff = await self._guard(), await self._project.diff(self._original, commit)
         installed = await self._installed(await asyncio.to_thread(guard.new_modules, diff))
         has_tests = bool(self._work.score.passing or self._work.score.failing)
-        if objection := await asyncio.to_thread(guard.objection, diff, installed, has_tests=has_tests):
+        altered = await asyncio.to_thread(guard.alterations, diff, has_tests=has_tests)
+        failing = {test.partition("::")[0] for test in self._work.at_the_start}
+        allowed = set() if WHOLE_CHECK in failing else {*altered.tests, *altered.check} - failing
+        rest = [file for file in diff if file.path not in allowed or file.path == "anthill.yaml"]
+        if objection := await asyncio.to_thread(guard.objection, rest, installed, has_tests=has_tests):
             raise Rejection("guarded", objection)
+        return altered
 
     async def split(self, commit: str, base: str | None = None) -> tuple[list[FileDiff], list[FileDiff]]:
         """The changes to the program, and all the others."""

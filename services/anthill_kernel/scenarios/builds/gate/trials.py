@@ -122,7 +122,8 @@ class Trials:
     async def _try_agents(self, candidate: Candidate, head: Head) -> int:
         """It leaves no foothold, since its conversation goes on from where it is."""
         commit, own = await self.apply(candidate, head.commit), self._task_tests(candidate)
-        await self._evaluator.parts.enforce_guard(commit)
+        if altered := await self._evaluator.parts.enforce_guard(commit):
+            raise Rejection("guarded", f"it changes the user's check: {named([*altered.tests, *altered.check])}")
         if self._work.needs_tests:
             return (await self.goals.judge(head, commit))[1]
         change = await self._evaluator.measure(head, commit, own, by_agent=True)
