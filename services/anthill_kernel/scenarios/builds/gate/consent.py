@@ -1,7 +1,6 @@
 """Decides which candidates need a person's approval before they are merged, and requests it."""
 
 import asyncio
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -12,18 +11,12 @@ from anthill.events import Payload
 from anthill.events.approvals import ApprovalRequested
 from anthill.source.compiled import outline_of
 from anthill.source.outline import Definition
+from anthill_kernel.scenarios.builds.check.manifests import is_manifest
 from anthill_kernel.scenarios.builds.check.project import Project
 from anthill_kernel.scenarios.builds.state import BuildColony, Candidate
 
 _MERGE_ACTIONS: tuple[GatedAction, ...] = ("dependency_change", "delete", "merge")
 _NAMES_SHOWN, _NAMES_KEPT = 3, 100
-# The guard refuses some of these outright, with or without approval.
-_MANIFEST = re.compile(
-    r"(^|/)([^/]*(requirements|constraints)[^/]*\.(txt|in)|requirements/.*\.(txt|in)|setup\.(py|cfg)|pyproject\.toml"
-    r"|Pipfile|environment\.ya?ml|[^/]*\.lock|package(-lock)?\.json|npm-shrinkwrap\.json|pnpm-(lock|workspace)\.yaml"
-    r"|deno\.jsonc?|go\.(mod|sum|work)|Cargo\.toml|Gemfile|[^/]*\.(gemspec|csproj)|composer\.json|pom\.xml"
-    r"|build\.(gradle(\.kts)?|sbt)|Package\.swift|pubspec\.yaml|mix\.exs|vcpkg\.json|conanfile\.(txt|py))$"
-)
 
 
 @dataclass(frozen=True)
@@ -35,7 +28,7 @@ class Question:
 
 def question_about(diff: Sequence[FileDiff], gated: Iterable[GatedAction]) -> Question | None:
     """One approval covers the whole change. It is requested under the most specific gated action."""
-    manifests = [file.path for file in diff if _MANIFEST.search(file.path)]
+    manifests = [file.path for file in diff if is_manifest(file.path)]
     removed = [name for file in diff for name in _removed(file)]
     applies = {"dependency_change": manifests, "delete": removed, "merge": True}
     action = next((action for action in _MERGE_ACTIONS if action in gated and applies[action]), None)
