@@ -10,9 +10,11 @@ from anthill.events.build import FirstCheckRan
 from anthill_kernel.scenarios.builds.check.languages import choose_kit, has_tests
 from anthill_kernel.scenarios.builds.check.project import QUICK_SECONDS, Project
 from anthill_kernel.scenarios.builds.check.starting import later_obstacle, obstacle
+from anthill_kernel.scenarios.builds.goal.reading import unrelated
 from anthill_kernel.scenarios.builds.locate.codebase import Codebase
 
 _MAX_RETRACED = 50
+_MAX_READ = 1000  # failures compared with the goal; the rest count as related
 _NO_TESTS = re.compile(r"no tests ran|Ran 0 tests|reported no test|matched no packages|No test(s| files) found")
 
 
@@ -29,11 +31,14 @@ async def measure(project: Project, commit: str, goal: str, check: str | None) -
         elif cause := await asyncio.to_thread(obstacle, result, codebase, goal, commands[0]):
             raise AnthillError(f"The check `{commands[0][:100]}` cannot run: {cause}", "CHECK_CANNOT_RUN")
         result = await _with_calls(project, commit, commands, result)
+    failures = await project.evidence(commit, list(result.failing.values())[:_MAX_READ])
+    apart = await asyncio.to_thread(unrelated, goal, failures, codebase, is_given=check is not None)
     return FirstCheckRan(
         commands=commands,
         score=await project.score(result),
         seconds=max(result.seconds, kit.first_run_seconds * (not result.cases)),
-        tests_first=check is None or not result.failing,
+        tests_first=check is None or len(apart) == len(result.failing),
+        unrelated=apart,
     )
 
 
