@@ -1,0 +1,41 @@
+"""Finds a Python project's check. tox and nox are never it, since they install from the network."""
+
+import re
+import shlex
+from collections.abc import Iterator
+
+from anthill_kernel.scenarios.builds.check.sources.folder import Folder, Found
+
+_CONFIGURATION = ("pytest.ini", ".pytest.ini", "pytest.toml", "pyproject.toml", "tox.ini", "setup.cfg")
+_OWN_RUNNERS = ("runtests.py", "tests/runtests.py", "run_tests.py")
+_COLLECTED = r"(^|/)(test_[^/]*|[^/]*_test)\.py$"
+_TESTS = rf"{_COLLECTED}|(^|/)test[^/]*\.py$|(^|/)test(s|ing)?/.*\.py$"
+
+
+def python_checks(folder: Folder) -> Iterator[Found]:
+    configured = next((name for name in _CONFIGURATION if _configures_pytest(name, folder.text(name))), None)
+    tests = [*folder.matching(_TESTS)]
+    if not (tests or (configured and "doctest" in folder.text(configured))):
+        return
+    lists = ("pyproject.toml", "tox.ini", "setup.cfg", "setup.py", *folder.matching(r"^[^/]*requirements.*\.txt$"))
+    named = configured or next((name for name in lists if "pytest" in folder.text(name)), None)
+    named = named or folder.first("conftest.py", "tests/conftest.py")
+    if folder.first("manage.py") and not named:
+        yield folder.found("python manage.py test", "manage.py")
+    if not configured and (script := folder.first(*_OWN_RUNNERS)):
+        yield folder.found(f"python {script}", script)
+    if configured or any(folder.matching(_COLLECTED)):
+        yield folder.found("pytest -q", named)
+    elif odd := [path for path in tests if re.search(r"(?m)^\s*(async )?def test", folder.text(path))]:
+        yield folder.found(f"pytest -q {shlex.join(f'./{path}' for path in odd[:20])}", named)
+    if folder.first("manage.py"):
+        yield folder.found("python manage.py test", "manage.py")
+    elif not named and not any(re.search(r"(?m)^(def test|import pytest)", folder.text(path)) for path in tests):
+        # unittest would pass over pytest's tests in silence.
+        top = next((name for name in ("tests", "test") if any(path.startswith(f"{name}/") for path in tests)), None)
+        start = f" discover -s {top}" if top and not folder.first(f"{top}/__init__.py") else ""
+        yield folder.found(f"python -m unittest{start}", None)
+
+
+def _configures_pytest(name: str, text: str) -> bool:
+    return bool(text and "pytest" in name) or bool(re.search(r"(?m)^\[(tool[.:])?pytest\b", text))
