@@ -3,7 +3,7 @@
 from typing import Literal
 
 from anthill.base.wire import Wire
-from anthill.contracts.kernel.colonies import ColonyRequest, EndStatus, OpenLimit, ScenarioName
+from anthill.contracts.kernel.colonies import FINISHED_STATUSES, ColonyRequest, EndStatus, OpenLimit, ScenarioName
 from anthill.contracts.kernel.evidence import Evidence
 from anthill.contracts.kernel.society import Switch
 from anthill.contracts.turn.grants import Budget
@@ -110,6 +110,11 @@ class Ending(Wire):
     """The kind of error, when the status is `failed`."""
     evidence: Evidence | None = None
     """What a finished build's status rests on."""
+
+    @property
+    def headline(self) -> str:
+        """The summary without a finished build's lines of evidence."""
+        return self.summary.partition("\n")[0] if self.status in FINISHED_STATUSES else self.summary
 
 
 class ColonyHalted(Wire):

@@ -9,7 +9,7 @@ from anthill.events import Event, Payload, board, build, governance, life, socie
 from anthill.wording.names import Names
 
 Topic = Literal["colony", "tasks", "turns", "gate", "society"]
-Tone = Literal["plain", "good", "bad", "warn"]
+Tone = Literal["plain", "good", "bad", "warn", "review"]
 Sentence = tuple[Topic, Tone, str]
 
 # In a template, `p` is the payload, `n[edges]` a list's length, and `all[edges]` its items. Other names come from
@@ -49,8 +49,8 @@ WORDING: dict[Topic, dict[str, tuple[Tone, str]]] = {
         "approval.requested": ("warn", "Waiting for approval {p.request_id}: {p.summary}"),
         "approval.resolved": ("plain", "Approval {p.request_id} was withdrawn. {p.reason}"),
         "colony.stop_requested": ("warn", "Asked to stop"),
-        "colony.halted": ("warn", "No more turns: {p.ending.summary}"),
-        "colony.ended": ("warn", "Ended as {p.ending.status}. {p.ending.summary}"),
+        "colony.halted": ("warn", "No more turns: {p.ending.headline}"),
+        "colony.ended": ("warn", "Ended as {p.ending.status}. {p.ending.headline}"),
         "dna.read": ("plain", "DNA read. Its skills: <skills?{all[skills]}|none><warnings?. {warnings}>"),
     },
     "tasks": {
@@ -148,10 +148,11 @@ _CASES: dict[tuple[str, object], tuple[Tone, str | None]] = {
     ("colony.imported", True): ("plain", "Restored from a backup"),
     ("task.closed", "solved"): ("good", None),
     ("dna.read", True): ("warn", None),
-    ("project.ended", "served"): ("good", "Project {p.name} is served at {p.url}"),
+    ("project.ended", "served"): ("good", "Project {p.name} is served at {p.url}<detail? ({p.detail})>"),
     ("project.ended", "failed"): ("bad", None),
     ("colony.ended", "verified"): ("good", None),
     ("colony.ended", "self_tested"): ("good", None),
+    ("colony.ended", "needs_review"): ("review", None),
     ("colony.ended", "completed"): ("plain", None),
     ("colony.ended", "failed"): ("bad", None),
 }

@@ -1,8 +1,11 @@
 """What a finished build has to show for itself. Its status follows from this alone."""
 
-from typing import Literal
+from typing import Literal, Self
 
+from anthill.base.text import clipped
 from anthill.base.wire import Wire
+
+_LONGEST_ITEM = 500
 
 
 class Evidence(Wire):
@@ -28,3 +31,19 @@ class Evidence(Wire):
     """The agent's own words on what its tests do not show."""
     review: Literal["held", "none"] | None = None
     """Whether a reviewer read the final change. Null if none was due."""
+
+
+class ShortEvidence(Evidence):
+    """Evidence whose lists are cut short. A colony's results have all of it."""
+
+    omitted: dict[str, int] = {}
+    """For each list that was cut, how many items it lost."""
+
+    @classmethod
+    def of(cls, evidence: Evidence | None, most: int) -> Self | None:
+        if evidence is None:
+            return None
+        lists = {name: items for name, items in evidence if isinstance(items, list)}
+        kept = {name: [clipped(item, _LONGEST_ITEM) for item in items[:most]] for name, items in lists.items()}
+        omitted = {name: len(items) - most for name, items in lists.items() if len(items) > most}
+        return cls(**dict(evidence) | kept, omitted=omitted)

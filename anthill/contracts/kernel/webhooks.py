@@ -11,6 +11,7 @@ from anthill.base.errors import AnthillError
 from anthill.base.settings import GatedAction
 from anthill.base.wire import Wire
 from anthill.contracts.kernel.colonies import EndStatus, Failure
+from anthill.contracts.kernel.evidence import ShortEvidence
 from anthill.contracts.turn.models import Spend
 
 ANSWER_SECONDS = 10
@@ -31,7 +32,9 @@ class EndingNews(_News):
     type: Literal["colony.ended"] = "colony.ended"
     status: EndStatus
     summary: str
-    """Why it ended, in a sentence."""
+    """Why it ended, in a sentence. For a finished build, a line follows for each kind of evidence."""
+    evidence: ShortEvidence | None = None
+    """Set for a finished build. Each list has its first 50 items."""
     failure: Failure | None
     """Set when the status is `failed`."""
     rounds_completed: int

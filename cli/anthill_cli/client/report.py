@@ -36,8 +36,10 @@ def show(result: ColonyResult, delivered: Delivered, *, as_json: bool) -> None:
         return
     estimated = f" ({result.estimated_tokens:,} of them estimated)" * bool(result.estimated_tokens)
     calls = f"{result.model_calls} model call" + "s" * (result.model_calls != 1)
+    headline, *evidence = result.summary.split("\n") if result.evidence else [result.summary]
     rows = {
-        "Status": [result.status if result.failure else f"{result.status}. {result.summary}"],
+        "Status": [result.status if result.failure else f"{result.status}. {headline}"],
+        "Evidence": evidence,
         "Branch": [f"{delivered.branch} in {delivered.folder}"] if delivered.branch else [],
         "Patch": [str(delivered.patch)] if delivered.patch else [],
         "Changes": [change.in_a_line for change in result.diff_stat] or ["none"],

@@ -20,10 +20,13 @@ _STEERING = ("start", "resume", "step", "extend", "baseline")
 
 
 def facts(answer: Mapping[str, Any]) -> None:
-    """Prints a line for each field that has a value, and for each item of a list."""
+    """Prints a line for each field that has a value, and for each item of a list. A summary keeps its lines."""
     width = max(map(len, answer))
     for name, value in answer.items():
-        for number, item in enumerate(value if isinstance(value, list) else [value]):
+        if name == "evidence":  # the summary tells it in words
+            continue
+        items = value.split("\n") if name == "summary" else value if isinstance(value, list) else [value]
+        for number, item in enumerate(items):
             if text := _text(name, item):
                 print(f"{'' if number else name:<{width}}  {text}")
 

@@ -8,7 +8,7 @@ from anthill.wording.table import Tone
 Line = tuple[str, str]
 """The text, and its style."""
 
-_COLOURS: dict[Tone, str] = {"plain": "", "good": "green", "bad": "red", "warn": "yellow"}
+_COLOURS: dict[Tone, str] = {"plain": "", "good": "green", "bad": "red", "warn": "yellow", "review": "magenta"}
 _SHOWN = {
     *("colony.queued", "colony.reused", "colony.delayed", "model.awaited", "servers.allowed", "mode.chosen"),
     *("colony.paused", "colony.held", "colony.resumed", "colony.stepped", "colony.paced", "colony.extended"),

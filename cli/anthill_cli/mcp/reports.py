@@ -5,21 +5,27 @@ from typing import Any, Literal
 
 from anthill.base.wire import Wire
 from anthill.contracts.kernel.colonies import END_STATUSES, ColonyResult, Status
+from anthill.contracts.kernel.evidence import ShortEvidence
 from anthill.selection.wire import Selection
 from anthill_cli.client.project import Delivered
 from anthill_cli.client.report import few
 from anthill_cli.mcp.background_run import BackgroundRun
 
-_few = partial(few, most=20)
+_LISTED = 20
+_few = partial(few, most=_LISTED)
 _FOLLOW = "Call follow_colony to wait for more."
+_NEEDS_REVIEW = "It has finished, so do not start it again. Tell the user why it needs their review: see the summary.\n"
 
 
 class Report(Wire):
     colony_id: str
     status: Literal["starting", "finishing"] | Status
-    """Only `verified` means that the given check passed. `self_tested` passed tests that the colony wrote itself."""
+    """`verified`: the user's own tests prove the work. `self_tested`: tests that the colony wrote do.
+    `needs_review`: it is finished, and a person must judge it. That is neither a success nor a failure."""
     ended: bool = False
     summary: str
+    evidence: ShortEvidence | None = None
+    """What the status of finished work rests on. It quotes the project and the model."""
     next_step: str = _FOLLOW
     checks_passing: int = 0
     checks_failing: int = 0
@@ -78,7 +84,8 @@ def _final(result: ColonyResult, delivered: Delivered) -> Report:
         status=result.status,
         ended=True,
         summary=result.failure.detail if result.failure else result.summary,
-        next_step=next_step,
+        evidence=ShortEvidence.of(result.evidence, _LISTED),
+        next_step=_NEEDS_REVIEW * (result.status == "needs_review") + next_step,
         checks_passing=result.passing,
         checks_failing=len(result.failing),
         tokens=result.tokens,

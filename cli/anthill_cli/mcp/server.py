@@ -32,9 +32,10 @@ T = TypeVar("T")
 MAX_RUNS = 32
 _WAIT = 25
 _INSTRUCTIONS = (
-    "Anthill is a colony of coding agents that works on a copy of a project until a check passes. Hand it "
-    "well-defined work that tests can judge. Call start_colony, then follow_colony until `ended` is true. "
-    "Tell the user the status as it is: only `verified` means that the check passed."
+    "Anthill is a colony of coding agents that works on a copy of a project, and judges the result by running tests. "
+    "Hand it well-defined work. Call start_colony, then follow_colony until `ended` is true. Tell the user the status "
+    "as it is: only `verified` means that their own tests prove the work. `needs_review` is finished work that they "
+    "must judge, for the reasons in its summary: do not start it again."
 )
 
 Wait = Annotated[float, Field(ge=0, le=50, description="How long to wait for the colony to end before answering.")]
@@ -69,7 +70,7 @@ class _Tools:
         ] = [],  # noqa: B006 (it is not changed)
         wait_seconds: Wait = _WAIT,
     ) -> Report:
-        """Hand a goal to a new colony. It copies the folder, with uncommitted changes, and may not change its tests.
+        """Hand a goal to a new colony. It copies the folder, with uncommitted changes. It never edits a failing test.
         What looks like a secret is left out. The result comes back as a new branch, anthill/<colony_id>.
         Files, index and HEAD are never touched."""
         (settings, project), colony_id = await _in_thread(lambda: self._open(folder, include)), secrets.token_hex(4)

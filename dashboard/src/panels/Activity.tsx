@@ -2,6 +2,7 @@ import {
   BadgeCheck,
   CircleDot,
   DoorOpen,
+  Eye,
   Flag,
   type LucideIcon,
   Pickaxe,
@@ -24,7 +25,7 @@ const TOPICS: Record<Topic, LucideIcon> = {
   gate: DoorOpen,
   society: Users,
 };
-const TONES: Partial<Record<Tone, LucideIcon>> = { good: BadgeCheck, bad: X, warn: TriangleAlert };
+const TONES: Partial<Record<Tone, LucideIcon>> = { good: BadgeCheck, bad: X, warn: TriangleAlert, review: Eye };
 const ROUTINE = new Set([
   "round.started",
   "round.audited",

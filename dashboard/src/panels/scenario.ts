@@ -20,6 +20,8 @@ export interface Scenario {
   start?: { lead: string; Form: ComponentType<{ onStarted: (colonyId: string) => void }>; needs?: Role };
   /** The tabs of a colony's page, before the chronicle. The first is a `Farm` with the scenario's own `FarmSpec`. */
   views: View[];
+  /** The name of the view that has a result's evidence. */
+  evidenceView?: string;
   /** In the header, before tokens and money. */
   Figures: ComponentType;
   /** Beside the colony's state. */

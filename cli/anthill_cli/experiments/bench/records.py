@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 from anthill.base.errors import AnthillError
 from anthill.base.wire import Wire
-from anthill.contracts.kernel.colonies import EndStatus
+from anthill.contracts.kernel.colonies import SUCCESS_STATUSES, EndStatus
 from anthill.contracts.kernel.exams import ExamResult
 from anthill.contracts.turn.models import ModeChoice
 from anthill_cli.experiments.bench.arms import Arm
@@ -45,7 +45,7 @@ class Record(Wire):
 
     @property
     def accepted(self) -> bool:
-        return self.status in ("verified", "self_tested")
+        return self.status in SUCCESS_STATUSES
 
 
 class Folder(ResultsFolder[Conditions]):

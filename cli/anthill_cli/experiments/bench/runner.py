@@ -79,6 +79,7 @@ class Runner:
                 line, style = f"broken, and not counted. {error}", "red"
             else:
                 verdict = "solved" if record.solved else "false accept" if record.accepted else "unsolved"
+                verdict += ", needs review" * (record.status == "needs_review")
                 line, style = f"{verdict}, {record.tokens:,} tokens.", ""
             say(f"[{next(self._count)}/{self._total}] {task.name} under {arm.name}: {line}", style)
 

@@ -11,6 +11,8 @@ class ArmTotals(Wire):
     solved: int
     accepted: int
     false_accepts: int
+    needs_review: int
+    """Results left for a person to judge. They are not accepted, and may be solved."""
     hidden_passing: int
     hidden_tests: int
     tokens: int
@@ -84,6 +86,7 @@ def _totals(arm: Arm, records: list[Record], hidden_tests: int) -> ArmTotals:
         solved=sum(record.solved for record in records),
         accepted=sum(record.accepted for record in records),
         false_accepts=sum(record.accepted and not record.solved for record in records),
+        needs_review=sum(record.status == "needs_review" for record in records),
         hidden_passing=sum(record.hidden_passing for record in records),
         hidden_tests=hidden_tests,
         tokens=sum(record.tokens for record in records),

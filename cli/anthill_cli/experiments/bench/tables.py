@@ -19,6 +19,7 @@ def markdown(summary: Summary) -> str:
             arm.arm,
             f"{arm.solved} ({arm.solved / count:.0%})",
             f"{arm.false_accepts} of {arm.accepted}",
+            str(arm.needs_review),
             f"{arm.hidden_passing} of {arm.hidden_tests}",
             f"{arm.tokens / count:,.0f}",
             f"{arm.seconds / count:,.1f}",
@@ -26,9 +27,8 @@ def markdown(summary: Summary) -> str:
         for arm in summary.arms
     ]
     if totals:
-        parts.append(
-            markdown_table(["Arm", "Solved", "False accepts", "Hidden tests", "Tokens/task", "Seconds/task"], totals)
-        )
+        columns = ["Arm", "Solved", "False accepts", "Needs review", "Hidden tests", "Tokens/task", "Seconds/task"]
+        parts.append(markdown_table(columns, totals))
     pairs = [[pair.arm, pair.against, *_columns(pair.solved), *_columns(pair.hidden)] for pair in summary.comparisons]
     if pairs:
         parts.append(f"Paired differences, in points, with {CONFIDENCE:.0%} intervals and the tasks won and lost:")

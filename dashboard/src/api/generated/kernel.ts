@@ -102,6 +102,7 @@ export interface Schemas {
   Selection?: Selection;
   ServiceHealth?: ServiceHealth;
   Share?: Share;
+  ShortEvidence?: ShortEvidence;
   SigningSecret?: SigningSecret;
   Skill?: Skill;
   SkillRequest?: SkillRequest;
@@ -1415,9 +1416,13 @@ export interface EndingNews {
   status:
     "verified" | "self_tested" | "needs_review" | "completed" | "stalled" | "budget_exhausted" | "stopped" | "failed";
   /**
-   * Why it ended, in a sentence.
+   * Why it ended, in a sentence. For a finished build, a line follows for each kind of evidence.
    */
   summary: string;
+  /**
+   * Set for a finished build. Each list has its first 50 items.
+   */
+  evidence: ShortEvidence | null;
   /**
    * Set when the status is `failed`.
    */
@@ -1430,6 +1435,61 @@ export interface EndingNews {
    * All that it has spent.
    */
   metrics: Spend;
+}
+/**
+ * Evidence whose lists are cut short. A colony's results have all of it.
+ */
+export interface ShortEvidence {
+  /**
+   * The user's tests that failed at the start, and pass now.
+   */
+  fixed: string[];
+  /**
+   * The colony's own tests. All of them pass.
+   */
+  new_tests: string[];
+  /**
+   * New or extended tests that fail on the old code. Not looked for if the user's tests show the goal.
+   */
+  proving: string[];
+  /**
+   * Files of the user's tests that were changed, besides being added to.
+   */
+  changed_tests: string[];
+  /**
+   * The user's tests that passed, and that no longer pass or run as the user wrote them.
+   */
+  dropped_tests: string[];
+  /**
+   * The check's scripts and configuration that changed, and code that could steer it.
+   */
+  changed_check: string[];
+  /**
+   * Manifests whose dependencies changed.
+   */
+  dependencies: string[];
+  /**
+   * The user's tests that failed at the start, and still do.
+   */
+  still_failing: string[];
+  /**
+   * Parts of the goal that are missing.
+   */
+  undone: string[];
+  /**
+   * The agent's own words on what its tests do not show.
+   */
+  caveat: string;
+  /**
+   * Whether a reviewer read the final change. Null if none was due.
+   */
+  review: ("held" | "none") | null;
+  /**
+   * For each list that was cut, how many items it lost.
+   */
+  omitted: {
+    [k: string]: number;
+  };
 }
 export interface Failure {
   code: string;

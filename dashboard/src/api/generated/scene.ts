@@ -41,6 +41,7 @@ export interface Schemas {
   Routing?: Routing;
   Scene?: Scene;
   Seat?: Seat;
+  ShortEvidence?: ShortEvidence;
   Speech?: Speech;
   Spend?: Spend;
   Task?: Task;
@@ -318,6 +319,7 @@ export interface CityColony {
   extended: number;
   idle: number;
   summary: string | null;
+  evidence: ShortEvidence | null;
   halted: boolean;
   awaiting: string | null;
   address_change: AddressChange | null;
@@ -364,6 +366,61 @@ export interface CityColony {
    */
   whereabouts: string[];
   tick_seconds: number;
+}
+/**
+ * Evidence whose lists are cut short. A colony's results have all of it.
+ */
+export interface ShortEvidence {
+  /**
+   * The user's tests that failed at the start, and pass now.
+   */
+  fixed: string[];
+  /**
+   * The colony's own tests. All of them pass.
+   */
+  new_tests: string[];
+  /**
+   * New or extended tests that fail on the old code. Not looked for if the user's tests show the goal.
+   */
+  proving: string[];
+  /**
+   * Files of the user's tests that were changed, besides being added to.
+   */
+  changed_tests: string[];
+  /**
+   * The user's tests that passed, and that no longer pass or run as the user wrote them.
+   */
+  dropped_tests: string[];
+  /**
+   * The check's scripts and configuration that changed, and code that could steer it.
+   */
+  changed_check: string[];
+  /**
+   * Manifests whose dependencies changed.
+   */
+  dependencies: string[];
+  /**
+   * The user's tests that failed at the start, and still do.
+   */
+  still_failing: string[];
+  /**
+   * Parts of the goal that are missing.
+   */
+  undone: string[];
+  /**
+   * The agent's own words on what its tests do not show.
+   */
+  caveat: string;
+  /**
+   * Whether a reviewer read the final change. Null if none was due.
+   */
+  review: ("held" | "none") | null;
+  /**
+   * For each list that was cut, how many items it lost.
+   */
+  omitted: {
+    [k: string]: number;
+  };
 }
 export interface Spend {
   tokens: number;
@@ -664,7 +721,7 @@ export interface Line {
   ts: number;
   type: string;
   topic: "colony" | "tasks" | "turns" | "gate" | "society";
-  tone: "plain" | "good" | "bad" | "warn";
+  tone: "plain" | "good" | "bad" | "warn" | "review";
   text: string;
   ant_id: string | null;
   task_id: string | null;
@@ -829,6 +886,10 @@ export interface Colony {
    * Why it ended, or why no more turns may open.
    */
   summary: string | null;
+  /**
+   * What a finished build's status rests on.
+   */
+  evidence: ShortEvidence | null;
   halted: boolean;
   awaiting: string | null;
   /**
@@ -1118,6 +1179,7 @@ export interface QuizColony {
   extended: number;
   idle: number;
   summary: string | null;
+  evidence: ShortEvidence | null;
   halted: boolean;
   awaiting: string | null;
   address_change: AddressChange | null;

@@ -63,7 +63,7 @@ function Colony() {
     <SelectContext value={select}>
       <SelectedContext value={selected}>
         <main className="colony">
-          <Header scenario={scenario} />
+          <Header scenario={scenario} onEvidence={() => setView(scenario.evidenceView)} />
           <Tabs
             className="views"
             label="Views"

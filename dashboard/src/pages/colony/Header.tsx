@@ -16,7 +16,7 @@ import { QueuePlace } from "../colonies/QueuePlace";
 import { AddressChange } from "./AddressChange";
 import { Controls } from "./Controls";
 
-export function Header({ scenario }: { scenario: Scenario }) {
+export function Header({ scenario, onEvidence }: { scenario: Scenario; onEvidence: () => void }) {
   const { Badges, Figures } = scenario;
   const { colony } = useScene();
   const spend = useSpend(colony);
@@ -47,7 +47,7 @@ export function Header({ scenario }: { scenario: Scenario }) {
             </Link>
           )}
         </div>
-        <StatusLine colony={colony} />
+        <StatusLine colony={colony} onEvidence={onEvidence} />
       </div>
       {!isExport() && <Controls scenario={scenario} />}
       <dl className="figures">
@@ -104,7 +104,7 @@ function Slots() {
 }
 
 /** One line under the goal: a warning, the reason for a wait or an ending, or else the id and model. */
-function StatusLine({ colony }: { colony: Colony }) {
+function StatusLine({ colony, onEvidence }: { colony: Colony; onEvidence: () => void }) {
   const { connected } = usePlayer();
   const { error } = useGet(connected ? null : path`/colonies/${colony.id}/timeline?limit=1`, { every: 2000 });
   if (error instanceof ApiError && error.code === "COLONY_NOT_FOUND") {
@@ -122,7 +122,17 @@ function StatusLine({ colony }: { colony: Colony }) {
     );
   }
   const said = colony.ended ? colony.summary : whyStill(colony);
-  if (said) return <p className={`remark ${colony.ended ? STYLES[colony.status][0] : "plain"}`}>{said}</p>;
+  if (said)
+    return (
+      <p className={`remark ${colony.ended ? STYLES[colony.status][0] : "plain"}`}>
+        {said}
+        {colony.evidence && (
+          <button type="button" onClick={onEvidence}>
+            See the evidence
+          </button>
+        )}
+      </p>
+    );
   return (
     <p className="remark plain clip">
       <code>{colony.id}</code> · {colony.model}

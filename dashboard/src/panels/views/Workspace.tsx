@@ -15,14 +15,16 @@ import { Upload } from "../documents/Upload";
 import { CheckOutput } from "../inspect/Bodies";
 import { LeftOut } from "../LeftOut";
 import { Downloads } from "./Downloads";
+import { Evidence } from "./Evidence";
 
 const MOST_FILES = 5000;
 
 export function Workspace() {
-  const { id, status } = useScene().colony;
+  const { id, status, evidence } = useScene().colony;
   return (
     <div className="stack">
       {!isExport() && status === "created" && <AddFiles id={id} />}
+      {evidence && <Evidence evidence={evidence} status={status} />}
       <Contents />
     </div>
   );

@@ -30,7 +30,10 @@ const CHARTS: View = { name: "Charts", icon: ChartLine, View: Charts };
 
 export const build: Scenario = {
   name: "Build",
-  start: { lead: "It works on a copy, and gives back a branch on which your check passes.", Form: BuildForm },
+  start: {
+    lead: "It works on a copy, and gives back a branch, with the evidence that the goal is met.",
+    Form: BuildForm,
+  },
   views: [
     ...FIRST,
     { name: "Topology", icon: Waypoints, View: Topology },
@@ -40,6 +43,7 @@ export const build: Scenario = {
     { name: "Workspace", icon: FolderGit2, View: Workspace },
     { name: "Documents", icon: BookText, View: Documents, needsServer: true },
   ],
+  evidenceView: "Workspace",
   Figures: BuildFigures,
   steering: ["pace", "guidance", "conflict", "extend", "revive", "reuse"],
   AntView,

@@ -2,7 +2,7 @@
 
 import textwrap
 
-from anthill.contracts.kernel.colonies import AgentRequest, BudgetConstraints, ColonyRequest
+from anthill.contracts.kernel.colonies import SUCCESS_STATUSES, AgentRequest, BudgetConstraints, ColonyRequest
 from anthill.contracts.kernel.queue import ReuseRequest
 from anthill.events import Payload
 from anthill.events.colony import ColonyReused
@@ -74,7 +74,8 @@ def _request(old: ColonyState, options: ReuseRequest, webhook_url: str | None) -
 
 def _inherited_events(old: ColonyState) -> list[Payload]:
     goal = textwrap.shorten(old.request.task, _GOAL_CHARACTERS, placeholder="...")
-    met = "which was met" if old.status in ("verified", "self_tested") else "which was not met"
+    unproven = "whose work awaits a review" if old.status == "needs_review" else "which was not met"
+    met = "which was met" if old.status in SUCCESS_STATUSES else unproven
     history = [f"An earlier goal, {met}: {goal}", *(old.reused.history if old.reused else [])]
     hints = [hint.text for hint in old.steering.guidance if hint.task_id is None][-MAX_SHOWN:]
     return [

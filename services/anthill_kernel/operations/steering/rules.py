@@ -102,7 +102,7 @@ def _require_extensible(state: ColonyState) -> None:
     elif state.scenario != "build":
         raise refusal(state, "has ended, and its ants with it. Start another.")
     elif state.ending.status not in ("budget_exhausted", "stopped"):
-        raise refusal(state, f"ended as {state.ending.status}, and not for want of budget. {state.ending.summary}")
+        raise refusal(state, f"ended as {state.ending.status}, and not for want of budget. {state.ending.headline}")
 
 
 def _require_paused(state: ColonyState) -> None:

@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from redis.asyncio import Redis
 
 from anthill.contracts.kernel.colonies import Failure
+from anthill.contracts.kernel.evidence import ShortEvidence
 from anthill.contracts.kernel.webhooks import ApprovalNews, Delivery, EndingNews, News, origin_of
 from anthill.events import Event
 from anthill.events.approvals import ApprovalRequested
@@ -23,6 +24,7 @@ MAX_DELIVERIES = 1000
 """For each owner, so that one owner's dead receiver cannot push out another's deliveries."""
 _KEY = "anthill:webhooks"
 _LONGEST_SUMMARY = 2000
+_MOST_EVIDENCE = 50
 
 
 class _Cursor(BaseModel):
@@ -107,7 +109,13 @@ def _news(event: Event, owner: str | None, rounds: int) -> News | None:
             summary = ending.summary[:_LONGEST_SUMMARY]
             failure = Failure(code=ending.code, detail=summary) if ending.code else None
             return EndingNews(
-                **about, status=ending.status, summary=summary, failure=failure, rounds_completed=rounds, metrics=spend
+                **about,
+                status=ending.status,
+                summary=summary,
+                evidence=ShortEvidence.of(ending.evidence, _MOST_EVIDENCE),
+                failure=failure,
+                rounds_completed=rounds,
+                metrics=spend,
             )
         case ApprovalRequested(request_id=request_id, ant_id=ant_id, ask=ask, summary=summary):
             asked = {"action": ask.action, "tool": ask.tool, "summary": summary[:_LONGEST_SUMMARY]}

@@ -7,6 +7,7 @@ from anthill_kernel.views.chronicle.reporter import FrontPage, Reporter, counted
 _ENDINGS = {
     "verified": "The check passes",
     "self_tested": "The colony passes its own tests",
+    "needs_review": "The work awaits a person's review",
     "stalled": "Work stalls",
     "budget_exhausted": "The budget runs out",
     "stopped": "Work is called off",
@@ -147,6 +148,9 @@ class BuildReporter(Reporter):
                 fixes = f"{sum(map(len, clusters))} fixes for {self._title(task)} passed"
                 text = f"{fixes}, and behaved in {len(clusters)} ways. The vote was settled by: {payload.reason}."
                 self.file("The gate", 4, "Rival fixes go to a vote", text)
+            case colony.ColonyEnded(ending=ending) if ending.headline != ending.summary:
+                text = " ".join(map(sentence, ending.summary.split("\n")[1:]))
+                self.file("The gate", 11, "What the result rests on", text)
             case castes.AdviceGiven(task_id=task, caste=caste, text=text):
                 self.quote(1, text, f"The {caste}", f"advising on {self._title(task)}")
 

@@ -4,7 +4,7 @@ import asyncio
 from contextlib import suppress
 
 from anthill.base.errors import AnthillError
-from anthill.contracts.kernel.colonies import BudgetConstraints, ColonyRequest
+from anthill.contracts.kernel.colonies import FINISHED_STATUSES, SUCCESS_STATUSES, BudgetConstraints, ColonyRequest
 from anthill.contracts.turn.grants import Budget
 from anthill.events import Payload
 from anthill.events.colony import ColonyCreated
@@ -20,7 +20,7 @@ _RESULTS = {
     "unserved": (25, "You built {}."),
     "failed": (-20, "You could not make {} work."),
 }
-"""For each result: the change in health, and what the ant remembers. A dropped project has neither."""
+"""For each result: the change in health, and what the ant remembers. A dropped or unproven project has neither."""
 _MOST_BROKEN_BUILDS = 3
 """In a row. Broken builds cost no health, so nothing else would stop proposals from using up the budget."""
 
@@ -40,7 +40,7 @@ class Projects:
         if project.status != "building":
             return await self._colonies.stop(build)
         ended = await self._outcome(project, build)
-        if not await self._colony.decide(lambda: self._end(project, ended), cause=project.seq) and ended.url:
+        if not await self._colony.decide(lambda: self._end(project, ended, build), cause=project.seq) and ended.url:
             await self._hosting.take_down(project.name)  # its ant was retired while it started
         return None
 
@@ -61,7 +61,7 @@ class Projects:
             if build and build.state.is_at_work:
                 await self._colonies.stop(build)
                 running.append(build)
-            elif build and build.state.status == "self_tested":
+            elif build and build.state.status in FINISHED_STATUSES:
                 with suppress(AnthillError):  # with the guardians down, it stays up: no reason to keep the colony alive
                     await self._hosting.take_down(project.name)
         await asyncio.gather(*(build.ended() for build in running))
@@ -107,8 +107,9 @@ class Projects:
         self._broken_builds = self._broken_builds + 1 if state.status == "failed" else 0
         if self._broken_builds >= _MOST_BROKEN_BUILDS:
             raise AnthillError(f"No project can be built. {state.ending.summary}", state.ending.code or "INTERNAL")
-        if state.status == "self_tested":
-            return ended.model_copy(update=await self._serve(project, build))
+        if state.status in FINISHED_STATUSES:
+            doubt = {} if state.status in SUCCESS_STATUSES else {"detail": f"needs review: {state.ending.headline}"}
+            return ended.model_copy(update=doubt | await self._serve(project, build))
         # A halt comes from outside: the budget, the model server or a user. Running out of attempts counts as failure.
         if state.halt or state.status == "failed":
             return ended.model_copy(update={"detail": state.ending.summary})
@@ -129,10 +130,11 @@ class Projects:
         if (project := self._colony.work.projects.get(name)) and project.status == "served":
             await self._colony.record(ProjectRetired(name=name), cause=project.seq)
 
-    def _end(self, project: Project, ended: ProjectEnded) -> list[Payload]:
+    def _end(self, project: Project, ended: ProjectEnded, build: AnyColony) -> list[Payload]:
         if project.status != "building":
             return []
-        if ended.status == "dropped":
+        is_unproven = build.state.status == "needs_review" and ended.status != "failed"
+        if ended.status == "dropped" or is_unproven:
             return [ended]
         delta, lesson = _RESULTS[ended.status]
         ant = self._population.alive(project.owner)

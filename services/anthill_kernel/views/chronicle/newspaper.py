@@ -62,7 +62,7 @@ class Newspaper:
     def edition(self, colony_id: str) -> Chronicle:
         reporter, ending, spend = self._reporter, self._ending, self._spend
         front = reporter.front_page(ending)
-        why = sentence(ending.summary) if ending and ending.status != "completed" else ""  # or it repeats the lead
+        why = sentence(ending.headline) if ending and ending.status != "completed" else ""  # or it repeats the lead
         printed = datetime.fromtimestamp(self._last.ts, UTC)
         figures = reporter.figures() | {"Model": self._model, "Tokens": spend.tokens}
         figures |= {"Known cost": dollars(spend.usd)} if spend.usd else {}

@@ -8,6 +8,7 @@ from typing import Generic, TypeVar
 from pydantic import TypeAdapter
 
 from anthill.contracts.kernel.colonies import Phase
+from anthill.contracts.kernel.evidence import ShortEvidence
 from anthill.events import Event, build, castes, colony, steering
 from anthill_kernel.views.scene import society, work
 from anthill_kernel.views.scene.editor import Editor
@@ -16,6 +17,7 @@ from anthill_kernel.views.scene.records import Colony, Point, Scene, brief
 
 S = TypeVar("S", bound=Scene)
 _SWEEP_EVERY = 200
+_MOST_EVIDENCE = 200
 _CHARTED = {"colony.started", "baseline.measured", "turn.ended", "merged", "round.audited", "colony.ended"}
 # A phase has no event of its own, so the phase that is shown is the last that recorded something.
 _PHASES: dict[Phase, tuple[str, ...]] = {
@@ -102,9 +104,10 @@ def _apply_lifecycle(edit: Editor[Scene], event: Event) -> None:
         case colony.StopRequested():
             now.halted, now.summary = True, "Stopping on request."
         case colony.ColonyHalted(ending=ending) if not now.halted:
-            now.halted, now.summary = True, ending.summary
+            now.halted, now.summary = True, ending.headline
         case colony.ColonyEnded(ending=ending, spend=spend):
-            now.status, now.summary, now.spend, now.ended = ending.status, ending.summary, spend, event.ts
+            now.status, now.summary, now.spend, now.ended = ending.status, ending.headline, spend, event.ts
+            now.evidence = ShortEvidence.of(ending.evidence, _MOST_EVIDENCE)
             now.phase = now.held = now.awaiting = None
 
 

@@ -6,12 +6,13 @@ from typing import Any, ClassVar, Literal
 
 from anthill.contracts.attention.routing import Edge, Season
 from anthill.contracts.kernel.colonies import Phase, Status
+from anthill.contracts.kernel.evidence import ShortEvidence
 from anthill.contracts.turn.models import Mode, Spend
 from anthill.contracts.turn.terms import AddressChange
 from anthill.events.society import Offer
 from anthill.wording.table import Tone, Topic
 
-FORMAT = 8
+FORMAT = 9
 """Raise it when the records or the fold change. Stored scenes are then made again from the log."""
 
 TurnState = Literal[
@@ -65,6 +66,8 @@ class Colony:
     """Seconds spent ended, before extensions."""
     summary: str | None = None
     """Why it ended, or why no more turns may open."""
+    evidence: ShortEvidence | None = None
+    """What a finished build's status rests on."""
     halted: bool = False
     awaiting: str | None = None
     address_change: AddressChange | None = None

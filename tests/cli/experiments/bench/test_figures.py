@@ -123,6 +123,16 @@ def test_a_report_is_of_the_tasks_that_all_of_its_arms_finished(folder, capsys, 
     )
 
 
+def test_work_that_needs_review_is_scored_and_is_no_accept(folder, capsys, monkeypatch):
+    monkeypatch.setitem(sys.modules, "matplotlib", None)
+    colony = Arm.parse("colony")
+    for task in TASKS[1:]:
+        folder.keep(colony, task, folder.records(task)[colony].model_copy(update={"status": "needs_review"}))
+    Bench.open(TASKS, [colony], folder).report(as_json=True)
+    totals = json.loads(capsys.readouterr().out)["arms"][1]
+    assert [totals[key] for key in ("solved", "accepted", "false_accepts", "needs_review")] == [2, 1, 0, 2]
+
+
 def test_a_folder_refuses_what_would_not_compare(folder):
     assert Bench.open(TASKS, [], folder, seed=1, ants=None).conditions == SETTINGS
     with pytest.raises(AnthillError, match="--max-tokens 900, not 901"):

@@ -15,7 +15,8 @@ const SITES = {
 
 const SIGNS = {
   Parcel: "A candidate on its way to the gate. It turns amber when its tests pass, and breaks if it is rejected.",
-  Mound: "Each merge raises it and adds a golden block. A flag on top means verified.",
+  Mound:
+    "Each merge raises it and adds a golden block. Its flag is green for verified, blue for self tested, and violet for needs review.",
   Arrows: "Attention, pointing to the task that listens. Larger is stronger.",
   Yard: "Idle ants rest here. The newborn are white and small, the stopped are pale, the dead lie on their backs.",
   Season: "Green and clear when attention is sharp, golden and hazy when it is diffuse.",

@@ -12,10 +12,10 @@ import { MOTION, Walker, type Waypoint } from "../../../farm/walker";
 import { count, words } from "../../../scene/format";
 import type { SceneStore } from "../../../scene/store";
 import { termsOf } from "../../../scene/terms";
-import type { Colony, Frame, Selection } from "../../../scene/types";
+import type { Colony, Frame, Selection, Status } from "../../../scene/types";
 import { Crowd } from "./crowd";
 import { GameOfLife } from "./gameOfLife";
-import { Nest } from "./nest";
+import { FLAGS, Nest } from "./nest";
 import { Particles } from "./particles";
 import { type Site, Sites } from "./sites";
 
@@ -48,7 +48,8 @@ export class Meadow3D implements Scene3D {
   #overdue = 0;
   /** The merges drawn so far: the mound grows only once the ant that carries one has arrived. */
   #merges = 0;
-  #verified = false;
+  /** The status that the flag shows, once the last merge has arrived. */
+  #finished: Status | null = null;
 
   constructor(
     private readonly store: SceneStore,
@@ -87,13 +88,14 @@ export class Meadow3D implements Scene3D {
       else motion = Math.max(motion, walker.advance(seconds, reach, this.crowd.size, this.#done));
       for (const waypoint of walker.waypoints) if (waypoint.action === "merge") merges--;
     }
-    const verified = scene.colony.status === "verified" && merges === scene.colony.merges;
-    if (this.#nest.show(Math.max(0, merges), verified)) this.renderer.invalidate("shapes");
+    const finished = scene.colony.status in FLAGS && merges === scene.colony.merges ? scene.colony.status : null;
+    if (this.#nest.show(Math.max(0, merges), finished)) this.renderer.invalidate("shapes");
     if (seconds !== null && merges > this.#merges) this.#particles.burst("merge", MOUND, this.#nest.summit);
-    if (seconds !== null && verified && !this.#verified) this.#particles.burst("verified", MOUND, this.#nest.summit);
-    if (merges !== this.#merges || verified !== this.#verified) this.revision++;
+    if (seconds !== null && finished === "verified" && !this.#finished)
+      this.#particles.burst("verified", MOUND, this.#nest.summit);
+    if (merges !== this.#merges || finished !== this.#finished) this.revision++;
     this.#merges = merges;
-    this.#verified = verified;
+    this.#finished = finished;
     this.life.sow(merges);
     // On a slow machine particles slow down, or they would come and go between two frames.
     return this.#particles.advance(seconds === null ? Infinity : Math.min(seconds, 0.25)) ? MOTION.moving : motion;
@@ -147,7 +149,7 @@ export class Meadow3D implements Scene3D {
     });
     return [
       ...pointed.map((thing) => this.#name(thing, viewport, FULL)),
-      place(MOUND, this.#nest.summit + 1.5, `${this.#verified ? "Verified" : "Mound"} · ${built}`),
+      place(MOUND, this.#nest.summit + 1.5, `${words(this.#finished ?? "mound")} · ${built}`),
       place(GATE, 10.5, waiting ? `Gate · ${waiting} waiting` : "Gate"),
       ...stepping.slice(0, STEPS_SHOWN).map((walker) => this.#name(walker, viewport, 1.5 * BRIEF)),
       ...sites

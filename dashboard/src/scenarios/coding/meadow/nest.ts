@@ -5,6 +5,7 @@ import { Blocks } from "../../../farm/blocks";
 import { GATE, MOUND } from "../../../farm/layout";
 import { noise, pickAt } from "../../../farm/noise";
 import { Voxels } from "../../../farm/voxels";
+import type { Status } from "../../../scene/types";
 import { banner } from "./siteShapes";
 
 const CLAY = [0x9f5c36, 0xb06c3e, 0xc07e48, 0xcf9155, 0xdca566];
@@ -14,6 +15,13 @@ const BLOCKS = 32;
 /** The merge that raises it, where it stands, and its share of the mound's height. */
 // prettier-ignore
 const TURRETS = [[2, 6, -8, 0.62], [4, -9, 4, 0.56], [7, 0, -11, 0.72], [12, -11, -2, 0.66]] as const;
+
+/** The colour of the flag, for each status of a finished build. */
+export const FLAGS: Partial<Record<Status, number>> = {
+  verified: 0x12c474,
+  self_tested: 0x2f9fe0,
+  needs_review: 0x9a62f5,
+};
 
 const heightOf = (merges: number): number => 8 + (13 * merges) / (merges + 4);
 
@@ -67,6 +75,7 @@ export class Nest extends Group {
   #mound: Mesh;
   #flag: Mesh;
   #built = -1;
+  #colour: number | undefined;
 
   constructor(material: Material) {
     super();
@@ -74,21 +83,26 @@ export class Nest extends Group {
     arch.position.set(GATE.x, 0, GATE.z);
     this.#mound = new Mesh(undefined, material);
     this.#mound.position.set(MOUND.x, 0, MOUND.z);
-    this.#flag = new Mesh(banner(new Blocks(), 0x12c474, 0xfff6e2).geometry().scale(1.45, 1.45, 1.45), material);
+    this.#flag = new Mesh(undefined, material);
     this.add(arch, this.#mound, this.#flag);
     for (const mesh of this.children) mesh.castShadow = mesh.receiveShadow = true;
   }
 
   /** Returns whether anything changed. */
-  show(merges: number, verified: boolean): boolean {
+  show(merges: number, finished: Status | null): boolean {
     const built = merges <= BLOCKS ? merges : BLOCKS * 2 ** Math.floor(Math.log2(merges / BLOCKS));
-    if (built === this.#built && verified === this.#flag.visible) return false;
-    this.#built = built;
+    const colour = finished ? FLAGS[finished] : undefined;
+    if (built === this.#built && colour === this.#colour) return false;
+    [this.#built, this.#colour] = [built, colour];
     this.#mound.geometry.dispose();
     this.#mound.geometry = mound(built).geometry();
-    this.#flag.visible = verified;
+    this.#flag.visible = !!colour;
+    if (colour) {
+      this.#flag.geometry.dispose();
+      this.#flag.geometry = banner(new Blocks(), colour, 0xfff6e2).geometry().scale(1.45, 1.45, 1.45);
+    }
     this.#flag.position.set(MOUND.x + 2.9, heightOf(built) - 2.5, MOUND.z);
-    this.summit = heightOf(built) + (verified ? 8.5 : 1);
+    this.summit = heightOf(built) + (colour ? 8.5 : 1);
     return true;
   }
 }
