@@ -29,8 +29,8 @@ class WorkspaceClient(ServiceClient):
     async def clone(self, request: CloneRequest) -> str:
         return (await self._call("PUT", "/clone", request, ws.Commit)).commit
 
-    async def copy_from(self, colony_id: str, commit: str) -> None:
-        await self._send("PUT", "/copy", json={"colony_id": colony_id, "commit": commit})
+    async def copy_from(self, colony_id: str, commit: str, origin: str | None) -> None:
+        await self._send("PUT", "/copy", json={"colony_id": colony_id, "commit": commit, "origin": origin})
 
     async def start_empty(self) -> str:
         return (await self._call("PUT", "/empty", None, ws.Commit)).commit
@@ -84,8 +84,17 @@ class WorkspaceClient(ServiceClient):
     async def patch(self, base: str, commit: str) -> bytes:
         return (await self._send("GET", f"/diffs/{base}/{commit}/patch")).content
 
-    async def bundle(self) -> bytes:
-        return (await self._send("GET", "/bundle")).content
+    async def mail(self, base: str, commit: str) -> bytes:
+        return (await self._send("GET", f"/diffs/{base}/{commit}/mail")).content
+
+    async def subjects(self) -> list[str]:
+        return (await self._call("GET", "/subjects", None, ws.Subjects)).subjects
+
+    async def squash(self, request: ws.SquashRequest) -> str:
+        return (await self._call("POST", "/squashes", request, ws.Commit)).commit
+
+    async def bundle(self, commit: str) -> bytes:
+        return (await self._send("GET", f"/commits/{commit}/bundle")).content
 
     async def files(self, commit: str, limit: int, offset: int) -> WorkspaceFiles:
         return await self._call("GET", f"/browse/{commit}/files?limit={limit}&offset={offset}", None, WorkspaceFiles)

@@ -23,6 +23,8 @@ class SourceReceived(Wire):
     """The commit that holds the user's files, if `base` has earlier work or uploads on top of it."""
     left_out: list[LeftOut] = []
     """What was left out of the upload, besides ignored files and caches."""
+    subjects: list[str] = []
+    """Of the latest commits in the user's repository, newest first. The result's commit follows their style."""
 
 
 class ModeChosen(Wire):

@@ -3,6 +3,7 @@
 from typing import Literal
 
 from anthill.base.wire import Wire
+from anthill.contracts.guardians.workspaces import CommitMessage
 from anthill.contracts.kernel.colonies import FINISHED_STATUSES, ColonyRequest, EndStatus, OpenLimit, ScenarioName
 from anthill.contracts.kernel.evidence import Evidence
 from anthill.contracts.kernel.society import Switch
@@ -128,6 +129,8 @@ class ColonyEnded(Wire):
     type: Literal["colony.ended"] = "colony.ended"
     ending: Ending
     spend: Spend
+    commit_message: CommitMessage | None = None
+    """That of the result's commit, if there is work to deliver."""
 
 
 class ColonyImported(Wire):

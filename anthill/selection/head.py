@@ -1,14 +1,24 @@
-"""Reads the few facts of a repository's history that are sent: its branch, its last commit's time, and near tags."""
+"""Reads the few facts of a repository's history that are sent: its branch, last time, near tags and last subjects."""
 
 import re
 from collections.abc import Callable
 
-from anthill.selection.overlay import MAX_DISTANCE, MAX_TAGS, REF_NAME, Head, Tag
+from anthill.base.text import clipped
+from anthill.selection.overlay import MAX_DISTANCE, MAX_SUBJECT_CHARACTERS, MAX_SUBJECTS, MAX_TAGS, REF_NAME, Head, Tag
 
 _Ask = Callable[..., str]
 """Runs git with these arguments. Returns its output without the last line end, which is empty if it fails."""
 _MAX_OTHER_DISTANCE = 1000
 """Each commit back to the farthest tag takes time in every check."""
+SUBJECTS_LOG = (
+    "log",
+    "-100",
+    "--no-merges",
+    "--no-show-signature",
+    "--encoding=UTF-8",
+    "--format=%an%x00%<(200,trunc)%s",
+)
+_NOT_BY_HAND = re.compile(r".*\[bot\]\0|.*\0(Anthill base:|WIP\b|(fixup|squash|amend)! |Revert \"|\s*$)")
 
 
 def read_head(git: _Ask) -> Head:
@@ -18,7 +28,14 @@ def read_head(git: _Ask) -> Head:
         branch=branch if _is_usable(branch) else Head().branch,
         time=int(seconds) % 2**32 if seconds.isdigit() else 0,
         tags=_nearest_tags(git),
+        subjects=subjects_in(git(*SUBJECTS_LOG, "HEAD", "--")),
     )
+
+
+def subjects_in(log: str) -> list[str]:
+    """`log` is the output of SUBJECTS_LOG."""
+    subjects = [row.partition("\0")[2] for row in log.split("\n") if row and not _NOT_BY_HAND.match(row)]
+    return [clipped("".join(filter(str.isprintable, one)), MAX_SUBJECT_CHARACTERS) for one in subjects[:MAX_SUBJECTS]]
 
 
 def _nearest_tags(git: _Ask) -> list[Tag]:

@@ -14,6 +14,7 @@ REF, FACTS, FOLDER = "refs/anthill/overlay", "facts.json", "files"
 MAX_BYTES, MAX_FILES = 256 * 2**20, 50_000
 MAX_FACTS_BYTES = 32 * 2**20
 MAX_TAGS, MAX_DISTANCE = 10, 10_000
+MAX_SUBJECTS, MAX_SUBJECT_CHARACTERS = 20, 200
 REF_NAME = r"^[^\x00-\x20\x7f~^:?*\[\\]{1,200}$"
 
 Kind = Literal["ignored", "submodule", "lfs", "sparse"]
@@ -28,13 +29,15 @@ class Tag(Wire):
 
 
 class Head(Wire):
-    """As much of a repository's history as `git describe` needs."""
+    """As much of a repository's history as `git describe` needs, and as shows the style of its log."""
 
     branch: RefName = "main"
     time: int = Field(0, ge=0, lt=2**32)
     """When it was committed."""
     tags: list[Tag] = Field([], max_length=MAX_TAGS)
     """Of several on one commit, git is to prefer the first."""
+    subjects: list[Annotated[str, Field(max_length=MAX_SUBJECT_CHARACTERS)]] = Field([], max_length=MAX_SUBJECTS)
+    """Of the latest commits that people wrote, newest first."""
 
 
 class Facts(Wire):

@@ -28,7 +28,9 @@ class ColonyEvidence:
     result: dict[str, Any]
     ledger: dict[str, int]
     commits: list[tuple[str, str]]
-    """Each commit on its branch and that commit's tree, from the base on."""
+    """Each commit of its working history and that commit's tree, from the base on."""
+    delivered: tuple[str, str]
+    """The commit in its bundle, and that commit's tree."""
 
     @property
     def ending(self) -> dict[str, Any]:
@@ -58,7 +60,9 @@ def collect_colony(stack: Stack, client: Client) -> ColonyEvidence:
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "bundle").write_bytes(get(f"{client.path}/results/bundle").content)
         git(folder, "clone", "--quiet", "--bare", "bundle", "clone")
-        history = git(Path(folder, "clone"), "log", "--reverse", "--format=%H %T")
+        commit, tree = git(Path(folder, "clone"), "log", "-1", "--format=%H %T").split()
+    own = stack.home / "colonies" / client.colony_id / "repository.git"
+    history = git(own, "log", "--reverse", "--format=%H %T", f"anthill/{client.colony_id}")
     return ColonyEvidence(
         colony_id=client.colony_id,
         build=client.build.name,
@@ -67,6 +71,7 @@ def collect_colony(stack: Stack, client: Client) -> ColonyEvidence:
         result=get(f"{client.path}/results").json(),
         ledger=get("/costs", colony_id=client.colony_id).json()["spend"],
         commits=[(line[:40], line[41:]) for line in history.splitlines()],
+        delivered=(commit, tree),
     )
 
 

@@ -44,8 +44,10 @@ def _merges(colony: ColonyEvidence) -> Iterator[str]:
         if merge["new"] not in commits:
             yield f"merge lost: {merge['new']} is not on its branch"
     heads = [colony.result["base"], *(merge["new"] for merge in merges)]
-    if [merge["old"] for merge in merges] != heads[:-1] or {heads[-1], colony.result["commit"]} != {commits[-1]}:
+    if [merge["old"] for merge in merges] != heads[:-1] or heads[-1] != commits[-1]:
         yield "its merges do not lead from the base to the branch's head"
+    if colony.delivered != (colony.result["commit"], colony.commits[-1][1]):
+        yield "its bundle does not hold its result's commit, with the files of the branch's head"
     landed = [candidate for merge in merges for candidate in merge["candidate_ids"]]
     if len(set(landed)) != len(landed) or len({tree for _, tree in colony.commits}) != len(commits):
         yield "merged twice: a candidate landed again, or a commit changed nothing"

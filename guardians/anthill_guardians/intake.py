@@ -15,6 +15,7 @@ from anthill.contracts.guardians.workspaces import (
     History,
     check_source_size,
 )
+from anthill.selection.head import SUBJECTS_LOG, subjects_in
 from anthill.selection.overlay import REF as OVERLAY_REF
 from anthill.selection.overlay import Head
 from anthill.selection.rule import Rule
@@ -37,8 +38,10 @@ async def import_source(repository: Repository, upload: AsyncIterable[bytes], ru
             return base
         async with _time_limit():
             base, overlay = await _unbundle(repository, file)
+    log = b"" if overlay else await repository.git(*SUBJECTS_LOG, base, ok=(0, 128))  # its history may be cut short
     repository.mark_foreign(base)
-    await keep_overlay(repository, overlay or await overlay_for(repository, base, Head()))
+    head = Head(subjects=subjects_in(log.decode(errors="replace")))
+    await keep_overlay(repository, overlay or await overlay_for(repository, base, head))
     return base
 
 

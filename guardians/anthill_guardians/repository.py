@@ -220,9 +220,8 @@ class Repository:
         for theirs in await self.foreign_under(*commits):
             other.mark_foreign(theirs)
 
-    async def bundle(self, branch: str) -> bytes:
+    async def bundle(self, branch: str, head: str) -> bytes:
         """A git bundle that omits foreign commits, which their sender has. It names HEAD too, for `git clone`."""
-        head = (await self.git("rev-parse", "--verify", branch)).decode().strip()
         theirs = await self.foreign_under(head)
         # Not `git bundle create`, which refuses a branch that has not moved from the foreign commit.
         header = ["# v2 git bundle", *(f"-{commit} base" for commit in theirs), f"{head} HEAD", f"{head} {branch}"]

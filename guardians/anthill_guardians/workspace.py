@@ -81,10 +81,10 @@ class Workspace:
             return await self.repository.commit(None, [], "Anthill base: an empty project")
         return await intake.import_source(self.repository, upload, rule)
 
-    async def copy_from(self, colony_id: str, commit: str) -> None:
+    async def copy_from(self, colony_id: str, commit: str, origin: str | None = None) -> None:
         await self.create()
         theirs = Workspace(self._context, colony_id).repository
-        await theirs.copy_to(self.repository, commit, *filter(None, [overlay := overlay_commit(theirs)]))
+        await theirs.copy_to(self.repository, commit, *filter(None, [origin, overlay := overlay_commit(theirs)]))
         await keep_overlay(self.repository, overlay)
 
     async def prepare(self, request: ws.Preparation) -> None:
@@ -164,8 +164,8 @@ class Workspace:
             (self.repository.folder / f"{self._branch}.lock").unlink(missing_ok=True)  # left by a crash
             await self.repository.git("update-ref", self._branch, commit)
 
-    async def bundle(self) -> bytes:
-        return await self.repository.bundle(self._branch)
+    async def bundle(self, commit: str) -> bytes:
+        return await self.repository.bundle(self._branch, commit)
 
     def toolchain(self) -> Prepared:
         try:

@@ -63,7 +63,7 @@ def test_a_ref_that_a_crash_left_behind_the_log_is_repaired(stack, model, tmp_pa
     stack.service("anthill_kernel").kill()
     wait_for(lambda: git(bare, "rev-parse", branch) == merged)
     process.terminate()
-    assert stack.finish(process)["commit"] == merged.strip()
+    assert git(bare, "diff", stack.finish(process)["commit"], merged.strip()) == ""
 
 
 def test_a_run_that_is_killed_outright_leaves_no_process_and_can_be_picked_up(idle, model, calc):

@@ -24,6 +24,8 @@ MAX_TEXT_BYTES = 2**20
 MAX_EDITED_FILES = 64
 
 NestPath = Annotated[str, StringConstraints(max_length=1024, pattern=r"^[^\x00]*$")]
+CommitMessage = Annotated[str, StringConstraints(max_length=100_000, pattern=r"^[^\x00]*$")]
+_Identity = Annotated[str, StringConstraints(strip_whitespace=True, max_length=254, pattern=r"^[^\x00-\x1f\x7f<>]*$")]
 
 
 def check_source_size(size: int, files: int) -> None:
@@ -80,6 +82,26 @@ class Commit(Wire):
 class CopyRequest(Commit):
     colony_id: ColonyId
     """The colony that has the commit."""
+    origin: ObjectId | None = None
+    """It is copied too. A new project's is no ancestor of its result."""
+
+
+class Author(Wire):
+    name: _Identity = Field(min_length=1)
+    email: _Identity
+
+
+class SquashRequest(Wire):
+    base: ObjectId
+    head: ObjectId
+    message: CommitMessage
+    author: Author | None
+    time: int
+
+
+class Subjects(Wire):
+    subjects: list[str]
+    """Of the latest commits in the user's repository, newest first."""
 
 
 class History(Wire):

@@ -6,7 +6,7 @@ from pydantic import ConfigDict, Field, StringConstraints, model_validator
 
 from anthill.base.settings import GatedAction
 from anthill.base.wire import ColonyId, Wire, example
-from anthill.contracts.guardians.workspaces import FileChange, Toolchain
+from anthill.contracts.guardians.workspaces import Author, FileChange, Toolchain
 from anthill.contracts.kernel.evidence import Evidence
 from anthill.contracts.kernel.society import Effort, Head, Strategy, Switch
 from anthill.contracts.turn.models import Mode, ModeChoice, Spend
@@ -135,6 +135,8 @@ class ColonyRequest(StrictRequest):
     """Documents for the ants to draw on."""
     selection: Selection = Selection()
     """What to take from the source that is uploaded next, and what its sender left out."""
+    author: Author | None = None
+    """The author of the result's commit. By default, Anthill."""
 
     @property
     def open_limits(self) -> list[OpenLimit]:
@@ -267,7 +269,9 @@ class ColonyResult(Wire):
     base: str | None
     """The commit that the colony started from."""
     commit: str | None
-    """The best commit that it reached."""
+    """Its best work, as one commit on `base`. It is `base` if nothing changed."""
+    commit_message: str | None = None
+    """That commit's message."""
     files: list[str]
     """Paths that differ between the two."""
     diff_stat: list[FileChange]

@@ -1,13 +1,17 @@
 """Runs git in a user's folder, with their configuration and without their hooks."""
 
 import os
+import re
 import subprocess
 from collections.abc import Collection
 from io import BytesIO
 from pathlib import Path
 
+from pydantic import ValidationError
+
 from anthill.base.errors import AnthillError
 from anthill.base.git import AUTHORSHIP
+from anthill.contracts.guardians.workspaces import Author
 
 _LOCATIONS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")  # set when we are called from a git hook
 # A partial clone would fetch what it lacks. An older git knows only the second.
@@ -22,6 +26,8 @@ _QUIET = (
 
 
 class Git:
+    _authorship = AUTHORSHIP
+
     def __init__(self, folder: Path, **environment: str) -> None:
         self.folder = folder
         self.environment = environment
@@ -31,7 +37,7 @@ class Git:
         ran = subprocess.run(
             ["git", *(word for setting in _QUIET for word in ("-c", setting)), *map(str, arguments)],
             cwd=self.folder,
-            env=ambient | AUTHORSHIP | _OFFLINE | self.environment,
+            env=ambient | self._authorship | _OFFLINE | self.environment,
             input=os.fsencode(stdin),
             capture_output=True,
         )
@@ -58,3 +64,17 @@ class Git:
     def resolve(self, name: str) -> str:
         """Empty if there is no such thing."""
         return self("rev-parse", "--quiet", "--verify", name, may_fail=True)
+
+
+class UsersGit(Git):
+    """With the user's identity, and not Anthill's."""
+
+    _authorship = {}
+
+    def author(self) -> Author | None:
+        """Whom `git commit` would name in this folder, if anyone."""
+        found = re.match(r"(.*) <(.*)>", self.output("var", "GIT_AUTHOR_IDENT", may_fail=True).decode(errors="replace"))
+        try:
+            return Author(name=found[1], email=found[2]) if found else None
+        except ValidationError:
+            return None

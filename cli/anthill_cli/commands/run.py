@@ -14,6 +14,7 @@ from anthill_cli.client import report
 from anthill_cli.client.connect import Json, open_kernel, reported, toolchain_for
 from anthill_cli.client.documents import read_documents
 from anthill_cli.client.env_files import command_settings
+from anthill_cli.client.git import UsersGit
 from anthill_cli.client.kernel import Kernel
 from anthill_cli.client.project import Project, open_project
 from anthill_cli.client.scratch import scratch_folder
@@ -139,6 +140,7 @@ def run(
             priority=priority,
             webhook_url=webhook,
             approvals=listed(approve or []),
+            author=UsersGit(project.folder or Path()).author(),
         )
         contents = read_documents(documents or [])
         if baseline or ants or not team:

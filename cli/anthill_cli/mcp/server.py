@@ -22,6 +22,7 @@ from anthill.contracts.kernel.steering import Hint
 from anthill.contracts.turn.models import ModeChoice
 from anthill.selection.wire import Included
 from anthill_cli.client.connect import toolchain_for
+from anthill_cli.client.git import UsersGit
 from anthill_cli.client.project import Project, open_project
 from anthill_cli.client.trust import trusted_setup
 from anthill_cli.flags import MODE_HELP, TOKENS_HELP, only_given
@@ -83,6 +84,7 @@ class _Tools:
                 check=check,
                 setup=used_setup,
                 selection=project.selection,
+                author=UsersGit(project.folder or Path()).author(),
                 mode=mode,
                 budget_constraints=api.BudgetConstraints(**only_given(max_total_tokens=max_tokens)),
                 toolchain=toolchain_for(settings, project.folder, check, used_setup),

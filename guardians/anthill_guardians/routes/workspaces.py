@@ -14,11 +14,12 @@ from anthill.selection.rule import Rule
 from anthill.selection.wire import Source
 from anthill.serving.app import while_connected
 from anthill_guardians import diffs, intake
-from anthill_guardians.checkouts.overlay import overlay_commit
+from anthill_guardians.checkouts.overlay import overlay_commit, overlay_of
 from anthill_guardians.cloning.cloner import Cloner
 from anthill_guardians.merging import merge
 from anthill_guardians.repository import LINK
 from anthill_guardians.routes.audited import AuditedRoute
+from anthill_guardians.squashing import squash
 from anthill_guardians.uploads import put_file
 from anthill_guardians.workspace import Workspace
 
@@ -50,7 +51,7 @@ async def clone(workspace: WorkspaceDep, body: CloneRequest, request: Request) -
 
 @changes.put("/copy")
 async def copy(workspace: WorkspaceDep, body: ws.CopyRequest) -> None:
-    await workspace.copy_from(body.colony_id, body.commit)
+    await workspace.copy_from(body.colony_id, body.commit, body.origin)
 
 
 @changes.put("/empty")
@@ -149,9 +150,26 @@ async def patch(workspace: WorkspaceDep, base: ObjectId, commit: ObjectId) -> Re
     return Response(await workspace.repository.git("diff-tree", "-p", "--binary", base, commit))
 
 
-@reads.get("/bundle")
-async def bundle(workspace: WorkspaceDep) -> Response:
-    return Response(await workspace.bundle())
+@reads.get("/diffs/{base}/{commit}/mail")
+async def mail(workspace: WorkspaceDep, base: ObjectId, commit: ObjectId) -> Response:
+    options = ("--stdout", "--binary", "--keep-subject", "--no-signature")
+    return Response(await workspace.repository.git("format-patch", *options, f"{base}..{commit}"))
+
+
+@reads.get("/subjects")
+async def subjects(workspace: WorkspaceDep) -> ws.Subjects:
+    head = (await overlay_of(workspace.repository)).facts.head
+    return ws.Subjects(subjects=head.subjects if head else [])
+
+
+@reads.post("/squashes")  # not audited: each reading of a result asks for the same commit again
+async def squashed(workspace: WorkspaceDep, body: ws.SquashRequest) -> ws.Commit:
+    return ws.Commit(commit=await squash(workspace.repository, body))
+
+
+@reads.get("/commits/{commit}/bundle")
+async def bundle(workspace: WorkspaceDep, commit: ObjectId) -> Response:
+    return Response(await workspace.bundle(commit))
 
 
 @reads.post("/history")

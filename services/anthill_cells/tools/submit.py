@@ -9,7 +9,7 @@ class Submit(Tool):
     """Hand in your changes. The check is run, and if it fails you get the failures and go on."""
 
     summary: str = named("summary", "message")
-    """What you changed and why, for the commit message"""
+    """The commit message for your whole change: a short subject line, a blank line, then what changed and why"""
 
     async def run(self, context: CallContext) -> str:
         """Its result is the gate's answer, which the kernel adds."""

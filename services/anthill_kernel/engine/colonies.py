@@ -261,6 +261,7 @@ class Colonies:
             selection = colony.state.request.selection
             taken = await workspace.upload_source(source, selection.include)
             received = SourceReceived(base=taken.origin, left_out=[*taken.left_out, *selection.left_out])
+        received = received.model_copy(update={"subjects": await workspace.subjects()})
         await colony.decide(lambda: only_before_start(colony, received), cause=None)
 
     async def start(self, colony: AnyColony, *first: Payload) -> None:

@@ -11,6 +11,7 @@ from redis.exceptions import RedisError
 from anthill.base.cancelling import cancel
 from anthill.base.errors import AnthillError, TransientError
 from anthill.events.colony import ColonyEnded, Ending
+from anthill_kernel.engine.commits.message import commit_message
 from anthill_kernel.engine.hooks import Hooks
 from anthill_kernel.engine.mechanism import Mechanism
 from anthill_kernel.engine.pause import Pause
@@ -76,7 +77,8 @@ async def _run(
         _raise_if_transient(error)
         logger.exception("Colony %s ends with the last spend that it saw", colony.state.id)
         spend = colony.state.spend
-    ended = ColonyEnded(ending=ending, spend=spend)
+    message = commit_message(colony.state, colony.work.standing(), ending)
+    ended = ColonyEnded(ending=ending, spend=spend, commit_message=message)
     if await colony.decide(lambda: [ended] if _still_holds(ending, colony) else [], cause=cause):
         logger.info("Colony %s ended as %s, after %d tokens", colony.state.id, ending.status, spend.tokens)
 

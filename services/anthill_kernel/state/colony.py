@@ -40,10 +40,17 @@ class Standing(Wire):
     origin: str | None = None
     """The commit that holds the user's files."""
     left_out: list[LeftOut] = []
+    subjects: list[str] = []
+    """Of the latest commits in the user's repository."""
+    summary: str = ""
+    """What an agent last said of the work that is merged."""
+    merged_at: float = 0
+    own_check: str | None = None
+    """The command that runs the tests which the colony wrote."""
 
     def moved_to(self, base: str) -> SourceReceived:
         """The event for starting from `base`, which has more work on top of the same user's files."""
-        return SourceReceived(base=base, origin=self.origin, left_out=self.left_out)
+        return SourceReceived(base=base, origin=self.origin, left_out=self.left_out, subjects=self.subjects)
 
 
 class Work(BaseModel):

@@ -111,6 +111,8 @@ class ColonyState(BaseModel):
     halt: Ending | None = None
     """Why no more turns may be opened."""
     ending: Ending | None = None
+    commit_message: str | None = None
+    """As of its last ending."""
     go_event: int = 1
     """The last start, audit, step, resumption or extension: the cause of the next round."""
     round_event: int = 1
@@ -220,8 +222,8 @@ class ColonyState(BaseModel):
                 self.halt = STOPPED
             case colony.ColonyHalted(ending=ending):
                 self.halt = self.halt or ending
-            case colony.ColonyEnded(ending=ending, spend=spend):
-                self.status, self.ending, self.spend = ending.status, ending, spend
+            case colony.ColonyEnded(ending=ending, spend=spend, commit_message=message):
+                self.status, self.ending, self.spend, self.commit_message = ending.status, ending, spend, message
             case ColonyPaused() | ColonyResumed():
                 self.status = "paused" if self.steering.paused else "running"
             case ColonyExtended() as extended:

@@ -8,6 +8,7 @@ from anthill.clients.guardians import WorkspaceClient
 from anthill.clients.proxy import ProxyClient
 from anthill.contracts.kernel import colonies as api
 from anthill_kernel.engine.colonies import AnyColony
+from anthill_kernel.engine.commits.squashing import result_commit
 
 _LEDGER_SECONDS = 1
 
@@ -62,15 +63,17 @@ async def result(colony: AnyColony, workspace: WorkspaceClient) -> api.ColonyRes
     state, work = colony.state, colony.work.standing()
     if state.ending is None:
         raise AnthillError(f"Colony {state.id} has not ended yet.", "INVALID_TRANSITION", 409)
+    ending, message, commit = state.ending, state.commit_message, await result_commit(colony, workspace)
     changes = await workspace.diff_stat(work.base, work.head) if work.base and work.head else []
     return api.ColonyResult(
         colony_id=state.id,
-        status=state.ending.status,
-        summary=state.ending.summary,
-        evidence=state.ending.evidence,
+        status=ending.status,
+        summary=ending.summary,
+        evidence=ending.evidence,
         branch=api.branch_of(state.id) if work.base else None,
         base=work.base,
-        commit=work.head,
+        commit=commit,
+        commit_message=message if changes else None,
         origin=work.origin,
         left_out=work.left_out,
         uncommitted=state.request.selection.uncommitted,
@@ -92,7 +95,7 @@ async def result(colony: AnyColony, workspace: WorkspaceClient) -> api.ColonyRes
         mode_reason=state.mode_reason,
         imported=state.imported is not None,
         completed_ts=state.updated,
-        failure=api.Failure(code=state.ending.code, detail=state.ending.summary) if state.ending.code else None,
+        failure=api.Failure(code=ending.code, detail=ending.summary) if ending.code else None,
     )
 
 

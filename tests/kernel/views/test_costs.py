@@ -21,14 +21,15 @@ def test_a_change_costs_its_failed_attempts_too_and_what_led_to_no_merge_is_show
     report = json.loads(stack.command("cost", run["colony_id"], "--json").stdout)
     (colony,) = report["colonies"]["items"]
     (change,) = colony["changes"]
-    assert (change["commit"], change["tasks"], change["turns"]) == (run["commit"], ["Make test_0 pass"], 2), run
+    merge = stack.events(run, "merged")[0]["new"]
+    assert (change["commit"], change["tasks"], change["turns"]) == (merge, ["Make test_0 pass"], 2), run
     assert colony["unmerged"]["model_calls"] == len(model.calls) - 2 > 0
     whole = total([change["spend"], colony["unmerged"]])
     assert whole.tokens == run["tokens"] <= report["day"]["spend"]["tokens"] <= report["stack"]["spend"]["tokens"]
     assert all(total(part["spend"] for part in by) == whole for by in ([colony], report["castes"], report["models"]))
     assert [share["name"] for share in (*report["castes"], *report["models"])] == ["coder", "scripted"]
     shown = stack.command("cost", "--limit", "1").stdout
-    assert f"{run['colony_id']} {run['commit'][:8]}" in shown and f"{run['colony_id']} no merge" in shown
+    assert f"{run['colony_id']} {merge[:8]}" in shown and f"{run['colony_id']} no merge" in shown
     assert "no cap" in shown and "Mend" in shown and "\x1b" not in shown
 
 

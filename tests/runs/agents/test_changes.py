@@ -44,7 +44,7 @@ def test_every_kind_of_change_reaches_the_users_folder(stack, agent, tmp_path, m
     assert os.access(folder / "run.sh", os.X_OK) and str((folder / "start").readlink()) == "run.sh"
     assert "test_zero" in (folder / "test_calc.py").read_text()
     if make is repository:
-        assert git(folder, "log", "-1", "--format=%b").startswith("Add, as the name says.\n")
+        assert git(folder, "log", "-1", "--format=%s") == "Add, as the name says\n"
 
 
 def test_a_goal_is_self_tested_only_by_tests_that_tell_the_new_code_from_the_old(stack, agent):

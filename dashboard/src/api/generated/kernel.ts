@@ -9,6 +9,7 @@ export interface Schemas {
   ApprovalNews?: ApprovalNews;
   Article?: Article;
   AttentionRouted?: AttentionRouted;
+  Author?: Author;
   BackendInfo?: BackendInfo;
   BackendRequest?: BackendRequest;
   BudgetConstraints?: BudgetConstraints;
@@ -331,6 +332,10 @@ export interface Edge {
     [k: string]: number;
   };
   reason: string;
+}
+export interface Author {
+  name: string;
+  email: string;
 }
 export interface BackendInfo {
   name: string;
@@ -954,6 +959,10 @@ export interface ColonyRequest {
    * What to take from the source that is uploaded next, and what its sender left out.
    */
   selection?: Selection;
+  /**
+   * The author of the result's commit. By default, Anthill.
+   */
+  author?: Author | null;
 }
 export interface Toolchain {
   /**

@@ -16,6 +16,7 @@ from anthill.events.board import TurnEnded, TurnOpened, TurnStepped
 from anthill.events.build import ModeChosen
 from anthill.events.colony import ColonyCreated, ColonyEnded, ColonyImported, Ending
 from anthill_kernel.engine.colonies import AnyColony
+from anthill_kernel.engine.commits.message import commit_message
 from anthill_kernel.operations.archives.reading import Damaged, TooLarge
 from anthill_kernel.operations.archives.references import References, bodies_in, commits_in
 from anthill_kernel.views.log_lines import portable
@@ -89,7 +90,8 @@ class LogValidator:
             )
             payloads.append((turn.seq, end))
         if state.status != (state.ending.status if state.ending else "created"):
-            payloads.append((None, ColonyEnded(ending=_INTERRUPTED, spend=spend)))
+            message = commit_message(state, colony.work.standing(), _INTERRUPTED)
+            payloads.append((None, ColonyEnded(ending=_INTERRUPTED, spend=spend, commit_message=message)))
         payloads.append((None, ColonyImported(source_id=terms.source_id, restored=terms.restored)))
         times = [*[self._last_ts] * (len(payloads) - 1), time.time()]
         return [

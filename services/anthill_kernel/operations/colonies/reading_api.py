@@ -8,6 +8,7 @@ from sse_starlette import EventSourceResponse, ServerSentEvent
 
 from anthill.base.errors import AnthillError
 from anthill.base.wire import Page
+from anthill.clients.guardians import WorkspaceClient
 from anthill.contracts.guardians.workspaces import FileChange
 from anthill.contracts.kernel import colonies as api
 from anthill.contracts.kernel.queue import ColonyMetrics
@@ -17,6 +18,7 @@ from anthill.events import Event
 from anthill.serving.access import Calling, allows
 from anthill.store.event_log import MAX_SEQ
 from anthill_kernel.engine.colonies import AnyColony
+from anthill_kernel.engine.commits.squashing import result_commit
 from anthill_kernel.operations.colonies import log_reports
 from anthill_kernel.views.summary import live_view, result, summary
 from anthill_kernel.views.transcript import transcript
@@ -28,14 +30,15 @@ router = APIRouter(prefix="/api/v1/colonies")
 
 
 _Types = Annotated[list[str] | None, Query(alias="type", max_length=100, description="Only events of these types.")]
+_Mail = Annotated[bool, Query(description="With the commit's author and message, for `git am`.")]
 _After = Annotated[int, Query(ge=0, le=MAX_SEQ, description="Only the parts whose `seq` is greater.")]
 
 
-def _commits(colony: AnyColony) -> tuple[str, str]:
-    standing = colony.work.standing()
-    if not (standing.base and standing.head):
+async def _commits(colony: AnyColony, workspace: WorkspaceClient) -> tuple[str, str]:
+    base, commit = colony.work.standing().base, await result_commit(colony, workspace)
+    if not (base and commit):
         raise AnthillError(f"Colony {colony.state.id} has no source.", "INVALID_TRANSITION", 409)
-    return standing.base, standing.head
+    return base, commit
 
 
 @router.get("")
@@ -115,14 +118,16 @@ async def changed_files(colony: ColonyDep, colonies: ColoniesDep, page: Paging) 
 @router.get("/{colony_id}/results/bundle", **gives("application/x-git-bundle", "A git bundle."))
 async def bundle(colony: ColonyDep, colonies: ColoniesDep) -> Response:
     """A git bundle of the colony's branch. It needs the source's repository if that was a bundle; else it clones."""
-    workspace, (_, head) = colonies.workspace(colony.state.id), _commits(colony)
-    await workspace.move_branch(head)  # the log is the truth, and a crash may have left the ref behind it
-    return Response(await workspace.bundle(), media_type="application/x-git-bundle")
+    _, commit = await _commits(colony, workspace := colonies.workspace(colony.state.id))
+    return Response(await workspace.bundle(commit), media_type="application/x-git-bundle")
 
 
 @router.get("/{colony_id}/results/patch", **gives("text/x-diff", "A patch in git's format."))
-async def patch(colony: ColonyDep, colonies: ColoniesDep, since: Literal["origin", "base"] = "origin") -> Response:
+async def patch(
+    colony: ColonyDep, colonies: ColoniesDep, since: Literal["origin", "base"] = "origin", mail: _Mail = False
+) -> Response:
     """All changes to the user's files, as one patch. With `since=base`, only what this colony's own ants changed."""
-    (base, head), origin = _commits(colony), colony.work.standing().origin
-    diff = await colonies.workspace(colony.state.id).patch(origin if origin and since == "origin" else base, head)
+    base, commit = await _commits(colony, workspace := colonies.workspace(colony.state.id))
+    start = (since == "origin" and colony.work.standing().origin) or base
+    diff = await (workspace.mail if mail else workspace.patch)(start, commit)
     return Response(diff, media_type="text/x-diff")

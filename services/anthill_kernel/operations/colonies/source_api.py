@@ -56,7 +56,7 @@ def source_routes(colonies: Colonies, pending: PendingUploads) -> APIRouter:
 
         def received() -> list[SourceReceived]:
             _require_unstarted(colony)
-            source = SourceReceived(base=commit, origin=before.origin or parent, left_out=before.left_out)
+            source = before.moved_to(commit).model_copy(update={"origin": before.origin or parent})
             return [source] if colony.work.standing().base == before.base else []
 
         async with pending.receiving(colony, f"the file {path}"):

@@ -30,7 +30,7 @@ class Baselines:
 
         async def populate(control: AnyColony) -> None:
             if base := colony.work.standing().base:
-                await colonies.workspace(control_id).copy_from(state.id, base)
+                await colonies.workspace(control_id).copy_from(state.id, base, colony.work.standing().origin)
                 await control.record(colony.work.standing().moved_to(base), cause=None)
             await copy_documents(colony, control)
 
@@ -63,6 +63,7 @@ def _request(original: ColonyRequest, colony_id: str) -> ColonyRequest:
         model=original.model,
         seed=original.seed,
         selection=original.selection,
+        author=original.author,
         approvals=original.approvals,
         budget_constraints=original.budget_constraints,
         max_rounds=None,  # one ant makes one attempt a round, so the same rounds would be the smaller budget

@@ -8,6 +8,7 @@ from fastapi.responses import StreamingResponse
 from anthill.base.errors import AnthillError
 from anthill.contracts.guardians.browsing import MAX_PAGE, WorkspaceDiff, WorkspaceFile, WorkspaceFiles
 from anthill_kernel.engine.colonies import AnyColony
+from anthill_kernel.engine.commits.squashing import result_commit
 from anthill_kernel.web.deps import ColoniesDep, ColonyDep
 from anthill_kernel.web.media import gives
 
@@ -22,8 +23,10 @@ def _present(colony: AnyColony, commit: str | None) -> str:
     return commit
 
 
-async def _commit(colony: ColonyDep, commit: _CommitOrDefault = "") -> str:
+async def _commit(colony: ColonyDep, colonies: ColoniesDep, commit: _CommitOrDefault = "") -> str:
     head = _present(colony, colony.work.standing().head)
+    if colony.state.ending and not commit:
+        return await result_commit(colony, colonies.workspace(colony.state.id)) or head
     return commit or head
 
 

@@ -79,6 +79,9 @@ class BuildState(Work):
     base: str = ""
     origin: str | None = None
     left_out: list[LeftOut] = []
+    subjects: list[str] = []
+    summary: str = ""
+    merged_at: float = 0
     project_file: build.ProjectFileRead | None = None
     head: str = ""
     head_event: int = 1
@@ -141,6 +144,10 @@ class BuildState(Work):
             flaky=self.flaky,
             origin=self.origin or self.base or None,
             left_out=self.left_out,
+            subjects=self.subjects,
+            summary=self.summary,
+            merged_at=self.merged_at,
+            own_check=self.written.command if self.written else None,
         )
 
     def apply(self, event: Event) -> None:
@@ -148,7 +155,7 @@ class BuildState(Work):
         self.conversations.apply(event)
         match event.payload:
             case build.SourceReceived(base=base) as source:
-                self.origin, self.left_out = source.origin, source.left_out
+                self.origin, self.left_out, self.subjects = source.origin, source.left_out, source.subjects
                 self.base, self.head, self.head_event = base, base, event.seq
             case build.ProjectFileRead() as read:
                 self.project_file = read
@@ -168,6 +175,10 @@ class BuildState(Work):
                 self.written, self.at_the_start = written, self.score.failing
                 self.commands = [*self.commands, written.command]
             case build.Merged() as merged:
+                said = (
+                    self.candidates[key].submitted.summary for key in merged.candidate_ids if key in self.candidates
+                )
+                self.summary, self.merged_at = next(filter(None, said), self.summary), event.ts
                 self._move_head(merged.new, merged.score, event.seq)
                 self.has_agents_work |= any(self.candidates[key].by_agent for key in merged.candidate_ids)
                 self.candidates = {

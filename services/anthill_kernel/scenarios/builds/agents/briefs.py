@@ -28,6 +28,7 @@ _MAX_SECONDS = 4 * 3600
 _TEMPERATURE = 0.6  # what model cards advise for code. Thinking models loop at 0.
 _FAILURES_WEIGHED = 40
 _HOSTS_SHOWN = 10
+_SUBJECTS_SHOWN = 6
 _REMARKS_SHOWN, _REMARK_CHARACTERS = 3, 500
 
 
@@ -61,6 +62,7 @@ class Briefs:
             "passing": len(result.passing),
             "needs_tests": needs_tests,
             "has_rivals": mode.width(state) > 1,
+            "subjects": work.subjects[:_SUBJECTS_SHOWN],
             "notes": [note.text.strip() for note in notes],
             "stalled": await self._handover(stalled, bool(offered)) if stalled and stalled.counts else "",
         }

@@ -1,0 +1,1 @@
+"""The one commit in which a colony's work reaches its user."""
