@@ -49,6 +49,22 @@ class ProjectFileRead(Wire):
     service_commands: list[str]
 
 
+class CheckFound(Wire):
+    """No check was given, so the project's own was found. From now on it counts as the request's own."""
+
+    type: Literal["check.found"] = "check.found"
+    commands: list[str]
+    """The one that runs the tests, then any linter whose errors the goal asks to fix. Without passwords."""
+    source: str
+    """Where they come from, such as package.json."""
+    passed_over: list[str]
+    """Each command that was tried and not taken, and why."""
+
+    @property
+    def check(self) -> str:
+        return " && ".join(self.commands)
+
+
 class FirstCheckRan(Wire):
     type: Literal["baseline.measured"] = "baseline.measured"
     commands: list[str]
@@ -177,6 +193,7 @@ Payload = (
     SourceReceived
     | ModeChosen
     | ProjectFileRead
+    | CheckFound
     | FirstCheckRan
     | HeadRechecked
     | FlakyFound

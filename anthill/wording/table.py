@@ -33,6 +33,7 @@ WORDING: dict[Topic, dict[str, tuple[Tone, str]]] = {
         "model.found": ("plain", "Model: {p.model.name} (window {p.model.window:,}, slots {p.model.slots})"),
         "mode.chosen": ("plain", "Mode: {p.mode}, as {p.reason}"),
         "project_file.read": ("plain", "From {p.path}: {taken}"),
+        "check.found": ("plain", "Check: `{check}`, found in {p.source}<passed?. Passed over {passed}>"),
         "round.started": ("plain", "Round {p.round} began"),
         "round.audited": ("plain", "Audit: regret is {p.regret:.2f}"),
         "colony.paused": ("warn", "Paused. Each ant stops after its turn, or an agent after its step"),
@@ -201,6 +202,9 @@ def _derived(payload: Payload, names: Names) -> dict[str, str]:
             return {"did": what_it_did(payload)}
         case build.ProjectFileRead():
             return {"taken": _taken(payload)}
+        case build.CheckFound():
+            passed = " ".join(clipped(one, _MOST_QUOTED) for one in payload.passed_over)
+            return {"check": clipped(payload.check, _MOST_QUOTED), "passed": passed}
         case build.CandidateSubmitted():
             return {"summary": clipped(payload.summary, _MOST_QUOTED)}
         case build.CandidateRejected():

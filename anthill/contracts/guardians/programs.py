@@ -18,6 +18,10 @@ _TOOLS = (
     *("python", "python3", "pytest", "uv", "poetry", "node", "npm", "pnpm", "yarn"),
     *("go", "cargo", "java", "mvn", "gradle", "redis-server", "valkey-server", "initdb"),
 )
+_OF_FOUND_CHECKS = (
+    "npx bun deno make just cmake ctest meson ninja autoreconf ruby bundle rake rspec php phpunit perl prove mix dotnet"
+    " sbt swift dart flutter zig dune cabal mypy pyright ruff flake8 pyflakes pylint staticcheck golangci-lint rubocop"
+)
 _SYSTEM_FOLDERS = ("/bin", "/sbin", "/usr/bin", "/usr/sbin")
 _MAX_WORDS = 200
 
@@ -25,6 +29,13 @@ _MAX_WORDS = 200
 def words_of(commands: str) -> list[str]:
     found = re.findall(r"""'([^']+)'|"([^"]+)"|([^\s;&|()]+)""", commands.replace("\0", ""))
     return [*dict.fromkeys("".join(groups) for groups in found)][:_MAX_WORDS]
+
+
+def likely_words(project: Path) -> str:
+    """Those that a check may have, if the kernel finds it in this project. They are untrusted."""
+    files = (Path(entry) for entry in entries_of(project) if entry.name.lower() in ("agents.md", "claude.md"))
+    pieces = (piece for file in files for piece in re.split(r"[`\n]", text_of(file)))
+    return "\n".join([_OF_FOUND_CHECKS, *(piece for piece in pieces if "test" in piece and piece[:1].islower())])
 
 
 def parts_of(prefix: Path) -> list[Path]:

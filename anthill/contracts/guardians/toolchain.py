@@ -26,7 +26,7 @@ from anthill.contracts.guardians.installed import (
 )
 from anthill.contracts.guardians.managers import Shell
 from anthill.contracts.guardians.node_modules import linked_parts, own_packages, packages_to_copy
-from anthill.contracts.guardians.programs import installations, parts_of, words_of
+from anthill.contracts.guardians.programs import installations, likely_words, parts_of, words_of
 from anthill.contracts.guardians.workspaces import Toolchain
 
 _VARIABLES = re.compile(
@@ -56,12 +56,20 @@ class _Found:
 
 
 def find_toolchain(
-    environment: Mapping[str, str], project: Path | None = None, commands: str = "", declared: str = ""
+    environment: Mapping[str, str],
+    project: Path | None = None,
+    commands: str = "",
+    declared: str = "",
+    *,
+    finds_check: bool = False,
 ) -> Toolchain:
     """`commands` may name programs, folders of the project, and conda environments.
 
     So may `declared`, the commands in the project's own file, but a full path there exposes nothing.
+    With `finds_check` the kernel will choose the check, so the project's own environment is preferred to PATH's.
     """
+    if project and finds_check:
+        declared = f"{declared}\n{likely_words(project)}"
     shell = Shell(go_settings(Shell(environment)) | dict(environment))
     stores, project = find_stores(shell), project and project.resolve()
     variables = {
@@ -76,7 +84,7 @@ def find_toolchain(
     found = _Found(variables | stores, [*path], {*located, *readable_parts(stores), *parts_of(Path(sys.base_prefix))})
     installed = find_installed(project) if project else Installed([], [], [])
     if project:
-        _add_project(found, shell, project, installed, f"{commands}\n{declared}")
+        _add_project(found, shell, project, installed, f"{commands}\n{declared}", finds_check)
     else:
         _add_python(found, shell, None)
     found.variables["PATH"] = os.pathsep.join(dict.fromkeys(found.path))
@@ -145,7 +153,9 @@ def _leads_into(project: Path, path: Path, installed: Installed) -> bool:
     return real.is_relative_to(project) and (real == path or not any(map(real.is_relative_to, installed.folders)))
 
 
-def _add_project(found: _Found, shell: Shell, project: Path, installed: Installed, commands: str) -> None:
+def _add_project(
+    found: _Found, shell: Shell, project: Path, installed: Installed, commands: str, prefers_own: bool
+) -> None:
     within = named_folders(commands, lambda folder: os.path.isdir(project / folder))  # noqa: PTH112 (it never raises)
     folders, variables = [*(project / folder for folder in within), project], found.variables
     places = {one: one for one in installed.environments}
@@ -174,7 +184,8 @@ def _add_project(found: _Found, shell: Shell, project: Path, installed: Installe
     in_conda = variables.get("CONDA_DEFAULT_ENV") != "base" and variables.get("CONDA_PREFIX")
     active = variables.get("VIRTUAL_ENV") or in_conda
     has_pytest = _add_python(found, shell, project)
-    if own and not active and not has_pytest and (exists(own[0] / "bin/pytest") or "pytest" not in commands):
+    is_needed = own and not has_pytest and (exists(own[0] / "bin/pytest") or "pytest" not in commands)
+    if own and not active and (is_needed or prefers_own):
         active = str(own[0])
         found.path.insert(0, f"{active}/bin")
     found.environments = [*dict.fromkeys([*named, *([Path(active)] if active else []), *own])]

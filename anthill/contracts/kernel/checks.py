@@ -19,8 +19,12 @@ class ProjectCheckRequest(StrictRequest):
 class ProjectCheck(Wire):
     command: str | None
     """The check that ran, without its passwords. Null if none was given or found."""
+    source: str | None = None
+    """Where that comes from, such as anthill.yaml or package.json. Null if the request gave it."""
+    passed_over: list[str] = []
+    """Each command that was found, tried and not taken, and why."""
     result: CheckResult | None
-    """Null if it did not get that far, or if a check that was guessed cannot run."""
+    """Null if it did not get that far, or if no check that was found can run."""
     failure: Failure | None
     """Why a colony would have ended before its first model call."""
     files: list[str]

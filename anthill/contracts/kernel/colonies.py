@@ -96,7 +96,7 @@ class ColonyRequest(StrictRequest):
     colony_id: ColonyId | None = None
     """Generated if left out."""
     check: Text | None = None
-    """The shell command that says when the goal is met. Without one, the colony writes its own tests."""
+    """The shell command that says when the goal is met. Without one, the project's own is found, if it has one."""
     setup: Text | None = None
     """A shell command that installs dependencies; the only step that may use the network."""
     agents: list[AgentRequest] = Field(
@@ -275,6 +275,10 @@ class ColonyResult(Wire):
     files: list[str]
     """Paths that differ between the two."""
     diff_stat: list[FileChange]
+    check: str | None = None
+    """The check that it ran, without passwords. Null if none was given or found."""
+    check_source: str | None = None
+    """Where that comes from, such as anthill.yaml or package.json. Null if the request gave it."""
     passing: int
     """Tests that pass on that commit."""
     failing: list[str]

@@ -19,7 +19,7 @@ class ReuseRequest(Wire):
     colony_id: ColonyId | None = None
     """For the new colony. Generated if left out."""
     check: Text | None = None
-    """If left out, the old colony's. With null, the new one writes its own tests."""
+    """If left out, the old colony's. With null, the new one finds the project's own."""
     setup: Text | None = None
     """By default, the old colony's."""
     max_rounds: int | None = Field(None, ge=1, le=MAX_ROUNDS)

@@ -47,6 +47,8 @@ def try_check(
     return Verdict(
         status="failed" if ran.failure else "started" if not theirs else "different" if found else "same",
         check=ran.command,
+        check_source=ran.source,
+        passed_over=ran.passed_over,
         inside=ran.result and Counts.of(ran.result),
         outside=theirs and Counts.of(theirs),
         outside_reason=reason,

@@ -6,7 +6,7 @@ from anthill.base.wire import Wire
 from anthill.contracts.kernel.colonies import Failure
 from anthill.selection.wire import LeftOut
 from anthill_cli.check.comparison import Counts, Difference
-from anthill_cli.client.report import print_rows
+from anthill_cli.client.report import check_row, print_rows
 from anthill_cli.terminal import printable, say
 
 _SHOWN_DIFFERENCES, _SHOWN_LINES = 20, 6
@@ -16,6 +16,10 @@ class Verdict(Wire):
     status: Literal["same", "different", "started", "failed"]
     """`started` if it ran inside only, and `failed` if it could not start there."""
     check: str | None
+    check_source: str | None
+    """Where it comes from, unless it was typed."""
+    passed_over: list[str]
+    """Each command that was found, tried and not taken, and why."""
     inside: Counts | None
     outside: Counts | None
     outside_reason: str
@@ -43,7 +47,8 @@ def show(verdict: Verdict) -> None:
         print(f"\nand {more:,} more, which --json lists")
     print_rows(
         {
-            "Check": [verdict.check] if verdict.check else [],
+            "Check": check_row(verdict.check, verdict.check_source),
+            "Tried": verdict.passed_over,
             "Inside": [_counts(verdict.inside) if verdict.inside else "It cannot start."],
             "Outside": [*([_counts(verdict.outside)] if verdict.outside else []), verdict.outside_reason],
             "Cause": [verdict.cause] if verdict.cause else [],

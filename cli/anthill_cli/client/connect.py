@@ -17,7 +17,7 @@ from anthill.contracts.guardians.workspaces import Toolchain
 from anthill.contracts.kernel.keys import KEY_PREFIX
 from anthill_cli.client import report
 from anthill_cli.client.kernel import Kernel
-from anthill_cli.client.trust import declared_commands
+from anthill_cli.client.trust import declared_commands, declares_check
 from anthill_cli.embedded.services import StartedWith, without_starter
 from anthill_cli.embedded.stack import any_stack, is_on_this_machine
 
@@ -34,7 +34,8 @@ def is_local(settings: Settings) -> bool:
 def toolchain_for(settings: Settings, folder: Path | None, check: str | None, setup: str | None) -> Toolchain | None:
     if not is_local(settings):
         return None
-    return find_toolchain(os.environ, folder, f"{check} {setup}", declared_commands(folder, with_check=not check))
+    declared, finds_check = declared_commands(folder, with_check=not check), not (check or declares_check(folder))
+    return find_toolchain(os.environ, folder, f"{check} {setup}", declared, finds_check=finds_check)
 
 
 def refuse_flags_before_subcommand(what: str, context: typer.Context) -> None:

@@ -47,6 +47,7 @@ def show(result: ColonyResult, delivered: Delivered, *, as_json: bool) -> None:
         "Taken": [f"{path} (uncommitted)" for path in result.uncommitted],
         "Beside": [f"{path} (not committed)" for path in result.overlay],
         "Left out": [*map(str, result.left_out)],
+        "Check": check_row(result.check, result.check_source),
         "Checks": [f"{result.passing} passing, {len(result.failing)} failing"],
         "Failing": result.failing,
         "Flaky": result.flaky,
@@ -56,6 +57,10 @@ def show(result: ColonyResult, delivered: Delivered, *, as_json: bool) -> None:
         "Next": [delivered.next_step] if delivered.next_step else [],
     }
     print_rows(rows, Taken=result.uncommitted_count)
+
+
+def check_row(check: str | None, source: str | None) -> list[str]:
+    return [f"{check} (from {source})" if source else check] if check else []
 
 
 def print_rows(rows: dict[str, list[str]], **totals: int) -> None:

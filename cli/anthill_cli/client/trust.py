@@ -97,6 +97,12 @@ def trusted_setup(folder: Path | None) -> str | None:
     return None
 
 
+def declares_check(folder: Path | None) -> bool:
+    with suppress(AnthillError):
+        return bool(folder and ProjectCommand.of(folder, "check"))
+    return False
+
+
 def declared_commands(folder: Path | None, *, with_check: bool) -> str:
     """What a project's anthill.yaml would run in the sandbox. It is untrusted, and only for finding tools."""
     with suppress(AnthillError):

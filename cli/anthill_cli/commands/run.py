@@ -45,7 +45,7 @@ def run(
     repo: Repo = None,
     check: Annotated[
         str | None,
-        typer.Option(help="The command that must pass. By default anthill.yaml's; with neither, ants write tests."),
+        typer.Option(help="The command that must pass. By default anthill.yaml's, or else the project's own."),
     ] = None,
     setup: Annotated[
         str | None, typer.Option(help="Installs dependencies. Without it, your environment is used.")

@@ -12,7 +12,7 @@ from anthill_cli.terminal import console, say
 _SPEND_SECONDS = 1
 _SHOWN = {
     *("model.found", "baseline.measured", "task.posted", "turn.stepped", "plan.discarded", "merged"),
-    *("tests.written", "tests.revised", "flaky.found", "project_file.read"),
+    *("tests.written", "tests.revised", "flaky.found", "project_file.read", "check.found"),
 }
 
 

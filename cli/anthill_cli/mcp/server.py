@@ -54,8 +54,8 @@ class _Tools:
         check: Annotated[
             api.Text | None,
             Field(
-                description="The shell command that must pass, such as `pytest -q`. By default anthill.yaml's."
-                " With neither, it writes tests."
+                description="The shell command that must pass, such as `pytest -q`. By default anthill.yaml's,"
+                " or else the project's own."
             ),
         ] = None,
         setup: Annotated[

@@ -5,6 +5,7 @@ from pydantic import BaseModel
 from anthill.contracts.kernel.castes import TEAM_CASTES
 from anthill.events import Event
 from anthill.events.board import TurnOpened
+from anthill.events.build import CheckFound, ProjectFileRead
 from anthill.events.castes import AdviceGiven, TeamFormed
 from anthill_kernel.state.core import ColonyState
 
@@ -14,6 +15,8 @@ DESIGN, RESEARCH = "design", "research"
 
 class CastesState(BaseModel):
     team: TeamFormed | None = None
+    got_check: bool = False
+    """The colony got its check after the team was formed."""
     design_asked: bool = False
     researched: list[str] = []
     """The tasks that a researcher was sent to."""
@@ -26,7 +29,9 @@ class CastesState(BaseModel):
     def apply(self, event: Event, state: ColonyState) -> None:
         match event.payload:
             case TeamFormed() as team:
-                self.team = team
+                self.team, self.got_check = team, False
+            case ProjectFileRead(check=str()) | CheckFound():
+                self.got_check = True
             case TurnOpened(purpose=purpose) if purpose == DESIGN:
                 self.design_asked = True
             case TurnOpened(purpose=purpose, task_id=task_id) if purpose == RESEARCH:

@@ -71,6 +71,9 @@ class ColonyState(BaseModel):
     mode: Mode | None = None
     """A build's, once it has found its model."""
     mode_reason: str = ""
+    check_source: str | None = None
+    """Where the request's check comes from, if it was given none."""
+    found_check: build.CheckFound | None = None
     ants: list[str]
     """The ants that are alive."""
     founders: int = 0
@@ -127,6 +130,11 @@ class ColonyState(BaseModel):
     def _open(self) -> dict[str, Task]:
         """Cached, since a long run has far more closed tasks than open ones."""
         return {task.id: task for task in self.tasks.values() if task.open}
+
+    @property
+    def chosen_check(self) -> str | None:
+        """The check, unless it was found. A colony that is made from this one finds its own, for its own goal."""
+        return None if self.found_check else self.request.check
 
     @property
     def idle_ants(self) -> list[str]:
@@ -190,6 +198,11 @@ class ColonyState(BaseModel):
                 self.status, self.ticket = "queued", Ticket(seq=event.seq, since=event.ts, paused=paused)
             case colony.ColonyStarted():
                 self.status, self.started = "running", event.ts
+            case build.ProjectFileRead(check=str(check), path=path):
+                self.request, self.check_source = self.request.model_copy(update={"check": check}), path
+            case build.CheckFound() as found:
+                self.request, self.check_source = self.request.model_copy(update={"check": found.check}), found.source
+                self.found_check = found
 
     def _apply_servers(self, event: Event) -> None:
         match event.payload:
@@ -209,8 +222,6 @@ class ColonyState(BaseModel):
                 self.model, self.awaiting_model, self.model_moved = model, False, False
             case build.ModeChosen() as chosen:
                 self._choose(chosen)
-            case build.ProjectFileRead(check=str(check)):
-                self.request = self.request.model_copy(update={"check": check})
             case colony.RoundStarted(round=number):
                 self.round, self.in_round, self.audited = number, True, False
                 self.round_event = event.seq

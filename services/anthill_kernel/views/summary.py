@@ -81,6 +81,8 @@ async def result(colony: AnyColony, workspace: WorkspaceClient) -> api.ColonyRes
         overlay=state.request.selection.overlay,
         files=[path for change in changes for path in (change.renamed_from, change.path) if path],
         diff_stat=changes,
+        check=state.request.check,
+        check_source=state.check_source,
         passing=work.passing,
         failing=work.failing,
         flaky=work.flaky,

@@ -140,6 +140,7 @@ function StatusLine({ colony, onEvidence }: { colony: Colony; onEvidence: () => 
         <>
           {" "}
           · <code>{colony.check}</code>
+          {colony.check_source && ` from ${colony.check_source}`}
         </>
       )}
     </p>

@@ -39,6 +39,7 @@ export function Board() {
         <Card title="Brief">
           <p className="prose">{colony.goal}</p>
           {colony.check && <code className="prose">{colony.check}</code>}
+          {colony.check_source && <small className="muted">The check is from {colony.check_source}.</small>}
           <Facts of={{ Colony: colony.id, Model: colony.model, Team: colony.team, Strategy: words(colony.strategy) }} />
           {colony.mechanisms.length > 0 && (
             <small className="muted">Switched on: {colony.mechanisms.join(", ")}.</small>

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from anthill.base.errors import AnthillError
-from anthill.contracts.kernel.castes import Caste
+from anthill.contracts.kernel.castes import AUTO, Caste
 from anthill.contracts.turn.models import Message, estimate_prompt
 from anthill.contracts.turn.turns import TurnSpec
 from anthill_kernel.engine.colonies import AnyColony
@@ -25,9 +25,11 @@ class Roles(Mechanism):
         self._hosts = services.settings.nurse_allowlist
 
     async def attend(self) -> None:
-        """Forms the team if it is missing, as after a crash between the colony's creation and the team's."""
+        """Forms the team if it is missing, as after a crash, or if it was chosen for a goal with no check."""
         await self._prompts.load()
-        if self._colony.folds.castes.team is None and (team := form_team(self._file, self._colony.state.request)):
+        castes, request = self._colony.folds.castes, self._colony.state.request
+        is_due = castes.team is None or (castes.got_check and request.team == AUTO)
+        if is_due and (team := form_team(self._file, request)):
             await self._colony.record(team.model_copy(update={"ants": len(self._colony.state.ants)}), cause=1)
 
     def adjust(self, task: Task, ant_id: str, brief: Brief) -> Brief:

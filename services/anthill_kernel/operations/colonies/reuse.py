@@ -64,12 +64,13 @@ class ReuseNotes(Mechanism):
 
 def _request(old: ColonyState, work: Standing, options: ReuseRequest, webhook_url: str | None) -> ColonyRequest:
     request = old.request
-    keeps_tests = old.status in FINISHED_STATUSES and not options.clear_workspace
-    check = request.check or (work.own_check if keeps_tests else None)
+    keeps_tests = old.status in FINISHED_STATUSES and not (options.clear_workspace or old.found_check)
+    check = old.chosen_check or (work.own_check if keeps_tests else None)
+    is_the_found_one = old.found_check and options.check == request.check
     changes = {
         "task": options.task,
         "colony_id": options.colony_id,
-        "check": options.check if "check" in options.model_fields_set else check,
+        "check": options.check if "check" in options.model_fields_set and not is_the_found_one else check,
         "setup": options.setup or request.setup,
         "max_rounds": options.max_rounds or request.max_rounds,
         "priority": options.priority or request.priority,

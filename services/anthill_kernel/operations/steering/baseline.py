@@ -25,7 +25,9 @@ class Baselines:
             return control
         _require_comparable(state)
         control_id = hashlib.sha256(f"{state.id} {state.created}".encode()).hexdigest()[:12]
-        request = await with_passwords(colonies.log, state.id, _request(state.request, control_id))
+        request = await with_passwords(
+            colonies.log, state.id, _request(state.request.model_copy(update={"check": state.chosen_check}), control_id)
+        )
         same = ServersAllowed(servers=state.servers, detail=f"It may use the same model servers as colony {state.id}.")
 
         async def populate(control: AnyColony) -> None:

@@ -71,6 +71,8 @@ async def _first_check(colony: BuildColony, colonies: Colonies) -> ProjectCheck:
         result = await build.project.check(colony.work.base, commands=[command])
     return ProjectCheck(
         command=command,
+        source=colony.state.check_source,
+        passed_over=colony.state.found_check.passed_over if colony.state.found_check else [],
         result=result,
         failure=failure,
         files=sorted(await build.project.workspace.listing(colony.work.base)),

@@ -3,6 +3,7 @@
 import asyncio
 from dataclasses import replace
 
+from anthill.base.passwords import hide_passwords
 from anthill.base.settings import GatedAction
 from anthill.base.text import clipped
 from anthill.clients.guardians import WorkspaceClient
@@ -25,6 +26,7 @@ from anthill_kernel.scenarios.builds.attempts.context import gather_context, is_
 from anthill_kernel.scenarios.builds.attempts.plans import follow_plan
 from anthill_kernel.scenarios.builds.attempts.prompts import PromptBuilder, notes_that_fit
 from anthill_kernel.scenarios.builds.check import first_check
+from anthill_kernel.scenarios.builds.check.choosing import choose_check
 from anthill_kernel.scenarios.builds.check.evaluator import Evaluator, Head
 from anthill_kernel.scenarios.builds.check.project import Project
 from anthill_kernel.scenarios.builds.check.recipe import Recipe, read_recipe
@@ -80,13 +82,22 @@ class Build:
         recipe, request = await self._read_recipe(), self._state.request
         await workspace.prepare(recipe.preparation(request.toolchain))
         if self._work.first_check is None:
-            measured = await first_check.measure(self.project, self._work.base, request.task, request.check)
+            if self._state.request.check is None:
+                await self._find_check()
+            check = self._state.found_check or self._state.request.check
+            measured = await first_check.measure(self.project, self._work.base, request.task, check)
             await self._colony.record(measured, cause=self._work.head_event)
+
+    async def _find_check(self) -> None:
+        if found := await choose_check(self.project, self._work.base, self._state.request.task):
+            await keep_check(self._log, self._state.id, found.commands[0])
+            logged = found.model_copy(update={"commands": [*map(hide_passwords, found.commands)]})
+            await self._colony.record(logged, cause=self._work.head_event)
 
     async def _read_recipe(self) -> Recipe:
         """Afterwards the request has the effective check."""
         request, earlier = self._state.request, self._work.project_file
-        given = None if earlier and earlier.check else request.check
+        given = None if earlier and earlier.check else self._state.chosen_check
         if earlier is None and self._work.first_check:  # it has no such file, or began in a release that read none
             return Recipe(self._work.base, given, request.setup)
         recipe = await read_recipe(self.project.workspace, self._work.base, given, request.setup, self._work.left_out)

@@ -115,8 +115,8 @@ def _apply_source(now: Colony, event: Event) -> None:
     match event.payload:
         case build.SourceReceived(base=base):
             now.base = now.head = base
-        case build.ProjectFileRead(check=str(check)):
-            now.check = check
+        case build.ProjectFileRead(check=str(check), path=source) | build.CheckFound(check=check, source=source):
+            now.check, now.check_source = check, source
 
 
 def _apply_servers(now: Colony, event: Event) -> None:

@@ -52,6 +52,7 @@ class Colony:
     """The single-agent run that it is compared with."""
     goal: str = ""
     check: str | None = None
+    check_source: str | None = None
     strategy: str = "colony"
     mode: Mode | None = None
     mode_reason: str = ""

@@ -1,43 +1,42 @@
 """Runs the first check: finds which tests fail, which must keep passing, and whether the check can run at all."""
 
 import asyncio
-import re
 
 from anthill.base.errors import AnthillError
 from anthill.contracts.guardians.checks import WHOLE_CHECK, CheckResult
 from anthill.contracts.guardians.identity import with_ids_of
-from anthill.events.build import FirstCheckRan
-from anthill_kernel.scenarios.builds.check.languages import choose_kit, has_tests
+from anthill.events.build import CheckFound, FirstCheckRan
+from anthill_kernel.scenarios.builds.check.languages import choose_kit
 from anthill_kernel.scenarios.builds.check.project import QUICK_SECONDS, Project
-from anthill_kernel.scenarios.builds.check.starting import later_obstacle, obstacle
+from anthill_kernel.scenarios.builds.check.starting import found_no_tests, later_obstacle, obstacle, unmet_need
 from anthill_kernel.scenarios.builds.goal.reading import unrelated
-from anthill_kernel.scenarios.builds.locate.codebase import Codebase
 
 _MAX_RETRACED = 50
 _MAX_READ = 1000  # failures compared with the goal; the rest count as related
-_NO_TESTS = re.compile(r"no tests ran|Ran 0 tests|reported no test|matched no packages|No test(s| files) found")
 
 
-async def measure(project: Project, commit: str, goal: str, check: str | None) -> FirstCheckRan:
-    codebase = await project.codebase(commit)
-    kit = choose_kit(goal, check, codebase)
-    commands = [check] if check else [kit.run_all] if has_tests(codebase, kit) else []
+async def measure(project: Project, commit: str, goal: str, check: str | CheckFound | None) -> FirstCheckRan:
+    """`check` is text if the user chose it. One that was found is known to start."""
+    codebase, is_given = await project.codebase(commit), isinstance(check, str)
+    commands = check.commands if isinstance(check, CheckFound) else [check] if check else []
+    kit = choose_kit(goal, next(iter(commands), None), codebase)
     result = CheckResult(exit_code=0, seconds=0, output="", cases=[])
     if commands:
         result = await project.check(commit, commands=commands)
-        if _has_no_tests(result, commands[0], codebase):
+        if is_given and found_no_tests(result, commands[0], codebase):
             result = result.model_copy(update={"cases": []})
-            commands = [check] if check else []
-        elif cause := await asyncio.to_thread(obstacle, result, codebase, goal, commands[0]):
-            raise AnthillError(f"The check `{commands[0][:100]}` cannot run: {cause}", "CHECK_CANNOT_RUN")
+        elif is_given:
+            _refuse(commands[0], await asyncio.to_thread(obstacle, result, codebase, goal, commands[0]))
         result = await _with_calls(project, commit, commands, result)
     failures = await project.evidence(commit, list(result.failing.values())[:_MAX_READ])
-    apart = await asyncio.to_thread(unrelated, goal, failures, codebase, is_given=check is not None)
+    apart = await asyncio.to_thread(unrelated, goal, failures, codebase, is_given=is_given)
+    if isinstance(check, CheckFound):
+        _refuse(commands[0], await asyncio.to_thread(unmet_need, result, codebase, goal, apart))
     return FirstCheckRan(
         commands=commands,
         score=await project.score(result),
         seconds=max(result.seconds, kit.first_run_seconds * (not result.cases)),
-        tests_first=check is None or len(apart) == len(result.failing),
+        tests_first=len(apart) == len(result.failing),
         unrelated=apart,
     )
 
@@ -59,9 +58,6 @@ def require_programs(result: CheckResult) -> None:
         raise AnthillError(f"The rest of the check cannot run: {cause}", "CHECK_CANNOT_RUN")
 
 
-def _has_no_tests(result: CheckResult, command: str, codebase: Codebase) -> bool:
-    if result.failing.keys() != {WHOLE_CHECK} or len(result.cases) > 1 or result.exit_code == 127:
-        return False
-    if not codebase.paths and re.search(r"pytest|go test|node --test", command):
-        return "No module named pytest" not in result.output
-    return result.exit_code in (0, 1, 5) and bool(_NO_TESTS.search(result.failing[WHOLE_CHECK].message))
+def _refuse(command: str, cause: str | None) -> None:
+    if cause:
+        raise AnthillError(f"The check `{command[:100]}` cannot run: {cause}", "CHECK_CANNOT_RUN")

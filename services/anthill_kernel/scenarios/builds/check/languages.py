@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 from anthill.source.languages import language_of
 from anthill_kernel.scenarios.builds.locate.codebase import Codebase
-from anthill_kernel.scenarios.builds.locate.paths import is_test_path
 
 _TYPESCRIPT = ("typescript", "tsx")
 _DIALECTS = {"javascript": ("javascript",), "typescript": (*_TYPESCRIPT, "javascript")}
@@ -70,11 +69,6 @@ def choose_kit(goal: str, check: str | None, codebase: Codebase) -> LanguageKit:
     counts = {kit: sum(map(kit.owns, codebase.surveyed)) for kit, _ in kits}
     in_files = sorted(filter(counts.__getitem__, counts), key=lambda kit: -counts[kit])
     return [*in_check, *in_files, *in_goal, PYTHON][0]
-
-
-def has_tests(codebase: Codebase, kit: LanguageKit) -> bool:
-    """Rust keeps most of its tests inside the program's files."""
-    return kit is RUST or any(map(is_test_path, codebase.paths))
 
 
 def _node_kit(codebase: Codebase) -> LanguageKit:

@@ -6,6 +6,7 @@ errors. What a tool printed only chooses the advice.
 
 import posixpath
 import re
+from collections.abc import Collection
 
 from anthill.contracts.guardians.checks import WHOLE_CHECK, CheckResult
 from anthill_kernel.scenarios.builds.check.guard import check_files, is_configuration, is_runner_module
@@ -36,23 +37,47 @@ _IS_MISSING = re.compile(
 _MAKES_SUMMARY = re.compile(r"^g?make(\[\d+\])?: (\*\*\* \[.*\] Error (?P<code>\d+)|Leaving directory .*)$", re.M)
 _BUILD_FILE_IS_WORK = re.compile(r"\b(cargo|cmake|meson|mvn|gradle)\b")  # ants may write theirs
 _NO_NETWORK = "The sandbox has no network. Install what the check fetches beforehand, or with --setup."
+_NO_TESTS = re.compile(r"no tests ran|Ran 0 tests|reported no test|matched no packages|No test(s| files) (were )?found")
+_DOES_NOT_PARSE = re.compile(r"(?i)pars(e|ing)|syntax|invalid|malformed|expected|unclosed|unterminated|separator")
+_PASSING_PER_EXCUSED = 10
 
 
-def obstacle(result: CheckResult, codebase: Codebase, goal: str, command: str) -> str | None:
+def found_no_tests(result: CheckResult, command: str, codebase: Codebase) -> bool:
+    if result.failing.keys() != {WHOLE_CHECK} or len(result.cases) > 1 or result.exit_code == 127:
+        return False
+    if not codebase.paths and re.search(r"pytest|go test|node --test", command):
+        return "No module named pytest" not in result.output
+    return result.exit_code in (0, 1, 5) and bool(_NO_TESTS.search(result.failing[WHOLE_CHECK].message))
+
+
+def obstacle(
+    result: CheckResult, codebase: Codebase, goal: str, command: str, excused: Collection[str] = ()
+) -> str | None:
     """The check's own words and the likeliest fix, in one line. None if the failures are work."""
     if result.limit:
         return f"it passed the sandbox's {result.limit} limit before any change. Narrow it, or raise that limit."
-    for case in result.failing.values():
-        if found := missing_dependency(case, codebase, goal) or missing_server(case, codebase, goal):
-            return found
+    if need := unmet_need(result, codebase, goal, excused):
+        return need
     if result.has_tests or not result.failing or _awaits_a_new_file(result, codebase, goal, command):
         return None
     offline = OFFLINE.search(said := "\n".join(case.message for case in result.failing.values()))
     if offline and not is_quoted(offline, result.opened or (), codebase, goal):
         return f"{excerpt(said)} {_NO_NETWORK}"
     if WHOLE_CHECK in result.failing and not _reached_the_project(result, codebase, command):
-        return f"{excerpt(result.output)} {_likeliest_fix(result)}"
+        is_work = _cannot_read_a_named_file(result, codebase, goal)
+        return None if is_work else f"{excerpt(result.output)} {_likeliest_fix(result)}"
     return None
+
+
+def unmet_need(result: CheckResult, codebase: Codebase, goal: str, excused: Collection[str]) -> str | None:
+    """What a failing test lacks in the sandbox. A few `excused` tests may, in a suite that otherwise works there."""
+    needs = (
+        (case.id, missing_dependency(case, codebase, goal) or missing_server(case, codebase, goal))
+        for case in result.failing.values()
+    )
+    unmet = ((test, need) for test, need in needs if need)
+    allowed = len(result.passing) // _PASSING_PER_EXCUSED
+    return next((need for count, (test, need) in enumerate(unmet) if count >= allowed or test not in excused), None)
 
 
 def later_obstacle(result: CheckResult) -> str | None:
@@ -80,6 +105,14 @@ def _reached_the_project(result: CheckResult, codebase: Codebase, command: str) 
         return True  # the script's own verdict
     the_checks = check_files(command, {path: file.text for path, file in codebase.surveyed.items()})
     return any(not (path in the_checks and _is_shell(path, codebase)) for path in own)
+
+
+def _cannot_read_a_named_file(result: CheckResult, codebase: Codebase, goal: str) -> bool:
+    """Whether the tool stopped at a broken manifest that the goal names, and so is meant to be fixed."""
+    words = {word.rstrip(".").lower() for word in re.findall(r"[\w.-]+", goal)}
+    named = {name for path in codebase.paths if (name := posixpath.basename(path)).lower() in words}
+    is_blamed = any(name in result.output for name in named if not _is_the_projects(name))
+    return is_blamed and not _lacks_a_program(result) and bool(_DOES_NOT_PARSE.search(result.output))
 
 
 def _lacks_a_program(result: CheckResult) -> bool:

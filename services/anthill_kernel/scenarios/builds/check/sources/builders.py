@@ -9,6 +9,7 @@ from anthill_kernel.scenarios.builds.check.sources.folder import Folder, Found
 
 _JVM, _C = (".java", ".kt", ".scala", ".groovy"), (".c", ".cc", ".cpp", ".cxx", ".h", ".hpp", ".f90")
 _CMAKE = "cmake -S . -B build/anthill && cmake --build build/anthill -j 4 && ctest --test-dir build/anthill"
+_TEST_SCRIPT = r"^(((scripts?|bin|tests?)/)?(run[_-]?)?(tests?|check)\.sh|scripts?/test|tests?/run\.sh)$"
 _GRADLE = r"(build|settings)\.gradle(\.kts)?"
 
 
@@ -68,10 +69,14 @@ def builder_checks(folder: Folder) -> Iterator[tuple[Found, tuple[str, ...]]]:
 
 
 def task_checks(folder: Folder) -> Iterator[Found]:
-    """The `test` or `check` of make and just."""
+    """The `test` or `check` of make and just, and a shell script that is named for running the tests."""
     for tool, names in (("make", scripts.MAKEFILES), ("just", scripts.JUSTFILES)):
         for target in ("test", "tests", "check"):
             steps = scripts.steps_of(command := f"{tool} {target}", folder)
             only_lints = scripts.lints(steps) and not scripts.runs_tests(steps)
             if scripts.recipe(folder, tool, target) is not None and not (scripts.is_unfit(steps) or only_lints):
                 yield folder.found(command, folder.first(*names))
+    for path in folder.matching(_TEST_SCRIPT):
+        if (text := folder.text(path)) and not scripts.is_unfit(scripts.split(re.sub(r"(?m)^\s*#.*", "", text))):
+            shell = "bash" if "bash" in text.partition("\n")[0] else "sh"
+            yield folder.found(f"{shell} {path}" if path.endswith(".sh") else f"./{path}", path)

@@ -16,6 +16,7 @@ _LOCKS = {
     "bun.lockb": "bun",
 }
 _NARROWER = re.compile(r"tests?[:_-](only|unit|node|run|js|src|spec)|unit([:_-]?tests?)?|tests|spec|jest|mocha|vitest")
+_COVERAGE = re.compile(r"\b(nyc|c8)( +-\S+( +(?!node\b|tape?\b|mocha\b|ava\b|uvu\b|jest\b)[^\s-]\S*)?)* +")
 _PLACEHOLDER = re.compile(r"(echo\b.*|exit \d+|true|:)")
 _DEFAULT_FILES = r"(^|/)test/.*\.[cm]?js$|(^|/)(test(-[^/]*)?|[^/]*[._-]test)\.[cm]?[jt]s$"
 
@@ -23,7 +24,8 @@ _DEFAULT_FILES = r"(^|/)test/.*\.[cm]?js$|(^|/)(test(-[^/]*)?|[^/]*[._-]test)\.[
 def node_checks(folder: Folder) -> Iterator[Found]:
     manager, named = manager_of(folder), scripts.package_scripts(folder)
     whole = scripts.steps_of("npm test", folder) if "test" in named else []
-    has_script = not all(map(_PLACEHOLDER.fullmatch, whole))
+    is_broken = bool(folder.text("package.json").strip("{} \n")) and not folder.table("package.json")
+    has_script = is_broken or not all(map(_PLACEHOLDER.fullmatch, whole))
     if has_script and not (scripts.is_unfit(whole) or scripts.lints(whole)):
         yield from _with(manager, "test", folder)
     for name in filter(_NARROWER.fullmatch, named):
@@ -34,8 +36,11 @@ def node_checks(folder: Folder) -> Iterator[Found]:
         if is_all and scripts.runs_tests(steps) and not (scripts.is_unfit(steps) or scripts.lints(steps)):
             yield from _with(manager, f"run {name}", folder)
     kept = [step for step in whole if not (scripts.is_unfit([step]) or scripts.lints([step]))]
-    if scripts.runs_tests(kept):
-        yield folder.found(f"npx --no-install -c {shlex.quote(' && '.join(kept))}", "package.json")
+    if kept != whole and scripts.runs_tests(kept):
+        yield _directly(kept, folder)
+    bare = [_COVERAGE.sub("", step) for step in kept if scripts.is_runner(step)]
+    if bare and bare != whole:
+        yield _directly(bare, folder)
     if has_script and scripts.lints(whole) and not scripts.is_unfit(whole):
         yield from _with(manager, "test", folder)
     listed = folder.table("package.json", "devDependencies") | folder.table("package.json", "dependencies")
@@ -56,3 +61,10 @@ def _with(manager: str, words: str, folder: Folder) -> Iterator[Found]:
     """npm runs most scripts just as well, where the project's own manager is missing or wants the network."""
     yield folder.found("bun run test" if (manager, words) == ("bun", "test") else f"{manager} {words}", "package.json")
     yield folder.found(f"npm {words}", "package.json")
+
+
+def _directly(steps: list[str], folder: Folder) -> Found:
+    """With the project's programs on PATH, as in a script."""
+    is_a_package = len(steps) == 1 and re.match(r"(?!node |sh |bash |npx )[\w-]+( |$)", steps[0])
+    words = steps[0] if is_a_package else f"-c {shlex.quote(' && '.join(steps))}"
+    return folder.found(f"npx --no-install {words}", "package.json")

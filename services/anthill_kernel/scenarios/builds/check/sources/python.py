@@ -24,6 +24,8 @@ def python_checks(folder: Folder) -> Iterator[Found]:
         yield folder.found("python manage.py test", "manage.py")
     if not configured and (script := folder.first(*_OWN_RUNNERS)):
         yield folder.found(f"python {script}", script)
+    if any("pytest-benchmark" in folder.text(name) for name in lists):  # each then runs once, as a test
+        yield folder.found("pytest -q --benchmark-disable", named)
     if configured or any(folder.matching(_COLLECTED)):
         yield folder.found("pytest -q", named)
     elif odd := [path for path in tests if re.search(r"(?m)^\s*(async )?def test", folder.text(path))]:
