@@ -884,7 +884,7 @@ export interface ColonyRequest {
    */
   colony_id?: string | null;
   /**
-   * The shell command that says when the goal is met. Without one, the colony writes its own tests.
+   * The shell command that says when the goal is met. Without one, the project's own is found, if it has one.
    */
   check?: string | null;
   /**
@@ -2284,7 +2284,7 @@ export interface ReuseRequest {
    */
   colony_id?: string | null;
   /**
-   * If left out, the old colony's. With null, the new one writes its own tests.
+   * If left out, the old colony's. With null, the new one finds the project's own.
    */
   check?: string | null;
   /**

@@ -297,6 +297,7 @@ export interface CityColony {
   baseline_id: string | null;
   goal: string;
   check: string | null;
+  check_source: string | null;
   strategy: string;
   mode: ("agent" | "quick") | null;
   mode_reason: string;
@@ -855,6 +856,7 @@ export interface Colony {
   baseline_id: string | null;
   goal: string;
   check: string | null;
+  check_source: string | null;
   strategy: string;
   mode: ("agent" | "quick") | null;
   mode_reason: string;
@@ -1157,6 +1159,7 @@ export interface QuizColony {
   baseline_id: string | null;
   goal: string;
   check: string | null;
+  check_source: string | null;
   strategy: string;
   mode: ("agent" | "quick") | null;
   mode_reason: string;
