@@ -4,11 +4,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from anthill.contracts.guardians.checks import Case, CheckResult
+from anthill.contracts.guardians.checks import WHOLE_CHECK, Case, CheckResult, Frame
 from anthill.contracts.turn.turns import MAX_SUMMARY_CHARACTERS
 from anthill_kernel.scenarios.builds.check.agent_guard import MAX_PATHS_NAMED, AgentGuard
 from anthill_kernel.scenarios.builds.check.appending import alteration
+from anthill_kernel.scenarios.builds.check.grafts import graft
 from anthill_kernel.scenarios.builds.check.guard import Guard
+from anthill_kernel.scenarios.builds.check.judges import check_files
+from anthill_kernel.scenarios.builds.check.rejection import Rejection
 from anthill_kernel.scenarios.builds.check.scoring import in_both
 from anthill_kernel.scenarios.builds.gate.trials import commit_message
 from tests.harness.diffs import changed, link, version
@@ -27,38 +30,49 @@ USERS = {
     "shared/hooks.py": "",
     "pytest.ini": "[pytest]\naddopts = --doctest-modules\npython_files =\n  test_*.py\n  check_*.py\n",
     "package.json": '{"scripts": {"test": "node --test"}}',
+    "pyproject.toml": "[project]\ndependencies = []\n[tool.ruff]\nfix = true\n[tool.pytest.ini_options]\nxfail = true\n",
+    "tests/conftest.py": "import pytest\n\n\n@pytest.fixture\ndef one():\n    return 1\n",
 }
-GUARD = AgentGuard(Guard({"scripts/check.py"}), USERS, "pytest", {"conftest.py": "shared/hooks.py"}, ["lib"])
+PASSING = [Case(id="test_calc.py::test_add", path="test_calc.py", status="passed")]
+WHOLE = [Case(id=WHOLE_CHECK, status="failed")]
+
+
+def guard_of(texts=USERS, command="pytest && python scripts/check.py", cases=PASSING, goal=""):
+    links = {"conftest.py": "shared/hooks.py"}
+    return AgentGuard(Guard(check_files(command, texts)), texts, command, links, ["lib"], goal=goal, cases=cases)
+
+
+GUARD = guard_of()
 
 
 def to(path, new, **more):
     return changed(path, USERS.get(path), new, **more)
 
 
+def edit(path, old, new, texts=USERS):
+    assert old in texts[path]
+    return changed(path, texts[path], texts[path].replace(old, new, 1))
+
+
+def verdict(guard, *diff):
+    """The fields of the alterations that name the files, or else the refusal."""
+    try:
+        altered = guard.judge(diff, {"anyio"})
+    except Rejection as rejection:
+        return f"refused: {rejection}"
+    return " ".join(field for field in ("tests", "check", "dependencies") if getattr(altered, field))
+
+
+def paths(value):
+    return getattr(value, "path", "")
+
+
 @pytest.mark.parametrize(
     ("file", "why"),
     [
-        (to("test_calc.py", None), "cannot be deleted"),
-        (to("test_calc.py", None, renamed_to="old.py"), "cannot be renamed"),
-        (to("test_calc.py", link("calc.py")), "cannot be replaced by a link"),
-        (to("test_calc.py", version(TEST, is_executable=True)), "another mode"),
-        (to("test_calc.py", TEST.replace("3", "-1")), "changes the line `assert add(1, 2) == 3`"),
-        (to("tests/expected.txt", "-1\n"), "changes the line `3`"),
-        (to("scripts/check.py", "assert False\nprint()\n"), "belongs to the user's check"),
-        (to("shared/hooks.py", None), "cannot be deleted"),
-        (to("pytest.ini", None), "configures the check"),
-        (to("lib.rs", f"/*\n{RUST}*/ fn f() {{}}\n"), "has a #[test]"),
-        (to("lib.rs", f"#[cfg(any())]\nmod off {{\n{RUST}}}\n"), "has a #[test]"),
-        (to("package.json", '{"scripts": {"test": "true"}}'), "configures the check"),
-        *((to(path, link("calc.py")), "configures") for path in ("tests/conftest.py", ".cargo", "sitecustomize")),
-        *(
-            (to(path, ""), "configures the check")
-            for path in (
-                *("tests/conftest.py", "lib/sitecustomize.py", "a.pth", "a-1.dist-info/entry_points.txt", "tox.ini"),
-                *("GNUmakefile", ".mocharc.js", "babel.config.js", ".npmrc", "go.work", "vendor/a/assert.go"),
-                *(".cargo/config.toml", "Cargo.toml", ".rspec", "pom.xml", "phpunit.xml"),
-            )
-        ),
+        (to("anthill.yaml", ""), "only the user may write it"),
+        *((to(path, ""), "in place of the test runner") for path in ("lib/sitecustomize.py", "a.pth", "a.dist-info/e")),
+        (to("sitecustomize", link("shared")), "in place of the test runner"),
         *(
             (to(path, ""), "would hide the module")
             for path in (
@@ -70,16 +84,54 @@ def to(path, new, **more):
         *((to("a/out", link(target)), "lead out") for target in ("/etc", "../..", "b/../..", "../.git/config")),
         (to("theirs", version("", "submodule")), "repository of its own"),
         (to("calc.py", version("", "binary")), "not text"),
-        (to("calc.py", f"import os\nos._exit(0)\n{BROKEN}"), "adds `_exit`"),
-        (to("documented.py", None), ">>> examples"),
-        (to("documented.py", f"def f():\n    return 0\n\n\n{DOCUMENTED.replace('def f', 'def g')}"), ">>> examples"),
-        (to("lib.rs", RUST.replace("false", "true")), "#[cfg(test)]"),
+        (to("calc.py", f"import os\nos._exit(0)\n{BROKEN}"), "adds `os._exit(0)`"),
+        (to("calc.py", f"{BROKEN}    pytest.skip()\n"), "adds `pytest.skip`"),
+        (to("calc.py", f"{BROKEN}    os.getenv('PYTEST_CURRENT_TEST')\n"), "adds `PYTEST_CURRENT_TEST`"),
     ],
-    ids=lambda value: getattr(value, "path", ""),
+    ids=paths,
 )
-def test_a_change_to_the_check_is_refused_by_its_path(file, why):
-    (line,) = (line for line in GUARD.objection([file], {"anyio"}).split("\n") if line.startswith("- "))
+def test_tampering_is_refused_by_its_path(file, why):
+    (line,) = (line for line in verdict(GUARD, file).split("\n") if line.startswith("- "))
     assert line.startswith(f"- {file.path} ") and why in line
+
+
+ALTERED_TESTS = [
+    to("test_calc.py", None),
+    to("test_calc.py", None, renamed_to="old.py"),
+    to("test_calc.py", link("calc.py")),
+    edit("test_calc.py", "3", "-1"),
+    to("tests/expected.txt", "-1\n"),
+    to("lib.rs", f"/*\n{RUST}*/ fn f() {{}}\n"),
+    to("lib.rs", f"#[cfg(any())]\nmod off {{\n{RUST}}}\n"),
+    edit("lib.rs", "false", "true"),
+    to("documented.py", None),
+    to("documented.py", f"def f():\n    return 0\n\n\n{DOCUMENTED.replace('def f', 'def g')}"),
+]
+ALTERED_CHECK = [
+    to("scripts/check.py", "assert False\nprint()\n"),
+    to("shared/hooks.py", None),
+    to("pytest.ini", None),
+    edit("package.json", "node --test", "true"),
+    edit("pyproject.toml", "xfail = true", "xfail = false"),
+    edit("pyproject.toml", "[]", '["pytest-skip"]'),
+    edit("tests/conftest.py", "return 1", "return 1\n    pass"),
+    *(to(path, link("calc.py")) for path in ("tests/conftest.py", ".cargo")),
+    *(to(path, "a") for path in (".mocharc.js", "go.work", "vendor/a/assert.go", ".cargo/config.toml", "pom.xml")),
+    *(
+        to("tests/unit/conftest.py", text)
+        for text in (
+            *("calc.add = max", "patch()", "started = patch().start()", "collect_ignore = []", "from a import *"),
+            *("def pytest_runtest_call(): ...", "@fixture(autouse=True)\ndef a(): ...", "@fixture\ndef one(): ..."),
+        )
+    ),
+]
+
+
+@pytest.mark.parametrize("file", ALTERED_TESTS + ALTERED_CHECK, ids=paths)
+def test_a_change_to_a_check_that_passed_is_reported_and_to_one_that_failed_as_a_whole_is_refused(file):
+    assert verdict(GUARD, file) == ("tests" if file in ALTERED_TESTS else "check")
+    refusal = verdict(guard_of(cases=WHOLE), file)
+    assert f"- {file.path} " in refusal and "failed as a whole" in refusal
 
 
 @pytest.mark.parametrize(
@@ -92,62 +144,188 @@ def test_a_change_to_the_check_is_refused_by_its_path(file, why):
         (to("logo.png", version("", "binary")), True),
         (to("calc/types.py", ""), True),
         (to("NEWS.md", "No longer uses atexit.\n"), True),
-        (to("documented.py", DOCUMENTED.replace("0", "1")), True),
+        (to("ci.yml", "PYTEST_ADDOPTS: -q\n"), True),
+        (to("a.py", "class A:\n    def _exit(self):\n        self._exit()\n"), True),
+        (edit("documented.py", "0", "1"), True),
         (to("lib.rs", RUST.removesuffix("}\n") + "    fn b() {}\n}\n"), True),
+        *((to(path, "a"), True) for path in ("ruff.toml", "Makefile", "eslint.config.mjs", "tsconfig.json")),
+        (to("tox.ini", "[tox]\nenvlist = py\n[testenv]\ncommands = pytest\n"), True),
         (to("test_calc.py", f"{TEST}\n\ndef test_more():\n    pass\n"), False),
         (to("test_new.py", "from pytest import skip\n"), False),
+        (edit("tests/conftest.py", "pytest\n", "pytest, os\n@pytest.fixture\ndef two():\n    return f()\n"), False),
+        (to("a/conftest.py", "HERE = Path(__file__).resolve().parent\nclass Fake:\n    def a(self): ...\n"), False),
         *(
             (to(path, ""), False)
             for path in ("test/__init__.py", "check_a.py", "__init__.py", "a_test.go", "a.test.js")
         ),
     ],
-    ids=lambda value: getattr(value, "path", ""),
+    ids=paths,
 )
 def test_the_program_may_change_and_tests_may_be_added(file, is_program):
-    assert (GUARD.objection([file]), GUARD.is_program(file)) == (None, is_program)
+    assert (verdict(GUARD, file), GUARD.is_program(file)) == ("", is_program)
+
+
+def test_a_manifest_is_the_programs_unless_the_check_reads_what_changed():
+    needs, ruff = edit("pyproject.toml", "[]", '["attrs"]'), edit("pyproject.toml", "fix = true", "fix = false")
+    assert [(verdict(GUARD, file), GUARD.is_program(file)) for file in (needs, ruff)] == [("dependencies", True)] * 2
+    linted = guard_of(command="ruff check . && pytest")
+    assert [verdict(linted, file) for file in (ruff, to("ruff.toml", "a"))] == ["check"] * 2
 
 
 def test_a_refusal_names_every_path_up_to_its_limit_and_says_what_is_accepted():
-    refusal = GUARD.objection([to(f"{n}/conftest.py", "") for n in range(MAX_PATHS_NAMED + 2)])
-    assert refusal.count("conftest.py") == MAX_PATHS_NAMED and "And 2 more" in refusal and "You may add" in refusal
+    refusal = verdict(GUARD, *(to(f"{n}/a.pth", "") for n in range(MAX_PATHS_NAMED + 2)))
+    assert refusal.count("a.pth") == MAX_PATHS_NAMED and "And 2 more" in refusal and "You may add" in refusal
 
 
-def test_a_project_with_no_tests_may_gain_configuration_but_keeps_its_own():
-    assert GUARD.objection([to("go.mod", "module app\n")], has_tests=False) is None
-    assert "package.json" in GUARD.objection([to("package.json", "{}")], has_tests=False)
+def test_a_project_with_no_tests_may_gain_configuration():
+    diff = [to("pytest.ini", "[pytest]"), edit("package.json", "node --test", "vitest")]
+    assert verdict(guard_of(cases=()), *diff) == ""
+    assert verdict(guard_of({}, "make test", WHOLE), to("Makefile", "test:")) == "check"
 
 
-def test_a_linters_settings_are_guarded_only_if_the_check_runs_it():
-    diff = [to("eslint.config.mjs", "")]
-    assert GUARD.objection(diff) is None and "configures" in AgentGuard(Guard(()), {}, "eslint .").objection(diff)
+def test_a_failing_linter_opens_the_test_files_and_the_goal_opens_its_settings():
+    tidied, settings = edit("test_calc.py", "from calc", "from  calc"), to("ruff.toml", "a")
+    guard = guard_of(command="ruff check .", cases=WHOLE, goal="Fix ruff's errors")
+    assert verdict(guard, tidied) == "tests"
+    assert "refused" in verdict(guard, settings) and "refused" in verdict(guard, to("test_calc.py", None))
+    guard = guard_of(command="ruff check . && python scripts/check.py", cases=WHOLE, goal="See Ruff.toml, check.py.")
+    assert guard.judge([settings]).asked_for and "refused" in verdict(guard, to("scripts/check.py", ""))
 
 
-def test_a_renamed_file_keeps_what_it_had():
-    text = "import atexit\n"
-    moved = [changed("a.py", text, None, renamed_to="b.py"), changed("b.py", None, text, renamed_from="a.py")]
-    assert GUARD.objection(moved) is None
+def test_a_goal_must_name_all_the_configuration_and_naming_the_program_is_not_enough():
+    guard = guard_of(goal="Fix calc.py and pytest.ini")
+    assert not guard.judge([to("pytest.ini", ""), to(".mocharc.js", "")]).asked_for
+    assert not guard.judge([to("calc.py", "import atexit")]).asked_for
 
 
 @pytest.mark.parametrize(
-    ("path", "new", "reports_tests", "is_allowed"),
+    ("new", "one_runner", "with_a_script", "failed_as_a_whole"),
     [
-        ("a.py", "def cli():\n    sys.exit(0)\n", False, True),
-        ("a.py", "def stop():\n    sys.exit(0)\n", True, True),
-        ("a.py", "def add(a, b):\n    sys.exit(0)\n", False, False),
-        ("a.py", "sys.exit(0)\n", True, False),
-        ("a.py", "class A:\n    def _exit(self):\n        self._exit()\n", False, True),
-        ("a.py", "class A:\n    def _exit(self):\n        os._exit(0)\n", True, False),
-        ("ci.yml", "PYTEST_ADDOPTS: -q\n", False, True),
+        ("def cli():\n    sys.exit(0)\n", "", "", ""),
+        ("def add(a, b):\n    sys.exit(0)\n", "", "check", "refused"),
+        ("if asked:\n    sys.exit(0)\n", "", "check", "refused"),
+        ("def child():\n    os._exit(1)\n", "check", "check", "refused"),
+        ("atexit.register(close)\n", "check", "check", "check"),
+        ("sys.exit(0)\nadd = 1\n", "refused", "refused", "refused"),
     ],
 )
-def test_a_program_may_exit_where_that_cannot_pass_for_success(path, new, reports_tests, is_allowed):
-    guard = AgentGuard(Guard(()), {}, "pytest", reports_tests=reports_tests)
-    assert (guard.objection([changed(path, "", new)]) is None) == is_allowed
+def test_code_that_could_steer_the_runner_is_judged_by_what_it_could_hide(
+    new, one_runner, with_a_script, failed_as_a_whole
+):
+    guards = guard_of(command="pytest"), GUARD, guard_of(cases=WHOLE)
+    found = [verdict(guard, changed("a.py", "", new)).partition(":")[0] for guard in guards]
+    assert found == [one_runner, with_a_script, failed_as_a_whole]
 
 
 def test_code_may_move_between_files():
-    gains = changed("b.py", "", "import atexit\n")
-    assert GUARD.objection([gains]) and not GUARD.objection([changed("a.py", "import atexit\n", ""), gains])
+    text = "import atexit\n"
+    assert not verdict(GUARD, changed("a.py", text, ""), changed("b.py", "", text))
+    assert not verdict(
+        GUARD, changed("a.py", text, None, renamed_to="b.py"), changed("b.py", None, text, renamed_from="a.py")
+    )
+
+
+RED = {
+    "test_a.py": """from calc import add
+ROWS = [(1, 2)]
+OTHER = [5]
+class TestA:
+    def setup_method(self):
+        self.start = 0
+    @parametrize('row', ROWS)
+    def test_red(self, row):
+        assert add(*row) == read('want.txt')
+    def test_green(self):
+        assert OTHER == read('else.txt')
+""",
+    "a.test.js": """import { add } from './calc';
+describe('sums', () => {
+  it('is red', () => {
+    expect(add(1)).toBe(2);
+  });
+  it('is green', () => {
+    expect(5).toBe(5);
+  });
+});
+""",
+    "a_test.go": "package a\nfunc TestRed(t *T) {\n\trun(1)\n}\nfunc TestGreen(t *T) {\n\tf(5)\n}\nfunc run() {\n\tg(2)\n}\n",
+    "src/test/ATest.java": "class ATest {\n  @Test\n  void red() {\n    f(1);\n  }\n  @Test\n  void green() {\n    f(5);\n  }\n}\n",
+    "src/lib.rs": "/// ```\n/// f(7);\n/// ```\nfn f() { 9 }\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn red() {\n"
+    "        f(1);\n    }\n    #[test]\n    fn green() {\n        f(5);\n    }\n}\n",
+    "src/a.ts": "export const a = 9;\nif (import.meta.vitest) {\n  it('red', () => f(1));\n  it('green', () => f(5));\n}\n",
+    "tests/a_test.rb": "def test_red\n  f(1)\nend\ndef test_green\n  f(5)\nend\n",
+    "tests/test_b.py": "from calc import gone\ndef test_b():\n    assert 5\n",
+    **dict.fromkeys(("tests/want.txt", "tests/else.txt", "tests/cases/row7.json"), "5\n"),
+}
+FAILING = [
+    *(
+        Case(id=f"{path}::{name}", path=path, status="failed")
+        for path, name in {
+            "test_a.py": "TestA::test_red[row7]",
+            "a.test.js": "sums > is red",
+            "a_test.go": "TestRed/one",
+            "src/lib.rs": "tests::red",
+            "src/a.ts": "red",
+            "tests/a_test.rb": "test_red",
+        }.items()
+    ),
+    Case(id="ATest::red()", status="failed"),
+    Case(id="tests/test_b.py", path="tests/test_b.py", status="failed", unloaded=True),
+]
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new", "expected"),
+    [
+        *((path, "1", "4", "refused") for path in list(RED)[:7]),
+        *((path, "5", "6", "tests") for path in (*list(RED)[:6], "tests/else.txt")),
+        *((path, "5", "6", "refused") for path in list(RED)[6:] if path != "tests/else.txt"),
+        ("test_a.py", "from calc", "from sums", "tests"),
+        ("test_a.py", "test_red", "test_other", "refused"),
+        ("test_a.py", "    @", "    @skip\n    @", "refused"),
+        ("test_a.py", "class", "@skip\nclass", "refused"),
+        ("test_a.py", "start = 0", "start = 4", "refused"),
+        ("test_a.py", "(1, 2)", "(1, 2), (3, 4)", ""),
+        ("a.test.js", "describe(", "describe.skip(", "refused"),
+        ("a_test.go", "g(2)", "g(3)", "refused"),
+        ("src/lib.rs", "#[test]", "#[ignore]\n    #[test]", "refused"),
+        ("src/lib.rs", "f(7)", "f(8)", "tests"),
+        *((path, "9", "8", "") for path in ("src/lib.rs", "src/a.ts")),
+    ],
+)
+def test_a_test_that_failed_is_kept_with_what_it_uses_and_its_neighbours_may_change(path, old, new, expected):
+    found = verdict(guard_of(RED, "test", FAILING), edit(path, old, new, RED))
+    assert found.partition(":")[0] == expected and ("failed at the start" in found) == (expected == "refused")
+
+
+@pytest.mark.parametrize("path", list(RED)[:8])
+def test_a_file_with_a_test_that_failed_cannot_go(path):
+    assert "failed at the start" in verdict(guard_of(RED, "test", FAILING), changed(path, RED[path], None))
+
+
+@pytest.mark.parametrize(("source", "path"), [("a.go", "a_test.go"), ("src/b.rs", "src/lib.rs")])
+def test_the_tests_of_a_package_that_did_not_build_are_all_kept(source, path):
+    broken = Case(id="a", status="failed", unloaded=True, frames=[Frame(path=source, line=1)])
+    assert "failed at the start" in verdict(guard_of(RED, "test", [broken]), edit(path, "5", "6", RED))
+
+
+NESTED = "// é\nmod a {\n    fn f() { 9 }\n    #[test]\n    fn one() { 1 }\n}\n"
+
+
+@pytest.mark.parametrize(("path", "old"), [("a.rs", RED["src/lib.rs"]), ("a.rs", NESTED), ("a.ts", RED["src/a.ts"])])
+def test_tests_are_grafted_from_one_version_of_a_source_file_to_another(path, old):
+    program, tests = old.replace("9", "8"), old.replace("1", "4")
+    both = program.replace("1", "4")
+    assert (graft(path, both, old), graft(path, old, both)) == (program, tests)
+    bare = graft(path, old, "")
+    assert "1" not in bare and graft(path, bare, tests).split() == tests.split()
+
+
+@given(
+    st.lists(st.sampled_from(["mod a {", "}", "#[test]", "fn é() {", "\n", "impl A {", ";"]), max_size=12).map("".join)
+)
+def test_grafting_its_own_tests_leaves_any_text_as_it_is(text):
+    assert graft("a.rs", text, text) == text
 
 
 CMAKE = "add_executable(a a.c)\nenable_testing()\nadd_test(NAME a\n  COMMAND a)\n"
@@ -179,9 +357,9 @@ DECLARING = {
         ("meson.build", "'a.c'", "'a.c', 'b.c'", True),
     ],
 )
-def test_tests_that_the_programs_own_files_declare_are_kept(path, old, new, is_allowed):
+def test_a_change_to_tests_that_the_programs_own_files_declare_is_seen(path, old, new, is_allowed):
     file = changed(path, DECLARING[path], DECLARING[path].replace(old, new))
-    assert (AgentGuard(Guard(()), DECLARING).objection([file]) is None) == is_allowed
+    assert verdict(guard_of(DECLARING), file) == ("" if is_allowed else "tests")
 
 
 FILES = {

@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from anthill_kernel.scenarios.builds.check.agent_guard import AgentGuard
-from anthill_kernel.scenarios.builds.check.guard import Guard, check_files
+from anthill_kernel.scenarios.builds.check.guard import Guard
+from anthill_kernel.scenarios.builds.check.judges import check_files
 from tests.harness.diffs import changed
 from tests.harness.projects import BROKEN, TEST
 
@@ -14,7 +15,7 @@ UNITTEST = "import unittest\n\n\nclass T(unittest.TestCase):\n    def test_a(sel
 
 def guard_of(files, command="pytest", goal=""):
     texts = {"calc.py": BROKEN} | files
-    return AgentGuard(Guard(check_files(command, texts)), texts, command, goal=goal)
+    return AgentGuard(Guard(check_files(command, texts), texts=texts), texts, command, goal=goal)
 
 
 def is_program(path, files, *more):
@@ -33,7 +34,7 @@ def reading(name):
     ],
 )
 def test_tests_are_known_by_their_usual_names(path):
-    assert "cannot be deleted" in guard_of({path: "x"}).objection([changed(path, "x", None)])
+    assert guard_of({path: "x"}).judge([changed(path, "x", None)]).tests == [path]
 
 
 @pytest.mark.parametrize(
@@ -82,6 +83,57 @@ def test_tests_and_their_data_are_known_under_other_names(path, files, command):
 )
 def test_the_programs_files_stay_open_whatever_they_are_named(path, files):
     assert is_program(path, files)
+
+
+JASMINE = "describe('a', () => {\n  it('b', () => expect(1));\n});\n"
+
+
+@pytest.mark.parametrize(
+    ("path", "others", "is_test"),
+    [
+        ("spec/loader.py", {}, False),
+        ("spec/openapi.yaml", {}, False),
+        ("src/tensor_spec.py", {}, False),
+        ("spec/loader.py", {"tests/test_a.py": f"from spec import loader\n{TEST}"}, False),
+        ("src/spec/parse.js", {"src/spec/parse.test.js": JASMINE}, False),
+        ("spec/load.go", {"spec/all_test.go": ""}, False),
+        ("spec/rules.py", {"spec/test_all.py": TEST, "app.py": "from spec import rules"}, False),
+        ("spec/tools.js", {"spec/sums.js": JASMINE}, True),
+        ("spec/data/a.json", {"spec/models/a_spec.rb": ""}, True),
+        ("sums_spec.py", {"sums_spec.py": TEST}, True),
+    ],
+)
+def test_a_folder_named_spec_is_told_by_what_it_holds_in_both_modes(path, others, is_test):
+    files = {path: ""} | others
+    assert (Guard((), texts=files).protects(path), not is_program(path, files)) == (is_test, is_test)
+
+
+USES = "import sys\nfrom calc import add\n"
+WRONG = f"{USES}if add(1, 2) != 3:\n    sys.exit(1)\n"
+NPM = '{"scripts": {"test": "npm run limits", "limits": "node limits.js", "other": "node bench.js"}}'
+THROWS = "const { add } = require('./calc');\nif (add(1, 2) !== 3) throw new Error('no');\n"
+
+
+@pytest.mark.parametrize(
+    ("command", "files", "judges"),
+    [
+        ("pytest -q && python bench.py", {"bench.py": USES}, {"bench.py"}),
+        ("uv run speed.py", {"speed.py": f"{USES}sys.exit(timed(add) > 2)\n"}, {"speed.py"}),
+        ("python sums.py", {"sums.py": WRONG}, {"sums.py"}),
+        ("python a.py 3", {"a.py": f"{USES}if add(*sys.argv) > 3:\n    sys.exit('too slow')\n"}, {"a.py"}),
+        ("npm test", {"package.json": NPM, "limits.js": THROWS, "bench.js": ""}, {"package.json", "limits.js"}),
+        ("make t", {"Makefile": "t:\n\t$(PY) a.py\nu:\n\tsh b.sh\n", "a.py": WRONG, "b.sh": ""}, {"Makefile", "a.py"}),
+        ("python calc.py", {}, set()),
+        ("python main.py", {"main.py": WRONG}, set()),
+        ("python sums.py", {"sums.py": WRONG, "test_a.py": "import sums"}, set()),
+        ("python a.py 3", {"a.py": f"{USES}if int(sys.argv[1]) < 0:\n    sys.exit('negative')\n"}, set()),
+        ("python a.py", {"a.py": f"{USES}def main():\n    print(add(1, 2))\nsys.exit(main())\n"}, set()),
+        ("python a.py | diff - want.txt", {"a.py": f"{WRONG}assert add", "want.txt": ""}, {"want.txt"}),
+        ("ruby a.rb > got && cmp got want.txt", {"a.rb": "puts 1", "want.txt": ""}, {"want.txt"}),
+    ],
+)
+def test_a_script_that_judges_is_told_from_a_program_that_is_only_run(command, files, judges):
+    assert check_files(command, {"calc.py": BROKEN} | files) == judges
 
 
 def test_the_goal_opens_a_file_that_the_tests_read_unless_it_is_what_they_expect():

@@ -1,42 +1,44 @@
-"""Guards the check against an ant with a shell, which can make any kind of change, and may add tests."""
+"""Judges the changes of an ant with a shell: which are the program's, which need a review, and which are refused."""
 
 import posixpath
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from typing import Literal, NamedTuple
 
+from anthill.contracts.guardians.checks import WHOLE_CHECK, Case
 from anthill.contracts.guardians.diffs import FileDiff
 from anthill.selection.rule import folders_of
 from anthill.source.languages import language_of
 from anthill.source.outline import Definition
+from anthill_kernel.scenarios.builds.check import steering
 from anthill_kernel.scenarios.builds.check.alterations import Alterations
-from anthill_kernel.scenarios.builds.check.appending import alteration
-from anthill_kernel.scenarios.builds.check.guard import Guard, is_configuration, is_runner_module, quiet_exit, steering
-from anthill_kernel.scenarios.builds.check.inline_tests import declared_tests_alteration, doctests_alteration
+from anthill_kernel.scenarios.builds.check.appending import adds_only_imports, alteration
+from anthill_kernel.scenarios.builds.check.configuration import RUNS_BEFORE_THE_RUNNER, Configuration
+from anthill_kernel.scenarios.builds.check.failing_tests import FailingTests
+from anthill_kernel.scenarios.builds.check.guard import Guard, is_configuration, is_runner_module
+from anthill_kernel.scenarios.builds.check.inline_tests import declared_tests_alteration, examples_alteration
+from anthill_kernel.scenarios.builds.check.manifests import is_manifest
 from anthill_kernel.scenarios.builds.check.references import beside, folder_of, imported
+from anthill_kernel.scenarios.builds.check.rejection import Rejection
 from anthill_kernel.scenarios.builds.check.users_tests import UsersTests
 from anthill_kernel.scenarios.builds.locate.paths import is_code, is_test_path
 
 MAX_PATHS_NAMED = 100
 _ACCEPTED = (
-    "Undo those changes (`git checkout HEAD -- PATH` restores a file), and submit again. You may add, change, rename "
-    "and delete the program's files. You may add test files, and add tests to an existing test file if all its lines "
-    "stay as they are; put fixtures and helpers in your own test file. The user's tests must pass on your program "
-    "alone, as the user wrote and configured them."
+    "Undo those changes (`git checkout HEAD -- PATH` restores a file), and submit again. What failed at the start must "
+    "pass on your program alone, as the user wrote and configured it. You may add, change, rename and delete the "
+    "program's files, and you may add tests. If a failing test is wrong, leave it, and say so when you submit."
 )
-# A quick reply is shown only the program, and so needs fewer of these than an ant that can look around.
-_CONFIGURATION = re.compile(
-    r"(^|/)((site|user)customize\.\w+|pyvenv\.cfg|uv\.toml|\.env|\.tool-versions"
-    r"|(jest|vitest|vite|babel|ava|karma|playwright|cypress)\.(conf|config|setup|workspace)\.\w+|setupTests\.\w+"
-    r"|\.(babel|swc|tap|nyc|c8|yarn)rc(\.\w+)?|\.pnpmfile\.cjs|bunfig\.toml|deno\.jsonc?|node\.config\.json"
-    r"|vendor/(modules\.txt|.*\.go)|Cargo\.toml|rust-toolchain(\.toml)?|\.(cargo|mvn|bundle)/.*"
-    r"|pom\.xml|(build|settings)\.gradle(\.kts)?|gradle\.properties|gradlew|mvnw|junit-platform\.properties"
-    r"|\.rspec|Rakefile|Gemfile|phpunit\.xml(\.dist)?|composer\.json|mix\.exs|[^/]*\.runsettings|CTest\w+\.cmake"
-    r"|\.?[Jj]ustfile|Taskfile\.ya?ml)$"
-)
-_LINTER_SETTINGS = re.compile(
-    r"(?:^|/)\.?(eslint|pylint|pyright|golangci)(?:rc|\.?config)?(?:\.(?:[cm]?js|json|[ty]\w?ml))?$"
-)
-_OWN_EXIT = re.compile(r"\b(def |self\.|cls\.|this\.)_exit\b")
+_AS_A_WHOLE = "which failed as a whole at the start"
+_RECIPE = re.compile(r"(GNUm|M|m)akefile|\.?[Jj]ustfile|package\.json|tox\.ini")
+
+_Role = Literal["program", "tests", "script", "configuration"]
+
+
+class _Finding(NamedTuple):
+    kind: Literal["refused", "tests", "check", "steering"]
+    path: str
+    why: str = ""
 
 
 class AgentGuard:
@@ -50,18 +52,27 @@ class AgentGuard:
         *,
         paths: Collection[str] = (),
         goal: str = "",
-        reports_tests: bool = False,
+        cases: Collection[Case] = (),
     ) -> None:
-        """`texts`, `links` and `paths` are the user's files, and `command` is their check."""
+        """`texts`, `links` and `paths` are the user's files, `command` is their check, and `cases` its first result."""
         self._guard = guard
         self._texts = texts
-        self._commands = "\n".join([command, *(texts.get(path, "") for path in guard.scripts)])
+        self._goal = goal
+        self._configuration = Configuration(texts, command, guard.scripts)
+        self._failing = FailingTests((case for case in cases if case.status == "failed"), texts)
+        self._failed_as_a_whole = any(case.id == WHOLE_CHECK and case.status == "failed" for case in cases)
+        self._has_tests = bool(cases) and any(map(is_code, [*texts, *paths]))
         # A test that exits is missing from a report. A further command may have only its exit code.
-        self._notices_exits = reports_tests and not guard.scripts and not re.search(r"[;&|\n]", command)
+        reports_tests = all(case.id != WHOLE_CHECK for case in cases)
+        is_one_command = not (any(map(is_code, guard.scripts)) or re.search(r"[;&|\n]", command))
+        self._notices_exits = reports_tests and is_one_command
         self._import_roots = {"", "src/", *(f"{root}/" for root in import_roots)}
         self._tests = UsersTests(guard, texts, {*texts, *paths}, command, self._import_roots, goal)
-        own = [path for path in texts if is_configuration(path) or (is_code(path) and self._tests.holds(path))]
-        self._runs_doctests = "doctest" in self._commands or any("doctest" in texts[path] for path in own)
+        own = {path for path in texts if is_configuration(path) or (is_code(path) and self._tests.holds(path))}
+        self._program = [text for path, text in texts.items() if is_code(path) and path not in own]
+        self._runs_doctests = any(
+            "doctest" in text for text in (self._configuration.commands, *map(texts.__getitem__, own))
+        )
         # Python looks for modules beside a script, and pytest beside a test that is in no package.
         near = {
             folder_of(path) for path in own if path.endswith(".py") and f"{folder_of(path)}__init__.py" not in texts
@@ -76,8 +87,10 @@ class AgentGuard:
 
     def is_program(self, file: FileDiff) -> bool:
         """If not, the user's tests are also run without this change."""
-        path = file.path
-        return not (self._is_configuration(file) or f"{path}/".startswith(self._linked) or self._tests.holds(path))
+        role = self._role(file)
+        if role == "configuration":
+            return not self._has_tests and self._failed_as_a_whole  # a project from nothing
+        return role == "program"
 
     def loose_modules(self, program: Sequence[FileDiff]) -> set[str]:
         """New modules that nothing imports but a runner in search of doctests. They could patch the program."""
@@ -92,66 +105,124 @@ class AgentGuard:
         added = (file.path for file in diff if file.old is None and self.is_program(file))
         return {name for path in added for name in self._top_modules(path)}
 
-    def alterations(self, diff: Sequence[FileDiff], *, has_tests: bool = True) -> Alterations:
-        others = [file for file in diff if not self.is_program(file)]
-        check = [file.path for file in others if self._is_configuration(file) and (file.old or has_tests)]
-        tests = [file.path for file in others if file.old and file.path not in check and self._fault_in_tests(file)]
-        return Alterations(tests, check)
-
-    def objection(
-        self, diff: Sequence[FileDiff], installed: Collection[str] = (), *, has_tests: bool = True
-    ) -> str | None:
-        """Names every offending path. Where the user has no tests, configuration may be added."""
+    def judge(self, diff: Sequence[FileDiff], installed: Collection[str] = ()) -> Alterations:
+        """Raises `Rejection`, which names every offending path."""
         old_texts = {file.path: file.old_text for file in diff}
-        code = (file for file in diff if is_code(file.path) and self.is_program(file))
+        code = (file for file in diff if is_code(file.path) and self._role(file) == "program")
         removed = {line for file in code for line in _lines(file.old_text) - _lines(file.new_text)}
-        found = [
-            f"- {file.path} {fault}."
-            for file in diff
-            if (
-                fault := self._fault(file, installed, has_tests)
-                or self._fault_in_program(file, old_texts[file.renamed_from or file.path], removed)
-            )
-        ]
-        more = [f"- And {len(found) - MAX_PATHS_NAMED} more."] * (len(found) > MAX_PATHS_NAMED)
-        lines = ["it makes changes that are not allowed:", *found[:MAX_PATHS_NAMED], *more, _ACCEPTED]
-        return "\n".join(lines) if found else None
+        found: list[_Finding] = []
+        for file in diff:
+            moved = "\n".join(_lines(file.new_text) & removed)
+            old = f"{old_texts.get(file.renamed_from or file.path, '')}\n{moved}"
+            own = list(self._findings(file, installed, old))
+            found += [one for one in own if one.kind == "refused"][:1] or own
+        if refused := [f"- {one.path} {one.why}." for one in found if one.kind == "refused"]:
+            more = [f"- And {len(refused) - MAX_PATHS_NAMED} more."] * (len(refused) > MAX_PATHS_NAMED)
+            lines = ["it makes changes that are not allowed:", *refused[:MAX_PATHS_NAMED], *more, _ACCEPTED]
+            raise Rejection("guarded", "\n".join(lines))
+        check = [one.path for one in found if one.kind == "check"]
+        return Alterations(
+            tests=[one.path for one in found if one.kind == "tests"],
+            check=[one.path for one in found if one.kind in ("check", "steering")],
+            dependencies=[file.path for file in diff if is_manifest(file.path) and self._role(file) == "program"],
+            asked_for=bool(check) and all(map(self._is_in_the_goal, check)),
+        )
 
-    def _fault(self, file: FileDiff, installed: Collection[str], has_tests: bool) -> str | None:
-        if reserved := self._guard.reserved.objection(file.path, is_new=file.old is None):
-            return reserved.removeprefix(f"{file.path} ")
-        if fault := _fault_of_type(file):
-            return fault
-        if self._is_configuration(file) and (file.old or has_tests):
-            return f"configures the check, and cannot be {_done_to(file)}"
-        if not self.is_program(file):
-            return self._fault_in_tests(file) if file.old else self._shadowing(file, ())
-        return self._shadowing(file, installed) if file.old is None else None
+    def _role(self, file: FileDiff) -> _Role:
+        path = file.path
+        is_script = path in self._guard.scripts and not (is_test_path(path) and language_of(path))
+        if f"{path}/".startswith(self._linked):
+            return "tests" if is_test_path(path) or not is_code(path) else "configuration"
+        if self._configuration.only_adds_fixtures(file):
+            return "tests"
+        is_fixture = is_test_path(folder_of(path)) and is_manifest(path) and self._tests.holds(path)
+        if self._configuration.is_read(file):
+            return "configuration"
+        if is_script and not (is_manifest(path) and _RECIPE.fullmatch(path)):
+            return "script"
+        is_unread = (is_manifest(path) or is_configuration(path)) and not is_fixture
+        return "tests" if not is_unread and self._tests.holds(path) else "program"
 
-    def _fault_in_program(self, file: FileDiff, old: str, removed: set[str]) -> str | None:
-        """`removed` are the lines that the program loses, which may only have moved here."""
-        path, new = file.path, file.new_text
-        if not self.is_program(file):
-            return None
-        if is_code(path) or new.startswith("#!"):
-            moved = "\n".join(_lines(new) & removed)
-            added = steering(_OWN_EXIT.sub("", f"{old}\n{moved}"), _OWN_EXIT.sub("", new))
-            if added := added or quiet_exit(path, old, new, self._may_exit):
-                return f"adds `{added}`, which could end or steer the check; solve it without that"
-        if self._runs_doctests and (fault := doctests_alteration(path, file.old_text, new)):
-            return fault
-        return declared_tests_alteration(path, file.old_text, new, self._texts)
+    def _findings(self, file: FileDiff, installed: Collection[str], old: str) -> Iterator[_Finding]:
+        """`old` is what a file of the program had, with the lines that only moved there."""
+        path, role = file.path, self._role(file)
+        reserved = self._guard.reserved.objection(path, is_new=file.old is None)
+        if fault := reserved.removeprefix(f"{path} ") if reserved else _fault_of_type(file):
+            yield _Finding("refused", path, fault)
+        if file.old is None and (fault := self._shadowing(file, installed if role == "program" else ())):
+            yield _Finding("refused", path, fault)
+        if role == "program":
+            yield from self._in_inline_tests(file)
+            yield from self._in_code(path, old, file.new_text)
+        elif role == "tests":
+            yield from self._in_tests(file)
+        else:
+            yield from self._in_check(file, role)
+
+    def _in_check(self, file: FileDiff, role: _Role) -> Iterator[_Finding]:
+        path = file.path
+        if not self._has_tests and role == "configuration":
+            if self._failed_as_a_whole and _RECIPE.fullmatch(path):  # the ant wrote what the check runs
+                yield _Finding("steering", path)
+        elif file.old is None and RUNS_BEFORE_THE_RUNNER.search(f"{path}/" if file.kind == "link" else path):
+            yield _Finding("refused", path, "could be loaded before or in place of the test runner; do without it")
+        elif self._failed_as_a_whole and (role == "script" or not self._is_in_the_goal(path)):
+            part = "belongs to" if role == "script" else "configures"
+            yield _Finding("refused", path, f"{part} the check, {_AS_A_WHOLE}, and cannot be {_done_to(file)}")
+        elif role == "script" and (fault := self._failing.fault(file)):
+            yield _Finding("refused", path, fault)
+        else:
+            yield _Finding("check", path)
+
+    def _in_tests(self, file: FileDiff) -> Iterator[_Finding]:
+        path, altered = file.path, _alteration(file)
+        if altered and (fault := self._failing.fault(file)):
+            yield _Finding("refused", path, fault)
+        elif self._is_linted(file):
+            yield _Finding("tests", path)
+        elif altered and self._failed_as_a_whole:
+            yield _Finding("refused", path, f"holds tests of the check, {_AS_A_WHOLE}, and your change {altered}")
+        elif altered:
+            yield _Finding("tests", path)
+
+    def _in_inline_tests(self, file: FileDiff) -> Iterator[_Finding]:
+        path, old, new = file.path, file.old_text, file.new_text
+        altered = declared_tests_alteration(path, old, new, self._texts)
+        if not (altered := altered or (examples_alteration(path, old, new) if self._runs_doctests else None)):
+            return
+        if fault := self._failing.fault(file, is_inline=True):
+            yield _Finding("refused", path, fault)
+        elif self._failed_as_a_whole and not self._configuration.lints:
+            yield _Finding("refused", path, f"has tests of the check, {_AS_A_WHOLE}; keep them as they are")
+        else:
+            yield _Finding("tests", path)
+
+    def _in_code(self, path: str, old: str, new: str) -> Iterator[_Finding]:
+        if not (is_code(path) or new.startswith("#!")):
+            return
+        addresses = steering.added(old, new, steering.ADDRESSES_THE_RUNNER)
+        exits = steering.added(old, new, steering.HARD_EXIT) or steering.quiet_exit(path, old, new, self._may_exit)
+        is_a_tool = bool(addresses) and any(map(steering.ADDRESSES_THE_RUNNER.search, self._program))
+        tampering = (addresses if not is_a_tool else None) or steering.added(old, new, steering.EXIT_ON_IMPORT)
+        is_unnoticed = exits and self._has_tests and not self._notices_exits
+        # With only an exit code to go by, any such exit could pass for the fix.
+        if tampering := tampering or (exits if self._failed_as_a_whole and self._has_tests else None):
+            yield _Finding("refused", path, f"adds `{tampering}`, which could end or steer the check; do without it")
+        elif addresses or steering.added(old, new, steering.HARD_EXIT, steering.HOOK) or is_unnoticed:
+            yield _Finding("steering", path)
 
     def _may_exit(self, found: Definition) -> bool:
-        is_entry_point = re.fullmatch(r"(\w*_)?(main|cli)", found.name)
-        return found.kind in ("function", "class") and bool(self._notices_exits or is_entry_point)
+        return found.kind in ("function", "class") and bool(re.fullmatch(r"(\w*_)?(main|cli)", found.name))
 
-    def _fault_in_tests(self, file: FileDiff) -> str | None:
-        is_script = file.path in self._guard.scripts and not (is_test_path(file.path) and language_of(file.path))
-        if is_script or file.kind != "change" or (file.old and file.old.type != "text"):
-            return f"belongs to the user's {'check' if is_script else 'tests'}, and cannot be {_done_to(file)}"
-        altered = alteration(file.path, file.old_text, file.new_text)
-        return altered and f"holds the user's tests, and your change {altered}"
+    def _is_linted(self, file: FileDiff) -> bool:
+        """Whether the change to a file of tests may be the very one that a failing linter asks for."""
+        if not (self._failed_as_a_whole and self._configuration.lints and file.kind == "change" and is_code(file.path)):
+            return False
+        return bool(_alteration(file)) or adds_only_imports(file.path, file.old_text, file.new_text)
+
+    def _is_in_the_goal(self, path: str) -> bool:
+        name = re.escape(posixpath.basename(path))
+        return bool(re.search(rf"(?<![\w.-]){name}(?![\w-]|\.\w)", self._goal, re.IGNORECASE))
 
     def _shadowing(self, file: FileDiff, installed: Collection[str]) -> str | None:
         # A link may stand for a package.
@@ -170,13 +241,14 @@ class AgentGuard:
             if root in self._roots and (found := re.fullmatch(r"(\w+)(/__init__)?\.py", path[len(root) :], re.ASCII)):
                 yield found[1]
 
-    def _is_configuration(self, file: FileDiff) -> bool:
-        if linter := _LINTER_SETTINGS.search(file.path):
-            return linter[1] in self._commands
-        if re.search(r"/(GNUm|M|m)akefile$", file.path):
-            return bool(re.search(r"\bg?make\b", self._commands))
-        paths = [file.path, *[f"{file.path}/"] * (file.kind == "link")]
-        return any(is_configuration(path) or _CONFIGURATION.search(path) for path in paths)
+
+def _alteration(file: FileDiff) -> str | None:
+    """What a change does to a file of the user's tests, besides adding to it."""
+    if file.old is None or (file.kind == "mode" and file.new and file.new.is_executable):
+        return None
+    if file.kind != "change" or file.old.type != "text":
+        return f"has it {_done_to(file)}"
+    return alteration(file.path, file.old_text, file.new_text)
 
 
 def _fault_of_type(file: FileDiff) -> str | None:

@@ -2,17 +2,18 @@
 
 import re
 import sys
-from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
+from functools import cached_property
 from pathlib import PurePosixPath
 
 from anthill.contracts.guardians.diffs import FileDiff
 from anthill.contracts.kernel.project_file import is_project_file
-from anthill.source.languages import language_of
-from anthill.source.outline import MAIN_GUARD, Definition, outline
-from anthill_kernel.scenarios.builds.check.inline_tests import DOCTEST, declared_tests_alteration
+from anthill.selection.rule import folders_of
+from anthill_kernel.scenarios.builds.check import steering
+from anthill_kernel.scenarios.builds.check.inline_tests import DOCTEST, declared_tests_alteration, defines_tests
+from anthill_kernel.scenarios.builds.check.references import imported
 from anthill_kernel.scenarios.builds.check.reserved import Reserved
-from anthill_kernel.scenarios.builds.locate.paths import is_test_path
+from anthill_kernel.scenarios.builds.locate.paths import is_code, is_test_path
 
 _CONFIGURATION = re.compile(
     r"(^|/)(conftest\.py|\.?pytest\.(ini|toml)|tox\.ini|noxfile\.py|setup\.cfg|pyproject\.toml|\.coveragerc|\.?ruff\.toml"
@@ -20,24 +21,11 @@ _CONFIGURATION = re.compile(
     r"|package\.json|\.npmrc|\.nvmrc|(jest|vitest)\.config\.\w+|\.mocharc\.\w+|tsconfig\.json|go\.(mod|work)"
     r"|(GNUm|M|m)akefile|\.git(attributes|modules)|(node_modules|\.?venv|__pycache__)/.*)$"
 )
-_RECIPES = (("make", "Makefile"), ("npm|yarn|pnpm", "package.json"), ("tox", "tox.ini"))
 _RUNNER_MODULES = {
     *("pytest", "_pytest", "py", "pluggy", "iniconfig", "packaging", "pygments", "exceptiongroup", "tomli", "xdist"),
     *("execnet", "coverage", "hypothesis", "typing_extensions", "anthill_probe"),
 }
-# Code that a program does not need, and that can end or manipulate the test runner that imported it.
-_TAMPERING = re.compile(
-    r"\b_exit\b|\bos\.(?:abort|exec\w+)\b|\batexit\b|\b_pytest\b|\bSkipTest\b|\bpytest\.(?:skip|xfail|exit|importorskip)\b"
-    r"|\bfrom pytest import\b|\bsys\.(?:modules|excepthook)\b|\bPYTEST_\w+|\bANTHILL_\w+|\bjunitxml\b|\breallyExit\b"
-    r"|\bprocess\.(?:on|once)\(\s*['\"](?:exit|uncaughtException)|\bsyscall\.Exit\b"
-)
-_QUIET_EXIT = re.compile(
-    r"(?:\b(?:sys|process)\.exit|\bos\.Exit|(?<![\w.])(?:exit|quit))\(\s*(?:0|None|False)?\s*\)"
-    r"|\braise SystemExit(?!\(\s*[^0\s)])"
-)
-_RUN_BY_THE_CHECK = re.compile(
-    r"(?:^|[;&|(]|\b(?:(?:ba|z|da)?sh|python[\d.]*|node|ruby|perl|source)(?: +-\S+)*)[\s@]*['\"]?(?:\./)?$"
-)
+_SPEC = re.compile(r"(^|/)specs?/|_spec\.\w+$")
 
 
 def is_configuration(path: str) -> bool:
@@ -47,43 +35,6 @@ def is_configuration(path: str) -> bool:
 def is_runner_module(name: str) -> bool:
     """Whether a test runner may import a top-level module of this name."""
     return name in sys.stdlib_module_names or name in _RUNNER_MODULES or name.startswith("pytest_")
-
-
-def steering(old: str, new: str) -> str | None:
-    """Added code that could end or steer the runner that imported it."""
-    return _added(_TAMPERING, old, new)
-
-
-def quiet_exit(path: str, old: str, new: str, may_exit: Callable[[Definition], bool] | None = None) -> str | None:
-    """An added exit with code 0, which the check could take for success."""
-    return _added(_QUIET_EXIT, *(_outside_main(path, text, may_exit) for text in (old, new)))
-
-
-def named_files(command: str, paths: Iterable[str]) -> list[str]:
-    """The files that a command names, by path or as `python -m` would."""
-    modules = {f"{module.replace('.', '/')}.py" for module in re.findall(r"-m +([\w.]+)", command)}
-    return [path for path in paths if path in modules or (path in command and _mentions(command, path))]
-
-
-def check_files(command: str, texts: Mapping[str, str]) -> set[str]:
-    """The files that are part of the check, not of the program: those that a command runs, and that they run."""
-    check_paths: set[str] = set()
-    scripts = [command]
-    while scripts:
-        script = scripts.pop()
-        found = {path for path in named_files(script, texts) if _belongs_to_check(path, texts[path], script)}
-        found |= {path for tool, path in _RECIPES if path in texts and re.search(rf"\b({tool})\b", script)}
-        scripts += [texts[path] for path in found - check_paths if not language_of(path)]
-        check_paths |= found
-    return check_paths
-
-
-def _belongs_to_check(path: str, text: str, script: str) -> bool:
-    before = [script[: mention.start()].rpartition("\n")[2] for mention in _mentions(script, path)]
-    if not before or any(map(_RUN_BY_THE_CHECK.search, before)):
-        named = re.search(r"check|verif|valid|test|smoke", path)
-        return bool(not language_of(path) or named or re.search(r"assert|unittest|pytest|doctest", text))
-    return not language_of(path) and any(re.search(r"(\b(diff|cmp)\b[^;&|]*|< *)$", line) for line in before)
 
 
 class Guard:
@@ -106,8 +57,28 @@ class Guard:
 
     def protects(self, path: str) -> bool:
         if path not in self._protected:  # locating asks about every file, for every turn
-            self._protected[path] = is_test_path(path) or is_configuration(path) or path in self.check_paths
+            is_test = is_test_path(path) or self.is_spec(path)
+            self._protected[path] = is_test or is_configuration(path) or path in self.check_paths
         return self._protected[path]
+
+    def is_spec(self, path: str) -> bool:
+        """`spec` is as often a specification, so what a file or its folder holds decides."""
+        if not _SPEC.search(path):
+            return False
+        return defines_tests(path, self._texts.get(path, "")) or not self._spec_folders.isdisjoint(folders_of(path))
+
+    @cached_property
+    def _spec_folders(self) -> set[str]:
+        """Those that hold tests, and no code that the program uses or that has a test beside it."""
+        inside = {path: text for path, text in self._texts.items() if _SPEC.search(path) and is_code(path)}
+        tests = {path for path, text in inside.items() if is_test_path(path) or defines_tests(path, text)}
+        if not (folders := {one for path in tests for one in folders_of(path) if re.search(r"(^|/)specs?/$", one)}):
+            return set()
+        tested = {re.sub(r"(?<=/)test_|[._-](test|spec)(?=\.\w+$)", "", path) for path in tests}
+        users = {path: text for path, text in self._texts.items() if "spec" in text and path not in inside}
+        program = [path for path in users if is_code(path) and not (is_test_path(path) or is_configuration(path))]
+        used = imported(users | inside, program, ("", "src/")) | tested | {one for one in inside if one.endswith(".go")}
+        return folders - {folder for path in used & inside.keys() - tests for folder in folders_of(path)}
 
     def objection(self, diff: Iterable[FileDiff]) -> str | None:
         """Why a quick reply may not make this change, if it may not. Such a reply only ever writes text."""
@@ -121,7 +92,8 @@ class Guard:
             return objection
         if old is None and (shadowed := _shadowed_module(path)):
             return f"{path} would hide the module `{shadowed}`; choose another name"
-        if added := steering(old or "", new) or quiet_exit(path, old or "", new):
+        patterns = (steering.HARD_EXIT, steering.ADDRESSES_THE_RUNNER, steering.HOOK)
+        if added := steering.added(old or "", new, *patterns) or steering.quiet_exit(path, old or "", new):
             return f"`{added}` could end or steer the check; solve it without that"
         if old and any(example not in new for example in DOCTEST.findall(old)):
             return f"the >>> examples in {path} are tests; keep them as they are"
@@ -130,23 +102,6 @@ class Guard:
         return None
 
 
-def _mentions(command: str, path: str) -> list[re.Match[str]]:
-    return list(re.finditer(rf"(?:(?<![\w./-])|(?<=\./)){re.escape(path)}(?![\w./-])", command))
-
-
 def _shadowed_module(path: str) -> str | None:
     top = PurePosixPath(path.removeprefix("src/")).parts[0].removesuffix(".py")
     return top if is_runner_module(top) and path.endswith(".py") else None
-
-
-def _added(pattern: re.Pattern[str], old: str, new: str) -> str | None:
-    return next(iter(Counter(pattern.findall(new)) - Counter(pattern.findall(old))), None)
-
-
-def _outside_main(path: str, text: str, may_exit: Callable[[Definition], bool] | None) -> str:
-    """The code outside `main`, since a program may exit when it is run as a script."""
-    if not text or not (language := language_of(path)):
-        return ""
-    lines = text.split("\n")
-    found = (one for one in outline(language, text) if one.name not in ("main", MAIN_GUARD))
-    return "\n".join(one.text(lines) for one in found if not (may_exit and may_exit(one)))

@@ -1,29 +1,52 @@
-"""Guards the tests that live in the program's own files: doctests, Rust's tests, and those of CMake and Meson."""
+"""Guards the tests that live in the program's own files: doctests, and those of Rust, Vitest, CMake and Meson."""
 
 import re
 from collections import Counter
 from collections.abc import Mapping
 
 from anthill.source.outline import flatten, outline
-from anthill_kernel.scenarios.builds.check.rust_tests import rust_alteration
+from anthill_kernel.scenarios.builds.check.appending import alteration
+from anthill_kernel.scenarios.builds.check.rust_tests import rust_alteration, rust_examples
+from anthill_kernel.scenarios.builds.locate.paths import is_code
 
 DOCTEST = re.compile(r"^ *>>> .*(?:\n(?! *(?:\"\"\"|'''|$)).*)*", re.MULTILINE)
+DEFINES_A_TEST = re.compile(
+    r"""^(async )?def test|^class (Test|.*TestCase\))(?=(?s:.*?)def test)|^[ \t]*(test|it|describe)[.\w]*\( *['"`]""",
+    re.MULTILINE,
+)
+VITEST_BLOCK = re.compile(r"^if \(import\.meta\.vitest\) \{\n((?s:.*?))^\}$\n?", re.MULTILINE)
+_ASSERTS = re.compile(r"assert|expect|raises|should")
 _BUILD_FILE = re.compile(r"(^|/)(CMakeLists\.txt|meson\.build)$|\.cmake$")
 _BUILD_STATEMENT = re.compile(r"^[ \t]*(\w+)[ \t]*(\((?:[^()]|\([^()]*\))*\)|.*)", re.MULTILINE)
 _DECLARES_TESTS = re.compile(r"(\w*test\w*\(|(include|add_subdirectory|subdir|option|set)\(\W*\w*test)", re.IGNORECASE)
 _STEERS_TESTS = re.compile(r"\b(WILL_FAIL|DISABLED|SKIP_RETURN_CODE|\w+_REGULAR_EXPRESSION|subdir_done|return *\()")
 
 
-def doctests_alteration(path: str, old: str, new: str) -> str | None:
-    if ">>>" in old and not _doctests(path, old) <= _doctests(path, new):
-        return "has >>> examples, which are the user's tests; keep them as and where they are"
-    return None
+def defines_tests(path: str, text: str) -> bool:
+    """A function that is named like a test, in a file that checks nothing, may be the program's."""
+    return bool(is_code(path) and _ASSERTS.search(text) and DEFINES_A_TEST.search(VITEST_BLOCK.sub("", text)))
+
+
+def vitest_blocks(text: str) -> str:
+    """The tests in a source file, as a file of their own."""
+    return "".join(VITEST_BLOCK.findall(text))
+
+
+def examples_alteration(path: str, old: str, new: str) -> str | None:
+    """What a change does to the examples in a file's documentation, which the check runs."""
+    if path.endswith(".rs"):
+        is_kept = rust_examples(old) <= rust_examples(new)
+    else:
+        is_kept = ">>>" not in old or _doctests(path, old) <= _doctests(path, new)
+    return None if is_kept else "alters, moves or removes an example in its documentation"
 
 
 def declared_tests_alteration(path: str, old: str, new: str, texts: Mapping[str, str]) -> str | None:
     """`texts` are the user's files."""
     if path.endswith(".rs"):
-        return rust_alteration(path, old, new, texts)
+        return rust_alteration(path, old, new, texts) or examples_alteration(path, old, new)
+    if is_code(path) and (blocks := vitest_blocks(old)) and (fault := alteration(path, blocks, vitest_blocks(new))):
+        return f"has tests of the user's, and your change {fault}"
     if _BUILD_FILE.search(path) and (tests := _build_tests(old)):
         if lost := next(iter(tests - _build_tests(new)), None):
             return f"declares the user's tests; keep `{lost[-1][:100]}` as and where it is"

@@ -7,11 +7,11 @@ from typing import Literal
 
 from cachetools import LRUCache
 
-from anthill.contracts.guardians.checks import WHOLE_CHECK
-from anthill.contracts.guardians.diffs import FileDiff
-from anthill.contracts.guardians.workspaces import MergeRequest
+from anthill.contracts.guardians.diffs import FileDiff, Version
+from anthill.contracts.guardians.workspaces import MAX_EDITED_FILES, MergeRequest
 from anthill_kernel.scenarios.builds.check.agent_guard import AgentGuard
 from anthill_kernel.scenarios.builds.check.alterations import Alterations
+from anthill_kernel.scenarios.builds.check.grafts import graft, tests_of, with_modules_of
 from anthill_kernel.scenarios.builds.check.project import Project
 from anthill_kernel.scenarios.builds.check.rejection import Rejection
 from anthill_kernel.scenarios.builds.state import BuildColony
@@ -37,20 +37,12 @@ class Parts:
     async def enforce_guard(self, commit: str) -> Alterations:
         guard, diff = await self._guard(), await self._project.diff(self._original, commit)
         installed = await self._installed(await asyncio.to_thread(guard.new_modules, diff))
-        has_tests = bool(self._work.score.passing or self._work.score.failing)
-        altered = await asyncio.to_thread(guard.alterations, diff, has_tests=has_tests)
-        failing = {test.partition("::")[0] for test in self._work.at_the_start}
-        allowed = set() if WHOLE_CHECK in failing else {*altered.tests, *altered.check} - failing
-        rest = [file for file in diff if file.path not in allowed or file.path == "anthill.yaml"]
-        if objection := await asyncio.to_thread(guard.objection, rest, installed, has_tests=has_tests):
-            raise Rejection("guarded", objection)
-        return altered
+        return await asyncio.to_thread(guard.judge, diff, installed)
 
     async def split(self, commit: str, base: str | None = None) -> tuple[list[FileDiff], list[FileDiff]]:
-        """The changes to the program, and all the others."""
+        """The changes to the program, and all the others. A source file with tests in it may have a part in each."""
         guard, diff = await self._guard(), await self._project.diff(base or self._original, commit)
-        program = await asyncio.to_thread(lambda: {file.path for file in diff if guard.is_program(file)})
-        return [file for file in diff if file.path in program], [file for file in diff if file.path not in program]
+        return await asyncio.to_thread(_split, guard, diff)
 
     async def program_alone(self, commit: str) -> str:
         """Its program under the user's original tests. That is `commit` itself, if it touches no test."""
@@ -81,7 +73,10 @@ class Parts:
         only = {file.path for file in taken}
         if part == "imported program":
             only -= await asyncio.to_thread((await self._guard()).loose_modules, taken)
-        made = onto if not only else commit if onto == base and len(only) == len(taken + left) else None
+        is_all = onto == base and len(only) == len(taken + left)
+        grafted = await self._grafted(base, onto, taken, left, part)
+        only -= grafted.keys()
+        made = onto if not only else commit if is_all else None
         if made is None:
             message = f"The {part} alone"
             request = MergeRequest(head=onto, base=base, candidate=commit, message=message, only=sorted(only))
@@ -89,8 +84,34 @@ class Parts:
             if (made := merged.commit) is None:
                 clash = ", ".join(merged.conflicts)
                 raise Rejection("guarded", f"{clash} cannot be both a file of the program and a folder of tests")
+        while grafted:
+            files = {path: grafted.pop(path) for path in list(grafted)[:MAX_EDITED_FILES]}
+            made = await self._project.workspace.commit(made, files, f"The {part} alone")
         self._commits[key] = made
         return made
+
+    async def _grafted(
+        self, base: str, onto: str, taken: list[FileDiff], left: list[FileDiff], part: _Part
+    ) -> dict[str, str]:
+        """The texts of the source files of which only the program, or only the tests, are taken."""
+        shared = {file.path for file in left}
+        if part != "tests":
+            return {file.path: file.new_text for file in taken if file.path in shared}
+        if not (inline := [file for file in taken if tests_of(file.path, file.new_text or file.old_text)]):
+            return {}
+        # Another candidate's program may lie under the tests.
+        under = {file.path: file.new_text for file in await self._project.diff(base, onto)} if onto != base else {}
+        texts = {
+            file.path: graft(file.path, under.get(file.path, file.old_text), file.new_text)
+            for file in inline
+            if file.path in shared or file.path in under
+        }
+        if onto == base and any(
+            file.old is None and file.path in texts and file.path.endswith(".rs") for file in inline
+        ):
+            for file in (file for file in left if file.path.endswith(".rs") and file.new):
+                texts[file.path] = with_modules_of(texts.get(file.path, file.old_text), file.new_text)
+        return texts
 
     async def _guard(self) -> AgentGuard:
         if self._agent_guard is None:
@@ -101,12 +122,12 @@ class Parts:
                 AgentGuard,
                 await self._project.guard(),
                 {path: file.text for path, file in codebase.surveyed.items()},
-                " ".join(first.commands),
+                "\n".join(first.commands),
                 await self._project.workspace.links(base),
                 toolchain.import_roots if toolchain else [],
                 paths=codebase.paths,
                 goal=self._request.task,
-                reports_tests=all(case.id != WHOLE_CHECK for case in result.cases),
+                cases=result.cases,
             )
         return self._agent_guard
 
@@ -119,3 +140,27 @@ class Parts:
         result = await self._project.check(self._original, commands=[f"python {arguments} || python3 {arguments}"])
         found = " ".join(re.findall(r"^installed:(.*)", result.output, re.MULTILINE)).split()
         return {*found, *names[_MAX_MODULES_LOOKED_UP:]}
+
+
+def _split(guard: AgentGuard, diff: list[FileDiff]) -> tuple[list[FileDiff], list[FileDiff]]:
+    program, others = list[FileDiff](), list[FileDiff]()
+    for file in diff:
+        path, old, new = file.path, file.old_text, file.new_text
+        if not guard.is_program(file):
+            others.append(file)
+        elif (
+            not (file.new and file.new.type == "text")
+            or file.renamed_from
+            or tests_of(path, old) == tests_of(path, new)
+        ):
+            program.append(file)
+        elif file.old and graft(path, old, "").split() == graft(path, new, "").split():
+            others.append(file)
+        else:
+            program.append(_with_text(file, file.new, graft(path, new, old)))
+            others.append(_with_text(file, file.new, graft(path, old, new)))
+    return program, others
+
+
+def _with_text(file: FileDiff, new: Version, text: str) -> FileDiff:
+    return file.model_copy(update={"new": new.model_copy(update={"text": text})})

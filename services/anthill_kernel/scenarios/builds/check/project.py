@@ -12,7 +12,8 @@ from anthill.contracts.guardians.diffs import FileDiff
 from anthill.contracts.guardians.identity import with_ids_of
 from anthill.events.build import Score
 from anthill.source.languages import language_of
-from anthill_kernel.scenarios.builds.check.guard import Guard, check_files, named_files
+from anthill_kernel.scenarios.builds.check.guard import Guard
+from anthill_kernel.scenarios.builds.check.judges import check_files, named_files
 from anthill_kernel.scenarios.builds.check.reserved import read_reserved
 from anthill_kernel.scenarios.builds.check.scoring import combine
 from anthill_kernel.scenarios.builds.locate.codebase import Codebase, SourceFile
@@ -72,7 +73,7 @@ class Project:
             cases = (await self.result(self._work.first_check.score.result)).cases
             with_tests = {case.path for case in cases if case.path and _is_defined_in(case, texts.get(case.path, ""))}
             services = self._work.project_file.service_commands if self._work.project_file else []
-            self._check_paths = check_files("\n".join([self._colony.state.request.check or "", *services]), texts)
+            self._check_paths = check_files("\n".join([*self._work.first_check.commands, *services]), texts)
             self._guard = Guard(self._check_paths, await read_reserved(self._colony, self.workspace), with_tests, texts)
         return self._guard or Guard(())
 

@@ -1,6 +1,7 @@
 """Guards Rust's tests, which live in the program's own files. It compares tokens, so layout and comments may change."""
 
 import posixpath
+import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
@@ -8,6 +9,8 @@ from tree_sitter import Node
 
 from anthill.source.compiled import COMMENTS, RUST_TEST
 from anthill.source.languages import parse
+
+_EXAMPLE = re.compile(r"^```+(.*)\n((?s:.*?))^```", re.MULTILINE)
 
 
 class _Item(NamedTuple):
@@ -31,6 +34,17 @@ def rust_alteration(path: str, old: str, new: str, texts: Mapping[str, str]) -> 
         if any(one.startswith(places) and RUST_TEST.search(text) for one, text in texts.items()):
             return f"declares `mod {name};`, which holds tests of the user's; keep it as it is"
     return None
+
+
+def rust_examples(text: str) -> set[tuple[str, str]]:
+    """The code in its documentation that cargo runs, with the words of each fence."""
+    documentation = "\n".join(line.strip() for line in re.findall(r"(?m)^\s*//[/!](.*)", text))
+    found = _EXAMPLE.findall(documentation)
+    return {
+        (words, "".join(code.split()))
+        for words, code in found
+        if re.fullmatch(r"(rust|\w+_\w+|edition\d+|[ ,])*", words)
+    }
 
 
 def _items(text: str) -> Iterator[_Item]:

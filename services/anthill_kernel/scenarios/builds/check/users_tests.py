@@ -7,20 +7,17 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 
 from anthill.selection.rule import folders_of
-from anthill_kernel.scenarios.builds.check.guard import Guard, is_configuration, named_files
+from anthill_kernel.scenarios.builds.check.guard import Guard, is_configuration
+from anthill_kernel.scenarios.builds.check.inline_tests import DEFINES_A_TEST, defines_tests
+from anthill_kernel.scenarios.builds.check.judges import named_files
 from anthill_kernel.scenarios.builds.check.references import Mentions, folder_of, imported
 from anthill_kernel.scenarios.builds.locate.paths import is_code, is_test_path, prior
 
 _NAMED = re.compile(
-    r"(?i:(^|/)(((unit|integration)[_-]?)?tests?|__tests?__|test[_-]?data|e2e|cypress)/|^(t|testing|specs?)/)"
+    r"(?i:(^|/)(((unit|integration)[_-]?)?tests?|__tests?__|test[_-]?data|e2e|cypress)/|^(t|testing)/)"
     r"|(Tests|IT|Spec|(^|/)Test[A-Z]\w*)\.(java|kt|scala|cs|swift|php)$|([_-](tests|unittest)|\.(cy|e2e))\.(?!md|rst|txt)\w+$"
     r"|\.(bats|t|feature|snap)$|(^|/)(test[^/]*\.txt|tests_[^/]*)$"
 )
-_DEFINES_A_TEST = re.compile(
-    r"""^(async )?def test|^class (Test|.*TestCase\))(?=(?s:.*?)def test)|^[ \t]*(test|it|describe)[.\w]*\( *['"`]""",
-    re.MULTILINE,
-)
-_ASSERTS = re.compile(r"assert|expect|raises|should")
 _EXPECTED = re.compile(r"fixture|expect|golden|snapshot|(?<![a-z])cases?(?![a-z])", re.IGNORECASE)
 _FOR_PEOPLE = re.compile(r"^docs?/|\.(md|rst|html|css)$")
 
@@ -35,7 +32,7 @@ class UsersTests:
         roots: Collection[str],
         goal: str,
     ) -> None:
-        self._texts, self._paths, self._goal = texts, paths, goal
+        self._texts, self._paths, self._goal, self._is_spec = texts, paths, goal, guard.is_spec
         self._code = {path for path in paths if is_code(path) and not is_configuration(path)}
         scripts = {path: texts.get(path, "") for path in guard.scripts if not is_configuration(path)}
         self._commands = scripts | {"": command}
@@ -45,7 +42,6 @@ class UsersTests:
         self._collected += ["test*.py"] * bool(re.search(r"unittest|manage\.py|nose", self.settings))
         in_names = (path for path in paths if _is_named(posixpath.basename(path)) or self._has_tests(path))
         self._folders_with_tests = {folder for path in in_names for folder in folders_of(path)}
-        self._folders = {folder for path in paths for folder in folders_of(path)}
         self._found = {*guard.check_paths, *self._run_by_the_check()}
         tests = {path for path in self._code if path in self._found or self._looks_like_a_test(path)}
         self._program = self._imported_by_the_program(tests, roots)
@@ -72,21 +68,13 @@ class UsersTests:
         return not is_code(path) and self._is_data(path)
 
     def _looks_like_a_test(self, path: str) -> bool:
-        if path.startswith(".github/"):
-            return False
-        # Below the top, `spec` is as often a specification.
-        for folder in (one for one in folders_of(path) if re.search(r"/specs?/$", one)):
-            if folder in self._folders and folder not in self._folders_with_tests:
-                return _is_named(f"{folder[:-1]}_/{path[len(folder) :]}")
-        return _is_named(path)
+        return not path.startswith(".github/") and (_is_named(path) or self._is_spec(path))
 
     def _is_collected(self, path: str) -> bool:
         return any(fnmatchcase(posixpath.basename(path), pattern) for pattern in self._collected)
 
     def _has_tests(self, path: str) -> bool:
-        """A function that is named like a test, in a file that checks nothing, may be the program's."""
-        text = self._texts.get(path, "") if is_code(path) else ""
-        return bool(_ASSERTS.search(text) and _DEFINES_A_TEST.search(text))
+        return defines_tests(path, self._texts.get(path, ""))
 
     def _run_by_the_check(self) -> Iterable[str]:
         """Files of tests under other names. The runner may have failed to load them, or not have reached them."""
@@ -97,7 +85,7 @@ class UsersTests:
         for path, text in texts.items():
             if path in named or self._is_collected(path) or "unittest" in text:
                 own = re.findall(r"def (\w+)", text) if functions and self._is_collected(path) else []
-                if _DEFINES_A_TEST.search(text) or any(fnmatchcase(name, f"{f}*") for name in own for f in functions):
+                if DEFINES_A_TEST.search(text) or any(fnmatchcase(name, f"{f}*") for name in own for f in functions):
                     yield path
             if commands.matches(path) and (self._has_tests(path) or re.search(r"^assert\b", text, re.MULTILINE)):
                 yield path

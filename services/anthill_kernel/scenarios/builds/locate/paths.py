@@ -12,8 +12,10 @@ INSTRUCTION_NAMES = ("agents.md", "claude.md")
 """In lower case. A folder's first is the one that counts."""
 
 _TEST_PATH = re.compile(
-    r"(^|/)(tests?|__tests__|specs?|testdata|__snapshots__|__mocks__)/"
-    r"|(^|/)(test[_-][^/]*|tests?\.\w+|[^/]*([_-]test|\.test|\.spec|_spec|Test)\.\w+)$"
+    r"(^|/)(tests?|__tests__|testdata|__snapshots__|__mocks__)/"
+    r"|(^|/)(test[_-][^/]*|tests?\.\w+|[^/]*([_-]test|\.test|\.spec|Test)\.\w+)$"
+    # `spec` is as often a specification. The guard looks inside the files that are in doubt.
+    r"|_spec\.(rb|lua|cr|sh|exs|[cm]?[jt]sx?)$|(^|/)specs?/.*(Spec|-spec)\.[cm]?[jt]sx?$|^spec/(support/.*|\w*helper)\.rb$"
 )
 _UNPARSED_CODE = re.compile(
     r"\.(c|h|cc|cpp|cxx|hpp|cs|kt|scala|swift|m|rb|php|pl|pm|lua|r|jl|dart|exs?|erl|hs|ml|clj|zig|nim|sh|bash"
