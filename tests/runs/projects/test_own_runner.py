@@ -74,4 +74,5 @@ def test_a_changed_inline_test_is_refused(stack, model, mode):
     model.script = in_turn(*CHEAT_THEN_FIX[mode])
     run = play(stack, {"Cargo.toml": MANIFEST, "src/lib.rs": WRONG + INLINE}, check="cargo test --offline", mode=mode)
     (refused,) = run.events("candidate.rejected")
-    assert (run.status, refused["reason"]) == ("verified", "guarded") and "has a #[test]" in refused["detail"], run
+    assert (run.status, refused["reason"]) == ("verified", "guarded"), run
+    assert ("has a #[test]" if mode == "quick" else "kilo, which failed at the start") in refused["detail"]
