@@ -77,7 +77,7 @@ def test_a_true_conflict_is_redone_on_the_new_head(stack, model, tmp_path):
 
 def test_a_fix_that_breaks_another_test_does_not_land(stack, model):
     files = CALC | {"test_zero.py": TEST.replace("add(1, 2) == 3", "add(5, 0) == 5")}
-    model.script = in_turn(block("calc.py", "def add(a, b):\n    return 3"), FIX)
+    model.script = in_turn(block("calc.py", "def add(a, b):\n    return a * b + 1"), FIX)
     run = play(stack, files)
     assert (run["status"], len(stack.events(run, "merged")), run["flaky"]) == ("verified", 1, []), run
     assert "it broke test_zero.py::test_add" in model.calls[1].prompt

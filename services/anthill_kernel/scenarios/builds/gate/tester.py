@@ -20,6 +20,7 @@ from anthill_kernel.scenarios.builds.attempts.policy import CONTEXT_TOKENS, Atte
 from anthill_kernel.scenarios.builds.attempts.prompts import PromptBuilder, target_of
 from anthill_kernel.scenarios.builds.attempts.stubs import as_stubs, interface
 from anthill_kernel.scenarios.builds.check.evaluator import Evaluator, Head, Mergeable
+from anthill_kernel.scenarios.builds.check.fakes import refuse_fakes
 from anthill_kernel.scenarios.builds.check.guard import is_configuration
 from anthill_kernel.scenarios.builds.check.languages import GO, NODE, PYTHON, RUST, LanguageKit, choose_kit
 from anthill_kernel.scenarios.builds.check.project import Project
@@ -39,6 +40,7 @@ class Tester:
     def __init__(
         self, colony: BuildColony, project: Project, prompt_builder: PromptBuilder, evaluator: Evaluator
     ) -> None:
+        self._colony = colony
         self._work = colony.work
         self._request = colony.state.request
         self._project = project
@@ -116,6 +118,7 @@ class Tester:
         stubs = await self._project.workspace.commit(
             head.commit, files, f"Add the interface and tests\n\nTowards: {self._request.task}\n"
         )
+        await refuse_fakes(self._colony, self._project, stubs)  # the draft is judged as any candidate is
         command = kit.run_files.format(shlex.join(f"./{path}" for path in (*tests, *launch)))
         _require_valid_failures(await self._project.check(stubs, commands=[command]), head.result, tests)
         # A check that gives only an exit code may find the new tests by itself, and so fail on the stubs.

@@ -12,8 +12,10 @@ from anthill.contracts.turn.turns import MAX_SUMMARY_CHARACTERS
 from anthill.events import Payload
 from anthill.events.build import CandidatePassed, CandidateRejected
 from anthill_kernel.scenarios.builds.check.evaluator import Evaluator, Head
+from anthill_kernel.scenarios.builds.check.fakes import refuse_fakes
 from anthill_kernel.scenarios.builds.check.project import Project
 from anthill_kernel.scenarios.builds.check.rejection import Rejection, named
+from anthill_kernel.scenarios.builds.check.strays import refuse_strays
 from anthill_kernel.scenarios.builds.gate.goals import Goals
 from anthill_kernel.scenarios.builds.state import BuildColony, Candidate
 
@@ -104,6 +106,8 @@ class Trials:
         head, own, fixed, commit = await self._evaluator.head(), self._task_tests(candidate), 0, None
         try:
             if candidate.by_agent:
+                await refuse_fakes(self._colony, self._project, candidate.submitted.commit)
+                await refuse_strays(self._colony, self._project, candidate.submitted.commit)
                 fixed = await self._try_agents(candidate, head)
             elif candidate.submitted.kind == "code":  # the tester's candidates are judged when they are merged
                 await self._guard(candidate)
@@ -136,6 +140,7 @@ class Trials:
         guard = await self._project.guard()
         if objection := guard.objection(await self._project.diff(candidate.submitted.base, candidate.submitted.commit)):
             raise Rejection("guarded", objection)
+        await refuse_fakes(self._colony, self._project, candidate.submitted.commit)
 
     async def _record_passed(self, counts: list[tuple[Candidate, int]]) -> None:
         def passed() -> list[Payload]:
