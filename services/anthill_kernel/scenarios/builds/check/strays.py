@@ -31,8 +31,9 @@ _SCRATCH_SUFFIXES = ("", ".txt", ".json", ".patch", ".diff", ".out")
 _COPY = re.compile(r"(.+?)(?:[_. -](?:\d|v\d|new|old|fixed|copy|backup|orig|original|final|updated)|(?<=[a-z])2)")
 _TEST_MARK = re.compile(r"([._](test|spec))?\.\w+$")
 _REPORT = re.compile(
-    r"(\w+[_-])*(summary|notes|report|plan|todo|progress|findings|analysis|solution|implementation|fix(es)?|changes_made"
-    r"|pr_description|commit_(message|msg))\.(md|txt)",
+    r"(?!(?-i:notes|plan|todo)\.txt)"  # as likely a program's data
+    r"([^\W_]+[_-])*(summary|notes|report|plan|todo|progress|findings|analysis|solution|implementation|fix(es)?"
+    r"|changes_made|pr_description|commit_(message|msg))\.(md|txt)",
     re.IGNORECASE,
 )
 _DATA = re.compile(r"(^|/)(fixtures?|testdata|data|golden|snapshots|resources|samples?|examples?|assets)/")
