@@ -14,7 +14,7 @@ const PURPOSES = new Map([
   ["tests", "writing tests for"],
   ["plan", "planning"],
   ["revise", "revising the tests of"],
-  ["review", "reviewing candidates for"],
+  ["review", "reviewing the work on"],
 ]);
 
 /** An ant that is making steps is not, whatever came before. */

@@ -39,8 +39,7 @@ export function Colonies({ onStart }: { onStart: () => void }) {
             <div className="card">
               <Empty icon={Trees} title="The meadow is empty">
                 <p>
-                  Give a colony a goal and a check, and watch it work. Colonies from <code>anthill run</code> show here
-                  too.
+                  Give a colony a goal, and watch it work. Colonies from <code>anthill run</code> show here too.
                 </p>
                 {may("operate") && (
                   <Button kind="primary" icon={Plus} onClick={onStart}>

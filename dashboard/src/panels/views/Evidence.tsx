@@ -10,6 +10,7 @@ type Kind = Exclude<keyof ShortEvidence, "caveat" | "review" | "omitted">;
 
 /** A list that is longer starts folded. */
 const MOST_OPEN = 5;
+const WHOLE_CHECK = "(check)";
 const DOUBTS: [Kind, string][] = [
   ["undone", "Parts of the goal left undone"],
   ["still_failing", "Tests that still fail"],
@@ -65,7 +66,9 @@ function List({ title, kind, evidence }: { title: string; kind: Kind; evidence: 
         {(shown) => (
           <ul>
             {shown.map((item, index) => (
-              <li key={index}>{kind === "undone" ? item : <code>{item}</code>}</li>
+              <li key={index}>
+                {item === WHOLE_CHECK ? "The check as a whole" : kind === "undone" ? item : <code>{item}</code>}
+              </li>
             ))}
             {omitted > 0 && shown.length === items.length && (
               <li className="muted">

@@ -6,7 +6,7 @@ import { GATE, MOUND } from "../../../farm/layout";
 import { noise, pickAt } from "../../../farm/noise";
 import { Voxels } from "../../../farm/voxels";
 import type { Status } from "../../../scene/types";
-import { banner } from "./siteShapes";
+import { banner, plainBanner } from "./siteShapes";
 
 const CLAY = [0x9f5c36, 0xb06c3e, 0xc07e48, 0xcf9155, 0xdca566];
 const HONEY = 0xffdf45;
@@ -99,7 +99,9 @@ export class Nest extends Group {
     this.#flag.visible = !!colour;
     if (colour) {
       this.#flag.geometry.dispose();
-      this.#flag.geometry = banner(new Blocks(), colour, 0xfff6e2).geometry().scale(1.45, 1.45, 1.45);
+      const flag =
+        finished === "needs_review" ? plainBanner(new Blocks(), colour) : banner(new Blocks(), colour, 0xfff6e2);
+      this.#flag.geometry = flag.geometry().scale(1.45, 1.45, 1.45);
     }
     this.#flag.position.set(MOUND.x + 2.9, heightOf(built) - 2.5, MOUND.z);
     this.summit = heightOf(built) + (colour ? 8.5 : 1);

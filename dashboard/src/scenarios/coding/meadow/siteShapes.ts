@@ -11,11 +11,14 @@ const plot = (rim: number, bed: number): Blocks =>
     .box(bed, [0, 0.45, 0], [5.8, 0.6, 5.8]);
 
 /** A flag with a tick on it. */
-export const banner = (blocks: Blocks, cloth: number, tick: number): Blocks =>
+export const plainBanner = (blocks: Blocks, cloth: number): Blocks =>
   blocks
     .box(CREAM, [-2, 3.9, 0], [0.5, 7, 0.5])
     .box(AMBER, [-2, 7.6, 0], [0.9, 0.9, 0.9])
-    .box(cloth, [0.75, 5.2, 0], [5, 3.7, 0.4])
+    .box(cloth, [0.75, 5.2, 0], [5, 3.7, 0.4]);
+
+export const banner = (blocks: Blocks, cloth: number, tick: number): Blocks =>
+  plainBanner(blocks, cloth)
     .rod(tick, [-0.6, 5.1, 0.1], [0.3, 4.3, 0.1], 0.62)
     .rod(tick, [0.3, 4.3, 0.1], [2.1, 6.2, 0.1], 0.62);
 
