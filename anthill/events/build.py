@@ -3,6 +3,7 @@
 from typing import Literal
 
 from anthill.base.wire import Wire
+from anthill.contracts.kernel.evidence import Evidence
 from anthill.contracts.turn.models import Mode
 from anthill.selection.wire import LeftOut
 
@@ -100,6 +101,10 @@ class CandidateSubmitted(Wire):
     """Set for an agent's work, which may hold tests as well as code."""
     summary: str = ""
     """What the agent says that it did."""
+    caveat: str = ""
+    """Why tests cannot show that the goal is met, if the agent says so."""
+    is_unfinished: bool = False
+    """The agent met a limit, and did not submit it."""
 
 
 class CandidatePassed(Wire):
@@ -166,6 +171,37 @@ class Merged(Wire):
     score: Score
 
 
+class GoalJudged(Wire):
+    """What the head shows of the goal. It follows each merge of an agent's, and the last of a quick build."""
+
+    type: Literal["goal.judged"] = "goal.judged"
+    shown_by: Literal["check", "own_tests"] | None
+    """What tells the new code from the old."""
+    evidence: Evidence
+    """Without what the score and the review will say."""
+    checked: str
+    """The commit that the user's tests were scored on: an agent's program without its tests, or else the head."""
+    leaves_failures: bool = False
+    """The agent holds that the tests which still fail are not its work."""
+
+
+class GoalLeft(Wire):
+    """An agent submitted no further change, and said why."""
+
+    type: Literal["goal.left"] = "goal.left"
+    conversation: str
+    caveat: str
+
+
+class GoalReviewed(Wire):
+    type: Literal["goal.reviewed"] = "goal.reviewed"
+    task_id: str
+    missing: list[str]
+    """The parts of the goal that the reviewer did not find in the diff."""
+    unusable: str = ""
+    """Why its reply could not be used."""
+
+
 class TestsWritten(Wire):
     type: Literal["tests.written"] = "tests.written"
     files: list[str]
@@ -204,6 +240,9 @@ Payload = (
     | VoteHeld
     | CandidateRejected
     | Merged
+    | GoalJudged
+    | GoalLeft
+    | GoalReviewed
     | TestsWritten
     | TestsRevised
     | PlanDiscarded

@@ -94,7 +94,10 @@ WORDING: dict[Topic, dict[str, tuple[Tone, str]]] = {
         "vote.held": ("plain", "{p.winner} won the vote on {p.task_id}, of {voted} that pass ({p.reason})"),
         "candidate.rejected": ("bad", "{candidate} was rejected: {p.detail}"),
         "merged": ("good", "Merged {candidates}: {p.score.passing} passing, {n[failing]} failing"),
-        "tests.written": ("plain", "<files?Tests written: {all[files]}|No new tests: your own show the change>"),
+        "goal.judged": ("plain", "<shown_by?The change is shown by {shown_by}|No test shows the change>"),
+        "goal.left": ("warn", "The agent changed nothing more, and said: {caveat}"),
+        "goal.reviewed": ("plain", "{reviewed}"),
+        "tests.written": ("plain", "Tests written: {all[files]}"),
         "tests.revised": ("warn", "Tests revised: {all[files]}"),
     },
     "society": {
@@ -207,6 +210,13 @@ def _derived(payload: Payload, names: Names) -> dict[str, str]:
             return {"check": clipped(payload.check, _MOST_QUOTED), "passed": passed}
         case build.CandidateSubmitted():
             return {"summary": clipped(payload.summary, _MOST_QUOTED)}
+        case build.GoalJudged(shown_by=str(source)):
+            return {"shown_by": "your tests" if source == "check" else "the colony's own tests"}
+        case build.GoalLeft():
+            return {"caveat": clipped(payload.caveat, _MOST_QUOTED)}
+        case build.GoalReviewed():
+            found = f"The review finds undone: {'; '.join(payload.missing) or 'nothing'}"
+            return {"reviewed": f"The review was unusable: {payload.unusable}" if payload.unusable else found}
         case build.CandidateRejected():
             return {"candidate": names.of(payload.candidate_id)}
         case build.Merged():

@@ -1,4 +1,4 @@
-"""What a finished build has to show for itself. Its status follows from this alone."""
+"""What a finished build has to show for itself."""
 
 from typing import Literal, Self
 

@@ -15,6 +15,7 @@ Switch = Literal[
     "negotiation",
     "advice",
     "voting",
+    "review",
     "governance",
     "council",
     "reform",

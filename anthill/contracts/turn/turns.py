@@ -84,6 +84,8 @@ class Step(Wire):
     """A line for each call, for people."""
     submitted: str | None = None
     """The ant's summary, if it submitted. The gate's answer then follows as a step of its own."""
+    caveat: str = ""
+    """What it submitted with that."""
     is_verdict: bool = False
     """It is the gate's answer."""
     fault: Fault | None = None
@@ -175,6 +177,8 @@ class Outcome(Wire):
     detail: str = ""
     commit: str | None = None
     data: Any = None
+    caveat: str = ""
+    """What an agent submitted with the summary in `data`."""
     ask: Ask | None = None
     """What it waits for."""
     transcript: list[Message] = []

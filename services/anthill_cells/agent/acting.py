@@ -85,6 +85,7 @@ class Actor:
             commit=context.commit,
             lines=lines,
             submitted=context.submitted,
+            caveat=context.caveat,
             fault=None if tools else "cut_off" if reply.cut_off else "bad_call",
             unsent=is_unsent,
             fingerprint=hashlib.sha256(made.encode()).hexdigest()[:16] if tools else "",

@@ -41,7 +41,7 @@ class Agent:
     def outcome(self) -> Outcome | None:
         steps = self._conversation.steps
         if steps and steps[-1].submitted is not None:
-            return Outcome(kind="answered", commit=steps[-1].commit, data=steps[-1].submitted)
+            return Outcome(kind="answered", commit=steps[-1].commit, data=steps[-1].submitted, caveat=steps[-1].caveat)
         if ended := limits.limit_met(self._conversation.replies, self._spec.max_steps, self._form.max_seconds):
             return ended
         self._prompt = next_prompt(self._opening, steps, self._spec.window, self._overhead)

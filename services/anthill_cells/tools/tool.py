@@ -30,6 +30,7 @@ class CallContext:
     has_failed: bool = False
     """A call of this reply was refused, or a command failed. The ant must see that before it submits."""
     submitted: str | None = None
+    caveat: str = ""
 
     async def text(self, path: str) -> str | None:
         """None if there is no such file."""

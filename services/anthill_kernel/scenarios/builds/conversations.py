@@ -41,6 +41,8 @@ class Conversation(BaseModel):
     """Why it cannot go on."""
     counts: bool = True
     """False if it only showed that tools must be offered in another way."""
+    gave_up: bool = False
+    """It ended by its own account, so that no fresh ant follows it."""
 
     @property
     def is_ready(self) -> bool:
@@ -87,6 +89,8 @@ class Conversations(BaseModel):
                     one.candidate_id, one.verdict, one.rejections, one.latest = None, merged, 0, event.seq
                     one.base = one.commit = one.judged = merged.new
                     one.counts, one.objection = not one.ended, ""
+                case build.GoalLeft() as left if left.conversation == one.id:
+                    one.gave_up, one.ended = True, f"it changed nothing, and said: {left.caveat}"
                 case build.CandidateRejected() as rejected if rejected.candidate_id == one.candidate_id:
                     one.candidate_id, one.verdict, one.latest = None, rejected, event.seq
                     one.rejections, one.objection = one.rejections + 1, rejected.detail

@@ -10,6 +10,7 @@ from anthill.events import Event, approvals, board, build
 from anthill.events.build import Score
 from anthill.selection.wire import LeftOut
 from anthill_kernel.scenarios.builds.conversations import Conversations
+from anthill_kernel.scenarios.builds.progress import Progress
 from anthill_kernel.state.colony import Colony, Standing, Work
 
 MAX_RECHECKS = 10
@@ -97,8 +98,6 @@ class BuildState(Work):
     rechecks: int = 0
     timeouts: int = 0
     written: build.TestsWritten | None = None
-    has_agents_work: bool = False
-    """Whether an agent's candidate was merged, so that the head may hold tests that are not the user's."""
     revisions: int = 0
     """Turns spent on revising generated tests."""
     candidates: dict[str, Candidate] = {}
@@ -109,12 +108,35 @@ class BuildState(Work):
     origins: dict[str, tuple[str, int]] = {}
     """For each commit that a turn was given: the head under it, and how many candidates lie between."""
     conversations: Conversations = Conversations()
+    progress: Progress = Progress()
+
+    @property
+    def unrelated(self) -> list[str]:
+        """The tests that failed at the start, and have nothing to do with the goal."""
+        return self.first_check.unrelated if self.first_check else []
+
+    @property
+    def owed(self) -> list[str]:
+        """The failing tests that the goal needs fixed."""
+        unrelated = set(self.unrelated)
+        return [test for test in self.score.failing if test not in unrelated] if unrelated else self.score.failing
 
     @property
     def needs_tests(self) -> bool:
-        if self.first_check is None or self.written:
+        if self.first_check is None or self.written or self.progress.judged:
             return False
-        return self.first_check.tests_first or (self.head == self.base and not self.score.failing)  # it was only flaky
+        return self.first_check.tests_first or (self.head == self.base and not self.owed)  # it was only flaky
+
+    @property
+    def needs_recheck(self) -> bool:
+        return self.are_flaky(self.owed or self.score.failing)
+
+    @property
+    def has_result(self) -> bool:
+        """Whether the tests ask for no more work. A review still may."""
+        if self.first_check is None or self.needs_tests or self.needs_recheck:
+            return False
+        return not self.owed or bool(self.progress.judged and self.progress.judged.leaves_failures)
 
     def are_flaky(self, tests: Collection[str]) -> bool:
         """Whether all these tests are flaky and rechecks are left, so that rerunning beats spending tokens."""
@@ -153,6 +175,7 @@ class BuildState(Work):
     def apply(self, event: Event) -> None:
         vars(self).pop("_waiting", None)
         self.conversations.apply(event)
+        self.progress.apply(event)
         match event.payload:
             case build.SourceReceived(base=base) as source:
                 self.origin, self.left_out, self.subjects = source.origin, source.left_out, source.subjects
@@ -180,7 +203,6 @@ class BuildState(Work):
                 )
                 self.summary, self.merged_at = next(filter(None, said), self.summary), event.ts
                 self._move_head(merged.new, merged.score, event.seq)
-                self.has_agents_work |= any(self.candidates[key].by_agent for key in merged.candidate_ids)
                 self.candidates = {
                     key: kept for key, kept in self.candidates.items() if key not in merged.candidate_ids
                 }

@@ -6,17 +6,17 @@ from dataclasses import dataclass
 from functools import partial, reduce
 
 from anthill.contracts.guardians.checks import WHOLE_CHECK, Case, CheckResult
-from anthill.events.build import FlakyFound, Score, TestsRevised, TestsWritten
+from anthill.events.build import FlakyFound, GoalJudged, Score, TestsRevised, TestsWritten
 from anthill_kernel.scenarios.builds.check.affected import affected
 from anthill_kernel.scenarios.builds.check.parts import Parts
 from anthill_kernel.scenarios.builds.check.project import QUICK_SECONDS, Project
 from anthill_kernel.scenarios.builds.check.rejection import Rejection, named
-from anthill_kernel.scenarios.builds.check.scoring import Change, combine, compare, in_both
+from anthill_kernel.scenarios.builds.check.scoring import Change, compare, in_both
 from anthill_kernel.scenarios.builds.locate.codebase import Codebase
 from anthill_kernel.scenarios.builds.state import BuildColony
 
 _IDLE_SECONDS = 0.25
-_HELPED = (
+HELPED = (
     "these tests of the user's pass only with your changes to test files: {}. They must pass on your program alone, "
     "so move what they need into the program, and patch nothing from a test"
 )
@@ -37,7 +37,7 @@ class Mergeable:
 
     commit: str
     result: CheckResult
-    event: TestsWritten | TestsRevised | None = None
+    event: TestsWritten | TestsRevised | GoalJudged | None = None
     draft: str | None = None
     """Code that the tester wrote unasked, on top of `commit`. It is the first candidate, and costs no call."""
 
@@ -62,16 +62,16 @@ class Evaluator:
         commands: list[str] | None = None,
         excused: Collection[str] = (),
         *,
-        by_agent: bool = False,
+        program: str | None = None,
     ) -> Change:
         """Raises `Rejection` if something that passed now fails.
 
         With `own`, this is a trial: a slow check first runs only those tests, and the ones that the commit can affect.
+        An agent's work has a `program`, on which the user's tests must pass too: its own tests could patch it.
         """
-        program = await self._program(commit, by_agent=by_agent)
-        change = None if own is None else await self._trial(head, program, own)
+        change = None if own is None else await self._trial(head, program or commit, own)
         # Only the whole check runs an agent's new tests, or shows that a goal with no failing test is met.
-        if change is None or not own or (change.fixed and program != commit):
+        if change is None or not own or (change.fixed and program):
             change = await self._in_full(head, commit, program, commands, excused)
         if change.after.failing and self._work.are_flaky(self._work.flaky):
             change.fixed.difference_update(self._work.flaky)  # a flaky pass is not a fix
@@ -149,15 +149,16 @@ class Evaluator:
         return result
 
     async def _in_full(
-        self, head: Head, commit: str, program: str, commands: list[str] | None, excused: Collection[str]
+        self, head: Head, commit: str, program: str | None, commands: list[str] | None, excused: Collection[str]
     ) -> Change:
-        change = compare(head.result, await self._check(commit, program, commands))
+        check = partial(self._check, commit, program or commit, commands)
+        change = compare(head.result, await check())
         if change.after.limit == "time" and _is_past_a_failure(head, change):
-            change = compare(head.result, await self._check(commit, program, commands, max_timeout=True))
+            change = compare(head.result, await check(max_timeout=True))
         change.broken.difference_update(excused)
         _require_no_limit(change)
-        if change.fixed and change.broken - set(self._work.flaky):
-            change = await self._rerun_both(head, commit, program, change)
+        if (change.fixed or program) and change.broken - set(self._work.flaky):
+            change = await self._rerun_both(head, commit, program or commit, change)
         self._require_nothing_broken(change)
         return change
 
@@ -167,36 +168,18 @@ class Evaluator:
                 "regression", f"it broke {broken[0]}" + f" and {len(broken) - 1} more" * (len(broken) > 1), change.after
             )
 
-    async def _program(self, commit: str, *, by_agent: bool = False) -> str:
-        """The commit without agents' tests, which could patch the program. Those that proved the goal stay."""
-        if not (by_agent or self._work.has_agents_work):
-            return commit
-        return await (self.parts.program_with_proof if self._work.written else self.parts.program_alone)(commit)
-
-    async def _without_proof(self, commit: str, rerun: int, *, max_timeout: bool = False) -> list[CheckResult]:
-        """The user's own check, if tests that proved the goal were merged: those too could patch the program."""
-        first = self._work.first_check
-        if not (self._work.written and self._work.has_agents_work and first and first.commands):
-            return []
-        if not (before := await self._project.result(first.score.result)).cases:
-            return []
-        program = await self.parts.program_alone(commit)
-        result = await self._project.check(program, commands=first.commands, rerun=rerun, max_timeout=max_timeout)
-        return [compare(before, result).after]
-
     async def _check(
         self, commit: str, program: str, commands: list[str] | None = None, *, rerun: int = 0, max_timeout: bool = False
     ) -> CheckResult:
         """The result of the user's tests alone. Raises `Rejection` if new tests fail, or make the user's pass."""
+        check = partial(self._project.check, commands=commands, max_timeout=max_timeout)
 
         async def run(rerun: int) -> tuple[CheckResult, CheckResult]:
-            check = partial(self._project.check, commands=commands, rerun=rerun, max_timeout=max_timeout)
-            *_, whole = results = await asyncio.gather(*map(check, dict.fromkeys([program, commit])))
-            alone = combine([results[0], *await self._without_proof(commit, rerun, max_timeout=max_timeout)])
+            alone, whole = await asyncio.gather(check(program, rerun=rerun), check(commit, rerun=rerun))
             return alone, compare(alone, whole).after
 
-        if program == commit and not (self._work.written and self._work.has_agents_work):
-            return await self._project.check(commit, commands=commands, rerun=rerun, max_timeout=max_timeout)
+        if program == commit:
+            return await check(commit, rerun=rerun)
         alone, whole = await run(rerun)
         if alone.limit or whole.limit:
             return in_both(alone, whole)
@@ -205,14 +188,13 @@ class Evaluator:
         if helped := alone.failing.keys() - whole.failing.keys() - set(self._work.flaky):
             again = await run(rerun + 1)  # they may only be flaky
             if helped := helped & again[0].failing.keys() - again[1].failing.keys():
-                raise Rejection("guarded", _HELPED.format(named(helped)), alone)
+                raise Rejection("guarded", HELPED.format(named(helped)), alone)
         return in_both(alone, whole)
 
     async def _rerun_head(self, head: Head, rerun: int) -> CheckResult:
-        commits = dict.fromkeys([await self._program(head.commit), head.commit])
-        result = reduce(in_both, await asyncio.gather(*(self._project.check(one, rerun=rerun) for one in commits)))
-        users = await self._without_proof(head.commit, rerun)
-        return combine([result, *users]) if users else result
+        judged = self._work.progress.judged
+        commits = dict.fromkeys([judged.checked if judged else head.commit, head.commit])
+        return reduce(in_both, await asyncio.gather(*(self._project.check(one, rerun=rerun) for one in commits)))
 
     def _narrowed(self, result: CheckResult, tests: Collection[str]) -> Collection[str]:
         failing = result.failures_of(tests)

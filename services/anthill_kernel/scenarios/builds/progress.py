@@ -1,0 +1,43 @@
+"""How far a build's goal has come, folded from the event log: its last judgement, and the reviews of that."""
+
+from pydantic import BaseModel
+
+from anthill.events import Event, build
+
+MAX_SENT_BACK = 2
+
+
+class Progress(BaseModel):
+    judged: build.GoalJudged | None = None
+    """The judgement of the head."""
+    review: build.GoalReviewed | None = None
+    """The review of the head."""
+    reviews: int = 0
+    left: str = ""
+    """Why the agent did not add what the review of the head asked for."""
+
+    @property
+    def caveat(self) -> str:
+        return self.left or (self.judged.evidence.caveat if self.judged else "")
+
+    @property
+    def missing(self) -> list[str]:
+        """The parts of the goal that code or the reviewer found undone."""
+        seen = self.judged.evidence.undone if self.judged else []
+        return [*seen, *(self.review.missing if self.review else [])]
+
+    @property
+    def is_sent_back(self) -> bool:
+        return bool(self.review and self.missing and not self.left) and self.reviews <= MAX_SENT_BACK
+
+    def apply(self, event: Event) -> None:
+        match event.payload:
+            case build.GoalJudged() as judged:
+                self.judged, self.review, self.left = judged, None, ""
+            case build.GoalLeft(caveat=caveat) if self.judged and self.review:
+                self.left = caveat
+            case build.GoalLeft(caveat=caveat) if self.judged:
+                evidence = self.judged.evidence.model_copy(update={"caveat": caveat})
+                self.judged = self.judged.model_copy(update={"leaves_failures": True, "evidence": evidence})
+            case build.GoalReviewed() as review:
+                self.review, self.reviews = review, self.reviews + 1
