@@ -172,15 +172,15 @@ class Merged(Wire):
 
 
 class GoalJudged(Wire):
-    """What the head shows of the goal. It follows each merge of an agent's, and the last of a quick build."""
+    """What the head shows of the goal. It follows an agent's merge, and a quick one that leaves a part undone."""
 
     type: Literal["goal.judged"] = "goal.judged"
     shown_by: Literal["check", "own_tests"] | None
     """What tells the new code from the old."""
     evidence: Evidence
     """Without what the score and the review will say."""
-    checked: str
-    """The commit that the user's tests were scored on: an agent's program without its tests, or else the head."""
+    program: str | None = None
+    """The head without an agent's tests, if the user's tests were scored on that too."""
     leaves_failures: bool = False
     """The agent holds that the tests which still fail are not its work."""
 

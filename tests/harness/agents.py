@@ -14,7 +14,9 @@ def lines(run):
 
 
 def kinds(run):
-    return [turn["kind"] for turn in run.events("turn.ended")]
+    """Of the agents' own turns."""
+    reviews = {turn["turn_id"] for turn in run.events("turn.opened") if turn["aside"]}
+    return [turn["kind"] for turn in run.events("turn.ended") if turn["turn_id"] not in reviews]
 
 
 def result_file(stack, run, path):

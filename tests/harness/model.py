@@ -91,6 +91,11 @@ def calling(*calls, text="", reasoning="", **options):
     return Reply(written, **{"finish_reason": "tool_calls", "deltas": deltas, **options})
 
 
+def review(*missing):
+    parts = [{"part": "The goal", "done": True}, *({"part": part, "done": False} for part in missing)]
+    return json.dumps({"parts": parts})
+
+
 def by_step(*replies):
     """A script that gives each conversation these replies in order, and then repeats the last."""
     return lambda call: replies[min(call.step, len(replies) - 1)]
@@ -114,6 +119,8 @@ class ScriptedModel(ThreadingHTTPServer):
     def reset(self):
         self.script = in_turn("I have nothing to say.")
         self.calls = []
+        self.reviewer, self.reviews = in_turn(review()), []
+        """Reviews of an agent's work are answered and counted apart from the other calls."""
         self.props = {"total_slots": 8, "default_generation_settings": {"n_ctx": 8192}}
         self.loading_for = 0
         """How many requests are still answered with llama.cpp's "Loading model"."""
@@ -150,11 +157,12 @@ class _Handler(BaseHTTPRequestHandler):
             self._send(404, "{}")
             return
         with server.lock:
-            call = Call(body, dict(self.headers), len(server.calls))
-            server.calls.append(call)
+            is_review = '{"parts":' in str(body.get("messages", [])[:1])
+            script, calls = (server.reviewer, server.reviews) if is_review else (server.script, server.calls)
+            calls.append(call := Call(body, dict(self.headers), len(calls)))
             server.at_work.add(self)
             server.most_busy = max(server.most_busy, server.busy)
-        reply = server.script(call)
+        reply = script(call)
         reply = Reply(reply) if isinstance(reply, str) else reply
         hung_up = select.select([self.connection], [], [], reply.seconds)[0]
         with server.lock:

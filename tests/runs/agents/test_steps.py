@@ -14,7 +14,7 @@ from tests.harness.projects import BROKEN, CALC, FIX, FIXED, parts
 def test_a_small_fix_is_one_reply(stack, agent):
     agent.script = in_turn(FIX_AND_SUBMIT)
     run = play(stack, CALC | {"AGENTS.md": "Keep functions pure.\n", "rates.txt": "S 2\n"}, ants=4)
-    assert (run.status, run["model_calls"], run["mode"]) == ("verified", 1, "agent"), run
+    assert (run.status, len(agent.calls), run["mode"]) == ("verified", 1, "agent"), run
     (chosen,), (call,) = run.events("mode.chosen"), agent.calls
     assert "calls tools" in chosen["reason"] and (chosen["max_total_tokens"], chosen["max_rounds"]) == (6_553_600, 50)
     for part in ("Keep functions pure.", "S 2", "return a - b", "assert add(1, 2) == 3", "-1 == 3", "test_calc.py:5"):
@@ -70,7 +70,7 @@ def test_the_gate_answers_in_the_same_conversation(stack, agent):
         edit("parts.py", "f1(): return 0", "f1(): return 2"),
     )
     run = play(stack, parts(2), ants=4)
-    assert (run.status, run["model_calls"], len(run.events("merged"))) == ("verified", 6, 2), run
+    assert (run.status, len(agent.calls), len(run.events("merged"))) == ("verified", 6, 2), run
     told = [call.told for call in agent.calls]
     assert told[1].count("Not accepted") == 1 and "test_parts.py" in told[1]
     assert "assert 7 == 1" in told[3] and "No file has changed" in told[4]
@@ -136,7 +136,7 @@ def test_bad_calls_are_answered_with_what_would_be_right(stack, agent):
 def test_a_reply_with_no_native_call_works_too(stack, agent, replies):
     agent.script = in_turn(*replies)
     run = play(stack, CALC)
-    assert (run.status, run["model_calls"], run["mode"]) == ("verified", len(replies), "agent"), run
+    assert (run.status, len(agent.calls), run["mode"]) == ("verified", len(replies), "agent"), run
     assert_well_formed(agent.calls[-1].messages)
 
 
@@ -168,7 +168,7 @@ def test_a_long_turn_fits_a_small_window_since_old_output_is_masked_in_batches(s
 
     agent.props, agent.script = AGENT_PROPS | {"default_generation_settings": {"n_ctx": 32_768}}, script
     run = play(stack, CALC | {"notes.txt": "".join(f"Note number {n} says little at length.\n" for n in range(2000))})
-    assert (run.status, run["model_calls"], kinds(run)) == ("verified", 100, ["answered"]), run
+    assert (run.status, len(agent.calls), kinds(run)) == ("verified", 100, ["answered"]), run
     pairs = zip(agent.calls, agent.calls[1:], strict=False)
     assert 1 <= sum(after.messages[: len(before.messages)] != before.messages for before, after in pairs) <= 8
     assert all(free > 6000 and abs(free - asked) < 2000 for free, asked in rooms), rooms

@@ -21,6 +21,7 @@ from anthill_kernel.scenarios.builds.agents import mode
 from anthill_kernel.scenarios.builds.agents.agents import Agents
 from anthill_kernel.scenarios.builds.agents.briefs import Briefs
 from anthill_kernel.scenarios.builds.agents.cross_tests import CrossTests
+from anthill_kernel.scenarios.builds.agents.reviewer import Reviewer
 from anthill_kernel.scenarios.builds.attempts import orders, policy, single_agents
 from anthill_kernel.scenarios.builds.attempts.context import gather_context, is_single_stub
 from anthill_kernel.scenarios.builds.attempts.plans import follow_plan
@@ -35,6 +36,7 @@ from anthill_kernel.scenarios.builds.gate.merge import Gate
 from anthill_kernel.scenarios.builds.gate.tester import Tester
 from anthill_kernel.scenarios.builds.gate.trials import Trials
 from anthill_kernel.scenarios.builds.gate.voting import Voting
+from anthill_kernel.scenarios.builds.goal.verdict import verdict
 from anthill_kernel.scenarios.builds.locate.codebase import Unit
 from anthill_kernel.scenarios.builds.locate.evidence import Evidence
 from anthill_kernel.scenarios.builds.profiles import BuildProfiler
@@ -64,6 +66,7 @@ class Build:
         self.voting = Voting(colony, self.project, self._prompt_builder, trials)
         self._briefs = Briefs(colony, self.project, hosts)
         self.agents = Agents(colony, self._briefs, workspace)
+        self.reviewer = Reviewer(colony, workspace)
         votes = (self.voting, CrossTests(colony, self.project, trials, self.agents))
         consent = Consent(colony, self.project, gated)
         self._gate = Gate(colony, self.project, self._tester, self._evaluator, trials, votes, consent)
@@ -116,6 +119,8 @@ class Build:
     def has_unposted_work(self) -> bool:
         if self._state.open_tasks and (self._work.needs_tests or self._state.mode == "agent"):
             return False
+        if self._work.has_result:
+            return self.reviewer.is_due
         return self._work.needs_tests or bool(self._unclaimed())
 
     async def decompose(self) -> None:
@@ -154,8 +159,8 @@ class Build:
     def _whole_goal(self, head: Head) -> list[tuple[str, list[str], list[str]]]:
         """An agent sees how the failures are related, so it gets them all."""
         title = clipped(self._state.request.task, _TITLE_CHARACTERS)
-        if self._work.needs_tests:
-            return [(title, [], [])]
+        if self._work.needs_tests or self._work.has_result:
+            return [("Review the change" if self._work.has_result else title, [], [])]
         first_check.require_programs(head.result)
         return [(title, [], tests)] if (tests := self._unclaimed()) else []
 
@@ -217,32 +222,29 @@ class Build:
         """The share of the tests that failed at the start which still fail. Tests revealed later count too."""
         if self._work.needs_tests:
             return 1
-        failing = set(self._work.score.failing)
+        failing = set(self._work.owed)
         return len(failing) / max(1, len(failing.union(self._work.at_the_start)))
 
     def success(self) -> Ending | None:
-        if self._work.first_check is None or self._work.needs_tests or self._work.score.failing:
+        """A result stands without its review, if there can be no more turns."""
+        goes_on = self.reviewer.is_due or self._work.progress.is_sent_back
+        if not self._work.has_result or (goes_on and not (self._state.halt or self._state.in_last_round)):
             return None
-        if self._work.written and not self._work.written.files:
-            summary = f"Your tests that failed now pass under `{self._work.written.command}`, which the colony chose."
-            return Ending(status="self_tested", summary=summary)
-        if self._work.written:
-            return Ending(status="self_tested", summary="The tests that the colony wrote pass. Read them first.")
-        return Ending(status="verified", summary="Your check passed on this commit.")
+        return verdict(self._work, has_reviewer=self.reviewer.is_on)
 
     async def close(self, ending: Ending) -> None:
         """A build starts nothing that outlasts its turns and checks."""
 
     def _unclaimed(self) -> list[str]:
         # A candidate that is still at the gate for a closed task may yet fix that task's remaining tests.
-        if self._work.are_flaky(self._work.score.failing) or any(
+        if self._work.needs_recheck or any(
             not self._state.tasks[candidate.task_id].open for candidate in self._work.candidates.values()
         ):
             return []
         claimed = {test for task in self._state.open_tasks for test in task.tests}
         unreliable = {*self._work.flaky, WHOLE_CHECK}
-        reliable = [test for test in self._work.score.failing if test not in unreliable]
-        return [test for test in reliable or self._work.score.failing if test not in claimed]
+        reliable = [test for test in self._work.owed if test not in unreliable]
+        return [test for test in reliable or self._work.owed if test not in claimed]
 
 
 def _describe(suspect: Unit | None, failures: list[Evidence]) -> tuple[str, list[str], list[str]]:

@@ -41,6 +41,7 @@ def _mechanisms(services: Services, colony: AnyColony, build: Build) -> list[Mec
     return [
         SceneKeeper(colony, services, PLAIN_SCENE),
         *([ReuseNotes(state.reused)] if state.reused else []),
+        build.reviewer,
         *([build.voting] if build.voting.is_on else []),
         *society_mechanisms(colony, build, services),
         *memory_mechanisms(colony, services),

@@ -5,7 +5,7 @@ from anthill.clients.guardians import WorkspaceClient
 from anthill.contracts.turn.turns import Outcome
 from anthill.events import Payload
 from anthill.events.board import TaskClosed, TurnOpened
-from anthill.events.build import CandidateSubmitted
+from anthill.events.build import CandidateSubmitted, GoalLeft
 from anthill.events.colony import ColonyHalted, Ending
 from anthill_kernel.engine.mechanism import Mechanism
 from anthill_kernel.engine.scenario import Brief
@@ -32,6 +32,10 @@ class Agents(Mechanism):
         """Whether a new conversation should start."""
         conversations, width = self._work.conversations.on(task.id), mode.width(self._state)
         begun = sum(one.counts for one in conversations)
+        if self._work.has_result:  # the ant that wrote it finishes it, or else one other
+            return self._work.progress.is_sent_back and not begun
+        if any(one.gave_up for one in conversations):
+            return False
         if self.finalists(task):
             return begun < width and not self._work.efforts[task.id].ranking
         return (
@@ -69,7 +73,10 @@ class Agents(Mechanism):
         one = self._work.conversations.by_id[turn.conversation]
         if outcome.kind == "no_tools" and self._is_last_resort(one):
             return self._give_up(one, outcome.detail)
-        if outcome.kind == "paused" or one.commit == one.judged:
+        if outcome.caveat and one.commit == one.base:
+            closed = [TaskClosed(task_id=one.task_id, reason="dropped")] * bool(self._work.progress.judged)
+            return [GoalLeft(conversation=one.id, caveat=outcome.caveat), *closed]
+        if outcome.kind == "paused" or (one.commit == one.judged and not outcome.caveat):
             return []
         submitted = CandidateSubmitted(
             candidate_id=f"candidate-{self._work.submitted + 1}",
@@ -79,17 +86,19 @@ class Agents(Mechanism):
             commit=one.commit,
             conversation=one.id,
             summary=outcome.data or "",
+            caveat=outcome.caveat,
+            is_unfinished=outcome.kind != "answered",
         )
         return [submitted]
 
     async def conflict(self) -> None:
         """Ends a colony whose agents have all stalled, with the last one's cause."""
-        for task in self._state.open_tasks:
+        for task in () if self._awaits_review else self._state.open_tasks:
             tried = self._work.conversations.on(task.id)
             if tried and all(one.ended and not one.candidate_id for one in tried) and not self.wants_another(task):
                 last = max(tried, key=lambda one: one.latest)
                 count, why = sum(one.counts for one in tried), last.ended.removesuffix(".")
-                summary = f"{count} agents tried. The last stopped because {why}."
+                summary = f"{f'{count} agents tried. The last' if count > 1 else 'The agent'} stopped because {why}."
                 summary += f" Its work was rejected: {clipped(last.objection, 300)}" * bool(last.objection)
                 await self._colony.record(
                     ColonyHalted(ending=Ending(status="stalled", summary=summary)), cause=last.latest
@@ -99,8 +108,13 @@ class Agents(Mechanism):
         if self._work.conversations.opened:
             await self._workspace.drop_trees()
 
+    @property
+    def _awaits_review(self) -> bool:
+        return self._work.has_result and not self._work.progress.is_sent_back
+
     def _ready(self, task: Task) -> Conversation | None:
-        return next((one for one in self._work.conversations.on(task.id) if one.is_ready), None)
+        ready = (one for one in self._work.conversations.on(task.id) if one.is_ready)
+        return None if self._awaits_review else next(ready, None)
 
     def _is_last_resort(self, one: Conversation) -> bool:
         was_text = one.as_text or (self._state.model is not None and self._state.model.tools is False)

@@ -17,15 +17,16 @@ from anthill_kernel.scenarios.builds.attempts.failure_text import show_in_full
 from anthill_kernel.scenarios.builds.attempts.prompts import notes_that_fit, target_of
 from anthill_kernel.scenarios.builds.check.languages import choose_kit
 from anthill_kernel.scenarios.builds.check.project import Project
+from anthill_kernel.scenarios.builds.check.rejection import named
 from anthill_kernel.scenarios.builds.check.scoring import DID_NOT_RUN
 from anthill_kernel.scenarios.builds.conversations import Conversation
+from anthill_kernel.scenarios.builds.goal.reading import asks_for_the_check
 from anthill_kernel.scenarios.builds.locate.survey import survey
 from anthill_kernel.scenarios.builds.state import BuildColony
 from anthill_kernel.state.core import Task
 
 _MAX_REPLY_TOKENS = 32_768
 _MAX_SECONDS = 4 * 3600
-_TEMPERATURE = 0.6  # what model cards advise for code. Thinking models loop at 0.
 _FAILURES_WEIGHED = 40
 _HOSTS_SHOWN = 10
 _SUBJECTS_SHOWN = 6
@@ -48,7 +49,7 @@ class Briefs:
         stalled = max((one for one in conversations.on(task.id) if one.ended and one.lines), key=_age, default=None)
         offered = (stalled.base, stalled.commit) if stalled and stalled.base != stalled.commit else None
         result, codebase = await project.result(name), await project.codebase(commit)
-        cases = list(result.failing.values())
+        cases = result.failures_of([] if work.has_result else work.owed)
         failures = await project.evidence(commit, cases[:_FAILURES_WEIGHED])
         # Every step pays for the first prompt again, so a small budget makes it smaller too.
         room = min(window, state.request.budget_constraints.max_total_tokens // 4) // 3
@@ -60,7 +61,9 @@ class Briefs:
             "services": [f"{name} on port {port}" for name, port in services.items()],
             "failures": await self._failures(commit, cases, room * 2 // 5),
             "passing": len(result.passing),
+            "unrelated": named(set(work.unrelated).intersection(result.failing)),
             "needs_tests": needs_tests,
+            "sent_back": self._sent_back(),
             "has_rivals": mode.width(state) > 1,
             "subjects": work.subjects[:_SUBJECTS_SHOWN],
             "notes": [note.text.strip() for note in notes],
@@ -93,7 +96,7 @@ class Briefs:
             max_steps=mode.MAX_STEPS,
             max_reply_tokens=min(free, _MAX_REPLY_TOKENS),
             window=window,
-            temperature=_TEMPERATURE,
+            temperature=mode.TEMPERATURE,
             seed=zlib.crc32(f"{seed} {form.conversation}".encode()) >> 2,
         )
         return Brief("tests" if needs_tests else "fix", spec, sources=tuple(note.source for note in notes))
@@ -137,17 +140,26 @@ class Briefs:
         return Step(messages=[message], commit=one.commit, lines=[line], is_verdict=True)
 
     async def _verdict(self, one: Conversation, verdict: CandidateRejected | Merged, room: int) -> str:
+        if isinstance(verdict, Merged) and self._work.has_result:
+            return f"Your changes were merged. {self._sent_back()}"
         text = "Your changes were merged, but the check does not pass yet."
+        if not asks_for_the_check(self._state.request.task):
+            text += " If these failures have nothing to do with the goal, submit with a `caveat` that says so."
         if isinstance(verdict, CandidateRejected):
             text = f"Not accepted: {verdict.detail.removesuffix('.')}. Your changes are still in place."
         name = verdict.score.result if isinstance(verdict, Merged) else verdict.result
         if name is None:
             return text
-        before = set(self._work.score.failing)
-        cases = sorted((await self._project.result(name)).failing.values(), key=lambda case: case.id in before)
+        before, unrelated = set(self._work.score.failing), set(self._work.unrelated)
+        failing = (case for case in (await self._project.result(name)).failing.values() if case.id not in unrelated)
+        cases = sorted(failing, key=lambda case: case.id in before)
         if any(case.unloaded for case in cases):  # that error is why the others are missing
             cases = [case for case in cases if not case.message.startswith(DID_NOT_RUN)] or cases
         return f"{text}\n\n{await self._failures(one.commit, cases, room)}".strip()
+
+    def _sent_back(self) -> str:
+        progress = self._work.progress
+        return render("prompts/agent_sent_back.j2", missing=progress.missing).strip() if progress.is_sent_back else ""
 
     async def _failures(self, commit: str, cases: list[Case], room: int) -> str:
         failures = await self._project.evidence(commit, cases[:_FAILURES_WEIGHED])

@@ -7,6 +7,7 @@ from anthill.events.build import ModeChosen
 from anthill_kernel.state.core import ColonyState
 
 MAX_STEPS = 100
+TEMPERATURE = 0.6  # what model cards advise for code. Thinking models loop at 0.
 _ROUNDS = 50
 """Only a merge or a restart begins a round. This leaves room for an extension."""
 _MAX_WINDOW = 131_072

@@ -1,4 +1,4 @@
-"""Has a reviewer with a fresh context read the goal and the diff. It can send the work back, and never raises a status."""
+"""Has a reviewer with a fresh context read the goal and the diff. It can only send the work back."""
 
 import re
 import zlib

@@ -193,7 +193,7 @@ class Evaluator:
 
     async def _rerun_head(self, head: Head, rerun: int) -> CheckResult:
         judged = self._work.progress.judged
-        commits = dict.fromkeys([judged.checked if judged else head.commit, head.commit])
+        commits = dict.fromkeys([(judged and judged.program) or head.commit, head.commit])
         return reduce(in_both, await asyncio.gather(*(self._project.check(one, rerun=rerun) for one in commits)))
 
     def _narrowed(self, result: CheckResult, tests: Collection[str]) -> Collection[str]:

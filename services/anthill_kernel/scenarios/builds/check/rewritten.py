@@ -28,7 +28,9 @@ async def measure_rewritten(
     is_sound = not whole.limit and whole.failing.keys() <= before.failing.keys() | flaky
     gone = (before.passing - ran) if is_sound else set()
     if is_sound and (hidden := (before.failing.keys() & _tests(before)) - ran):
-        raise Rejection("guarded", f"these tests failed at the start, and may not be removed or skipped: {named(hidden)}")
+        raise Rejection(
+            "guarded", f"these tests failed at the start, and may not be removed or skipped: {named(hidden)}"
+        )
     kept = replace(head, result=_only(before, users - gone))
     change = await evaluator.measure(kept, commit, program=commit)
     if failing := change.after.failing.keys() - users - flaky:

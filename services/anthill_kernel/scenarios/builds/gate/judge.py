@@ -12,7 +12,7 @@ from cachetools import LRUCache
 from anthill.contracts.guardians.checks import CheckResult
 from anthill.contracts.guardians.diffs import FileDiff
 from anthill.contracts.kernel.evidence import Evidence
-from anthill.events.build import GoalJudged
+from anthill.events.build import GoalJudged, Score
 from anthill_kernel.scenarios.builds.check.alterations import Alterations
 from anthill_kernel.scenarios.builds.check.evaluator import Evaluator, Head, Mergeable
 from anthill_kernel.scenarios.builds.check.project import Project
@@ -25,8 +25,14 @@ from anthill_kernel.scenarios.builds.locate.paths import is_code
 from anthill_kernel.scenarios.builds.state import BuildColony, Candidate
 
 _UNFINISHED = "whatever the agent had left to do when it was stopped"
-_UNLESS_UNRELATED = "If they have nothing to do with the goal, leave them, and submit again with a `caveat` that says so"
+_UNLESS_UNRELATED = (
+    "If they have nothing to do with the goal, leave them, and submit again with a `caveat` that says so"
+)
 _UNLESS_UNTESTABLE = "If no test can, as for a refactoring, submit again with a `caveat` that says so"
+_NEEDLESS = (
+    "it changes the user's tests or check, besides adding to them, and their tests do not need that: {}. Undo it "
+    "(`git checkout HEAD -- PATH` restores a file), or if the goal needs it, submit again with a `caveat` that says why"
+)
 
 
 @dataclass(frozen=True)
@@ -53,7 +59,16 @@ class Judge:
             self._judged[key] = await self._judge(candidate, head, commit)
         return self._judged[key]
 
-    async def undone(self, commit: str) -> list[str]:
+    async def judge_quick(self, commit: str, score: Score) -> list[GoalJudged]:
+        """Once a quick build's tests pass, code at least sees what the goal asks for and is not there."""
+        work = self._work
+        if work.needs_tests or set(score.failing).difference(work.unrelated, work.flaky):
+            return []
+        evidence = Evidence(undone=await self._undone(commit))
+        judged = GoalJudged(shown_by="own_tests" if work.written else "check", evidence=evidence)
+        return [judged] if evidence.undone or work.progress.judged else []
+
+    async def _undone(self, commit: str) -> list[str]:
         """The parts of the goal that code can see are missing."""
         project, base = self._project, self._work.base
         before, after = await project.codebase(base), await project.changed(base, commit)
@@ -62,13 +77,17 @@ class Judge:
     async def _judge(self, candidate: Candidate, head: Head, commit: str) -> Judgement:
         work, submitted = self._work, candidate.submitted
         assert work.first_check
-        altered, first = await self._parts.enforce_guard(commit), await self._project.result(work.first_check.score.result)
+        altered, first = (
+            await self._parts.enforce_guard(commit),
+            await self._project.result(work.first_check.score.result),
+        )
         program, others = await self._parts.split(commit)
         if not (program or others):
             raise Rejection("no_gain", "it changes no file")
+        is_code_changed = _has_code(program)
         caveat = submitted.caveat or (work.progress.caveat if work.has_result else "")
-        checked = commit if altered else await self._parts.program_alone(commit)
-        change, dropped = await self._measure(_with_dropped(head, first), commit, checked, altered, caveat)
+        alone = None if altered else await self._parts.program_alone(commit)
+        change, dropped = await self._measure(_with_dropped(head, first), commit, alone, altered, caveat)
         after, aside = change.after, {*work.unrelated, *work.flaky}
         fixed, owed = change.fixed.difference(work.unrelated), after.failing.keys() - aside
         is_shown = bool(first.failing.keys() - aside - after.failing.keys()) or bool(fixed and not work.needs_tests)
@@ -77,15 +96,17 @@ class Judge:
             raise self._still_failing(owed, after)
         proof = await self._new_tests.run(commit, first, after, on_old_code=not is_shown)
         # A weak model gives a caveat for anything, so it must first have been shown that the failures remain.
-        may_leave &= bool(proof.proving) or not _has_code(program) or self._was_answered(candidate)
+        may_leave &= bool(proof.proving) or not is_code_changed or self._was_answered(candidate)
         if owed and not fixed and not may_leave:
             raise self._still_failing(owed, after)
         if not (is_shown or proof.proving or work.has_result):
             if submitted.is_unfinished:
                 raise Rejection("incomplete", "it was stopped before any test showed that its work is right")
-            if _has_code(program) and not caveat:
+            if is_code_changed and not caveat:
                 raise Rejection("incomplete", f"{proof.lack}. {_UNLESS_UNTESTABLE}")
-        undone = [] if owed and not may_leave else await self.undone(commit)
+        if altered and is_code_changed and not (dropped or altered.asked_for or caveat or submitted.is_unfinished):
+            raise Rejection("guarded", _NEEDLESS.format(named([*altered.tests, *altered.check])))
+        undone = [] if owed and not may_leave else await self._undone(commit)
         evidence = Evidence(
             new_tests=sorted(proof.new),
             proving=sorted(proof.proving),
@@ -99,13 +120,13 @@ class Judge:
         judged = GoalJudged(
             shown_by="check" if is_shown else "own_tests" if proof.proving else None,
             evidence=evidence,
-            checked=checked,
+            program=alone,
             leaves_failures=bool(owed) and may_leave,
         )
         return Judgement(Mergeable(commit, after, judged), len(fixed) if owed else len(fixed or proof.proving))
 
     async def _measure(
-        self, head: Head, commit: str, checked: str, altered: Alterations, caveat: str
+        self, head: Head, commit: str, program: str | None, altered: Alterations, caveat: str
     ) -> tuple[Change, set[str]]:
         """The user's tests, and those of them that the work dropped."""
         if not head.result.cases:
@@ -115,7 +136,7 @@ class Judge:
             change, dropped = await measure_rewritten(self._project, self._evaluator, head, commit, altered, flaky)
         else:
             own = () if caveat or self._work.needs_tests else self._work.owed
-            change = await self._evaluator.measure(head, commit, own, program=checked)
+            change = await self._evaluator.measure(head, commit, own, program=program)
         # A fix may reveal further failures. Otherwise they are the work's own, as when a linter now objects.
         new = change.after.failing.keys() - head.result.failing.keys() - set(self._work.flaky)
         if new and not change.fixed:

@@ -8,7 +8,7 @@ from typing import Protocol
 from anthill.base.errors import Refusal
 from anthill.events import Payload
 from anthill.events.board import TaskClosed
-from anthill.events.build import CandidateRejected, CandidateSubmitted, HeadRechecked, Merged, Score
+from anthill.events.build import CandidateRejected, CandidateSubmitted, GoalJudged, HeadRechecked, Merged, Score
 from anthill_kernel.scenarios.builds.check.evaluator import Evaluator, Head, Mergeable
 from anthill_kernel.scenarios.builds.check.project import Project
 from anthill_kernel.scenarios.builds.check.rejection import Rejection
@@ -53,7 +53,7 @@ class Gate:
         """A colony that is stopping does not wait for a person."""
         left = self._consent.waiting_tasks() if self._state.stopping else ()
         undecided = any(candidate.task_id not in left for candidate in self._work.candidates.values())
-        return undecided or self._work.are_flaky(self._work.score.failing)
+        return undecided or self._work.needs_recheck
 
     async def run(self) -> None:
         """Runs trials, votes and merges. All follow from the state, so after a crash it simply starts again."""
@@ -67,22 +67,25 @@ class Gate:
         """The only place where the head moves."""
         await self._evaluator.repeat_first_check()
         while True:
-            await self._colony.until(
-                lambda: self._next_denied() or self._next_batch() or self._work.are_flaky(self._work.score.failing)
-            )
+            await self._colony.until(lambda: self._next_denied() or self._next_batch() or self._work.needs_recheck)
             if denied := self._next_denied():
                 await self._trials.reject(denied, Rejection("denied", denied.objection), await self._evaluator.head())
             elif batch := self._next_batch():
                 await self._merge_or_ask(batch)
             else:
-                rechecked = partial(self._rechecked, await self._evaluator.recheck())
+                score = await self._evaluator.recheck()
+                rechecked = partial(self._rechecked, score, await self._judge_quick(self._work.head, score))
                 await self._colony.decide(rechecked, cause=self._work.head_event)
 
-    def _rechecked(self, score: Score) -> list[Payload]:
+    async def _judge_quick(self, commit: str, score: Score) -> list[GoalJudged]:
+        return [] if self._state.mode == "agent" else await self._trials.judge.judge_quick(commit, score)
+
+    def _rechecked(self, score: Score, judged: list[GoalJudged]) -> list[Payload]:
         failing = set(score.failing)
         solved = {task.id for task in self._state.tasks.values() if task.tests and failing.isdisjoint(task.tests)}
         return [
             HeadRechecked(score=score),
+            *judged,
             *(TaskClosed(task_id=task.id, reason="solved") for task in self._state.open_tasks if task.id in solved),
             *(
                 CandidateRejected(candidate_id=other.id, reason="superseded", detail="its tests pass without it")
@@ -113,7 +116,7 @@ class Gate:
                 return [candidate]
             if candidate.fixed >= len(failing.intersection(task.tests)) or not waiting:
                 best.setdefault(task.id, candidate)
-        return list(best.values())[:MAX_BATCH]
+        return list(best.values())[: 1 if self._state.mode == "agent" else MAX_BATCH]
 
     async def _merge_or_ask(self, batch: list[Candidate]) -> None:
         """A candidate that needs approval gets the full check alone, so a person sees only what would merge."""
@@ -128,9 +131,10 @@ class Gate:
         """Checks the batch on the head and merges it. With a `question`, it asks for approval instead of merging."""
         head = await self._evaluator.head()
         try:
-            if batch[0].by_agent and self._work.needs_tests:
-                mergeable, _ = await self._trials.goals.judge(head, await self._trials.apply(batch[0], head.commit))
-            elif batch[0].by_agent or batch[0].submitted.kind == "code":
+            if batch[0].by_agent:
+                commit = await self._trials.apply(batch[0], head.commit)
+                mergeable = (await self._trials.judge.judge(batch[0], head, commit)).mergeable
+            elif batch[0].submitted.kind == "code":
                 mergeable = await self._apply_and_check(batch, head)
             else:
                 mergeable = await self._tester.judge(batch[0], head, await self._trials.apply(batch[0], head.commit))
@@ -142,13 +146,14 @@ class Gate:
             return await self._trials.reject(batch[0], rejection, head)
         if question:
             return await self._consent.ask(batch[0], question, head.commit, mergeable.commit)
-        ids = [candidate.id for candidate in batch]
-        merged = Merged(
-            candidate_ids=ids, old=head.commit, new=mergeable.commit, score=await self._project.score(mergeable.result)
-        )
+        score = await self._project.score(mergeable.result)
+        if isinstance(mergeable.event, GoalJudged):  # its result has only the user's tests
+            score = score.model_copy(update={"passing": score.passing + len(mergeable.event.evidence.new_tests)})
+        merged = Merged(candidate_ids=[one.id for one in batch], old=head.commit, new=mergeable.commit, score=score)
+        judged = await self._judge_quick(merged.new, score)
         # The commit exists already. Log the merge, then move the branch. A crash in between loses nothing.
         await self._colony.decide(
-            lambda: [merged, *self._events_after_merge(merged, batch, mergeable)], cause=batch[0].latest
+            lambda: [merged, *judged, *self._events_after_merge(merged, batch, mergeable)], cause=batch[0].latest
         )
         await self._project.workspace.move_branch(merged.new)
         return None
@@ -157,7 +162,7 @@ class Gate:
         commit = head.commit
         for candidate in batch:
             commit = await self._trials.apply(candidate, commit)
-        change = await self._evaluator.measure(head, commit, by_agent=any(one.by_agent for one in batch))
+        change = await self._evaluator.measure(head, commit)
         own_tests = (self._state.tasks[candidate.task_id].tests for candidate in batch)
         if not change.fixed or (len(batch) > 1 and not all(change.fixed.intersection(own) for own in own_tests)):
             raise Rejection("no_gain", "it fixes nothing on the current head", change.after)

@@ -14,9 +14,9 @@ from anthill.events.build import CandidatePassed, CandidateRejected
 from anthill_kernel.scenarios.builds.check.evaluator import Evaluator, Head
 from anthill_kernel.scenarios.builds.check.fakes import refuse_fakes
 from anthill_kernel.scenarios.builds.check.project import Project
-from anthill_kernel.scenarios.builds.check.rejection import Rejection, named
+from anthill_kernel.scenarios.builds.check.rejection import Rejection
 from anthill_kernel.scenarios.builds.check.strays import refuse_strays
-from anthill_kernel.scenarios.builds.gate.goals import Goals
+from anthill_kernel.scenarios.builds.gate.judge import Judge
 from anthill_kernel.scenarios.builds.state import BuildColony, Candidate
 
 _GATHER_SECONDS = 0.5
@@ -31,7 +31,7 @@ class Trials:
         self._work = colony.work
         self._project = project
         self._evaluator = evaluator
-        self.goals = Goals(colony, project, evaluator)
+        self.judge = Judge(colony, project, evaluator)
         self._applied = LRUCache[tuple[str, str], str](256)
         """Cached, since a candidate is usually merged onto the same commit that it was tested on."""
 
@@ -125,16 +125,7 @@ class Trials:
 
     async def _try_agents(self, candidate: Candidate, head: Head) -> int:
         """It leaves no foothold, since its conversation goes on from where it is."""
-        commit, own = await self.apply(candidate, head.commit), self._task_tests(candidate)
-        if altered := await self._evaluator.parts.enforce_guard(commit):
-            raise Rejection("guarded", f"it changes the user's check: {named([*altered.tests, *altered.check])}")
-        if self._work.needs_tests:
-            return (await self.goals.judge(head, commit))[1]
-        change = await self._evaluator.measure(head, commit, own, by_agent=True)
-        if not change.fixed:
-            failing = named(change.after.failing.keys() & own or change.after.failing)
-            raise Rejection("no_gain", f"its tests still fail: {failing}", change.after)
-        return len(change.fixed)
+        return (await self.judge.judge(candidate, head, await self.apply(candidate, head.commit))).gain
 
     async def _guard(self, candidate: Candidate) -> None:
         guard = await self._project.guard()

@@ -66,5 +66,7 @@ def _lines(evidence: Evidence) -> list[str]:
 
 
 def _few(names: Sequence[str]) -> str:
-    shown = ["the check as a whole" if name == WHOLE_CHECK else clipped(name, _NAME_CHARACTERS) for name in names[:_NAMED]]
+    shown = [
+        "the check as a whole" if name == WHOLE_CHECK else clipped(name, _NAME_CHARACTERS) for name in names[:_NAMED]
+    ]
     return "; ".join(shown) + f"; and {len(names) - _NAMED:,} more" * (len(names) > _NAMED)

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from anthill.contracts.guardians.checks import Case, CheckResult
-from anthill_kernel.scenarios.builds.gate.goals import Goals
+from anthill_kernel.scenarios.builds.gate.new_tests import NewTests
 
 OLD, NEW = "test_1.py::test_old", "test_2.py::test_new"
 
@@ -25,6 +25,6 @@ def test_what_a_new_test_proves(passes, proof, whole_runs):
         cases.append(Case(id=NEW, path="test_2.py", status="passed" if passes(commit, only) else "failed"))
         return CheckResult(exit_code=0, seconds=60, output="", cases=cases)
 
-    goals = Goals(SimpleNamespace(work=None), SimpleNamespace(check=check), SimpleNamespace(parts=None))
-    before, after = asyncio.run(goals._on_both("old", "new", "pytest", {"test_2.py"}))
+    tests = NewTests(SimpleNamespace(work=None), SimpleNamespace(check=check), None)
+    before, after = asyncio.run(tests._on_both("old", "new", "pytest", {"test_2.py"}))
     assert (after.passing - before.passing, ran) == (proof, whole_runs)
