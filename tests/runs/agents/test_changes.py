@@ -28,7 +28,7 @@ def new_test(assertion, path="test_mul.py"):
 def test_every_kind_of_change_reaches_the_users_folder(stack, agent, tmp_path, make):
     agent.script = in_turn(calling(EDIT, tool("bash", command=CHANGES), SUBMIT))
     run = stack.build(folder := make(tmp_path / "project", FILES))
-    assert (run.exit_code, run["status"], run["passing"]) == (0, "verified", 1), run
+    assert (run.exit_code, run["status"], run["passing"]) == (0, "verified", 2), run
     assert {change["path"]: change.get("kind", "change") for change in run["diff_stat"]} == {
         "calc.py": "change",
         "test_calc.py": "change",
@@ -59,7 +59,7 @@ def test_a_goal_is_self_tested_only_by_tests_that_tell_the_new_code_from_the_old
     assert (run.status, run["passing"], run["files"]) == ("self_tested", 2, ["calc.py", "test_mul.py"]), run
     for expected, call in zip(steps.values(), agent.calls[1:], strict=True):
         assert expected in call.told
-    assert (len(run.events("task.posted")), run.events("tests.written")[0]["files"]) == (1, ["test_mul.py"])
+    assert run["evidence"]["proving"] == run["evidence"]["new_tests"] == ["test_mul.py::test_mul"]
 
 
 def test_the_users_tests_prove_nothing_by_failing_to_load_on_the_old_code(stack, agent):
@@ -75,8 +75,8 @@ def test_the_users_tests_prove_nothing_by_failing_to_load_on_the_old_code(stack,
 def test_with_no_check_the_users_failing_test_shows_the_fix(stack, agent):
     agent.script = in_turn(calling(EDIT, SUBMIT))
     run = play(stack, CALC, task="Fix the failing test", check=None)
-    assert (run.status, run["files"]) == ("self_tested", ["calc.py"]), run
-    assert "Your tests that failed now pass under `pytest -q`" in run["summary"]
+    assert (run.status, run["files"]) == ("verified", ["calc.py"]), run
+    assert run["summary"].split("\n")[1:] == ["Now pass: test_calc.py::test_add"]
 
 
 @pytest.mark.parametrize(
@@ -87,7 +87,7 @@ def test_with_no_check_the_users_failing_test_shows_the_fix(stack, agent):
 def test_new_tests_are_run_even_if_the_users_check_would_not(stack, agent, files, check):
     agent.script = in_turn(calling(MUL, new_test("calc.mul(2, 3) == 6", "tests/test_mul.py"), SUBMIT))
     run = play(stack, files, task="Add mul, in Python", check=check)
-    assert (run.status, run.events("tests.written")[0]["command"]) == ("self_tested", "pytest -q ./tests/test_mul.py")
+    assert (run.status, run["evidence"]["proving"]) == ("self_tested", ["tests/test_mul.py::test_mul"]), run
 
 
 def test_an_agent_writes_a_program_from_nothing(stack, agent):

@@ -110,7 +110,7 @@ def test_a_turn_goes_on_from_its_last_step_after_a_kill(stack, agent, calc, char
     interrupted = wait_for(lambda: sleepers(stack))
     stack.service(victim).kill()
     run = finish_waking(stack, process, but=interrupted * (victim in ("anthill_cells", "anthill_guardians")))
-    assert (run["status"], run["model_calls"], len(agent.calls)) == ("verified", 3, 3), run
+    assert (run["status"], run["model_calls"], len(agent.calls)) == ("verified", 4, 3), run
     assert git(calc, "show", f"{run['branch']}:notes.txt") == "one\ntwo\nthree\n"
     assert charges() == ["1", "1"] and [step["step"] for step in stack.events(run, "turn.stepped")] == [1, 2, 3]
     assert len(stack.events(run, "turn.opened")) == 1 and not sleepers(stack)

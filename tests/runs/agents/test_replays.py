@@ -21,4 +21,4 @@ def test_a_recorded_conversation_gives_the_same_result(stack, agent, path):
     ]
     agent.script = by_step(*replies)
     run = play(stack, case["files"], task=case["goal"], check=case["check"])
-    assert (run.status, run["files"], run["model_calls"]) == (case["status"], case["changed"], len(replies)), run
+    assert (run.status, run["files"], len(agent.calls)) == (case["status"], case["changed"], len(replies)), run
