@@ -53,10 +53,10 @@ async def _first_that_runs(
             faults[found] = _NO_TESTS
         elif cause := await asyncio.to_thread(obstacle, result, codebase, goal, found.command, result.failing):
             faults[found] = cause
-        elif wants_tests and result.failing and {case.id for case in result.cases} == {WHOLE_CHECK}:
-            if asks_for_the_check(goal):
+        elif wants_tests and result.failing and not result.has_tests:
+            if WHOLE_CHECK in result.failing and asks_for_the_check(goal):
                 return found, faults
-            red.append(found)  # it may be right, and a runner that we cannot read
+            red.append(found)  # it is right after all, if no other reports a test
             faults[found] = "it failed, and reported no test."
         else:
             return found, faults

@@ -9,6 +9,7 @@ from anthill_kernel.scenarios.builds.check.sources.folder import Folder, Found
 from anthill_kernel.scenarios.builds.check.sources.instructions import from_instructions
 from anthill_kernel.scenarios.builds.check.sources.node import node_checks
 from anthill_kernel.scenarios.builds.check.sources.python import python_checks
+from anthill_kernel.scenarios.builds.check.sources.scripts import MAX_COMMAND
 from anthill_kernel.scenarios.builds.locate.codebase import Codebase
 from anthill_kernel.scenarios.builds.locate.paths import is_code, is_test_path, prior
 
@@ -38,7 +39,7 @@ def find_checks(codebase: Codebase) -> list[Found]:
     by_command: dict[str, Found] = {}
     for found in (*from_instructions(root), *main, *tasks):
         by_command.setdefault(found.command, found)
-    return [*by_command.values()][:MAX_FOUND]
+    return [one for text, one in by_command.items() if text.isprintable() and len(text) <= MAX_COMMAND][:MAX_FOUND]
 
 
 def _from_manifests(folder: Folder) -> list[tuple[Found, float]]:

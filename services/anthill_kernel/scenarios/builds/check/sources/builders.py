@@ -74,9 +74,9 @@ def task_checks(folder: Folder) -> Iterator[Found]:
         for target in ("test", "tests", "check"):
             steps = scripts.steps_of(command := f"{tool} {target}", folder)
             only_lints = scripts.lints(steps) and not scripts.runs_tests(steps)
-            if scripts.recipe(folder, tool, target) is not None and not (scripts.is_unfit(steps) or only_lints):
+            if target in scripts.recipes(folder, tool) and not (scripts.is_unfit(steps) or only_lints):
                 yield folder.found(command, folder.first(*names))
     for path in folder.matching(_TEST_SCRIPT):
-        if (text := folder.text(path)) and not scripts.is_unfit(scripts.split(re.sub(r"(?m)^\s*#.*", "", text))):
+        if (text := folder.text(path)) and not scripts.is_unfit(scripts.split(re.sub(r"(?m)^[ \t]*#.*", "", text))):
             shell = "bash" if "bash" in text.partition("\n")[0] else "sh"
             yield folder.found(f"{shell} {path}" if path.endswith(".sh") else f"./{path}", path)

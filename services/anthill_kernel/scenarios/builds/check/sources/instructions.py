@@ -21,7 +21,7 @@ _FOR_ALL = re.compile(r"\b(all|full|whole|entire|every)\b", re.IGNORECASE)
 _PICKS_TESTS = re.compile(
     r"::|<[\w /.|-]+>|\[[\w /.|-]+\]|\{\w+\}|(?<!/)\.\.\.|…|path/to|\$\{?[A-Z]|-Dtest="
     r"| (-[ktg]|--?(run|grep|filter|tests|testNamePattern|lf|last-failed|help|version|collect-only|co|bench))[ =]"
-    r"(?!['\"]not )|\bcargo test( --?[\w-]+)* (-p|--package|--test|\w)"
+    r"(?!['\"]not )|\bcargo test( -[\w-]+)* (-p|--package|--test|\w)"
 )
 
 

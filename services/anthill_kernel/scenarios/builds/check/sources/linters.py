@@ -72,7 +72,7 @@ def _configured(tool: str, root: Folder) -> Iterator[Found]:
             yield Found(f"{manager_of(root)} run {shlex.quote(name)}", "package.json")
     for name in filter(None, (root.first(*scripts.MAKEFILES), root.first(*scripts.JUSTFILES), root.first("tox.ini"))):
         for step in scripts.split(root.text(name)):
-            step = re.sub(r"^commands *= *|^(uv|poetry|pdm) run( --\S+| dev)* | ?\{posargs(:([^}]*))?\}", r" \5", step)
+            step = re.sub(r"^commands *= *|^(uv|poetry|pdm) run( --\S+| dev)* | ?\{posargs(:([^}]*))?\}", r" \4", step)
             if " " in (step := " ".join(step.split())) and _runs(tool, step) and not re.search(r"[${}<>~!:]|==", step):
                 yield Found(step, name)
 

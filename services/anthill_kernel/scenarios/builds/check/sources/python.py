@@ -28,7 +28,7 @@ def python_checks(folder: Folder) -> Iterator[Found]:
         yield folder.found("pytest -q --benchmark-disable", named)
     if configured or any(folder.matching(_COLLECTED)):
         yield folder.found("pytest -q", named)
-    elif odd := [path for path in tests if re.search(r"(?m)^\s*(async )?def test", folder.text(path))]:
+    elif odd := [path for path in tests if re.search(r"(?m)^[ \t]*(async )?def test", folder.text(path))]:
         yield folder.found(f"pytest -q {shlex.join(f'./{path}' for path in odd[:20])}", named)
     if folder.first("manage.py"):
         yield folder.found("python manage.py test", "manage.py")

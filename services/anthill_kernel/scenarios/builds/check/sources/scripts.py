@@ -1,7 +1,10 @@
 """Follows a command through npm's, make's and just's scripts, to tell whether it runs the tests and little else."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
+from itertools import islice
 
 from anthill_kernel.scenarios.builds.check.sources.folder import Folder
 
@@ -9,7 +12,9 @@ MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
 JUSTFILES = ("justfile", "Justfile", ".justfile")
 MAX_STEPS = 200
 MAX_COMMAND = 1000
+_MAX_CALLED, _MAX_SCRIPTS, _MAX_MAKEFILE = 20, 1000, 200_000
 
+_RULE = re.compile(r"(?m)^@?(\w[^:\n]*)::?(?![:=])(.*)((?:\n(?:[ \t#].*)?$)*)")
 _VARIABLES = r"(?:\w+=\S* +)*"
 _RUNS_A_SCRIPT = re.compile(
     rf"{_VARIABLES}(?:cross-env +{_VARIABLES})?(?:(?:nyc|c8)(?: +-\S+)* +)?"
@@ -22,7 +27,7 @@ _RUNNER = re.compile(
     r"|(mvnw?|gradlew?) .*\b(test|verify|check))(?![\w-]|\.(?!js\b))"
 )
 _TEST_SCRIPT = re.compile(
-    r"^((ba)?sh |python3? |node |\./)?[\w./-]*\b(run[_-]?)?(tests?|check)(\.(sh|py|[cm]?js))?( |$)"
+    rf"^{_VARIABLES}((ba)?sh |python3? |node |\./)?[\w./-]*\b(run[_-]?)?(tests?|check)(\.(sh|py|[cm]?js))?( |$)"
 )
 _NEVER_A_CHECK = re.compile(
     r"(?<![\w.-])(?<!--no-)(install|ci|sync|audit|publish|deploy|release|upload|push|curl|wget|docker(-compose)?|podman"
@@ -39,19 +44,21 @@ _LINTER = re.compile(
 
 def steps_of(command: str, folder: Folder) -> list[str]:
     """The simple commands that it comes to, in order."""
-    steps, waiting, seen = [], split(command), set[tuple[str, str]]()
-    while waiting and len(steps) + len(seen) < MAX_STEPS:
-        step = waiting.pop(0)
-        called = [(name, body) for name in _scripts_called(step) if (body := _body(folder, *name)) is not None]
-        waiting[:0] = [one for name, body in called if name not in seen for one in split(body)]
-        seen.update(name for name, _ in called)
+    tables = {tool: recipes(folder, tool) for tool in ("make", "just")} | {"npm": package_scripts(folder)}
+    steps, waiting, seen = list[str](), split(command), set[tuple[str, str]]()
+    for _ in range(MAX_STEPS):
+        if not waiting:
+            break
+        called = [*_scripts_called(step := waiting.pop(0), tables)]
+        waiting[:0] = [one for tool, name in called if (tool, name) not in seen for one in split(tables[tool][name])]
+        seen.update(called)
         steps += [] if called else [step]
     return steps
 
 
 def split(command: str) -> list[str]:
     parts = re.split(r"&&|\|\||[;\n]", command.replace("\\\n", " "))
-    return [step[:MAX_COMMAND] for part in parts if (step := part.strip().lstrip("@+-( "))]
+    return [step[:MAX_COMMAND] for part in parts[: MAX_STEPS * 10] if (step := part.strip().lstrip("@+-( "))]
 
 
 def is_runner(step: str) -> bool:
@@ -73,36 +80,39 @@ def lints(steps: list[str]) -> bool:
 
 
 def package_scripts(folder: Folder) -> dict[str, str]:
-    return {name: text for name, text in folder.table("package.json", "scripts").items() if isinstance(text, str)}
+    named = islice(folder.table("package.json", "scripts").items(), _MAX_SCRIPTS)
+    return {name: text for name, text in named if isinstance(text, str)}
 
 
-def recipe(folder: Folder, tool: str, target: str) -> str | None:
-    """What a target of make or just runs, with a call for each target that it needs."""
-    text = folder.text(folder.first(*(MAKEFILES if tool == "make" else JUSTFILES))).replace("\\\n", " ")
-    name = re.escape(target)
-    head = rf"(?:[\w.-]+ +){{0,9}}{name}(?: +[\w.-]+){{0,9}} *" if tool == "make" else rf"@?{name}(?: [^:\n]*)?"
-    if not (rules := re.findall(rf"(?m)^{head}::?(?![:=])(.*)((?:\n(?:[ \t#].*)?$)*)", text)):
-        return None
-    lines = []
-    for after, body in rules:
-        needs, _, inline = after.partition("#")[0].partition(";")
-        lines += [f"{tool} {need}" for need in needs.split() if "=" not in needs] + [inline]
-        lines += [line for line in body.split("\n") if not line.strip().startswith("#")]
+def recipes(folder: Folder, tool: str) -> dict[str, str]:
+    """What each target of make or just runs, with a call for each target that it needs."""
+    return _recipes(folder.text(folder.first(*(MAKEFILES if tool == "make" else JUSTFILES)))[:_MAX_MAKEFILE], tool)
+
+
+@lru_cache(8)
+def _recipes(text: str, tool: str) -> dict[str, str]:
+    text = text.replace("\\\n", " ")
     values = dict(re.findall(r"(?m)^(\w+)[ \t]*[:?]?=[ \t]*(.{0,200})", text)) | {"MAKE": "make"}
-    return re.sub(r"\$[({](\w+)[)}]", lambda name: values.get(name[1], name[0]), "\n".join(lines)[: MAX_COMMAND * 20])
+    found = defaultdict[str, str](str)
+    for targets, after, body in _RULE.findall(text):
+        needs, _, inline = after.partition("#")[0].partition(";")
+        lines = [f"{tool} {need}" for need in needs.split() if "=" not in needs] + [inline]
+        lines += [line for line in body.split("\n") if not line.strip().startswith("#")]
+        script = re.sub(r"\$[({](\w+)[)}]", lambda name: values.get(name[1], name[0]), "\n".join(lines))
+        for target in targets.split()[: _MAX_CALLED if tool == "make" else 1]:
+            found[target] = f"{found[target]}\n{script}"[: MAX_COMMAND * 20]
+    return dict(found)
 
 
-def _scripts_called(step: str) -> Iterator[tuple[str, str]]:
-    if call := _RUNS_A_SCRIPT.match(step):
-        words = [word.strip("'\"") for word in call["words"].split(" -- ")[0].split() if not word.startswith("-")]
-        names = [word for word in words if word not in ("run", "run-script") and "=" not in word]
-        is_one = call["tool"] in ("npm", "pnpm", "yarn", "bun")
-        yield from ((call["tool"], name) for name in (names[:1] if is_one else names))
-
-
-def _body(folder: Folder, tool: str, name: str) -> str | None:
-    if tool in ("make", "just"):
-        return recipe(folder, tool, name)
-    scripts = package_scripts(folder)
-    names = [one for one in scripts if one == name or (name.endswith("*") and one.startswith(name.rstrip("*")))]
-    return "\n".join(scripts.get(f"{when}{one}", "") for one in names for when in ("pre", "", "post")) or None
+def _scripts_called(step: str, tables: dict[str, dict[str, str]]) -> Iterator[tuple[str, str]]:
+    if not (call := _RUNS_A_SCRIPT.match(step)):
+        return
+    words = [word.strip("'\"") for word in call["words"].split(" -- ")[0].split() if not word.startswith("-")]
+    names = [word for word in words if word not in ("run", "run-script") and "=" not in word][:_MAX_CALLED]
+    if (tool := call["tool"]) not in ("make", "just"):
+        if tool in ("npm", "pnpm", "yarn", "bun"):
+            names = names[:1]
+        elif starts := tuple(name.rstrip("*") for name in names if name.endswith("*")):
+            names += [name for name in tables["npm"] if name.startswith(starts)][:_MAX_CALLED]
+        tool, names = "npm", [when + name for name in names if name in tables["npm"] for when in ("pre", "", "post")]
+    yield from ((tool, name) for name in names if name in tables[tool])
