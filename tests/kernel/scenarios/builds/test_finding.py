@@ -32,6 +32,7 @@ MANIFESTS = {
     "no tests": ({"calc.py": "", "pyproject.toml": "[tool.pytest.ini_options]\n"}, []),
     "tox": (PYTHON | {"tox.ini": "[testenv]\ncommands = pytest\n"}, ["pytest -q"]),
     "unittest": (UNITTEST, ["pytest -q", "python -m unittest discover -s tests"]),
+    "examples with tests": (PYTHON | {"examples/test_flask.py": ""}, ["pytest -q tests"]),
     "Django": ({"manage.py": "", "shop/tests.py": ""}, ["python manage.py test"]),
     "a Makefile that installs": (PYTHON | {"Makefile": "test: env\n\tpytest\nenv:\n\tpip install .\n"}, ["pytest -q"]),
     "Python with some scripts for its pages": (
@@ -47,6 +48,7 @@ MANIFESTS = {
         ["npm run tests-only", "npx --no-install c8 -r text tape test", "npx --no-install tape test"],
     ),
     "a linter first": (node({"test": "xo && ava"}), ["npx --no-install ava", "npm test"]),
+    "workspaces": (node({}, workspaces=["a"]), ["npm test --workspaces --if-present", "node --test"]),
     "a watcher": (node({"test": "jest --watch"}, devDependencies={"jest": "1"}), ["npx --no-install jest"]),
     "a script that calls itself": (node({"test": "npm test && mocha"}), ["npm test"]),
     "a broken package.json": ({"package.json": '{"scripts": {"test": "ava",}}'}, ["npm test"]),

@@ -43,6 +43,10 @@ def node_checks(folder: Folder) -> Iterator[Found]:
         yield _directly(bare, folder)
     if has_script and scripts.lints(whole) and not scripts.is_unfit(whole):
         yield from _with(manager, "test", folder)
+    if not has_script and folder.first("pnpm-workspace.yaml"):
+        yield folder.found("pnpm -r --no-bail test", "pnpm-workspace.yaml")
+    elif not has_script and "workspaces" in folder.table("package.json"):
+        yield folder.found("npm test --workspaces --if-present", "package.json")
     listed = folder.table("package.json", "devDependencies") | folder.table("package.json", "dependencies")
     if runner := next((run for name, run in RUNNERS.items() if name in listed), None):
         yield folder.found(f"npx --no-install {runner}", "package.json")

@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Iterator
 
 from anthill_kernel.scenarios.builds.check.sources.folder import Folder, Found
+from anthill_kernel.scenarios.builds.locate.paths import prior
 
 _CONFIGURATION = ("pytest.ini", ".pytest.ini", "pytest.toml", "pyproject.toml", "tox.ini", "setup.cfg")
 _OWN_RUNNERS = ("runtests.py", "tests/runtests.py", "run_tests.py")
@@ -24,10 +25,11 @@ def python_checks(folder: Folder) -> Iterator[Found]:
         yield folder.found("python manage.py test", "manage.py")
     if not configured and (script := folder.first(*_OWN_RUNNERS)):
         yield folder.found(f"python {script}", script)
+    pytest = f"pytest -q{_place(folder, folder.text(configured))}"
     if any("pytest-benchmark" in folder.text(name) for name in lists):  # each then runs once, as a test
-        yield folder.found("pytest -q --benchmark-disable", named)
+        yield folder.found(f"{pytest} --benchmark-disable", named)
     if configured or any(folder.matching(_COLLECTED)):
-        yield folder.found("pytest -q", named)
+        yield folder.found(pytest, named)
     elif odd := [path for path in tests if re.search(r"(?m)^[ \t]*(async )?def test", folder.text(path))]:
         yield folder.found(f"pytest -q {shlex.join(f'./{path}' for path in odd[:20])}", named)
     if folder.first("manage.py"):
@@ -37,6 +39,15 @@ def python_checks(folder: Folder) -> Iterator[Found]:
         top = next((name for name in ("tests", "test") if any(path.startswith(f"{name}/") for path in tests)), None)
         start = f" discover -s {top}" if top and not folder.first(f"{top}/__init__.py") else ""
         yield folder.found(f"python -m unittest{start}", None)
+
+
+def _place(folder: Folder, configuration: str) -> str:
+    """The folder of tests, if pytest would otherwise collect those of examples and documents too."""
+    collected = [*folder.matching(_COLLECTED)]
+    tops = {path.partition("/")[0] for path in collected if prior(path) == 1 or path.startswith("test")}
+    has_others = any(path.partition("/")[0] not in tops and not path.startswith(".") for path in collected)
+    is_open = not re.search("testpaths|norecursedirs|doctest", configuration)
+    return f" {tops.pop()}" if is_open and has_others and tops in ({"tests"}, {"test"}) else ""
 
 
 def _configures_pytest(name: str, text: str) -> bool:

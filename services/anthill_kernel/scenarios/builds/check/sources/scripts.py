@@ -30,9 +30,9 @@ _TEST_SCRIPT = re.compile(
     rf"^{_VARIABLES}((ba)?sh |python3? |node |\./)?[\w./-]*\b(run[_-]?)?(tests?|check)(\.(sh|py|[cm]?js))?( |$)"
 )
 _NEVER_A_CHECK = re.compile(
-    r"(?<![\w.-])(?<!--no-)(install|ci|sync|audit|publish|deploy|release|upload|push|curl|wget|docker(-compose)?|podman"
-    r"|sudo|tox|nox|uvx|dlx|pipx|pre-commit|codecov|coveralls|nodemon|(cargo-|pytest-)?watch|ptw|serve|playwright"
-    r"|cypress|karma|go get|mod download|submodule)(?![\w./:=-])"
+    r"(?<![\w.-])((?<![/:=])(install|ci|sync|audit|publish|deploy|release|upload|push|watch|serve|submodule)|curl|wget"
+    r"|docker(-compose)?|podman|sudo|tox|nox|uvx|dlx|pipx|pre-commit|codecov|coveralls|nodemon|(cargo|pytest)-watch|ptw"
+    r"|playwright|cypress|karma|go get|mod download)(?![\w./:=-])"
     r"|--(watch(All)?|ui|pdb|inspect\S*|looponfail|fix|write|(snapshot-)?update\S*)(?![\w-]|=false)"
     r"|\buv run .*(--python|-p|--with|--isolated)\b|\bnpx .*\w@|\b(jest|vitest)\b.* -u\b|\b(mocha|vitest|ava)\b.* -w\b"
 )
