@@ -4,6 +4,7 @@ import httpx2 as httpx
 
 from anthill.clients.http import TurnClient
 from anthill.contracts.guardians import trees
+from anthill.contracts.installation import Installation
 
 
 class AgentTreeClient(TurnClient):
@@ -27,3 +28,6 @@ class AgentTreeClient(TurnClient):
 
     async def run(self, request: trees.CommandRequest) -> trees.CommandResult:
         return await self._call("POST", "/antking/tree/run", request, trees.CommandResult)
+
+    async def install(self, request: trees.InstallRequest) -> Installation:
+        return await self._call("POST", "/antking/tree/install", request, Installation)

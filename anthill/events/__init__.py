@@ -42,6 +42,7 @@ Payload = Annotated[
     | board.TaskClosed
     | board.TurnOpened
     | board.TurnStepped
+    | board.DependenciesInstalled
     | board.TurnEnded
     | approvals.Payload
     | build.Payload

@@ -72,6 +72,22 @@ class TurnStepped(Wire):
     """The guidance that it carries, if it is no reply."""
 
 
+class DependenciesInstalled(Wire):
+    """An agent's step changed the dependencies in a manifest, and the installer ran."""
+
+    type: Literal["dependencies.installed"] = "dependencies.installed"
+    turn_id: str
+    task_id: str
+    ant_id: str
+    installed: list[str]
+    """All that its manifests add to the user's, and that it can now use."""
+    failed: list[str]
+    detail: str
+    """What went wrong, if anything did."""
+    written: dict[str, str]
+    """The blob of each lock file that was brought up to date."""
+
+
 class TurnEnded(Wire):
     type: Literal["turn.ended"] = "turn.ended"
     turn_id: str

@@ -67,7 +67,8 @@ _NPM_NAME = re.compile(r"(@[a-z0-9][\w.-]*/)?[a-z0-9][\w.-]*(?<!\.tgz)(?<!\.tar)
 _RANGE = re.compile(r"(?![.-])[\w^~<>=!*+.,| -]*(?<!\.tgz)(?<!\.tar)(?<!\.tar\.gz)", re.ASCII | re.I)
 _PYTHON_ARCHIVE = re.compile(r"\.(whl|zip|tar|tgz|tbz|txz|tlz|gz|bz2|xz|lz|lzma|zst)$", re.I)
 _CRATE = re.compile(r"[a-z][\w-]*", re.ASCII | re.I)
-_GO_MODULE = re.compile(r"([a-z0-9][a-z0-9.-]*\.[a-z]+(?:/\w[\w.~-]*)*) +(v\d[\w.+-]*)", re.ASCII)
+_GO_MODULE = re.compile(r"([a-z0-9][a-z0-9.-]*\.[a-z]+(?:/\w[\w.~-]*)*) +(v\d[\w.+-]*)( ?// indirect)?", re.ASCII)
+_GO_REMARK = re.compile(r"//(?! indirect\s*$).*")
 
 
 @dataclass(frozen=True, order=True)
@@ -85,9 +86,13 @@ class Dependency:
 
 @dataclass
 class Manifest:
+    name: str = ""
+    """That of the project's own package."""
     dependencies: set[Dependency] = field(default_factory=set)
     elsewhere: set[str] = field(default_factory=set)
     """Dependencies by path, URL or git, and an installer's options."""
+    indirect: set[Dependency] = field(default_factory=set)
+    """What a build of the package needs, and what Go lists for its dependencies' sake."""
     rest: Any = None
     """Equal in two versions that differ only in dependencies and metadata."""
 
@@ -172,6 +177,7 @@ def _pyproject(text: str, found: Manifest) -> object:
     data = tomllib.loads(text)
     project, tools = data.get("project", {}), data.get("tool", {})
     poetry = tools.get("poetry", {})
+    found.name = canonicalize_name(project.get("name") or poetry.get("name", ""))
     groups = [*project.pop("optional-dependencies", {}).values(), *data.pop("dependency-groups", {}).values()]
     groups += tools.get("pdm", {}).pop("dev-dependencies", {}).values()
     for lines in [project.pop("dependencies", []), tools.get("uv", {}).pop("dev-dependencies", []), *groups]:
@@ -181,6 +187,7 @@ def _pyproject(text: str, found: Manifest) -> object:
     builder = Manifest()
     _python(builder, data.get("build-system", {}).pop("requires", []))
     found.elsewhere |= builder.elsewhere
+    found.indirect = builder.dependencies
     _drop(data.get("build-system", {}), "build-backend")
     _drop(project, *_METADATA, "name", "requires-python", "scripts", "gui-scripts")
     _drop(poetry, *_METADATA, "name", "scripts", "extras", "packages", "include", "exclude")
@@ -235,6 +242,7 @@ def _took(keyword: ast.keyword, found: Manifest) -> bool:
 
 def _package_json(text: str, found: Manifest) -> object:
     data = json.loads(text)
+    found.name = str(data.get("name", ""))
     for key in ("dependencies", "devDependencies", "optionalDependencies", "peerDependencies"):
         for name, wanted in data.pop(key, {}).items():
             if _NPM_NAME.fullmatch(name) and _RANGE.fullmatch(wanted.strip()):
@@ -273,13 +281,13 @@ def _crate(found: Manifest, name: str, entry: dict[str, Any]) -> None:
 
 def _go_mod(text: str, found: Manifest) -> object:
     rest, block = [], ""
-    for line in filter(None, (" ".join(line.partition("//")[0].split()) for line in text.split("\n"))):
+    for line in filter(None, (" ".join(_GO_REMARK.sub("", line).split()) for line in text.split("\n"))):
         if line.endswith("(") or line == ")":
             block = line[:-1].strip()
             continue
         verb, _, entry = f"{block} {line}".strip().partition(" ")
         if verb == "require" and (module := _GO_MODULE.fullmatch(entry)):
-            found.dependencies.add(Dependency("go", module[1], module[2]))
+            (found.indirect if module[3] else found.dependencies).add(Dependency("go", module[1], module[2]))
         elif verb not in ("module", "go", "retract"):
             rest.append(f"{verb} {entry}")
     return sorted(rest)

@@ -72,6 +72,11 @@ WORDING: dict[Topic, dict[str, tuple[Tone, str]]] = {
             "<sources?, reading {all[sources]}><left_out?, with no room for {all[left_out]}>)",
         ),
         "turn.stepped": ("plain", "{p.ant_id} <sources?read the guidance|step {p.step}: {did}>"),
+        "dependencies.installed": (
+            "plain",
+            "{p.ant_id} changed the dependencies<installed?. Installed: {all[installed]}>"
+            "<failed?. Not installed: {all[failed]}><detail?. {p.detail}>",
+        ),
         "turn.ended": ("bad", "{p.turn_id} on {p.task_id} failed: {p.detail}"),
         "skill.chosen": ("plain", "{p.ant_id} chose the skill {p.skill}"),
         "advice.given": ("plain", "The {p.caste} advises on {p.task_id}: {p.text}"),

@@ -67,15 +67,19 @@ class Setup:
 
 class Environments:
     def __init__(self, folder: Path, sandbox: Sandbox) -> None:
-        self._folder = folder
+        self.folder = folder
         self._sandbox = sandbox
-        self._building: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self.building: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+
+    async def installer(self) -> tuple[Sandbox, dict[str, str]]:
+        """The sandbox that has a network, and the variables that name its own registries."""
+        return self._sandbox, {}
 
     async def prepare(self, repository: Repository, request: Preparation) -> Toolchain:
         tools = request.toolchain or await self._sandbox.toolchain()
         if request.setup is not None:
             tools = await self._installed(repository, request, Setup(request.setup), tools, [])
-        return await asyncio.to_thread(with_cargo_home, tools, self._folder)
+        return await asyncio.to_thread(with_cargo_home, tools, self.folder)
 
     async def _installed(
         self, repository: Repository, request: Preparation, setup: Setup, tools: Toolchain, depends_on: list[str]
@@ -92,14 +96,14 @@ class Environments:
             [setup.command, inputs, names, tools.variables, (await overlay_of(repository)).key, *depends_on]
         )
         key = hashlib.sha256(facts.encode()).hexdigest()[:24]
-        record = self._folder / f"{key}.json"
-        async with self._building[key]:
+        record = self.folder / f"{key}.json"
+        async with self.building[key]:
             if not record.exists():
-                build = partial(self._build, self._folder / key, repository, commit, setup, tools, folders)
+                build = partial(self._build, self.folder / key, repository, commit, setup, tools, folders)
                 try:
                     built = await self._sandbox.retry_if_interrupted(build, build)
                 except BaseException:
-                    await asyncio.shield(remove(self._folder / key))
+                    await asyncio.shield(remove(self.folder / key))
                     raise
                 await asyncio.to_thread(write_private, record, built.model_dump_json())
         return Prepared(**dict(Toolchain.model_validate_json(record.read_bytes())), setup=setup.command)

@@ -25,6 +25,8 @@ class Prepared(Toolchain):
     """The set-up command that built this toolchain. Files that it wrote may hold its passwords."""
     commit: str = ""
     """The commit that the colony started from, which holds no ant's code."""
+    layers: list[str] = []
+    """The folders of the packages that a commit's manifests add."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,10 @@ class Tree:
     @property
     def folder(self) -> Path:
         return self.root / "tree"
+
+    @property
+    def readable(self) -> list[str]:
+        return self._tools.readable
 
     async def run(self, command: str, timeout: float, variables: dict[str, str]) -> Ran:
         job = Job(command, self.root, timeout, self.variables | variables, self._tools.readable)

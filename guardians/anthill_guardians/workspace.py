@@ -21,6 +21,7 @@ from anthill_guardians import intake
 from anthill_guardians.backing.backing import Backing
 from anthill_guardians.checkouts.overlay import keep_overlay, overlay_commit, overlay_of
 from anthill_guardians.checks.run import run_check
+from anthill_guardians.dependencies.store import Dependencies
 from anthill_guardians.environments import Environments
 from anthill_guardians.repository import REGULAR, Entry, ObjectCache, Repository
 from anthill_guardians.sandbox.host import Host
@@ -57,6 +58,7 @@ class Workspace:
         self.repository = Repository(self._folder / "repository.git", context.cache)
         self.caches = self._folder / "caches"
         self.backing = Backing(context.sandbox, self._folder)
+        self.dependencies = Dependencies(context.environments, self.repository, self._folder)
 
     async def create(self) -> None:
         async with self._repository_lock():  # or `git init` could bring back a folder that is being destroyed
@@ -66,6 +68,7 @@ class Workspace:
     async def destroy(self) -> None:
         async with self._repository_lock():
             await remove(self._folder)
+            await self.dependencies.remove()
         self._context.cache.clear()  # its id may be used again
 
     async def adopt(self, colony_id: str) -> None:
@@ -142,6 +145,7 @@ class Workspace:
 
     async def check(self, request: CheckRequest) -> CheckResult:
         key = await self.repository.tree_of(request.commit) + request.model_dump_json(exclude={"commit"})
+        key += "".join(await self.dependencies.layers_at(request.commit, self.toolchain))
         # The `.3` skips results that earlier releases cached, which name tests differently and may hold passwords.
         cached = self._folder / "checks" / f"{hashlib.sha256(key.encode()).hexdigest()}.3.json"
         async with self._context.locks.setdefault(cached, asyncio.Lock()):
@@ -176,7 +180,7 @@ class Workspace:
     @asynccontextmanager
     async def tree(self, commit: str) -> AsyncIterator[Tree]:
         """Free space is measured after the tree is removed, so code that fills the disk by itself is still blamed."""
-        tools = self.toolchain()
+        tools = await self.dependencies.toolchain_at(commit, self.toolchain())
         with with_room(self._folder):
             async with clean_tree(
                 self._context.sandbox, self.repository, commit, tools, self.caches, self.backing

@@ -1,7 +1,7 @@
 """A conversation's steps. The kernel's log has each one before the next begins, so any cell can go on from there."""
 
 from collections.abc import Awaitable
-from typing import Any
+from typing import Any, TypeVar
 
 from anthill.base.errors import AnthillError
 from anthill.contracts.turn.approvals import MustWait
@@ -11,6 +11,7 @@ from anthill.contracts.turn.turns import Outcome, OutcomeKind, Report, Step
 from anthill.store.turn_queue import Delivery
 from anthill_cells.model import ModelClient, Reply
 
+T = TypeVar("T")
 _PROXY_ERRORS: dict[str, OutcomeKind] = {
     "OVER_BUDGET": "over_budget",
     "OVERFLOW": "overflow",
@@ -68,7 +69,7 @@ class Conversation:
         self._route += reply.route
         return reply
 
-    async def cleared(self, call: Awaitable[str]) -> str:
+    async def cleared(self, call: Awaitable[T]) -> T:
         """Raises `MustWait` for a call that needs approval, and `Denied` once that has been refused."""
         try:
             return await call

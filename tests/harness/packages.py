@@ -60,3 +60,13 @@ def serving(folder):
             yield f"http://127.0.0.1:{server.server_port}/"
         finally:
             server.shutdown()
+
+
+def npm_registry(folder, url, name, files, **manifest):
+    """Adds a package to the registry that `serving(folder)` gives at `url`."""
+    (folder / f"{name.replace('/', '-')}.tgz").write_bytes(npm_package(name, files, **manifest))
+    version = {"name": name, "version": "1.0.0", **manifest, "dist": {"tarball": f"{url}{name.replace('/', '-')}.tgz"}}
+    (folder / name).parent.mkdir(exist_ok=True)
+    (folder / name).write_text(
+        json.dumps({"name": name, "dist-tags": {"latest": "1.0.0"}, "versions": {"1.0.0": version}})
+    )

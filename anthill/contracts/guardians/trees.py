@@ -63,7 +63,12 @@ class SaveRequest(AtCommit):
     """The new text of each file. A file keeps its encoding, line ends and mode."""
 
 
-class Saved(AtCommit):
+class Changed(AtCommit):
+    changes_manifest: bool = False
+    """If so, an install should follow."""
+
+
+class Saved(Changed):
     left_out: list[str] = []
     """The paths that were written and are not in the commit, since git ignores them or they lie beside the tree."""
 
@@ -75,7 +80,7 @@ class CommandRequest(AtCommit):
     max_characters: int = Field(ge=200, le=200_000)
 
 
-class CommandResult(AtCommit):
+class CommandResult(Changed):
     exit_code: int
     limit: Limit | None
     """The sandbox limit that stopped it."""
@@ -84,3 +89,8 @@ class CommandResult(AtCommit):
     """Both streams, with no colour codes. If too long, its two ends, and between them the file that has all of it."""
     left_out: list[str] = []
     """A line for each change that could not be committed, with the reason. Ignored files and caches are not listed."""
+
+
+class InstallRequest(AtCommit):
+    since: ObjectId | None = None
+    """Nothing is done unless the dependencies differ from this commit's. By default, from the user's."""

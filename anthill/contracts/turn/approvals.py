@@ -25,7 +25,7 @@ class Ask(Wire):
 
     action: GatedAction
     tool: str
-    """`fetch`, `merge`, an MCP tool's name, or a model's."""
+    """`fetch`, `install`, `merge`, an MCP tool's name, or a model's."""
     arguments: dict[str, Any]
     """Everything that determines what the call would do."""
     key: str | None = Field(default=None, exclude_if=not_)

@@ -5,6 +5,7 @@ from typing import Annotated, Any, ClassVar, Literal
 from pydantic import Field
 
 from anthill.base.wire import Wire
+from anthill.contracts.installation import Installation
 from anthill.contracts.turn.approvals import Ask, Clearance
 from anthill.contracts.turn.models import Message, Reasoning
 from anthill.contracts.turn.tools import Tool
@@ -86,6 +87,8 @@ class Step(Wire):
     """The ant's summary, if it submitted. The gate's answer then follows as a step of its own."""
     caveat: str = ""
     """What it submitted with that."""
+    installations: list[Installation] = []
+    """What followed from its changes to manifests."""
     is_verdict: bool = False
     """It is the gate's answer."""
     fault: Fault | None = None

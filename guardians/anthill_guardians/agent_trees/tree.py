@@ -3,9 +3,11 @@
 import asyncio
 import os
 import shutil
+from collections.abc import Coroutine
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import Any, TypeVar
 
 from anthill.base.disks import free_bytes, require_room
 from anthill.base.errors import Refusal
@@ -13,14 +15,17 @@ from anthill.base.files import write_private
 from anthill.base.redaction import Redactor
 from anthill.base.wire import Wire
 from anthill.contracts.guardians import trees
+from anthill.source.dependencies import lists_dependencies
 from anthill_guardians.agent_trees import output
+from anthill_guardians.agent_trees.changes import MAX_FILE_BYTES, Changes
 from anthill_guardians.agent_trees.checkout import Checkout
 from anthill_guardians.agent_trees.files import Files
-from anthill_guardians.repository import GitError
+from anthill_guardians.repository import REGULAR, GitError
 from anthill_guardians.sandbox.isolation import Job
 from anthill_guardians.sandbox.process import Ran
 from anthill_guardians.sandbox.sandbox import JOB_FOLDERS, make_job_folders, remove
 from anthill_guardians.sandbox.watchdog import are_too_big
+from anthill_guardians.texts import as_bytes
 from anthill_guardians.toolchains.caches import restore_caches
 from anthill_guardians.toolchains.linking import link_toolchain
 from anthill_guardians.trees import output_redactor
@@ -29,10 +34,23 @@ from anthill_guardians.workspace import Workspace, WorkspaceContext
 MAX_COMMAND_BYTES = 120 * 2**10
 """Linux allows an argument 128 KiB."""
 KEPT_OUTPUTS = 20
+_REPLACED = "Everything: the tree, or a folder beside it, was removed or replaced. It is restored."
+T = TypeVar("T")
 
 
 class Stopped(Exception):
     """The request's caller hung up, or was fenced."""
+
+
+async def unless_stopped(work: Coroutine[Any, Any, T], stop: asyncio.Event) -> T:
+    task, stopped = asyncio.create_task(work), asyncio.create_task(stop.wait())
+    await asyncio.wait([task, stopped], return_when=asyncio.FIRST_COMPLETED)
+    task.cancel()
+    stopped.cancel()
+    await asyncio.wait([task])
+    if task.cancelled():
+        raise Stopped
+    return task.result()
 
 
 class _Record(Wire):
@@ -45,7 +63,7 @@ class _Record(Wire):
 class AgentTree:
     def __init__(self, context: WorkspaceContext, workspace: Workspace, records: Path) -> None:
         """`records` is a folder that no command can reach."""
-        self._context, self._workspace, self._records = context, workspace, records
+        self._context, self.workspace, self._records = context, workspace, records
         self._tools = workspace.toolchain()
         self._root = context.sandbox.lasting_root(records.name)
         self._given = records / "given"  # a copy of each file that is put beside the tree, for a rebuild
@@ -55,6 +73,7 @@ class AgentTree:
         self._redact = Redactor()
         self._unmeasured_bytes = 0
         self._told: set[str] = set()
+        self._links = self._tools.links
         self.epoch = self._record.epoch
         self.is_on_disk = False
         self.files = Files(self._root, context.sandbox)
@@ -83,7 +102,7 @@ class AgentTree:
 
     async def offer(self, base: str, commit: str) -> None:
         await self._require(base, commit)
-        patch = await self._workspace.repository.git("diff-tree", "-p", "--binary", base, commit)
+        patch = await self.workspace.repository.git("diff-tree", "-p", "--binary", base, commit)
         await self._give(trees.OFFERED_PATCH.removeprefix("../"), patch)
 
     async def save(self, request: trees.SaveRequest, message: str) -> trees.Saved:
@@ -104,7 +123,24 @@ class AgentTree:
         except GitError as error:
             raise Refusal(f"nothing was saved: {error}") from None
         names = map(self.files.shown, contents)
-        return trees.Saved(commit=commit, left_out=[name for name in names if name not in changes.written])
+        return trees.Saved(
+            commit=commit,
+            left_out=[name for name in names if name not in changes.written],
+            changes_manifest=_has_manifest(changes),
+        )
+
+    async def put(self, parent: str, texts: dict[str, str], message: str) -> str:
+        """Commits lock files, which may be larger than an ant's edit."""
+        entries, repository = await self.workspace.repository.entries(parent), self.workspace.repository
+        old = await repository.read([entries[path].blob for path in texts], MAX_FILE_BYTES)
+        contents = {
+            path: as_bytes(text.replace("\r\n", "\n"), old.get(entries[path].blob, b""), path)
+            for path, text in texts.items()
+        }
+        changed = [
+            (path, REGULAR, content) for path, content in contents.items() if content != old.get(entries[path].blob)
+        ]
+        return await repository.edit(parent, changed, message) if changed else parent
 
     async def run(self, request: trees.CommandRequest, message: str | None, stop: asyncio.Event) -> trees.CommandResult:
         """With no `message`, what the command changes is undone."""
@@ -112,26 +148,20 @@ class AgentTree:
             raise Refusal(f"a command may have {MAX_COMMAND_BYTES // 2**10} KiB; write a script, and run that")
         require_room(self._root)
         free = free_bytes(self._root)
-        command, stopped = asyncio.create_task(self._execute(request)), asyncio.create_task(stop.wait())
-        await asyncio.wait([command, stopped], return_when=asyncio.FIRST_COMPLETED)
-        command.cancel()
-        stopped.cancel()
-        await asyncio.wait([command])
-        if command.cancelled():
-            raise Stopped
-        ran, commit = command.result(), request.commit
+        ran, commit = await unless_stopped(self._execute(request), stop), request.commit
         if ran.limit == "disk" or await self._is_too_big(free - free_bytes(self._root)):
             await self.remove()
-            ran, left_out = replace(ran, limit="disk"), [f"Everything: {self._over_disk_limit()}."]
+            ran, changes = replace(ran, limit="disk"), Changes(left_out=[f"Everything: {self._over_disk_limit()}."])
         else:
-            commit, left_out = await self._commit(request.commit, message)
+            commit, changes = await self._commit(request.commit, message)
         return trees.CommandResult(
             commit=commit,
             exit_code=ran.exit_code,
             limit=ran.limit,
             seconds=ran.seconds,
             output=await self._shown_output(ran, request.max_characters),
-            left_out=left_out,
+            left_out=changes.left_out,
+            changes_manifest=_has_manifest(changes),
         )
 
     async def _execute(self, request: trees.CommandRequest) -> Ran:
@@ -139,11 +169,13 @@ class AgentTree:
 
         async def attempt() -> Ran:
             self.checkout.commit = None
-            variables = await asyncio.to_thread(link_toolchain, self.files.tree, self._tools)
+            tools = await self.workspace.dependencies.toolchain_at(request.commit, self._tools)
+            await self._unlink_modules(tools.links)
+            variables = await asyncio.to_thread(link_toolchain, self.files.tree, tools)
             timeout = min(request.timeout or longest, longest)
             command = f"exec 2>&1; {request.command}"
-            job = Job(command, self._root, timeout, variables, self._tools.readable, keep_tmp=True)
-            return await self._workspace.backing.run(job, request.commit, asked=request.command)
+            job = Job(command, self._root, timeout, variables, tools.readable, keep_tmp=True)
+            return await self.workspace.backing.run(job, request.commit, asked=request.command)
 
         async def again() -> Ran:
             await self.bring_to(request.commit)
@@ -152,22 +184,28 @@ class AgentTree:
         async with sandbox.slot():
             return await sandbox.retry_if_interrupted(attempt, again)
 
-    async def _commit(self, parent: str, message: str | None) -> tuple[str, list[str]]:
-        """The commit that the ant's files are now at, and why any change is not in it."""
+    async def _unlink_modules(self, links: dict[str, str]) -> None:
+        """Removes each node_modules whose packages differ from `links`, so that it is made again."""
+        for name in {name.partition("node_modules")[0] for name, _ in links.items() ^ self._links.items()}:
+            if (self.files.tree / name).resolve() == self.files.tree.resolve() / name:
+                await remove(self.files.tree / name / "node_modules")
+        self._links = links
+
+    async def _commit(self, parent: str, message: str | None) -> tuple[str, Changes]:
+        """The commit that the ant's files are now at, what it changed, and why any change is not in it."""
         if not self._is_whole():
-            return parent, ["Everything: the tree, or a folder beside it, was removed or replaced. It is restored."]
+            return parent, Changes(left_out=[_REPLACED])
         try:
             if message is None:
                 changes = await self.checkout.changes()
-                return parent, ["Everything: this turn may not write."] * bool(changes.written or changes.removed)
+                has_changed = bool(changes.written or changes.removed)
+                return parent, Changes(left_out=["Everything: this turn may not write."] * has_changed)
             commit, changes = await self.checkout.commit_changes(parent, message)
         except GitError as error:
-            return parent, [f"Everything, and it is undone: {error}"]
+            return parent, Changes(left_out=[f"Everything, and it is undone: {error}"])
         told, self._told = self._told, set(changes.left_out)  # a file that is left out stays, and is found again
-        return commit, [
-            *(line for line in changes.left_out if line not in told),
-            *await self.checkout.overlay_changes(),
-        ]
+        untold = [line for line in changes.left_out if line not in told]
+        return commit, replace(changes, left_out=[*untold, *await self.checkout.overlay_changes()])
 
     async def _build(self, first_commit: str) -> None:
         await self.remove()
@@ -177,14 +215,15 @@ class AgentTree:
             self._root.mkdir(mode=0o700)
             make_job_folders(self._root)
             await self.checkout.create(first_commit, self._furnish)
-            self._redact = await output_redactor(self._workspace.repository, first_commit, self._tools)
+            self._redact = await output_redactor(self.workspace.repository, first_commit, self._tools)
         except BaseException:
             await self.remove()
             raise
 
     def _furnish(self) -> None:
         link_toolchain(self.files.tree, self._tools)
-        restore_caches(self._workspace.caches, self._root)
+        self._links = self._tools.links
+        restore_caches(self.workspace.caches, self._root)
         self._given.mkdir(mode=0o700, exist_ok=True)  # the root gets its mode
         shutil.copytree(self._given, self._root, dirs_exist_ok=True)
 
@@ -232,5 +271,9 @@ class AgentTree:
 
     async def _require(self, *commits: str) -> None:
         for commit in commits:
-            if await self._workspace.repository.git("cat-file", "-t", commit, ok=(0, 128)) != b"commit\n":
+            if await self.workspace.repository.git("cat-file", "-t", commit, ok=(0, 128)) != b"commit\n":
                 raise Refusal(f"this colony has no commit {commit}")
+
+
+def _has_manifest(changes: Changes) -> bool:
+    return any(map(lists_dependencies, (*changes.written, *changes.removed)))

@@ -42,7 +42,7 @@ class Antking:
         enter = f"cd ./{shlex.quote(safe_path(request.cwd))} || exit; " if request.cwd else ""
         async with workspace.tree(commit) as tree:
             job = self._job(enter + request.cmd, tree.root, request)
-            job = replace(job, variables=tree.variables, readable=workspace.toolchain().readable)
+            job = replace(job, variables=tree.variables, readable=tree.readable)
             ran = await workspace.backing.run(job, commit, asked=request.cmd)
             redact = await tree.redactor()
         return replace(ran, stdout=redact(ran.stdout), stderr=redact(ran.stderr))

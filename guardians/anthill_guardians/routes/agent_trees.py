@@ -7,13 +7,16 @@ from fastapi import APIRouter, Header, Request
 
 from anthill.base.errors import Refusal
 from anthill.contracts.guardians import trees
+from anthill.contracts.installation import Installation
+from anthill.contracts.turn.approvals import Ask
 from anthill.contracts.turn.grants import Grant
 from anthill.contracts.turn.turns import Action
 from anthill.serving.app import while_connected
-from anthill_guardians.agent_trees import reading
+from anthill_guardians.agent_trees import installing, reading
 from anthill_guardians.agent_trees.registry import AgentTrees
 from anthill_guardians.agent_trees.tree import AgentTree
 from anthill_guardians.callers import Caller
+from anthill_guardians.permits import require_approval
 from anthill_guardians.routes.audited import AUDIT_START, AuditedRoute, CallerDep
 
 Epoch = Annotated[int, Header(alias=trees.EPOCH_HEADER, ge=0, lt=2**63)]
@@ -48,6 +51,19 @@ def agent_tree_routes(agent_trees: AgentTrees) -> APIRouter:
         grant = _grant(caller, "run")
         message = _message(grant) if caller.may("write") else None
         work = agent_trees.use(grant, epoch, body.commit, lambda tree, stop: tree.run(body, message, stop))
+        return await while_connected(request, work)
+
+    @router.post("/antking/tree/install", dependencies=AUDIT_START)
+    async def install(body: trees.InstallRequest, caller: CallerDep, epoch: Epoch, request: Request) -> Installation:
+        grant = _grant(caller, "write")
+
+        def ask(added: list[str], removed: list[str]) -> None:
+            arguments = {"packages": added, "removed": removed}
+            require_approval(request, Ask(action="dependency_change", tool="install", arguments=arguments))
+
+        work = agent_trees.use(
+            grant, epoch, body.commit, lambda tree, stop: installing.install(tree, body, _message(grant), stop, ask)
+        )
         return await while_connected(request, work)
 
     return router

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from anthill.base.errors import AnthillError
+from anthill.base.errors import AnthillError, Refusal
 from anthill.contracts.guardians.workspaces import MAX_TEXT_BYTES, Preparation, Toolchain
 from anthill_guardians.environments import Environments, Setup
 from anthill_guardians.repository import Repository
@@ -17,6 +17,14 @@ class RunnerEnvironments(Environments):
         super().__init__(folder, installer or runner)
         self._runner = runner
         self._installer = installer
+
+    async def installer(self) -> tuple[Sandbox, dict[str, str]]:
+        if self._installer is None:
+            raise Refusal("This stack has no installer.")
+        if fault := await self._installer.isolation_fault(setup=True):
+            raise Refusal(f"The installer's sandbox does not work ({fault}).")
+        variables = (await self._installer.toolchain()).variables
+        return self._installer, {name: value for name, value in variables.items() if not name.endswith("PATH")}
 
     async def prepare(self, repository: Repository, request: Preparation) -> Toolchain:
         if self._installer is None:

@@ -26,9 +26,10 @@ def link_toolchain(tree: Path, tools: Toolchain) -> dict[str, str]:
     mirrored: list[Path] = []
     for name, target in sorted(tools.links.items()):  # a folder comes before the links in it
         place, source = tree / name, Path(target)
-        if any(map(Path(os.path.realpath(place.parent)).is_relative_to, mirrored)) and place.is_symlink():
+        is_mirrored = any(map(Path(os.path.realpath(place.parent)).is_relative_to, mirrored))
+        if is_mirrored and place.is_symlink():
             place.unlink()
-        if not os.path.isdir(place.parent) or not make_way(place, tree):  # noqa: PTH112 (it never raises)
+        if not (is_mirrored or os.path.isdir(place.parent)) or not make_way(place, tree):  # noqa: PTH112 (it never raises)
             continue
         if place.name == "node_modules" and source.is_absolute() and _is_readable(source, tools.readable):
             mirror_modules(source, place, Moves(origin | {target: str(place)}), tools.copies)

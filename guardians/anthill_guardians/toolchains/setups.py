@@ -45,9 +45,14 @@ def setup_variables(root: Path, tools: Toolchain) -> dict[str, str]:
     if "CARGO_HOME" in given:
         write_new(root / "cargo/config.toml", cargo_config(Path(given["CARGO_HOME"])), root)
     write_new(root / "home/.mavenrc", 'set -- "$@" "-Dmaven.repo.local=$MAVEN_REPOSITORY"\n', root)
-    mirrors = {name: given[known] for known, names in _MIRRORS.items() if given.get(known) for name in names}
+    mirrors = mirror_variables(given)
     stores = {name: str(root / folder) for name, folder in _STORES.items()}
     return mirrors | _lasting(root, tools) | stores | _WHILE_INSTALLING | {"VIRTUAL_ENV": str(root / "venv")}
+
+
+def mirror_variables(given: dict[str, str]) -> dict[str, str]:
+    """Tells the other installers what pip and npm were told."""
+    return {name: given[known] for known, names in _MIRRORS.items() if given.get(known) for name in names}
 
 
 def installed_toolchain(root: Path, tools: Toolchain, kept: list[Path], folders: list[str]) -> Toolchain:

@@ -13,6 +13,7 @@ from anthill.clients.tree import TreeClient
 from anthill.contracts.turn.models import Message
 from anthill.contracts.turn.turns import MAX_SUMMARY_CHARACTERS, AgentFormat, Fault, Step
 from anthill_cells.agent.calls import CUT_OFF, Call, answer_of, find_calls, fit_to_send
+from anthill_cells.agent.installing import Installer
 from anthill_cells.agent.toolbox import BadCall, Toolbox, first_problem, plain_name
 from anthill_cells.conversation import Conversation, Denied
 from anthill_cells.model import Reply
@@ -52,7 +53,7 @@ class Actor:
     async def _run_all(self, reply: Reply, calls: list[Call], context: CallContext) -> Step:
         """A submit runs last, and only if nothing else went wrong."""
         before, room, results, lines = context.commit, self._step_room, list[Message](), list[str]()
-        tools = list[Tool]()
+        tools, installer = list[Tool](), Installer(self._conversation, context)
         for index, call in enumerate(sorted(calls, key=_is_submit)):
             context.key, context.remark = f"{len(self._conversation.replies) + 1}.{index}", ""
             context.room, subject = max(min(room, self._call_room), _FEWEST_CHARACTERS), ""
@@ -63,7 +64,10 @@ class Actor:
                     raise Refusal(f"A reply may make at most {MAX_CALLS} calls.")
                 if isinstance(tool, Submit) and index < len(calls) - 1:
                     raise Refusal("Submit only once.")
-                result = await self._run(tool, context)
+                if isinstance(tool, Submit):
+                    await installer.before_submit()
+                began_at = context.commit
+                result = await self._run(tool, context) + await installer.after_call(began_at)
             except (Refusal, Denied) as refusal:
                 result, context.remark = context.fitted(f"Error: {refusal}"), str(refusal).partition("\n")[0]
                 context.has_failed |= not _is_submit(call)
@@ -86,6 +90,7 @@ class Actor:
             lines=lines,
             submitted=context.submitted,
             caveat=context.caveat,
+            installations=installer.done,
             fault=None if tools else "cut_off" if reply.cut_off else "bad_call",
             unsent=is_unsent,
             fingerprint=hashlib.sha256(made.encode()).hexdigest()[:16] if tools else "",
@@ -104,11 +109,13 @@ class Actor:
     async def _take_text(self, reply: Reply, answer: str, context: CallContext) -> Step:
         """Models that were trained in other harnesses end with a summary, or answer with code."""
         files, has_changed, lines = dict[str, str](), context.commit != context.judged, []
+        installer = Installer(self._conversation, context)
         try:
             files = await edited_files(answer, False, self._form.targets, context.text)
             if has_changed:  # a summary may quote old code, which must not undo the work
                 raise Refusal("it may only have been a quotation. To change a file, call edit")
             await context.save(files)
+            await installer.after_call(context.judged)
             answer, lines = "", [clipped(f"edit {path}", Step.LINE_CHARACTERS) for path in files]
         except Refusal as refusal:
             if files or (not has_changed and ("```" in answer or "<<<<<" in answer)):
@@ -118,7 +125,11 @@ class Actor:
             return self._fault(reply, "talk", f"said: {answer}" if answer else "gave an empty reply", _GO_ON)
         lines.append(clipped(f"submit {answer}", Step.LINE_CHARACTERS))
         return Step(
-            messages=[reply.message], commit=context.commit, lines=lines, submitted=answer[:MAX_SUMMARY_CHARACTERS]
+            messages=[reply.message],
+            commit=context.commit,
+            lines=lines,
+            submitted=answer[:MAX_SUMMARY_CHARACTERS],
+            installations=installer.done,
         )
 
     def _fault(self, reply: Reply, fault: Fault, line: str, told: str) -> Step:

@@ -31,6 +31,7 @@ class CallContext:
     """A call of this reply was refused, or a command failed. The ant must see that before it submits."""
     submitted: str | None = None
     caveat: str = ""
+    changed_manifest: bool = False
 
     async def text(self, path: str) -> str | None:
         """None if there is no such file."""
@@ -45,7 +46,7 @@ class CallContext:
     async def save(self, files: dict[str, str]) -> str:
         """Returns any warning."""
         saved = await self.files.save(SaveRequest(commit=self.commit, files=files))
-        self.commit = saved.commit
+        self.commit, self.changed_manifest = saved.commit, saved.changes_manifest
         return "".join(f"\n{path} is ignored or temporary, and will not be submitted." for path in saved.left_out)
 
     def fitted(self, text: str) -> str:

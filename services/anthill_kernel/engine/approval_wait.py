@@ -58,6 +58,9 @@ class ApprovalWait:
             summary = f"Call {ask.tool} on the paid back end {ask.arguments['backend']}, by {ask.arguments['by']}"
         elif ask.action == "outside_http":
             summary = f"{ask.arguments['method']} {ask.arguments['url']}"
+        elif ask.action == "dependency_change":
+            parts = (("install", ask.arguments["packages"]), ("remove", ask.arguments["removed"]))
+            summary = "Dependencies: " + "; ".join(f"{verb} {', '.join(names)}" for verb, names in parts if names)
         else:
             summary = f"Call {ask.tool} with {json.dumps(ask.arguments, ensure_ascii=False)}"
 

@@ -6,10 +6,13 @@ from typing import Any
 from anthill.base.text import clipped
 from anthill.contracts.turn.models import Message
 from anthill.contracts.turn.turns import Directions, Report, Step, TurnSpec
-from anthill.events.board import TurnStepped
+from anthill.events import Payload
+from anthill.events.board import DependenciesInstalled, TurnStepped
 from anthill_kernel.engine.hooks import Hooks
 from anthill_kernel.state.colony import Colony
 from anthill_kernel.state.core import Turn
+
+_DETAIL_CHARACTERS = 500
 
 
 class StepRecorder:
@@ -57,5 +60,14 @@ class StepRecorder:
             body=await self._colony.keep(step),
             sources=sources,
         )
+        events: list[Payload] = [stepped]
+        events += [
+            DependenciesInstalled(
+                **stepped.model_dump(include={"turn_id", "task_id", "ant_id"}),
+                **one.model_dump(include={"installed", "failed", "written"}),
+                detail=clipped(" ".join(one.problems), _DETAIL_CHARACTERS),
+            )
+            for one in step.installations
+        ]
         turns = self._colony.state.turns
-        await self._colony.decide(lambda: [stepped] if opened.turn_id in turns else [], cause=self._turn.seq)
+        await self._colony.decide(lambda: events if opened.turn_id in turns else [], cause=self._turn.seq)

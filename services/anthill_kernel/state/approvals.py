@@ -30,6 +30,12 @@ class ApprovalsState(BaseModel):
     """For each open turn, those of its requests that have a verdict."""
     refusals: dict[str, approvals.ApprovalResolved] = {}
     """For each open task, the last denial of one of its candidates."""
+    packages: list[str] = []
+    """Those that a person allowed to be installed, and after a minus those allowed to be removed."""
+    installed: list[str] = []
+    """Those that were installed, whether or not a person was asked."""
+    lock_blobs: list[str] = []
+    """What the installer wrote."""
 
     def next_id(self, colony_id: str) -> str:
         """The id starts with the colony's, so that a request can be found with no index."""
@@ -46,6 +52,9 @@ class ApprovalsState(BaseModel):
                 self.pending[asked.request_id] = Request(asked=asked, seq=event.seq, ts=event.ts, moot_since=moot_since)
             case approvals.ApprovalResolved() as resolved:
                 self._resolve(resolved)
+            case board.DependenciesInstalled() as done:
+                self.installed = sorted({*self.installed, *done.installed})
+                self.lock_blobs = sorted({*self.lock_blobs, *done.written.values()})
             case board.TurnEnded(turn_id=turn_id):
                 self.answered.pop(turn_id, None)
                 self._mark_moot(event, turn_id)
@@ -59,6 +68,16 @@ class ApprovalsState(BaseModel):
     def _resolve(self, resolved: approvals.ApprovalResolved) -> None:
         request = self.pending.pop(resolved.request_id)
         request.resolved, self.verdicts[resolved.request_id] = resolved, resolved.verdict
+        if (
+            (ask := request.asked.ask).action == "dependency_change"
+            and resolved.turn_id
+            and resolved.verdict == "approved"
+        ):
+            self.packages = [
+                *self.packages,
+                *ask.arguments["packages"],
+                *(f"-{one}" for one in ask.arguments["removed"]),
+            ]
         if resolved.turn_id and not request.moot_since:
             self.answered.setdefault(resolved.turn_id, []).append(request)
         elif resolved.candidate_id and resolved.verdict == "denied":

@@ -1962,7 +1962,7 @@ export interface Passage {
 export interface PendingApproval {
   action: "cloud_escalation" | "dependency_change" | "delete" | "merge" | "outside_http" | "mcp_tool";
   /**
-   * `fetch`, `merge`, an MCP tool's name, or a model's.
+   * `fetch`, `install`, `merge`, an MCP tool's name, or a model's.
    */
   tool: string;
   /**

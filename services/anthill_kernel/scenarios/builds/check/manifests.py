@@ -4,10 +4,11 @@ import json
 import posixpath
 import re
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any
 
 from anthill.contracts.guardians.diffs import FileDiff
+from anthill.source.dependencies import DependencyChanges, dependency_changes, locks_of
 from anthill.source.manifests import read_manifest
 
 _MANIFEST = re.compile(
@@ -50,6 +51,24 @@ def steers_check(file: FileDiff) -> bool:
         return True
     runners = any(is_runner(one.name) for one in old.dependencies ^ new.dependencies)
     return runners or old.rest != new.rest or bool(new.elsewhere - old.elsewhere)
+
+
+def changes_in(diff: Iterable[FileDiff]) -> DependencyChanges:
+    return dependency_changes({file.path: (file.old_text, file.new_text) for file in diff})
+
+
+def left_undone(diff: Sequence[FileDiff], paths: Collection[str], installed: Collection[str]) -> list[str]:
+    """What a result's change of dependencies lacks. `paths` are its files."""
+    changes, changed = changes_in(diff), {file.path for file in diff}
+    locks = {lock for path in changes.manifests for lock in locks_of(path, paths)}
+    return [
+        *(
+            f"{one} was not installed, so nothing was tested with it"
+            for one in changes.packages
+            if one not in installed
+        ),
+        *(f"{lock} was not brought up to date" for lock in sorted(locks - changed)),
+    ]
 
 
 def _locked(path: str, text: str) -> set[str] | None:

@@ -10,10 +10,13 @@ from anthill.contracts.turn.approvals import MAX_DIFF_CHARACTERS, Ask
 from anthill.events import Payload
 from anthill.events.approvals import ApprovalRequested
 from anthill.source.compiled import outline_of
+from anthill.source.dependencies import is_plain_change, manifest_or_empty
+from anthill.source.manifests import is_readable
 from anthill.source.outline import Definition
-from anthill_kernel.scenarios.builds.check.manifests import is_manifest
+from anthill_kernel.scenarios.builds.check.manifests import changes_in, is_manifest
 from anthill_kernel.scenarios.builds.check.project import Project
 from anthill_kernel.scenarios.builds.state import BuildColony, Candidate
+from anthill_kernel.state.approvals import ApprovalsState
 
 _MERGE_ACTIONS: tuple[GatedAction, ...] = ("dependency_change", "delete", "merge")
 _NAMES_SHOWN, _NAMES_KEPT = 3, 100
@@ -26,11 +29,14 @@ class Question:
     removed: list[str]
 
 
-def question_about(diff: Sequence[FileDiff], gated: Iterable[GatedAction]) -> Question | None:
+def question_about(
+    diff: Sequence[FileDiff], gated: Iterable[GatedAction], approvals: ApprovalsState | None = None
+) -> Question | None:
     """One approval covers the whole change. It is requested under the most specific gated action."""
     manifests = [file.path for file in diff if is_manifest(file.path)]
     removed = [name for file in diff for name in _removed(file)]
-    applies = {"dependency_change": manifests, "delete": removed, "merge": True}
+    is_allowed = approvals is not None and _was_allowed([file for file in diff if is_manifest(file.path)], approvals)
+    applies = {"dependency_change": manifests and not is_allowed, "delete": removed, "merge": True}
     action = next((action for action in _MERGE_ACTIONS if action in gated and applies[action]), None)
     return Question(action, manifests, removed) if action else None
 
@@ -52,7 +58,7 @@ class Consent:
         if candidate.consent == "given" or not any(action in self.gated for action in _MERGE_ACTIONS):
             return None
         diff = await self._project.diff(candidate.submitted.base, candidate.submitted.commit)
-        return await asyncio.to_thread(question_about, diff, self.gated)
+        return await asyncio.to_thread(question_about, diff, self.gated, self._colony.folds.approvals)
 
     def leave(self, candidate: Candidate) -> None:
         """Leaves a candidate at the gate of a stopping colony. Approval is requested if the colony is extended."""
@@ -84,6 +90,22 @@ class Consent:
             return [] if colony.state.stopping else [request]
 
         await colony.decide(requested, cause=candidate.latest)
+
+
+def _was_allowed(manifests: list[FileDiff], approvals: ApprovalsState) -> bool:
+    """Whether they change only the packages that a person has allowed, and the locks as the installer wrote them."""
+    changes = changes_in(manifests)
+    asked = {*changes.packages, *(f"-{name}" for name in changes.removed)}
+
+    def is_allowed(file: FileDiff) -> bool:
+        is_written = bool(file.new and file.new.blob in approvals.lock_blobs)
+        if not is_readable(file.path):
+            return is_written
+        old, new = (manifest_or_empty(file.path, text) for text in (file.old_text, file.new_text))
+        is_plain = file.path in changes.manifests and is_plain_change(file.path, file.old_text, file.new_text)
+        return is_plain and (is_written or new.indirect <= old.indirect)
+
+    return bool(asked) and asked <= {*approvals.packages} and all(map(is_allowed, manifests))
 
 
 def _removed(file: FileDiff) -> list[str]:
