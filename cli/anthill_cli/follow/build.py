@@ -13,6 +13,7 @@ _SPEND_SECONDS = 1
 _SHOWN = {
     *("model.found", "baseline.measured", "task.posted", "turn.stepped", "plan.discarded", "merged"),
     *("tests.written", "tests.revised", "flaky.found", "project_file.read", "check.found"),
+    "dependencies.installed",
 }
 
 

@@ -20,7 +20,7 @@ _SHOWN = {
 }
 _INDENTED = {
     *("turn.opened", "turn.stepped", "turn.ended", "candidate.submitted", "candidate.rejected"),
-    *("plan.discarded", "vote.held"),
+    *("plan.discarded", "vote.held", "dependencies.installed"),
     *("task.diagnosed", "task.ordered", "task.negotiated", "advice.given", "advice.discarded", "council.spoke"),
     *("ant.assessed", "note.posted", "quiz.read", "quiz.replied", "quiz.blocked"),
     *("citizen.spoke", "citizen.reflected"),

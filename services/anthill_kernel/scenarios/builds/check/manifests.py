@@ -60,14 +60,11 @@ def changes_in(diff: Iterable[FileDiff]) -> DependencyChanges:
 def left_undone(diff: Sequence[FileDiff], paths: Collection[str], installed: Collection[str]) -> list[str]:
     """What a result's change of dependencies lacks. `paths` are its files."""
     changes, changed = changes_in(diff), {file.path for file in diff}
-    locks = {lock for path in changes.manifests for lock in locks_of(path, paths)}
+    # Cargo keeps no ranges in its lock, which may therefore rightly stay as it is.
+    locks = {lock for path in changes.manifests for lock in locks_of(path, paths) if "Cargo" not in lock}
     return [
-        *(
-            f"{one} was not installed, so nothing was tested with it"
-            for one in changes.packages
-            if one not in installed
-        ),
-        *(f"{lock} was not brought up to date" for lock in sorted(locks - changed)),
+        *(f"installing the new dependency {one}" for one in changes.packages if one not in installed),
+        *(f"bringing {lock} up to date" for lock in sorted(locks - changed)),
     ]
 
 

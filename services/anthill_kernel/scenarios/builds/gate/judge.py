@@ -15,6 +15,7 @@ from anthill.contracts.kernel.evidence import Evidence
 from anthill.events.build import GoalJudged, Score
 from anthill_kernel.scenarios.builds.check.alterations import Alterations
 from anthill_kernel.scenarios.builds.check.evaluator import Evaluator, Head, Mergeable
+from anthill_kernel.scenarios.builds.check.manifests import left_undone
 from anthill_kernel.scenarios.builds.check.project import Project
 from anthill_kernel.scenarios.builds.check.rejection import Rejection, named
 from anthill_kernel.scenarios.builds.check.rewritten import measure_rewritten
@@ -45,6 +46,7 @@ class Judgement:
 class Judge:
     def __init__(self, colony: BuildColony, project: Project, evaluator: Evaluator) -> None:
         self._work = colony.work
+        self._approvals = colony.folds.approvals
         self._goal = colony.state.request.task
         self._project = project
         self._evaluator = evaluator
@@ -72,7 +74,9 @@ class Judge:
         """The parts of the goal that code can see are missing."""
         project, base = self._project, self._work.base
         before, after = await project.codebase(base), await project.changed(base, commit)
-        return await asyncio.to_thread(reading.undone, self._goal, before, after, await project.diff(base, commit))
+        diff = await project.diff(base, commit)
+        undone = await asyncio.to_thread(reading.undone, self._goal, before, after, diff)
+        return undone + await asyncio.to_thread(left_undone, diff, after.paths, self._approvals.installed)
 
     async def _judge(self, candidate: Candidate, head: Head, commit: str) -> Judgement:
         work, submitted = self._work, candidate.submitted
