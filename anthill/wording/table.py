@@ -101,7 +101,7 @@ WORDING: dict[Topic, dict[str, tuple[Tone, str]]] = {
         "merged": ("good", "Merged {candidates}: {p.score.passing} passing, {n[failing]} failing"),
         "goal.judged": ("plain", "<shown_by?The change is shown by {shown_by}|No test shows the change>"),
         "goal.left": ("warn", "The agent changed nothing more, and said: {caveat}"),
-        "goal.reviewed": ("plain", "{reviewed}"),
+        "goal.reviewed": ("plain", "The review finds nothing undone"),
         "tests.written": ("plain", "Tests written: {all[files]}"),
         "tests.revised": ("warn", "Tests revised: {all[files]}"),
     },
@@ -153,6 +153,7 @@ _CASES: dict[tuple[str, object], tuple[Tone, str | None]] = {
     ("approval.resolved", "approved"): ("good", "{p.decided_by} approved {p.request_id}. {p.reason}"),
     ("approval.resolved", "denied"): ("bad", "{p.decided_by} denied {p.request_id}. {p.reason}"),
     ("approval.resolved", "timed_out"): ("bad", "Approval {p.request_id} timed out, which denies it. {p.reason}"),
+    ("goal.reviewed", True): ("warn", "<unusable?The review was unusable: {found}|The review finds undone: {found}>"),
     ("source.received", True): ("warn", "Source received. Left out: {all[left_out]}"),
     ("colony.imported", True): ("plain", "Restored from a backup"),
     ("task.closed", "solved"): ("good", None),
@@ -173,7 +174,7 @@ def sentence(event: Event, names: Names) -> Sentence:
     fields = vars(event.payload)
     fields = fields | vars(fields.get("score") or fields.get("ending") or event.payload)
     topic, tone, text = _BY_TYPE[event.type]
-    variant = bool(fields.get("left_out") or fields.get("warnings")) or next(
+    variant = any(map(fields.get, ("left_out", "warnings", "missing", "unusable"))) or next(
         (fields[name] for name in ("kind", "verdict", "usable", "restored", "status", "reason") if name in fields), None
     )
     tone, other_text = _CASES.get((event.type, "continues" if fields.get("continues") else variant), (tone, None))
@@ -220,8 +221,7 @@ def _derived(payload: Payload, names: Names) -> dict[str, str]:
         case build.GoalLeft():
             return {"caveat": clipped(payload.caveat, _MOST_QUOTED)}
         case build.GoalReviewed():
-            found = f"The review finds undone: {'; '.join(payload.missing) or 'nothing'}"
-            return {"reviewed": f"The review was unusable: {payload.unusable}" if payload.unusable else found}
+            return {"found": clipped(payload.unusable or "; ".join(payload.missing), _MOST_QUOTED)}
         case build.CandidateRejected():
             return {"candidate": names.of(payload.candidate_id)}
         case build.Merged():

@@ -13,6 +13,7 @@ _SHOWN = {
     *("colony.queued", "colony.reused", "colony.delayed", "model.awaited", "servers.allowed", "mode.chosen"),
     *("colony.paused", "colony.held", "colony.resumed", "colony.stepped", "colony.paced", "colony.extended"),
     *("guidance.given", "baseline.started", "approval.requested", "approval.resolved"),
+    *("goal.judged", "goal.left", "goal.reviewed"),
     *("attention.failed", "documents.missed", "recall.missed", "task.diagnosed", "conflict.injected"),
     *("council.called", "council.spoke", "council.decided", "council.adjourned", "council.measured"),
     *("task.negotiated", "factions.changed", "institution.founded", "institution.dissolved"),

@@ -20,7 +20,7 @@ interface Terms {
 const USUAL: Terms = {
   regretted: "the tests that failed at the start which still fail",
   merged: "merge",
-  solved: "Its tests pass.",
+  solved: "Its work is done.",
   hasProjects: false,
   keepsLessons: false,
 };

@@ -135,7 +135,7 @@ class BuildReporter(Reporter):
         match payload:
             case build.FirstCheckRan(score=score, tests_first=tests_first):
                 found = f"The first run of the check had {self._update_score(score)}."
-                text = "There was no check to go by, so the colony had to write its own." if tests_first else found
+                text = "No failing test showed the goal, so the colony had to prove it." if tests_first else found
                 self.file("The work", 10, "Work begins", text)
             case build.ModeChosen(mode=mode, reason=reason):
                 self.file("Notices", 3, f"The ants work in {mode} mode", sentence(f"That is because {reason}"), "mode")
@@ -148,6 +148,14 @@ class BuildReporter(Reporter):
                 fixes = f"{sum(map(len, clusters))} fixes for {self._title(task)} passed"
                 text = f"{fixes}, and behaved in {len(clusters)} ways. The vote was settled by: {payload.reason}."
                 self.file("The gate", 4, "Rival fixes go to a vote", text)
+            case build.GoalReviewed(missing=missing) if missing:
+                self.file("The gate", 7, "The reviewer finds work undone", " ".join(map(sentence, missing)))
+            case build.GoalReviewed(unusable=""):
+                self.file("The gate", 5, "The reviewer finds nothing undone", "It read the goal and the change.")
+            case build.GoalReviewed(unusable=why):
+                self.file("The gate", 5, "The review is unusable", sentence(why))
+            case build.GoalLeft(caveat=caveat):
+                self.file("The work", 6, "An ant changes nothing more", f"It said: {quoted(caveat)}")
             case colony.ColonyEnded(ending=ending) if ending.headline != ending.summary:
                 text = " ".join(map(sentence, ending.summary.split("\n")[1:]))
                 self.file("The gate", 11, "What the result rests on", text)

@@ -125,6 +125,15 @@ def test_a_colony_builds_and_serves_what_it_proposes_and_its_ant_replicates(colo
     assert all(guardian in audited for guardian in ("queen", "wiseoldant", "nurse"))
 
 
+def test_a_project_that_needs_review_is_served_and_earns_nothing(colony, model):
+    model.script = living(proposal("tripler", "Add the function `triple`."), HANG)
+    ant = colony.spawn()
+    assert colony.ended() == ["served"]
+    state = colony.state()
+    result = colony.stack.api.get(f"/colonies/{state['projects'][0]['colony_id']}/results").json()
+    assert (result["status"], list(state["cells"]), colony.ant(ant)["health"]) == ("needs_review", [ant], 100)
+
+
 def test_the_monitor_gives_a_life_colonys_signatures(colony, model):
     idea = json.loads(novel())
     asks = proposal(idea["name"], idea["description"], note="Anyone for maps?")
