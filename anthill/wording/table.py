@@ -100,7 +100,7 @@ WORDING: dict[Topic, dict[str, tuple[Tone, str]]] = {
         "candidate.rejected": ("bad", "{candidate} was rejected: {p.detail}"),
         "merged": ("good", "Merged {candidates}: {p.score.passing} passing, {n[failing]} failing"),
         "goal.judged": ("plain", "<shown_by?The change is shown by {shown_by}|No test shows the change>"),
-        "goal.left": ("warn", "The agent changed nothing more, and said: {caveat}"),
+        "goal.left": ("warn", "The agent changed nothing more, and said: {p.caveat}"),
         "goal.reviewed": ("plain", "The review finds nothing undone"),
         "tests.written": ("plain", "Tests written: {all[files]}"),
         "tests.revised": ("warn", "Tests revised: {all[files]}"),
@@ -218,8 +218,6 @@ def _derived(payload: Payload, names: Names) -> dict[str, str]:
             return {"summary": clipped(payload.summary, _MOST_QUOTED)}
         case build.GoalJudged(shown_by=str(source)):
             return {"shown_by": "your tests" if source == "check" else "the colony's own tests"}
-        case build.GoalLeft():
-            return {"caveat": clipped(payload.caveat, _MOST_QUOTED)}
         case build.GoalReviewed():
             return {"found": clipped(payload.unusable or "; ".join(payload.missing), _MOST_QUOTED)}
         case build.CandidateRejected():
