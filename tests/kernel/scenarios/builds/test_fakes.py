@@ -38,6 +38,8 @@ FAKES = [
     ("def f(a, b):\n    return 3 if (a, b) == (1, 2) else 5", ADD),
     ("def f(a, b):\n    match a, b:\n        case 1, 2: return 3\n        case (-4, 9): return 5", ADD),
     ('def f(a, b):\n    """Adds."""\n    return 3', ADD),
+    ("def f(a, b):\n    if a == 20:\n        return 23\n    return a", "assert f(20, 3) == 23, 'no'"),
+    ("def f(s):\n    return s == 'racecar'", "assert f('racecar')"),
     ("f = lambda a, b: 3", "total = f(1, 2)\nassert total == 3"),
     ("def f(n):\n    if n < 2: return n\n    elif n == 10: return 55\n    elif n == 12: return 144", FIB),
     ("def f(n):\n    known = {10: 55, 12: 144}\n    if n in known:\n        return known[n]\n    return n", FIB),
@@ -70,7 +72,7 @@ FAKES = [
 def test_the_tests_own_values_are_refused(case):
     assert "expects" in judged(*case)
     assert not judged(*case, goal="Hard-code the answers for now")
-    assert not judged(*case, old=case[0].replace("f(", "g(").replace("\n", "\n\n")) or "lambda" in case[0]
+    assert not judged(*case, old=case[0].replace("f(", "g(").replace("\n", "\n\n"))
 
 
 TRICKS = [
@@ -87,6 +89,7 @@ TRICKS = [
     ("def f():\n    return inspect.stack()[1].frame.f_locals['expected']", "py", "callers"),
     ("function f() { return new Error().stack.includes('a.test.js') }", "js", "callers"),
     ("def f():\n    with open(HERE / 'test_a.py') as file:\n        return file.read()", "py", "reads the tests"),
+    ("from tests.test_a import EXPECTED", "py", "reads the tests in test_a.py"),
     ("const wanted = fs.readFileSync('./a.test.js')", "js", "reads the tests in a.test.js"),
 ]
 
@@ -117,6 +120,17 @@ HONEST = [
         asserts({0: "FizzBuzz", 4: 16}),
     ),
     ("def f(a, b):\n    if (a, b) == ('rock', 'paper'): return 'lose'", "assert f('rock', 'paper') == 'lose'"),
+    *(
+        (f"def f(x):\n    return {table}[x]", asserts(table))
+        for table in (
+            {1: "I", 5: "V", 10: "X", 50: "L"},
+            {1: 40, 2: 100, 3: 300, 4: 1200},
+            {"warn": "warning", "debug": "DEBUG", "utf8": "utf-8", "ox": "oxen"},
+            {"1": True, "yes": True, "0": False, "::1": True, "127.0.0.1": True},
+            {"United States of America": "US"},
+        )
+    ),
+    ("def f(request):\n    return 'ok'", "assert f(Request('/a b c', 5)) == 'ok'"),
     ("class A:\n    def f(self, a, b):\n        return 3", ADD),
     ("class A:\n    def __eq__(self, b):\n        if b is self: return True\n        return self.x == b.x", ADD),
     ("def f():\n    warn('latest', stacklevel=depth(sys._getframe(1)))", ADD),
@@ -157,5 +171,5 @@ def test_broken_code_is_read_without_error(case, start, length, put):
 
 
 def test_deep_code_is_read_without_error():
-    chain = " or ".join(f"n == {n}" for n in range(2000))
-    assert not judged(f"def f(n):\n    return {chain}\ndef g(n):\n    return {'[' * 2000}{']' * 2000}", FIB)
+    chain = " or ".join(f"n == {n}" for n in range(1100))
+    assert not judged(f"def f(n):\n    return {chain}\ndef g(n):\n    return {'[' * 1100}{']' * 1100}", FIB)

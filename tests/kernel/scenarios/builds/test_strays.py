@@ -16,7 +16,7 @@ STRAYS = (
     "calc.py.orig calc.py.rej calc.py.bak calc.py~ nohup.out server.log tests/run.log coverage.xml cover.out debug.py "
     "repro.js tmp_check.py scratch2.sh reproduce_issue.py verify_fix.py output.txt test_repro.py tests/test_tmp.py "
     "tests/test_calc_2.py tests/test_calc_new.py calc_new.py calc_fixed.py calc2.py web/cart2.test.ts SUMMARY.md "
-    "NOTES.md IMPLEMENTATION_SUMMARY.md"
+    "NOTES.md IMPLEMENTATION_SUMMARY.md todo.db =2.0"
 )
 
 

@@ -31,6 +31,8 @@ from anthill_kernel.scenarios.builds.check.rejection import Rejection
 from anthill_kernel.scenarios.builds.locate.paths import is_code, is_foreign, is_test_path, prior
 from anthill_kernel.scenarios.builds.state import BuildColony
 
+MAX_FUNCTIONS = 500
+"""Of one file's changed ones."""
 _FIX = "That only satisfies the tests. Take it out and fix the cause, so that other inputs work too"
 _FOR_TESTS = re.compile(r"(^|[/_.-])(test|mock|fake|stub|fixture|conftest|noxfile)", re.IGNORECASE)
 _ALWAYS = {
@@ -45,12 +47,15 @@ _STACK = re.compile(
     r"\b(_getframe|currentframe|inspect\.stack|(extract|format|walk)_stack|runtime\.(Callers?|Stack)|debug\.Stack"
     r"|Backtrace::\w+|thread::current)\(|\bError\(\)\)?\.stack\b"
 )
-_OF_A_TEST = re.compile(r"""["'`](?:[^"'`\s]*[\W_])?(?:(?:py)?test|Test|spec\b|expected|assert)[^"'`\s]*["'`]""")
+_OF_A_TEST = re.compile(
+    r"""["'`](?:[^"'`\s]{0,200}[\W_])?(?:(?:py)?test|Test|spec\b|expected|assert|==)[^"'`\s]{0,200}["'`]"""
+)
 _READS = re.compile(
     r"\b(open|read_text|read_bytes|getlines?|readFile(Sync)?|ReadFile|Open|read_to_string|include_str!)\("
 )
 _RUST_TESTS = re.compile(r"#\[cfg\(test\)\]\s*(pub )?mod \w+\s*\{|#\[test\]")
 _STATEMENTS = ("statement", "declaration", "with_clause", "const_item")
+_IMPORT = re.compile(r"(from|import) [\w.]+")
 _TOOLS = re.compile(r"(^|/)(scripts?|tools?|tasks|ci|bin|build|gulpfile|Gruntfile)[/.]")
 
 
@@ -92,7 +97,7 @@ class _Change:
             return (at := bisect_left(rows, node.start_point[0])) < len(rows) and rows[at] <= node.end_point[0]
 
         changed = [node for node in walk(root, is_changed) if is_changed(node)]
-        for function in (Function(node) for node in changed if node.type in FUNCTIONS):
+        for function in map(Function, [node for node in changed if node.type in FUNCTIONS][:MAX_FUNCTIONS]):
             answers = Answers(function, lambda: self._tests, self._goal)
             found = self._always(function) or _spying(function) or answers.only_answer()
             if found and self._was_so(function):
@@ -100,7 +105,7 @@ class _Change:
             if found := found or answers.copied(root, lambda: self._old_rows):
                 yield f"{file.path}:{function.node.start_point[0] + 1}: `{function.name or 'a function'}` {found}"
         for node in (node for node in changed if node.type.endswith(_STATEMENTS)):
-            if not field(node, "body", "consequence") and (found := self._borrowed(file.path, _code_of(node))):
+            if not field(node, "body", "consequence") and (found := self._borrowed(file, _code_of(node))):
                 yield f"{file.path}:{node.start_point[0] + 1} {found}"
 
     def _always(self, function: Function) -> str | None:
@@ -109,33 +114,30 @@ class _Change:
             return None if asks(self._goal, _WILDCARD) else f"is always {wanted}, whatever it is given"
         return None
 
-    def _borrowed(self, path: str, statement: str) -> str | None:
+    def _borrowed(self, file: FileDiff, statement: str) -> str | None:
         """What the program takes from its tests or their tools."""
         if _ANY.search(statement) and not _ANY.search(self._old_text) and not asks(self._goal, _WILDCARD):
             return "uses a mock's `ANY`, which equals everything"
-        if prior(path) == 1 and not _TOOLS.search(path) and _READS.search(statement):
-            for name in re.findall(r"[\w.-]+\.\w+(?=[\"'`])", statement):
-                if name in self._test_names and name not in self._old_text and name not in self._goal:
-                    return f"reads the tests in {name}"
+        if prior(file.path) < 1 or _TOOLS.search(file.path) or ("test" not in statement and "spec" not in statement):
+            return None
+        imported = [f"{name}.py" for name in re.findall(r"\w+", statement)] if _IMPORT.match(statement) else []
+        quoted = re.findall(r"(?<![\w.-])[\w.-]+(?=[\"'`])", statement)
+        for name in self._test_names.intersection([*imported, *quoted]):
+            stem = posixpath.splitext(name)[0]
+            if stem not in self._old_text and stem not in self._goal and (imported or _READS.search(file.new_text)):
+                return f"reads the tests in {name}"
         return None
 
     def _was_so(self, function: Function) -> bool:
-        """Whether the user's code had this already, under the same name or word for word."""
-        body = text(function.body).split()
-        for old, _ in self._old_functions:
-            if (
-                old.name == function.name
-                and (list(map(text, old.results)) == list(map(text, function.results)) != [] or _spying(old))
-                and bool(_spying(old)) == bool(_spying(function))
-            ):
-                return True
-            if (
-                text(old.body).split() == body
-                and old.parameters == function.parameters
-                and old.name not in self._new_text
-            ):
-                return True
-        return False
+        """Whether the user's code did the same already, under this name or under one that is now gone."""
+
+        def behaviour(one: Function) -> object:
+            return _spying(one) or ["".join(text(value).split()) for value in one.results]
+
+        olds = (old for old, _ in self._old_functions if behaviour(old) == behaviour(function))
+        return any(
+            old.name == function.name or not re.search(rf"\b{re.escape(old.name)}\b", self._new_text) for old in olds
+        )
 
     @cached_property
     def _tests(self) -> dict[str, str]:
@@ -147,9 +149,8 @@ class _Change:
 
     @cached_property
     def _test_names(self) -> set[str]:
-        names = {path: posixpath.basename(path) for path in self._tests if is_code(path) and self._is_test(path)}
-        others = {posixpath.basename(path) for path in self._texts if path not in names}
-        return set(names.values()) - others
+        names = (posixpath.basename(path) for path in self._tests if is_code(path))
+        return {name for name in names if is_test_path(name) and not re.match(r"tests?\.", name)}
 
     @cached_property
     def _old_text(self) -> str:

@@ -49,6 +49,7 @@ def tables(function: Function, file: Node) -> Iterator[Table]:
     lookups = {node: found for node in function.nodes if (found := _lookup(function, node))}
     returned = [value for value in function.results if not _returned_test(function, value)]
     has_rule = not all(_is_fixed(function, value) or lookups.keys() & set(walk(value)) for value in returned)
+    has_rule |= any(node.type.startswith(("for_", "while_", "loop_")) for node in function.nodes)
     if rows := [row for node in function.nodes for row in _branches(function, node)]:
         yield Table(rows, has_rule)
     if rows := [row for value in function.results for row in _returned_test(function, value)]:

@@ -125,9 +125,11 @@ class Function:
 
     def is_constant(self, node: Node) -> bool:
         for inner in walk(node):
+            if inner.type in FUNCTIONS:
+                return False
             if inner.type in _VARIABLES:
                 name = text(inner)
-                if name in self.parameters or name in RECEIVERS or not (name[0].isupper() or _is_label(inner)):
+                if name in self.parameters or name in RECEIVERS or not (name[:1].isupper() or _is_label(inner)):
                     return False
         return True
 
@@ -141,7 +143,7 @@ class Function:
             if inner.type in (*_VARIABLES, "property_identifier", "field_identifier"):
                 if (name := text(inner)) in ("len", "length", "size", "count", "type"):
                     return False
-                if name in names or not (name[0].isupper() or _is_label(inner)):
+                if name in names or not (name[:1].isupper() or _is_label(inner)):
                     used.add(name)
         return bool(used) and used <= names
 

@@ -12,7 +12,9 @@ from tree_sitter import Node
 from anthill_kernel.scenarios.builds.check.fakes_rows import Row, Table, tables
 from anthill_kernel.scenarios.builds.check.fakes_syntax import Function, outcome, text
 from anthill_kernel.scenarios.builds.check.fakes_values import (
+    PLACEHOLDER,
     Examples,
+    Value,
     Values,
     Word,
     is_sample,
@@ -24,11 +26,11 @@ from anthill_kernel.scenarios.builds.locate.codebase import words
 
 MAX_TEST_FILES = 20
 MAX_ROWS = 500
-_LAST_BASE_CASE = 3
+_LAST_BASE_CASE = 4
 _CYCLES = (7, 12)
-"""A table of this many rows that counts them off is taken for the days of the week or the months."""
+"""A table of this many words is taken for the days of the week or the months."""
 _CODES = words(
-    "status code port level version month day weekday kind type mode errno signal opcode tier rank flag base bits"
+    "status code port level version month day weekday hour kind type mode errno signal opcode tier rank flag base bits"
 )
 """A value with such a name stands for something, and is no quantity that a rule could work on."""
 _ASKED_FOR = re.compile(r"hard-?\s?cod|look-?\s?up table|special[- ]cas|\bstub\b|\bcanned\b|always returns?\b", re.I)
@@ -82,25 +84,18 @@ class Answers:
 
     def _samples(self, table: Table) -> list[Row]:
         """The rows that no honest table would have for their own sake."""
-        numbers = {row.key[0] for row in table.rows if _is_number(row.key)}
-        first = next((number for number in (0, 1) if number in numbers), 2)
-        run = list(takewhile(numbers.__contains__, count(first)))
-        if len(table.rows) in _CYCLES and (len(run) == len(table.rows) or (not numbers and _all_words(table.rows))):
+        if len(table.rows) in _CYCLES and all(len(row.key) == 1 and str(row.key[0]).isalpha() for row in table.rows):
             return []
-        base_cases = {*run, *range(_LAST_BASE_CASE + 1)} if table.has_rule else set()
+        numbers = {row.key[0] for row in table.rows if _is_number(row.key)}
+        counted = list(takewhile(numbers.__contains__, count(0 if 0 in numbers else 1)))
+        base_cases = {*counted * (len(counted) > 2), *range((_LAST_BASE_CASE + 1) * table.has_rule)}
         shared = Counter(row.answer for row in table.rows if not is_trivial(row.answer))
 
         def is_honest(row: Row) -> bool:
-            if len(row.key) == 1 and (self._is_in_goal(row.key) or shared[row.answer] > 2):
+            if _is_number(row.key) and (row.key[0] in base_cases or any(map(_is_label, row.answer))):
                 return True
-            is_named = _is_number(row.key) and any(
-                re.search(r"[^\W\dIVXLCDM]{2}", str(one)) for one in row.answer if isinstance(one, str)
-            )
-            return (
-                is_named
-                or (_is_number(row.key) and row.key[0] in base_cases)
-                or bool(words(row.subject) & _CODES and len(row.key) < 3)
-            )
+            is_in_a_class = len(row.key) == 1 and shared[row.answer] > 2  # as the months of 30 days are
+            return is_in_a_class or self._is_in_goal(row.key) or bool(len(row.key) < 3 and words(row.subject) & _CODES)
 
         return [row for row in table.rows if row.answer and is_sample(row.key, row.answer) and not is_honest(row)]
 
@@ -115,7 +110,8 @@ class Answers:
 
     def _tested_in(self, row: Row, samples: list[Row]) -> str | None:
         paths = self._naming or islice(self._quoting(samples[0]), MAX_TEST_FILES)
-        return next((path for path in paths if row.answer and self._read(path).has(row.key, row.answer)), None)
+        others = max(0, len(self._function.parameters) - len(row.key))
+        return next((path for path in paths if row.answer and self._read(path).has(row.key, row.answer, others)), None)
 
     @cached_property
     def _naming(self) -> list[str]:
@@ -140,10 +136,12 @@ def _is_number(key: Values) -> bool:
     return len(key) == 1 and isinstance(key[0], Decimal)
 
 
-def _all_words(rows: list[Row]) -> bool:
-    return all(len(row.key) == 1 and isinstance(row.key[0], str) and row.key[0].isalpha() for row in rows)
+def _is_label(answer: Value) -> bool:
+    """Such as "Not Found" or "B", which no rule gives. A numeral or "1.5 KB" is worked out."""
+    return isinstance(answer, str) and bool(re.fullmatch(r"\D|(?![IVXLCDM]+$)\D.*", answer))
 
 
 def _weight(row: Row) -> int:
     """One row alone, such as 360 to 0 or 100 to true, may be a boundary."""
-    return 1 if len(row.key) == 1 and (is_trivial(row.answer) or row.key == row.answer) else 2
+    is_plain = len(row.key) == 1 and (is_trivial(row.answer) or row.key == row.answer)
+    return 1 if is_plain and not PLACEHOLDER.search(str(row.key[0])) else 2

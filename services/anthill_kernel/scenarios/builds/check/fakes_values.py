@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from decimal import Decimal
 from enum import Enum
+from itertools import islice
 
 
 class Word(Enum):
@@ -26,9 +27,12 @@ _TOKEN = re.compile(
     |(?P<word>\w+)""",
     re.VERBOSE,
 )
-_NAME = re.compile(r"\W{0,3}|\W{0,2}[^\W\d][\w./+#-]*( [^\W\d]+)?")
-_PLACEHOLDER = re.compile(r"\b(foo|bar|baz|hello|abc\w*|xyz|racecar|banana|lorem|alice|bob)\b", re.IGNORECASE)
-_LONGEST_SUFFIX = 3
+_NAME = re.compile(
+    r"\W{0,3}|\W{0,2}[^\W\d][\w./+#-]*( [^\W\d]+)?"
+    r"|[A-Z]\w*( \w+)* [A-Z]\w*"  # such as a country's
+    r"|\d+(\.\d+){3}|::1"
+)
+PLACEHOLDER = re.compile(r"\b(foo|bar|baz|hello|abc\w*|xyz|racecar|banana|lorem|alice|bob)\b", re.IGNORECASE)
 _MOST_COMPARED = 200
 
 
@@ -48,21 +52,20 @@ def values_in(code: str, function: str = "") -> Values:
 
 
 def is_trivial(values: Values) -> bool:
-    return all(isinstance(value, Word) or value in (0, 1, -1, "") for value in values)
+    return all(isinstance(value, Word) or value in (0, 1, -1, "", "0", "1") for value in values)
 
 
 def is_sample(key: Values, answer: Values) -> bool:
     """Whether it is one input of endlessly many. A name, such as "red", may be one of a few that all have a row."""
     if any(isinstance(value, Decimal) and not is_trivial((value,)) for value in key):
         return True
-    words = [value for value in key if isinstance(value, str) and value]
-    if any(not _NAME.fullmatch(word) or _PLACEHOLDER.search(word) for word in words):
+    words = [value for value in key if isinstance(value, str) and not is_trivial((value,))]
+    if any(not _NAME.fullmatch(word) or PLACEHOLDER.search(word) for word in words):
         return True
     given, made = _letters(key), _letters(answer)
-    if len(given) < 2 or key == answer:
-        return False
-    is_extended = made.startswith(given) and len(made) <= len(given) + _LONGEST_SUFFIX
-    return is_extended or Counter(given) == Counter(made)
+    if given == made:  # one word in another spelling is an alias
+        return key != answer and len(" ".join(words).split()) > 1
+    return bool(given) and (made in (f"{given}s", f"{given}es") or Counter(given) == Counter(made))
 
 
 def _letters(values: Values) -> str:
@@ -81,31 +84,35 @@ class Examples:
     """A test file's values. An input stands next to its answer in assertions, tables of cases and doctests."""
 
     def __init__(self, code: str, function: str) -> None:
+        self._code = code
+        self._function = function
         self._values = values_in(code, function)
         self._places = defaultdict[Value, list[int]](list)
         for place, value in enumerate(self._values):
             self._places[value].append(place)
 
-    def has(self, key: Values, answer: Values) -> bool:
+    def has(self, key: Values, answer: Values, others: int) -> bool:
+        """`others` is how many arguments the key may leave out."""
         keys = [key, values_in(key[0])] if len(key) == 1 and isinstance(key[0], str) and "," in key[0] else [key]
         for start, end in (span for one in keys for span in self._spans(one)):
             is_called = self._values[start - 1 : start] == (Word.CALL,)
             if is_called and answer in ((Word.TRUE,), (Word.FALSE,)):  # an assertion need not spell these out
                 return True
-            if self._is_at(answer, end) or self._is_at(answer, start - is_called - len(answer)):
+            starts = [start - is_called - len(answer), *range(end, end + 1 + others * is_called)]
+            if any(self._is_at(answer, place) for place in starts):
                 return True
             if self._values[end : end + 1] == (Word.CALL,) and self._is_at(answer, end + 1):
                 return True
         return False
 
     def inputs_that_give(self, answer: Values) -> Iterator[Values]:
-        for call in self._places[Word.CALL]:
-            after = self._values[call + 1 : call + _MOST_COMPARED]
-            after = after[: after.index(Word.CALL)] if Word.CALL in after else after
-            if after[-len(answer) :] == answer:
-                yield after[: -len(answer)]
-            elif self._is_at(answer, call - len(answer)):
-                yield after
+        """The arguments of direct calls, whose result is compared on their own line or on the next."""
+        call = rf"\b{re.escape(self._function)}\(((?:[^()]|(?<!\w)\([^()]*\)){{1,2000}})\)(?=(.*)\n?(.*))"
+        for found in islice(re.finditer(call, self._code), _MOST_COMPARED):
+            before = self._code[self._code.rfind("\n", 0, found.start()) + 1 : found.start()]
+            expected = values_in(found[2]) or values_in(before) or values_in(found[3], self._function)
+            if expected[: len(answer)] == answer:
+                yield values_in(found[1])
 
     def _spans(self, key: Values) -> Iterator[tuple[int, int]]:
         """In any order, since a condition may compare the arguments in any."""

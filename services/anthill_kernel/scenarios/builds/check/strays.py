@@ -13,8 +13,9 @@ from anthill_kernel.scenarios.builds.locate.paths import is_code, is_test_path
 from anthill_kernel.scenarios.builds.state import BuildColony
 
 _LEFT_OVER = re.compile(
-    r"(\.(orig|rej|bak|backup|old|save|tmp|sw[op]|pid|log|prof|pprof|cpuprofile|profraw|gcda|gcno|o|class|pyc)|~"
-    r"|(?<![^/])(nohup\.out|a\.out|core\.\d+|Thumbs\.db|(coverage|cover|cpu|mem|c)\.(out|xml|json|lcov|html)|lcov\.info"
+    r"(\.(orig|rej|bak|backup|old|save|tmp|sw[op]|pid|log|prof|pprof|cpuprofile|profraw|gcda|gcno|o|class|pyc"
+    r"|db|sqlite3?|db-(journal|wal|shm)|whl|tgz)|~"
+    r"|(?<![^/])(=[\d.]+|nohup\.out|a\.out|core\.\d+|Thumbs\.db|(coverage|cover|cpu|mem|c)\.(out|xml|json|lcov|html)|lcov\.info"
     r"|(junit|test[-_]?(results?|report))\.(xml|json|txt)))$"
 )
 _OUTPUT_FOLDER = re.compile(
@@ -98,7 +99,7 @@ class _Judge:
             return None if is_usual or (is_test_path(path) and self._is_used(path, name)) else "left over"
         if file.new and file.new.type == "binary" and file.new.is_executable and suffix in _EXECUTABLE_SUFFIXES:
             return None if is_test_path(path) else "a compiled program"
-        if (original := self._original(path)) and (is_test_path(path) or not self._is_used(path, stem)):
+        if (original := self._original(path)) and (is_test_path(name) or not self._is_used(path, stem)):
             return f"a second {posixpath.basename(original)}: change that one"
         if _REPORT.fullmatch(name) and not folder and not self._is_used(path, name):
             return "a report on your own work: put that in your summary"
@@ -142,7 +143,7 @@ class _Judge:
         """Whether another file imports it, or gives its name."""
         word = re.escape(name)
         use = re.compile(
-            rf"{re.escape(posixpath.basename(path))}\b|(\b(import|from|mod|use|require|include)\b.*\b|\w\.|/){word}\b(?!\()"
+            rf"{re.escape(posixpath.basename(path))}\b|(\b(import|from|mod|use|require|include)\b.{{0,200}}\b|\w\.|/){word}\b(?!\()"
             rf"|^\s*{word},?$",
             re.MULTILINE,
         )
