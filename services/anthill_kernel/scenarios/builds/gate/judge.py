@@ -106,7 +106,7 @@ class Judge:
         if not (is_shown or proof.proving or work.has_result):
             if submitted.is_unfinished:
                 raise Rejection("incomplete", "it was stopped before any test showed that its work is right")
-            if is_code_changed and not caveat:
+            if is_code_changed and not (caveat or dropped):
                 raise Rejection("incomplete", f"{proof.lack}. {_UNLESS_UNTESTABLE}")
         if altered and is_code_changed and not (dropped or altered.asked_for or caveat or submitted.is_unfinished):
             raise Rejection("guarded", _NEEDLESS.format(named([*altered.tests, *altered.check])))

@@ -57,7 +57,7 @@ def unrelated(goal: str, failures: list[Evidence], codebase: Codebase, *, is_giv
     query = {term: weight for term, weight in query_of(text).items() if len(term) > 2 and term not in _GENERIC}
     if not query:  # "Fix it" can only mean what fails
         return []
-    code = [file.text.lower() for path, file in codebase.surveyed.items() if is_code(path)]
+    code = [f"{path} {file.text}".lower() for path, file in codebase.surveyed.items() if is_code(path)]
     defined = set(hits(" ".join(set(re.findall(r"\w+", text)) & codebase.by_name.keys()), query))
 
     @cache
