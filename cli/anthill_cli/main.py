@@ -25,6 +25,7 @@ from anthill_cli.commands import (
     life,
     models,
     quiz,
+    results,
     run,
     stack,
     system,
@@ -44,7 +45,7 @@ app = typer.Typer(
 )
 for _module in (
     *(approvals, archives, bench, castes, cell_runtime, check, chronicle, city, colonies, cost, detect, distil),
-    *(documents, keys, lab, life, models, quiz, run, stack, system, tools, trust, webhooks),
+    *(documents, keys, lab, life, models, quiz, results, run, stack, system, tools, trust, webhooks),
 ):
     app.add_typer(_module.app)
 

@@ -37,7 +37,7 @@ async def test_an_editor_hands_over_a_goal_guides_it_and_gets_the_branch(stack, 
     ours = StdioServerParameters(command=sys.executable, args=command, env=stack.environment, cwd=tmp_path)
     async with Client(ours, mode="legacy") as editor:
         names = [tool.name for tool in (await editor.list_tools()).tools]
-        assert names == ["start_colony", "follow_colony", "guide_colony", "stop_colony"]
+        assert names == ["start_colony", "follow_colony", "guide_colony", "stop_colony", "follow_up_colony"]
         said = await use("start_colony", goal="Mend add", folder=str(calc))
         assert "Tell them" in said and "ANTHILL_DAY_MAX_USD" in said and not model.calls
         (tmp_path / ".env").write_text("KERNEL_URL=a web app's\nMAX_POPULATION=many\n")
@@ -59,6 +59,10 @@ async def test_an_editor_hands_over_a_goal_guides_it_and_gets_the_branch(stack, 
         assert git(calc, "show", f"{report['branch']}:calc.py") == FIXED
 
         model.script = lambda call: Reply(seconds=300)
+        more = await use("follow_up_colony", colony_id=colony_id, goal="Add mul", folder=str(calc), wait_seconds=0)
+        await use("stop_colony", colony_id=more["colony_id"])
+        assert (await end_of(more["colony_id"]))["branch"] == report["branch"] != f"anthill/{more['colony_id']}"
+
         colony_id = await begin()
         await use("stop_colony", colony_id=colony_id)
         report = await end_of(colony_id)

@@ -36,10 +36,13 @@ MAX_ANTS = 512
 MAX_INJECTED_DOCUMENTS = 32
 MAX_INJECTED_CHARACTERS = 1_000_000
 MAX_ROUNDS = 100
+MAX_TEXT_CHARACTERS = 20_000
 MAX_TOKENS = 10**10
 MAX_USD_CENTS = 10**8
 
-Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=20_000, pattern=r"^[^\x00]*$")]
+Text = Annotated[
+    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_TEXT_CHARACTERS, pattern=r"^[^\x00]*$")
+]
 Priority = Annotated[int, Field(ge=1, le=100)]
 WebhookUrl = Annotated[str, StringConstraints(strip_whitespace=True, max_length=2000, pattern=r"^https?://[!-~]+$")]
 

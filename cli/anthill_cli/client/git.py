@@ -61,6 +61,10 @@ class Git:
         output = BytesIO(self.output("cat-file", "--batch=%(objectsize)", stdin=asked) if blobs else b"")
         return {blob: output.read(int(output.readline()) + 1)[:-1] for blob in blobs}
 
+    def contains(self, tip: str, commit: str) -> bool:
+        """Whether `commit`, a full id, is in the history of `tip`. False if either is missing."""
+        return bool(tip and commit) and self("merge-base", tip, commit, may_fail=True) == commit
+
     def resolve(self, name: str) -> str:
         """Empty if there is no such thing."""
         return self("rev-parse", "--quiet", "--verify", name, may_fail=True)

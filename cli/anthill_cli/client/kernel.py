@@ -76,8 +76,8 @@ class Kernel:
     def bundle(self, colony_id: str) -> bytes:
         return self._send("GET", colony_id, "results", "bundle").content
 
-    def patch(self, colony_id: str) -> bytes:
-        return self._send("GET", colony_id, "results", "patch").content
+    def patch(self, colony_id: str, since: str = "origin") -> bytes:
+        return self._send("GET", colony_id, "results", "patch", params={"since": since}).content
 
     def examine(self, colony_id: str, exam: "ExamRequest") -> bytes:
         """Runs hidden tests, and returns an `ExamResult`. The sandbox bounds the wait."""

@@ -54,6 +54,7 @@ def show(result: ColonyResult, delivered: Delivered, *, as_json: bool) -> None:
         "Mode": [str(result.mode)] if result.mode else [],
         "Cost": [f"{result.tokens:,} tokens{estimated}, {_money(result)}{calls}, {result.seconds:.1f} s"],
         "Review": [delivered.review] if delivered.review else [],
+        "Apply": [delivered.apply] if delivered.apply not in ("", delivered.next_step) else [],
         "Next": [delivered.next_step] if delivered.next_step else [],
     }
     print_rows(rows, Taken=result.uncommitted_count)

@@ -17,12 +17,13 @@ from anthill_cli.client.overlay import OverlayWriter
 from anthill_cli.client.selection import choose
 
 
-def pack_repository(folder: Path, scratch: Path, include: Sequence[str]) -> tuple[Path, Selection]:
+def pack_repository(folder: Path, scratch: Path, include: Sequence[str], commit: str = "") -> tuple[Path, Selection]:
+    """With a `commit`, that is sent in place of HEAD and the uncommitted changes."""
     git = Git(folder)
     if git("rev-parse", "--show-object-format") != "sha1":
         raise AnthillError(f"{folder} uses SHA-256 object ids, which are not supported. Work on a plain copy.")
-    chosen, base = choose(git, include), git.resolve("HEAD^{commit}")
-    if chosen.selection.uncommitted or not base:
+    chosen, base = choose(git, include), commit or git.resolve("HEAD^{commit}")
+    if not commit and (chosen.selection.uncommitted or not base):
         tree = write_tree(git, scratch, base, chosen.removed, chosen.staged, chosen.edited)
         if tree != git.resolve("HEAD^{tree}"):
             parents = ["-p", base] if base else []

@@ -17,7 +17,7 @@ def narrow(git: Git, scratch: Path, whole: str, absent: Collection[str]) -> str:
 
 def widen(git: Git, scratch: Path, origin: str, commit: str) -> tuple[str, str]:
     """Both commits with every path back in them. The ids are the same each time."""
-    if not git("cat-file", "commit", origin).endswith(f"\n\n{_MESSAGE}"):
+    if not git("cat-file", "commit", origin, may_fail=True).endswith(f"\n\n{_MESSAGE}"):
         return origin, commit
     whole = head = git("rev-parse", f"{origin}^")
     for step in git("rev-list", "--reverse", "--first-parent", f"{origin}..{commit}").split():

@@ -9,7 +9,7 @@ from typer.core import TyperCommand
 from anthill_cli.client.env_files import TakesEnvFile, all_commands
 
 HEADINGS = {
-    "Everyday": ("run", "attach", "check", "stop", "up", "farm", "diag", "cost", "models"),
+    "Everyday": ("run", "apply", "followup", "attach", "check", "stop", "up", "farm", "diag", "cost", "models"),
     "Colonies": ("colony", "approvals", "documents", "workspace", "chronicle"),
     "Other scenarios": ("life", "quiz", "city"),
     "Ants and their tools": ("castes", "prompts", "suggest-team", "skills", "tools"),

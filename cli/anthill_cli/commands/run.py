@@ -1,4 +1,4 @@
-"""`anthill run` and `anthill attach`: send a project to a colony, follow it, and fetch the result."""
+"""`anthill run`: sends a project to a colony, follows it, and fetches the result."""
 
 from pathlib import Path
 from typing import Annotated, get_args
@@ -15,11 +15,12 @@ from anthill_cli.client.connect import Json, open_kernel, reported, toolchain_fo
 from anthill_cli.client.documents import read_documents
 from anthill_cli.client.env_files import command_settings
 from anthill_cli.client.git import UsersGit
-from anthill_cli.client.kernel import Kernel
-from anthill_cli.client.project import Project, open_project
+from anthill_cli.client.goals import GoalFile, read_goal
+from anthill_cli.client.project import open_project
 from anthill_cli.client.scratch import scratch_folder
 from anthill_cli.client.trust import trusted_setup
 from anthill_cli.commands.help import GroupedOptions
+from anthill_cli.commands.results import follow_and_fetch
 from anthill_cli.flags import MODE_HELP, TOKENS_HELP, listed, only_given, switches_from
 
 app = typer.Typer()
@@ -29,7 +30,7 @@ Repo = Annotated[Path | None, typer.Option(help="A git repository or plain folde
 
 class RunCommand(GroupedOptions):
     headings = {
-        "The project": ("--repo", "--check", "--setup", "--document", "--include"),
+        "The project": ("--goal-file", "--repo", "--check", "--setup", "--document", "--include"),
         "Limits": ("--max-tokens", "--max-usd", "--max-rounds"),
         "The colony": (
             *("--mode", "--ants", "--max-ants", "--effort", "--team", "--model"),
@@ -41,7 +42,10 @@ class RunCommand(GroupedOptions):
 @app.command(cls=RunCommand)
 def run(
     context: typer.Context,
-    goal: Annotated[str, typer.Argument(help="What should be true when the colony is done.")],
+    goal: Annotated[
+        str | None, typer.Argument(help="What should be true when the colony is done. With -, it is read from stdin.")
+    ] = None,
+    goal_file: GoalFile = None,
     repo: Repo = None,
     check: Annotated[
         str | None,
@@ -113,7 +117,7 @@ def run(
         --ants 2 --max-tokens 20000 --json
     """
     with reported(as_json):
-        settings = command_settings()
+        goal, settings = read_goal(context, goal, goal_file), command_settings()
         project = open_project(repo, settings.anthill_home, include or [])
         if baseline and (team or (ants or 1) > 1):
             raise AnthillError("--baseline is one agent. Leave out --ants and --team.")
@@ -152,45 +156,14 @@ def run(
             request = request.model_copy(update={"selection": project.selection})
             with open_kernel(settings, for_work=True) as kernel:
                 colony_id = kernel.create(request, bundle, contents)
+                project.remember(colony_id)
                 if context.command.name == "create":
                     print(kernel.api("GET", "colonies", colony_id).text if as_json else colony_id)
                 else:
-                    _follow_and_fetch(kernel, colony_id, project, as_json)
-
-
-@app.command()
-def attach(
-    colony_id: str,
-    repo: Annotated[Path | None, typer.Option(help="The project that it started from, if it had one.")] = None,
-    as_json: Json = False,
-) -> None:
-    """Follow a colony, and fetch its result. Use it after `anthill run` was killed."""
-    with reported(as_json):
-        settings = command_settings()
-        project = open_project(repo, settings.anthill_home)
-
-        def would_start(kernel: Kernel) -> bool:
-            return bool(kernel.api("GET", "colonies", colony_id).json()["status"] == "created")
-
-        with open_kernel(settings, for_work=would_start) as kernel:
-            _follow_and_fetch(kernel, colony_id, project, as_json)
+                    follow_and_fetch(kernel, colony_id, project, as_json)
 
 
 def _cents(usd: float | None) -> int | None:
     if usd is not None and round(usd, 2) != usd:
         raise AnthillError(f"--max-usd is not valid: {usd} is not a whole number of cents, such as 0.25.")
     return None if usd is None else round(usd * 100)
-
-
-def _follow_and_fetch(kernel: Kernel, colony_id: str, project: Project, as_json: bool) -> None:
-    try:
-        kernel.start(colony_id)
-        from anthill_cli.follow.build import watch  # slow to import, so it happens while the check runs
-    except KeyboardInterrupt:
-        kernel.stop(colony_id)
-        raise
-    watch(kernel, colony_id)
-    result = kernel.result(colony_id)
-    with scratch_folder(project.folder or Path()) as scratch:
-        report.show(result, project.receive(kernel, result, scratch), as_json=as_json)
-    raise typer.Exit(api.exit_code_of(result.status))

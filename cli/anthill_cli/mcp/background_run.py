@@ -3,11 +3,12 @@
 import threading
 from collections import deque
 from collections.abc import Callable
+from pathlib import Path
 
 from anthill import wording
 from anthill.base.errors import AnthillError
 from anthill.base.settings import Settings
-from anthill.contracts.kernel.colonies import END_STATUSES, ColonyRequest, ColonyResult, ColonyView
+from anthill.contracts.kernel.colonies import END_STATUSES, ColonyResult, ColonyView
 from anthill.events import Event, approvals, board, build
 from anthill_cli.client.connect import open_kernel
 from anthill_cli.client.kernel import Kernel
@@ -16,13 +17,13 @@ from anthill_cli.client.scratch import scratch_folder
 from anthill_cli.follow.lines import is_notable
 
 _NEWS_LINES, _NEWS_LENGTH = 8, 300
+Create = Callable[[Path], Callable[[Kernel], Project]]
+"""Packs into a scratch folder before any stack starts. What it returns creates the colony, and gives its project."""
 
 
 class BackgroundRun:
-    def __init__(
-        self, settings: Settings, colony_id: str, project: Project, request: Callable[[], ColonyRequest] | None
-    ) -> None:
-        """With no `request`, the colony is there already."""
+    def __init__(self, settings: Settings, colony_id: str, project: Project, create: Create | None) -> None:
+        """With no `create`, the colony is there already."""
         self.colony_id = colony_id
         self.project = project
         self.kernel: Kernel | None = None
@@ -31,7 +32,7 @@ class BackgroundRun:
         self.news = deque[str](maxlen=_NEWS_LINES)
         self.ended = threading.Event()
         self._stopping = False
-        threading.Thread(target=self._run, args=(settings, project, request), daemon=True).start()
+        threading.Thread(target=self._run, args=(settings, project, create), daemon=True).start()
 
     def view(self) -> ColonyView | None:
         """None before the colony has started, and once its result has been fetched."""
@@ -49,13 +50,13 @@ class BackgroundRun:
         if kernel := self.kernel:
             kernel.stop(self.colony_id)
 
-    def _run(self, settings: Settings, project: Project, request: Callable[[], ColonyRequest] | None) -> None:
+    def _run(self, settings: Settings, project: Project, create: Create | None) -> None:
         try:
             with scratch_folder(project.folder, settings.anthill_home) as scratch:
-                bundle = project.pack(scratch) if request else None
-                with open_kernel(settings, for_work=request is not None) as kernel:
-                    if request:
-                        kernel.create(request(), bundle)
+                send = create(scratch) if create else None
+                with open_kernel(settings, for_work=send is not None) as kernel:
+                    if send:
+                        project = send(kernel)
                         kernel.start(self.colony_id)
                     self._follow(kernel)
                     result = kernel.result(self.colony_id)

@@ -72,7 +72,8 @@ def report_on(background_run: BackgroundRun) -> Report:
 
 def _final(result: ColonyResult, delivered: Delivered) -> Report:
     if not delivered.next_step:
-        next_step = "Nothing was changed."
+        is_in = f"The work is on the branch that is checked out. Review it with: {delivered.review}"
+        next_step = is_in if delivered.review else "Nothing was changed."
     elif delivered.branch:
         next_step = (
             f"The work is not merged. Review it with: {delivered.review}\nBring it in with: {delivered.next_step}"

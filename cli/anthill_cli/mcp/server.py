@@ -1,10 +1,11 @@
-"""The MCP server's four tools. Their docstrings are sent to the editor's agent."""
+"""The MCP server's tools. Their docstrings are sent to the editor's agent."""
 
 import asyncio
 import os
 import secrets
 import time
 from collections.abc import Callable, Sequence
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
@@ -18,11 +19,14 @@ from anthill.base.errors import AnthillError
 from anthill.base.settings import Settings
 from anthill.base.wire import ColonyId
 from anthill.contracts.kernel import colonies as api
+from anthill.contracts.kernel.queue import ReuseRequest
 from anthill.contracts.kernel.steering import Hint
 from anthill.contracts.turn.models import ModeChoice
 from anthill.selection.wire import Included
 from anthill_cli.client.connect import toolchain_for
+from anthill_cli.client.follow_up import follow_up
 from anthill_cli.client.git import UsersGit
+from anthill_cli.client.kernel import Kernel
 from anthill_cli.client.project import Project, open_project
 from anthill_cli.client.trust import trusted_setup
 from anthill_cli.flags import MODE_HELP, TOKENS_HELP, only_given
@@ -90,8 +94,32 @@ class _Tools:
                 toolchain=toolchain_for(settings, project.folder, check, used_setup),
             )
 
-        self._runs[colony_id] = BackgroundRun(settings, colony_id, project, request)
+        def send(bundle: Path | None, kernel: Kernel) -> Project:
+            project.remember(kernel.create(request(), bundle))
+            return project
+
+        self._runs[colony_id] = BackgroundRun(
+            settings, colony_id, project, lambda scratch: partial(send, project.pack(scratch))
+        )
         return await self._report(colony_id, wait_seconds)
+
+    async def follow_up_colony(
+        self,
+        colony_id: Annotated[ColonyId, Field(description="A colony that has ended.")],
+        goal: Annotated[api.Text, Field(description="What else should be true. It is told the earlier goal.")],
+        folder: Annotated[str, Field(description="The absolute path of the earlier colony's project.")],
+        wait_seconds: Wait = _WAIT,
+    ) -> Report:
+        """Hand a further goal to a new colony, which goes on from an earlier result with the same check. Its commit
+        lands on the same branch. If that branch is checked out, the folder's files move on with it."""
+        (settings, project), new_id = await _in_thread(lambda: self._open(folder)), secrets.token_hex(4)
+
+        def send(kernel: Kernel) -> Project:
+            wish = ReuseRequest(task=goal, colony_id=new_id)
+            return follow_up(kernel, colony_id, wish, project, settings.anthill_home)[1]
+
+        self._runs[new_id] = BackgroundRun(settings, new_id, project, lambda _: send)
+        return await self._report(new_id, wait_seconds)
 
     async def follow_colony(
         self,
@@ -159,7 +187,13 @@ def create_server(read_settings: Callable[[], Settings]) -> MCPServer[Any]:
         "anthill", instructions=_INSTRUCTIONS, version=version("anthill"), log_level="WARNING"
     )
     tools = _Tools(read_settings)
-    for tool in (tools.start_colony, tools.follow_colony, tools.guide_colony, tools.stop_colony):
+    for tool in (
+        tools.start_colony,
+        tools.follow_colony,
+        tools.guide_colony,
+        tools.stop_colony,
+        tools.follow_up_colony,
+    ):
         words = " ".join((tool.__doc__ or "").split())
         server.add_tool(tool, description=words, annotations=ToolAnnotations(destructive_hint=False))
     return server

@@ -1,0 +1,119 @@
+"""A goal's one commit, `anthill apply` and `anthill followup`, as a user meets them."""
+
+import re
+from pathlib import Path
+
+from tests.harness.agents import EDIT
+from tests.harness.model import by_step, calling, tool
+from tests.harness.play import play
+from tests.harness.projects import CALC, FIXED, fix_part, part_asked_for, parts
+from tests.harness.stack import PYTEST, git, repository, write
+
+
+def adding(name, operator, answer):
+    code = tool("write", path=f"{name}.py", content=f"def {name}(a, b):\n    return a {operator} b\n")
+    test = f"from {name} import {name}\n\n\ndef test_{name}():\n    assert {name}(6, 3) == {answer}\n"
+    submit = tool("submit", summary=f"Add {name}\n\nCallers need it.")
+    return by_step(calling(code, tool("write", path=f"test_{name}.py", content=test), submit))
+
+
+def subjects(repo, *commits):
+    return git(repo, "log", "--format=%s", *commits).splitlines()
+
+
+def test_a_goal_is_one_commit_of_the_users_and_its_follow_up_joins_it(stack, agent, tmp_path):
+    repo = repository(
+        tmp_path / "repo", CALC | {"test_two.py": "import calc\n\n\ndef test_two():\n    assert calc.TWO\n"}
+    )
+    for subject in ("feat: add calc", "fix(ci): pin python", "docs: say how"):
+        git(repo, "commit", "-q", "--allow-empty", "-m", subject)
+    git(repo, "config", "user.name", "Zoë O'Neil")
+    git(repo, "config", "user.email", "zoe@example.org")
+    summary = "Fix add, and define TWO.\n\nIt subtracted.\n\nSigned-off-by: Boss <boss@example.org>"
+    agent.script = by_step(
+        calling(EDIT, tool("submit", summary="Only the first half")),
+        calling(tool("bash", command="echo 'TWO = 2' >>calc.py"), tool("submit", summary=summary)),
+    )
+    write(tmp_path, {"goal.md": "\ufeffMend the calculator\r\n"})
+    run = stack.command("run", "--goal-file", tmp_path / "goal.md", "--repo", repo, "--check", PYTEST, "--json")
+    assert (run["status"], len(stack.events(run, "merged"))) == ("verified", 2), run
+    assert "docs: say how\nfix(ci): pin python" in agent.calls[0].prompt
+    assert git(repo, "log", "--format=%H %an <%ae> %cn%n%B", f"main..{run['branch']}") == (
+        f"{run['commit']} Zoë O'Neil <zoe@example.org> Zoë O'Neil\n"
+        "fix: fix add, and define TWO\n\nIt subtracted.\n\nGenerated-by: Anthill (scripted)\n\n"
+    )
+    mail = stack.api.get(f"/colonies/{run['colony_id']}/results/patch?mail=true").text
+    assert mail.startswith(f"From {run['commit']}") and mail.count("\nSubject: fix: fix add") == 1
+
+    git(repo, "checkout", "-q", run["branch"])
+    git(write(repo, {"MINE.md": "Mine\n"}), "add", "-A")
+    git(repo, "commit", "-qm", "docs: mine")
+    git(repo, "checkout", "-q", "main")
+    agent.script, asked = adding("mul", "*", 18), len(agent.calls)
+    process = stack.spawn("followup", run["colony_id"], "-", "--json", stdin=True)
+    process.stdin.write("Also multiply\n")
+    more = stack.finish(process)
+    assert (more.exit_code, more["status"], more["branch"], more["passing"]) == (0, "self_tested", run["branch"], 3), (
+        more
+    )
+    assert all(text in agent.calls[asked].prompt for text in ("Mend the calculator", "It subtracted.", "MINE.md"))
+    assert subjects(repo, f"main..{run['branch']}") == ["feat: add mul", "docs: mine", "fix: fix add, and define TWO"]
+    applied = stack.command(*more["next"].split()[1:], "--json")
+    assert (applied["outcome"], git(repo, "rev-parse", "main").strip()) == ("committed", more["commit"]), applied
+
+
+def test_unfinished_work_says_so_and_its_commit_changes_only_with_the_work(stack, model, tmp_path):
+    repo = repository(tmp_path, parts(2))
+    model.script = lambda call: "No." if part_asked_for(call) else fix_part(call)
+    run = stack.build(repo, "--max-rounds", "1", "--ants", "2")
+    colony = f"/colonies/{run['colony_id']}"
+    assert re.match(r"WIP: Make the tests pass\n\nUnfinished: .*- test_parts.py::test_1\n", run["commit_message"], re.S)
+    refused = stack.command("apply", run["colony_id"], "--json")
+    assert (refused.exit_code, refused["failure"]["code"], subjects(repo)) == (1, "UNFINISHED", ["Start"])
+
+    def extended():
+        stack.api.post(f"{colony}/extend", json={"rounds": 1}).raise_for_status()
+        stack.api.get(f"{colony}/events")
+        return stack.api.get(f"{colony}/results").json()["commit"]
+
+    assert extended() == run["commit"]
+    model.script = fix_part
+    commit = extended()
+    assert stack.command("apply", run["colony_id"], "--json")["commit"] == commit
+    assert subjects(repo) == subjects(repo, run["branch"]) == ["Make the tests pass", "Start"]
+
+
+def test_a_new_project_starts_with_its_one_commit_and_a_follow_up_moves_its_files(stack, agent, tmp_path):
+    agent.script = adding("mul", "*", 18)
+    run = stack.build(None, check=None, goal="Write mul.py in Python", cwd=tmp_path)
+    assert subjects(folder := Path(run["path"])) == ["Add mul"], run
+    agent.script = adding("div", "//", 2)
+    more = stack.command("followup", run["colony_id"], "Also divide", "--json")
+    assert (more["status"], more["passing"], more["next"]) == ("self_tested", 2, None), more
+    assert (subjects(folder), git(folder, "status", "--short")) == (["Add div", "Add mul"], "")
+    assert stack.api.get(f"/colonies/{more['colony_id']}/export").is_success
+
+
+def test_a_plain_folder_gets_a_follow_up_together_with_the_work_before_it(stack, agent, tmp_path):
+    agent.script = by_step(calling(EDIT, tool("submit", summary="Add the terms")))
+    run = stack.build(folder := write(tmp_path / "plain", CALC))
+    agent.script = adding("mul", "*", 18)
+    more = stack.command("followup", run["colony_id"], "Also multiply", "--json")
+    applied = stack.command("apply", more["colony_id"], "--json")
+    assert (applied["files"], (folder / "calc.py").read_text()) == (["calc.py", "mul.py", "test_mul.py"], FIXED), (
+        applied
+    )
+
+
+def test_the_api_takes_an_author_and_quick_merges_become_one_commit(stack, model, tmp_path):
+    for name in ("", "A\nparent 1", "A <b>"):
+        assert stack.api.post("/colonies", json={"task": "x", "author": {"name": name, "email": ""}}).status_code == 422
+    model.script = fix_part
+    run = play(stack, parts(2), author={"name": "Ana", "email": "ana@example.org"})
+    write(tmp_path, {"bundle": stack.api.get(f"/colonies/{run.id}/results/bundle").content})
+    git(tmp_path, "clone", "-q", "bundle", "clone")
+    assert len(run.events("merged")) == 2
+    assert git(tmp_path / "clone", "log", "--format=%H %an").splitlines() == [
+        f"{run['commit']} Ana",
+        f"{run['base']} Anthill",
+    ]
