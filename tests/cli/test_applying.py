@@ -1,7 +1,6 @@
 """`anthill apply` and the landing of branches, on results that are here already. No stack is up."""
 
 import json
-import os
 from dataclasses import replace
 
 import pytest
@@ -86,10 +85,14 @@ def test_a_branch_that_has_moved_on_gets_a_copy_of_each_commit_and_keeps_what_is
         "already_applied",
         "already_applied",
     ]
-    assert (
-        git(repo, "log", "--format=%s|%an|%b").split()
-        == ["Do", "two|Test|Why.", "Do", "one|Test|Why.", "Mine|Test|", "Start|Test|"]
-    )
+    assert git(repo, "log", "--format=%s|%an|%b").split() == [
+        "Do",
+        "two|Test|Why.",
+        "Do",
+        "one|Test|Why.",
+        "Mine|Test|",
+        "Start|Test|",
+    ]
     assert (repo / "moved.txt").read_text() == edited(n2="second", n4="mine")
     assert git(repo, "status", "--short") == "M  b.txt\n?? notes\n"
 
@@ -133,7 +136,7 @@ def test_a_conflict_names_the_files_and_changes_nothing(request, kind, mine, con
 def test_an_edit_that_git_overlooks_is_kept_and_a_rebase_is_left_alone(repo):
     git(repo, "update-index", "--assume-unchanged", "old.txt")
     assert write(repo, {"old.txt": "mine\n"}) and apply("one")["conflicts"] == ["old.txt"]
-    os.mkdir(repo / ".git/rebase-merge")
+    (repo / ".git/rebase-merge").mkdir()
     assert "A rebase is under way" in apply("one")["failure"]["detail"]
 
 

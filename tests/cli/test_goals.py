@@ -39,7 +39,7 @@ def test_a_bad_goal_is_named(tmp_path, content, problem):
 
 def test_a_terminal_is_not_waited_for(monkeypatch):
     ours, theirs = os.openpty()
-    with open(ours), open(theirs) as terminal, pytest.raises(AnthillError, match="nothing is piped in"):
+    with os.fdopen(ours), os.fdopen(theirs) as terminal, pytest.raises(AnthillError, match="nothing is piped in"):
         monkeypatch.setattr(sys, "stdin", terminal)
         read_goal(None, "-", None)
 

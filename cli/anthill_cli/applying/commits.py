@@ -122,7 +122,8 @@ class Applier:
         if not (rows := git.rows("-c", "merge.directoryRenames=false", "merge-tree", *options, *sides, may_fail=True)):
             cause = "git could not merge the result with your changes, which needs git 2.38 or later."
             raise AnthillError(f"{cause} Nothing was changed. Try `git cherry-pick {step.commit[:12]}`.", "GIT_FAILED")
-        if conflicts := [row for row in rows[1:] if row]:
+        # A file that meets a folder of its name is listed with its side's id appended.
+        if conflicts := [row.removesuffix(f"~{sides[0]}").removesuffix(f"~{sides[1]}") for row in rows[1:] if row]:
             raise Conflict(conflicts)
         return rows[0]
 

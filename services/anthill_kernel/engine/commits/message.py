@@ -15,7 +15,7 @@ from anthill_kernel.state.core import ColonyState
 
 _WIDTH, _LONGEST_SUBJECT, _BODY_CHARACTERS, _NAMED = 72, 100, 4000, 5
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]")
-_TRAILER = re.compile(r"^\W*(\w[\w-]*-(by|id)|cc|skip-checks)\s*:.*\n?", re.IGNORECASE | re.MULTILINE)
+_TRAILER = re.compile(r"^[^\S\n]*([\w-]*-by|change-id|cc|skip-checks)\s*:.*\n?", re.IGNORECASE | re.MULTILINE)
 _SKIP_CI = re.compile(r"\[((skip|no)[ _-]\w+|\w+[ _-]skip)\]", re.IGNORECASE)
 # `git am` would see a patch or a header there, and `git commit --amend` a comment.
 _SYNTAX = re.compile(r"^(?=---|diff -|Index: |From[ :]|Date:|Subject:|#)", re.MULTILINE)
@@ -51,7 +51,7 @@ def compose(goal: str, work: Standing, ending: Ending | None, model: str) -> str
     name = _line(model.rpartition("/")[2] if model.startswith("/") else model)  # a server may give its file's path
     return "\n\n".join(
         [
-            "WIP: " * (not is_finished or bool(evidence.undone)) + subject,
+            "WIP: " * (not is_finished or bool(evidence.undone)) + _SYNTAX.sub(" ", subject),
             *filter(None, map(_wrapped, paragraphs)),
             "Generated-by: Anthill" + f" ({name})" * bool(name) + "\n",
         ]
