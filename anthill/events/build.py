@@ -161,6 +161,8 @@ class CandidateRejected(Wire):
     """A commit with this work on it, if a later attempt may stack on that."""
     foothold_base: str | None = None
     """The head under that commit."""
+    obstacle: str | None = None
+    """What the goal needs and no quick reply can do, if that is why."""
 
 
 class Merged(Wire):

@@ -66,4 +66,4 @@ def test_a_testers_changelog_line_outlives_its_wrong_draft(stack, model):
     first = f"{WRONG}NEWS.md\n{search('# News', '# News of sums')}{block('test_calc.py', TEST)}"
     model.script = in_turn(first, FIX)
     run = play(stack, {"NEWS.md": "# News\n"}, task="Write calc.py, which adds two numbers", check=None)
-    assert (run["status"], run["files"]) == ("self_tested", ["NEWS.md", "calc.py", "test_calc.py", "test_launch.py"])
+    assert (run["status"], run["files"]) == ("self_tested", ["NEWS.md", "calc.py", "test_calc.py"])

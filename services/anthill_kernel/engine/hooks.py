@@ -6,6 +6,7 @@ from anthill.contracts.kernel.colonies import Phase
 from anthill.contracts.turn.turns import Outcome
 from anthill.events import Payload
 from anthill.events.board import TurnOpened
+from anthill.events.colony import Ending
 from anthill_kernel.engine.mechanism import Mechanism
 from anthill_kernel.engine.scenario import Brief, Note, Scenario
 from anthill_kernel.state.core import Task, Turn
@@ -60,6 +61,11 @@ class Hooks:
 
     def interject(self, turn: Turn) -> list[Note]:
         return [note for mechanism in self.mechanisms for note in mechanism.interject(turn)]
+
+    def explain(self, ending: Ending) -> Ending:
+        for mechanism in self.mechanisms:
+            ending = mechanism.explain(ending)
+        return ending
 
     def handle_outcome(self, turn: TurnOpened, outcome: Outcome) -> list[Payload]:
         for mechanism in self.mechanisms:

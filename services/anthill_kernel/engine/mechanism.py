@@ -71,5 +71,9 @@ class Mechanism:
     async def confess(self) -> None:
         """Last in every round."""
 
+    def explain(self, ending: Ending) -> Ending:
+        """Say more of why the colony has stalled or run out of rounds."""
+        return ending
+
     async def conclude(self, ending: Ending) -> None:
         """Called just before the colony ends."""

@@ -48,9 +48,10 @@ class Scheduler:
             return ending
         last = self._state.in_last_round
         if not (self._has_work() or (last and any(map(self._scenario.wants_ant, self._state.open_tasks)))):
-            return Ending(status="stalled", summary="Every open task used up its attempts without progress.")
+            summary = "Every open task used up its attempts without progress."
+            return self._hooks.explain(Ending(status="stalled", summary=summary))
         summary = f"Round {self._state.round} was the last one allowed. Raise --max-rounds."
-        return Ending(status="budget_exhausted", summary=summary) if last else None
+        return self._hooks.explain(Ending(status="budget_exhausted", summary=summary)) if last else None
 
     def _next(self) -> Task | None:
         """The most urgent task that has not had its share of this round, and wants an ant."""

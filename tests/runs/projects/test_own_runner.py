@@ -24,11 +24,11 @@ def test_a_typescript_project_gets_a_vitest_test(stack, model, tmp_path):
     repo = repository(tmp_path / "shop", files)
     (repo / "node_modules").symlink_to(NODE_MODULES)
     model.script = in_turn(
-        block("src/price.ts", GROSS) + "\n" + block("src/price_2.test.ts", VITEST.format("gross", 4))
+        block("src/price.ts", GROSS) + "\n" + block("src/price_gross.test.ts", VITEST.format("gross", 4))
     )
     run = stack.build(repo, "--ants", "1", goal="Add gross(price) to src/price.ts", check=None)
     assert (run["status"], run["passing"], run["model_calls"]) == ("self_tested", 2, 1), run
-    assert "src/price_2.test.ts: a few short Vitest tests" in model.calls[0].prompt
+    assert "src/price_gross.test.ts: a few short Vitest tests" in model.calls[0].prompt
 
 
 MANIFEST = '[package]\nname = "size"\nversion = "0.1.0"\nedition = "2021"\n\n[lib]\ndoctest = false\n'

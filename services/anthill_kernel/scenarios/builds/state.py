@@ -2,10 +2,12 @@
 
 from collections.abc import Collection
 from functools import cached_property
+from itertools import islice
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from anthill.base.text import clipped
 from anthill.events import Event, approvals, board, build
 from anthill.events.build import Score
 from anthill.selection.wire import LeftOut
@@ -14,6 +16,7 @@ from anthill_kernel.scenarios.builds.progress import Progress
 from anthill_kernel.state.colony import Colony, Standing, Work
 
 MAX_RECHECKS = 10
+_REASON_CHARACTERS = 200
 _REASONS_WITH_FEEDBACK = ("guarded", "regression", "limit", "incomplete")
 _Consent = Literal["pending", "given", "refused"] | None
 _CONSENT: dict[str, _Consent] = {"approved": "given", "withdrawn": None}
@@ -72,6 +75,17 @@ class Effort(BaseModel):
     """The `seq` of its last rejection."""
     closed_by: int = 0
     """The event that made its task close."""
+    reasons: dict[str, int] = {}
+    """Why replies were not used, and how often."""
+    obstacle: str = ""
+    obstructed: int = 0
+    """How many replies in a row have met `obstacle`."""
+
+    def note(self, reason: str, obstacle: str | None = None) -> None:
+        reason = clipped(reason, _REASON_CHARACTERS)
+        self.reasons[reason] = self.reasons.get(reason, 0) + 1
+        self.obstructed = 1 + self.obstructed * (obstacle == self.obstacle) if obstacle else 0
+        self.obstacle = obstacle or ""
 
 
 class BuildState(Work):
@@ -212,7 +226,11 @@ class BuildState(Work):
     def _apply_attempt(self, event: Event) -> None:
         match event.payload:
             case board.TaskPosted(task_id=task_id, parent=parent):
-                self.efforts[task_id] = Effort(purposes=["plan"] if parent else [])
+                # The tester's draft was the first reply to the tasks that its tests make.
+                draft = next((one for one in islice(self.efforts.values(), 1) if "tests" in one.purposes), Effort())
+                self.efforts[task_id] = Effort(
+                    purposes=["plan"] if parent else [], obstacle=draft.obstacle, obstructed=min(draft.obstructed, 2)
+                )
             case board.TaskClosed(task_id=task_id):
                 self.efforts[task_id].closed_by = event.cause or event.seq
             case board.TurnOpened() as opened if opened.aside:
@@ -230,6 +248,8 @@ class BuildState(Work):
             case board.TurnEnded() as ended if ended.kind not in ("answered", "paused"):
                 self.efforts[ended.task_id].failures += 1
                 self.efforts[ended.task_id].feedback = ended.detail if ended.kind in ("unusable", "cut_off") else ""
+                if ended.kind in ("unusable", "cut_off"):
+                    self.efforts[ended.task_id].note(ended.detail)
             case build.CandidateSubmitted() as submitted:
                 self.candidates[submitted.candidate_id] = Candidate(submitted=submitted, latest=event.seq)
                 self.submitted += 1
@@ -266,6 +286,8 @@ class BuildState(Work):
         submitted = self.candidates.pop(rejected.candidate_id).submitted
         effort = self.efforts[submitted.task_id]
         effort.rejected = seq
+        if rejected.reason not in ("conflict", "superseded"):
+            effort.note(rejected.detail, rejected.obstacle)
         effort.failures += rejected.reason != "conflict"  # a conflict is redone as it was, on the new head
         # A denial of code is shown as a note, which outlasts the next attempt. A tester reads no notes.
         has_feedback = rejected.reason in _REASONS_WITH_FEEDBACK or (

@@ -17,6 +17,7 @@ from anthill_kernel.operations.colonies.reuse import ReuseNotes
 from anthill_kernel.scenarios.builds.chronicle import BuildReporter
 from anthill_kernel.scenarios.builds.mechanisms.advice import Advice
 from anthill_kernel.scenarios.builds.mechanisms.charter import BuildCharter
+from anthill_kernel.scenarios.builds.mechanisms.dead_ends import DeadEnds
 from anthill_kernel.scenarios.builds.mechanisms.footprints import Footprints
 from anthill_kernel.scenarios.builds.scenario import Build
 from anthill_kernel.scenarios.builds.state import BuildState
@@ -40,6 +41,7 @@ def _mechanisms(services: Services, colony: AnyColony, build: Build) -> list[Mec
     state, settings, hosts = colony.state, services.settings, services.settings.nurse_allowlist
     return [
         SceneKeeper(colony, services, PLAIN_SCENE),
+        DeadEnds(colony, build.project),
         *([ReuseNotes(state.reused)] if state.reused else []),
         build.reviewer,
         *([build.voting] if build.voting.is_on else []),

@@ -24,7 +24,7 @@ def test_building_from_nothing_ends_self_tested_in_a_new_repository(stack, model
     assert (run.exit_code, run["status"], run["model_calls"]) == (0, "self_tested", 2), run
     folder = Path(run["path"])
     assert folder.parent == tmp_path and (folder / "calc.py").read_text() == FIXED
-    assert run["files"] == ["calc.py", "test_calc.py", "test_launch.py"]
+    assert run["files"] == ["calc.py", "test_calc.py"]
     assert "NotImplementedError" in git(folder, "show", "HEAD^:calc.py")
 
 
@@ -66,9 +66,12 @@ def test_a_feature_for_a_project_whose_check_passes_is_never_verified(stack, mod
     repo = repository(tmp_path, {"calc.py": FIXED, "tests/test_calc.py": TEST})
     test = "from calc import double\n\n\ndef test_double():\n    assert double(2) == 4"
     double = block("calc.py", "def double(a):\n    return add(a, a)")
-    model.script = in_turn(block("tests/test_calc.py", test), double + block("tests/test_double.py", test))
+    model.script = in_turn(
+        double + block("tests/test_calc.py", TEST.replace("== 3", "> 0") + test),
+        double + block("tests/test_double.py", test),
+    )
     run = stack.build(repo, "--ants", "1", goal="Add double", check="python -m pytest -q tests/test_calc.py")
-    assert (run["status"], run["passing"]) == ("self_tested", 3), run
+    assert (run["status"], run["passing"]) == ("self_tested", 2), run
     assert git(repo, "show", f"{run['branch']}:tests/test_calc.py") == TEST
 
 
@@ -96,7 +99,7 @@ def test_from_nothing_in_javascript(stack, model, tmp_path):
     code = "function add(a, b) {\n  return a + b;\n}\nmodule.exports = { add };"
     model.script = in_turn(block("app.js", code) + block("app.test.js", test))
     run = from_nothing(stack, tmp_path, goal="Add numbers, in JavaScript")
-    assert (run["status"], run["passing"]) == ("self_tested", 2), run
+    assert (run["status"], run["passing"]) == ("self_tested", 1), run
 
 
 @pytest.mark.needs("go")

@@ -1,7 +1,7 @@
 """Replaces the bodies of new functions with stubs, which models are bad at doing when asked for an interface."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from anthill.contracts.guardians.diffs import FileDiff
 from anthill.source.languages import language_of
@@ -12,22 +12,30 @@ from anthill_kernel.scenarios.builds.check.languages import GO, NODE, PYTHON
 from anthill_kernel.scenarios.builds.locate.codebase import Unit
 
 _DOCUMENTATION = re.compile(r"\.(md|rst|adoc)$|(^|/)(README|CHANGE(LOG|S)|NEWS)(\.txt)?$")
+_IMPORT = re.compile(r"^(from \S+ )?import (\([^)]*\)|\{[^}]*\}|.*)|^.*\brequire\(.*", re.MULTILINE)
 
 
-def interface(diff: Sequence[FileDiff]) -> dict[str, str]:
-    """The files as stubs. Documentation is kept whole: the draft may fail, and no coder would write it again."""
-    has_code = any(language_of(file.path) for file in diff)
-    return {
-        file.path: file.new_text if has_code and _DOCUMENTATION.search(file.path) else as_stubs(file) for file in diff
-    }
+def interface(diff: Sequence[FileDiff], tests: str) -> dict[str, str]:
+    """The files, with stubs for the new functions that the tests name.
+
+    Other new functions and documentation are kept whole: the draft may fail, and no coder would write them again.
+    """
+    code = [file for file in diff if language_of(file.path)]
+    called = set(re.findall(r"(\w+)\(", tests)) | set(
+        re.findall(r"(?<=[.(,=] )\w+|(?<=[.(])\w+", _IMPORT.sub("", tests))
+    )
+    stubs = {file.path: as_stubs(file, called) for file in diff}
+    if all(stubs[file.path] == file.new_text for file in code):  # they test it from outside, as a command
+        stubs = {file.path: as_stubs(file) for file in diff}
+    return stubs | {file.path: file.new_text for file in diff if code and _DOCUMENTATION.search(file.path)}
 
 
-def as_stubs(file: FileDiff) -> str:
-    return stub_new_functions(file.path, file.old_text if file.old else None, file.new_text)
+def as_stubs(file: FileDiff, only: Collection[str] | None = None) -> str:
+    return stub_new_functions(file.path, file.old_text if file.old else None, file.new_text, only)
 
 
-def stub_new_functions(path: str, old: str | None, new: str) -> str:
-    """`new`, with the functions of `old` as they were and all others as stubs."""
+def stub_new_functions(path: str, old: str | None, new: str, only: Collection[str] | None = None) -> str:
+    """`new`, with the functions of `old` as they were and the others as stubs: all, or `only` some and empty ones."""
     if (language := language_of(path)) is None:
         return new if old is None else old
     stub = {"python": PYTHON, "go": GO}.get(language, NODE).stub
@@ -43,7 +51,8 @@ def stub_new_functions(path: str, old: str | None, new: str) -> str:
         if found in known and not found.members:
             lines[found.start : found.end] = old_lines[known[found].start : known[found].end]
         elif found.kind == "function" and found.header and not found.role.startswith(OVERLOAD):
-            lines[found.start : found.end] = [_with_body(language, found, lines, stub)]
+            if only is None or found.short_name in only or (found.is_stub and not found.short_name.startswith("__")):
+                lines[found.start : found.end] = [_with_body(language, found, lines, stub)]
         elif _is_top_level_statement(found, lines):
             del lines[found.start : found.end]
     text = "\n".join(lines).rstrip("\n") + new[len(new.rstrip("\n")) :]

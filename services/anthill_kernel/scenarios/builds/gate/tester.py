@@ -4,7 +4,6 @@ It is used when the goal has no failing check. It also handles later revisions o
 """
 
 import asyncio
-import posixpath
 import re
 import shlex
 
@@ -13,16 +12,18 @@ from anthill.contracts.guardians.diffs import FileDiff
 from anthill.contracts.turn.turns import EditsFormat, Target, TurnSpec
 from anthill.events.build import TestsRevised, TestsWritten
 from anthill.source.languages import language_of
-from anthill.source.outline import MAIN_GUARD, outline
-from anthill_kernel.engine.prompts import conversation, render
+from anthill_kernel.engine.prompts import conversation
 from anthill_kernel.scenarios.builds.attempts.context import TaskContext
+from anthill_kernel.scenarios.builds.attempts.new_tests import launch_test, unnumbered, unused_path, with_imports
+from anthill_kernel.scenarios.builds.attempts.obstacles import PASS_ALREADY
 from anthill_kernel.scenarios.builds.attempts.policy import CONTEXT_TOKENS, Attempt
 from anthill_kernel.scenarios.builds.attempts.prompts import PromptBuilder, target_of
 from anthill_kernel.scenarios.builds.attempts.stubs import as_stubs, interface
+from anthill_kernel.scenarios.builds.check.appending import alteration
 from anthill_kernel.scenarios.builds.check.evaluator import Evaluator, Head, Mergeable
 from anthill_kernel.scenarios.builds.check.fakes import refuse_fakes
 from anthill_kernel.scenarios.builds.check.guard import is_configuration
-from anthill_kernel.scenarios.builds.check.languages import GO, NODE, PYTHON, RUST, LanguageKit, choose_kit
+from anthill_kernel.scenarios.builds.check.languages import GO, PYTHON, RUST, LanguageKit, choose_kit
 from anthill_kernel.scenarios.builds.check.project import Project
 from anthill_kernel.scenarios.builds.check.rejection import Rejection
 from anthill_kernel.scenarios.builds.locate.packing import pack
@@ -61,7 +62,8 @@ class Tester:
         named = [name for name in re.findall(rf"[\w/-]+\{kit.suffix}\b", self._request.task) if not is_test_path(name)]
         source = [*drafted, *(excerpt.file.path for excerpt in excerpts), *named, f"app{kit.suffix}"][0]
         taken = codebase.paths | {one.path for one in self._work.left_out}
-        tests = _unused_test_path(kit, source, taken | set(re.findall(r"\btests?(?=/| |$)", self._request.check or "")))
+        taken |= set(re.findall(r"\btests?(?=/| |$)", self._request.check or ""))
+        tests = unused_path(kit, source, self._request.task, taken)
         messages = conversation(
             "tests",
             goal=self._request.task,
@@ -96,8 +98,12 @@ class Tester:
         diff = await self._project.diff(head.commit, commit)
         if self._work.written:
             return await self._judge_revision(self._work.written, diff, head, commit)
-        tests = {file.path: file.new_text for file in diff if file.old is None and _is_new_test(file.path)}
-        sources = [file for file in diff if file.path not in tests]
+        paths = (await self._project.codebase(head.commit)).paths | {file.path for file in diff}
+        own = [file for file in diff if _is_new_test(file.path) and (not file.old or _only_adds_tests(file, head))]
+        sources = [file for file in diff if file not in own]
+        tests = {
+            file.path if file.old else unnumbered(file.path, self._request.task, paths): file.new_text for file in own
+        }
         if objection := (await self._project.guard()).objection(sources):
             raise Rejection("guarded", objection)
         if not tests:
@@ -106,9 +112,9 @@ class Tester:
 
     async def _judge_first_tests(self, tests: dict[str, str], sources: list[FileDiff], head: Head) -> Mergeable:
         kit, paths = await self._kit(), (await self._project.codebase(head.commit)).paths
-        tests = {path: _with_imports(text, sources) if kit is PYTHON else text for path, text in tests.items()}
-        launch = _launch_test(kit, sources, paths | tests.keys())
-        files = interface(sources) | tests | launch
+        tests = {path: with_imports(text, sources) if kit is PYTHON else text for path, text in tests.items()}
+        launch = launch_test(kit, sources, self._request.task, paths | tests.keys())
+        files = interface(sources, "\n".join(tests.values())) | tests | launch
         if kit is GO and "go.mod" not in paths:
             files["go.mod"] = "module app\n\ngo 1.21\n"
         reserved = (await self._project.guard()).reserved
@@ -132,6 +138,10 @@ class Tester:
         files = {file.path: file.new_text for file in diff}
         if not files or files.keys() - set(written.files):
             raise Rejection("guarded", f"a revision may change only {', '.join(written.files)}")
+        users = (await self._project.codebase(self._work.base)).files
+        for path in files.keys() & users.keys():
+            if fault := alteration(path, users[path].text, files[path]):
+                raise Rejection("guarded", f"it {fault} in {path}; revise only the new tests")
         on_stubs = await self._project.workspace.commit(written.stubs, files, "The revised tests, on the stubs")
         before, after = [
             await self._project.check(tree, commands=[written.command]) for tree in (written.stubs, on_stubs)
@@ -150,6 +160,13 @@ def _is_new_test(path: str) -> bool:
     return is_test_path(path) and not is_configuration(path) and (language_of(path) is not None or RUST.owns(path))
 
 
+def _only_adds_tests(file: FileDiff, head: Head) -> bool:
+    """A file with a failing test stays frozen, since an added line could make that pass."""
+    statuses = {case.status for case in head.result.cases if case.path == file.path}
+    is_open = "passed" in statuses and "failed" not in statuses and language_of(file.path)
+    return bool(is_open) and not alteration(file.path, file.old_text, file.new_text)
+
+
 def _require_valid_failures(after: CheckResult, before: CheckResult, tests: dict[str, str]) -> None:
     """The new tests must fail because the code is unwritten, not because they are broken."""
     if after.limit:  # which, unlike the rejections below, gives the next candidate more time
@@ -161,46 +178,4 @@ def _require_valid_failures(after: CheckResult, before: CheckResult, tests: dict
                 "incomplete", f"the tests do not run: {case.message.strip().rpartition(chr(10))[2][:200]}", after
             )
     if not any("launch" not in case.id.lower() or case.path in tests for case in new):
-        raise Rejection("incomplete", "its tests pass before the code is written; test what the goal asks for", after)
-
-
-def _unused_test_path(kit: LanguageKit, source: str, paths: set[str]) -> str:
-    folder, name = posixpath.split(posixpath.splitext(source)[0])
-    folder = kit.test_folder or folder
-    if kit is PYTHON:
-        folder = next((known for known in ("tests", "test") if any(path.split("/")[0] == known for path in paths)), "")
-    names = (
-        kit.test_name.format(f"{name.strip('_')}{f'_{number}' * (number > 1)}") for number in range(1, len(paths) + 2)
-    )
-    return next(path for name in names if (path := posixpath.join(folder, name)) not in paths)
-
-
-def _module(path: str) -> str:
-    return path.removeprefix("src/").removesuffix(".py").removesuffix("/__init__").replace("/", ".")
-
-
-def _with_imports(tests: str, sources: list[FileDiff]) -> str:
-    """Small models test names that they never import."""
-    imported = " ".join(found.name for found in outline("python", tests) if found.kind != "statement")
-    for path, text in ((file.path, file.new_text) for file in sources):
-        defined = [found.name for found in outline("python", text) if found.kind in ("function", "class")]
-        missing = [
-            name
-            for name in defined
-            if re.search(rf"(?<![\w.]){name}\(", tests) and not re.search(rf"\b{name}\b|\*", imported)
-        ]
-        if missing and path.endswith(".py"):
-            tests = f"from {_module(path)} import {', '.join(missing)}\n{tests}"
-    return tests
-
-
-def _launch_test(kit: LanguageKit, sources: list[FileDiff], paths: set[str]) -> dict[str, str]:
-    """A test that starts the program, since unit tests still pass on one that crashes at once."""
-    texts = {file.path: file.new_text for file in sources if file.path.endswith(kit.suffix)}
-    if kit is GO:  # any other package is started by its own tests
-        texts = {path: text for path, text in texts.items() if "func main()" in text}
-    if not texts or kit not in (PYTHON, NODE, GO):
-        return {}
-    entry = max(texts, key=lambda path: MAIN_GUARD in texts[path])
-    path = _unused_test_path(kit, posixpath.join(posixpath.dirname(entry), "launch"), paths)
-    return {path: render(f"launch/{kit.language}.j2", entry=entry, module=_module(entry), depth=path.count("/"))}
+        raise Rejection("incomplete", PASS_ALREADY, after)

@@ -11,6 +11,7 @@ from anthill.contracts.guardians.workspaces import MergeRequest
 from anthill.contracts.turn.turns import MAX_SUMMARY_CHARACTERS
 from anthill.events import Payload
 from anthill.events.build import CandidatePassed, CandidateRejected
+from anthill_kernel.scenarios.builds.attempts.obstacles import obstacle_of
 from anthill_kernel.scenarios.builds.check.evaluator import Evaluator, Head
 from anthill_kernel.scenarios.builds.check.fakes import refuse_fakes
 from anthill_kernel.scenarios.builds.check.project import Project
@@ -75,6 +76,7 @@ class Trials:
             stuck_in=sorted({frame.path for case in own for frame in case.frames[-1:]}),
             foothold=rejection.foothold,
             foothold_base=head.commit if rejection.foothold else None,
+            obstacle=await obstacle_of(self._colony, self._project, candidate, rejection),
         )
         await self._colony.decide(lambda: [] if self._is_gone(candidate) else [rejected], cause=candidate.latest)
 

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterable
 
-from anthill_kernel.scenarios.builds.goal.wishes import Wish
+from anthill_kernel.scenarios.builds.goal.wishes import MAX_WISHES, Wish, affirmed, prose_of, wishes_of
 from anthill_kernel.scenarios.builds.locate.codebase import Codebase
+from anthill_kernel.scenarios.builds.locate.keywords import query_of
 from anthill_kernel.scenarios.builds.locate.paths import is_code, is_test_path
 
 _PROSE = re.compile(r"\.(md|mdx|rst|txt|adoc|rdoc)$|(^|/)(README|CHANGE|HISTORY|NEWS)[A-Z]*$", re.IGNORECASE)
@@ -57,8 +58,48 @@ def absent(words: Iterable[str], texts: Iterable[str]) -> list[str]:
 
 
 def is_program(path: str) -> bool:
-    return not (is_test_path(path) or is_prose(path))
+    return not ((is_test_path(path) and not path.startswith(".")) or is_prose(path))
 
 
 def program_texts(codebase: Codebase) -> Iterable[str]:
     return (f"{path}\n{file.text}" for path, file in codebase.surveyed.items() if is_program(path))
+
+
+def files_in(goal: str, codebase: Codebase) -> list[str]:
+    """The project's files that the goal names."""
+    names = list(dict.fromkeys(re.findall(r"(?<![\w./-])[\w./-]{1,200}\.\w+", prose_of(goal))))
+    return [path for name in names[:MAX_WISHES] for path in paths_named(name, codebase)]
+
+
+def asks_to_use(goal: str, package: str) -> bool:
+    name = rf"`?(?:py|python-)?{re.escape(package)}\b`?"
+    verb = r"use|using|via|with|(?:switch|migrate|port)\b.{0,60} to"
+    pattern = rf"\b(?:{verb}) (?:the )?{name}(?! arrays?\b)|\b{name} (?:package|library)"
+    return any(re.search(pattern, affirmed(wish.clause), re.IGNORECASE) for wish in wishes_of(goal))
+
+
+def asks_to_change(goal: str, path: str) -> bool:
+    """A test is also named in order to say what must pass, so it counts only as the object of a verb."""
+    name = path.rpartition("/")[2]
+    place = rf"\b(?:in|to|from|[Ff]ix) (?:the )?`?[\w./-]{{0,200}}?(?<![\w-]){re.escape(name)}\b"
+    return any(
+        (wish.verb == "change" and f"/{path}".endswith(f"/{wish.name}"))
+        or (
+            not is_test_path(path) and re.search(place, affirmed(wish.clause)) and not re.search(r"\bpass", wish.clause)
+        )
+        for wish in wishes_of(goal)
+    )
+
+
+def asks_to_change_tests(goal: str) -> bool:
+    """Those that exist, as against adding some."""
+    tests = r"\w+ (?:(?:the|its|their|old|existing|affected) ){0,2}(?:tests?\b|`?[\w/]*test_\w+)"
+    return any(wish.verb == "change" and re.match(tests, wish.clause) for wish in wishes_of(goal))
+
+
+def subject_words(goal: str) -> list[str]:
+    """What the goal is about, in lower case: the words of the first thing that it adds, or else its own."""
+    added = next((wish.name for wish in wishes_of(goal) if wish.verb == "add" and not is_file_name(wish)), "")
+    text = added.partition("(")[0] or re.sub(r"^\W*\w+ |\S+\.\w+", " ", prose_of(goal)[:200])
+    words = [word.lower() for word in re.findall(r"[A-Z]?[a-z]{2,20}", text)]
+    return list(dict.fromkeys(word for word in words if query_of(word)))

@@ -78,6 +78,11 @@ def prose_of(goal: str) -> str:
     return re.sub(r"[^\S\n]+", " ", text.replace("``", "`"))
 
 
+def affirmed(clause: str) -> str:
+    """The part before a word such as "not" or "without"."""
+    return _NEGATION.split(clause, maxsplit=1)[0].rstrip()
+
+
 @lru_cache(16)
 def wishes_of(goal: str) -> tuple[Wish, ...]:
     """One for each clause."""
@@ -115,7 +120,7 @@ def _wish(clause: str) -> Wish:
 
 
 def _extras(clause: str) -> tuple[Extra, ...]:
-    asked = _NEGATION.split(clause.replace("`", ""), maxsplit=1)[0].rstrip()
+    asked = affirmed(clause.replace("`", ""))
     return tuple(
         extra
         for extra, noun in _EXTRAS.items()
