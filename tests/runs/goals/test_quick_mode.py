@@ -5,7 +5,7 @@ import pytest
 from tests.harness.model import block, in_turn
 from tests.harness.play import play
 from tests.harness.projects import CALC, FIX, TEST
-from tests.harness.stack import PYTEST
+from tests.harness.stack import PYTEST, git, repository
 
 CLI = """import argparse
 
@@ -79,15 +79,17 @@ def test_an_old_red_test_does_not_become_the_goal(stack, model):
     assert run["failing"] == ["tests/test_words.py::test_clip"] and len(model.calls) == 1
 
 
-def test_a_function_that_no_test_calls_is_not_left_as_a_stub(stack, model):
+def test_a_function_that_no_test_calls_is_not_left_as_a_stub(stack, model, tmp_path):
     wrong = "def twice(n):\n    return n\n\n\ndef half(n):\n    return n / 2\n"
     test = TEST_WORDS.replace("import clip", "import clip, twice") + "\n\ndef test_twice():\n    assert twice(2) == 4\n"
     first = block("todo/words.py", wrong) + block("tests/test_words.py", test)
     model.script = in_turn(first, block("todo/words.py", "def twice(n):\n    return 2 * n"))
-    run = play(stack, TODO, task="Add `twice()` and `half()` to todo/words.py")
-    assert (run.status, run["files"]) == ("self_tested", ["tests/test_words.py", "todo/words.py"]), run
-    patch = stack.api.get(f"/colonies/{run.id}/patch").text
-    assert "+    return n / 2" in patch and "NotImplementedError" not in patch
+    run = stack.build(
+        repo := repository(tmp_path, TODO), "--ants", "1", goal="Add `twice()` and `half()` to todo/words.py"
+    )
+    assert (run["status"], run["files"]) == ("self_tested", ["tests/test_words.py", "todo/words.py"]), run
+    words = git(repo, "show", f"{run['branch']}:todo/words.py")
+    assert "return n / 2" in words and "return 2 * n" in words and "NotImplementedError" not in words
 
 
 def test_a_nameless_reply_lands_in_the_program_and_not_in_the_script_that_judges_it(stack, model):

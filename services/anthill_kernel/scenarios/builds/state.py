@@ -297,7 +297,7 @@ class BuildState(Work):
         self.timeouts += rejected.reason == "limit"
         if rejected.reason == "conflict" and submitted.depth:  # whatever else stacks on it would conflict too
             effort.foothold = None
-        if rejected.foothold and rejected.foothold_base:
+        if rejected.foothold and rejected.foothold_base and not rejected.obstacle:
             depth = submitted.depth + 1
             effort.foothold = Foothold(
                 commit=rejected.foothold,

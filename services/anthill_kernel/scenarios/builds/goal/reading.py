@@ -119,7 +119,9 @@ def _is_added(wish: Wish, after: Codebase, diff: Sequence[FileDiff]) -> bool:
     if not words or words[-1].startswith("test") or _BESIDE_THE_PROGRAM.search(wish.clause):
         return True
     if not (wish.kind or is_flag or "(" in wish.name):  # it may be anything, such as a link for the README
-        others = (file.new_text for file in diff if names.is_prose(file.path) or names.is_program(file.path))
+        others = (
+            file.path + file.new_text for file in diff if names.is_prose(file.path) or names.is_program(file.path)
+        )
         return not names.absent(words, chain(others, names.program_texts(after)))
     changed = [file for file in diff if names.is_program(file.path)]
     texts = [f"{file.path}\n{file.new_text}" for file in changed]
