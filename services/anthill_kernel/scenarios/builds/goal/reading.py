@@ -58,8 +58,10 @@ def unrelated(goal: str, failures: list[Evidence], codebase: Codebase, *, is_giv
     new = [word for wish in wishes if wish.verb == "add" for word in _missing(wish, codebase)]
     if is_given and not (new and not _fixes(wishes)):
         return []
-    text = re.sub(r"(?im)^\W*(add|write|implement|create|update|change|remove) ", "", goal[:MAX_GOAL_CHARACTERS])
-    query = {term: weight for term, weight in query_of(text).items() if len(term) > 2 and term not in _GENERIC}
+    text = re.sub(r"(?im)^\W{0,4}(add|write|implement|create|update|change|remove) ", "", goal[:MAX_GOAL_CHARACTERS])
+    packages = {path.removeprefix("src/").partition("/")[0] for path in codebase.files if "/" in path and is_code(path)}
+    common = _GENERIC | (query_of(" ".join(packages)) if len(packages - {"tests", "test", "docs"}) == 1 else {})
+    query = {term: weight for term, weight in query_of(text).items() if len(term) > 2 and term not in common}
     if not query:  # "Fix it" can only mean what fails
         return []
     code = [f"{path} {file.text}".lower() for path, file in codebase.surveyed.items() if is_code(path)]

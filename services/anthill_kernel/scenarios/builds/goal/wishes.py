@@ -7,6 +7,7 @@ from typing import Literal
 
 MAX_GOAL_CHARACTERS = 20_000
 MAX_WISHES = 40
+_MAX_SENTENCE_CHARACTERS = 600
 
 Verb = Literal["add", "delete", "rename", "change", "test", "depend"]
 Extra = Literal["changelog", "readme", "docs", "tests"]
@@ -87,8 +88,8 @@ def affirmed(clause: str) -> str:
 def wishes_of(goal: str) -> tuple[Wish, ...]:
     """One for each clause."""
     wishes = []
-    for part in _SENTENCE_END.split(prose_of(goal)):
-        sentence = " ".join(part.split())
+    for part in _SENTENCE_END.split(prose_of(goal))[: 4 * MAX_WISHES]:
+        sentence = " ".join(part.split())[:_MAX_SENTENCE_CHARACTERS]
         opening = _OPENING.match(sentence)
         if not (sentence := sentence[opening.end() if opening else 0 :]):
             continue
