@@ -60,7 +60,7 @@ OFFLINE = "import socket\ndef test_cache(): socket.create_connection(('127.0.0.1
 MANY = "import pytest\n@pytest.mark.parametrize('n', range(10))\ndef test_many(n): pass\n"
 
 
-@pytest.mark.parametrize(("goal", "status"), [("Fix add", "verified"), ("Fix the cache", "failed")])
+@pytest.mark.parametrize(("goal", "status"), [("Fix add", "needs_review"), ("Fix the cache", "failed")])
 def test_a_test_that_needs_a_server_ends_only_a_goal_that_is_about_it(stack, agent, goal, status):
     agent.script = in_turn(FIX_AND_SUBMIT)
     run = play(stack, CALC | {"test_cache.py": OFFLINE, "test_many.py": MANY}, task=goal, check=None)
