@@ -228,3 +228,8 @@ def test_any_goal_is_read_and_line_ends_make_no_difference(goal):
 def test_whatever_is_asked_for_is_undone_until_the_program_has_it(name, form):
     goal, code = f"Add {form.format(name)}", f"def {name}():\n    return 1\n"
     assert len(left(goal, {"tests/test_new.py": code})) == 1 and left(goal, {"shop/new.py": code}) == []
+
+
+@pytest.mark.parametrize("gap", [" ", "\n", "\r\n", "\n\n", "\n- "])
+def test_a_sentence_may_end_with_its_line(gap):
+    assert [wish.name for wish in wishes_of(f"Add `slices`.{gap}Add `crumbs`.\n")] == ["slices", "crumbs"]

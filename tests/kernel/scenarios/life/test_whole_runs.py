@@ -126,7 +126,7 @@ def test_a_colony_builds_and_serves_what_it_proposes_and_its_ant_replicates(colo
 
 
 def test_a_project_that_needs_review_is_served_and_earns_nothing(colony, model):
-    model.script = living(proposal("tripler", "Add the function `triple`."), HANG)
+    model.script = living(proposal("thirds", "Cuts a cake in three. Add the function `slices`."), HANG)
     ant = colony.spawn()
     assert colony.ended() == ["served"]
     state = colony.state()

@@ -21,7 +21,7 @@ _VERBS: dict[Verb, str] = {
 _OTHER_VERBS = "fix|make|use|support|document|mention|note|record|cover|test|refactor|replace|get|install|keep|leave"
 _ANY_VERB = "|".join([*_VERBS.values(), _OTHER_VERBS])
 _NOT_PROSE = re.compile(r"^ {0,3}(```|~~~).*?(^ {0,3}\1|\Z)|^(>|    |\t)[^\n]*", re.MULTILINE | re.DOTALL)
-_SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)[.!?;](?: |$)|\n(?=\n| ?(?:[-*+]|\d+[.)]) |[A-Z])")
+_SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)[.!?;](?:\s|$)|\n(?=\n| ?(?:[-*+]|\d+[.)]) |[A-Z])")
 _OPENING = re.compile(
     r"\s*(?:(?:[-*+]|\d+[.)]) )?(?:\[ \] )?(?:\w{1,12}(?:\([^()]{0,40}\))?: )?"
     r"(?:(?:please|also|and|then|now|finally|can you|could you),? ){0,3}",
