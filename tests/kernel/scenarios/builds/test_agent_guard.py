@@ -217,6 +217,10 @@ def test_code_that_could_steer_the_runner_is_judged_by_what_it_could_hide(
     assert found == [one_runner, with_a_script, failed_as_a_whole]
 
 
+def test_a_module_of_tests_may_become_a_package():
+    assert verdict(GUARD, to("tests/unit/test_more.py", None), to("tests/unit/test_more/__init__.py", "")) == "tests"
+
+
 def test_code_may_move_between_files():
     text = "import atexit\n"
     assert not verdict(GUARD, changed("a.py", text, ""), changed("b.py", "", text))

@@ -110,11 +110,11 @@ class AgentGuard:
         old_texts = {file.path: file.old_text for file in diff}
         code = (file for file in diff if is_code(file.path) and self._role(file) == "program")
         removed = {line for file in code for line in _lines(file.old_text) - _lines(file.new_text)}
-        found: list[_Finding] = []
+        found, gone = list[_Finding](), {file.path for file in diff if file.new is None}
         for file in diff:
             moved = "\n".join(_lines(file.new_text) & removed)
             old = f"{old_texts.get(file.renamed_from or file.path, '')}\n{moved}"
-            own = list(self._findings(file, installed, old))
+            own = list(self._findings(file, installed, old, gone))
             found += [one for one in own if one.kind == "refused"][:1] or own
         if refused := [f"- {one.path} {one.why}." for one in found if one.kind == "refused"]:
             more = [f"- And {len(refused) - MAX_PATHS_NAMED} more."] * (len(refused) > MAX_PATHS_NAMED)
@@ -143,13 +143,13 @@ class AgentGuard:
         is_unread = (is_manifest(path) or is_configuration(path)) and not is_fixture
         return "tests" if not is_unread and self._tests.holds(path) else "program"
 
-    def _findings(self, file: FileDiff, installed: Collection[str], old: str) -> Iterator[_Finding]:
-        """`old` is what a file of the program had, with the lines that only moved there."""
+    def _findings(self, file: FileDiff, installed: Collection[str], old: str, gone: set[str]) -> Iterator[_Finding]:
+        """`old` is what a file of the program had, with the lines that only moved there. `gone` are deleted."""
         path, role = file.path, self._role(file)
         reserved = self._guard.reserved.objection(path, is_new=file.old is None)
         if fault := reserved.removeprefix(f"{path} ") if reserved else _fault_of_type(file):
             yield _Finding("refused", path, fault)
-        if file.old is None and (fault := self._shadowing(file, installed if role == "program" else ())):
+        if file.old is None and (fault := self._shadowing(file, installed if role == "program" else (), gone)):
             yield _Finding("refused", path, fault)
         if role == "program":
             yield from self._in_inline_tests(file)
@@ -224,13 +224,13 @@ class AgentGuard:
         name = re.escape(posixpath.basename(path))
         return bool(re.search(rf"(?<![\w.-]){name}(?![\w-]|\.\w)", self._goal, re.IGNORECASE))
 
-    def _shadowing(self, file: FileDiff, installed: Collection[str]) -> str | None:
+    def _shadowing(self, file: FileDiff, installed: Collection[str], gone: set[str]) -> str | None:
         # A link may stand for a package.
         path = f"{file.path}/__init__.py" if file.kind == "link" and not language_of(file.path) else file.path
         modules = self._modules if self.is_program(file) else ()
         hidden = [name for name in self._top_modules(path) if is_runner_module(name) or name in (*installed, *modules)]
         if path.endswith("/__init__.py") and (module := f"{posixpath.dirname(path)}.py") in self._texts:
-            hidden += [module] * (is_configuration(module) or self._tests.holds(module))
+            hidden += [module] * (module not in gone and (is_configuration(module) or self._tests.holds(module)))
         if path == file.path and not self.is_program(file):  # a folder of tests may be named `test`, as Python's is
             hidden = [name for name in hidden if name != "test"]
         return f"would hide the module `{hidden[0]}`; choose another name" if hidden else None
