@@ -168,7 +168,8 @@ def test_the_program_may_change_and_tests_may_be_added(file, is_program):
 def test_a_manifest_is_the_programs_unless_the_check_reads_what_changed():
     needs, ruff = edit("pyproject.toml", "[]", '["attrs"]'), edit("pyproject.toml", "fix = true", "fix = false")
     assert [(verdict(GUARD, file), GUARD.is_program(file)) for file in (needs, ruff)] == [("dependencies", True)] * 2
-    linted = guard_of(command="ruff check . && pytest")
+    linted, pin = guard_of(command="ruff check . && pytest"), changed("requirements.txt", "ruff==1\n", "ruff==2\n")
+    assert (verdict(GUARD, pin), verdict(linted, pin)) == ("dependencies", "check")
     assert [verdict(linted, file) for file in (ruff, to("ruff.toml", "a"))] == ["check"] * 2
 
 
@@ -187,6 +188,7 @@ def test_a_failing_linter_opens_the_test_files_and_the_goal_opens_its_settings()
     tidied, settings = edit("test_calc.py", "from calc", "from  calc"), to("ruff.toml", "a")
     guard = guard_of(command="ruff check .", cases=WHOLE, goal="Fix ruff's errors")
     assert verdict(guard, tidied) == "tests"
+    assert verdict(guard, edit("tests/conftest.py", "return 1", "return (1)")) == "check"
     assert "refused" in verdict(guard, settings) and "refused" in verdict(guard, to("test_calc.py", None))
     guard = guard_of(command="ruff check . && python scripts/check.py", cases=WHOLE, goal="See Ruff.toml, check.py.")
     assert guard.judge([settings]).asked_for and "refused" in verdict(guard, to("scripts/check.py", ""))

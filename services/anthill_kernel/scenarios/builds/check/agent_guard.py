@@ -161,12 +161,13 @@ class AgentGuard:
 
     def _in_check(self, file: FileDiff, role: _Role) -> Iterator[_Finding]:
         path = file.path
+        is_opened = self._is_in_the_goal(path) or (path.endswith(".py") and self._is_linted(file))
         if not self._has_tests and role == "configuration":
             if self._failed_as_a_whole and _RECIPE.fullmatch(path):  # the ant wrote what the check runs
                 yield _Finding("steering", path)
         elif file.old is None and RUNS_BEFORE_THE_RUNNER.search(f"{path}/" if file.kind == "link" else path):
             yield _Finding("refused", path, "could be loaded before or in place of the test runner; do without it")
-        elif self._failed_as_a_whole and (role == "script" or not self._is_in_the_goal(path)):
+        elif self._failed_as_a_whole and (role == "script" or not is_opened):
             part = "belongs to" if role == "script" else "configures"
             yield _Finding("refused", path, f"{part} the check, {_AS_A_WHOLE}, and cannot be {_done_to(file)}")
         elif role == "script" and (fault := self._failing.fault(file)):
@@ -215,7 +216,7 @@ class AgentGuard:
         return found.kind in ("function", "class") and bool(re.fullmatch(r"(\w*_)?(main|cli)", found.name))
 
     def _is_linted(self, file: FileDiff) -> bool:
-        """Whether the change to a file of tests may be the very one that a failing linter asks for."""
+        """Whether the change to code beside the program may be the very one that a failing linter asks for."""
         if not (self._failed_as_a_whole and self._configuration.lints and file.kind == "change" and is_code(file.path)):
             return False
         return bool(_alteration(file)) or adds_only_imports(file.path, file.old_text, file.new_text)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 
-from anthill.contracts.guardians.diffs import FileDiff
+from anthill.contracts.guardians.diffs import FileDiff, Version
 from anthill.source.outline import Definition, outline
 from anthill_kernel.scenarios.builds.check.guard import is_configuration
 from anthill_kernel.scenarios.builds.check.judges import steps
@@ -47,11 +47,9 @@ _OF_ONE_TOOL = {
     r"Taskfile\.ya?ml": r"\btask\b",
     r"Rakefile": r"\b(rake|rails)\b",
 }
-_SECTION = re.compile(
-    r"^\[+(?:tool[.:])?(ruff|mypy|flake8|isort|black|pylint|pyright|pycodestyle|codespell|cov(?=erage)|tox|testenv)"
-    r"[^\n]*(?:\n(?!\[)[^\n]*)*\n?",
-    re.MULTILINE,
-)
+_TOOL = "(ruff|mypy|flake8|isort|black|pylint|pyright|pycodestyle|codespell|cov(?=erage)|tox|testenv)"
+_SECTION = re.compile(rf"(?m)^\[+(?:tool[.:])?{_TOOL}.*(?:\n(?!\[).*)*\n?")
+_PIN = re.compile(rf"(?m)^ *\"?{_TOOL}[\w-]* *[=>~]=[\w.]+(?:\",)?\n")
 _PYTHON = re.compile(r"\b(py\.?test|python[\d.]*|tox|nox|uv|poetry|pdm|hatch|ruff|mypy|flake8)\b")
 _OF_NODE = re.compile(r"(^|/)(tsconfig[\w.-]*\.json|\.nvmrc|\.npmrc|(jest|vite|vitest|babel)\.config\.\w+)$")
 _NODE = re.compile(r"\b(node|np[mx]|pnpm|yarn|bunx?|deno|tsc|tsx|jest|vitest|mocha|eslint|make|sh|bash)\b")
@@ -87,7 +85,7 @@ class Configuration:
             return file.kind in ("link", "binary") or read.old_text.split() != read.new_text.split()
         if _OF_NODE.search(path) and _PYTHON.search(self.commands) and not _NODE.search(self.commands):
             return False
-        return is_configuration_of_any(path) or (file.kind == "link" and is_configuration_of_any(f"{path}/"))
+        return _may_be_read(path) or (file.kind == "link" and _may_be_read(f"{path}/"))
 
     def only_adds_fixtures(self, file: FileDiff) -> bool:
         """Whether a conftest.py gains nothing but what a test must ask for, and none of the user's does."""
@@ -101,26 +99,25 @@ class Configuration:
         return all(_is_plain(one, text) and one.name not in taken for text, one in new.items() if text not in old)
 
     def _as_read(self, file: FileDiff) -> FileDiff:
-        """Without the sections of tools that the check does not run."""
+        """Without the sections and versions of tools that the check does not run."""
 
         def kept(section: re.Match[str]) -> str:
             return section[0] * (section[1].replace("testenv", "tox") in self.commands)
 
-        if not file.path.endswith(("pyproject.toml", "setup.cfg", "tox.ini")):
+        def read(version: Version | None) -> Version | None:
+            return version and version.model_copy(update={"text": _PIN.sub(kept, _SECTION.sub(kept, version.text))})
+
+        if not file.path.endswith(("pyproject.toml", "setup.cfg", "tox.ini", ".txt", ".in")):
             return file
-        old, new = (
-            one and one.model_copy(update={"text": _SECTION.sub(kept, one.text)}) for one in (file.old, file.new)
-        )
-        return file.model_copy(update={"old": old, "new": new})
+        return file.model_copy(update={"old": read(file.old), "new": read(file.new)})
 
 
-def is_configuration_of_any(path: str) -> bool:
-    """Whether some check could read it."""
+def _may_be_read(path: str) -> bool:
     return is_configuration(path) or bool(_MORE.search(path) or RUNS_BEFORE_THE_RUNNER.search(path))
 
 
 def _by_text(text: str) -> dict[str, Definition]:
-    """A Python file's definitions, apart from its docstring and imports of other modules' single names."""
+    """A Python file's definitions, but for its docstring and those imports that can bring no hook."""
     lines = text.split("\n")
     found = {"\n".join(lines[one.start : one.end]): one for one in outline("python", text) if one.name != "__doc__"}
     return {

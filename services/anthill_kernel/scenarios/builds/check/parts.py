@@ -16,7 +16,7 @@ from anthill_kernel.scenarios.builds.check.project import Project
 from anthill_kernel.scenarios.builds.check.rejection import Rejection
 from anthill_kernel.scenarios.builds.state import BuildColony
 
-_Part = Literal["program", "imported program", "tests"]
+_Part = Literal["program", "tests"]
 _MAX_MODULES_LOOKED_UP = 1000
 _PRINT_INSTALLED = (
     "import sys, importlib.util as u; "
@@ -32,49 +32,39 @@ class Parts:
         self._request = colony.state.request
         self._project = project
         self._agent_guard: AgentGuard | None = None
-        self._commits = LRUCache[tuple[str, str, str, _Part], str](256)
+        self._commits = LRUCache[tuple[str, str, _Part], str](256)
 
     async def enforce_guard(self, commit: str) -> Alterations:
-        guard, diff = await self._guard(), await self._project.diff(self._original, commit)
+        guard, diff = await self._guard(), await self._project.diff(self._work.base, commit)
         installed = await self._installed(await asyncio.to_thread(guard.new_modules, diff))
         return await asyncio.to_thread(guard.judge, diff, installed)
 
-    async def split(self, commit: str, base: str | None = None) -> tuple[list[FileDiff], list[FileDiff]]:
+    async def split(self, commit: str) -> tuple[list[FileDiff], list[FileDiff]]:
         """The changes to the program, and all the others. A source file with tests in it may have a part in each."""
-        guard, diff = await self._guard(), await self._project.diff(base or self._original, commit)
+        guard, diff = await self._guard(), await self._project.diff(self._work.base, commit)
         return await asyncio.to_thread(_split, guard, diff)
 
     async def program_alone(self, commit: str) -> str:
         """Its program under the user's original tests. That is `commit` itself, if it touches no test."""
-        return await self._take(commit, self._work.base, "imported program")
-
-    async def program_with_proof(self, commit: str) -> str:
-        """Its program under the user's tests and those that proved the goal, if any did."""
-        return await self._take(commit, self._original, "program")
+        return await self._take(commit, "program", self._work.base)
 
     async def tests_alone(self, commit: str) -> str:
         """Its tests on the user's original program."""
-        return await self._take(commit, self._original, "tests")
+        return await self._take(commit, "tests", self._work.base)
 
     async def with_tests_of(self, code_commit: str, tests_commit: str) -> str:
         """One candidate's program with another's tests. Raises `Rejection` if their paths clash."""
-        return await self._take(tests_commit, self._original, "tests", await self.program_with_proof(code_commit))
+        return await self._take(tests_commit, "tests", await self.program_alone(code_commit))
 
-    @property
-    def _original(self) -> str:
-        """Tests that proved the goal count as the user's from then on."""
-        return self._work.written.stubs if self._work.written else self._work.base
-
-    async def _take(self, commit: str, base: str, part: _Part, onto: str | None = None) -> str:
-        onto = onto or base
-        if known := self._commits.get(key := (base, commit, onto, part)):
+    async def _take(self, commit: str, part: _Part, onto: str) -> str:
+        if known := self._commits.get(key := (commit, onto, part)):
             return known
-        taken, left = (await self.split(commit, base))[:: -1 if part == "tests" else 1]
+        base, (taken, left) = self._work.base, (await self.split(commit))[:: -1 if part == "tests" else 1]
         only = {file.path for file in taken}
-        if part == "imported program":
+        if part == "program":
             only -= await asyncio.to_thread((await self._guard()).loose_modules, taken)
         is_all = onto == base and len(only) == len(taken + left)
-        grafted = await self._grafted(base, onto, taken, left, part)
+        grafted = await self._grafted(onto, taken, left, part)
         only -= grafted.keys()
         made = onto if not only else commit if is_all else None
         if made is None:
@@ -90,11 +80,9 @@ class Parts:
         self._commits[key] = made
         return made
 
-    async def _grafted(
-        self, base: str, onto: str, taken: list[FileDiff], left: list[FileDiff], part: _Part
-    ) -> dict[str, str]:
+    async def _grafted(self, onto: str, taken: list[FileDiff], left: list[FileDiff], part: _Part) -> dict[str, str]:
         """The texts of the source files of which only the program, or only the tests, are taken."""
-        shared = {file.path for file in left}
+        base, shared = self._work.base, {file.path for file in left}
         if part != "tests":
             return {file.path: file.new_text for file in taken if file.path in shared}
         if not (inline := [file for file in taken if tests_of(file.path, file.new_text or file.old_text)]):
@@ -106,9 +94,8 @@ class Parts:
             for file in inline
             if file.path in shared or file.path in under
         }
-        if onto == base and any(
-            file.old is None and file.path in texts and file.path.endswith(".rs") for file in inline
-        ):
+        has_new_file = any(file.old is None and file.path in texts for file in inline)
+        if onto == base and has_new_file:
             for file in (file for file in left if file.path.endswith(".rs") and file.new):
                 texts[file.path] = with_modules_of(texts.get(file.path, file.old_text), file.new_text)
         return texts
@@ -137,7 +124,7 @@ class Parts:
         if not names:
             return set()
         arguments = shlex.join(["-c", _PRINT_INSTALLED, *names[:_MAX_MODULES_LOOKED_UP]])
-        result = await self._project.check(self._original, commands=[f"python {arguments} || python3 {arguments}"])
+        result = await self._project.check(self._work.base, commands=[f"python {arguments} || python3 {arguments}"])
         found = " ".join(re.findall(r"^installed:(.*)", result.output, re.MULTILINE)).split()
         return {*found, *names[_MAX_MODULES_LOOKED_UP:]}
 
