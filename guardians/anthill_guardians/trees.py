@@ -25,8 +25,14 @@ class Prepared(Toolchain):
     """The set-up command that built this toolchain. Files that it wrote may hold its passwords."""
     commit: str = ""
     """The commit that the colony started from, which holds no ant's code."""
+    users_commit: str = ""
+    """The one that it was built for, if that is earlier: the colony goes on from another's result."""
     layers: list[str] = []
     """The folders of the packages that a commit's manifests add."""
+
+    @property
+    def built_for(self) -> str:
+        return self.users_commit or self.commit
 
 
 @dataclass(frozen=True)

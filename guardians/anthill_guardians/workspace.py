@@ -13,6 +13,7 @@ from weakref import WeakValueDictionary
 from anthill.base.disks import NO_SPACE, with_room
 from anthill.base.errors import AnthillError, Refusal
 from anthill.base.files import write_private
+from anthill.base.wire import Wire
 from anthill.contracts.guardians import workspaces as ws
 from anthill.contracts.guardians.checks import CheckRequest, CheckResult
 from anthill.contracts.kernel.colonies import branch_of
@@ -48,6 +49,15 @@ class WorkspaceContext:
     def sweep(self) -> None:
         for folder in self.folder.glob("*/repository.git"):
             Repository(folder).sweep()
+
+
+class _Copied(Wire):
+    """Where a colony that goes on from another's result began."""
+
+    commit: str
+    origin: str
+    setup: str | None
+    """The other's, if that is known."""
 
 
 class Workspace:
@@ -86,9 +96,13 @@ class Workspace:
 
     async def copy_from(self, colony_id: str, commit: str, origin: str | None = None) -> None:
         await self.create()
-        theirs = Workspace(self._context, colony_id).repository
+        theirs = (earlier := Workspace(self._context, colony_id)).repository
         await theirs.copy_to(self.repository, commit, *filter(None, [origin, overlay := overlay_commit(theirs)]))
         await keep_overlay(self.repository, overlay)
+        if origin and origin != commit:
+            setup = earlier.toolchain().setup if (earlier._folder / "toolchain.json").exists() else None
+            copied = _Copied(commit=commit, origin=origin, setup=setup)
+            await asyncio.to_thread(write_private, self._folder / "copied.json", copied.model_dump_json())
 
     async def prepare(self, request: ws.Preparation) -> None:
         # Compose's installer is a container that runs any project's install scripts. Here the network is the user's.
@@ -98,9 +112,13 @@ class Workspace:
                 "run `anthill trust --setup` in the project's folder, or give the command yourself, as --setup.",
                 "UNTRUSTED_SETUP",
             )
+        users_commit = self._users_commit(request)
         with with_room(self._folder):
-            tools = await self._context.environments.prepare(self.repository, request)
-        prepared = Prepared(**dict(tools) | {"commit": request.commit})
+            on_users_files = request.model_copy(update={"commit": users_commit or request.commit})
+            tools = await self._context.environments.prepare(self.repository, on_users_files)
+        prepared = Prepared(**dict(tools) | {"commit": request.commit, "users_commit": users_commit})
+        if users_commit:
+            await self.dependencies.inherit(prepared)
         await asyncio.to_thread(write_private, self._folder / "toolchain.json", prepared.model_dump_json())
         if request.services:
             start = partial(self._try_services, request)
@@ -186,6 +204,14 @@ class Workspace:
                 self._context.sandbox, self.repository, commit, tools, self.caches, self.backing
             ) as tree:
                 yield tree
+
+    def _users_commit(self, request: ws.Preparation) -> str:
+        """A set-up has the network, so it gets an earlier colony's result only if the user gave a new one for that."""
+        if not (file := self._folder / "copied.json").exists():
+            return ""
+        copied = _Copied.model_validate_json(file.read_bytes())
+        is_same_setup = request.setup in (None, copied.setup) or copied.setup is None
+        return copied.origin if copied.commit == request.commit and is_same_setup else ""
 
     async def _try_services(self, request: ws.Preparation) -> None:
         async with self.tree(request.commit) as tree:

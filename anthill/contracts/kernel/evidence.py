@@ -23,6 +23,8 @@ class Evidence(Wire):
     """The check's scripts and configuration that changed, and code that could steer it."""
     dependencies: list[str] = []
     """Manifests whose dependencies changed."""
+    unsettled: list[str] = []
+    """New dependencies that were not installed, and lock files that were not brought up to date."""
     still_failing: list[str] = []
     """The user's tests that failed at the start, and still do."""
     undone: list[str] = []

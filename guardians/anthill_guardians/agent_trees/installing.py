@@ -23,11 +23,11 @@ async def install(
 ) -> Installation:
     workspace, commit = tree.workspace, request.commit
     store, tools = workspace.dependencies, workspace.toolchain()
-    step = await store.changes(request.since or tools.commit, commit)
+    step = await store.changes(request.since or tools.built_for, commit)
     problems = step.problems[:_MOST_PROBLEMS]
     if not step.manifests:
         return Installation(commit=commit, problems=problems)
-    changes, installed, failed = await store.changes(tools.commit, commit), set[str](), set[str]()
+    changes, installed, failed = await store.changes(tools.built_for, commit), set[str](), set[str]()
     try:
         store.approve(changes, ask)
     except Refusal as refusal:

@@ -5,6 +5,7 @@ import hashlib
 import os
 import re
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from anthill.base.disks import require_room
@@ -76,7 +77,7 @@ class Dependencies:
         return (await self.toolchain_at(commit, tools())).layers if self._file.exists() else []
 
     async def _installed_for(self, commit: str, tools: Prepared) -> list[_Installed]:
-        added = (await self.changes(tools.commit, commit)).added
+        added = (await self.changes(tools.built_for, commit)).added
         fitting = (
             one for one in self._record().installed if added.get((one.registry, one.folder), set()) >= {*one.packages}
         )
@@ -122,6 +123,14 @@ class Dependencies:
             record, done = self._record(), _Installed(registry=registry, folder=folder, packages=wanted, layer=layer)
             self._save(record, installed=[*record.installed, done])
 
+    async def inherit(self, tools: Prepared) -> None:
+        """Installs what an earlier colony's result added. If that fails, the first check names what is missing."""
+        changes = await self.changes(tools.built_for, tools.commit)
+        with suppress(Refusal):
+            self.approve(changes, lambda *_: None)  # it passed that colony's gate
+            for place, packages in changes.added.items():
+                await self.install(place, packages, tools.commit, tools)
+
     async def lock(self, path: str, commit: str, tools: Prepared) -> str:
         """The new text of a lock file. Raises a Refusal that says why there is none."""
         users, root = await self.users_files(tools), self._root(f"{path} {commit}")
@@ -138,7 +147,7 @@ class Dependencies:
                 await asyncio.shield(remove(root))
 
     async def users_files(self, tools: Prepared) -> dict[str, str]:
-        return await self._texts(tools.commit, lambda path: is_readable(path) or bool(_SETTINGS.fullmatch(path)))
+        return await self._texts(tools.built_for, lambda path: is_readable(path) or bool(_SETTINGS.fullmatch(path)))
 
     async def _run(self, script: Script, root: Path, tools: Prepared) -> None:
         if (record := self._record()).installs >= MAX_INSTALLS:

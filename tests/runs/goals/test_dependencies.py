@@ -8,12 +8,12 @@ import tarfile
 
 import pytest
 
-from tests.harness.agents import SUBMIT
+from tests.harness.agents import EDIT, SUBMIT
 from tests.harness.approvals import watched
 from tests.harness.model import calling, in_turn, tool
 from tests.harness.packages import npm_registry, serving, wheel
 from tests.harness.play import play
-from tests.harness.projects import CALC
+from tests.harness.projects import CALC, TEST
 from tests.harness.stack import git, repository, write
 from tests.harness.toolchains import outside, shell_of
 
@@ -127,3 +127,22 @@ def test_a_node_package_joins_the_users_and_the_lock_follows(stack, agent, tmp_p
     lock = json.loads(git(repo, "show", f"{run['branch']}:package-lock.json"))["packages"]
     assert lock[""]["dependencies"] == added["dependencies"] and "node_modules/@math/plus" in lock
     assert not (repo / "node_modules/@math").exists()
+
+
+def test_a_project_from_nothing_gets_the_packages_in_its_manifest(stack, agent, wheels):
+    manifest = (
+        "[project]\nname = 'calc'\nversion = '1'\ndependencies = ['plus']\n[dependency-groups]\ndev = ['pytest']\n"
+    )
+    files = {"pyproject.toml": manifest, "test_calc.py": TEST}
+    agent.script = in_turn(
+        calling(*(tool("write", path=p, content=text) for p, text in files.items()), USES_PLUS, SUBMIT)
+    )
+    run = stack.build(None, check=None, goal="A library that adds", PIP_FIND_LINKS=wheels, UV_OFFLINE="1")
+    assert (run["status"], run["files"]) == ("self_tested", ["calc.py", "pyproject.toml", "test_calc.py"]), run
+
+
+def test_a_result_whose_package_was_never_installed_needs_review(stack, agent, wheels):
+    agent.script = in_turn(calling(requires(wheels, "absent"), EDIT), calling(SUBMIT))
+    run = play(stack, CALC | {"requirements.txt": listing(wheels)})
+    assert (run.status, run["evidence"]["unsettled"]) == ("needs_review", ["absent was not installed"]), run
+    assert [one["failed"] for one in run.events("dependencies.installed")] == [["absent"]] * 2

@@ -13,6 +13,7 @@ const MOST_OPEN = 5;
 const WHOLE_CHECK = "(check)";
 const DOUBTS: [Kind, string][] = [
   ["undone", "Parts of the goal left undone"],
+  ["unsettled", "Dependencies left to you"],
   ["still_failing", "Tests that still fail"],
   ["dropped_tests", "Tests that no longer pass as you wrote them"],
   ["changed_tests", "Changed tests"],
@@ -67,7 +68,7 @@ function List({ title, kind, evidence }: { title: string; kind: Kind; evidence: 
           <ul>
             {shown.map((item, index) => (
               <li key={index}>
-                {item === WHOLE_CHECK ? "The check as a whole" : kind === "undone" ? item : <code>{item}</code>}
+                {item === WHOLE_CHECK ? "The check as a whole" : ["undone", "unsettled"].includes(kind) ? item : <code>{item}</code>}
               </li>
             ))}
             {omitted > 0 && shown.length === items.length && (

@@ -8,7 +8,9 @@ from hypothesis import strategies as st
 
 from anthill.contracts.guardians.diffs import FileDiff, Version
 from anthill.source.manifests import read_manifest
-from anthill_kernel.scenarios.builds.check.manifests import is_manifest, steers_check
+from anthill_kernel.scenarios.builds.check.manifests import changes_in, is_manifest, steers_check, unsettled
+from anthill_kernel.scenarios.builds.gate.consent import question_about
+from anthill_kernel.state.approvals import ApprovalsState
 
 PROJECT = '[project]\nname = "notes"\nversion = "1"\ndependencies = ["rich"]\n'
 CRATE = '[package]\nname = "notes"\nversion = "0.1.0"\n'
@@ -111,3 +113,37 @@ def test_no_dependency_can_pass_for_an_option_a_path_or_an_address(name, wanted)
     for one in (one for path, text in texts.items() for one in read_manifest(path, text).dependencies):
         assert one.name[0] not in "-./"
         assert not set(one.wanted) & set("/:@\n")
+
+
+def test_only_the_projects_new_dependencies_are_installed():
+    moved = [change("requirements.txt", "rich\n", None), change("pyproject.toml", None, PROJECT)]
+    others = [change(path, None, "attrs\n") for path in ("tests/fixtures/a/requirements.txt", "constraints.txt")]
+    changes = changes_in([*moved, *others, change("web/package.json", package(), package(dependencies={"ms": "2"}))])
+    assert (changes.packages, changes.removed) == (["ms@2"], set())
+
+
+def test_a_result_says_what_was_not_installed_or_locked():
+    diff = [
+        change("api/pyproject.toml", PROJECT, PROJECT.replace("rich", "attrs")),
+        change("uv.lock", "", "# By hand."),
+    ]
+    assert unsettled(diff, ["uv.lock"], [], []) == ["attrs was not installed", "uv.lock was not brought up to date"]
+    assert unsettled(diff, ["uv.lock"], ["attrs"], [diff[1].new.blob]) == []
+
+
+@pytest.mark.parametrize(
+    ("more", "lock_blobs", "is_asked"),
+    [
+        ("", ["0" * 40], False),
+        ("", [], True),
+        ("[dependency-groups]\ndev = ['other']\n", ["0" * 40], True),
+        ("[build-system]\nrequires = ['other']\n", [], True),
+        ("[tool.uv]\nindex-url = 'http://a.test'\n", ["0" * 40], True),
+    ],
+)
+def test_the_merge_asks_again_only_about_what_nobody_allowed(more, lock_blobs, is_asked):
+    diff = [change("pyproject.toml", PROJECT, PROJECT.replace("rich", "attrs") + more)]
+    diff += [change("uv.lock", "", "# New.")] * (not more)
+    approvals = ApprovalsState(packages=["attrs", "-rich"], lock_blobs=lock_blobs)
+    assert bool(question_about(diff, ["dependency_change"], approvals)) == is_asked
+    assert question_about(diff, ["dependency_change", "merge"], approvals)

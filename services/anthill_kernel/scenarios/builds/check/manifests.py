@@ -57,14 +57,17 @@ def changes_in(diff: Iterable[FileDiff]) -> DependencyChanges:
     return dependency_changes({file.path: (file.old_text, file.new_text) for file in diff})
 
 
-def left_undone(diff: Sequence[FileDiff], paths: Collection[str], installed: Collection[str]) -> list[str]:
-    """What a result's change of dependencies lacks. `paths` are its files."""
-    changes, changed = changes_in(diff), {file.path for file in diff}
+def unsettled(
+    diff: Sequence[FileDiff], paths: Collection[str], installed: Collection[str], written: Collection[str]
+) -> list[str]:
+    """What a change of dependencies lacks. `paths` are the user's files, and `written` the installer's blobs."""
+    changes = changes_in(diff)
     # Cargo keeps no ranges in its lock, which may therefore rightly stay as it is.
-    locks = {lock for path in changes.manifests for lock in locks_of(path, paths) if "Cargo" not in lock}
+    locks = {lock for path in changes.manifests for lock in locks_of(path, paths) if not lock.endswith("Cargo.lock")}
+    locks -= {file.path for file in diff if file.new is None or file.new.blob in written}
     return [
-        *(f"installing the new dependency {one}" for one in changes.packages if one not in installed),
-        *(f"bringing {lock} up to date" for lock in sorted(locks - changed)),
+        *(f"{one} was not installed" for one in changes.packages if one not in installed),
+        *(f"{lock} was not brought up to date" for lock in sorted(locks)),
     ]
 
 

@@ -15,7 +15,7 @@ from anthill.contracts.kernel.evidence import Evidence
 from anthill.events.build import GoalJudged, Score
 from anthill_kernel.scenarios.builds.check.alterations import Alterations
 from anthill_kernel.scenarios.builds.check.evaluator import Evaluator, Head, Mergeable
-from anthill_kernel.scenarios.builds.check.manifests import left_undone
+from anthill_kernel.scenarios.builds.check.manifests import unsettled
 from anthill_kernel.scenarios.builds.check.project import Project
 from anthill_kernel.scenarios.builds.check.rejection import Rejection, named
 from anthill_kernel.scenarios.builds.check.rewritten import measure_rewritten
@@ -66,17 +66,20 @@ class Judge:
         work = self._work
         if work.needs_tests or set(score.failing).difference(work.unrelated, work.flaky):
             return []
-        evidence = Evidence(undone=await self._undone(commit))
+        evidence = Evidence(undone=await self._undone(commit), unsettled=await self._unsettled(commit))
         judged = GoalJudged(shown_by="own_tests" if work.written else "check", evidence=evidence)
-        return [judged] if evidence.undone or work.progress.judged else []
+        return [judged] if evidence.undone or evidence.unsettled or work.progress.judged else []
 
     async def _undone(self, commit: str) -> list[str]:
         """The parts of the goal that code can see are missing."""
         project, base = self._project, self._work.base
         before, after = await project.codebase(base), await project.changed(base, commit)
-        diff = await project.diff(base, commit)
-        undone = await asyncio.to_thread(reading.undone, self._goal, before, after, diff)
-        return undone + await asyncio.to_thread(left_undone, diff, after.paths, self._approvals.installed)
+        return await asyncio.to_thread(reading.undone, self._goal, before, after, await project.diff(base, commit))
+
+    async def _unsettled(self, commit: str) -> list[str]:
+        project, base, done = self._project, self._work.base, self._approvals
+        diff, paths = await project.diff(base, commit), (await project.codebase(base)).paths
+        return await asyncio.to_thread(unsettled, diff, paths, done.installed, done.lock_blobs)
 
     async def _judge(self, candidate: Candidate, head: Head, commit: str) -> Judgement:
         work, submitted = self._work, candidate.submitted
@@ -118,6 +121,7 @@ class Judge:
             dropped_tests=sorted(dropped),
             changed_check=altered.check,
             dependencies=altered.dependencies,
+            unsettled=await self._unsettled(commit) if altered or altered.dependencies else [],
             undone=undone + [_UNFINISHED] * (submitted.is_unfinished and not is_shown),
             caveat=caveat,
         )

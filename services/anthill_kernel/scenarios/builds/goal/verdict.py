@@ -19,6 +19,7 @@ def verdict(work: BuildState, *, has_reviewer: bool) -> Ending:
         "no test shows that the goal is met": not shown_by,
         "it changes your tests": evidence.changed_tests or evidence.dropped_tests,
         "it changes how your check runs": evidence.changed_check,
+        "its change of dependencies is not complete": evidence.unsettled,
         "tests that failed before still fail": evidence.still_failing,
     }
     if reasons := [reason for reason, holds in doubts.items() if holds]:
@@ -52,6 +53,7 @@ def _lines(evidence: Evidence) -> list[str]:
     proving = set(evidence.proving)
     rows = {
         "Undone": evidence.undone,
+        "Left to you": evidence.unsettled,
         "Still failing": evidence.still_failing,
         "Changed tests": evidence.changed_tests,
         "No longer pass as you wrote them": evidence.dropped_tests,
