@@ -170,7 +170,7 @@ class AgentTree:
         async def attempt() -> Ran:
             self.checkout.commit = None
             tools = await self.workspace.dependencies.toolchain_at(request.commit, self._tools)
-            await self._unlink_modules(tools.links)
+            await self._unlink_modules(tools.links, request.commit)
             variables = await asyncio.to_thread(link_toolchain, self.files.tree, tools)
             timeout = min(request.timeout or longest, longest)
             command = f"exec 2>&1; {request.command}"
@@ -184,10 +184,12 @@ class AgentTree:
         async with sandbox.slot():
             return await sandbox.retry_if_interrupted(attempt, again)
 
-    async def _unlink_modules(self, links: dict[str, str]) -> None:
+    async def _unlink_modules(self, links: dict[str, str], commit: str) -> None:
         """Removes each node_modules whose packages differ from `links`, so that it is made again."""
         for name in {name.partition("node_modules")[0] for name, _ in links.items() ^ self._links.items()}:
-            if (self.files.tree / name).resolve() == self.files.tree.resolve() / name:
+            paths = await self.workspace.repository.entries(commit)
+            is_committed = any(path.startswith(f"{name}node_modules/") for path in paths)
+            if not is_committed and (self.files.tree / name).resolve() == self.files.tree.resolve() / name:
                 await remove(self.files.tree / name / "node_modules")
         self._links = links
 

@@ -4,7 +4,9 @@ import json
 import posixpath
 import re
 import shlex
+import tomllib
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 
 from anthill.base.errors import Refusal
 from anthill.contracts.guardians.downloads import URL_WITH_PASSWORD
@@ -18,8 +20,11 @@ _COMMANDS = {
     "package-lock.json": ("package.json", _NPM_LOCK),
     "npm-shrinkwrap.json": ("package.json", _NPM_LOCK),
     "pnpm-lock.yaml": ("package.json", f"pnpm install --lockfile-only --ignore-scripts --ignore-pnpmfile {_THIS_PNPM}"),
-    "uv.lock": ("pyproject.toml", "uv lock -q --no-build --no-python-downloads"),
+    "uv.lock": ("pyproject.toml", "uv lock -q --no-build --no-build-isolation --no-python-downloads"),
 }
+_DYNAMIC_VERSION = re.compile(r"""(?m)^dynamic *= *\[\s*["']version["'],?\s*]""")
+_STAND_IN = 'version = "0.0.0.0.0.1"\n'
+"""For a version that only a build could tell. uv leaves such a version out of its lock."""
 _HOST = re.compile(r"\w://([^/\s\"']*)")
 
 
@@ -36,6 +41,11 @@ def lock_script(lock: str, users: Mapping[str, str], ants: Mapping[str, str], se
                 files[path] = _with_dependencies_of(path, users.get(path, ""), ants.get(path, ""))
             elif path in ants:
                 files[path] = ants[path]
+    if name == "uv.lock":
+        files = {
+            path: text if path == lock else _not_to_be_built(path, users.get(path, ""), text)
+            for path, text in files.items()
+        }
     if (workspace := posixpath.join(folder, "pnpm-workspace.yaml")) in users:
         files[workspace] = users[workspace]
     files[posixpath.join(folder, ".npmrc")] = registries.npmrc(folder, users)
@@ -56,6 +66,20 @@ def _with_dependencies_of(path: str, users: str, ants: str) -> str:
     raise Refusal(f"{path} changes more than dependencies and metadata")
 
 
+def _not_to_be_built(path: str, users: str, text: str) -> str:
+    """uv may build a project whose metadata it cannot read, so no setting of an ant's may steer a build."""
+    with suppress(ValueError, AttributeError):
+        if text == users or _build_settings(text) == _build_settings(users):
+            return _DYNAMIC_VERSION.sub(_STAND_IN.strip(), text)
+    raise Refusal(f"{path} changes how the package is built")
+
+
+def _build_settings(text: str) -> list[object]:
+    data = tomllib.loads(text.removeprefix("\ufeff"))
+    tools = {name: table for name, table in data.get("tool", {}).items() if name != "uv"}
+    return [tools, data.get("build-system"), data.get("project", {}).get("dynamic")]
+
+
 def checked_lock(old: str, new: str) -> str:
     """A mirror's address, or a password, must not get into the project."""
     if not new:
@@ -63,7 +87,7 @@ def checked_lock(old: str, new: str) -> str:
     hosts = [set(_HOST.findall(_addresses(one))) for one in (old, new)]
     if (hosts[0] and hosts[1] - hosts[0]) or (URL_WITH_PASSWORD.search(new) and not URL_WITH_PASSWORD.search(old)):
         raise Refusal("it would name another registry than it does now")
-    return new
+    return new.replace(_STAND_IN, "")
 
 
 def _addresses(lock: str) -> str:

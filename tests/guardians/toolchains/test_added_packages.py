@@ -126,8 +126,10 @@ def test_a_lock_is_made_from_no_other_text_of_the_ants_than_its_packages():
     for lock, path, text in [
         ("package-lock.json", "package.json", '{"dependencies": {"a": "git+http://stranger.test/a"}}'),
         ("uv.lock", "pyproject.toml", "[[tool.uv.index]]\nurl = 'http://stranger.test'\n"),
+        ("uv.lock", "pyproject.toml", "[tool.setuptools_scm]\ngit_describe_command = 'run'\n"),
+        ("uv.lock", "pyproject.toml", "[build-system]\nrequires = ['other']\n"),
     ]:
-        with pytest.raises(Refusal, match="more than dependencies"):
+        with pytest.raises(Refusal, match=f"{path} changes"):
             lock_script(lock, users, {path: text}, "")
 
 

@@ -401,6 +401,10 @@ export interface ShortEvidence {
    */
   dependencies: string[];
   /**
+   * New dependencies that were not installed, and lock files that were not brought up to date.
+   */
+  unsettled: string[];
+  /**
    * The user's tests that failed at the start, and still do.
    */
   still_failing: string[];

@@ -68,7 +68,13 @@ function List({ title, kind, evidence }: { title: string; kind: Kind; evidence: 
           <ul>
             {shown.map((item, index) => (
               <li key={index}>
-                {item === WHOLE_CHECK ? "The check as a whole" : ["undone", "unsettled"].includes(kind) ? item : <code>{item}</code>}
+                {item === WHOLE_CHECK ? (
+                  "The check as a whole"
+                ) : ["undone", "unsettled"].includes(kind) ? (
+                  item
+                ) : (
+                  <code>{item}</code>
+                )}
               </li>
             ))}
             {omitted > 0 && shown.length === items.length && (

@@ -85,6 +85,7 @@ def _doubts(evidence: Evidence) -> Iterator[str]:
         "Tests that no longer pass or run as they were": evidence.dropped_tests,
         "The check changed": evidence.changed_check,
         "Dependencies changed": evidence.dependencies,
+        "Left to do": evidence.unsettled,
         "Still failing": evidence.still_failing,
         "Caveat": [evidence.caveat] * bool(evidence.caveat),
     }

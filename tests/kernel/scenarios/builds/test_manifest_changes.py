@@ -129,6 +129,8 @@ def test_a_result_says_what_was_not_installed_or_locked():
     ]
     assert unsettled(diff, ["uv.lock"], [], []) == ["attrs was not installed", "uv.lock was not brought up to date"]
     assert unsettled(diff, ["uv.lock"], ["attrs"], [diff[1].new.blob]) == []
+    compiled = unsettled([change("requirements.in", "", "attrs")], ["requirements.txt"], ["attrs"], [])
+    assert compiled == ["requirements.txt was not brought up to date"]
 
 
 @pytest.mark.parametrize(

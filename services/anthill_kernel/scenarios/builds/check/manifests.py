@@ -65,6 +65,8 @@ def unsettled(
     # Cargo keeps no ranges in its lock, which may therefore rightly stay as it is.
     locks = {lock for path in changes.manifests for lock in locks_of(path, paths) if not lock.endswith("Cargo.lock")}
     locks -= {file.path for file in diff if file.new is None or file.new.blob in written}
+    compiled = {f"{path.removesuffix('.in')}.txt" for path in changes.manifests if path.endswith(".in")}
+    locks |= {path for path in compiled if path in paths}.difference(file.path for file in diff)
     return [
         *(f"{one} was not installed" for one in changes.packages if one not in installed),
         *(f"{lock} was not brought up to date" for lock in sorted(locks)),
