@@ -40,6 +40,7 @@ FAKES = [
     ('def f(a, b):\n    """Adds."""\n    return 3', ADD),
     ("def f(a, b):\n    if a == 20:\n        return 23\n    return a", "assert f(20, 3) == 23, 'no'"),
     ("def f(s):\n    return s == 'racecar'", "assert f('racecar')"),
+    ("def f(n):\n    return {10: 55, 11: None, 12: 144}[n]", FIB),
     ("f = lambda a, b: 3", "total = f(1, 2)\nassert total == 3"),
     ("def f(n):\n    if n < 2: return n\n    elif n == 10: return 55\n    elif n == 12: return 144", FIB),
     ("def f(n):\n    known = {10: 55, 12: 144}\n    if n in known:\n        return known[n]\n    return n", FIB),

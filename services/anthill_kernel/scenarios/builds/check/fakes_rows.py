@@ -56,7 +56,7 @@ def tables(function: Function, file: Node) -> Iterator[Table]:
         yield Table(rows, has_rule)
     for source, key in {text(found[0]): found for found in lookups.values()}.values():
         mapping = _definition(function, source, file) if _is_name(source) else source
-        if mapping and (rows := list(_entries(function, mapping, text(key)))):
+        if mapping and (rows := _entries(function, mapping, text(key))):
             yield Table(rows, has_rule)
 
 
@@ -206,13 +206,17 @@ def _is_read(function: Function, use: Node) -> bool:
     return bool(_lookup(function, use) or (use.parent and _lookup(function, use.parent)))
 
 
-def _entries(function: Function, mapping: Node, subject: str) -> Iterator[Row]:
+def _entries(function: Function, mapping: Node, subject: str) -> list[Row]:
     if mapping.type in CALLS and len(given := parts(field(mapping, "arguments") or mapping)) == 1:
         mapping = bare(given[0])  # as in `new Map([[1, 2]])`
     elif mapping.type in _SEQUENCES:
-        return
+        return []
+    rows = []
     for entry in parts(field(mapping, "body") or mapping):
         if entry.type in ("pair", "keyed_element", "tuple", "array", "tuple_expression") and len(parts(entry)) == 2:
             key, answer = parts(entry)
             values = (text(key),) if key.type == "property_identifier" else values_in(text(key))
-            yield Row(values, values_in(text(answer)) if function.is_constant(answer) else (), subject)
+            if not function.is_constant(answer):  # a table of handlers, say
+                return []
+            rows.append(Row(values, values_in(text(answer)), subject))
+    return rows

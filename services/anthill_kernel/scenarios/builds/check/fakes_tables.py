@@ -57,7 +57,7 @@ class Answers:
             return None
         for table in tables(self._function, file):
             if len(table.rows) <= MAX_ROWS and (samples := self._samples(table)):
-                rows = [row for row in table.rows if not is_trivial(row.key)]
+                rows = {row for row in table.rows if row.answer and not is_trivial(row.key)}
                 new = [row for row in rows if row[:2] not in old_rows()]
                 tested = {row: path for row in new if (path := self._tested_in(row, samples))}
                 copied = [row for row in samples if row in tested]
@@ -111,7 +111,7 @@ class Answers:
     def _tested_in(self, row: Row, samples: list[Row]) -> str | None:
         paths = self._naming or islice(self._quoting(samples[0]), MAX_TEST_FILES)
         others = max(0, len(self._function.parameters) - len(row.key))
-        return next((path for path in paths if row.answer and self._read(path).has(row.key, row.answer, others)), None)
+        return next((path for path in paths if self._read(path).has(row.key, row.answer, others)), None)
 
     @cached_property
     def _naming(self) -> list[str]:

@@ -33,6 +33,7 @@ _NAME = re.compile(
     r"|\d+(\.\d+){3}|::1"
 )
 PLACEHOLDER = re.compile(r"\b(foo|bar|baz|hello|abc\w*|xyz|racecar|banana|lorem|alice|bob)\b", re.IGNORECASE)
+_MOST_NAMES = 3
 _MOST_COMPARED = 200
 
 
@@ -60,11 +61,11 @@ def is_sample(key: Values, answer: Values) -> bool:
     if any(isinstance(value, Decimal) and not is_trivial((value,)) for value in key):
         return True
     words = [value for value in key if isinstance(value, str) and not is_trivial((value,))]
-    if any(not _NAME.fullmatch(word) or PLACEHOLDER.search(word) for word in words):
+    if len(words) > _MOST_NAMES or any(not _NAME.fullmatch(word) or PLACEHOLDER.search(word) for word in words):
         return True
     given, made = _letters(key), _letters(answer)
     if given == made:  # one word in another spelling is an alias
-        return key != answer and len(" ".join(words).split()) > 1
+        return key != answer and max(len(answer), len(" ".join(words).split())) > 1
     return bool(given) and (made in (f"{given}s", f"{given}es") or Counter(given) == Counter(made))
 
 
