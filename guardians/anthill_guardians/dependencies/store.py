@@ -119,7 +119,7 @@ class Dependencies:
                 order = Order(others, folder, root, tools, await self.users_files(tools))
                 script = await asyncio.to_thread(INSTALLERS[registry], order)
                 await self._run(script, root, tools)
-                layer = script.layer and await asyncio.to_thread(script.layer)
+                layer = await asyncio.to_thread(script.layer) if script.layer else None
             record, done = self._record(), _Installed(registry=registry, folder=folder, packages=wanted, layer=layer)
             self._save(record, installed=[*record.installed, done])
 
