@@ -111,7 +111,7 @@ def test_a_nameless_reply_lands_in_the_program_and_not_in_the_script_that_judges
     ("goal", "files", "cause"),
     [
         ("Rename todo/words.py to todo/text.py, tests included", TODO, "cannot rename todo/words.py"),
-        ("Support hours", {"src/Span.java": "class Span {}\n", "test_calc.py": "def test_it(): pass\n"}, ".java files"),
+        ("Support hours", {"src/Span.java": "class Span {}\n", "test_calc.py": "def test_it(): pass\n"}, "for Java"),
         ("Mend add", CALC | {"calc.py": CALC["calc.py"] + "# padding\n" * 2**17}, "cannot read or edit calc.py"),
     ],
     ids=["rename", "java", "oversized"],

@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from anthill_kernel.scenarios.builds.check.finding import MAX_FOUND, find_checks
+from anthill_kernel.scenarios.builds.check.languages import choose_kit
 from anthill_kernel.scenarios.builds.check.sources.folder import Folder
 from anthill_kernel.scenarios.builds.check.sources.linters import linter_checks
 from anthill_kernel.scenarios.builds.locate.codebase import Codebase, SourceFile
@@ -122,6 +123,12 @@ LINTERS = [
 def test_a_linter_that_the_goal_names(goal, files, expected):
     found = [offered[0].command for offered in linter_checks(goal, Folder(codebase(PYTHON | files)))]
     assert found == [expected] * bool(expected)
+
+
+def test_a_project_in_another_language_is_not_taken_for_python():
+    files = C | {"tests/test_calc.py": "", "Makefile": "check:\n\tpytest\n"}
+    assert choose_kit("Add mul", "pytest", codebase(files)).language == "C"
+    assert choose_kit("Add mul", None, codebase({"A.java": "", "build.gradle": ""})).run_all == "gradle --offline test"
 
 
 PIECES = st.sampled_from(

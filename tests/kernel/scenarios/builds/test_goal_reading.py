@@ -172,19 +172,19 @@ JAVA = {"src/Cart.java": "class Cart {}\n", "src/Item.java": "class Item {}\n", 
         ("Update the README", SHOP, "changes no code"),
         ("Add tests for shop/price.py, and fix what they find", SHOP, None),
         ("Write a README generator", SHOP, None),
-        ("Support discounts", JAVA, ".java files"),
-        ("Support discounts", {"lib/cart.rb": "\n"}, ".rb files"),
-        ("Speed up fast.c", SHOP | {"shop/fast.c": "\n"}, ".c files"),
+        ("Support discounts", JAVA, "for Java"),
+        ("Support discounts", {"lib/cart.rb": "\n"}, "for Ruby"),
+        ("Speed up fast.c", SHOP | {"shop/fast.c": "\n"}, "for C."),
         ("Let release sign its tag", JAVA, None),
         ("Write a calculator in Rust", {}, "a new Rust project"),
-        ("Write a calculator in C++", {}, "a new C++ project"),
+        ("Write a calculator in C++", {}, "for C++"),
         ("Convert a temperature in C to F, in Python", {}, None),
         ("Write a calculator", {"check.sh": "true\n"}, None),
         ("Support hours", {"Cargo.toml": "", "src/lib.rs": ""}, None),
     ],
 )
 def test_tests_first_refuses_what_it_cannot_test(goal, files, cause):
-    found = refusal_of_tests_first(goal, "", choose_kit(goal, None, codebase(files)), codebase(files))
+    found = refusal_of_tests_first(goal, choose_kit(goal, None, codebase(files)))
     assert cause in found if cause else found is None
 
 
@@ -217,7 +217,7 @@ def test_any_goal_is_read_and_line_ends_make_no_difference(goal):
         [],
         unrelated(goal, failures(RED), project, is_given=False),
     )
-    for cause in (refusal(goal, project, failures(RED), PROTECTS), refusal_of_tests_first(goal, "", PYTHON, project)):
+    for cause in (refusal(goal, project, failures(RED), PROTECTS), refusal_of_tests_first(goal, PYTHON)):
         assert cause is None or "--mode agent" in cause
     assert unused_path(PYTHON, "shop/price.py", goal, SHOP) not in SHOP
 

@@ -2,25 +2,19 @@
 
 import posixpath
 import re
-from collections import Counter
 from collections.abc import Callable, Sequence
 
 from anthill.contracts.guardians.workspaces import MAX_TEXT_BYTES
 from anthill_kernel.scenarios.builds.check.languages import LanguageKit
 from anthill_kernel.scenarios.builds.check.needs import MISSING_MODULE
-from anthill_kernel.scenarios.builds.goal.names import asks_to_use, files_in, paths_named
+from anthill_kernel.scenarios.builds.goal.names import asks_to_use, paths_named
 from anthill_kernel.scenarios.builds.goal.reading import asks_for_the_check
-from anthill_kernel.scenarios.builds.goal.wishes import Wish, prose_of, wishes_of
-from anthill_kernel.scenarios.builds.locate.codebase import IDENTIFIER, Codebase
+from anthill_kernel.scenarios.builds.goal.wishes import Wish, wishes_of
+from anthill_kernel.scenarios.builds.locate.codebase import Codebase
 from anthill_kernel.scenarios.builds.locate.evidence import Evidence
-from anthill_kernel.scenarios.builds.locate.paths import MAX_FURTHER_FILES, is_code, is_test_path, prior
+from anthill_kernel.scenarios.builds.locate.paths import MAX_FURTHER_FILES, is_code
 
 USE_AN_AGENT = "Use --mode agent"
-_SERVED = re.compile(r"\b(python|pytest|(java|type)script|node(\.?js)?|golang|in go)\b", re.IGNORECASE)
-_OTHERS = r"(Rust|Java|Kotlin|Scala|Swift|Ruby|PHP|Perl|Lua|Haskell|Elixir|Zig|Bash|C\+\+|C#|C)(?![\w+#-])"
-_IN_ANOTHER = re.compile(rf"\bin {_OTHERS}|\b{_OTHERS} (?:program|crate|library|project|class|script|tool|gem)\b")
-_ANOTHERS_RUNNER = re.compile(r"(?:^|[ /])(cargo|mvnw?|gradlew?|rspec|rake|ctest|dotnet|phpunit)\b")
-_GLUE = (".sh", ".bash", ".sql")
 
 
 def refusal(goal: str, codebase: Codebase, failures: Sequence[Evidence], protects: Callable[[str], bool]) -> str | None:
@@ -38,13 +32,13 @@ def refusal(goal: str, codebase: Codebase, failures: Sequence[Evidence], protect
     return None
 
 
-def refusal_of_tests_first(goal: str, check: str, kit: LanguageKit, codebase: Codebase) -> str | None:
+def refusal_of_tests_first(goal: str, kit: LanguageKit) -> str | None:
     """The same, for a goal that no failing test shows."""
     wishes = wishes_of(goal)
     if wishes and all(wish.verb == "test" or _is_about_prose(wish) for wish in wishes):
         return f"Quick mode needs a new test that fails on the old code, and this goal changes no code. {USE_AN_AGENT}."
-    if language := _other_language(goal, check, kit, codebase):
-        cause = f"No test fails yet, and quick mode cannot write tests for {language}."
+    if not kit.has_stubs:
+        cause = f"No test fails yet, and quick mode cannot write tests for {kit.language}."
         return f"{cause} {USE_AN_AGENT}, or add a failing test."
     return None
 
@@ -104,25 +98,3 @@ def _is_about_prose(wish: Wish) -> bool:
     is_code_for_it = r"(?![\w.`]* (?:generator|parser|command|tool|script|builder|function))"
     verbs = r"(?:update|write|add|rewrite|(?:fix (?:an? |the )?typos?|document .{1,80}) in)"
     return bool(re.match(rf"{verbs} {about}{is_code_for_it}", wish.clause, re.IGNORECASE))
-
-
-def _other_language(goal: str, check: str, kit: LanguageKit, codebase: Codebase) -> str | None:
-    text = prose_of(goal)
-    named = [path for path in files_in(goal, codebase) if is_code(path) and not is_test_path(path)]
-    if any(map(kit.owns, [*named, *re.findall(r"[\w/-]\.\w+", text)])) or _SERVED.search(text):
-        return None
-    program = [path for path in codebase.paths if prior(path) == 1 and not is_test_path(path)]
-    own = [path for path in program if kit.owns(path)]
-    others = Counter(
-        posixpath.splitext(path)[1]
-        for path in named or program
-        if not (kit.owns(path) or path.endswith((".py", ".js", ".ts", ".tsx", ".go")))
-        and (named or not path.endswith(_GLUE))
-    )
-    defined = (unit for name in set(IDENTIFIER.findall(text)) for unit in codebase.by_name.get(name, ()))
-    is_about_own = any(kit.owns(unit.path) and unit.definition.kind != "variable" for unit in defined)
-    if others and not is_about_own and (named or others.total() > len(own)):
-        return f"{others.most_common(1)[0][0]} files"
-    if not own and (found := _IN_ANOTHER.search(text) or _ANOTHERS_RUNNER.search(check)):
-        return None if kit.language == "rust" else f"a new {found[found.lastindex or 0]} project"
-    return None

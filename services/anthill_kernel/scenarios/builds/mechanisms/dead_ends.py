@@ -36,7 +36,7 @@ class DeadEnds(Mechanism):
         cause = await asyncio.to_thread(refusal, request.task, codebase, failures, guard.protects)
         if not cause and work.needs_tests:
             kit = choose_kit(request.task, request.check, codebase)
-            cause = await asyncio.to_thread(refusal_of_tests_first, request.task, request.check or "", kit, codebase)
+            cause = await asyncio.to_thread(refusal_of_tests_first, request.task, kit)
         if cause:
             raise AnthillError(cause, CODE)
 
