@@ -103,6 +103,10 @@ UNDONE = [
     ("Round up, and update the README", REFUND, "README", {"README.md": "Up.\n"}),
     ("Fix rounding and update the docs", {"NEWS.md": "Up.\n"}, "docs", {"shop/fax.py": '"""Faxes."""\nFAX = 1\n'}),
     ("Support refunds, with tests", REFUND, "no test", {"src/lib.rs": "#[test]\nfn refunds() {}\n"}),
+    ("Add `refund()` and `tip()`", REFUND, "`tip()` is not added", REFUND | {"shop/tip.py": "def tip(): ...\n"}),
+    ("Rename rounded to refund", REFUND, "`rounded` is still there", {"shop/price.py": "def refund(): ...\n"}),
+    ("Remove `rounded` from shop/price.py", REFUND, "`rounded` is still there", {"shop/price.py": ""}),
+    ("Support refunds; use a new dependency", REFUND, "no dependency", {"requirements.txt": "babel\n"}),
     ("Support tips", {"shop/tip.py": "def tip():\n    raise NotImplementedError\n"}, "`tip` is only a stub", REFUND),
 ]
 

@@ -1,7 +1,7 @@
 """Parses what a goal plainly asks for. Only English imperatives count, since a wrong reading costs more than none."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Literal
 
@@ -96,7 +96,7 @@ def wishes_of(goal: str) -> tuple[Wish, ...]:
         if _HEDGE.search(sentence.partition(",")[0] if len(sentence) > 200 else sentence):
             wishes.append(Wish(None, sentence))
         elif re.match(rf"(?:{_ANY_VERB}) ", sentence, re.IGNORECASE):
-            wishes += map(_wish, _NEXT_CLAUSE.split(sentence))
+            wishes += (wish for clause in _NEXT_CLAUSE.split(sentence) for wish in _with_listed(_wish(clause)))
         else:  # its verb may be one that we do not know, so only a clause after a comma is surely an order
             first, *later = re.split(rf", (?:and|then) (?=(?:{_ANY_VERB}) )", sentence)
             wishes += [Wish(None, sentence)] if _NEGATION.search(first) else [Wish(None, first), *map(_wish, later)]
@@ -111,6 +111,10 @@ def _wish(clause: str) -> Wish:
         return Wish("depend", clause, extras=extras)
     if verb == "add" and re.match(rf"(?:an? )?{_TESTS}(?=$| (?:for|to|of|that|covering)\b)", rest, re.IGNORECASE):
         return Wish("test", clause, extras=("tests",))
+    if renamed := re.fullmatch(r"rename (?:the )?(?:function )?([a-z]\w+) to (\w+)", clause, re.IGNORECASE):
+        return Wish("rename", clause, renamed[1], target=renamed[2])
+    if removed := re.fullmatch(r"(?:remove|delete) `?(\w+(?:\(\))?)`? from `?[\w/]+\.py`?", clause, re.IGNORECASE):
+        return Wish("delete", clause, removed[1], "function") if "__init__" not in clause else Wish(verb, clause)
     if not (verb and (found := _OBJECT.match(rest)) and _ENDS_OBJECT.match(found["rest"])):
         return Wish(verb, clause, extras=extras)
     target = _OBJECT.match(found["rest"].removeprefix(" to ")) if verb == "rename" else None
@@ -118,6 +122,13 @@ def _wish(clause: str) -> Wish:
         return Wish(verb, clause)
     kind = (found["before"] or found["after"] or "").lower()
     return Wish(verb, clause, found["name"].strip("` "), kind, target["name"].strip("` ") if target else "", extras)
+
+
+def _with_listed(wish: Wish) -> list[Wish]:
+    """In "add `a()`, `b()` and `c()`", each is a wish."""
+    listed = re.match(r"\w+ (?:the )?`[^`]+`((?:(?:, and|,| and) `[^`]+`)+)(?=$|,| to [^`]*`?[\w/]+\.)", wish.clause)
+    more = re.findall("`([^`]+)`", listed[1]) if listed and wish.name and wish.verb in ("add", "delete") else []
+    return [wish, *(replace(wish, name=name, extras=()) for name in more)]
 
 
 def _extras(clause: str) -> tuple[Extra, ...]:
