@@ -59,7 +59,7 @@ def test_a_whole_reply_lands_with_no_stray_file(stack, model):
     run = play(stack, TODO, task=OWNER)
     files = ["CHANGELOG.md", "docs/usage.md", "tests/test_cli_owner.py", "todo/cli.py"]
     assert (run.status, run["files"], len(model.calls)) == ("self_tested", files, 1), run
-    assert "_2" not in model.calls[0].prompt
+    assert "1. todo/cli.py" in model.calls[0].prompt and "2. tests/test_cli_owner.py" in model.calls[0].prompt
 
 
 def test_the_parts_that_a_reply_left_out_are_named(stack, model):

@@ -4,9 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from anthill.contracts.guardians.checks import WHOLE_CHECK, Case, Frame
+from anthill.contracts.guardians.checks import WHOLE_CHECK, Case, CheckResult, Frame
 from anthill.contracts.guardians.diffs import FileDiff, Version
 from anthill_kernel.scenarios.builds.attempts.new_tests import unnumbered, unused_path
+from anthill_kernel.scenarios.builds.attempts.obstacles import _frozen_and_needed, _new_in_rust
 from anthill_kernel.scenarios.builds.attempts.refusals import refusal, refusal_of_tests_first
 from anthill_kernel.scenarios.builds.check.guard import Guard
 from anthill_kernel.scenarios.builds.check.languages import GO, PYTHON, choose_kit
@@ -88,7 +89,8 @@ def test_a_given_check_that_misses_the_new_thing_or_says_nothing_is_the_goal():
 REFUND = {"shop/price.py": SHOP["shop/price.py"] + "\n\ndef refund(cents):\n    return -cents\n"}
 UNDONE = [
     ("Add `refund(cents)`", {"tests/test_refund.py": "refund(1)\n"}, "`refund(cents)` is not added", REFUND),
-    ("please add a refund command", {"README.md": "refund\n"}, "`refund` is not added", REFUND),
+    ("please add a refund command", {"README.md": "refund\n"}, "is not added", {"shop/cli.py": "refund = 1\n"}),
+    ("Add a `shop refund ID` command", REFUND, "is not added", {"shop/cli.py": 'add_parser("refund")\n'}),
     ("Add --dry-run", REFUND, "`--dry-run` is not added", {"shop/cli.py": "def main(dry_run): ...\n"}),
     (
         "Add `--coupon` to `shop sell`",
@@ -200,10 +202,27 @@ def test_a_frozen_file_or_a_package_is_needed_only_if_the_goal_asks():
     assert not any(asks_to_use(goal, "numpy") for goal in ("Sum it without using numpy", "Sum a numpy array"))
 
 
+def test_a_frozen_file_is_needed_by_a_test_that_reads_it_and_runs_none_of_the_program():
+    reads = 'def test_it():\n    assert "2.0" in open("pyproject.toml").read()\n'
+    case = Case(id="test_version.py::test_it", status="failed", path="test_version.py", message="assert False")
+    version = [gather(codebase(SHOP | {"test_version.py": reads}), case, PROTECTS)]
+    first = CheckResult(exit_code=1, seconds=0, output="", cases=[case, RED])
+    assert "pyproject.toml" in _frozen_and_needed(["pyproject.toml"], "Fix it", first, version, PROTECTS)
+    assert not _frozen_and_needed(["test_version.py"], "Fix it", first, version, PROTECTS)
+    assert not _frozen_and_needed(["pyproject.toml"], "Fix it", first, failures(RED), PROTECTS)
+
+
+def test_a_new_rust_item_is_an_obstacle_and_a_mistyped_one_is_not():
+    old, new = (Version(blob="0" * 40, text=text) for text in ("", "pub fn hours() {}\n"))
+    diff, error = [FileDiff(path="src/lib.rs", old=old, new=new)], "cannot find function `{}` in crate `span`"
+    assert _new_in_rust([error.format("hours")], diff) and not _new_in_rust([error.format("huors")], diff)
+
+
 def test_a_new_file_of_tests_is_named_after_what_it_tests():
     assert unused_path(PYTHON, "shop/price.py", "Add `applyTax(cents)`", SHOP) == "tests/test_price_apply_tax.py"
     assert unused_path(GO, "price.go", "Support refunds", {"price_test.go"}) == "price_refunds_test.go"
     assert unnumbered("tests/test_price_2.py", "Add --tip", SHOP) == "tests/test_price_tip.py"
+    assert unnumbered("tests/test_fax_2.py", "Add --tip", SHOP) == "tests/test_fax.py"
     assert unnumbered("tests/test_sha256.py", "Add --tip", SHOP) == "tests/test_sha256.py"
 
 
@@ -231,7 +250,7 @@ def test_any_goal_is_read_and_line_ends_make_no_difference(goal):
 )
 def test_whatever_is_asked_for_is_undone_until_the_program_has_it(name, form):
     goal, code = f"Add {form.format(name)}", f"def {name}():\n    return 1\n"
-    assert len(left(goal, {"tests/test_new.py": code})) == 1 and left(goal, {"shop/new.py": code}) == []
+    assert len(left(goal, {"tests/test_new.py": code})) == 1 and left(goal, {"shop/cli.py": code}) == []
 
 
 @pytest.mark.parametrize("gap", [" ", "\n", "\r\n", "\n\n", "\n- "])

@@ -11,7 +11,7 @@ from anthill_kernel.engine.prompts import render
 from anthill_kernel.scenarios.builds.check.languages import GO, NODE, PYTHON, LanguageKit
 from anthill_kernel.scenarios.builds.goal.names import subject_words
 
-_NUMBERED = re.compile(r"_?\d+(?=(?:_test|\.test|\.spec)?\.\w+$)")
+_NUMBERED = re.compile(r"_\d(?=(?:_test|\.test|\.spec)?\.\w+$)")
 
 
 def unused_path(kit: LanguageKit, source: str, goal: str, paths: Collection[str]) -> str:
@@ -26,9 +26,11 @@ def unused_path(kit: LanguageKit, source: str, goal: str, paths: Collection[str]
 
 def unnumbered(path: str, goal: str, paths: Collection[str]) -> str:
     """A model that finds test_x.py taken writes test_x_2.py."""
-    if not _NUMBERED.search(path) or _NUMBERED.sub("", path) not in paths:
+    if not (number := _NUMBERED.search(path)) or re.search(rf"(?<!\d){number[0][1:]}(?!\d)", goal):
         return path
-    return next(new for ending in _endings(goal, path) if (new := _NUMBERED.sub(ending, path)) not in paths)
+    return next(
+        new for ending in chain([""], _endings(goal, path)) if (new := _NUMBERED.sub(ending, path)) not in paths
+    )
 
 
 def with_imports(tests: str, sources: Sequence[FileDiff]) -> str:

@@ -26,8 +26,11 @@ from anthill_kernel.scenarios.builds.check.guard import is_configuration
 from anthill_kernel.scenarios.builds.check.languages import GO, PYTHON, RUST, LanguageKit, choose_kit
 from anthill_kernel.scenarios.builds.check.project import Project
 from anthill_kernel.scenarios.builds.check.rejection import Rejection
+from anthill_kernel.scenarios.builds.goal.names import is_for_the_command_line
+from anthill_kernel.scenarios.builds.goal.wishes import wishes_of
+from anthill_kernel.scenarios.builds.locate.codebase import Codebase, Unit
 from anthill_kernel.scenarios.builds.locate.packing import pack
-from anthill_kernel.scenarios.builds.locate.paths import is_test_path
+from anthill_kernel.scenarios.builds.locate.paths import is_test_path, prior
 from anthill_kernel.scenarios.builds.locate.ranking import Locator
 from anthill_kernel.scenarios.builds.state import BuildColony, Candidate
 from anthill_kernel.state.core import Task
@@ -35,6 +38,7 @@ from anthill_kernel.state.core import Task
 _TESTS_OWN_FAULT = re.compile(
     r"^(NameError|ImportError|ModuleNotFoundError|ReferenceError)|fixture '.*' not found", re.M
 )
+_PARSES = re.compile(r"\.add_(argument|parser)\(|\.(command|option)\(|\bflag\.Parse\(|cobra\.Command|\.argv\b")
 
 
 class Tester:
@@ -58,6 +62,8 @@ class Tester:
         locator = Locator(codebase, head.result, (await self._project.guard()).protects)
         ranked = await asyncio.to_thread(locator.rank, [], self._request.task)
         ranked = [unit for unit in ranked if unit.file.language or kit.owns(unit.path)]
+        if any(map(is_for_the_command_line, wishes_of(self._request.task))):
+            ranked = list(dict.fromkeys([*await asyncio.to_thread(_parsers, codebase), *ranked]))
         excerpts = [] if drafted else pack(ranked, min(CONTEXT_TOKENS, self._prompt_builder.model.window // 3))
         named = [name for name in re.findall(rf"[\w/-]+\{kit.suffix}\b", self._request.task) if not is_test_path(name)]
         source = [*drafted, *(excerpt.file.path for excerpt in excerpts), *named, f"app{kit.suffix}"][0]
@@ -154,6 +160,13 @@ class Tester:
 
     async def _kit(self) -> LanguageKit:
         return choose_kit(self._request.task, self._request.check, await self._project.codebase(self._work.base))
+
+
+def _parsers(codebase: Codebase) -> list[Unit]:
+    """Where the program reads its arguments. The goal's words may not lead there, since the flag is new."""
+    files = (file for path, file in codebase.files.items() if prior(path) == 1 and not is_test_path(path))
+    found = [unit for file in files if _PARSES.search(file.text) for unit in file.units if _PARSES.search(unit.text)]
+    return found if len({unit.path for unit in found}) == 1 else []
 
 
 def _is_new_test(path: str) -> bool:

@@ -103,3 +103,7 @@ def subject_words(goal: str) -> list[str]:
     text = added.partition("(")[0] or re.sub(r"^\W*\w+ |\S+\.\w+", " ", prose_of(goal)[:200])
     words = [word.lower() for word in re.findall(r"[A-Z]?[a-z]{2,20}", text)]
     return list(dict.fromkeys(word for word in words if query_of(word)))
+
+
+def is_for_the_command_line(wish: Wish) -> bool:
+    return wish.verb == "add" and (wish.name.startswith("--") or wish.kind.endswith("command"))

@@ -72,6 +72,8 @@ def _is_added(wish: Wish, after: Codebase, diff: Sequence[FileDiff]) -> bool:
         return not names.absent(words, chain(others, names.program_texts(after)))
     changed = [file for file in diff if names.is_program(file.path)]
     texts = [f"{file.path}\n{file.new_text}" for file in changed]
+    if wish.kind.endswith("command"):  # a method of that name is not yet a command
+        texts = [text for text in texts if re.search(r"(?i)command|cmd|\bcli|arg[vs]|parser|scripts|\bmain\b", text)]
     if names.absent(words[-1:], texts):
         return False
     # Another command may have a flag of that name already.
