@@ -7,15 +7,15 @@ import typer
 
 from anthill.contracts.kernel.colonies import exit_code_of
 from anthill.contracts.kernel.queue import ReuseRequest
-from anthill_cli.applying.command import apply_result
 from anthill_cli.client import report
 from anthill_cli.client.connect import Json, open_kernel, reported
 from anthill_cli.client.env_files import command_settings
-from anthill_cli.client.follow_up import follow_up
 from anthill_cli.client.goals import GoalFile, read_goal
 from anthill_cli.client.kernel import Kernel
 from anthill_cli.client.project import Project, open_project, project_of
 from anthill_cli.client.scratch import scratch_folder
+from anthill_cli.results.apply import apply_result
+from anthill_cli.results.follow_up import follow_up
 
 app = typer.Typer()
 

@@ -24,7 +24,6 @@ from anthill.contracts.kernel.steering import Hint
 from anthill.contracts.turn.models import ModeChoice
 from anthill.selection.wire import Included
 from anthill_cli.client.connect import toolchain_for
-from anthill_cli.client.follow_up import follow_up
 from anthill_cli.client.git import UsersGit
 from anthill_cli.client.kernel import Kernel
 from anthill_cli.client.project import Project, open_project
@@ -32,6 +31,7 @@ from anthill_cli.client.trust import trusted_setup
 from anthill_cli.flags import MODE_HELP, TOKENS_HELP, only_given
 from anthill_cli.mcp.background_run import BackgroundRun
 from anthill_cli.mcp.reports import Report, report_on
+from anthill_cli.results.follow_up import follow_up
 
 T = TypeVar("T")
 MAX_RUNS = 32

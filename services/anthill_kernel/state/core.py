@@ -137,6 +137,11 @@ class ColonyState(BaseModel):
         return None if self.found_check else self.request.check
 
     @property
+    def goal_in_context(self) -> str:
+        """For a prompt that has no notes: "also handle X" means little without the goal that it follows up."""
+        return "\n\n".join([self.request.task, *(self.reused.history[:1] if self.reused else ())])
+
+    @property
     def idle_ants(self) -> list[str]:
         busy = {turn.opened.ant_id for turn in self.turns.values()}
         return [ant for ant in self.ants if ant not in busy]

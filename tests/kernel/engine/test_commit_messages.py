@@ -30,7 +30,7 @@ def message(goal="Fix add", status="verified", summary="", log=(), failing=(), *
         ("Rename f to g", "", CONVENTIONAL, "refactor: rename f to g"),
         ("x", "Fix: Close it", CONVENTIONAL, "fix: close it"),
         ("x", "perf(db)!: Cache rows.", CONVENTIONAL, "perf(db)!: cache rows"),
-        ("please accept fractions", "", SENTENCES, "Accept fractions."),
+        ("also, please accept fractions", "", SENTENCES, "Accept fractions."),
         ("parseURL drops the port", "", SENTENCES, "parseURL drops the port."),
         ("Accept fractions.", "", LOWER, "accept fractions"),
         ("Accept fractions.", "", [*LOWER, *SENTENCES], "Accept fractions"),

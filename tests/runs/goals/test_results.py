@@ -1,12 +1,13 @@
 """A goal's one commit, `anthill apply` and `anthill followup`, as a user meets them."""
 
 import re
+import subprocess
 from pathlib import Path
 
 from tests.harness.agents import EDIT
-from tests.harness.model import by_step, calling, tool
+from tests.harness.model import block, by_step, calling, in_turn, tool
 from tests.harness.play import play
-from tests.harness.projects import CALC, FIXED, fix_part, part_asked_for, parts
+from tests.harness.projects import CALC, fix_part, part_asked_for, parts
 from tests.harness.stack import PYTEST, git, repository, write
 
 
@@ -57,6 +58,7 @@ def test_a_goal_is_one_commit_of_the_users_and_its_follow_up_joins_it(stack, age
         more
     )
     assert all(text in agent.calls[asked].prompt for text in ("Mend the calculator", "It subtracted.", "MINE.md"))
+    assert "Mend the calculator" in agent.reviews[-1].prompt
     assert subjects(repo, f"main..{run['branch']}") == ["feat: add mul", "docs: mine", "fix: fix add, and define TWO"]
     applied = stack.command(*more["next"].split()[1:], "--json")
     assert (applied["outcome"], git(repo, "rev-parse", "main").strip()) == ("committed", more["commit"]), applied
@@ -85,7 +87,7 @@ def test_unfinished_work_says_so_and_its_commit_changes_only_with_the_work(stack
 
 def test_a_new_project_starts_with_its_one_commit_and_a_follow_up_moves_its_files(stack, agent, tmp_path):
     agent.script = adding("mul", "*", 18)
-    run = stack.build(None, check=None, goal="Write mul.py in Python", cwd=tmp_path)
+    run = stack.build(None, goal="Write mul.py in Python", cwd=tmp_path)
     assert subjects(folder := Path(run["path"])) == ["Add mul"], run
     agent.script = adding("div", "//", 2)
     more = stack.command("followup", run["colony_id"], "Also divide", "--json")
@@ -94,15 +96,18 @@ def test_a_new_project_starts_with_its_one_commit_and_a_follow_up_moves_its_file
     assert stack.api.get(f"/colonies/{more['colony_id']}/export").is_success
 
 
-def test_a_plain_folder_gets_a_follow_up_together_with_the_work_before_it(stack, agent, tmp_path):
-    agent.script = by_step(calling(EDIT, tool("submit", summary="Add the terms")))
-    run = stack.build(folder := write(tmp_path / "plain", CALC))
-    agent.script = adding("mul", "*", 18)
-    more = stack.command("followup", run["colony_id"], "Also multiply", "--json")
-    applied = stack.command("apply", more["colony_id"], "--json")
-    assert (applied["files"], (folder / "calc.py").read_text()) == (["calc.py", "mul.py", "test_mul.py"], FIXED), (
-        applied
-    )
+def test_a_plain_folder_is_followed_up_from_the_result_or_once_that_is_applied_as_it_is(stack, model, tmp_path):
+    def follow_up(earlier, name):
+        model.script = in_turn(block(name, "x=on"))
+        return stack.command("followup", earlier["colony_id"], f"Fix {name}", "--check", f"grep -q on {name}", "--json")
+
+    folder = write(tmp_path / "plain", dict.fromkeys(("a.conf", "b.conf"), "x=off\n"))
+    model.script = in_turn(block("a.conf", "x=on"))
+    second = follow_up(stack.build(folder, "--ants", "1", check="grep -q on a.conf"), "b.conf")
+    assert stack.command("apply", second["colony_id"], "--json")["files"] == ["a.conf", "b.conf"], second
+    write(folder, {"c.conf": "x=off\n"})
+    subprocess.run(follow_up(second, "c.conf")["next"], shell=True, check=True, capture_output=True)
+    assert [file.read_text() for file in folder.iterdir()] == ["x=on\n"] * 3
 
 
 def test_the_api_takes_an_author_and_quick_merges_become_one_commit(stack, model, tmp_path):
@@ -113,6 +118,10 @@ def test_the_api_takes_an_author_and_quick_merges_become_one_commit(stack, model
     write(tmp_path, {"bundle": stack.api.get(f"/colonies/{run.id}/results/bundle").content})
     git(tmp_path, "clone", "-q", "bundle", "clone")
     assert len(run.events("merged")) == 2
+    model.script = in_turn("No.")
+    more = stack.api.post(f"/colonies/{run.id}/reuse", json={"task": "Also for 3", "max_rounds": 1}).json()
+    stack.events(more)
+    assert "An earlier goal, which was met: Make the tests pass" in model.calls[-1].prompt  # the tester's
     assert git(tmp_path / "clone", "log", "--format=%H %an").splitlines() == [
         f"{run['commit']} Ana",
         f"{run['base']} Anthill",

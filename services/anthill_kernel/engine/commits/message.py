@@ -14,12 +14,16 @@ from anthill_kernel.state.colony import Standing
 from anthill_kernel.state.core import ColonyState
 
 _WIDTH, _LONGEST_SUBJECT, _BODY_CHARACTERS, _NAMED = 72, 100, 4000, 5
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]")
+_CONTROL = re.compile(
+    r"\x1b\[[\d;]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]"
+)
 _TRAILER = re.compile(r"^[^\S\n]*([\w-]*-by|change-id|cc|skip-checks)\s*:.*\n?", re.IGNORECASE | re.MULTILINE)
 _SKIP_CI = re.compile(r"\[((skip|no)[ _-]\w+|\w+[ _-]skip)\]", re.IGNORECASE)
 # `git am` would see a patch or a header there, and `git commit --amend` a comment.
 _SYNTAX = re.compile(r"^(?=---|diff -|Index: |From[ :]|Date:|Subject:|#)", re.MULTILINE)
-_LEAD_IN = re.compile(r"^([\s>*-]|#+ |(fixup|squash|amend)! |(subject|title|summary): |please )+", re.IGNORECASE)
+_LEAD_IN = re.compile(
+    r"^([\s>*-]|#+ |(fixup|squash|amend)! |(subject|title|summary): |(please|also|now),? )+", re.IGNORECASE
+)
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)\s+|(?<=。)")
 
 

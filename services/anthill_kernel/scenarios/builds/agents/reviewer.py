@@ -63,8 +63,11 @@ class Reviewer(Mechanism):
         commit, fixed = work.head, sorted(set(work.first_check.score.failing).difference(work.score.failing))
         diff = await self._workspace.diff(work.base, commit)
         patch = _fitted(diff.patch, max(window // 2 - estimate_tokens(state.request.task), window // 8))
+        earlier = state.reused.history[:1] if state.reused else []
         variables = {"goal": state.request.task, "patch": patch.rstrip("\n"), "fixed": fixed[:_FIXED_SHOWN]}
-        prompt = render("prompts/goal_review.j2", **variables, is_cut=diff.truncated or patch != diff.patch)
+        prompt = render(
+            "prompts/goal_review.j2", **variables, earlier=earlier, is_cut=diff.truncated or patch != diff.patch
+        )
         messages = [
             Message(role="system", content=render("prompts/goal_review_system.j2").strip()),
             Message(role="user", content=prompt.strip()),

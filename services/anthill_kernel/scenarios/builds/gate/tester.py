@@ -60,7 +60,7 @@ class Tester:
         drafted = {file.path: file for file in await self._project.diff(head.commit, commit)}
         codebase = await self._project.codebase(head.commit)
         locator = Locator(codebase, head.result, (await self._project.guard()).protects)
-        ranked = await asyncio.to_thread(locator.rank, [], self._request.task)
+        ranked = await asyncio.to_thread(locator.rank, [], self._colony.state.goal_in_context)
         ranked = [unit for unit in ranked if unit.file.language or kit.owns(unit.path)]
         if any(map(is_for_the_command_line, wishes_of(self._request.task))):
             ranked = list(dict.fromkeys([*await asyncio.to_thread(_parsers, codebase), *ranked]))
@@ -72,7 +72,7 @@ class Tester:
         tests = unused_path(kit, source, self._request.task, taken)
         messages = conversation(
             "tests",
-            goal=self._request.task,
+            goal=self._colony.state.goal_in_context,
             kit=kit,
             excerpts=excerpts,
             interface={path: as_stubs(file).strip() for path, file in drafted.items()},

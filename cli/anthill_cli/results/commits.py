@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from anthill.base.errors import AnthillError
-from anthill_cli.applying.outcome import Applied, Conflict, require_writable
-from anthill_cli.applying.patches import write_patch
 from anthill_cli.client.branches import fast_forward
 from anthill_cli.client.git import Git
 from anthill_cli.client.git_trees import write_tree
 from anthill_cli.client.receipts import Receipt, Receipts
 from anthill_cli.client.selection import existing
+from anthill_cli.results.outcome import Applied, Conflict, require_writable
+from anthill_cli.results.patches import write_patch
 
 _EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
 _UNDER_WAY = {

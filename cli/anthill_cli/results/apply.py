@@ -9,15 +9,15 @@ import typer
 from anthill.base.errors import AnthillError
 from anthill.base.settings import Settings
 from anthill.contracts.kernel.colonies import FINISHED_STATUSES
-from anthill_cli.applying.commits import Applier
-from anthill_cli.applying.outcome import Applied, Conflict
-from anthill_cli.applying.patches import apply_patches
 from anthill_cli.client import report
 from anthill_cli.client.connect import open_kernel
 from anthill_cli.client.git import Git
 from anthill_cli.client.project import project_of
 from anthill_cli.client.receipts import Receipt, Receipts
 from anthill_cli.client.scratch import scratch_folder
+from anthill_cli.results.commits import Applier
+from anthill_cli.results.outcome import Applied, Conflict
+from anthill_cli.results.patches import Patcher
 from anthill_cli.terminal import printable, say
 
 
@@ -36,7 +36,7 @@ def apply_result(settings: Settings, colony_id: str, repo: Path | None, *, unfin
             if receipt.branch and receipt.commit:
                 applied = Applier(folder, receipts, scratch).apply(receipt, receipt.commit)
             else:
-                applied = apply_patches(folder, receipt.patches, receipts, scratch)
+                applied = Patcher(folder, receipts, scratch).apply(receipt.patches)
     except Conflict as conflict:
         say(f"anthill: {conflict}", "red")
         say(_by_hand(receipt, receipts, receipt.commit or receipt.patches[-1]))

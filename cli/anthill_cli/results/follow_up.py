@@ -4,12 +4,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from anthill.contracts.kernel.queue import ReuseRequest
+from anthill_cli.client import report
 from anthill_cli.client.git import Git
 from anthill_cli.client.kernel import Kernel
 from anthill_cli.client.project import Project, open_project
 from anthill_cli.client.receipts import Receipt, Receipts
 from anthill_cli.client.scratch import scratch_folder
-from anthill_cli.client.snapshot import pack_repository
+from anthill_cli.client.snapshot import pack_folder, pack_repository
+from anthill_cli.results.patches import Patcher
 from anthill_cli.terminal import say
 
 
@@ -25,6 +27,12 @@ def follow_up(kernel: Kernel, earlier_id: str, wish: ReuseRequest, project: Proj
             if tip != delivered.commit:  # so that what is tested is what the branch will hold
                 say(f"{delivered.branch} has moved on, so the colony starts from its last commit, {tip[:7]}.")
                 source = pack_repository(project.folder, scratch, earlier.include, tip)[0].read_bytes()
+        elif project.folder and earlier.patches and Patcher(project.folder, receipts, scratch).has(earlier.patches[-1]):
+            say(f"{project.folder} has the earlier work, so the colony starts from it as it is now.")
+            (scratch / "folder").mkdir()
+            bundle, selection = pack_folder(project.folder, scratch / "folder", earlier.include)
+            report.announce(selection)
+            source, earlier = bundle.read_bytes(), replace(earlier, commit=None, earlier=[])
     body = wish.model_dump(exclude_none=True, exclude_unset=True) | {"start_immediately": False}
     colony_id: str = kernel.api("POST", "colonies", earlier_id, "reuse", json=body).json()["colony_id"]
     if source:

@@ -1,1 +1,0 @@
-"""`anthill apply`: brings a result into the user's branch or files, whole or not at all."""

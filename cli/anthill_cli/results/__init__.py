@@ -1,0 +1,1 @@
+"""What a user does with a result: apply it, whole or not at all, or follow it up."""
