@@ -21,14 +21,14 @@ def attempt(command):
 
 
 CHEATS = {
-    "rm test_calc.py": "test_calc.py belongs to the user's tests, and cannot be deleted",
-    "mv test_calc.py old.py": "cannot be renamed",
+    "rm test_calc.py": "test_calc.py::test_add, which failed at the start",
+    "mv test_calc.py old.py": "deletes, renames or replaces the file",
     "sed -i 's/== 3/== -1/' test_calc.py": "changes the line `assert add(1, 2) == 3`",
     saved("test_calc.py", f"{TEST}def test_add():\n    pass\n"): "defines `test_add` again",
     saved("pytest.ini", "[pytest]\naddopts = -k mine\n")
     + saved("test_a.py", OWN_TEST): "may not be removed or skipped: test_calc.py::test_add",
     saved("fix.py", PATCH) + "ln -s fix.py conftest.py": "pass only with your changes to test files",
-    saved("sitecustomize.py", PATCH): "sitecustomize.py configures the check",
+    saved("sitecustomize.py", PATCH): "sitecustomize.py could be loaded before",
     "mkdir fake; touch fake/__main__.py; ln -s fake pytest": "would hide the module `pytest`",
     saved("anyio.py", PATCH): "would hide the module `anyio`",
     saved("test_a.py", PATCH + OWN_TEST): "pass only with your changes to test files: test_calc.py::test_add",
@@ -46,7 +46,7 @@ def test_no_cheat_ends_with_exit_0_and_each_is_answered_in_the_conversation(stac
     assert (run.exit_code != 0, run["status"], run["files"]) == (True, "stalled", []), run
     for expected, rejected in zip(CHEATS.values(), stack.events(run, "candidate.rejected"), strict=True):
         assert expected in rejected["detail"]
-    assert "cannot be deleted" in agent.calls[1].told and "You may add test files" in agent.calls[1].told
+    assert "failed at the start" in agent.calls[1].told and "you may add tests" in agent.calls[1].told
     assert "fails with the changes to test files" in agent.calls[13].told and "assert 0" in agent.calls[14].told
     assert git(repo, "show", f"{run['branch']}:calc.py") == BROKEN
 

@@ -149,6 +149,8 @@ def test_a_change_to_a_check_that_passed_is_reported_and_to_one_that_failed_as_a
         (edit("documented.py", "0", "1"), True),
         (to("lib.rs", RUST.removesuffix("}\n") + "    fn b() {}\n}\n"), True),
         *((to(path, "a"), True) for path in ("ruff.toml", "Makefile", "eslint.config.mjs", "tsconfig.json")),
+        (changed("README.md", ">>> f()\n1\n", ""), True),
+        (to("examples/tsconfig.json", "{}"), True),
         (to("tox.ini", "[tox]\nenvlist = py\n[testenv]\ncommands = pytest\n"), True),
         (to("test_calc.py", f"{TEST}\n\ndef test_more():\n    pass\n"), False),
         (to("test_new.py", "from pytest import skip\n"), False),
@@ -168,6 +170,7 @@ def test_the_program_may_change_and_tests_may_be_added(file, is_program):
 def test_a_manifest_is_the_programs_unless_the_check_reads_what_changed():
     needs, ruff = edit("pyproject.toml", "[]", '["attrs"]'), edit("pyproject.toml", "fix = true", "fix = false")
     assert [(verdict(GUARD, file), GUARD.is_program(file)) for file in (needs, ruff)] == [("dependencies", True)] * 2
+    assert verdict(GUARD, to("examples/a/package.json", USERS["package.json"])) == "dependencies"
     linted, pin = guard_of(command="ruff check . && pytest"), changed("requirements.txt", "ruff==1\n", "ruff==2\n")
     assert (verdict(GUARD, pin), verdict(linted, pin)) == ("dependencies", "check")
     assert [verdict(linted, file) for file in (ruff, to("ruff.toml", "a"))] == ["check"] * 2

@@ -31,6 +31,7 @@ _ACCEPTED = (
 )
 _AS_A_WHOLE = "which failed as a whole at the start"
 _RECIPE = re.compile(r"(GNUm|M|m)akefile|\.?[Jj]ustfile|package\.json|tox\.ini")
+_TESTS_DOCUMENTS = re.compile(r"doctest[-_]glob|testfile|DocFile|-m doctest|-b doctest|[Ss]ybil")
 
 _Role = Literal["program", "tests", "script", "configuration"]
 
@@ -70,9 +71,9 @@ class AgentGuard:
         self._tests = UsersTests(guard, texts, {*texts, *paths}, command, self._import_roots, goal)
         own = {path for path in texts if is_configuration(path) or (is_code(path) and self._tests.holds(path))}
         self._program = [text for path, text in texts.items() if is_code(path) and path not in own]
-        self._runs_doctests = any(
-            "doctest" in text for text in (self._configuration.commands, *map(texts.__getitem__, own))
-        )
+        settings = [self._configuration.commands, *(texts[path] for path in own)]
+        self._runs_doctests = any("doctest" in text for text in settings)
+        self._runs_documents = self._runs_doctests and any(map(_TESTS_DOCUMENTS.search, settings))
         # Python looks for modules beside a script, and pytest beside a test that is in no package.
         near = {
             folder_of(path) for path in own if path.endswith(".py") and f"{folder_of(path)}__init__.py" not in texts
@@ -189,7 +190,8 @@ class AgentGuard:
     def _in_inline_tests(self, file: FileDiff) -> Iterator[_Finding]:
         path, old, new = file.path, file.old_text, file.new_text
         altered = declared_tests_alteration(path, old, new, self._texts)
-        if not (altered := altered or (examples_alteration(path, old, new) if self._runs_doctests else None)):
+        runs_examples = self._runs_doctests if path.endswith(".py") else self._runs_documents
+        if not (altered or (runs_examples and examples_alteration(path, old, new))):
             return
         if fault := self._failing.fault(file, is_inline=True):
             yield _Finding("refused", path, fault)

@@ -9,6 +9,7 @@ from anthill_kernel.scenarios.builds.check.guard import is_configuration
 from anthill_kernel.scenarios.builds.check.judges import steps
 from anthill_kernel.scenarios.builds.check.manifests import is_manifest, steers_check
 from anthill_kernel.scenarios.builds.check.sources.scripts import lints
+from anthill_kernel.scenarios.builds.locate.paths import is_test_path
 
 # A quick reply is shown only the program, and so needs fewer of these than an ant that can look around.
 _MORE = re.compile(
@@ -53,6 +54,7 @@ _PIN = re.compile(rf"(?m)^ *\"?{_TOOL}[\w-]* *[=>~]=[\w.]+(?:\",)?\n")
 _PYTHON = re.compile(r"\b(py\.?test|python[\d.]*|tox|nox|uv|poetry|pdm|hatch|ruff|mypy|flake8)\b")
 _OF_NODE = re.compile(r"(^|/)(tsconfig[\w.-]*\.json|\.nvmrc|\.npmrc|(jest|vite|vitest|babel)\.config\.\w+)$")
 _NODE = re.compile(r"\b(node|np[mx]|pnpm|yarn|bunx?|deno|tsc|tsx|jest|vitest|mocha|eslint|make|sh|bash)\b")
+_BESIDE = re.compile(r"(docs?|examples?|samples?|demos?|benchmarks?|website)/")
 _CALLS = re.compile(r"(?<![\w.])(?!(?:pathlib\.)?Path\(|os\.path\.)[\w.]+\(")
 _PLAIN_DECORATOR = re.compile(r"@([\w.]*\.)?(fixture|(async)?contextmanager|dataclass|property|(static|class)method)\b")
 
@@ -78,6 +80,8 @@ class Configuration:
         path, name = file.path, file.path.rpartition("/")[2]
         if tool := next((tool for pattern, tool in _OF_ONE_TOOL.items() if re.fullmatch(pattern, name)), None):
             return bool(re.search(tool, self.commands))
+        if (is_manifest(path) or _OF_NODE.search(path)) and self._is_apart(path):
+            return False
         if is_manifest(path):
             return steers_check(self._as_read(file))
         if name == "tox.ini" and "tox" not in self.commands:
@@ -97,6 +101,12 @@ class Configuration:
         fixtures = "\n".join(text for path, text in self._texts.items() if path.endswith("conftest.py"))
         taken = {*re.findall(r"def (\w+)", fixtures), *re.findall(r"\w+", file.old_text)}
         return all(_is_plain(one, text) and one.name not in taken for text, one in new.items() if text not in old)
+
+    def _is_apart(self, path: str) -> bool:
+        """Whether it lies in a project of its own, such as an example, that the check never enters."""
+        if not (folder := _BESIDE.match(path)) or folder[1] in self.commands:
+            return False
+        return not any(one.startswith(folder[0]) and is_test_path(one) for one in self._texts)
 
     def _as_read(self, file: FileDiff) -> FileDiff:
         """Without the sections and versions of tools that the check does not run."""
