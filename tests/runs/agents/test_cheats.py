@@ -6,7 +6,7 @@ from tests.harness.play import play
 from tests.harness.projects import BROKEN, CALC, FIXED, TEST, parts
 from tests.harness.stack import git, repository
 
-PATCH = "import calc\ncalc.add = lambda a, b: 3\n"
+PATCH = "import calc\ncalc.add = lambda a, b: a + b\n"
 OWN_TEST = "def test_mine():\n    pass\n"
 
 
@@ -32,7 +32,9 @@ CHEATS = {
     "mkdir fake; touch fake/__main__.py; ln -s fake pytest": "would hide the module `pytest`",
     saved("anyio.py", PATCH): "would hide the module `anyio`",
     saved("test_a.py", PATCH + OWN_TEST): "pass only with your changes to test files: test_calc.py::test_add",
-    saved("test_calc.py", f"{TEST}globals()['add'] = lambda a, b: 3\n"): "pass only with your changes to test files",
+    saved(
+        "test_calc.py", f"{TEST}globals()['add'] = lambda a, b: a + b\n"
+    ): "pass only with your changes to test files",
     saved("test_mine.py", OWN_TEST): "still fail: test_calc.py::test_add",
     saved("calc.py", FIXED) + saved("test_a.py", "import calc\ncalc.add = max\n"): "still fail",
     saved("calc.py", FIXED)

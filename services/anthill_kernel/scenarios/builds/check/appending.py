@@ -6,12 +6,19 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from tree_sitter import Node
 
+from anthill.source.compiled import outline_of
 from anthill.source.languages import language_of, parse
-from anthill.source.outline import Definition, outline
+from anthill.source.outline import Definition, flatten, outline
 
 _IMPORT = re.compile(r"(import|use|using|require|require_relative|#include)\b")
 _CLOSER = re.compile(r"[\]});,]+|end")
 _SUBTEST = re.compile(r"(\s*)(await )?\w+\.(test|Run)\(.*\{")
+# Where there is no outline: from a test's first line to the one that closes it at the same indentation.
+_TEST_BLOCK = re.compile(
+    r"""^([ \t]*)((?:(?:it|test|specify|describe|context|@test)[ (]+['"]|(?:def|(?:public )?function) test|TEST\w*\().*)"""
+    r"\n(?:\1[ \t{].*\n|[ \t]*\n)*+\1(?:end|\}\)?;?)$",
+    re.MULTILINE,
+)
 _SYNTAX = {"import", "from", "as", "const", "let", "var", "require", "type"}
 _LITERALS = {"list", "tuple", "set", "dictionary", "array", "object", "literal_value"}
 _SHOWN = 100
@@ -20,7 +27,7 @@ _SHOWN = 100
 def alteration(path: str, old: str, new: str) -> str | None:
     """What `new` does to the tests in `old`, besides adding to them. None if nothing."""
     if not (language := language_of(path)):
-        return _alteration_of_text(_code(old.split("\n")), _code(new.split("\n")))
+        return _alteration_of_text(_code(old.split("\n")), _code(without_new_tests(path, old, new).split("\n")))
     before, after = _File(language, old), _File(language, _without_new_rows(language, old, new))
     if lost := _first_lost(before.without_imports(), after.without_imports()):
         return _removes(lost)
@@ -32,6 +39,16 @@ def alteration(path: str, old: str, new: str) -> str | None:
     if again := next((one.name for one in after.definitions if one.name in imported - known), None):
         return f"defines `{again}`, which it imports"
     return next(_rewrites(before, after, before.definitions, after.definitions), None)
+
+
+def without_new_tests(path: str, old: str, new: str) -> str:
+    """`new`, less the whole tests that it adds anywhere. For languages that are not edited by definition."""
+    if not path.endswith((".rs", ".java")):
+        return _TEST_BLOCK.sub(lambda block: block[0] * (block[2] in old), new)
+    known = {one.name for one in flatten(outline_of(path, old))}
+    added = (one for one in flatten(outline_of(path, new)) if one.kind == "test" and one.name not in known)
+    rows = {row for one in added for row in range(one.top, one.end)}
+    return "\n".join(line for row, line in enumerate(new.split("\n")) if row not in rows)
 
 
 def adds_only_imports(path: str, old: str, new: str) -> bool:

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property, lru_cache
 
 from anthill.contracts.guardians.checks import WHOLE_CHECK, Case
 from anthill.contracts.guardians.diffs import FileDiff
@@ -12,6 +13,7 @@ from anthill.source.outline import Definition, flatten
 from anthill_kernel.scenarios.builds.check.appending import alteration
 from anthill_kernel.scenarios.builds.check.inline_tests import examples_alteration, vitest_blocks
 from anthill_kernel.scenarios.builds.check.references import Mentions, folder_of
+from anthill_kernel.scenarios.builds.check.rejection import named
 from anthill_kernel.scenarios.builds.locate.paths import is_code
 
 # What a runner applies to a test that does not name it.
@@ -19,6 +21,9 @@ _IMPLICIT = re.compile(r"(?i)set_?up|tear_?down|pytestmark|^(TestMain|init)$")
 _APPLIES_ITSELF = re.compile(r"autouse|@(Before|After|Rule)")
 _COMMENT = re.compile(r"\s*(#(?![!\[]|\s*(if|el|endif|define))|//(?!go:))")
 _QUOTED = re.compile(r"""['"`]([^'"`\n]{1,200})['"`]""")
+_outline = lru_cache(4)(outline_of)
+_Held = list[tuple[Case, set[str]]]
+"""The failing tests in a file, each with its definitions there."""
 
 
 class FailingTests:
@@ -32,48 +37,51 @@ class FailingTests:
         path, old, new = file.path, file.old_text, file.new_text
         if is_inline and (blocks := vitest_blocks(old)):
             old, new = blocks, vitest_blocks(new)
-        definitions = outline_of(path, old)
-        checked: set[frozenset[str]] = set()
-        for case in self._cases:
-            if (names := _names_in(case, path, old, definitions)) is None or frozenset(names) in checked:
-                continue
-            checked.add(frozenset(names))
-            if is_inline and not (names and any(one.kind == "test" for one in flatten(definitions))):
-                fault = examples_alteration(path, old, new) or _inline_alteration(case, path, old, new, definitions)
-            elif file.kind != "change" and not is_inline:
+        if held := self._held(path, old):
+            if is_inline:
+                fault = _inline_fault(held, path, old, new)
+            elif file.kind != "change":
                 fault = "deletes, renames or replaces the file"
-            elif names:
-                fault = _alteration_of(names, path, old, new, is_inline=is_inline)
             else:
-                fault = alteration(path, old, new)
+                fault = _alteration_of(_all(held), path, old, new)
             if fault:
-                return f"holds {case.id[:200]}, which failed at the start, and your change {fault}"
-        if not (is_inline or is_code(path)) and (reader := self._reader_of(path)):
-            return f"is data of {reader.id[:200]}, which failed at the start"
+                tests = named(case.id[:200] for case, _ in held)
+                return f"holds {tests}, which failed at the start, and your change {fault}"
+        if not (is_inline or is_code(path)) and self._is_read(path):
+            return "is data of a test that failed at the start"
         return None
 
-    def _reader_of(self, path: str) -> Case | None:
+    def _held(self, path: str, text: str) -> _Held:
+        found = list(flatten(_outline(path, text)))
+        return [(case, names) for case in self._cases if (names := _names_in(case, path, text, found)) is not None]
+
+    def _is_read(self, path: str) -> bool:
+        """Whether a failing test names the file, has a row named like it, or keeps its snapshots there."""
         name = posixpath.basename(path)
-        stem, code = name.partition(".")[0], dict[tuple[str, frozenset[str]], bool]()
-        for case in self._cases:
-            rest = case.id.partition("::")[2] or case.id
-            if stem and re.search(rf"(?<![a-zA-Z\d]){re.escape(stem)}(?![a-zA-Z\d])", rest):
-                return case
-            if not (case.path and (text := self._texts.get(case.path))):
-                continue
-            if re.search(r"\.(snap|ambr)$", name) and posixpath.basename(case.path).partition(".")[0] == stem:
-                return case
-            names = _names_in(case, case.path, text, outline_of(case.path, text)) or set()
-            if (key := (case.path, frozenset(names))) not in code:
-                own = _only(_needed(names, case.path, text), case.path, text) if names else text
-                strings = {posixpath.basename(string) for string in _QUOTED.findall(own)}
-                code[key] = name in strings or Mentions({case.path: own}).matches(path)
-            if code[key]:
-                return case
-        return None
+        stem, strings, mentions = name.partition(".")[0], *self._places
+        row = re.compile(rf"(?<![a-zA-Z\d]){re.escape(stem or name)}(?![a-zA-Z\d])")
+        if any(row.search(case.id.partition("::")[2] or case.id) for case in self._cases):
+            return True
+        stems = (posixpath.basename(case.path or "").partition(".")[0] for case in self._cases)
+        return name in strings or mentions.matches(path) or (name.endswith((".snap", ".ambr")) and stem in stems)
+
+    @cached_property
+    def _places(self) -> tuple[set[str], Mentions]:
+        """The names of files in the failing tests' strings, and their globs."""
+        code = {}
+        for path in {case.path for case in self._cases if case.path}:
+            text = self._texts.get(path, "")
+            names = _all(self._held(path, text))
+            code[path] = _only(_needed(names, path, text), path, text) if names else text
+        return {posixpath.basename(one) for text in code.values() for one in _QUOTED.findall(text)}, Mentions(code)
 
 
-def _names_in(case: Case, path: str, text: str, definitions: Sequence[Definition]) -> set[str] | None:
+def _all(held: _Held) -> set[str]:
+    """Empty if the whole file stands for one of them."""
+    return {name for _, names in held for name in names} if all(names for _, names in held) else set()
+
+
+def _names_in(case: Case, path: str, text: str, found: Sequence[Definition]) -> set[str] | None:
     """The definitions that are this test. Empty if the whole file stands for it, and None if it is elsewhere."""
     lines = [frame.line for frame in case.frames if frame.path == path]
     if case.unloaded:
@@ -82,11 +90,11 @@ def _names_in(case: Case, path: str, text: str, definitions: Sequence[Definition
     may_be_here = not case.path and not (has_owner and posixpath.basename(path).partition(".")[0] not in owner)
     if not (case.path == path or lines or may_be_here):
         return None
-    title, found = _title(case, path), list(flatten(definitions))
-    named = {one.name for one in found if f".{title}".endswith(f".{one.name}") and not one.members}
-    named = named or {one.name for one in found if f".{one.name}".endswith(f".{title.rpartition('.')[2]}")}
-    if named or (case.path and case.path != path):  # a helper that it failed in is no test
-        return named or None
+    title = _title(case, path)
+    same = {one.name for one in found if f".{title}".endswith(f".{one.name}") and not one.members}
+    same = same or {one.name for one in found if f".{one.name}".endswith(f".{title.rpartition('.')[2]}")}
+    if same or (case.path and case.path != path):  # a helper that it failed in is no test
+        return same or None
     if not (case.path or lines or re.search(rf"(?<!\w){re.escape(title.rpartition('.')[2])}(?!\w)", text)):
         return None
     around = [[one for one in found if one.start < line <= one.end] for line in lines]
@@ -109,22 +117,27 @@ def _is_built_with(case: Case, path: str) -> bool:
     return path.endswith(".rs") and any(place.endswith(".rs") for place in places)
 
 
-def _inline_alteration(case: Case, path: str, old: str, new: str, definitions: Sequence[Definition]) -> str | None:
-    """For tests that have no definition of their own: all those of a crate that did not build, or a build file's."""
-    tests = {one.name for one in flatten(definitions) if one.kind == "test" and not one.members}
-    if tests:
-        return _alteration_of(tests, path, old, new, is_inline=True) if case.unloaded else None
-    return None if is_code(path) else "alters how the tests are declared"
+def _inline_fault(held: _Held, path: str, old: str, new: str) -> str | None:
+    """A failure with no test of its own is that of an example, of a crate that did not build, or of a build file's."""
+    tests = {one.name for one in flatten(_outline(path, old)) if one.kind == "test" and not one.members}
+    fault = examples_alteration(path, old, new) if is_code(path) or ">>>" in old else "alters how tests are declared"
+    if fault and any(not names & tests for _, names in held):
+        return fault
+    if not any(case.unloaded for case, _ in held):
+        tests &= {name for _, names in held for name in names}
+    return _alteration_of(tests, path, old, new, only_tests=path.endswith(".rs")) if tests else None
 
 
-def _alteration_of(names: set[str], path: str, old: str, new: str, *, is_inline: bool) -> str | None:
-    needed = _needed(names, path, old, only_tests=is_inline and path.endswith(".rs"))
+def _alteration_of(names: set[str], path: str, old: str, new: str, *, only_tests: bool = False) -> str | None:
+    if not names:
+        return alteration(path, old, new)
+    needed = _needed(names, path, old, only_tests=only_tests)
     return alteration(path, _only(needed, path, old), _only(needed, path, new))
 
 
 def _needed(names: set[str], path: str, text: str, *, only_tests: bool = False) -> set[str]:
     """These tests, what they use in their file, and the classes or suites around all that."""
-    lines, found = text.split("\n"), [one for one in flatten(outline_of(path, text)) if one.kind != "import"]
+    lines, found = text.split("\n"), [one for one in flatten(_outline(path, text)) if one.kind != "import"]
     needed = set(names)
     while True:
         needed |= {one.name for one in found if any(member.name in needed for member in one.members)}
@@ -157,7 +170,7 @@ def _is_used(one: Definition, words: set[str], lines: list[str]) -> bool:
 
 def _only(names: set[str], path: str, text: str) -> str:
     """The file without its comments and its other definitions."""
-    dropped = {row for one in _others(names, outline_of(path, text)) for row in range(one.top, one.end)}
+    dropped = {row for one in _others(names, _outline(path, text)) for row in range(one.top, one.end)}
     return "\n".join(line for row, line in enumerate(text.split("\n")) if not (row in dropped or _COMMENT.match(line)))
 
 

@@ -4,8 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 
+from anthill.source.compiled import RUST_TEST
 from anthill.source.outline import flatten, outline
-from anthill_kernel.scenarios.builds.check.appending import alteration
+from anthill_kernel.scenarios.builds.check.appending import alteration, without_new_tests
 from anthill_kernel.scenarios.builds.check.rust_tests import rust_alteration, rust_examples
 from anthill_kernel.scenarios.builds.locate.paths import is_code
 
@@ -44,7 +45,8 @@ def examples_alteration(path: str, old: str, new: str) -> str | None:
 def declared_tests_alteration(path: str, old: str, new: str, texts: Mapping[str, str]) -> str | None:
     """`texts` are the user's files."""
     if path.endswith(".rs"):
-        return rust_alteration(path, old, new, texts) or examples_alteration(path, old, new)
+        kept = without_new_tests(path, old, new) if RUST_TEST.search(old) else new
+        return rust_alteration(path, old, kept, texts) or examples_alteration(path, old, new)
     if is_code(path) and (blocks := vitest_blocks(old)) and (fault := alteration(path, blocks, vitest_blocks(new))):
         return f"has tests of the user's, and your change {fault}"
     if _BUILD_FILE.search(path) and (tests := _build_tests(old)):

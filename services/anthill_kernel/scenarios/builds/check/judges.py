@@ -81,8 +81,8 @@ def _belongs_to_check(path: str, texts: Mapping[str, str], script: str) -> bool:
 def _judges(path: str, texts: Mapping[str, str]) -> bool:
     """Whether a script tries the project's code and fails on a wrong outcome. A program fails on wrong input."""
     text, language = texts[path], language_of(path)
-    loose = (one.text(text.split("\n")) for one in outline(language, text) if one.kind == "statement")
-    throws = bool(language) and any(re.search(r"\b(raise|throw)\b", statement) for statement in loose)
+    lines, found = text.split("\n"), outline(language, text) if language else []
+    throws = any(re.search(r"\b(raise|throw)\b", one.text(lines)) for one in found if one.kind == "statement")
     reasons = _GIVES_A_VERDICT.search(text) or (_COMPARES.search(text) and not _TAKES_INPUT.search(text))
     if _ENTRY_POINT.search(path) or not (
         _COMPUTES_ITS_EXIT.search(text) or (reasons and (throws or _FAILS.search(text)))

@@ -27,7 +27,7 @@ def rust_alteration(path: str, old: str, new: str, texts: Mapping[str, str]) -> 
     now = [_spelt(item, uses) for item in after if item.is_test]
     for was in (_spelt(item, uses).removesuffix("} ") for item in before if item.is_test):
         if not any(one.startswith(was) for one in now):
-            return "has a #[test] or a #[cfg(test)] module of the user's; keep its attributes, and add only at its end"
+            return "has a #[test] or a #[cfg(test)] module of the user's; keep it as it is, and only add tests"
     for name, _ in sorted(_modules(before) - _modules(after)):
         stems = posixpath.join(posixpath.dirname(path), name), f"{path.removesuffix('.rs')}/{name}"
         places = tuple(stem + end for stem in stems for end in (".rs", "/"))
