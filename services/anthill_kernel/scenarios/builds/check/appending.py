@@ -15,7 +15,8 @@ _CLOSER = re.compile(r"[\]});,]+|end")
 _SUBTEST = re.compile(r"(\s*)(await )?\w+\.(test|Run)\(.*\{")
 # Where there is no outline: from a test's first line to the one that closes it at the same indentation.
 _TEST_BLOCK = re.compile(
-    r"""^([ \t]*)((?:(?:it|test|specify|describe|context|@test)[ (]+['"]|(?:def|(?:public )?function) test|TEST\w*\().*)"""
+    r"""^([ \t]*)((?:(?:it|test|specify|describe|context|@test)[ (]+['"]"""
+    r"|(?:def|(?:public )?function) test|TEST\w*\().*)"
     r"\n(?:\1[ \t{].*\n|[ \t]*\n)*+\1(?:end|\}\)?;?)$",
     re.MULTILINE,
 )
@@ -44,7 +45,13 @@ def alteration(path: str, old: str, new: str) -> str | None:
 def without_new_tests(path: str, old: str, new: str) -> str:
     """`new`, less the whole tests that it adds anywhere. For languages that are not edited by definition."""
     if not path.endswith((".rs", ".java")):
-        return _TEST_BLOCK.sub(lambda block: block[0] * (block[2] in old), new)
+        had, kept, done, at = {line.strip() for line in old.split("\n")}, list[str](), 0, 0
+        while block := _TEST_BLOCK.search(new, at):
+            at = block.end(2)  # a suite of the user's may have new tests inside
+            if block[2].strip() not in had:
+                kept.append(new[done : block.start()])
+                done = at = block.end()
+        return "".join([*kept, new[done:]])
     known = {one.name for one in flatten(outline_of(path, old))}
     added = (one for one in flatten(outline_of(path, new)) if one.kind == "test" and one.name not in known)
     rows = {row for one in added for row in range(one.top, one.end)}
