@@ -53,9 +53,14 @@ def test_the_body_says_why():
     assert message(fixed=["t::a"]) == f"Fix add\n\nTests that failed, and now pass:\n- t::a\n\n{TRAILER}"
 
 
-def test_work_that_is_unproven_or_unfinished_says_so():
-    unproven = message(status="needs_review", changed_tests=["t.py"])
-    assert unproven.startswith("Fix add\n\nNeeds review: ") and "Existing tests changed:\n- t.py\n" in unproven
+def test_a_summary_that_was_wrapped_wider_is_wrapped_afresh():
+    line, item = ("word " * 15).strip() + " end", "- " + "x" * 60
+    body = message(summary=f"Fix add\n\n{line}\n{line}\n{item}\n{item}").split("\n\n")[1].split("\n")
+    assert [len(line) for line in body] == [69, 68, 18, 62, 62]
+
+
+def test_only_work_that_is_unfinished_says_so():
+    assert message(status="needs_review", changed_tests=["t.py"]) == f"Fix add\n\n{TRAILER}"
     assert re.match(r"WIP: Fix add\n.*Not done:\n- docs\n", message(status="needs_review", undone=["docs"]), re.S)
     stalled = message(status="stalled", failing=[f"t{number}" for number in range(7)])
     assert stalled.startswith("WIP: Fix add\n\nUnfinished: Anthill ended as stalled.") and "- and 2 more\n" in stalled
@@ -68,8 +73,8 @@ TEXT = st.lists(st.sampled_from([*PIECES, "[skip ci]", "\n", "\n\n", " ", "\r", 
 
 
 @given(TEXT, TEXT, TEXT)
-def test_no_text_becomes_a_trailer_a_patch_or_a_command(goal, summary, caveat):
-    text = message(goal, "needs_review", summary, caveat=caveat)
+def test_no_text_becomes_a_trailer_a_patch_or_a_command(goal, summary, part):
+    text = message(goal, "needs_review", summary, undone=[part])
     subject, empty, *body = text.removesuffix(f"\n\n{TRAILER}").split("\n")
     assert text.endswith(f"\n\n{TRAILER}") and subject.strip() and not empty
     assert "".join(text.split("\n")).isprintable() and "[skip ci]" not in text

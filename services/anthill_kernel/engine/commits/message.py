@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from anthill.base.passwords import hide_url_passwords
 from anthill.base.text import clipped
@@ -24,6 +24,8 @@ _SYNTAX = re.compile(r"^(?=---|diff -|Index: |From[ :]|Date:|Subject:|#)", re.MU
 _LEAD_IN = re.compile(
     r"^([\s>*-]|#+ |(fixup|squash|amend)! |(subject|title|summary): |(please|also|now),? )+", re.IGNORECASE
 )
+# The end of a line of prose that was wrapped at some other width.
+_WRAPPED = re.compile(r"^(?![\s*-])(.{59,}\S) *\n(?![\s*-]|\d+[.)] |$)", re.MULTILINE)
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)\s+|(?<=。)")
 
 
@@ -50,8 +52,8 @@ def compose(goal: str, work: Standing, ending: Ending | None, model: str) -> str
     if not is_finished:
         how = f"ended as {ending.status}" if ending else "was still at work"
         paragraphs += [f"Unfinished: Anthill {how}.\n{_listed('Still failing', work.failing)}"]
-    elif ending and ending.status == "needs_review":
-        paragraphs += ["\n".join(["Needs review: tests do not prove this change.", *_doubts(evidence)])]
+    # Whatever else needs a review is in the result. It would be false in the user's history, once they have merged.
+    paragraphs += [_listed("Not done", [*evidence.undone, *evidence.unsettled])]
     name = _line(model.rpartition("/")[2] if model.startswith("/") else model)  # a server may give its file's path
     return "\n\n".join(
         [
@@ -82,20 +84,6 @@ def _from_goal(goal: str) -> tuple[str, str]:
     return f"{words[0]}...", _as_text(goal)
 
 
-def _doubts(evidence: Evidence) -> Iterator[str]:
-    lists = {
-        "Not done": evidence.undone,
-        "Existing tests changed": evidence.changed_tests,
-        "Tests that no longer pass or run as they were": evidence.dropped_tests,
-        "The check changed": evidence.changed_check,
-        "Dependencies changed": evidence.dependencies,
-        "Left to do": evidence.unsettled,
-        "Still failing": evidence.still_failing,
-        "Caveat": [evidence.caveat] * bool(evidence.caveat),
-    }
-    return (_listed(label, items) for label, items in lists.items() if items)
-
-
 def _listed(label: str, items: Sequence[str]) -> str:
     more = [f"and {len(items) - _NAMED:,} more"] * (len(items) > _NAMED)
     return "\n".join([f"{label}:", *(f"- {_line(item)}" for item in (*items[:_NAMED], *more))]) if items else ""
@@ -113,6 +101,8 @@ def _as_text(text: str) -> str:
 
 def _wrapped(text: str) -> str:
     """Indented lines are taken for code, and stay whole."""
+    if any(len(line) > _WIDTH for line in text.split("\n")):
+        text = _WRAPPED.sub(r"\1 ", text)
     lines = (
         textwrap.fill(
             line, _WIDTH, subsequent_indent="  " * (line[:2] == "- "), break_long_words=False, break_on_hyphens=False
