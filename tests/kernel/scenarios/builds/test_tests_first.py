@@ -25,7 +25,7 @@ def test_building_from_nothing_ends_self_tested_in_a_new_repository(stack, model
     folder = Path(run["path"])
     assert folder.parent == tmp_path and (folder / "calc.py").read_text() == FIXED
     assert run["files"] == ["calc.py", "test_calc.py"]
-    assert "NotImplementedError" in git(folder, "show", "HEAD^:calc.py")
+    assert "NotImplementedError" in model.calls[1].prompt
 
 
 def test_code_that_the_tester_wrote_unasked_is_tried_at_no_cost_but_only_after_the_stubs(stack, model):
