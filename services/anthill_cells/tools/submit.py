@@ -18,7 +18,7 @@ class Submit(Tool):
     summary: str = named("summary", "message")
     """The commit message for your whole change: a short subject line, a blank line, then what changed and why"""
     caveat: str = ""
-    """Leave out, unless tests cannot show that the goal is met, or it cannot be met. Then say why, in a sentence"""
+    """Only if you cannot meet the goal, or tests cannot show that you did: why, for the person who must review it"""
 
     async def run(self, context: CallContext) -> str:
         """Its result is the gate's answer, which the kernel adds."""

@@ -8,7 +8,7 @@ from anthill_kernel.scenarios.builds.locate.codebase import Codebase
 from anthill_kernel.scenarios.builds.locate.evidence import Evidence
 from anthill_kernel.scenarios.builds.locate.instructions import fit, governing
 from anthill_kernel.scenarios.builds.locate.packing import Excerpt
-from anthill_kernel.scenarios.builds.locate.paths import is_instructions, is_test_path
+from anthill_kernel.scenarios.builds.locate.paths import is_foreign, is_instructions
 from anthill_kernel.scenarios.builds.locate.ranking import Locator
 from anthill_kernel.scenarios.builds.locate.relevance import Relevance, relevance
 from anthill_kernel.scenarios.builds.locate.repo_map import repo_map
@@ -51,9 +51,8 @@ def survey(codebase: Codebase, locator: Locator, goal: str, failures: Sequence[E
     for_map = min(int(tokens * _MAP), _MAX_MAP_TOKENS)
     frames = [frame for failure in failures for frame in failure.case.frames]
     code = pack_verbatim(ranked, tokens - for_map - Survey(instructions, "", tests).tokens, found.query, frames)
-    code += _rest_of_a_small_project(
-        codebase, code + tests, tokens - for_map - Survey(instructions, "", code + tests).tokens
-    )
+    if rest := _rest_of_a_small_project(codebase, code, tokens - for_map - Survey(instructions, "", code).tokens):
+        code, tests = code + rest, []
     whole = {excerpt.file for excerpt in code if excerpt.whole}
     drawn = repo_map(codebase.paths, [file for file in files if file not in whole], found.code, for_map)
     return Survey(instructions, drawn, code + tests)
@@ -67,9 +66,7 @@ def _rest_of_a_small_project(codebase: Codebase, shown: list[Excerpt], budget: i
     rest = [
         Excerpt(file, [], file.text.removesuffix("\n"), whole=True)
         for path, file in codebase.surveyed.items()
-        if file not in seen
-        and file.text.strip()
-        and not (is_test_path(path) or is_instructions(path) or path[0] == ".")
+        if file not in seen and file.text.strip() and not (is_foreign(path) or is_instructions(path) or path[0] == ".")
     ]
     return rest if Survey([], "", rest).tokens <= budget else []
 
