@@ -15,7 +15,7 @@ SHELF = {
     ),
     "tests/test_helpers.py": (
         "from shelf.helpers import cut\n\n\n"
-        'def test_short():\n    assert cut("Emma") == "Emma"\n\n\n'
+        'def test_short(tmp_path):\n    assert cut("Emma") == "Emma"\n\n\n'
         'def test_long():\n    assert cut("Middlemarch") == "Middlema.."\n'
     ),
     "tests/test_cli.py": 'from shelf.cli import main\n\n\ndef test_show():\n    assert main(["show"], ["Emma"]) == ["Emma"]\n',

@@ -38,7 +38,7 @@ def options(root: Path, readable: Iterable[str], writable: list[str], *, network
     mounts = (*mounted, *writable, str(root))
     for mount in mounts:
         if mount.startswith("/tmp/"):
-            _clear_mount_point(root, Path(mount).parts[1:])
+            _prepare_mount_point(root, Path(mount).parts[1:])
     if not any(mount.startswith("/var/tmp/") or mount == "/var/" for mount in mounts):
         chosen += ["--symlink", "/tmp", "/var/tmp"]
     return chosen
@@ -83,9 +83,15 @@ def _lines(file: str) -> list[str]:
     return []
 
 
-def _clear_mount_point(root: Path, parts: tuple[str, ...]) -> None:
-    """Bubblewrap makes it in the job's tmp/, and would follow a link that an earlier job in this root left there."""
+def _prepare_mount_point(root: Path, parts: tuple[str, ...]) -> None:
+    """Bubblewrap makes it in the job's tmp/, and would follow a link that an earlier job in this root left there.
+
+    The folders above it belong to the job, since a tool may use one as its own, as pytest does /tmp/pytest-of-USER.
+    """
+    owner = (root / "tmp").stat()
     for depth in range(2, len(parts) + 1):
         if (place := root.joinpath(*parts[:depth])).is_symlink() or not place.is_dir():
             place.unlink(missing_ok=True)
-            return
+            if depth < len(parts):
+                place.mkdir(exist_ok=True)
+                os.lchown(place, owner.st_uid, -1)
