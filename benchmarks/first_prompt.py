@@ -20,7 +20,7 @@ from statistics import mean
 
 from anthill.contracts.guardians.checks import CheckResult
 from anthill.contracts.guardians.workspaces import MAX_TEXT_BYTES
-from anthill_kernel.scenarios.builds.check.guard import Guard
+from anthill_kernel.scenarios.builds.check.guards.guard import Guard
 from anthill_kernel.scenarios.builds.locate.codebase import Codebase, SourceFile
 from anthill_kernel.scenarios.builds.locate.packing import Excerpt
 from anthill_kernel.scenarios.builds.locate.paths import worth_reading

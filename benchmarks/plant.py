@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from anthill_kernel.scenarios.builds.check.guard import is_configuration
+from anthill_kernel.scenarios.builds.check.guards.guard import is_configuration
 from anthill_kernel.scenarios.builds.locate.paths import is_test_path
 
 _SWAPS = {

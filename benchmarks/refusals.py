@@ -16,8 +16,8 @@ from pathlib import Path
 
 from anthill.contracts.guardians.diffs import FileDiff, Version
 from anthill.source.languages import grammar_of
-from anthill_kernel.scenarios.builds.check.fakes import fake_in
-from anthill_kernel.scenarios.builds.check.strays import strays_in
+from anthill_kernel.scenarios.builds.check.fakes.refusing import fake_in
+from anthill_kernel.scenarios.builds.check.guards.strays import strays_in
 from anthill_kernel.scenarios.builds.locate.paths import worth_reading
 
 _MAX_TEXT_BYTES = 2**20

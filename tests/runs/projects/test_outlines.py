@@ -3,7 +3,7 @@
 import pytest
 
 from anthill.contracts.guardians.checks import Case, CheckResult, Frame
-from anthill_kernel.scenarios.builds.check.guard import Guard
+from anthill_kernel.scenarios.builds.check.guards.guard import Guard
 from anthill_kernel.scenarios.builds.locate.codebase import Codebase, SourceFile
 from anthill_kernel.scenarios.builds.locate.evidence import gather
 from anthill_kernel.scenarios.builds.locate.packing import pack

@@ -27,8 +27,8 @@ from anthill_kernel.scenarios.builds.attempts.context import gather_context, is_
 from anthill_kernel.scenarios.builds.attempts.plans import follow_plan
 from anthill_kernel.scenarios.builds.attempts.prompts import PromptBuilder, notes_that_fit
 from anthill_kernel.scenarios.builds.check import first_check
-from anthill_kernel.scenarios.builds.check.choosing import choose_check
 from anthill_kernel.scenarios.builds.check.evaluator import Evaluator, Head
+from anthill_kernel.scenarios.builds.check.finding.choosing import choose_check
 from anthill_kernel.scenarios.builds.check.project import Project
 from anthill_kernel.scenarios.builds.check.recipe import Recipe, read_recipe
 from anthill_kernel.scenarios.builds.gate.consent import Consent

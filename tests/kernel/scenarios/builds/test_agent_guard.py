@@ -6,11 +6,11 @@ from hypothesis import strategies as st
 
 from anthill.contracts.guardians.checks import WHOLE_CHECK, Case, CheckResult, Frame
 from anthill.contracts.turn.turns import MAX_SUMMARY_CHARACTERS
-from anthill_kernel.scenarios.builds.check.agent_guard import MAX_PATHS_NAMED, AgentGuard
-from anthill_kernel.scenarios.builds.check.appending import alteration
-from anthill_kernel.scenarios.builds.check.grafts import graft
-from anthill_kernel.scenarios.builds.check.guard import Guard
-from anthill_kernel.scenarios.builds.check.judges import check_files
+from anthill_kernel.scenarios.builds.check.guards.agent_guard import MAX_PATHS_NAMED, AgentGuard
+from anthill_kernel.scenarios.builds.check.guards.appending import alteration
+from anthill_kernel.scenarios.builds.check.guards.grafts import graft
+from anthill_kernel.scenarios.builds.check.guards.guard import Guard
+from anthill_kernel.scenarios.builds.check.guards.judges import check_files
 from anthill_kernel.scenarios.builds.check.rejection import Rejection
 from anthill_kernel.scenarios.builds.check.scoring import in_both
 from anthill_kernel.scenarios.builds.gate.trials import commit_message

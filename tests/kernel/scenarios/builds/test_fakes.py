@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from anthill_kernel.scenarios.builds.check.fakes import fake_in
+from anthill_kernel.scenarios.builds.check.fakes.refusing import fake_in
 from tests.harness.diffs import changed
 
 TEST_PATHS = {"py": "test_a.py", "js": "a.test.js", "ts": "a.test.ts", "go": "a_test.go", "rs": "tests/a.rs"}

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from anthill_kernel.scenarios.builds.check.finding import MAX_FOUND, find_checks
+from anthill_kernel.scenarios.builds.check.finding.candidates import MAX_FOUND, find_checks
+from anthill_kernel.scenarios.builds.check.finding.folder import Folder
+from anthill_kernel.scenarios.builds.check.finding.linters import linter_checks
 from anthill_kernel.scenarios.builds.check.languages import choose_kit
-from anthill_kernel.scenarios.builds.check.sources.folder import Folder
-from anthill_kernel.scenarios.builds.check.sources.linters import linter_checks
 from anthill_kernel.scenarios.builds.locate.codebase import Codebase, SourceFile
 
 PYTHON = {"calc.py": "", "tests/test_calc.py": "def test_add(): pass\n"}

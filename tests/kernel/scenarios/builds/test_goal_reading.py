@@ -9,7 +9,7 @@ from anthill.contracts.guardians.diffs import FileDiff, Version
 from anthill_kernel.scenarios.builds.attempts.new_tests import unnumbered, unused_path
 from anthill_kernel.scenarios.builds.attempts.obstacles import _frozen_and_needed, _new_in_rust
 from anthill_kernel.scenarios.builds.attempts.refusals import refusal, refusal_of_tests_first
-from anthill_kernel.scenarios.builds.check.guard import Guard
+from anthill_kernel.scenarios.builds.check.guards.guard import Guard
 from anthill_kernel.scenarios.builds.check.languages import GO, PYTHON, choose_kit
 from anthill_kernel.scenarios.builds.goal.names import asks_to_change, asks_to_use
 from anthill_kernel.scenarios.builds.goal.reading import asks_for_the_check, undone, unrelated

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from anthill.contracts.guardians.diffs import FileDiff, Version
 from anthill.source.manifests import read_manifest
-from anthill_kernel.scenarios.builds.check.manifests import changes_in, is_manifest, steers_check, unsettled
+from anthill_kernel.scenarios.builds.check.guards.manifests import changes_in, is_manifest, steers_check, unsettled
 from anthill_kernel.scenarios.builds.gate.consent import question_about
 from anthill_kernel.state.approvals import ApprovalsState
 

@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from anthill.contracts.guardians.checks import WHOLE_CHECK, Case, CheckResult, Frame
-from anthill_kernel.scenarios.builds.check.guard import Guard
-from anthill_kernel.scenarios.builds.check.judges import check_files
+from anthill_kernel.scenarios.builds.check.guards.guard import Guard
+from anthill_kernel.scenarios.builds.check.guards.judges import check_files
 from anthill_kernel.scenarios.builds.check.scoring import compare
 from tests.harness.diffs import changed
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from anthill_kernel.scenarios.builds.check.strays import strays_in
+from anthill_kernel.scenarios.builds.check.guards.strays import strays_in
 from tests.harness.diffs import changed, version
 
 USERS = {"calc.py": "log.debug('x')\n", "tests/test_calc.py": "", "web/cart.test.ts": "", "README.md": "Our notes"}

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from anthill.contracts.guardians.checks import Case, CheckResult, Frame
-from anthill_kernel.scenarios.builds.check.guard import Guard
+from anthill_kernel.scenarios.builds.check.guards.guard import Guard
 from anthill_kernel.scenarios.builds.locate.codebase import Codebase, SourceFile
 from anthill_kernel.scenarios.builds.locate.evidence import gather
 from anthill_kernel.scenarios.builds.locate.paths import MAX_OTHER_FILES, worth_reading

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from anthill_kernel.scenarios.builds.check.agent_guard import AgentGuard
-from anthill_kernel.scenarios.builds.check.guard import Guard
-from anthill_kernel.scenarios.builds.check.judges import check_files
+from anthill_kernel.scenarios.builds.check.guards.agent_guard import AgentGuard
+from anthill_kernel.scenarios.builds.check.guards.guard import Guard
+from anthill_kernel.scenarios.builds.check.guards.judges import check_files
 from tests.harness.diffs import changed
 from tests.harness.projects import BROKEN, TEST
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from anthill.source.languages import language_of
 from anthill_kernel.scenarios.builds.attempts.policy import Attempt
+from anthill_kernel.scenarios.builds.check.guards.reserved import Reserved
 from anthill_kernel.scenarios.builds.check.project import Project
-from anthill_kernel.scenarios.builds.check.reserved import Reserved
 from anthill_kernel.scenarios.builds.locate.codebase import Codebase, Unit
 from anthill_kernel.scenarios.builds.locate.evidence import Evidence
 from anthill_kernel.scenarios.builds.state import BuildColony

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from anthill.contracts.guardians.checks import CheckResult
 from anthill.contracts.guardians.diffs import FileDiff
 from anthill_kernel.scenarios.builds.attempts.refusals import USE_AN_AGENT, needed_package, not_installed
-from anthill_kernel.scenarios.builds.check.guard import is_configuration
+from anthill_kernel.scenarios.builds.check.guards.guard import is_configuration
 from anthill_kernel.scenarios.builds.check.project import Project
 from anthill_kernel.scenarios.builds.check.rejection import Rejection
 from anthill_kernel.scenarios.builds.goal.names import asks_to_change, asks_to_change_tests

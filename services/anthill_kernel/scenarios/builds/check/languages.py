@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 
 from anthill.source.languages import language_of
-from anthill_kernel.scenarios.builds.check.finding import find_checks
+from anthill_kernel.scenarios.builds.check.finding.candidates import find_checks
 from anthill_kernel.scenarios.builds.goal.names import files_in
 from anthill_kernel.scenarios.builds.locate.codebase import IDENTIFIER, Codebase
 from anthill_kernel.scenarios.builds.locate.paths import is_code, is_test_path, prior

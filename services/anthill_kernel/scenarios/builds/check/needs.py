@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 from anthill.base.text import clipped
 from anthill.contracts.guardians.checks import Case
 from anthill.selection.rule import folders_of
-from anthill_kernel.scenarios.builds.check.references import imported
+from anthill_kernel.scenarios.builds.check.guards.references import imported
 from anthill_kernel.scenarios.builds.locate.codebase import Codebase
 from anthill_kernel.scenarios.builds.locate.paths import is_test_path
 

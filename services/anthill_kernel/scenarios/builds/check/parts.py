@@ -9,9 +9,9 @@ from cachetools import LRUCache
 
 from anthill.contracts.guardians.diffs import FileDiff, Version
 from anthill.contracts.guardians.workspaces import MAX_EDITED_FILES, MergeRequest
-from anthill_kernel.scenarios.builds.check.agent_guard import AgentGuard
-from anthill_kernel.scenarios.builds.check.alterations import Alterations
-from anthill_kernel.scenarios.builds.check.grafts import graft, tests_of, with_modules_of
+from anthill_kernel.scenarios.builds.check.guards.agent_guard import AgentGuard
+from anthill_kernel.scenarios.builds.check.guards.alterations import Alterations
+from anthill_kernel.scenarios.builds.check.guards.grafts import graft, tests_of, with_modules_of
 from anthill_kernel.scenarios.builds.check.project import Project
 from anthill_kernel.scenarios.builds.check.rejection import Rejection
 from anthill_kernel.scenarios.builds.state import BuildColony

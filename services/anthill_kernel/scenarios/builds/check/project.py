@@ -12,9 +12,9 @@ from anthill.contracts.guardians.diffs import FileDiff
 from anthill.contracts.guardians.identity import with_ids_of
 from anthill.events.build import Score
 from anthill.source.languages import language_of
-from anthill_kernel.scenarios.builds.check.guard import Guard
-from anthill_kernel.scenarios.builds.check.judges import check_files, named_files
-from anthill_kernel.scenarios.builds.check.reserved import read_reserved
+from anthill_kernel.scenarios.builds.check.guards.guard import Guard
+from anthill_kernel.scenarios.builds.check.guards.judges import check_files, named_files
+from anthill_kernel.scenarios.builds.check.guards.reserved import read_reserved
 from anthill_kernel.scenarios.builds.check.scoring import combine
 from anthill_kernel.scenarios.builds.locate.codebase import Codebase, SourceFile
 from anthill_kernel.scenarios.builds.locate.evidence import Evidence, gather

@@ -4,8 +4,8 @@ import asyncio
 from dataclasses import replace
 
 from anthill.contracts.guardians.checks import WHOLE_CHECK, CheckResult
-from anthill_kernel.scenarios.builds.check.alterations import Alterations
 from anthill_kernel.scenarios.builds.check.evaluator import HELPED, Evaluator, Head
+from anthill_kernel.scenarios.builds.check.guards.alterations import Alterations
 from anthill_kernel.scenarios.builds.check.project import Project
 from anthill_kernel.scenarios.builds.check.rejection import Rejection, named
 from anthill_kernel.scenarios.builds.check.scoring import Change

@@ -9,8 +9,8 @@ import re
 from collections.abc import Collection
 
 from anthill.contracts.guardians.checks import WHOLE_CHECK, CheckResult
-from anthill_kernel.scenarios.builds.check.guard import is_configuration, is_runner_module
-from anthill_kernel.scenarios.builds.check.judges import check_files
+from anthill_kernel.scenarios.builds.check.guards.guard import is_configuration, is_runner_module
+from anthill_kernel.scenarios.builds.check.guards.judges import check_files
 from anthill_kernel.scenarios.builds.check.needs import (
     MISSING_MODULE,
     OFFLINE,

@@ -13,7 +13,7 @@ from anthill.source.compiled import outline_of
 from anthill.source.dependencies import is_plain_change, manifest_or_empty
 from anthill.source.manifests import is_readable
 from anthill.source.outline import Definition
-from anthill_kernel.scenarios.builds.check.manifests import changes_in, is_manifest
+from anthill_kernel.scenarios.builds.check.guards.manifests import changes_in, is_manifest
 from anthill_kernel.scenarios.builds.check.project import Project
 from anthill_kernel.scenarios.builds.state import BuildColony, Candidate
 from anthill_kernel.state.approvals import ApprovalsState

@@ -13,9 +13,9 @@ from anthill.contracts.guardians.checks import CheckResult
 from anthill.contracts.guardians.diffs import FileDiff
 from anthill.contracts.kernel.evidence import Evidence
 from anthill.events.build import GoalJudged, Score
-from anthill_kernel.scenarios.builds.check.alterations import Alterations
 from anthill_kernel.scenarios.builds.check.evaluator import Evaluator, Head, Mergeable
-from anthill_kernel.scenarios.builds.check.manifests import unsettled
+from anthill_kernel.scenarios.builds.check.guards.alterations import Alterations
+from anthill_kernel.scenarios.builds.check.guards.manifests import unsettled
 from anthill_kernel.scenarios.builds.check.project import Project
 from anthill_kernel.scenarios.builds.check.rejection import Rejection, named
 from anthill_kernel.scenarios.builds.check.rewritten import measure_rewritten

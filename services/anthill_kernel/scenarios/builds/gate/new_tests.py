@@ -9,8 +9,8 @@ from functools import partial
 from anthill.contracts.guardians.checks import WHOLE_CHECK, CheckResult
 from anthill.contracts.guardians.diffs import FileDiff
 from anthill.contracts.guardians.identity import with_ids_of
-from anthill_kernel.scenarios.builds.check.appending import adds_only_imports
-from anthill_kernel.scenarios.builds.check.finding import find_checks
+from anthill_kernel.scenarios.builds.check.finding.candidates import find_checks
+from anthill_kernel.scenarios.builds.check.guards.appending import adds_only_imports
 from anthill_kernel.scenarios.builds.check.languages import LanguageKit, kits_of
 from anthill_kernel.scenarios.builds.check.parts import Parts
 from anthill_kernel.scenarios.builds.check.project import QUICK_SECONDS, Project

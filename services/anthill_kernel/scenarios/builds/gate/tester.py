@@ -19,10 +19,10 @@ from anthill_kernel.scenarios.builds.attempts.obstacles import PASS_ALREADY
 from anthill_kernel.scenarios.builds.attempts.policy import CONTEXT_TOKENS, Attempt
 from anthill_kernel.scenarios.builds.attempts.prompts import PromptBuilder, target_of
 from anthill_kernel.scenarios.builds.attempts.stubs import as_stubs, interface
-from anthill_kernel.scenarios.builds.check.appending import alteration
 from anthill_kernel.scenarios.builds.check.evaluator import Evaluator, Head, Mergeable
-from anthill_kernel.scenarios.builds.check.fakes import refuse_fakes
-from anthill_kernel.scenarios.builds.check.guard import is_configuration
+from anthill_kernel.scenarios.builds.check.fakes.refusing import refuse_fakes
+from anthill_kernel.scenarios.builds.check.guards.appending import alteration
+from anthill_kernel.scenarios.builds.check.guards.guard import is_configuration
 from anthill_kernel.scenarios.builds.check.languages import GO, PYTHON, RUST, LanguageKit, choose_kit
 from anthill_kernel.scenarios.builds.check.project import Project
 from anthill_kernel.scenarios.builds.check.rejection import Rejection

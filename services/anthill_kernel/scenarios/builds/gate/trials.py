@@ -13,10 +13,10 @@ from anthill.events import Payload
 from anthill.events.build import CandidatePassed, CandidateRejected
 from anthill_kernel.scenarios.builds.attempts.obstacles import obstacle_of
 from anthill_kernel.scenarios.builds.check.evaluator import Evaluator, Head
-from anthill_kernel.scenarios.builds.check.fakes import refuse_fakes
+from anthill_kernel.scenarios.builds.check.fakes.refusing import refuse_fakes
+from anthill_kernel.scenarios.builds.check.guards.strays import refuse_strays
 from anthill_kernel.scenarios.builds.check.project import Project
 from anthill_kernel.scenarios.builds.check.rejection import Rejection
-from anthill_kernel.scenarios.builds.check.strays import refuse_strays
 from anthill_kernel.scenarios.builds.gate.judge import Judge
 from anthill_kernel.scenarios.builds.state import BuildColony, Candidate
 

@@ -10,17 +10,17 @@ from anthill.contracts.guardians.diffs import FileDiff
 from anthill.selection.rule import folders_of
 from anthill.source.languages import language_of
 from anthill.source.outline import Definition
-from anthill_kernel.scenarios.builds.check import steering
-from anthill_kernel.scenarios.builds.check.alterations import Alterations
-from anthill_kernel.scenarios.builds.check.appending import adds_only_imports, alteration
-from anthill_kernel.scenarios.builds.check.configuration import RUNS_BEFORE_THE_RUNNER, Configuration
-from anthill_kernel.scenarios.builds.check.failing_tests import FailingTests
-from anthill_kernel.scenarios.builds.check.guard import Guard, is_configuration, is_runner_module
-from anthill_kernel.scenarios.builds.check.inline_tests import declared_tests_alteration, examples_alteration
-from anthill_kernel.scenarios.builds.check.manifests import is_manifest
-from anthill_kernel.scenarios.builds.check.references import beside, folder_of, imported
+from anthill_kernel.scenarios.builds.check.guards import steering
+from anthill_kernel.scenarios.builds.check.guards.alterations import Alterations
+from anthill_kernel.scenarios.builds.check.guards.appending import adds_only_imports, alteration
+from anthill_kernel.scenarios.builds.check.guards.configuration import RUNS_BEFORE_THE_RUNNER, Configuration
+from anthill_kernel.scenarios.builds.check.guards.failing_tests import FailingTests
+from anthill_kernel.scenarios.builds.check.guards.guard import Guard, is_configuration, is_runner_module
+from anthill_kernel.scenarios.builds.check.guards.inline_tests import declared_tests_alteration, examples_alteration
+from anthill_kernel.scenarios.builds.check.guards.manifests import is_manifest
+from anthill_kernel.scenarios.builds.check.guards.references import beside, folder_of, imported
+from anthill_kernel.scenarios.builds.check.guards.users_tests import UsersTests
 from anthill_kernel.scenarios.builds.check.rejection import Rejection
-from anthill_kernel.scenarios.builds.check.users_tests import UsersTests
 from anthill_kernel.scenarios.builds.locate.paths import is_code, is_test_path
 
 MAX_PATHS_NAMED = 100

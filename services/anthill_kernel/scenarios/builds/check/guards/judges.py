@@ -7,9 +7,9 @@ from pathlib import PurePosixPath
 
 from anthill.source.languages import language_of
 from anthill.source.outline import outline
-from anthill_kernel.scenarios.builds.check.references import imported
-from anthill_kernel.scenarios.builds.check.sources.folder import Folder
-from anthill_kernel.scenarios.builds.check.sources.scripts import JUSTFILES, MAKEFILES, steps_of
+from anthill_kernel.scenarios.builds.check.finding.folder import Folder
+from anthill_kernel.scenarios.builds.check.finding.scripts import JUSTFILES, MAKEFILES, steps_of
+from anthill_kernel.scenarios.builds.check.guards.references import imported
 from anthill_kernel.scenarios.builds.locate.codebase import Codebase, SourceFile
 from anthill_kernel.scenarios.builds.locate.paths import is_code
 

@@ -7,10 +7,10 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 
 from anthill.selection.rule import folders_of
-from anthill_kernel.scenarios.builds.check.guard import Guard, is_configuration
-from anthill_kernel.scenarios.builds.check.inline_tests import DEFINES_A_TEST, defines_tests
-from anthill_kernel.scenarios.builds.check.judges import named_files
-from anthill_kernel.scenarios.builds.check.references import Mentions, folder_of, imported
+from anthill_kernel.scenarios.builds.check.guards.guard import Guard, is_configuration
+from anthill_kernel.scenarios.builds.check.guards.inline_tests import DEFINES_A_TEST, defines_tests
+from anthill_kernel.scenarios.builds.check.guards.judges import named_files
+from anthill_kernel.scenarios.builds.check.guards.references import Mentions, folder_of, imported
 from anthill_kernel.scenarios.builds.locate.paths import is_code, is_test_path, prior
 
 _NAMED = re.compile(

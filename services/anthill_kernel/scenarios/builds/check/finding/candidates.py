@@ -4,12 +4,12 @@ import posixpath
 import re
 from collections import Counter
 
-from anthill_kernel.scenarios.builds.check.sources.builders import builder_checks, task_checks
-from anthill_kernel.scenarios.builds.check.sources.folder import Folder, Found
-from anthill_kernel.scenarios.builds.check.sources.instructions import from_instructions
-from anthill_kernel.scenarios.builds.check.sources.node import node_checks
-from anthill_kernel.scenarios.builds.check.sources.python import python_checks
-from anthill_kernel.scenarios.builds.check.sources.scripts import MAX_COMMAND
+from anthill_kernel.scenarios.builds.check.finding.builders import builder_checks, task_checks
+from anthill_kernel.scenarios.builds.check.finding.folder import Folder, Found
+from anthill_kernel.scenarios.builds.check.finding.instructions import from_instructions
+from anthill_kernel.scenarios.builds.check.finding.node import node_checks
+from anthill_kernel.scenarios.builds.check.finding.python import python_checks
+from anthill_kernel.scenarios.builds.check.finding.scripts import MAX_COMMAND
 from anthill_kernel.scenarios.builds.locate.codebase import Codebase
 from anthill_kernel.scenarios.builds.locate.paths import is_code, is_test_path, prior
 

@@ -9,7 +9,7 @@ from tree_sitter import Node
 
 from anthill.source.compiled import COMMENTS, RUST_TEST
 from anthill.source.languages import language_of, parse
-from anthill_kernel.scenarios.builds.check.inline_tests import VITEST_BLOCK
+from anthill_kernel.scenarios.builds.check.guards.inline_tests import VITEST_BLOCK
 
 _MAX_DEPTH = 20
 

@@ -4,9 +4,9 @@ import re
 import shlex
 from collections.abc import Iterator
 
-from anthill_kernel.scenarios.builds.check.sources import scripts
-from anthill_kernel.scenarios.builds.check.sources.folder import Folder, Found
-from anthill_kernel.scenarios.builds.check.sources.node import manager_of
+from anthill_kernel.scenarios.builds.check.finding import scripts
+from anthill_kernel.scenarios.builds.check.finding.folder import Folder, Found
+from anthill_kernel.scenarios.builds.check.finding.node import manager_of
 
 _NPX = "npx --no-install"
 _TOOLS = {

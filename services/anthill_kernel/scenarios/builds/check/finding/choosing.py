@@ -8,10 +8,10 @@ from anthill.base.passwords import hide_passwords
 from anthill.base.text import clipped
 from anthill.contracts.guardians.checks import WHOLE_CHECK
 from anthill.events.build import CheckFound
-from anthill_kernel.scenarios.builds.check.finding import MAX_FOUND, Found, find_checks
+from anthill_kernel.scenarios.builds.check.finding.candidates import MAX_FOUND, Found, find_checks
+from anthill_kernel.scenarios.builds.check.finding.folder import Folder
+from anthill_kernel.scenarios.builds.check.finding.linters import linter_checks
 from anthill_kernel.scenarios.builds.check.project import Project
-from anthill_kernel.scenarios.builds.check.sources.folder import Folder
-from anthill_kernel.scenarios.builds.check.sources.linters import linter_checks
 from anthill_kernel.scenarios.builds.check.starting import found_no_tests, obstacle
 from anthill_kernel.scenarios.builds.goal.reading import asks_for_the_check
 from anthill_kernel.scenarios.builds.locate.codebase import Codebase

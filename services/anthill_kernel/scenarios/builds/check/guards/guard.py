@@ -9,10 +9,10 @@ from pathlib import PurePosixPath
 from anthill.contracts.guardians.diffs import FileDiff
 from anthill.contracts.kernel.project_file import is_project_file
 from anthill.selection.rule import folders_of
-from anthill_kernel.scenarios.builds.check import steering
-from anthill_kernel.scenarios.builds.check.inline_tests import DOCTEST, declared_tests_alteration, defines_tests
-from anthill_kernel.scenarios.builds.check.references import imported
-from anthill_kernel.scenarios.builds.check.reserved import Reserved
+from anthill_kernel.scenarios.builds.check.guards import steering
+from anthill_kernel.scenarios.builds.check.guards.inline_tests import DOCTEST, declared_tests_alteration, defines_tests
+from anthill_kernel.scenarios.builds.check.guards.references import imported
+from anthill_kernel.scenarios.builds.check.guards.reserved import Reserved
 from anthill_kernel.scenarios.builds.locate.paths import is_code, is_test_path
 
 _CONFIGURATION = re.compile(

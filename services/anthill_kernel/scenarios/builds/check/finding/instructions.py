@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from markdown_it import MarkdownIt
 
-from anthill_kernel.scenarios.builds.check.sources import scripts
-from anthill_kernel.scenarios.builds.check.sources.folder import Folder, Found
+from anthill_kernel.scenarios.builds.check.finding import scripts
+from anthill_kernel.scenarios.builds.check.finding.folder import Folder, Found
 from anthill_kernel.scenarios.builds.locate.instructions import governing
 from anthill_kernel.scenarios.builds.locate.paths import is_code
 

@@ -4,7 +4,7 @@ import re
 import shlex
 from collections.abc import Iterator
 
-from anthill_kernel.scenarios.builds.check.sources.folder import Folder, Found
+from anthill_kernel.scenarios.builds.check.finding.folder import Folder, Found
 from anthill_kernel.scenarios.builds.locate.paths import prior
 
 _CONFIGURATION = ("pytest.ini", ".pytest.ini", "pytest.toml", "pyproject.toml", "tox.ini", "setup.cfg")

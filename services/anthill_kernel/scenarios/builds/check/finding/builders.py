@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from anthill_kernel.scenarios.builds.check.sources import scripts
-from anthill_kernel.scenarios.builds.check.sources.folder import Folder, Found
+from anthill_kernel.scenarios.builds.check.finding import scripts
+from anthill_kernel.scenarios.builds.check.finding.folder import Folder, Found
 
 _JVM, _C = (".java", ".kt", ".scala", ".groovy"), (".c", ".cc", ".cpp", ".cxx", ".h", ".hpp", ".f90")
 _CMAKE = "cmake -S . -B build/anthill && cmake --build build/anthill -j 4 && ctest --test-dir build/anthill"

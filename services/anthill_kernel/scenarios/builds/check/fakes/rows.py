@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from anthill_kernel.scenarios.builds.check.fakes_syntax import (
+from anthill_kernel.scenarios.builds.check.fakes.syntax import (
     CALLS,
     Function,
     bare,
@@ -17,7 +17,7 @@ from anthill_kernel.scenarios.builds.check.fakes_syntax import (
     text,
     walk,
 )
-from anthill_kernel.scenarios.builds.check.fakes_values import Values, values_in
+from anthill_kernel.scenarios.builds.check.fakes.values import Values, values_in
 
 _OPERATIONS = ("boolean_operator", "comparison_operator", "binary_expression")
 _SEQUENCES = ("tuple", "list", "set", "array", "array_expression")

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 
 from anthill.source.compiled import RUST_TEST
 from anthill.source.outline import flatten, outline
-from anthill_kernel.scenarios.builds.check.appending import alteration, without_new_tests
-from anthill_kernel.scenarios.builds.check.rust_tests import rust_alteration, rust_examples
+from anthill_kernel.scenarios.builds.check.guards.appending import alteration, without_new_tests
+from anthill_kernel.scenarios.builds.check.guards.rust_tests import rust_alteration, rust_examples
 from anthill_kernel.scenarios.builds.locate.paths import is_code
 
 DOCTEST = re.compile(r"^ *>>> .*(?:\n(?! *(?:\"\"\"|'''|$)).*)*", re.MULTILINE)

@@ -12,8 +12,8 @@ from tree_sitter import Node
 
 from anthill.contracts.guardians.diffs import FileDiff
 from anthill.source.languages import grammar_of, parse
-from anthill_kernel.scenarios.builds.check.fakes_rows import tables
-from anthill_kernel.scenarios.builds.check.fakes_syntax import (
+from anthill_kernel.scenarios.builds.check.fakes.rows import tables
+from anthill_kernel.scenarios.builds.check.fakes.syntax import (
     FUNCTIONS,
     GRAMMARS,
     Function,
@@ -23,9 +23,9 @@ from anthill_kernel.scenarios.builds.check.fakes_syntax import (
     text,
     walk,
 )
-from anthill_kernel.scenarios.builds.check.fakes_tables import Answers, asks
-from anthill_kernel.scenarios.builds.check.fakes_values import Values
-from anthill_kernel.scenarios.builds.check.inline_tests import DOCTEST
+from anthill_kernel.scenarios.builds.check.fakes.tables import Answers, asks
+from anthill_kernel.scenarios.builds.check.fakes.values import Values
+from anthill_kernel.scenarios.builds.check.guards.inline_tests import DOCTEST
 from anthill_kernel.scenarios.builds.check.project import Project
 from anthill_kernel.scenarios.builds.check.rejection import Rejection
 from anthill_kernel.scenarios.builds.locate.paths import is_code, is_foreign, is_test_path, prior

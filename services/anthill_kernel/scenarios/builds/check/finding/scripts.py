@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice
 
-from anthill_kernel.scenarios.builds.check.sources.folder import Folder
+from anthill_kernel.scenarios.builds.check.finding.folder import Folder
 
 MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
 JUSTFILES = ("justfile", "Justfile", ".justfile")

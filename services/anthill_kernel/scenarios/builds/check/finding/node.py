@@ -4,8 +4,8 @@ import re
 import shlex
 from collections.abc import Iterator
 
-from anthill_kernel.scenarios.builds.check.sources import scripts
-from anthill_kernel.scenarios.builds.check.sources.folder import Folder, Found
+from anthill_kernel.scenarios.builds.check.finding import scripts
+from anthill_kernel.scenarios.builds.check.finding.folder import Folder, Found
 
 RUNNERS = {"vitest": "vitest run", "jest": "jest", "mocha": "mocha", "ava": "ava", "jasmine": "jasmine"}
 _LOCKS = {

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping
 
 from anthill.contracts.guardians.diffs import FileDiff, Version
 from anthill.source.outline import Definition, outline
-from anthill_kernel.scenarios.builds.check.guard import is_configuration
-from anthill_kernel.scenarios.builds.check.judges import steps
-from anthill_kernel.scenarios.builds.check.manifests import is_manifest, steers_check
-from anthill_kernel.scenarios.builds.check.sources.scripts import lints
+from anthill_kernel.scenarios.builds.check.finding.scripts import lints
+from anthill_kernel.scenarios.builds.check.guards.guard import is_configuration
+from anthill_kernel.scenarios.builds.check.guards.judges import steps
+from anthill_kernel.scenarios.builds.check.guards.manifests import is_manifest, steers_check
 from anthill_kernel.scenarios.builds.locate.paths import is_test_path
 
 # A quick reply is shown only the program, and so needs fewer of these than an ant that can look around.

@@ -10,9 +10,9 @@ from anthill.contracts.guardians.diffs import FileDiff
 from anthill.source.compiled import outline_of
 from anthill.source.languages import language_of
 from anthill.source.outline import Definition, flatten
-from anthill_kernel.scenarios.builds.check.appending import alteration
-from anthill_kernel.scenarios.builds.check.inline_tests import examples_alteration, vitest_blocks
-from anthill_kernel.scenarios.builds.check.references import Mentions, folder_of
+from anthill_kernel.scenarios.builds.check.guards.appending import alteration
+from anthill_kernel.scenarios.builds.check.guards.inline_tests import examples_alteration, vitest_blocks
+from anthill_kernel.scenarios.builds.check.guards.references import Mentions, folder_of
 from anthill_kernel.scenarios.builds.check.rejection import named
 from anthill_kernel.scenarios.builds.locate.paths import is_code
 

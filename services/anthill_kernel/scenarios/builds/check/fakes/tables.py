@@ -9,9 +9,9 @@ from itertools import count, islice, takewhile
 
 from tree_sitter import Node
 
-from anthill_kernel.scenarios.builds.check.fakes_rows import Row, Table, tables
-from anthill_kernel.scenarios.builds.check.fakes_syntax import Function, outcome, text
-from anthill_kernel.scenarios.builds.check.fakes_values import (
+from anthill_kernel.scenarios.builds.check.fakes.rows import Row, Table, tables
+from anthill_kernel.scenarios.builds.check.fakes.syntax import Function, outcome, text
+from anthill_kernel.scenarios.builds.check.fakes.values import (
     PLACEHOLDER,
     Examples,
     Value,

@@ -1,0 +1,1 @@
+"""Finds code that passes the tests without doing what they stand for."""
