@@ -14,7 +14,7 @@ class Search(Tool):
     """A file, folder or glob"""
     ignore_case: bool = False
     context: int = 0
-    """Lines around each match"""
+    """Lines around each match, up to 50"""
 
     async def run(self, context: CallContext) -> str:
         found = await context.files.grep(GrepRequest(commit=context.commit, **dict(self)))

@@ -18,7 +18,7 @@ class Submit(Tool):
     summary: str = named("summary", "message")
     """The commit message for your whole change: a short subject line, a blank line, then what changed and why"""
     caveat: str = ""
-    """Only if you cannot meet the goal, or tests cannot show that you did: why, for the person who must review it"""
+    """Only if you cannot meet the goal, no test can show that you did, or you leave tests failing: why"""
 
     async def run(self, context: CallContext) -> str:
         """Its result is the gate's answer, which the kernel adds."""

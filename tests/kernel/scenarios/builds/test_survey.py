@@ -176,3 +176,9 @@ def test_a_survey_fits_its_budget_and_each_line_is_where_it_says(files, goal, to
         rows = set(shown_rows(excerpt))  # which compares each line with the file's
         assert all(unit.definition.start in rows for unit in excerpt.units)
         assert excerpt.whole == (excerpt.code == files[excerpt.file.path].removesuffix("\n"))
+
+
+def test_the_top_of_the_changelog_is_shown():
+    log = "".join(f"## 1.{99 - n}\n\n- Something.\n\n" for n in range(99))
+    shown = surveyed(SHOP | {"CHANGES.md": log}, "shipping_cost is wrong", tokens=9000).excerpts[-1]
+    assert shown.file.path == "CHANGES.md" and log.startswith(shown.code) and 100 < len(shown.code) < 1000

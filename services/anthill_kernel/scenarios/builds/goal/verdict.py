@@ -1,5 +1,6 @@
 """Decides a finished build's status from its evidence, and puts that into a few lines."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 from anthill.base.text import clipped
@@ -68,7 +69,15 @@ def _lines(evidence: Evidence) -> list[str]:
 
 
 def _few(names: Sequence[str]) -> str:
+    """The cases of one test count as one name."""
+    tests = defaultdict[str, list[str]](list)
+    for name in names:
+        tests[name.partition("[")[0] if "::" in name else name].append(name)
     shown = [
-        "the check as a whole" if name == WHOLE_CHECK else clipped(name, _NAME_CHARACTERS) for name in names[:_NAMED]
+        _name(cases[0]) if len(cases) == 1 else f"{_name(test)} ({len(cases):,} cases)" for test, cases in tests.items()
     ]
-    return "; ".join(shown) + f"; and {len(names) - _NAMED:,} more" * (len(names) > _NAMED)
+    return "; ".join(shown[:_NAMED]) + f"; and {len(shown) - _NAMED:,} more" * (len(shown) > _NAMED)
+
+
+def _name(name: str) -> str:
+    return "the check as a whole" if name == WHOLE_CHECK else clipped(name, _NAME_CHARACTERS)

@@ -1,0 +1,36 @@
+"""The status and the summary that follow from a build's events."""
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from anthill.contracts.kernel.evidence import Evidence
+from anthill.events.build import FirstCheckRan, GoalJudged, GoalReviewed, Score
+from anthill_kernel.scenarios.builds.goal.verdict import verdict
+from anthill_kernel.scenarios.builds.progress import Progress
+from anthill_kernel.scenarios.builds.state import BuildState
+
+DOUBTS = ["changed_tests", "dropped_tests", "changed_check", "undone", "unsettled"]
+NAMES = st.lists(st.text(min_size=1), max_size=7)
+
+
+def ending(shown_by, evidence, failing=(), missing=()):
+    score = Score(passing=1, failing=list(failing), result="")
+    first = FirstCheckRan(commands=["pytest"], score=score, seconds=1, tests_first=True)
+    review = GoalReviewed(task_id="task-2", missing=list(missing))
+    progress = Progress(judged=GoalJudged(shown_by=shown_by, evidence=evidence), review=review)
+    return verdict(BuildState(baseline=first, score=score, progress=progress), has_reviewer=True)
+
+
+@given(st.sampled_from(["check", "own_tests", None]), st.dictionaries(st.sampled_from(DOUBTS), NAMES), NAMES, NAMES)
+def test_only_work_that_tests_show_and_nothing_casts_doubt_on_succeeds(shown_by, doubts, failing, missing):
+    ended = ending(shown_by, Evidence(**doubts), failing, missing)
+    best = {"check": "verified", "own_tests": "self_tested", None: "needs_review"}[shown_by]
+    assert ended.status == ("needs_review" if any([*doubts.values(), failing, missing]) else best)
+    assert len(ended.summary.splitlines()) <= len(DOUBTS) + 2
+
+
+def test_the_cases_of_one_test_take_one_name():
+    tests = [f"t.py::test_{name}[{row}]" for name in "abcdef" for row in range(1 + (name == "a"))]
+    assert ending("own_tests", Evidence(new_tests=tests)).summary.split("\n")[1] == (
+        "New tests: t.py::test_a (2 cases); t.py::test_b[0]; t.py::test_c[0]; t.py::test_d[0]; t.py::test_e[0]; and 1 more"
+    )  # fmt: skip
