@@ -163,7 +163,7 @@ async def test_a_command_deletes_renames_links_and_changes_modes(agent, project)
     assert (result.exit_code, result.output, result.left_out) == (0, "ran\n", [])
     modes = {row.split()[3]: row.split()[0] for row in project.git("ls-tree", agent.commit).splitlines()}
     assert modes == {".gitignore": "100644", "docs": "120000", "manual": "040000", "run.sh": "100755"}
-    await agent.save({"run.sh": "#!/bin/sh\necho again\n", "/tmp/try.sh": "./run.sh"})
+    await agent.save({"run.sh": "#!/bin/sh\necho again\n", "/tmp/try.sh": "sh /tmp/a", "$TMPDIR/a": "./run.sh"})
     assert await agent.says("sh /tmp/try.sh") == "again\n"
     assert (await agent.lines("docs/notes.txt")).total == 2
 

@@ -29,7 +29,7 @@ class Files:
 
     def find(self, path: str) -> Parts:
         """Where `path` leads for a command that starts in the tree."""
-        named = self.tree / path
+        named = self.tree / re.sub(r"^\$(TMPDIR|\{TMPDIR\})/", "/tmp/", path)  # where agents are told to keep scratch
         if self._sandbox.has_own_tmp and named.is_relative_to("/tmp") and not named.is_relative_to(self.root):
             named = self.root / named.relative_to("/")
         if not Path(os.path.normpath(named)).is_relative_to(self.root):

@@ -7,6 +7,7 @@ from pydantic import BaseModel
 
 from anthill.base.text import clipped
 from anthill.clients.guardians import WorkspaceClient
+from anthill.contracts.guardians.checks import WHOLE_CHECK
 from anthill.contracts.turn.models import Message, estimate_prompt, estimate_tokens
 from anthill.contracts.turn.turns import JsonFormat, Outcome, TurnSpec
 from anthill.events import Payload
@@ -60,7 +61,7 @@ class Reviewer(Mechanism):
     async def brief(self, task: Task) -> Brief:
         state, work, window = self._state, self._work, mode.window(self._state)
         assert work.first_check
-        commit, fixed = work.head, sorted(set(work.first_check.score.failing).difference(work.score.failing))
+        commit, fixed = work.head, sorted(set(work.first_check.score.failing) - {*work.score.failing, WHOLE_CHECK})
         diff = await self._workspace.diff(work.base, commit)
         patch = _fitted(diff.patch, max(window // 2 - estimate_tokens(state.request.task), window // 8))
         earlier = state.reused.history[:1] if state.reused else []

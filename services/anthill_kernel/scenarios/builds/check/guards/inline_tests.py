@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from anthill.source.compiled import RUST_TEST
 from anthill.source.outline import flatten, outline
@@ -38,7 +38,7 @@ def examples_alteration(path: str, old: str, new: str) -> str | None:
     if path.endswith(".rs"):
         is_kept = rust_examples(old) <= rust_examples(new)
     else:
-        is_kept = ">>>" not in old or _doctests(path, old) <= _doctests(path, new)
+        is_kept = ">>>" not in old or _doctests(path, old) <= {*_beginnings(_doctests(path, new))}
     return None if is_kept else "alters, moves or removes an example in its documentation"
 
 
@@ -61,6 +61,12 @@ def _doctests(path: str, text: str) -> set[tuple[str, str]]:
     """Each example, alone and with the definition that it documents."""
     headers = [(one.name, one.header) for one in flatten(outline("python", text))] if path.endswith(".py") else []
     return {(name, example) for name, part in [("", text), *headers] for example in DOCTEST.findall(part)}
+
+
+def _beginnings(examples: set[tuple[str, str]]) -> Iterator[tuple[str, str]]:
+    """Each run of examples up to each of its prompts, since more may be added at its end."""
+    for name, text in examples:
+        yield from ((name, text[: end.start()]) for end in re.finditer(r"\n *>>> |\Z", text))
 
 
 def _build_tests(text: str) -> Counter[tuple[str, ...]]:
