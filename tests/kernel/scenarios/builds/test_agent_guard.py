@@ -154,7 +154,7 @@ def test_a_change_to_a_check_that_passed_is_reported_and_to_one_that_failed_as_a
         (to("tox.ini", "[tox]\nenvlist = py\n[testenv]\ncommands = pytest\n"), True),
         (to("test_calc.py", f"{TEST}\n\ndef test_more():\n    pass\n"), False),
         (to("test_new.py", "from pytest import skip\n"), False),
-        (to("documented.py", DOCUMENTED.replace("    1\n", "    1\n    >>> f() + 1\n    2\n")), False),
+        (to("documented.py", DOCUMENTED.replace("    1\n", "    1\n    >>> f() + 1\n    2\n")), True),
         (edit("tests/conftest.py", "pytest\n", "pytest, os\n@pytest.fixture\ndef two():\n    return f()\n"), False),
         (to("a/conftest.py", "HERE = Path(__file__).resolve().parent\nclass Fake:\n    def a(self): ...\n"), False),
         *(
