@@ -3,6 +3,7 @@
 import os
 
 NAME, EMAIL = "Anthill", "anthill@localhost"
+EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
 AUTHORSHIP = {
     "GIT_AUTHOR_NAME": NAME,
     "GIT_AUTHOR_EMAIL": EMAIL,

@@ -31,6 +31,7 @@ _IN_URLS = (
     rf"""://([^\s/?#:'"]*+:(?!\d+[/?#]|//)(?:{_QUOTED}|(?!://)[^\s@'"])*+(?:@[^\s/@,;&|'"]*+(?=@))*+)@""",
     rf"""[?&][\w.-]{{0,60}}?(?:{_NAME}|\b(?i:key|auth|sig|signature|code|jwt|pass|pwd))=([^\s&#;|<>()`'"\\]++)""",
 )
+_TOKEN = r"\b((?:gh[pousr]_|github_pat_|glpat-|pypi-AgE|xox[abp]-)[\w-]{20,}+|(?:npm|hf)_[A-Za-z0-9]{30,}+)"
 _IN_COMMANDS = (
     *_IN_URLS,
     rf"{_NAME}=(?!=)({_WORD})",
@@ -44,7 +45,7 @@ _IN_COMMANDS = (
     rf"\becho +({_WORD}) *\|[^\n;&|]{{0,300}}?--(?:password-stdin|with-token)",
     r"""(?i:authorization: *(?:(?:bearer|basic|token) +)?+|-(?:token|api-?key|secret):(?![^\s'"@]{0,300}@) *)"""
     r"""([^\s'"\\]++)""",  # a header, and not a URL's user such as x-access-token
-    r"\b((?:gh[pousr]_|github_pat_|glpat-|pypi-AgE|xox[abp]-)[\w-]{20,}+|(?:npm|hf)_[A-Za-z0-9]{30,}+)",
+    _TOKEN,
 )
 _NO_PASSWORD = (
     r"""(?i)["']?(?:|[01]|true|false|yes|no|on|off|none|enabled|disabled|basic|bearer|oauth2?|\.\.?/[\w./-]+)["']?"""
@@ -76,6 +77,11 @@ def hide_passwords(command: str) -> str:
 def hide_url_passwords(text: str) -> str:
     """For a message that may quote a URL."""
     return _hide(text, _IN_URLS) if "://" in text else text
+
+
+def hide_in_prose(text: str) -> str:
+    """Only what can be nothing else: a URL's password, and a token with a known prefix."""
+    return _hide(hide_url_passwords(text), (_TOKEN,))
 
 
 def hide_in_variables(variables: Mapping[str, str]) -> dict[str, str]:

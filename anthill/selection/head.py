@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 
+from anthill.base.passwords import hide_in_prose
 from anthill.base.text import clipped
 from anthill.selection.overlay import MAX_DISTANCE, MAX_SUBJECT_CHARACTERS, MAX_SUBJECTS, MAX_TAGS, REF_NAME, Head, Tag
 
@@ -34,7 +35,7 @@ def read_head(git: _Ask) -> Head:
 
 def subjects_in(log: str) -> list[str]:
     """`log` is the output of SUBJECTS_LOG."""
-    subjects = [row.partition("\0")[2] for row in log.split("\n") if row and not _NOT_BY_HAND.match(row)]
+    subjects = [hide_in_prose(row.partition("\0")[2]) for row in log.split("\n") if row and not _NOT_BY_HAND.match(row)]
     return [clipped("".join(filter(str.isprintable, one)), MAX_SUBJECT_CHARACTERS) for one in subjects[:MAX_SUBJECTS]]
 
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from anthill.source.manifests import Dependency, Manifest, Registry, UnreadableManifestError, is_readable, read_manifest
 
 _NOT_THE_PROJECTS = re.compile(
-    r"(^|/)(node_modules|vendor|third[-_]party|_*fixtures?_*|testdata|templates?|examples?|samples?)/|constraints[^/]*$"
+    r"(^|/)(node_modules|vendor|third[-_]party|_*fixtures?_*|testdata|templates?|examples?|samples?)/"
 )
 _LOCKS = {
     "pyproject.toml": ("uv.lock", "poetry.lock", "pdm.lock"),
@@ -37,8 +37,12 @@ class DependencyChanges:
         return sorted({str(one) for added in self.added.values() for one in added})
 
 
+def is_a_sample(path: str) -> bool:
+    return bool(_NOT_THE_PROJECTS.search(path))
+
+
 def lists_dependencies(path: str) -> bool:
-    return is_readable(path) and not _NOT_THE_PROJECTS.search(path)
+    return is_readable(path) and not is_a_sample(path) and "constraints" not in posixpath.basename(path)
 
 
 def dependency_changes(texts: Mapping[str, tuple[str, str]]) -> DependencyChanges:

@@ -1,10 +1,8 @@
 """Writes a colony's work as one commit. No ref moves, so the working history stays."""
 
-from anthill.base.git import EMAIL, NAME
+from anthill.base.git import EMAIL, EMPTY_TREE, NAME
 from anthill.contracts.guardians.workspaces import Author, SquashRequest
 from anthill_guardians.repository import Repository
-
-_EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
 
 
 async def squash(repository: Repository, request: SquashRequest) -> str:
@@ -13,7 +11,7 @@ async def squash(repository: Repository, request: SquashRequest) -> str:
     before, after = trees.decode().split()
     if before == after:
         return request.base
-    is_first = before == _EMPTY_TREE and not await repository.foreign_under(request.base)  # of a new project
+    is_first = before == EMPTY_TREE and not await repository.foreign_under(request.base)  # of a new project
     author = request.author or Author(name=NAME, email=EMAIL)
     signature = f"{author.name} <{author.email}> {request.time} +0000"
     parent = "" if is_first else f"parent {request.base}\n"

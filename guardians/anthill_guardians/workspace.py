@@ -56,6 +56,7 @@ class _Copied(Wire):
 
     commit: str
     origin: str
+    """What the other's set-up ran on, or else the user's files."""
     setup: str | None
     """The other's, if that is known."""
 
@@ -97,11 +98,12 @@ class Workspace:
     async def copy_from(self, colony_id: str, commit: str, origin: str | None = None) -> None:
         await self.create()
         theirs = (earlier := Workspace(self._context, colony_id)).repository
-        await theirs.copy_to(self.repository, commit, *filter(None, [origin, overlay := overlay_commit(theirs)]))
+        tools = earlier.toolchain() if (earlier._folder / "toolchain.json").exists() else None
+        users, overlay = (tools and tools.built_for) or origin, overlay_commit(theirs)
+        await theirs.copy_to(self.repository, commit, *filter(None, [origin, users, overlay]))
         await keep_overlay(self.repository, overlay)
-        if origin and origin != commit:
-            setup = earlier.toolchain().setup if (earlier._folder / "toolchain.json").exists() else None
-            copied = _Copied(commit=commit, origin=origin, setup=setup)
+        if users and users != commit:
+            copied = _Copied(commit=commit, origin=users, setup=tools.setup if tools else None)
             await asyncio.to_thread(write_private, self._folder / "copied.json", copied.model_dump_json())
 
     async def prepare(self, request: ws.Preparation) -> None:

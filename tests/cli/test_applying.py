@@ -133,6 +133,12 @@ def test_a_conflict_names_the_files_and_changes_nothing(request, kind, mine, con
     assert answer["conflicts"] in (conflicts, ["new"])
 
 
+@pytest.mark.parametrize("kind", ["repo", "plain"])
+def test_a_link_in_the_place_of_a_folder_is_a_conflict(request, kind, tmp_path):
+    (request.getfixturevalue(kind) / "new").symlink_to(tmp_path)
+    assert apply("one")["conflicts"] == ["new/c.bin"] and not (tmp_path / "c.bin").exists()
+
+
 def test_an_edit_that_git_overlooks_is_kept_and_a_rebase_is_left_alone(repo):
     git(repo, "update-index", "--assume-unchanged", "old.txt")
     assert write(repo, {"old.txt": "mine\n"}) and apply("one")["conflicts"] == ["old.txt"]
@@ -159,6 +165,7 @@ def test_an_extended_colonys_commit_goes_on_top_of_the_one_that_it_replaced(repo
 
 def test_a_project_that_is_unknown_or_gone_is_named(repo):
     assert "give --repo" in apply("../nobody")["failure"]["detail"]
+    assert apply("one", "--repo", str(repo.parent))["failure"]["code"] == "WRONG_PROJECT"
     repo.rename(repo.with_name("moved"))
     assert f"no longer in {repo}" in apply("one")["failure"]["detail"]
 

@@ -214,6 +214,18 @@ class _NewProject:
         return Delivered(result.branch, folder, next_step=f"cd {folder.name}")
 
 
+def fetch_result(
+    project: Project, kernel: Kernel, colony_id: str, scratch: Path, home: Path
+) -> tuple[Delivered, Receipt | None]:
+    """`project` may be another copy. The colony's own is still the one that later commands take, unless it is gone."""
+    receipts = Receipts(home)
+    before, delivered = receipts.get(colony_id), project.receive(kernel, kernel.result(colony_id), scratch)
+    fetched = receipts.get(colony_id)
+    if before and before.folder and fetched and before.folder != fetched.folder and Path(before.folder).is_dir():
+        receipts.save(before)
+    return delivered, fetched
+
+
 def project_of(colony_id: str, repo: Path | None, home: Path) -> Project:
     """`repo`, or else the project that the colony started from."""
     receipt = Receipts(home).get(colony_id)
@@ -226,6 +238,9 @@ def project_of(colony_id: str, repo: Path | None, home: Path) -> Project:
     project = open_project(repo, home)
     if project.folder and receipt and receipt.patches:  # it may have become a repository since
         return _Folder(project.folder, home)
+    if project.folder and receipt and receipt.branch and not isinstance(project, _Repository):
+        cause = f"The result of colony {colony_id} is a branch of {receipt.folder}"
+        raise AnthillError(f"{cause}, and {project.folder} is not the root of a repository.", "WRONG_PROJECT")
     return project
 
 

@@ -26,7 +26,7 @@ from anthill.selection.wire import Included
 from anthill_cli.client.connect import toolchain_for
 from anthill_cli.client.git import UsersGit
 from anthill_cli.client.kernel import Kernel
-from anthill_cli.client.project import Project, open_project
+from anthill_cli.client.project import Project, open_project, project_of
 from anthill_cli.client.trust import trusted_setup
 from anthill_cli.flags import MODE_HELP, TOKENS_HELP, only_given
 from anthill_cli.mcp.background_run import BackgroundRun
@@ -112,7 +112,8 @@ class _Tools:
     ) -> Report:
         """Hand a further goal to a new colony, which goes on from an earlier result with the same check. Its commit
         lands on the same branch. If that branch is checked out, the folder's files move on with it."""
-        (settings, project), new_id = await _in_thread(lambda: self._open(folder)), secrets.token_hex(4)
+        (settings, given), new_id = await _in_thread(lambda: self._open(folder)), secrets.token_hex(4)
+        project = await _in_thread(lambda: project_of(colony_id, given.folder, settings.anthill_home))
 
         def send(kernel: Kernel) -> Project:
             wish = ReuseRequest(task=goal, colony_id=new_id)

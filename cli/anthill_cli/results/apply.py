@@ -12,7 +12,7 @@ from anthill.contracts.kernel.colonies import FINISHED_STATUSES
 from anthill_cli.client import report
 from anthill_cli.client.connect import open_kernel
 from anthill_cli.client.git import Git
-from anthill_cli.client.project import project_of
+from anthill_cli.client.project import fetch_result, project_of
 from anthill_cli.client.receipts import Receipt, Receipts
 from anthill_cli.client.scratch import scratch_folder
 from anthill_cli.results.commits import Applier
@@ -58,11 +58,9 @@ def _fetched(settings: Settings, receipts: Receipts, colony_id: str, repo: Path 
         if receipt.status in FINISHED_STATUSES and (in_git or receipts.patch(receipt.commit).exists()):
             return receipt
     with open_kernel(settings, with_model=False) as kernel, scratch_folder(project.folder) as scratch:
-        project.receive(kernel, kernel.result(colony_id), scratch)
-    if (fetched := receipts.get(colony_id)) is None:
+        _, fetched = fetch_result(project, kernel, colony_id, scratch, settings.anthill_home)
+    if fetched is None:
         raise AnthillError(f"The result cannot be kept in {settings.anthill_home}. Set ANTHILL_HOME to another folder.")
-    if receipt and receipt.folder and receipt.folder != fetched.folder and Path(receipt.folder).is_dir():
-        receipts.save(receipt)  # --repo holds for this command alone, unless the project has moved
     return fetched
 
 

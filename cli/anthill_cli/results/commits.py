@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from anthill.base.errors import AnthillError
+from anthill.base.git import EMPTY_TREE
 from anthill_cli.client.branches import fast_forward
 from anthill_cli.client.git import Git
 from anthill_cli.client.git_trees import write_tree
@@ -14,7 +15,6 @@ from anthill_cli.client.selection import existing
 from anthill_cli.results.outcome import Applied, Conflict, require_writable
 from anthill_cli.results.patches import write_patch
 
-_EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
 _UNDER_WAY = {
     "MERGE_HEAD": "merge",
     "CHERRY_PICK_HEAD": "cherry-pick",
@@ -44,7 +44,7 @@ class Applier:
         steps, is_whole = self._steps(receipt, commit)
         paths = {path for step in steps for path in self._changed(*step)}
         ours = self._as_on_disk(paths)
-        staged = git.rows("diff-index", "--cached", "-z", "--name-only", self._head or _EMPTY_TREE, "--")
+        staged = git.rows("diff-index", "--cached", "-z", "--name-only", self._head or EMPTY_TREE, "--")
         is_clean = self._head and ours == self._tree(self._head) and paths.isdisjoint(staged)
         done = next((count for count in range(len(steps), 0, -1) if self._has(ours, steps[:count])), 0)
         merged = list(self._merge_each(ours, steps[done:]))
@@ -145,7 +145,7 @@ class Applier:
         return Applied("committed", files, git("branch", "--show-current") or None, commit)
 
     def _changed(self, old: str, new: str) -> list[str]:
-        return self._git.rows("diff-tree", "-r", "-z", "--name-only", "--ignore-submodules", old or _EMPTY_TREE, new)
+        return self._git.rows("diff-tree", "-r", "-z", "--name-only", "--ignore-submodules", old or EMPTY_TREE, new)
 
     def _tree(self, commit: str) -> str:
-        return self._git("rev-parse", f"{commit}^{{tree}}") if commit else _EMPTY_TREE
+        return self._git("rev-parse", f"{commit}^{{tree}}") if commit else EMPTY_TREE

@@ -7,7 +7,7 @@ from anthill.contracts.kernel.queue import ReuseRequest
 from anthill_cli.client import report
 from anthill_cli.client.git import Git
 from anthill_cli.client.kernel import Kernel
-from anthill_cli.client.project import Project, open_project
+from anthill_cli.client.project import Project, fetch_result, open_project
 from anthill_cli.client.receipts import Receipt, Receipts
 from anthill_cli.client.scratch import scratch_folder
 from anthill_cli.client.snapshot import pack_folder, pack_repository
@@ -19,8 +19,8 @@ def follow_up(kernel: Kernel, earlier_id: str, wish: ReuseRequest, project: Proj
     """Returns the new colony, which is not started, and the project: a new one has a folder by now."""
     receipts, source = Receipts(home), None
     with scratch_folder(project.folder) as scratch:
-        delivered = project.receive(kernel, kernel.result(earlier_id), scratch)
-        earlier = receipts.get(earlier_id) or Receipt(earlier_id, None)
+        delivered, fetched = fetch_result(project, kernel, earlier_id, scratch, home)
+        earlier = fetched or Receipt(earlier_id, None)
         project = project if project.folder else open_project(delivered.folder, home)
         if project.folder and delivered.branch:
             tip = Git(project.folder).resolve(f"refs/heads/{delivered.branch}")

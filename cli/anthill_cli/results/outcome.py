@@ -33,7 +33,9 @@ def require_writable(folder: Path, paths: Collection[str]) -> None:
         if file.is_dir() and not file.is_symlink():
             return any(one not in own for one in file.rglob("*") if one.is_symlink() or not one.is_dir())
         above = next(one for one in file.parents if os.path.lexists(one))
-        return above not in own and not (above.is_dir() and os.access(above, os.W_OK | os.X_OK))
+        above = next((one for one in file.parents if folder in one.parents and one.is_symlink()), above)
+        is_folder = above.is_dir() and not above.is_symlink()
+        return above not in own and not (is_folder and os.access(above, os.W_OK | os.X_OK))
 
     if blocked := [path for path in paths if is_blocked(folder / path)]:
         raise Conflict(blocked, "A file, a folder or a lack of permission is in the way of")

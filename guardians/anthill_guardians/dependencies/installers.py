@@ -57,6 +57,8 @@ for (const [path, { peer }] of Object.entries(require("./package-lock.json").pac
 _GO = r"""set -e
 test -e go.mod || go mod init project 2>/dev/null
 proxies=$(go env GOPROXY | tr ',|' '\n\n' | grep -vx direct | paste -sd,)
+# Private modules come from the user's cache alone, so that no proxy learns their names.
+GONOPROXY=none GOPROXY=${theirs:+file://$theirs/cache/download,}off go mod download all 2>/dev/null || true
 export GOPROXY=${theirs:+file://$theirs/cache/download,}${proxies:-off}
 go get -- "$@"
 go mod download all
@@ -151,7 +153,7 @@ def _go(order: Order) -> Script:
         raise Refusal(f"{unknown[0]} is not on a well-known host, nor on one that the project uses already.")
     cache, folder = str(order.root / "go"), shlex.quote(f"./{order.folder}")
     variables = {"GOMODCACHE": cache, "theirs": order.tools.variables.get("GOMODCACHE", ""), "GOFLAGS": "-modcacherw"}
-    variables |= {"GONOPROXY": "none", "GOVCS": "*:off", "GOTOOLCHAIN": "local"}
+    variables |= {"GOVCS": "*:off", "GOTOOLCHAIN": "local"}
     return Script(
         _with_arguments(order, f"mkdir -p {folder} && cd {folder} || exit\n{_GO}"),
         variables | registries.go_variables(order.tools.setup),

@@ -6,6 +6,8 @@ import tomllib
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
+from anthill.source.dependencies import is_a_sample
+
 _VALUE = r"""[= ]+["']?([^\s"';&|)]+)"""
 _URL = r"""(?= +["']?(?:https?|file):)"""
 _PIP = {
@@ -21,7 +23,8 @@ _NPMRC = re.compile(r"\s*((@[\w.-]+:)?registry|//\S+:(_\w+|username)|legacy-peer
 
 def pip_variables(variables: Mapping[str, str], setup: str, files: Mapping[str, str]) -> dict[str, str]:
     """As for pip itself, the project's files override the shell, and the set-up command overrides both."""
-    lists = [re.sub(r"(?m)(^|\s)#.*", "", text) for path, text in files.items() if path.endswith((".txt", ".in"))]
+    own = (path for path in files if path.endswith((".txt", ".in")) and not is_a_sample(path))
+    lists = [re.sub(r"(?m)(^|\s)#.*", "", files[path]) for path in own]
     said = "\n".join([*map("=".join, variables.items()), *_declared_indexes(files), *lists, setup])
     found = {"PIP_NO_INDEX": "1"} if _NO_INDEX.search(said) else {}
     for name, options in _PIP.items():
@@ -55,4 +58,4 @@ def npm_variables(setup: str) -> dict[str, str]:
 
 
 def go_variables(setup: str) -> dict[str, str]:
-    return {"GOPROXY": named[-1]} if (named := re.findall(f"GOPROXY{_VALUE}", setup)) else {}
+    return dict(re.findall(rf"\b(GO(?:PRIVATE|(?:NO)?(?:PROXY|SUMDB))){_VALUE}", setup))

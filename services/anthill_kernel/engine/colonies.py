@@ -264,6 +264,12 @@ class Colonies:
         received = received.model_copy(update={"subjects": await workspace.subjects()})
         await colony.decide(lambda: only_before_start(colony, received), cause=None)
 
+    async def copy_source(self, colony: AnyColony, commit: str, into: str) -> None:
+        """Also names the user's own files, for the set-up. They include uploads, but no earlier colony's work."""
+        state, work = colony.state, colony.work.standing()
+        may_have_ants_work = state.reused or state.request.strategy != "colony"  # a baseline has its colony's base
+        await self.workspace(into).copy_from(state.id, commit, work.origin if may_have_ants_work else work.base)
+
     async def start(self, colony: AnyColony, *first: Payload) -> None:
         """Start it at once, bypassing the queue. `first` is recorded together with the start."""
         await self.record_and_run(colony, lambda: only_before_start(colony, ColonyStarted(), *first))

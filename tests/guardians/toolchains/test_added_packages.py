@@ -59,21 +59,24 @@ async def test_in_compose_uvs_lock_follows_and_a_follow_up_installs_without_buil
 
 @pytest.mark.needs("go")
 async def test_a_go_module_comes_from_the_proxy_and_only_from_a_known_host(tmp_path):
-    module, name = "module github.com/a/three\n", "github.com/a/three@v1.0.0"
-    folder = write(
-        tmp_path / "proxy/github.com/a/three/@v", {"v1.0.0.mod": module, "v1.0.0.info": '{"Version": "v1.0.0"}'}
-    )
-    with zipfile.ZipFile(folder / "v1.0.0.zip", "w") as packed:
-        packed.writestr(f"{name}/go.mod", module)
-        packed.writestr(f"{name}/three.go", "package three\n")
-    own = "module calc\n\ngo 1.19\n"
-    repo = repository(tmp_path / "repo", {"go.mod": own, "calc.go": 'package calc\nimport _ "github.com/a/three"\n'})
+    for path in ("github.com/own/has", "github.com/own/lacks", "github.com/a/three"):
+        module, name = f"module {path}\n", f"{path}@v1.0.0"
+        folder = write(tmp_path / f"proxy/{path}/@v", {"v1.0.0.mod": module, "v1.0.0.info": '{"Version": "v1.0.0"}'})
+        with zipfile.ZipFile(folder / "v1.0.0.zip", "w") as packed:
+            packed.writestr(f"{name}/go.mod", module)
+            packed.writestr(f"{name}/three.go", "package three\n")
+    own = "module calc\n\ngo 1.19\n\nrequire github.com/own/has v1.0.0\n"
+    repo = write(tmp_path / "repo", {"go.mod": own, "calc.go": 'package calc\nimport _ "github.com/a/three"\n'})
     with serving(tmp_path / "proxy") as url:
-        project = await inside(repo, shell_of(tmp_path / "home", GOPROXY=url, GOSUMDB="off"))
+        shell = shell_of(tmp_path / "home", GOPROXY=url, GOSUMDB="off")
+        outside(repo, "go mod download -modcacherw all", shell)
+        project = await inside(repository(repo, {}), shell | {"GOPRIVATE": "github.com/own"})
+        private, _ = await added(project, {"go.mod": f"{own}\nrequire github.com/own/lacks v1.0.0\n"})
         done, after = await added(project, {"go.mod": f"{own}\nrequire github.com/a/three v1.0.0\n"})
         refused, _ = await added(project, {"go.mod": f"{own}\nrequire stranger.test/secret v1.0.0\n"})
     assert (done.installed, done.problems, [*done.written]) == ([name], [], ["go.sum"])
     assert "github.com/a/three" in await after.output("go list -deps .")
+    assert private.failed == ["github.com/own/lacks@v1.0.0"]  # the proxy has it, and was not asked
     assert refused.failed and "not on a well-known host" in refused.problems[0]
 
 
@@ -105,6 +108,7 @@ async def test_a_crate_is_fetched_and_locked(tmp_path):
         ({"UV_DEFAULT_INDEX": "http://own.test"}, "", {}),
         ({"PIP_INDEX_URL": "http://shell.test"}, "sed -i s/a/b/ x && pip install -i 'http://own.test' .", {}),
         ({}, "", {"requirements.txt": "--index-url=http://own.test\r\n# -i http://old.test\r\n"}),
+        ({"PIP_INDEX_URL": "http://own.test"}, "", {"tests/fixtures/requirements.txt": "-i http://a.test\n--no-index"}),
         ({}, "", {"pyproject.toml": "[[tool.poetry.source]]\nname = 'own'\nurl = 'http://own.test'\n"}),
     ],
 )

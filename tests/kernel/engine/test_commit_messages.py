@@ -67,6 +67,7 @@ def test_only_work_that_is_unfinished_says_so():
 
 
 PIECES = ["Signed-off-by: A <a@b>", "co-authored-BY : A", "Generated-by: B", "---", "diff --git a b", "From: A", "#"]
+PIECES += ["Anthill base: x"]
 TEXT = st.lists(st.sampled_from([*PIECES, "[skip ci]", "\n", "\n\n", " ", "\r", "\0", "\x1b[2J", "é " * 35])).map(
     "".join
 )
@@ -78,7 +79,15 @@ def test_no_text_becomes_a_trailer_a_patch_or_a_command(goal, summary, part):
     subject, empty, *body = text.removesuffix(f"\n\n{TRAILER}").split("\n")
     assert text.endswith(f"\n\n{TRAILER}") and subject.strip() and not empty
     assert "".join(text.split("\n")).isprintable() and "[skip ci]" not in text
-    assert not any(re.match(r"\s*[\w-]+-by\s*:|---|diff -|From:|#", line, re.I) for line in (subject, *body))
+    assert not any(
+        re.match(r"\s*[\w-]+-by\s*:|---|diff -|From:|#|Anthill base", line, re.I) for line in (subject, *body)
+    )
+
+
+@pytest.mark.parametrize("text", ["Use https://me:hunter2@own.test/x", "Use ghp_" + "hunter2" * 5])
+def test_a_password_reaches_neither_the_users_history_nor_a_model(text):
+    for said in (message(text), message(summary=text), message(text, summary="Say so"), *subjects_in(f"A\0{text}")):
+        assert "hunter2" not in said and "[hidden-password]" in said
 
 
 def test_the_log_is_read_without_what_people_did_not_write():

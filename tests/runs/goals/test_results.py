@@ -1,6 +1,7 @@
 """A goal's one commit, `anthill apply` and `anthill followup`, as a user meets them."""
 
 import re
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -97,17 +98,40 @@ def test_a_new_project_starts_with_its_one_commit_and_a_follow_up_moves_its_file
 
 
 def test_a_plain_folder_is_followed_up_from_the_result_or_once_that_is_applied_as_it_is(stack, model, tmp_path):
-    def follow_up(earlier, name):
+    def follow_up(earlier, name, *flags):
         model.script = in_turn(block(name, "x=on"))
-        return stack.command("followup", earlier["colony_id"], f"Fix {name}", "--check", f"grep -q on {name}", "--json")
+        flags += ("--check", f"grep -q on {name}", "--json")
+        return stack.command("followup", earlier["colony_id"], f"Fix {name}", *flags)
 
     folder = write(tmp_path / "plain", dict.fromkeys(("a.conf", "b.conf"), "x=off\n"))
     model.script = in_turn(block("a.conf", "x=on"))
-    second = follow_up(stack.build(folder, "--ants", "1", check="grep -q on a.conf"), "b.conf")
+    first = stack.build(folder, "--ants", "1", check="grep -q on a.conf")
+    assert follow_up(first, "b.conf", "--repo", shutil.copytree(folder, tmp_path / "copy"))["status"] == "verified"
+    second = follow_up(first, "b.conf")  # in its own folder again
     assert stack.command("apply", second["colony_id"], "--json")["files"] == ["a.conf", "b.conf"], second
     write(folder, {"c.conf": "x=off\n"})
     subprocess.run(follow_up(second, "c.conf")["next"], shell=True, check=True, capture_output=True)
     assert [file.read_text() for file in folder.iterdir()] == ["x=on\n"] * 3
+
+
+def test_a_follow_ups_set_up_has_the_uploaded_files_and_those_that_it_was_given_for(stack, model):
+    def ended(colony):
+        stack.events(colony)
+        return stack.api.get(f"/colonies/{colony['colony_id']}/results").json()
+
+    def reused(earlier, name, **request):
+        model.script = in_turn(block("a.conf", f"x={name}"))
+        request |= {"task": "Fix a.conf", "check": f"grep -q {name} a.conf"}
+        return ended(stack.api.post(f"/colonies/{earlier['colony_id']}/reuse", json=request).json())
+
+    request = {"task": "Fix a.conf", "check": "false", "setup": "false", "agents": [{}]}
+    first = stack.api.post("/colonies", json=request).raise_for_status().json()
+    stack.api.post(f"/colonies/{first['colony_id']}/workspace/upload?path=a.conf", content="x=mine\n")
+    stack.api.post(f"/colonies/{first['colony_id']}/start")
+    assert (result := ended(first))["failure"]["code"] == "SETUP_FAILED"
+    setups = {"one": "grep -q mine a.conf", "two": "grep -q one a.conf", "three": None}
+    for name, setup in setups.items():
+        assert (result := reused(result, name, setup=setup))["status"] == "verified", result
 
 
 def test_the_api_takes_an_author_and_quick_merges_become_one_commit(stack, model, tmp_path):

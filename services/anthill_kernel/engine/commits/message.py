@@ -4,7 +4,7 @@ import re
 import textwrap
 from collections.abc import Sequence
 
-from anthill.base.passwords import hide_url_passwords
+from anthill.base.passwords import hide_in_prose
 from anthill.base.text import clipped
 from anthill.contracts.kernel.colonies import FINISHED_STATUSES
 from anthill.contracts.kernel.evidence import Evidence
@@ -19,8 +19,8 @@ _CONTROL = re.compile(
 )
 _TRAILER = re.compile(r"^[^\S\n]*([\w-]*-by|change-id|cc|skip-checks)\s*:.*\n?", re.IGNORECASE | re.MULTILINE)
 _SKIP_CI = re.compile(r"\[((skip|no)[ _-]\w+|\w+[ _-]skip)\]", re.IGNORECASE)
-# `git am` would see a patch or a header there, and `git commit --amend` a comment.
-_SYNTAX = re.compile(r"^(?=---|diff -|Index: |From[ :]|Date:|Subject:|#)", re.MULTILINE)
+# `git am` would see a patch or a header there, `git commit --amend` a comment, and `anthill apply` no result.
+_SYNTAX = re.compile(r"^(?=---|diff -|Index: |From[ :]|Date:|Subject:|#|Anthill base:)", re.MULTILINE)
 _LEAD_IN = re.compile(
     r"^([\s>*-]|#+ |(fixup|squash|amend)! |(subject|title|summary): |(please|also|now),? )+", re.IGNORECASE
 )
@@ -95,8 +95,8 @@ def _line(text: str) -> str:
 
 def _as_text(text: str) -> str:
     """Without what git, a forge or a terminal would act on."""
-    cut = hide_url_passwords(text)[:_BODY_CHARACTERS] + "..." * (len(text) > _BODY_CHARACTERS)
-    return _SKIP_CI.sub(r"(\1)", _TRAILER.sub("", _CONTROL.sub("", cut))).strip()
+    cut = hide_in_prose(_CONTROL.sub("", text))[:_BODY_CHARACTERS] + "..." * (len(text) > _BODY_CHARACTERS)
+    return _SKIP_CI.sub(r"(\1)", _TRAILER.sub("", cut)).strip()
 
 
 def _wrapped(text: str) -> str:

@@ -44,7 +44,7 @@ async def reuse(colonies: Colonies, old: AnyColony, options: ReuseRequest) -> An
 
     async def populate(new: AnyColony) -> None:
         if head and not options.clear_workspace:
-            await colonies.workspace(new.state.id).copy_from(state.id, head, work.origin)
+            await colonies.copy_source(old, head, new.state.id)
             events.append(work.moved_to(head))
         if options.preserve_history:
             await copy_documents(old, new)

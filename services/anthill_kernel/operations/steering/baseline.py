@@ -32,7 +32,7 @@ class Baselines:
 
         async def populate(control: AnyColony) -> None:
             if base := colony.work.standing().base:
-                await colonies.workspace(control_id).copy_from(state.id, base, colony.work.standing().origin)
+                await colonies.copy_source(colony, base, control_id)
                 await control.record(colony.work.standing().moved_to(base), cause=None)
             await copy_documents(colony, control)
 

@@ -5,7 +5,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from anthill.contracts.guardians.checks import WHOLE_CHECK, Case, CheckResult, Frame
-from anthill.contracts.turn.turns import MAX_SUMMARY_CHARACTERS
 from anthill_kernel.scenarios.builds.check.guards.agent_guard import MAX_PATHS_NAMED, AgentGuard
 from anthill_kernel.scenarios.builds.check.guards.appending import alteration
 from anthill_kernel.scenarios.builds.check.guards.grafts import graft
@@ -13,7 +12,6 @@ from anthill_kernel.scenarios.builds.check.guards.guard import Guard
 from anthill_kernel.scenarios.builds.check.guards.judges import check_files
 from anthill_kernel.scenarios.builds.check.rejection import Rejection
 from anthill_kernel.scenarios.builds.check.scoring import in_both
-from anthill_kernel.scenarios.builds.gate.trials import commit_message
 from tests.harness.diffs import changed, link, version
 from tests.harness.projects import BROKEN, FIXED, TEST
 
@@ -459,13 +457,6 @@ def test_a_new_row_may_renumber_a_tables_cases_but_not_drop_them():
 
     assert in_both(result("a0-1"), result("a0-2", "a1-1")).passing == {"test_a[a0-1]"}
     assert in_both(result("a0-1", "a1-2"), result("a0-2")).failing
-
-
-def test_a_summary_is_the_commit_messages_body_and_stays_text():
-    assert commit_message("Title", "", "Goal") == "Title\n\nTowards: Goal\n"
-    summary = "Fixed é.\r\n\x1b[2J\0\ud800\n--- a/x\n"
-    assert commit_message("Title", summary, "Goal") == "Title\n\nFixed é.\n[2J\n --- a/x\n\nTowards: Goal\n"
-    assert commit_message("", "x" * 10**5, "").count("x") == MAX_SUMMARY_CHARACTERS
 
 
 def test_a_quick_ant_may_change_a_rust_file_but_not_its_tests():

@@ -1,14 +1,12 @@
 """Tests each new candidate before the merge: runs the guard, then its task's tests on the current head."""
 
 import asyncio
-import re
 from contextlib import suppress
 from functools import partial
 
 from cachetools import LRUCache
 
 from anthill.contracts.guardians.workspaces import MergeRequest
-from anthill.contracts.turn.turns import MAX_SUMMARY_CHARACTERS
 from anthill.events import Payload
 from anthill.events.build import CandidatePassed, CandidateRejected
 from anthill_kernel.scenarios.builds.attempts.obstacles import obstacle_of
@@ -53,7 +51,7 @@ class Trials:
         if commit := self._applied.get((candidate.id, onto)):
             return commit
         submitted, task = candidate.submitted, self._state.tasks[candidate.task_id]
-        message = commit_message(task.title, submitted.summary, self._state.request.task)
+        message = f"{task.title}\n\nTowards: {self._state.request.task}\n"
         request = MergeRequest(head=onto, base=submitted.base, candidate=submitted.commit, message=message)
         merged = await self._project.workspace.merge(request)
         if merged.commit is None:
@@ -152,11 +150,3 @@ class Trials:
 
     def _is_gone(self, candidate: Candidate) -> bool:
         return candidate.id not in self._work.candidates
-
-
-def commit_message(title: str, summary: str, goal: str) -> str:
-    """The summary is a model's text, and loses whatever git or a terminal would act on."""
-    body = re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]", "", summary)
-    body = body.strip()[:MAX_SUMMARY_CHARACTERS]
-    body = re.sub(r"^(?=---|diff -|Index: |From )", " ", body, flags=re.MULTILINE)  # `git am` would see a patch there
-    return "\n\n".join([title, *filter(None, [body]), f"Towards: {goal}\n"])
