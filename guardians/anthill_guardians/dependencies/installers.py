@@ -27,6 +27,8 @@ NPM_VARIABLES = {"npm_config_ignore_scripts": "true", "npm_config_fetch_retries"
 # A new environment is shown the records of the user's packages, and none of their code. So pip adds only what is
 # lacking, and removes nothing.
 _PYTHON = r"""set -e
+# Links are followed here, since Compose's runners may have another Python than the guardians.
+case $python in /*) python=$(readlink -f "$python") ;; esac
 "$python" -m venv --without-pip ../venv
 site=$(echo "$PWD"/../venv/lib/*/site-packages) && ln -s "$site" ../packages
 : "${theirs:=$("$python" -c 'import sys; print("\n".join(p for p in sys.path if p.endswith("-packages")))')}"
@@ -120,8 +122,8 @@ class Script:
 def _python(order: Order) -> Script:
     tools, root = order.tools, order.root
     environment = [Path(one) for one in tools.environments[:1]]
-    real = (os.path.realpath(program) for one in environment for program in interpreters(one))
-    python = next((program for program in real if not is_the_projects(program, tools)), "python3")
+    programs = (str(program) for one in environment for program in interpreters(one))
+    python = next((program for program in programs if not is_the_projects(program, tools)), "python3")
     theirs = "\n".join(str(folder) for one in environment for folder in one.glob("lib/*/site-packages"))
     variables = registries.pip_variables(tools.variables, tools.setup, order.users_files)
     variables |= {"python": python, "theirs": theirs}
