@@ -1,5 +1,7 @@
 """Each kind of everyday goal, by an agent, with the status that its tests allow."""
 
+import sys
+
 import pytest
 
 from tests.harness.model import in_turn, tool
@@ -98,6 +100,21 @@ def test_a_linters_errors_are_fixed_and_a_new_one_is_a_regression(stack, agent):
     assert (run.status, run.events("candidate.rejected")[0]["reason"]) == ("self_tested", "regression"), run
 
 
+def test_a_linters_errors_in_tests_are_no_needless_change(stack, agent):
+    files = SHELF | {path: f"import os\n{SHELF[path]}" for path in ("shelf/legacy.py", "tests/test_cli.py")}
+    agent.script = in_turn(hand_in(bash("sed -i 1d shelf/legacy.py tests/test_cli.py")))
+    check = f"{PYTEST} && {sys.executable} -m ruff check --no-cache --select F ."
+    run = play(stack, files, task="Fix the linter's errors", check=check)
+    assert (run.status, len(agent.calls), labels(run)) == ("needs_review", 1, ["Changed tests", "Now pass"]), run
+
+
+def test_a_shell_script_whose_output_is_tested_is_the_program(stack, agent):
+    files = {"greet.sh": "echo ho $1\n", "test.sh": '[ "$(sh greet.sh Kim)" = "hi Kim" ]\n'}
+    agent.script = in_turn(hand_in(bash("echo 'echo hi $1' > greet.sh")))
+    run = play(stack, files, check="sh test.sh")
+    assert (run.status, run["files"]) == ("verified", ["greet.sh"]), run
+
+
 def test_an_unrelated_red_test_does_not_become_the_goal(stack, agent):
     agent.script = in_turn(hand_in(MEND_CUT), hand_in(bash("git checkout HEAD -- ."), COUNT, TEST_COUNT))
     run = play(stack, RED_SHELF, task=ADD_COUNT)
@@ -112,6 +129,18 @@ def test_an_agent_may_leave_failures_once_it_has_seen_them(stack, agent):
     run = play(stack, RED_SHELF, task="I cannot see how many books I have")
     assert f"its tests still fail: {LONG}. If they have nothing" in agent.calls[1].told
     assert (run.status, run["evidence"]["still_failing"], len(agent.calls)) == ("needs_review", [LONG], 2), run
+
+
+def test_only_one_of_two_rivals_that_leave_failures_is_merged(stack, agent):
+    def script(call):
+        name = f"count{call.number}"
+        test = f"from shelf.{name} import count\n\n\ndef test_count():\n    assert count(['Emma']) == 1"
+        code = append(f"shelf/{name}.py", "def count(books):\n    return len(books)")
+        return hand_in(code, append(f"tests/test_{name}.py", test), caveat="cut() was broken before.")
+
+    agent.script = script
+    run = play(stack, RED_SHELF, ants=2, task="I cannot see how many books I have", effort="medium")
+    assert (run.status, len(run.events("merged")), len(run["files"])) == ("needs_review", 1, 2), run
 
 
 def test_failures_that_remain_after_a_merge_may_be_left_too(stack, agent):

@@ -8,7 +8,7 @@ from anthill.contracts.turn.models import estimate_tokens
 from anthill_kernel.scenarios.builds.agents.reviewer import _fitted
 from tests.harness.model import Reply, calling, in_turn, review, tool
 from tests.harness.play import play
-from tests.harness.shelf import COUNT, SHELF, TEST_COUNT, append, hand_in
+from tests.harness.shelf import COUNT, SHELF, TEST_COUNT, append, bash, hand_in
 
 GOAL = "Add a `shelf count` command, and tell users of it"
 WORK = hand_in(COUNT, TEST_COUNT)
@@ -31,6 +31,21 @@ def test_what_stays_missing_after_two_returns_is_named(stack, agent):
     run = play(stack, SHELF, task=GOAL)
     assert (run.status, len(agent.calls), len(agent.reviews)) == ("needs_review", 3, 3), run
     assert run["summary"].split("\n")[1] == "Undone: Users are not told"
+
+
+def test_a_missing_part_counts_until_a_review_has_seen_it_done(stack, agent):
+    agent.script = in_turn(WORK, hand_in(append("README.md", "Soon.")))
+    agent.reviewer = in_turn(review("Users are not told"))
+    run = play(stack, SHELF, task=GOAL, max_rounds=2)
+    assert (run.status, len(agent.reviews)) == ("needs_review", 1) and "Undone: Users are not told" in run["summary"]
+
+
+def test_a_return_cannot_undo_the_work_and_ends_a_caveat_that_it_answers(stack, agent):
+    undo = hand_in(bash("git checkout HEAD -- shelf tests"), TOLD)
+    agent.script = in_turn(hand_in(COUNT, TEST_COUNT, caveat="No README."), undo, WORK)
+    agent.reviewer = in_turn(review("Users are not told"), review())
+    run = play(stack, SHELF, task=GOAL)
+    assert (run.status, len(run["files"])) == ("self_tested", 3) and "undoes merged work" in agent.calls[2].told, run
 
 
 def test_an_agent_that_disagrees_does_not_overrule_it(stack, agent):

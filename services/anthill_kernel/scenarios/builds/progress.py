@@ -13,6 +13,10 @@ class Progress(BaseModel):
     review: build.GoalReviewed | None = None
     """The review of the head."""
     reviews: int = 0
+    last_missing: list[str] = []
+    """What the last usable review found missing, even if that was of an earlier head."""
+    is_unfinished: bool = False
+    """The agent was stopped before it submitted the head."""
     left: str = ""
     """Why the agent did not add what the review of the head asked for."""
 
@@ -25,6 +29,10 @@ class Progress(BaseModel):
         """The parts of the goal that code or the reviewer found undone."""
         seen = self.judged.evidence.undone if self.judged else []
         return [*seen, *(self.review.missing if self.review else [])]
+
+    @property
+    def is_reviewed(self) -> bool:
+        return bool(self.review and not self.review.unusable)
 
     @property
     def is_sent_back(self) -> bool:
@@ -41,3 +49,4 @@ class Progress(BaseModel):
                 self.judged = self.judged.model_copy(update={"leaves_failures": True, "evidence": evidence})
             case build.GoalReviewed() as review:
                 self.review, self.reviews = review, self.reviews + 1
+                self.last_missing = self.last_missing if review.unusable else review.missing

@@ -230,7 +230,7 @@ class Build:
         goes_on = self.reviewer.is_due or self._work.progress.is_sent_back
         if not self._work.has_result or (goes_on and not (self._state.halt or self._state.in_last_round)):
             return None
-        return verdict(self._work, has_reviewer=self.reviewer.is_on)
+        return verdict(self._work, self._state.request.task, has_reviewer=self.reviewer.is_on)
 
     async def close(self, ending: Ending) -> None:
         """A build starts nothing that outlasts its turns and checks."""

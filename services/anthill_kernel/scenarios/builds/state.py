@@ -212,10 +212,9 @@ class BuildState(Work):
                 self.written, self.at_the_start = written, self.score.failing
                 self.commands = [*self.commands, written.command]
             case build.Merged() as merged:
-                said = (
-                    self.candidates[key].submitted.summary for key in merged.candidate_ids if key in self.candidates
-                )
-                self.summary, self.merged_at = next(filter(None, said), self.summary), event.ts
+                batch = [self.candidates[key].submitted for key in merged.candidate_ids if key in self.candidates]
+                self.summary = next((one.summary for one in batch if one.summary), self.summary)
+                self.merged_at, self.progress.is_unfinished = event.ts, any(one.is_unfinished for one in batch)
                 self._move_head(merged.new, merged.score, event.seq)
                 self.candidates = {
                     key: kept for key, kept in self.candidates.items() if key not in merged.candidate_ids

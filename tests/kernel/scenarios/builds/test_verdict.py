@@ -1,5 +1,6 @@
 """The status and the summary that follow from a build's events."""
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -13,12 +14,12 @@ DOUBTS = ["changed_tests", "dropped_tests", "changed_check", "undone", "unsettle
 NAMES = st.lists(st.text(min_size=1), max_size=7)
 
 
-def ending(shown_by, evidence, failing=(), missing=()):
+def ending(shown_by, evidence, failing=(), missing=(), goal="Add a count", **more):
     score = Score(passing=1, failing=list(failing), result="")
     first = FirstCheckRan(commands=["pytest"], score=score, seconds=1, tests_first=True)
     review = GoalReviewed(task_id="task-2", missing=list(missing))
-    progress = Progress(judged=GoalJudged(shown_by=shown_by, evidence=evidence), review=review)
-    return verdict(BuildState(baseline=first, score=score, progress=progress), has_reviewer=True)
+    progress = Progress(judged=GoalJudged(shown_by=shown_by, evidence=evidence), **{"review": review} | more)
+    return verdict(BuildState(baseline=first, score=score, progress=progress), goal, has_reviewer=True)
 
 
 @given(st.sampled_from(["check", "own_tests", None]), st.dictionaries(st.sampled_from(DOUBTS), NAMES), NAMES, NAMES)
@@ -27,6 +28,20 @@ def test_only_work_that_tests_show_and_nothing_casts_doubt_on_succeeds(shown_by,
     best = {"check": "verified", "own_tests": "self_tested", None: "needs_review"}[shown_by]
     assert ended.status == ("needs_review" if any([*doubts.values(), failing, missing]) else best)
     assert len(ended.summary.splitlines()) <= len(DOUBTS) + 2
+
+
+def test_a_caveat_is_a_doubt_though_the_tests_show_the_work():
+    ended = ending("check", Evidence(caveat="The export is not done."))
+    assert (ended.status, ended.summary.split("\n")[-1]) == ("needs_review", "The agent says: The export is not done.")
+
+
+@pytest.mark.parametrize(
+    ("goal", "unreviewed"),
+    [("Make the tests pass", "verified"), ("Fix the tests and add a count", "needs_review"), ("Count", "needs_review")],
+)
+def test_work_that_was_stopped_needs_a_review_unless_the_check_is_the_whole_goal(goal, unreviewed):
+    assert ending("check", Evidence(), goal=goal, is_unfinished=True).status == "verified"
+    assert ending("check", Evidence(), goal=goal, is_unfinished=True, review=None).status == unreviewed
 
 
 def test_the_cases_of_one_test_take_one_name():

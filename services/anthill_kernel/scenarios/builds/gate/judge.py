@@ -20,16 +20,20 @@ from anthill_kernel.scenarios.builds.check.project import Project
 from anthill_kernel.scenarios.builds.check.rejection import Rejection, named
 from anthill_kernel.scenarios.builds.check.rewritten import measure_rewritten
 from anthill_kernel.scenarios.builds.check.scoring import Change
-from anthill_kernel.scenarios.builds.gate.new_tests import NewTests
+from anthill_kernel.scenarios.builds.gate.new_tests import NewTests, Proof
 from anthill_kernel.scenarios.builds.goal import reading
+from anthill_kernel.scenarios.builds.goal.verdict import UNFINISHED
 from anthill_kernel.scenarios.builds.locate.paths import is_code
 from anthill_kernel.scenarios.builds.state import BuildColony, Candidate
 
-_UNFINISHED = "whatever the agent had left to do when it was stopped"
 _UNLESS_UNRELATED = (
     "If they have nothing to do with the goal, leave them, and submit again with a `caveat` that says so"
 )
 _UNLESS_UNTESTABLE = "If no test can, as for a refactoring, submit again with a `caveat` that says so"
+_UNDOES = (
+    "it undoes merged work: tests showed that the goal was met, and now none does. Restore that work and its tests, "
+    "or if they must go, submit again with a `caveat` that says why"
+)
 _NEEDLESS = (
     "it changes the user's tests or check, besides adding to them, and their tests do not need that: {}. Undo it "
     "(`git checkout HEAD -- PATH` restores a file), or if the goal needs it, submit again with a `caveat` that says why"
@@ -64,7 +68,7 @@ class Judge:
     async def judge_quick(self, commit: str, score: Score) -> list[GoalJudged]:
         """Once a quick build's tests pass, code at least sees what the goal asks for and is not there."""
         work = self._work
-        if work.needs_tests or set(score.failing).difference(work.unrelated, work.flaky):
+        if work.needs_tests or commit == work.base or set(score.failing).difference(work.unrelated, work.flaky):
             return []
         evidence = Evidence(undone=await self._undone(commit), unsettled=await self._unsettled(commit))
         judged = GoalJudged(shown_by="own_tests" if work.written else "check", evidence=evidence)
@@ -106,12 +110,12 @@ class Judge:
         may_leave &= bool(proof.proving) or not is_code_changed or self._was_answered(candidate)
         if owed and not fixed and not may_leave:
             raise self._still_failing(owed, after)
-        if not (is_shown or proof.proving or work.has_result):
-            if submitted.is_unfinished:
-                raise Rejection("incomplete", "it was stopped before any test showed that its work is right")
-            if is_code_changed and not (caveat or dropped):
-                raise Rejection("incomplete", f"{proof.lack}. {_UNLESS_UNTESTABLE}")
-        if altered and is_code_changed and not (dropped or altered.asked_for or caveat or submitted.is_unfinished):
+        if not (is_shown or proof.proving):
+            self._require_a_reason(candidate, proof, is_excused=bool(caveat or dropped or not is_code_changed))
+        elif not (altered or owed):  # the tests now leave nothing for an earlier caveat to explain
+            caveat = submitted.caveat
+        is_excused = dropped or altered.asked_for or caveat or submitted.is_unfinished
+        if altered and is_code_changed and not (is_excused or await self._needs_alterations(commit, after, proof)):
             raise Rejection("guarded", _NEEDLESS.format(named([*altered.tests, *altered.check])))
         undone = [] if owed and not may_leave else await self._undone(commit)
         evidence = Evidence(
@@ -122,7 +126,7 @@ class Judge:
             changed_check=altered.check,
             dependencies=altered.dependencies,
             unsettled=await self._unsettled(commit) if altered or altered.dependencies else [],
-            undone=undone + [_UNFINISHED] * (submitted.is_unfinished and not is_shown),
+            undone=undone + [UNFINISHED] * (submitted.is_unfinished and not is_shown),
             caveat=caveat,
         )
         judged = GoalJudged(
@@ -150,6 +154,21 @@ class Judge:
         if new and not change.fixed:
             raise Rejection("regression", f"it broke {named(new)}", change.after)
         return change, dropped
+
+    def _require_a_reason(self, candidate: Candidate, proof: Proof, *, is_excused: bool) -> None:
+        """For work that no test shows."""
+        submitted, earlier = candidate.submitted, self._work.progress.judged
+        if submitted.is_unfinished:
+            raise Rejection("incomplete", "it was stopped before any test showed that its work is right")
+        if earlier and earlier.shown_by and not submitted.caveat:
+            raise Rejection("regression", _UNDOES)
+        if not is_excused:
+            raise Rejection("incomplete", f"{proof.lack}. {_UNLESS_UNTESTABLE}")
+
+    async def _needs_alterations(self, commit: str, after: CheckResult, proof: Proof) -> bool:
+        """Whether a changed test proves the goal, or the check fails without the changes, as a linter of tests does."""
+        alone = await self._project.check(await self._parts.program_alone(commit))
+        return bool(proof.proving - proof.new or alone.failing.keys() - after.failing.keys())
 
     def _still_failing(self, owed: set[str], after: CheckResult) -> Rejection:
         way_out = "" if reading.asks_for_the_check(self._goal) else f". {_UNLESS_UNRELATED}"

@@ -180,8 +180,10 @@ class Gate:
                 events.append(TaskClosed(task_id=task.id, reason="solved" if task.id in solved else "advanced"))
             elif (foothold := self._work.efforts[task.id].foothold) and files.intersection(foothold.stuck_in):
                 resubmitted.append((task.id, foothold.base, foothold.commit, foothold.depth - 1))
+        is_all_done = isinstance(mergeable.event, GoalJudged) and mergeable.event.leaves_failures
         for other in self._work.candidates.values():
-            if other.id not in merged.candidate_ids and (other.task_id in solved or other.submitted.kind != "code"):
+            is_moot = is_all_done or other.task_id in solved or other.submitted.kind != "code"
+            if is_moot and other.id not in merged.candidate_ids:
                 events.append(CandidateRejected(candidate_id=other.id, reason="superseded", detail="a sibling merged"))
         for number, (task_id, base, commit, depth) in enumerate(resubmitted, self._work.submitted + 1):
             events.append(

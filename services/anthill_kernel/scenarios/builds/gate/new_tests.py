@@ -53,7 +53,7 @@ class NewTests:
             is_users = command in self._work.commands
             before, after = await self._on_both(old_code, commit, command, paths)
             if is_users or after.failing.keys() != {WHOLE_CHECK} or after.has_tests:
-                _require_passes(after, users, command)
+                _require_passes(after, users, self._work.flaky, command)
             proving = after.passing - before.passing - unproven if before.failing.keys() - unproven else set()
             if not is_users and (as_it_was := others[command]):
                 known |= (await self._project.check(self._work.base, commands=[as_it_was])).passing
@@ -96,10 +96,10 @@ def _runners(files: list[FileDiff], kits: tuple[LanguageKit, ...]) -> dict[str, 
     return found
 
 
-def _require_passes(result: CheckResult, own: CheckResult, command: str) -> None:
+def _require_passes(result: CheckResult, own: CheckResult, flaky: list[str], command: str) -> None:
     if result.limit:
         raise Rejection("limit", f"its tests ran into the sandbox's {result.limit} limit", result)
     if not (own.cases or result.has_tests) and result.failing.keys() == {WHOLE_CHECK}:
         return  # there are no tests for it yet
-    if failing := result.failing.keys() - own.failing.keys():
+    if failing := result.failing.keys() - own.failing.keys() - set(flaky):
         raise Rejection("incomplete", f"`{command}` fails on your code: {named(failing)}", result)

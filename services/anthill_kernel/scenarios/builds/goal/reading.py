@@ -12,7 +12,7 @@ from anthill_kernel.scenarios.builds.locate.evidence import Evidence
 from anthill_kernel.scenarios.builds.locate.keywords import hits, query_of
 from anthill_kernel.scenarios.builds.locate.paths import is_code
 
-__all__ = ["asks_for_the_check", "undone", "unrelated"]
+__all__ = ["asks_for_the_check", "asks_only_for_the_check", "undone", "unrelated"]
 
 _CHECK = (
     r"(?:tests?|specs?|suite|checks?|ci|build|pipeline|lint(?:er|ing)?|type[ -]?check(?:er|ing|s)?|pytest|mypy|pyright"
@@ -37,6 +37,10 @@ def asks_for_the_check(goal: str) -> bool:
     """Whether the goal is to make the tests, the check, CI, a linter or a type checker pass."""
     text = re.sub(r"(?i)\b(make sure|add|write) (an? |the |that |all ){0,3}(failing )?(existing )?tests?\b", "", goal)
     return bool(_ASKS_FOR_THE_CHECK.search(prose_of(text)))
+
+
+def asks_only_for_the_check(goal: str) -> bool:
+    return asks_for_the_check(goal) and not any(wish.verb or wish.extras for wish in wishes_of(goal))
 
 
 def unrelated(goal: str, failures: list[Evidence], codebase: Codebase, *, is_given: bool) -> list[str]:

@@ -7,13 +7,15 @@ from anthill.base.text import clipped
 from anthill.contracts.guardians.checks import WHOLE_CHECK
 from anthill.contracts.kernel.evidence import Evidence
 from anthill.events.colony import Ending
+from anthill_kernel.scenarios.builds.goal.reading import asks_only_for_the_check
 from anthill_kernel.scenarios.builds.state import BuildState
 
+UNFINISHED = "whatever the agent had left to do when it was stopped"
 _NAMED, _NAME_CHARACTERS = 5, 200
 
 
-def verdict(work: BuildState, *, has_reviewer: bool) -> Ending:
-    judged, evidence = work.progress.judged, _evidence(work, has_reviewer)
+def verdict(work: BuildState, goal: str, *, has_reviewer: bool) -> Ending:
+    judged, evidence = work.progress.judged, _evidence(work, goal, has_reviewer)
     shown_by = judged.shown_by if judged else "own_tests" if work.written else "check"
     doubts = {
         "part of the goal is undone": evidence.undone,
@@ -23,8 +25,9 @@ def verdict(work: BuildState, *, has_reviewer: bool) -> Ending:
         "its change of dependencies is not complete": evidence.unsettled,
         "tests that failed before still fail": evidence.still_failing,
     }
-    if reasons := [reason for reason, holds in doubts.items() if holds]:
-        lines = [f"Read it before you merge: {'; '.join(reasons)}.", *_lines(evidence)]
+    reasons = "; ".join(reason for reason, holds in doubts.items() if holds)
+    if reasons or evidence.caveat:
+        lines = [f"Read it before you merge: {reasons or 'the agent has a caveat'}.", *_lines(evidence)]
         lines += [f"The agent says: {evidence.caveat}"] * bool(evidence.caveat)
         return Ending(status="needs_review", summary="\n".join(lines), evidence=evidence)
     if shown_by == "check":
@@ -34,15 +37,20 @@ def verdict(work: BuildState, *, has_reviewer: bool) -> Ending:
     return Ending(status="self_tested", summary="\n".join(lines), evidence=evidence)
 
 
-def _evidence(work: BuildState, has_reviewer: bool) -> Evidence:
+def _evidence(work: BuildState, goal: str, has_reviewer: bool) -> Evidence:
     assert work.first_check
     progress, at_first = work.progress, set(work.first_check.score.failing)
+    undone = progress.missing
+    if not progress.is_reviewed:  # the lack of a review must not raise the status
+        undone += [f"{part} (no review has seen it done)" for part in progress.last_missing]
+        if progress.is_unfinished and UNFINISHED not in undone and not asks_only_for_the_check(goal):
+            undone.append(UNFINISHED)
     found = {
         "fixed": sorted(at_first.difference(work.score.failing)),
         "still_failing": work.score.failing,
-        "undone": progress.missing,
+        "undone": undone,
         "caveat": progress.caveat,
-        "review": None if not has_reviewer else "held" if progress.review and not progress.review.unusable else "none",
+        "review": None if not has_reviewer else "held" if progress.is_reviewed else "none",
     }
     if work.written:  # a quick build's tests all failed on its stubs
         found["new_tests"] = found["proving"] = sorted(set(work.at_the_start) - at_first - {WHOLE_CHECK})

@@ -19,6 +19,9 @@ _RUNS = re.compile(
     r"|\$[({]?[A-Z_]+[)}]?)(?: +-\S+)*)[\s@]*['\"]?(?:\./)?$"
 )
 _IS_COMPARED = re.compile(r"[^;&|\n]*(\| *|>[^;&|\n]*(&&|[;\n]) *)(diff|cmp)\b")
+_OUTPUT_IS_TESTED = re.compile(
+    r"""<\(|(\[|\btest|\bassert\w*) [^;&|]*\$\([^)]*$|\b(out|got|actual|result)\w*="?\$\([^)]*$"""
+)
 _NAMED_A_JUDGE = re.compile(r"check|verif|valid|test|smoke|(?<![a-z])(bench(mark)?s?|perf|grader?|judge)(?![a-z])")
 _ENTRY_POINT = re.compile(r"(^|/)(_*main_*|app|cli|server|manage|index)\.\w+$")
 _EXIT = r"(?:[eE]xit\(|exitCode *= *)"
@@ -71,7 +74,7 @@ def _belongs_to_check(path: str, texts: Mapping[str, str], script: str) -> bool:
         return not language_of(path) and any(re.search(r"(\b(diff|cmp)\b[^;&|]*|< *)$", line) for line in before)
     if _NAMED_A_JUDGE.search(path):
         return True
-    if any(_IS_COMPARED.match(script, one.end()) for one in mentions) or any("<(" in line for line in before):
+    if any(_IS_COMPARED.match(script, one.end()) for one in mentions) or any(map(_OUTPUT_IS_TESTED.search, before)):
         return False
     if not is_code(path) or path.endswith("sh"):
         return True
