@@ -150,8 +150,9 @@ def test_failures_that_remain_after_a_merge_may_be_left_too(stack, agent):
     assert (run.status, labels(run)) == ("needs_review", ["Still failing", "Now pass", "The agent says"]), run
 
 
-def test_a_goal_that_cannot_be_met_ends_with_the_agents_reason(stack, agent):
-    agent.script = in_turn(hand_in(caveat="The shop's catalogue is not in the repository."))
+@pytest.mark.parametrize("tried", [[], [COUNT, bash("git checkout HEAD -- .")]], ids=["at once", "after undoing"])
+def test_a_goal_that_cannot_be_met_ends_with_the_agents_reason(stack, agent, tried):
+    agent.script = in_turn(hand_in(*tried, caveat="The shop's catalogue is not in the repository."))
     run = play(stack, SHELF, task="Show the prices from the shop's catalogue")
     assert (run.status, run["model_calls"], run["files"]) == ("stalled", 1, []), run
     assert run["summary"].endswith("it changed nothing, and said: The shop's catalogue is not in the repository.")

@@ -48,8 +48,10 @@ def test_a_return_cannot_undo_the_work_and_ends_a_caveat_that_it_answers(stack, 
     assert (run.status, len(run["files"])) == ("self_tested", 3) and "undoes merged work" in agent.calls[2].told, run
 
 
-def test_an_agent_that_disagrees_does_not_overrule_it(stack, agent):
-    agent.script, agent.reviewer = in_turn(WORK, hand_in(caveat="They know.")), in_turn(review("Users are not told"))
+@pytest.mark.parametrize("tried", [[], [TOLD, bash("git checkout HEAD README.md")]], ids=["at once", "after undoing"])
+def test_an_agent_that_disagrees_does_not_overrule_it(stack, agent, tried):
+    agent.script = in_turn(WORK, hand_in(*tried, caveat="They know."))
+    agent.reviewer = in_turn(review("Users are not told"))
     run = play(stack, SHELF, task=GOAL)
     assert (run.status, run["model_calls"], run["evidence"]["caveat"]) == ("needs_review", 3, "They know."), run
 

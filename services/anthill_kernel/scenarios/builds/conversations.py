@@ -90,7 +90,7 @@ class Conversations(BaseModel):
                     one.base = one.commit = one.judged = merged.new
                     one.counts, one.objection = not one.ended, ""
                 case build.GoalLeft() as left if left.conversation == one.id:
-                    one.gave_up, one.ended = True, f"it changed nothing, and said: {left.caveat}"
+                    one.gave_up, one.objection, one.ended = True, "", f"it changed nothing, and said: {left.caveat}"
                 case build.CandidateRejected() as rejected if rejected.candidate_id == one.candidate_id:
                     one.candidate_id, one.verdict, one.latest = None, rejected, event.seq
                     one.rejections, one.objection = one.rejections + 1, rejected.detail

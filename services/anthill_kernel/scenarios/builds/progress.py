@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel
 
-from anthill.events import Event, build
+from anthill.events import Event, Payload, board, build
 
 MAX_SENT_BACK = 2
 
@@ -37,6 +37,11 @@ class Progress(BaseModel):
     @property
     def is_sent_back(self) -> bool:
         return bool(self.review and self.missing and not self.left) and self.reviews <= MAX_SENT_BACK
+
+    def leaving(self, conversation: str, task_id: str, caveat: str) -> list[Payload]:
+        """What follows from a caveat with no change."""
+        closed = [board.TaskClosed(task_id=task_id, reason="dropped")] * bool(self.judged)
+        return [build.GoalLeft(conversation=conversation, caveat=caveat), *closed]
 
     def apply(self, event: Event) -> None:
         match event.payload:

@@ -49,6 +49,8 @@ def test_an_exit_code_that_disagrees_with_the_report_is_a_failure():
         ("python -u check.py", {"check.py"}),
         ("python -m smoke", {"smoke.py"}),
         ("python app.py | diff - out.txt", {"out.txt"}),
+        ('out=$(./run.sh); test "$out" = ok', set()),
+        ("mypy $(sh run.sh)", {"run.sh"}),
         ("make check", {"Makefile", "ci.sh", "run_tests.py"}),
         ("grep -q ok out.txt && mypy app.py", set()),
     ],

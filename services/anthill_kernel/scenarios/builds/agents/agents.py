@@ -5,7 +5,7 @@ from anthill.clients.guardians import WorkspaceClient
 from anthill.contracts.turn.turns import Outcome
 from anthill.events import Payload
 from anthill.events.board import TaskClosed, TurnOpened
-from anthill.events.build import CandidateSubmitted, GoalLeft
+from anthill.events.build import CandidateSubmitted
 from anthill.events.colony import ColonyHalted, Ending
 from anthill_kernel.engine.mechanism import Mechanism
 from anthill_kernel.engine.scenario import Brief
@@ -74,8 +74,7 @@ class Agents(Mechanism):
         if outcome.kind == "no_tools" and self._is_last_resort(one):
             return self._give_up(one, outcome.detail)
         if outcome.caveat and one.commit == one.base:
-            closed = [TaskClosed(task_id=one.task_id, reason="dropped")] * bool(self._work.progress.judged)
-            return [GoalLeft(conversation=one.id, caveat=outcome.caveat), *closed]
+            return self._work.progress.leaving(one.id, one.task_id, outcome.caveat)
         if outcome.kind == "paused" or (one.commit == one.judged and not outcome.caveat):
             return []
         submitted = CandidateSubmitted(

@@ -104,6 +104,8 @@ class Trials:
 
     async def _try(self, candidate: Candidate) -> None:
         head, own, fixed, commit = await self._evaluator.head(), self._task_tests(candidate), 0, None
+        if candidate.by_agent and not await self._project.diff(candidate.submitted.base, candidate.submitted.commit):
+            return await self._reject_empty(candidate)
         try:
             if candidate.by_agent:
                 await refuse_fakes(self._colony, self._project, candidate.submitted.commit)
@@ -122,6 +124,18 @@ class Trials:
             await self.reject(candidate, rejection, head)
         else:
             await self._record_passed([(candidate, fixed)])
+
+    async def _reject_empty(self, candidate: Candidate) -> None:
+        """An agent that undoes its edits has a new commit, though it changed nothing."""
+        submitted = candidate.submitted
+
+        def events() -> list[Payload]:
+            rejected = CandidateRejected(candidate_id=candidate.id, reason="no_gain", detail="it changes no file")
+            if not (submitted.conversation and submitted.caveat and self._state.tasks[candidate.task_id].open):
+                return [rejected]
+            return [rejected, *self._work.progress.leaving(submitted.conversation, candidate.task_id, submitted.caveat)]
+
+        await self._colony.decide(lambda: [] if self._is_gone(candidate) else events(), cause=candidate.latest)
 
     async def _try_agents(self, candidate: Candidate, head: Head) -> int:
         """It leaves no foothold, since its conversation goes on from where it is."""
