@@ -87,12 +87,12 @@ def test_a_refused_agent_is_answered_in_the_last_round_and_before_a_siblings_par
             "edit", path="parts.py", old_string=f"f{number}(): return 0", new_string=f"f{number}(): return {number + 1}"
         )
 
-    stray = tool("write", path="conftest.py", content="")
+    stray = tool("write", path="hook.pth", content="")
     agent.props = agent.props | {"total_slots": 1}
     agent.script = in_turn(
         calling(fix(0), SUBMIT),
         calling(fix(0), fix(1), stray, SUBMIT),
-        calling(tool("bash", command="rm conftest.py"), SUBMIT),
+        calling(tool("bash", command="rm hook.pth"), SUBMIT),
     )
     run = play(stack, parts(2), ants=2, effort="high", max_rounds=1)
     assert (run.status, len(agent.calls), len(run.events("merged"))) == ("verified", 3, 1), run

@@ -1,11 +1,14 @@
 """The status and the summary that follow from a build's events."""
 
+from unittest.mock import Mock
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from anthill.contracts.kernel.evidence import Evidence
 from anthill.events.build import FirstCheckRan, GoalJudged, GoalReviewed, Score
+from anthill_kernel.scenarios.builds.gate.judge import Judge
 from anthill_kernel.scenarios.builds.goal.verdict import verdict
 from anthill_kernel.scenarios.builds.progress import Progress
 from anthill_kernel.scenarios.builds.state import BuildState
@@ -49,3 +52,12 @@ def test_the_cases_of_one_test_take_one_name():
     assert ending("own_tests", Evidence(new_tests=tests)).summary.split("\n")[1] == (
         "New tests: t.py::test_a (2 cases); t.py::test_b[0]; t.py::test_c[0]; t.py::test_d[0]; t.py::test_e[0]; and 1 more"
     )  # fmt: skip
+
+
+async def test_a_recheck_of_the_users_own_files_judges_no_goal():
+    """A flaky test that passes now leaves all of the goal to do."""
+    red = Score(passing=1, failing=["t.py::test_flaky"], result="")
+    first = FirstCheckRan(commands=["pytest"], score=red, seconds=1, tests_first=False)
+    work = BuildState(base="a", head="a", baseline=first, score=red, flaky=red.failing)
+    judge = Judge(Mock(work=work), Mock(), Mock())
+    assert await judge.judge_quick("a", Score(passing=2, failing=[], result="")) == []
