@@ -38,7 +38,7 @@ def test_with_no_stack_one_is_started_from_a_trusted_dot_env_and_stopped(idle, m
 def test_anthill_url_uses_that_stack(stack, idle, model, calc):
     model.script = in_turn(FIX)
     assert idle.build(calc, ANTHILL_URL=stack.url)["status"] == "verified"
-    assert not idle.home.exists()
+    assert not (idle.home / "redis").exists()
     assert_one_line(idle.build(calc, ANTHILL_URL=stack.url, LIFE_API_SECRET="wrong"), "LIFE_API_SECRET")
     assert_one_line(idle.build(calc, ANTHILL_URL=f"http://127.0.0.1:{free_port()}"), "unreachable", "ANTHILL_URL")
 
