@@ -18,7 +18,7 @@ def test_a_later_turn_has_its_whole_conversation_as_the_model_was_sent_it(stack,
     model.script = by_step(
         calling(tool("read", path="calc.py"), reasoning="Look first."), submits("-", "*"), submits("*", "+")
     )
-    run = play(stack, CALC)
+    run = play(stack, CALC, mechanisms={"review": False})
     first, second = (turn["turn_id"] for turn in run.events("turn.opened"))
     whole = parts(stack, run, second)
     assert [part["kind"] for part in whole] == ["prompt", "step", "step", "gate", "step", "ending"]

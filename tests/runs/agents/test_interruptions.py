@@ -113,7 +113,7 @@ def test_a_turn_goes_on_from_its_last_step_after_a_kill(stack, agent, calc, char
     assert (run["status"], run["model_calls"], len(agent.calls)) == ("verified", 4, 3), run
     assert git(calc, "show", f"{run['branch']}:notes.txt") == "one\ntwo\nthree\n"
     assert charges() == ["1", "1"] and [step["step"] for step in stack.events(run, "turn.stepped")] == [1, 2, 3]
-    assert len(stack.events(run, "turn.opened")) == 1 and not sleepers(stack)
+    assert [turn["purpose"] for turn in stack.events(run, "turn.opened")] == ["fix", "review"] and not sleepers(stack)
 
 
 def test_each_gated_call_needs_its_own_approval_and_a_denial_returns_to_the_conversation(stack, agent, charges):

@@ -75,7 +75,7 @@ def test_the_gate_answers_in_the_same_conversation(stack, agent):
     assert told[1].count("Not accepted") == 1 and "test_parts.py" in told[1]
     assert "assert 7 == 1" in told[3] and "No file has changed" in told[4]
     assert "were merged" in told[5] and "test_1" in told[5] and "test_0" not in told[5]
-    assert {(turn["conversation"], turn["ant_id"]) for turn in run.events("turn.opened")} == {
+    assert {(turn["conversation"], turn["ant_id"]) for turn in run.events("turn.opened")[:-1]} == {
         ("conversation-1", "ant-1")
     }
     assert_well_formed(agent.calls[-1].messages)
