@@ -88,8 +88,8 @@ def _prepare_mount_point(root: Path, parts: tuple[str, ...]) -> None:
 
     The folders above it belong to the job, since a tool may use one as its own, as pytest does /tmp/pytest-of-USER.
     """
-    owner = (root / "tmp").stat()
-    for depth in range(2, len(parts) + 1):
+    owner = root.stat()
+    for depth in range(1, len(parts) + 1):
         if (place := root.joinpath(*parts[:depth])).is_symlink() or not place.is_dir():
             place.unlink(missing_ok=True)
             if depth < len(parts):
