@@ -84,6 +84,4 @@ def _show(receipt: Receipt, applied: Applied) -> None:
     for line in (sentences[applied.outcome], *(f"  {path}" for path in report.few(applied.files))):
         print(printable(line))
     if receipt.status == "needs_review" and applied.files:
-        say(
-            f"Tests do not prove this work. `anthill colony results {receipt.colony_id}` says what to review.", "yellow"
-        )
+        say(f"This work needs your review. `anthill colony results {receipt.colony_id}` says why.", "yellow")

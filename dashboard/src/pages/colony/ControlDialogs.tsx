@@ -156,7 +156,7 @@ export function Reuse({ scene: { colony }, onClose }: Props) {
       <Field label="New goal">
         <textarea name="goal" rows={2} required maxLength={20_000} placeholder="Accept fractions too" />
       </Field>
-      <Field label="Check" hint="If it passes already, or there is none, the ants write tests for the goal first.">
+      <Field label="Check" hint="If it passes already, the ants write tests for the goal.">
         <textarea name="check" rows={1} className="mono" defaultValue={colony.check ?? ""} spellCheck={false} />
       </Field>
       <Field label="Set-up" hint="Leave it empty to keep this colony's.">

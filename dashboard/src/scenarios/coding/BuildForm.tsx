@@ -162,7 +162,7 @@ export function BuildForm({ onStarted }: { onStarted: (colonyId: string) => void
           </Field>
         </div>
       )}
-      <Field label="Check" hint="The command that must pass. Without one, the ants write their own tests first.">
+      <Field label="Check" hint="The command that must pass. Without one, the project's own is found.">
         <input
           name="check"
           className="mono"
