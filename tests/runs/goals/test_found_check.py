@@ -67,7 +67,6 @@ def test_a_test_that_needs_a_server_ends_only_a_goal_that_is_about_it(stack, age
     assert (run.status, "cannot reach" in run["summary"]) == (status, status == "failed"), run
 
 
-@pytest.mark.needs("ruff")
 def test_a_linter_that_the_goal_names_joins_the_check(stack, agent):
     files = CALC | {"calc.py": f"import os\n{FIXED}", "ruff.toml": "lint.select = ['F']\n"}
     agent.script = in_turn(calling(tool("edit", path="calc.py", old_string="import os\n", new_string=""), SUBMIT))
