@@ -17,7 +17,7 @@ castes:
     prompt: You lead a team of programmers. You split work into small steps, and reply with JSON only.
     tier: heavy
   reviewer:
-    description: Chooses among candidates that tests cannot tell apart.
+    description: Reads an agent's finished work, and chooses among candidates that tests cannot tell apart.
     prompt: You review code. You judge by what it does, and not by how it looks.
     tier: balanced
   architect:

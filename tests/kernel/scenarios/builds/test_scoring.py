@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from anthill.contracts.guardians.checks import WHOLE_CHECK, Case, CheckResult, Frame
 from anthill_kernel.scenarios.builds.check.guards.guard import Guard
 from anthill_kernel.scenarios.builds.check.guards.judges import check_files
-from anthill_kernel.scenarios.builds.check.scoring import compare
+from anthill_kernel.scenarios.builds.check.scoring import compare, in_both
 from tests.harness.diffs import changed
 
 reports = st.dictionaries(st.sampled_from("abcde"), st.sampled_from(["passed", "failed", "skipped"]))
@@ -90,3 +90,21 @@ def test_doctests_are_frozen_and_the_code_around_them_is_not():
     old = 'def f():\n    """\n    >>> f()\n    1\n    """\n    return 0\n'
     assert Guard(()).objection([changed("a.py", old, old.replace("0", "1"))]) is None
     assert "examples" in Guard(()).objection([changed("a.py", old, old.replace("1", "0"))])
+
+
+def test_a_users_test_passes_only_if_it_does_with_and_without_the_new_tests():
+    def result(**statuses):
+        return CheckResult(exit_code=0, seconds=0, output="", cases=[Case(id=k, status=v) for k, v in statuses.items()])
+
+    alone = result(both="passed", helped="failed", broken="passed", hidden="passed", skipped="passed")
+    both = in_both(alone, result(both="passed", helped="passed", broken="failed", skipped="skipped", new="passed"))
+    assert (both.passing, set(both.failing)) == ({"both"}, {"helped", "broken", "hidden", "skipped"})
+
+
+def test_a_new_row_may_renumber_a_tables_cases_but_not_drop_them():
+    def result(*rows):
+        cases = [Case(id=f"test_a[{row}]", status="passed") for row in rows]
+        return CheckResult(exit_code=0, seconds=0, output="", cases=cases)
+
+    assert in_both(result("a0-1"), result("a0-2", "a1-1")).passing == {"test_a[a0-1]"}
+    assert in_both(result("a0-1", "a1-2"), result("a0-2")).failing

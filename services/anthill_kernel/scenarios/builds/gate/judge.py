@@ -88,10 +88,8 @@ class Judge:
     async def _judge(self, candidate: Candidate, head: Head, commit: str) -> Judgement:
         work, submitted = self._work, candidate.submitted
         assert work.first_check
-        altered, first = (
-            await self._parts.enforce_guard(commit),
-            await self._project.result(work.first_check.score.result),
-        )
+        altered = await self._parts.enforce_guard(commit)
+        first = await self._project.result(work.first_check.score.result)
         program, others = await self._parts.split(commit)
         if not (program or others):
             raise Rejection("no_gain", "it changes no file")

@@ -108,8 +108,6 @@ class Trials:
             return await self._reject_empty(candidate)
         try:
             if candidate.by_agent:
-                await refuse_fakes(self._colony, self._project, candidate.submitted.commit)
-                await refuse_strays(self._colony, self._project, candidate.submitted.commit)
                 fixed = await self._try_agents(candidate, head)
             elif candidate.submitted.kind == "code":  # the tester's candidates are judged when they are merged
                 await self._guard(candidate)
@@ -139,6 +137,8 @@ class Trials:
 
     async def _try_agents(self, candidate: Candidate, head: Head) -> int:
         """It leaves no foothold, since its conversation goes on from where it is."""
+        await refuse_fakes(self._colony, self._project, candidate.submitted.commit)
+        await refuse_strays(self._colony, self._project, candidate.submitted.commit)
         return (await self.judge.judge(candidate, head, await self.apply(candidate, head.commit))).gain
 
     async def _guard(self, candidate: Candidate) -> None:
