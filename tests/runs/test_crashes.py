@@ -52,14 +52,14 @@ def test_guardians_that_die_during_a_check_leave_nothing_behind(stack, model, ca
     wait_for(lambda: not list((stack.home / "trees").iterdir()))
 
 
-def test_a_ref_that_a_crash_left_behind_the_log_is_repaired(stack, model, tmp_path):
+def test_a_ref_that_a_crash_left_apart_from_the_log_is_repaired(stack, model, tmp_path):
     model.script = lambda call: fix_part(call) if call.number == 0 else Reply(seconds=600)
     process = stack.begin(repository(tmp_path, parts(2)))
     colony = process.stderr.readline().split()[1]
     bare, branch = stack.home / "colonies" / colony / "repository.git", f"refs/heads/anthill/{colony}"
-    wait_for(lambda: "Make test" in git(bare, "log", "--format=%s", "--all"))
+    wait_for(lambda: stack.api.get(f"/colonies/{colony}/timeline?type=merged").json()["items"])
     merged = git(bare, "rev-parse", branch)
-    git(bare, "update-ref", branch, f"{branch}^")  # as if the kernel had died between the event and the ref
+    git(bare, "update-ref", branch, f"{branch}^")
     stack.service("anthill_kernel").kill()
     wait_for(lambda: git(bare, "rev-parse", branch) == merged)
     process.terminate()

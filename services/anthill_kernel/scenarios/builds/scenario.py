@@ -81,7 +81,7 @@ class Build:
         workspace = self.project.workspace
         if not self._work.base:
             await self._colony.record(SourceReceived(base=await workspace.start_empty()), cause=1)
-        await workspace.move_branch(self._work.head)  # repairs a ref that a crash left behind the log
+        await workspace.move_branch(self._work.head)  # a crash may have left it apart from the log
         recipe, request = await self._read_recipe(), self._state.request
         await workspace.prepare(recipe.preparation(request.toolchain))
         if self._work.first_check is None:

@@ -151,11 +151,11 @@ class Gate:
             score = score.model_copy(update={"passing": score.passing + len(mergeable.event.evidence.new_tests)})
         merged = Merged(candidate_ids=[one.id for one in batch], old=head.commit, new=mergeable.commit, score=score)
         judged = await self._judge_quick(merged.new, score)
-        # The commit exists already. Log the merge, then move the branch. A crash in between loses nothing.
+        # The branch moves first, since the colony may end as soon as the log has the merge.
+        await self._project.workspace.move_branch(merged.new)
         await self._colony.decide(
             lambda: [merged, *judged, *self._events_after_merge(merged, batch, mergeable)], cause=batch[0].latest
         )
-        await self._project.workspace.move_branch(merged.new)
         return None
 
     async def _apply_and_check(self, batch: list[Candidate], head: Head) -> Mergeable:
