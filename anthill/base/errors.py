@@ -25,6 +25,6 @@ class Refusal(AnthillError):
 
 
 class TransientError(AnthillError):
-    """The disk is full, or Redis is down. A colony waits and tries again, for as long as it takes."""
+    """The disk is full, Redis is down or git was ended. A colony waits and tries again, for as long as it takes."""
 
-    CODES = ("DISK_FULL", "REDIS_DOWN")
+    CODES = ("DISK_FULL", "REDIS_DOWN", "GIT_INTERRUPTED")

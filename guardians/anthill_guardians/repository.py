@@ -17,7 +17,7 @@ from typing import IO
 from cachetools import LRUCache
 
 from anthill.base.disks import disk_full, git_is_out_of_space, require_room
-from anthill.base.errors import AnthillError, Refusal
+from anthill.base.errors import AnthillError, Refusal, TransientError
 from anthill.base.git import EMAIL, NAME, isolated_environment
 from anthill.contracts.guardians.workspaces import MAX_SOURCE_FILES, check_source_size
 
@@ -87,7 +87,7 @@ class Repository:
         )
         output, errors = await asyncio.shield(process.communicate(stdin if isinstance(stdin, bytes) else None))
         if process.returncode not in ok:
-            raise self._failure(arguments[0], errors)
+            raise self._failure(arguments[0], errors, process.returncode)
         return output
 
     async def stream(
@@ -125,7 +125,7 @@ class Repository:
                 await asyncio.shield(process.communicate())
             if process.returncode not in ok:
                 errors.seek(0)
-                raise self._failure(arguments[0], errors.read(2**12))
+                raise self._failure(arguments[0], errors.read(2**12), process.returncode)
 
     async def create(self) -> None:
         await self.git("init", "--bare", "--quiet", "--template=")
@@ -265,9 +265,11 @@ class Repository:
     def _environment(self, env: dict[str, str]) -> dict[str, str]:
         return isolated_environment() | {"GIT_DIR": str(self.folder)} | self._variables | env
 
-    def _failure(self, command: str | Path, errors: bytes) -> AnthillError:
+    def _failure(self, command: str | Path, errors: bytes, exit_code: int | None = None) -> AnthillError:
         if not self.folder.exists():
             return Refusal("this colony has no repository")
+        if exit_code == -signal.SIGTERM:  # which every process gets when the machine shuts down
+            return TransientError(f"git {command} was ended from outside.", "GIT_INTERRUPTED", 503)
         if git_is_out_of_space(errors.decode(errors="replace")):
             return disk_full(self.folder)
         require_room(self.folder)  # git does not always say why it could not write
