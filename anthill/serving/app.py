@@ -100,7 +100,9 @@ class _LogFormat(logging.Formatter):
 
 
 def run_service(
-    main: Callable[[Settings], Awaitable[None]], loop: Callable[[], asyncio.AbstractEventLoop] | None = None
+    main: Callable[[Settings], Awaitable[None]],
+    loop: Callable[[], asyncio.AbstractEventLoop] | None = None,
+    gc_threshold: int = 2_000,
 ) -> None:
     async def start() -> None:
         settings = load_settings()
@@ -110,6 +112,7 @@ def run_service(
         await main(settings)
 
     gc.freeze()  # imported objects are never freed, and each full collection would walk them
+    gc.set_threshold(gc_threshold)
     (handler := logging.StreamHandler()).setFormatter(_LogFormat("%(asctime)s %(levelname)s %(name)s: %(message)s"))
     logging.basicConfig(level=logging.WARNING, handlers=[handler])
     try:

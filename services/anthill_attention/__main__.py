@@ -1,7 +1,6 @@
 """Entry point of the attention service: wires it together and serves its API."""
 
 import argparse
-import gc
 import socket
 
 from anthill.base.settings import Settings
@@ -26,5 +25,4 @@ async def main(settings: Settings) -> None:
 
 
 if __name__ == "__main__":
-    gc.set_threshold(100_000)  # a large graph is tens of thousands of objects, none of them garbage
-    run_service(main)
+    run_service(main, gc_threshold=100_000)  # a large graph is tens of thousands of objects, none of them garbage

@@ -3,7 +3,7 @@
 import unicodedata
 from typing import Annotated, Literal
 
-from pydantic import ConfigDict, StringConstraints
+from pydantic import StringConstraints
 
 from anthill.base.wire import Page, Wire
 
@@ -82,7 +82,5 @@ class FoundPassage(Passage):
 
 
 class FoundPassages(Page[FoundPassage]):
-    model_config = ConfigDict(use_attribute_docstrings=True)
-
     query: str
     """What the passages were compared with."""

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import ConfigDict, Field
+from pydantic import Field
 
 from anthill.base.wire import ColonyId, Page, Wire, example
 from anthill.contracts.kernel.colonies import MAX_ROUNDS, Priority, Status, Text
@@ -44,8 +44,6 @@ class QueuedColony(Wire):
 
 
 class QueueView(Page[QueuedColony]):
-    model_config = ConfigDict(use_attribute_docstrings=True)
-
     waiting_for: Shortage | None
     """What there is too little of for another colony. Null if one could start now."""
     max_colonies: int
