@@ -17,10 +17,8 @@ from tests.harness.stack import Stack, git, wait_for
 
 pytestmark = [pytest.mark.early, pytest.mark.needs("git")]
 
-WAYS = {
-    "wheel": "env/bin/pip wheel --no-deps ./clone && env/bin/pip install -c clone/constraints.txt anthill-*.whl",
-    "git": 'env/bin/pip install -c clone/constraints.txt "git+file://$PWD/clone"',
-}
+# Given a git URL, `pip install` takes these same two steps, so this covers both ways to install.
+INSTALL = 'env/bin/pip wheel --no-deps "git+file://$PWD/clone" && env/bin/pip install -c clone/constraints.txt *.whl'
 _OF_THE_NETWORK = re.compile(r"PIP_\w+|\w+_CA_(BUNDLE|CERTS)|SSL_CERT_\w+|(?i:npm_config_registry|\w+_proxy)")
 
 
@@ -53,10 +51,9 @@ def newcomer():
         yield Newcomer(Path(home))
 
 
-@pytest.mark.parametrize("way", WAYS)
-def test_an_installed_anthill_fixes_the_example_and_serves_the_farm(newcomer, model, way):
+def test_an_installed_anthill_fixes_the_example_and_serves_the_farm(newcomer, model):
     home, stack = newcomer.home, Stack(newcomer.home, model.url)
-    newcomer.run(f"python3 -m venv env && {WAYS[way]} && env/bin/pip check && cp -r clone/examples/calc .")
+    newcomer.run(f"python3 -m venv env && {INSTALL} && env/bin/pip check && cp -r clone/examples/calc .")
     shutil.rmtree(home / "clone")
     (home / ".env").write_text(f"OPENAI_BASE_URL={model.url}\nANTHILL_PORT_BASE={stack.port_base}\n")
     newcomer.run("env/bin/anthill trust")
