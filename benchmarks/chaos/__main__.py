@@ -1,6 +1,6 @@
 """Injects faults into builds on a real stack, with a scripted model, and compares them with undisturbed builds.
 
-python -m benchmarks.chaos [kills|disk|outage|slow|flaky] [--seed N] [--kills N] [--seconds N]
+python -m benchmarks.chaos [kills|stops|disk|outage|slow|flaky] [--seed N] [--kills N] [--seconds N]
 
 `disk` mounts a tmpfs, so run it under `unshare --mount --map-root-user`. The exit code is 1 if an invariant was broken.
 """
@@ -25,7 +25,7 @@ from benchmarks.chaos.invariants import RESUME_SECONDS, breaches
 from tests.harness.model import ScriptedModel
 from tests.harness.stack import Stack
 
-_FLAKY_BUILDS = 10
+_BATCHES = {"flaky": 10, "stops": 20}
 
 
 def builds_for(options: argparse.Namespace) -> list[Build]:
@@ -43,10 +43,12 @@ def disturb(stack: Stack, model: ScriptedModel, options: argparse.Namespace) -> 
     rng, wanted = random.Random(options.seed), builds_for(options)
     strikes = kills.plan_kills(rng, options.kills) if options.fault == "kills" else []
     number = 0
-    while strikes or number < (_FLAKY_BUILDS if options.fault == "flaky" else 1):
+    while strikes or number < _BATCHES.get(options.fault, 1):
         batch = Batch(stack, model, f"batch{(number := number + 1)}", wanted)
         if options.fault == "disk":
             faults.fill_disk(batch, rng, options.seconds)
+        if options.fault == "stops":
+            faults.stop_stack(batch, rng)
         if options.fault == "outage":
             faults.take_model_away(batch, options.seconds)
         kills.strike(batch, rng, strikes)
@@ -90,7 +92,8 @@ def summarize(seen: list[Evidence]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("fault", nargs="?", default="kills", choices=["kills", "disk", "outage", "slow", "flaky"])
+    kinds = ["kills", "stops", "disk", "outage", "slow", "flaky"]
+    parser.add_argument("fault", nargs="?", default="kills", choices=kinds)
     parser.add_argument("--seed", type=int, default=1, help="decides the victims and the moments")
     parser.add_argument("--kills", type=int, default=120)
     parser.add_argument("--seconds", type=float, default=300, help="of the full disk, the outage or the slow check")

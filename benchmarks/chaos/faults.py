@@ -1,13 +1,16 @@
-"""Faults other than killing a process: a full disk, and a model server outage."""
+"""Faults other than killing a process: a full disk, a model server outage, and a stack that is stopped."""
 
 import os
 import random
 import shutil
+import signal
 import subprocess
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+
+import psutil
 
 from benchmarks.chaos.batch import Batch
 from benchmarks.chaos.evidence import within
@@ -46,3 +49,21 @@ def take_model_away(batch: Batch, seconds: float) -> None:
     batch.model.close()
     time.sleep(seconds)
     batch.time_recovery(f"a model server that was gone for {seconds:g} s", batch.model.reopen)
+
+
+def stop_stack(batch: Batch, rng: random.Random) -> None:
+    """Stops and starts it repeatedly: by Ctrl-C, or by TERM for all its processes, as a machine's shutdown does."""
+    stack = batch.stack
+
+    def restart() -> None:
+        everyone = psutil.Process(stack.supervisor.pid).children(recursive=True) if how == "a shutdown" else []
+        stack.supervisor.send_signal(signal.SIGTERM if everyone else signal.SIGINT)
+        for process in everyone:
+            with suppress(psutil.NoSuchProcess):
+                process.terminate()
+        stack.finish(stack.supervisor)
+        stack.__enter__()
+
+    while batch.wait_for_random_moment(rng):
+        if not batch.time_recovery(how := rng.choice(["Ctrl-C", "a shutdown"]), restart):
+            return
