@@ -5,7 +5,8 @@ import gc
 import logging
 import socket
 import sys
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import uvicorn
@@ -66,7 +67,17 @@ async def while_connected(request: Request, work: Coroutine[Any, Any, T], once: 
     return task.result()
 
 
-async def serve(app: FastAPI, host: str, port: int, sockets: list[socket.socket] | None = None) -> None:
+class AbruptServer(uvicorn.Server):
+    """TERM ends its process at once, as a crash would, where another server's requests get a second to finish."""
+
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        yield
+
+
+async def serve(
+    app: FastAPI, host: str, port: int, sockets: list[socket.socket] | None = None, *, abrupt: bool = False
+) -> None:
     config = uvicorn.Config(
         app,
         host,
@@ -79,17 +90,17 @@ async def serve(app: FastAPI, host: str, port: int, sockets: list[socket.socket]
         timeout_keep_alive=120,
         timeout_graceful_shutdown=1,
     )
-    await uvicorn.Server(config).serve(sockets)
+    await (AbruptServer if abrupt else uvicorn.Server)(config).serve(sockets)
 
 
-async def serve_to_cells(app: FastAPI, settings: Settings, service: Service) -> None:
+async def serve_to_cells(app: FastAPI, settings: Settings, service: Service, *, abrupt: bool = False) -> None:
     """Serve the app, also at ANTHILL_CELLS_BIND, for cell runtimes on other hosts."""
     sockets, port = None, settings.port(service)
     if settings.anthill_cells_bind:
         sockets = [socket.create_server((host, port)) for host in ("127.0.0.1", str(settings.anthill_cells_bind))]
         for listener in sockets:
             listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    await serve(app, settings.anthill_listen, port, sockets)
+    await serve(app, settings.anthill_listen, port, sockets, abrupt=abrupt)
 
 
 class _LogFormat(logging.Formatter):

@@ -18,7 +18,8 @@ async def main(settings: Settings) -> None:
     app_gateway = AppGateway(guardians.wiseoldant, settings.secret)
     async with also_serving(app_gateway, settings.anthill_listen, settings.apps_port):
         guardians.wiseoldant.restore()
-        await serve_to_cells(create_api(guardians, settings), settings, "guardians")
+        # A stop may end their checks and git commands too, and that must not be kept or reported as a result.
+        await serve_to_cells(create_api(guardians, settings), settings, "guardians", abrupt=True)
 
 
 if __name__ == "__main__":

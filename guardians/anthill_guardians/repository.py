@@ -268,7 +268,7 @@ class Repository:
     def _failure(self, command: str | Path, errors: bytes, exit_code: int | None = None) -> AnthillError:
         if not self.folder.exists():
             return Refusal("this colony has no repository")
-        if exit_code == -signal.SIGTERM:  # which every process gets when the machine shuts down
+        if exit_code == -signal.SIGTERM:  # in a shutdown, git may get it before we do
             return TransientError(f"git {command} was ended from outside.", "GIT_INTERRUPTED", 503)
         if git_is_out_of_space(errors.decode(errors="replace")):
             return disk_full(self.folder)

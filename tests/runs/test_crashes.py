@@ -2,6 +2,7 @@
 
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -41,11 +42,18 @@ def test_a_turn_that_is_delivered_again_reuses_the_replies_it_paid_for(stack, mo
     assert "42 winks" in model.calls[1].prompt
 
 
-def test_guardians_that_die_during_a_check_leave_nothing_behind(stack, model, calc):
+@pytest.mark.parametrize("fault", ["a crash", "a shutdown"])
+def test_guardians_that_die_during_a_check_leave_nothing_behind(stack, model, calc, fault):
     model.script = in_turn(block("calc.py", f"import os\nos.system('sleep 600')\n{FIXED}"))
     process = stack.begin(calc)
     orphans = wait_for(lambda: sleepers(stack))
-    stack.service("anthill_guardians").kill()
+    guardians = stack.service("anthill_guardians")
+    if fault == "a crash":
+        guardians.kill()
+    else:  # the check is ended too, and that is no result of the candidate's
+        for ended in (guardians, *guardians.children(recursive=True)):
+            with suppress(psutil.NoSuchProcess):
+                ended.terminate()
     run = finish_waking(stack, process, but=orphans)
     assert (run["status"], run["model_calls"]) == ("verified", 1), run
     assert not psutil.wait_procs(orphans, timeout=60)[1]

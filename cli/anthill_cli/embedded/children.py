@@ -65,16 +65,15 @@ class Child:
         self._was_ready = True
 
     def interrupt(self) -> None:
-        """Its own children go on until it has ended, or it would take their deaths for failures of its work."""
         with self._starting:
             self._stopping.set()
-        self._signal(os.kill, signal.SIGTERM)
+        self._signal(signal.SIGTERM)
 
     def stop(self) -> None:
         if not self._stopping.is_set():
             self.interrupt()
         self._monitor.join(_GRACE_SECONDS)
-        self._signal(os.killpg, signal.SIGKILL)
+        self._signal(signal.SIGKILL)
         self._monitor.join()
 
     def _keep_running(self) -> None:
@@ -98,14 +97,12 @@ class Child:
             if self._stopping.is_set():
                 return
             self._process = self._start(stdout=log, stderr=log)
-        os.waitid(os.P_PID, self._process.pid, os.WEXITED | os.WNOWAIT)  # until it is reaped, its id is not reused
-        self._signal(os.killpg, signal.SIGTERM)
         self._process.wait()
 
-    def _signal(self, send: Callable[[int, int], None], number: int) -> None:
+    def _signal(self, number: int) -> None:
         if self._process and self._process.returncode is None:
             with suppress(ProcessLookupError):
-                send(self._process.pid, number)
+                os.killpg(self._process.pid, number)
 
 
 class OnDemand(Child):

@@ -3,19 +3,13 @@
 import asyncio
 import os
 import socket
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
 
 import uvicorn
 
 from anthill.base.errors import AnthillError
-
-
-class _SecondaryServer(uvicorn.Server):
-    @contextmanager
-    def capture_signals(self) -> Iterator[None]:
-        """Signals are left to the main server, since the process exits when that stops."""
-        yield
+from anthill.serving.app import AbruptServer
 
 
 @asynccontextmanager
@@ -28,7 +22,7 @@ async def also_serving(app: Callable[..., Awaitable[None]], host: str, port: int
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     config = uvicorn.Config(app, log_config=None, access_log=False, lifespan="off", ws="none", timeout_keep_alive=120)
     with listener:
-        serving = asyncio.create_task(_SecondaryServer(config).serve([listener]))
+        serving = asyncio.create_task(AbruptServer(config).serve([listener]))
         try:
             yield
         finally:
