@@ -6,10 +6,11 @@ host cannot reach the kernel, and each is deleted once the kernel has answered i
 """
 
 import asyncio
+import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from functools import partial
 from typing import Any, Protocol, TypeVar
 from weakref import WeakValueDictionary
@@ -120,11 +121,18 @@ class TurnQueue:
         (turn, outcomes, notes, _), last_note = _keys(key), "0"
         await self._redis.hdel(turn, "closed")  # a kernel died after it cancelled the turn, and before it logged that
         streams: Any = []
+        queued = time.monotonic()
         while True:
             # Adding is idempotent. Doing it after every silence also replaces an entry that the queue lost.
             try:
                 if not streams:
-                    await self._docket.add("turn", key=key)(key, spec.model_dump_json(), token)
+                    put = self._docket.add("turn", key=key)
+                    # A worker that lost Redis as it took the turn renews its lease until its other turns end.
+                    if time.monotonic() - queued > _LEASE.total_seconds():
+                        queued = time.monotonic()
+                        if not await self._redis.hexists(turn, "epoch"):
+                            put = self._docket.replace("turn", datetime.now(UTC), key)
+                    await put(key, spec.model_dump_json(), token)
             except RedisConnectionError:
                 await self._redis.ping()  # waits for Redis to come back
                 continue

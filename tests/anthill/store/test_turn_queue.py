@@ -1,6 +1,9 @@
 import asyncio
 from contextlib import asynccontextmanager
 
+from docket.execution import Execution
+from redis.exceptions import ConnectionError as RedisConnectionError
+
 from anthill.contracts.turn.turns import EditsFormat, Outcome, TurnSpec
 from anthill.store.redis import connect
 from anthill.store.turn_queue import MAX_DELIVERIES, Fenced, open_turn_queue
@@ -103,6 +106,33 @@ async def test_a_long_turn_holds_up_no_other_after_redis_has_dropped_its_connect
                 await queue.run("next", SPEC, "next")
         finally:
             may_end.set()
+        assert (await long).kind == "answered"
+
+
+async def test_a_turn_that_a_cell_took_just_as_it_lost_redis_does_not_wait_for_a_long_turn(redis_url, monkeypatch):
+    started, released, claim = asyncio.Event(), asyncio.Event(), Execution.claim
+
+    async def play(delivery):
+        if delivery.token == "long":
+            started.set()
+            await released.wait()
+        return Outcome(kind="answered")
+
+    async def lose_redis(*_):
+        monkeypatch.setattr(Execution, "claim", claim)
+        async with connect(redis_url) as redis:
+            await redis.client_kill_filter(_type="normal", skipme=True)
+        await asyncio.sleep(0.5)  # the worker has begun to wind down
+        raise RedisConnectionError
+
+    async with worked_by(redis_url, play) as queue:
+        long = asyncio.create_task(queue.run("long", SPEC, "long"))
+        await started.wait()
+        monkeypatch.setattr(Execution, "claim", lose_redis)
+        try:
+            assert (await asyncio.wait_for(queue.run("short", SPEC, "short"), 60)).kind == "answered"
+        finally:
+            released.set()
         assert (await long).kind == "answered"
 
 
