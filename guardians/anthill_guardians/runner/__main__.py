@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import gc
 import sys
 from pathlib import Path
 
@@ -17,6 +18,7 @@ def main() -> None:
         "--tmp", type=Path, required=True, help="the jobs' temporary folder, which is EMPTIED after each"
     )
     given = parser.parse_args()
+    gc.set_threshold(2_000)  # importing `anthill` raised it, and jobs share our memory limit
     try:
         asyncio.run(serve(given.pool.absolute(), given.tmp.resolve(), installer=given.installer))
     except AnthillError as error:
